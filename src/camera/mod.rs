@@ -1,0 +1,172 @@
+//! Where a picture is taken from, and through what lens.
+
+use glam::{DMat3, DVec2, DVec3};
+
+use crate::error::require;
+use crate::{Error, Extent, Result};
+
+/// A pinhole camera. Its axes are x right, y down and z forward, and pixel centres are at +0.5.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// The name of the dataset image, or empty.
+    pub name: String,
+    /// The centre of projection, in the scene file's coordinates.
+    pub position: DVec3,
+    /// The rotation whose columns are the camera's right, down and forward directions.
+    pub world_from_camera: DMat3,
+    /// The width of the image, in pixels.
+    pub width: u32,
+    /// The height of the image, in pixels.
+    pub height: u32,
+    /// The focal lengths (fx, fy), in pixels.
+    pub focal: DVec2,
+    /// The principal point (cx, cy), in pixels.
+    pub principal_point: DVec2,
+}
+
+impl Camera {
+    /// The vertical field of view when none is named, in degrees.
+    pub const DEFAULT_FOV: f64 = 60.0;
+
+    /// A camera at `eye` that faces `target`, with a vertical field of view of `fov` degrees.
+    pub fn look_at(eye: DVec3, target: DVec3, up: DVec3, fov: f64, [width, height]: [u32; 2]) -> Result<Self> {
+        require!(fov > 0.0 && fov < 180.0, "the field of view must be between 0 and 180 degrees, not {fov}");
+        let invalid = |cause: &str| Error::Invalid(cause.into());
+        let forward = (target - eye)
+            .try_normalize()
+            .ok_or_else(|| invalid("the eye and the target must be two different, finite points"))?;
+        let right = forward
+            .cross(up)
+            .try_normalize()
+            .ok_or_else(|| invalid("the up direction must be finite, not zero and not along the line of sight"))?;
+        let camera = Self {
+            name: String::new(),
+            position: eye,
+            world_from_camera: DMat3::from_cols(right, forward.cross(right), forward),
+            width,
+            height,
+            focal: DVec2::splat(0.5 * f64::from(height) / (0.5 * fov).to_radians().tan()),
+            principal_point: 0.5 * DVec2::new(width.into(), height.into()),
+        };
+        camera.validate()?;
+        Ok(camera)
+    }
+
+    /// An upright camera that sees all of `extent` from a little above.
+    pub fn framing(extent: Extent, up: DVec3, fov: f64, size: [u32; 2]) -> Result<Self> {
+        const ELEVATION_DEGREES: f64 = 20.0;
+        let up = up.normalize_or_zero();
+        let ahead = if up.z.abs() < 0.9 { DVec3::Z } else { DVec3::Y };
+        let level = ahead.reject_from_normalized(up).normalize_or_zero();
+        let (sin, cos) = ELEVATION_DEGREES.to_radians().sin_cos();
+        let mut camera = Self::look_at(DVec3::ZERO, level * cos - up * sin, up, fov, size)?;
+        let half_angle = (camera.principal_point / camera.focal).min_element().atan();
+        camera.position = extent.center - camera.forward() * 1.1 * extent.radius / half_angle.sin();
+        Ok(camera)
+    }
+
+    /// The direction in which the camera looks.
+    pub fn forward(&self) -> DVec3 {
+        self.world_from_camera.z_axis
+    }
+
+    /// The direction towards the top of the image.
+    pub fn up(&self) -> DVec3 {
+        -self.world_from_camera.y_axis
+    }
+
+    /// The vertical field of view, in degrees.
+    pub fn fov(&self) -> f64 {
+        2.0 * (0.5 * f64::from(self.height) / self.focal.y).atan().to_degrees()
+    }
+
+    /// The ray through a point of the image, in camera axes, with z = 1.
+    pub fn ray(&self, pixel: DVec2) -> DVec3 {
+        ((pixel - self.principal_point) / self.focal).extend(1.0)
+    }
+
+    /// The same view, scaled to an image of this width.
+    #[must_use]
+    pub fn with_width(&self, width: u32) -> Self {
+        let scale = f64::from(width) / f64::from(self.width);
+        self.scaled(scale, [width, ((f64::from(self.height) * scale).round() as u32).max(1)])
+    }
+
+    /// The same view, scaled to the new height and kept centred in the new width.
+    #[must_use]
+    pub fn with_size(&self, size: [u32; 2]) -> Self {
+        self.scaled(f64::from(size[1]) / f64::from(self.height), size)
+    }
+
+    fn scaled(&self, scale: f64, [width, height]: [u32; 2]) -> Self {
+        let middle = |width: u32, height: u32| 0.5 * DVec2::new(width.into(), height.into());
+        let off_center = self.principal_point - middle(self.width, self.height);
+        let principal_point = middle(width, height) + off_center * scale;
+        Self { width, height, focal: self.focal * scale, principal_point, ..self.clone() }
+    }
+
+    /// Checks that a picture can be taken with this camera.
+    pub fn validate(&self) -> Result<()> {
+        let Self { width, height, focal, principal_point, position, world_from_camera: rotation, .. } = *self;
+        require!(width > 0 && height > 0, "the image must be at least 1x1 pixels, not {width}x{height}");
+        require!(
+            focal.as_vec2().is_finite() && focal.as_vec2().min_element() > 0.0,
+            "the focal lengths must be finite and above 0, not {focal}"
+        );
+        require!(principal_point.as_vec2().is_finite(), "the principal point must be finite, not {principal_point}");
+        require!(position.as_vec3().is_finite(), "the camera's position must be finite, not {position}");
+        // Loose enough for matrices that were printed with three decimals.
+        require!(
+            (rotation.transpose() * rotation).abs_diff_eq(DMat3::IDENTITY, 1e-2) && rotation.determinant() > 0.0,
+            "the camera's rotation must be a rotation matrix, without scaling or mirroring"
+        );
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn camera() -> Camera {
+        Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 90.0, [200, 100]).unwrap()
+    }
+
+    #[test]
+    fn axes_are_right_down_forward() {
+        assert_eq!(camera().world_from_camera, DMat3::IDENTITY);
+        assert!(camera().ray(DVec2::new(200.0, 100.0)).abs_diff_eq(DVec3::new(2.0, 1.0, 1.0), 1e-12));
+    }
+
+    #[test]
+    fn resizing_keeps_the_vertical_field_and_the_centre() {
+        let camera = Camera { principal_point: DVec2::new(110.0, 50.0), ..camera() };
+        let (narrow, small) = (camera.with_size([100, 200]), camera.with_width(100));
+        assert_eq!(narrow.principal_point, DVec2::new(70.0, 100.0));
+        assert_eq!((small.height, small.principal_point), (50, DVec2::new(55.0, 25.0)));
+        assert!((narrow.fov() - 90.0).abs() < 1e-9 && (small.fov() - 90.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn framing_is_upright_and_holds_the_whole_extent() {
+        let extent = Extent { center: DVec3::new(5.0, 6.0, 7.0), radius: 2.0 };
+        for up in [DVec3::NEG_Y, DVec3::Z, DVec3::X] {
+            let camera = Camera::framing(extent, up, 60.0, [100, 300]).unwrap();
+            let to_center = extent.center - camera.position;
+            assert!(camera.up().dot(up) > 0.9 && to_center.normalize().abs_diff_eq(camera.forward(), 1e-12));
+            assert!((extent.radius / to_center.length()).asin().tan() * camera.focal.x < 50.0);
+        }
+    }
+
+    #[test]
+    fn impossible_cameras_are_refused() {
+        let look = |target, up, fov| Camera::look_at(DVec3::ZERO, target, up, fov, [8, 8]).unwrap_err().to_string();
+        assert!(look(DVec3::ZERO, DVec3::Y, 60.0).contains("different"));
+        assert!(look(DVec3::Y, DVec3::Y, 60.0).contains("line of sight"));
+        assert!(look(DVec3::Z, DVec3::Y, 180.0).contains("field of view"));
+        assert!(Camera { focal: DVec2::ZERO, ..camera() }.validate().is_err());
+        assert!(Camera { world_from_camera: DMat3::IDENTITY * 2.0, ..camera() }.validate().is_err());
+        assert!(camera().with_width(0).validate().is_err());
+    }
+}
