@@ -2,6 +2,7 @@
 
 mod camera;
 mod error;
+pub mod io;
 mod options;
 mod picture;
 mod scene;

@@ -1,0 +1,106 @@
+//! Writes files whole or not at all.
+
+use std::fs;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder};
+use npyz::WriterBuilder;
+use tempfile::NamedTempFile;
+
+use super::{blaming, folder_of};
+use crate::{Picture, Result, View};
+
+/// Fails if nothing can be saved at `path`, so that it is known before the slow work.
+pub(crate) fn check_writable(path: &Path) -> Result<()> {
+    blaming(path, || draft_of(path).map(drop))
+}
+
+/// Saves R, G, B bytes as a PNG.
+pub(crate) fn save_png(path: &Path, [width, height]: [u32; 2], rgb8: &[u8]) -> Result<()> {
+    save(path, |out| Ok(PngEncoder::new(out).write_image(rgb8, width, height, ExtendedColorType::Rgb8)?))
+}
+
+/// Saves a picture's raw values for NumPy: colours as H×W×3 f32, counts as H×W i32, other views as H×W f32.
+pub(crate) fn save_npy(path: &Path, picture: &Picture) -> Result<()> {
+    let (height, width) = (picture.height.into(), picture.width.into());
+    let values = picture.values.iter().copied();
+    save(path, |out| match picture.view {
+        View::Color => write_array(out, &[height, width, 3], picture.color.as_flattened().iter().copied()),
+        view if view.is_count() => write_array(out, &[height, width], values.map(|count| count as i32)),
+        _ => write_array(out, &[height, width], values),
+    })
+}
+
+fn write_array<T: npyz::AutoSerialize>(
+    out: &mut dyn Write,
+    shape: &[u64],
+    values: impl Iterator<Item = T>,
+) -> anyhow::Result<()> {
+    let mut array = npyz::WriteOptions::new().default_dtype().shape(shape).writer(out).begin_nd()?;
+    array.extend(values)?;
+    Ok(array.finish()?)
+}
+
+fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> Result<()> {
+    blaming(path, || {
+        let (draft, target) = draft_of(path)?;
+        let mut out = BufWriter::new(draft.as_file());
+        write(&mut out)?;
+        out.into_inner().map_err(|error| error.into_error())?.sync_all()?;
+        draft.persist(target).map_err(|error| error.error)?;
+        Ok(())
+    })
+}
+
+/// A temporary file, and the path to rename it to. A link is followed, and a file keeps its permissions.
+fn draft_of(path: &Path) -> anyhow::Result<(NamedTempFile, PathBuf)> {
+    let target = path.canonicalize().unwrap_or_else(|_| path.into());
+    let existing = fs::metadata(&target).ok();
+    if let Some(existing) = &existing {
+        ensure!(existing.is_file(), "this is a folder or a device; name a file");
+        ensure!(!existing.permissions().readonly(), "the file is read-only; choose another name");
+    }
+    let folder = folder_of(&target);
+    ensure!(folder.is_dir(), "there is no folder {}; create it first", folder.display());
+    // Created like any other file: a temporary one would be readable by its owner alone.
+    let draft = tempfile::Builder::new()
+        .prefix(".splatscope")
+        .make_in(folder, |path| fs::File::create_new(path))
+        .context("nothing can be written in this folder")?;
+    if let Some(existing) = existing {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    Ok((draft, target))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("kept.png");
+        fs::write(&path, "old").unwrap();
+        let failure = save(&path, |out| {
+            out.write_all(&[0; 100_000])?;
+            anyhow::bail!("the disk is full")
+        });
+        assert!(failure.unwrap_err().to_string().ends_with("kept.png: the disk is full"));
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_png_holds_its_pixels_and_has_ordinary_permissions() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, ordinary) = (folder.path().join("new.png"), folder.path().join("ordinary"));
+        save_png(&path, [2, 1], &[1, 2, 3, 4, 5, 6]).unwrap();
+        fs::write(&ordinary, "").unwrap();
+        assert_eq!(image::open(&path).unwrap().as_bytes(), [1, 2, 3, 4, 5, 6]);
+        assert_eq!(path.metadata().unwrap().permissions(), ordinary.metadata().unwrap().permissions());
+    }
+}
