@@ -2,15 +2,21 @@
 
 mod camera;
 mod error;
+mod gpu;
 pub mod io;
 mod options;
+pub mod parallel;
 mod picture;
+pub mod reference;
+mod render;
 mod scene;
 
 pub use camera::Camera;
 pub use error::{Error, Result};
 pub use glam;
+pub use gpu::{Gpu, GpuOptions};
 pub use options::{Options, Order, View};
 pub use picture::{Difference, Heatmap, Picture};
+pub use render::{Frame, FrameStats, GpuScene, Outcome, Renderer};
 pub use scene::{Extent, Scene, Splat};
 pub use wgpu;

@@ -23,7 +23,7 @@ pub struct Splat {
     pub opacity: f32,
     /// The colour before the view-dependent terms are added: 0.5 + C0·dc.
     pub color: Vec3,
-    file_index: u32,
+    pub(crate) file_index: u32,
 }
 
 impl Splat {

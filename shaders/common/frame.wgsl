@@ -1,0 +1,79 @@
+// What every stage knows about the band of the picture that is being drawn.
+
+const TILE = 16u;
+const FAR = 1e30;
+
+struct Frame {
+    camera_from_world: mat3x3f,
+    // Relative to the scene's origin, as the splats are.
+    eye: vec3f,
+    near: f32,
+    focal: vec2f,
+    principal_point: vec2f,
+    image_size: vec2u,
+    // In tiles. The tables of offsets are laid out for the largest band.
+    largest_band: vec2u,
+    band_origin: vec2u,
+    band_size: vec2u,
+    background: vec3f,
+    filter_variance: f32,
+    log2_threshold: f32,
+    alpha_cap: f32,
+    antialiased: u32,
+    sh_degree: u32,
+    // The room in the buffers for each of Counters.needed.
+    capacity: vec3u,
+    queue_size: u32,
+    view: u32,
+}
+
+// Indices into Counters and Frame.capacity.
+const VISIBLE = 0u;
+const SPANS = 1u;
+const ENTRIES = 2u;
+
+struct Counters {
+    // These count past the buffers' capacity, which tells the host how much to grow them.
+    needed: array<u32, 3>,
+    // Set where that count passed 2³².
+    wrapped: array<u32, 3>,
+}
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+@group(0) @binding(1) var<storage, read_write> counters: Counters;
+
+// The bounds of a block of pixel centres.
+struct Rect {
+    low: vec2f,
+    high: vec2f,
+}
+
+fn pixel_rect(origin: vec2u, size: vec2u) -> Rect {
+    return Rect(vec2f(origin) + 0.5, vec2f(min(origin + size, frame.image_size)) - 0.5);
+}
+
+fn band_rect() -> Rect {
+    return pixel_rect(frame.band_origin * TILE, frame.band_size * TILE);
+}
+
+// The band's tiles along `axis` that have a pixel centre within `range`: the first, and one past the last.
+fn tiles_within(range: vec2f, axis: u32) -> vec2u {
+    let origin = frame.band_origin[axis] * TILE;
+    let len = i32(min(frame.band_size[axis] * TILE, frame.image_size[axis] - origin));
+    let local = clamp(range - (f32(origin) + 0.5), vec2f(-1.0), vec2f(f32(len)));
+    let first = max(i32(ceil(local.x)), 0);
+    let last = min(i32(floor(local.y)), len - 1);
+    return select(vec2u(), vec2u(u32(first) / TILE, u32(last) / TILE + 1u), first <= last);
+}
+
+fn visible_count() -> u32 {
+    return min(counters.needed[VISIBLE], frame.capacity[VISIBLE]);
+}
+
+fn fits(buffer: u32) -> bool {
+    return counters.needed[buffer] <= frame.capacity[buffer] && counters.wrapped[buffer] == 0u;
+}
+
+fn everything_fits() -> bool {
+    return fits(VISIBLE) && fits(SPANS) && fits(ENTRIES);
+}

@@ -1,0 +1,35 @@
+// Lists the sorted splats in each column of tiles, with the span of rows that each reaches there.
+
+// uses common/bin
+// uses primitive/screen_gaussian
+
+const PARTS = COLUMN_PARTS;
+const AXIS = 0u;
+const OUTPUT = SPANS;
+
+@group(0) @binding(3) var<storage, read> ids: array<u32>;
+@group(0) @binding(4) var<storage, read> splats: array<Splat>;
+// A splat's id, then 16 bits each for its first row and for one past its last.
+@group(0) @binding(5) var<storage, read_write> spans: array<vec2u>;
+
+struct Item {
+    bins: vec2u,
+    id: u32,
+    splat: Splat,
+}
+
+fn items_of(segment: u32) -> vec2u {
+    return vec2u(0u, visible_count());
+}
+
+fn load_item(index: u32) -> Item {
+    let id = ids[index];
+    let splat = splats[id];
+    return Item(columns_of(splat), id, splat);
+}
+
+fn emit(item: Item, column: u32, position: u32) {
+    let strip = pixel_rect(vec2u(frame.band_origin.x + column, 0u) * TILE, vec2u(TILE));
+    let rows = tiles_within(y_range(item.splat, vec2f(strip.low.x, strip.high.x)), 1u);
+    spans[position] = vec2u(item.id, rows.x | (rows.y << 16u));
+}

@@ -1,0 +1,98 @@
+// The tile loop. A workgroup of 32 threads draws STACK sub-tiles of 8×4 pixels, one above the other, so each thread
+// has one pixel in each. It takes from the tile's list, a batch at a time, the splats that reach those pixels.
+// Workgroups this small stop as soon as their own pixels are opaque, and on most GPUs their barriers are free.
+//
+// An order provides:
+//
+//   begin_pass()
+//   visit(i)                     takes splat i of the batch
+//   wants_more() -> bool         whether this thread needs the rest of the list
+//   end_pass() -> bool           whether it needs the list again from the start
+//
+// and uses a feed, which provides:
+//
+//   rewind(), has_batch() -> bool, next_batch() -> u32
+
+// uses common/pixel
+// uses primitive/screen_gaussian
+
+const SUB_TILE = vec2u(8u, 4u);
+const BATCH = 32u;
+
+// Values of frame.view.
+const TILES = 1u;
+const OVERDRAW = 2u;
+const TESTED = 3u;
+
+@group(0) @binding(2) var<storage, read> tile_offsets: array<u32>;
+@group(0) @binding(3) var<storage, read> entries: array<u32>;
+@group(0) @binding(4) var<storage, read> splats: array<Splat>;
+@group(0) @binding(5) var<storage, read> depths: array<SplatDepth>;
+@group(0) @binding(6) var color: texture_storage_2d<rgba32float, write>;
+@group(0) @binding(7) var values: texture_storage_2d<r32float, write>;
+
+// The tile's range of `entries`, and the workgroup's pixels.
+var<private> list: vec2u;
+var<private> area: Rect;
+
+var<workgroup> batch: array<Splat, BATCH>;
+var<workgroup> batch_depths: array<SplatDepth, BATCH>;
+var<workgroup> batch_ids: array<u32, BATCH>;
+
+fn list_start(tile: u32) -> u32 {
+    if tile == frame.largest_band.x * frame.largest_band.y {
+        return counters.needed[ENTRIES];
+    }
+    return tile_offsets[tile * ROW_PARTS];
+}
+
+fn store(pixel: Pixel) {
+    let position = vec2u(pixel.center);
+    if any(position >= frame.image_size) {
+        return;
+    }
+    textureStore(color, position, vec4f(pixel.color + pixel.transmittance * frame.background, 1.0 - pixel.transmittance));
+    if COUNTING {
+        var value = list.y - list.x;
+        value = select(value, pixel.blended, frame.view == OVERDRAW);
+        value = select(value, pixel.tested, frame.view == TESTED);
+        textureStore(values, position, vec4f(f32(value)));
+    }
+}
+
+@compute @workgroup_size(BATCH)
+fn main(invocation: Invocation) {
+    enter(invocation);
+    let size = SUB_TILE * vec2u(1u, STACK);
+    let tile = invocation.group.xy * size / TILE;
+    let origin = frame.band_origin * TILE + invocation.group.xy * size;
+    // After an overflow the last picture stays, since that is better than one with splats missing.
+    if any(tile >= frame.band_size) || any(origin >= frame.image_size) || !everything_fits() {
+        return;
+    }
+    let tile_index = tile.x * frame.largest_band.y + tile.y;
+    list = vec2u(list_start(tile_index), list_start(tile_index + 1u));
+    area = pixel_rect(origin, size);
+    for (var i = 0u; i < STACK; i++) {
+        pixels[i] = new_pixel(origin + vec2u(thread % SUB_TILE.x, thread / SUB_TILE.x + i * SUB_TILE.y));
+    }
+
+    var again = list.x < list.y;
+    while again {
+        begin_pass();
+        rewind();
+        while has_batch() && vote(wants_more()) != 0u {
+            let count = next_batch();
+            workgroupBarrier();
+            for (var i = 0u; i < count; i++) {
+                visit(i);
+            }
+            workgroupBarrier();
+        }
+        again = vote(end_pass()) != 0u;
+    }
+
+    for (var i = 0u; i < STACK; i++) {
+        store(pixels[i]);
+    }
+}

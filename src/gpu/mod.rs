@@ -1,0 +1,184 @@
+//! The device, and the plumbing that every compute stage shares.
+
+mod adapter;
+mod job;
+mod kernel;
+mod readback;
+mod shader;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use wgpu::util::DeviceExt;
+
+pub use self::job::Job;
+pub(crate) use self::kernel::{Binding, Kernel};
+pub(crate) use self::readback::Readback;
+pub(crate) use self::shader::Shader;
+use crate::{Error, Result};
+
+/// Which GPU to use, and how much of it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct GpuOptions {
+    /// Part of the adapter's name, in any letter case. `None` takes the fastest adapter.
+    pub adapter: Option<String>,
+    /// Keep to WebGPU's default limits, with no optional feature but timestamps.
+    pub portable: bool,
+    /// Compile shaders with wgpu's run-time bounds and loop checks. The pictures are the same, but slower.
+    pub shader_checks: bool,
+}
+
+/// An open GPU. Clones share one device.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    adapter: wgpu::Adapter,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    shader_checks: bool,
+    max_binding: u64,
+    /// The first error since the last [`Gpu::check`]. Left alone, wgpu would panic on it.
+    fault: Arc<Mutex<Option<String>>>,
+}
+
+impl Gpu {
+    /// Opens a GPU for work without a window.
+    pub fn new(options: &GpuOptions) -> Result<Self> {
+        Self::for_surface(&Self::instance(), None, options)
+    }
+
+    pub(crate) fn instance() -> wgpu::Instance {
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+    }
+
+    /// Opens a GPU that can present to `surface`.
+    pub(crate) fn for_surface(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface<'_>>,
+        options: &GpuOptions,
+    ) -> Result<Self> {
+        let adapter = adapter::choose(instance, surface, options.adapter.as_deref())?;
+        let limits = if options.portable { wgpu::Limits::default() } else { adapter.limits() };
+        Self::open(adapter, limits, options)
+    }
+
+    /// The same adapter opened again with lower limits, which small inputs can then exceed.
+    #[cfg(test)]
+    pub(crate) fn with_limits(&self, lower: impl FnOnce(&mut wgpu::Limits)) -> Self {
+        let mut limits = self.device.limits();
+        lower(&mut limits);
+        let options = GpuOptions { shader_checks: self.shader_checks, ..GpuOptions::default() };
+        Self::open(self.adapter.clone(), limits, &options).unwrap()
+    }
+
+    /// The same device, taking its bindings to be this small wherever a buffer's size depends on the input.
+    #[cfg(test)]
+    pub(crate) fn with_buffer_limit(self, max_binding: u64) -> Self {
+        Self { max_binding, ..self }
+    }
+
+    fn open(adapter: wgpu::Adapter, limits: wgpu::Limits, options: &GpuOptions) -> Result<Self> {
+        let mut wanted = wgpu::Features::TIMESTAMP_QUERY;
+        wanted.set(wgpu::Features::SUBGROUP, !options.portable);
+        // Shaders address bytes with 32 bits, and some drivers take them as signed.
+        let max_binding = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) & !15;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wanted,
+            required_limits: limits,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
+            Error::Gpu(format!("{} could not be opened: {error}; try another adapter", adapter.get_info().name))
+        })?;
+        let fault = Arc::new(Mutex::new(None));
+        let first_fault = Arc::clone(&fault);
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            first_fault.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| error.to_string());
+        }));
+        Ok(Self { adapter, device, queue, shader_checks: options.shader_checks, max_binding, fault })
+    }
+
+    /// The adapter that the device was opened on.
+    pub fn adapter(&self) -> &wgpu::Adapter {
+        &self.adapter
+    }
+
+    /// The device.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.device
+    }
+
+    /// The device's queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
+    }
+
+    /// The adapter's name.
+    pub fn name(&self) -> String {
+        self.adapter.get_info().name
+    }
+
+    /// What the user should be told about a driver that is known to draw wrongly.
+    pub fn warning(&self) -> Option<String> {
+        let info = self.adapter.get_info();
+        adapter::driver_warning(&info.driver, &info.driver_info)
+    }
+
+    /// Reports the first error that the device raised since the last call.
+    pub fn check(&self) -> Result<()> {
+        self.fault.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), |fault| Err(failure(fault)))
+    }
+
+    /// Blocks until all submitted work is done.
+    pub(crate) fn finish(&self) -> Result<()> {
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(failure)?;
+        self.check()
+    }
+
+    /// Runs the callbacks of finished work, without blocking.
+    pub(crate) fn poll(&self) -> Result<()> {
+        self.device.poll(wgpu::PollType::Poll).map_err(failure)?;
+        self.check()
+    }
+
+    /// The size of the largest storage buffer that a shader can use whole, in bytes.
+    pub(crate) fn max_binding(&self) -> u64 {
+        self.max_binding
+    }
+
+    /// The most workgroups along one dimension of a dispatch.
+    pub(crate) fn max_workgroups(&self) -> u32 {
+        self.device.limits().max_compute_workgroups_per_dimension
+    }
+
+    pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// A zeroed storage buffer, padded to whole `vec4`s.
+    pub(crate) fn storage(&self, label: &str, bytes: u64) -> wgpu::Buffer {
+        use wgpu::BufferUsages as Usage;
+        self.buffer(label, bytes.max(1).next_multiple_of(16), Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
+    }
+
+    pub(crate) fn uniform(&self, label: &str, value: &impl bytemuck::Pod) -> wgpu::Buffer {
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some(label),
+            contents: bytemuck::bytes_of(value),
+            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+        })
+    }
+}
+
+fn failure(cause: impl ToString) -> Error {
+    let cause = cause.to_string();
+    Error::Gpu(format!("the GPU failed: {}", cause.split_whitespace().collect::<Vec<_>>().join(" ")))
+}

@@ -1,0 +1,63 @@
+//! Brings results to the host without making anyone wait.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{Gpu, failure};
+use crate::Result;
+
+/// A buffer to copy results into. It can be used again once they have been taken.
+#[derive(Debug)]
+pub(crate) struct Readback {
+    buffer: wgpu::Buffer,
+    mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
+}
+
+impl Readback {
+    pub(crate) fn new(gpu: &Gpu, bytes: u64) -> Self {
+        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+        Self { buffer: gpu.buffer("readback", bytes, usage), mapped: Arc::default() }
+    }
+
+    pub(crate) fn buffer(&self) -> &wgpu::Buffer {
+        &self.buffer
+    }
+
+    /// Asks for the contents as they will be after `encoder`'s commands.
+    pub(crate) fn request(&mut self, encoder: &wgpu::CommandEncoder) {
+        self.mapped = Arc::default();
+        let mapped = Arc::clone(&self.mapped);
+        encoder.map_buffer_on_submit(&self.buffer, wgpu::MapMode::Read, .., move |result| {
+            mapped.get_or_init(|| result);
+        });
+    }
+
+    /// Whether the contents had arrived when the device was last polled.
+    pub(crate) fn has_arrived(&self) -> bool {
+        self.mapped.get().is_some()
+    }
+
+    /// Takes the requested contents. Blocks unless they have arrived.
+    pub(crate) fn take<T: bytemuck::Pod>(&mut self, gpu: &Gpu) -> Result<Vec<T>> {
+        if !self.has_arrived() {
+            gpu.finish()?;
+        }
+        // Another thread's poll may still be running the callback.
+        self.mapped.wait().clone().map_err(failure)?;
+        let contents = bytemuck::pod_collect_to_vec(&self.buffer.get_mapped_range(..).map_err(failure)?);
+        self.buffer.unmap();
+        Ok(contents)
+    }
+
+    /// Reads back what `copy` puts in a buffer of this size, and waits for it.
+    pub(crate) fn fetch<T: bytemuck::Pod>(
+        gpu: &Gpu,
+        bytes: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Result<Vec<T>> {
+        let (mut readback, mut encoder) = (Self::new(gpu, bytes), gpu.encoder());
+        copy(&mut encoder, &readback.buffer);
+        readback.request(&encoder);
+        gpu.queue.submit([encoder.finish()]);
+        readback.take(gpu)
+    }
+}

@@ -1,0 +1,113 @@
+//! Scan, compaction and sort of `u32`s on the GPU. They need nothing else from this crate but a [`Gpu`].
+//!
+//! Each primitive binds its buffers into a [`Job`], which can be recorded into any compute pass, any number of
+//! times. Counts stay on the GPU. No workgroup ever waits on another, so no GPU can hang on them.
+//!
+//! Every buffer needs the `STORAGE` usage and a size that is a multiple of 16 bytes, and no buffer may be given to
+//! one job twice. A job owns a little scratch memory of its own.
+//!
+//! ```
+//! use splatscope::parallel::{Length, Pairs, Primitives, Tier, Word};
+//! use splatscope::wgpu::{self, util::DeviceExt};
+//! use splatscope::{Gpu, GpuOptions};
+//!
+//! let gpu = Gpu::new(&GpuOptions::default())?;
+//! let buffer = |words: [u32; 4]| {
+//!     let (contents, usage) = (bytemuck::bytes_of(&words), wgpu::BufferUsages::STORAGE);
+//!     gpu.device().create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+//! };
+//! let depths = buffer([30, u32::MAX, 10, 20]);
+//! let [keys, indices, spare_keys, spare_indices, count] = [[0; 4]; 5].map(buffer);
+//! let (kept, spare) = (Pairs::new(&keys, &indices), Pairs::new(&spare_keys, &spare_indices));
+//!
+//! // Leave out u32::MAX and sort the rest: `indices` becomes 2, 3, 0.
+//! let primitives = Primitives::new(&gpu, Tier::best(&gpu))?;
+//! let compact = primitives.compact_keys(&depths, 4, u32::MAX, kept, Word::new(&count, 0))?;
+//! let sort = primitives.sort(kept, spare, Length::OnGpu(Word::new(&count, 0)))?;
+//!
+//! let mut encoder = gpu.device().create_command_encoder(&Default::default());
+//! let mut pass = encoder.begin_compute_pass(&Default::default());
+//! compact.record(&mut pass);
+//! sort.record(&mut pass);
+//! drop(pass);
+//! gpu.queue().submit([encoder.finish()]);
+//! gpu.check()?;
+//! # Ok::<(), splatscope::Error>(())
+//! ```
+
+mod arguments;
+mod prefix;
+mod sort;
+#[cfg(test)]
+mod tests;
+
+use std::sync::OnceLock;
+
+pub use self::arguments::{Length, Pairs, Word};
+use self::prefix::PrefixKernels;
+use self::sort::SortKernels;
+pub use crate::gpu::Job;
+use crate::gpu::Shader;
+use crate::{Error, Gpu, Result};
+
+/// Threads in a workgroup, as in the tiers' shaders.
+pub(crate) const WORKGROUP: u32 = 256;
+
+/// How threads work together within a workgroup. The tiers give identical results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Tier {
+    /// Subgroup operations, of any width.
+    Subgroup,
+    /// A log-step scan in workgroup memory, which every GPU can run.
+    Workgroup,
+}
+
+impl Tier {
+    /// The fastest tier that `gpu` can run.
+    pub fn best(gpu: &Gpu) -> Self {
+        if gpu.device().features().contains(wgpu::Features::SUBGROUP) { Self::Subgroup } else { Self::Workgroup }
+    }
+
+    /// The shader `name`, with this tier's operations.
+    pub(crate) fn shader(self, name: &'static str) -> Shader {
+        Shader::new(name).with(match self {
+            Self::Subgroup => "parallel/tier_subgroup",
+            Self::Workgroup => "parallel/tier_workgroup",
+        })
+    }
+}
+
+/// The primitives of one tier on one GPU. Each is compiled when it is first used.
+#[derive(Debug)]
+pub struct Primitives {
+    gpu: Gpu,
+    tier: Tier,
+    scan: OnceLock<PrefixKernels>,
+    compact_flags: OnceLock<PrefixKernels>,
+    compact_keys: OnceLock<PrefixKernels>,
+    sort: OnceLock<SortKernels>,
+}
+
+impl Primitives {
+    /// Fails if `gpu` cannot run `tier`.
+    pub fn new(gpu: &Gpu, tier: Tier) -> Result<Self> {
+        if tier == Tier::Subgroup && Tier::best(gpu) != tier {
+            return Err(Error::Gpu(format!("{} is open without subgroups; use the workgroup tier", gpu.name())));
+        }
+        Ok(Self::supported(gpu, tier))
+    }
+
+    /// The primitives of a tier that `gpu` is known to run.
+    pub(crate) fn supported(gpu: &Gpu, tier: Tier) -> Self {
+        let [scan, compact_flags, compact_keys] = Default::default();
+        Self { gpu: gpu.clone(), tier, scan, compact_flags, compact_keys, sort: OnceLock::new() }
+    }
+
+    /// Compiles now the primitives that a frame needs.
+    pub(crate) fn compile_for_frames(&self) {
+        self.scan_kernels();
+        self.compact_kernels(false);
+        self.sort_kernels();
+    }
+}

@@ -1,0 +1,83 @@
+//! Orders a pixel's hits, and blends them.
+
+use glam::DVec3;
+
+use crate::Order;
+
+const LEAST_TRANSMITTANCE: f64 = 1e-4;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Hit {
+    pub(super) depth: f64,
+    pub(super) alpha: f64,
+    pub(super) color: DVec3,
+}
+
+/// The hits that were blended, front to back, each with its weight.
+pub(super) struct Blended {
+    pub(super) hits: Vec<(Hit, f64)>,
+    pub(super) transmittance: f64,
+}
+
+impl Blended {
+    /// Blends `hits`, which are given in global order.
+    pub(super) fn new(hits: &[Hit], order: Order) -> Self {
+        let mut blended = Self { hits: Vec::new(), transmittance: 1.0 };
+        for hit in arrange(hits, order) {
+            let remaining = blended.transmittance * (1.0 - hit.alpha);
+            if remaining <= LEAST_TRANSMITTANCE {
+                break;
+            }
+            blended.hits.push((hit, blended.transmittance * hit.alpha));
+            blended.transmittance = remaining;
+        }
+        blended
+    }
+
+    pub(super) fn color(&self, background: DVec3) -> DVec3 {
+        self.hits.iter().map(|(hit, weight)| hit.color * weight).sum::<DVec3>() + self.transmittance * background
+    }
+}
+
+fn arrange(hits: &[Hit], order: Order) -> Vec<Hit> {
+    let mut arranged = hits.to_vec();
+    match order {
+        Order::Global => {}
+        Order::Exact => arranged.sort_by(|a, b| a.depth.total_cmp(&b.depth)),
+        Order::Queue(size) => {
+            arranged.clear();
+            let mut queue: Vec<Hit> = Vec::new();
+            for &hit in hits {
+                queue.insert(queue.partition_point(|waiting| waiting.depth <= hit.depth), hit);
+                if queue.len() == size as usize {
+                    arranged.push(queue.remove(0));
+                }
+            }
+            arranged.append(&mut queue);
+        }
+    }
+    arranged
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn orders_match_a_run_on_paper() {
+        let depths = [4.0, 3.0, 2.0, 2.0, 1.0];
+        let hits = [0, 1, 2, 3, 4].map(|rank| Hit { depth: depths[rank], alpha: rank as f64, color: DVec3::ZERO });
+        let ranks = |order| arrange(&hits, order).iter().map(|hit| hit.alpha as u32).collect::<Vec<_>>();
+        assert_eq!(ranks(Order::Global), [0, 1, 2, 3, 4]);
+        assert_eq!(ranks(Order::Queue(1)), [0, 1, 2, 3, 4]);
+        assert_eq!(ranks(Order::Queue(2)), [1, 2, 3, 4, 0]);
+        assert_eq!(ranks(Order::Queue(3)), [2, 3, 4, 1, 0]);
+        assert_eq!(ranks(Order::Exact), [4, 2, 3, 1, 0]);
+    }
+
+    #[test]
+    fn a_second_hit_at_the_cap_is_not_blended() {
+        let hit = Hit { depth: 1.0, alpha: 0.99f32.into(), color: DVec3::ONE };
+        assert_eq!(Blended::new(&[hit; 2], Order::Global).hits.len(), 1);
+    }
+}

@@ -1,0 +1,79 @@
+//! Cuts a picture into bands whose lists fit the GPU's buffers. One band is the usual case.
+
+use glam::UVec2;
+
+use crate::parallel::WORKGROUP;
+
+/// The side of a tile, in pixels.
+pub(super) const TILE: u32 = 16;
+/// Binning gives each thread of a workgroup one row or column.
+const MAX_BAND_SIDE: u32 = WORKGROUP;
+
+/// A rectangle of tiles that goes through the whole pipeline by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Band {
+    pub(super) origin: UVec2,
+    pub(super) size: UVec2,
+}
+
+/// Bands that cover a picture exactly once.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Bands {
+    pub(super) list: Vec<Band>,
+}
+
+impl Bands {
+    /// The size in tiles of the largest band of a picture of this many pixels.
+    pub(super) fn largest(image_size: [u32; 2]) -> UVec2 {
+        image_size.map(|pixels| pixels.div_ceil(TILE).min(MAX_BAND_SIDE)).into()
+    }
+
+    /// The fewest bands for a picture of this many pixels.
+    pub(super) fn fewest(image_size: [u32; 2]) -> Self {
+        let tiles = UVec2::from(image_size.map(|pixels| pixels.div_ceil(TILE)));
+        let starts = |len: u32| (0..len).step_by(MAX_BAND_SIDE as usize);
+        let origins = starts(tiles.y).flat_map(|y| starts(tiles.x).map(move |x| UVec2::new(x, y)));
+        Self {
+            list: origins
+                .map(|origin| Band { origin, size: (tiles - origin).min(Self::largest(image_size)) })
+                .collect(),
+        }
+    }
+
+    /// Halves `band` across its longer side, unless an earlier frame did. Returns false for a single tile.
+    pub(super) fn split(&mut self, band: Band) -> bool {
+        if band.size == UVec2::ONE {
+            return false;
+        }
+        if let Some(index) = self.list.iter().position(|&other| other == band) {
+            let half = band.size / 2 * if band.size.x > band.size.y { UVec2::X } else { UVec2::Y };
+            self.list[index].size -= half;
+            let size = UVec2::select(half.cmpgt(UVec2::ZERO), half, band.size);
+            self.list.push(Band { origin: band.origin + band.size - size, size });
+        }
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bands_cover_every_tile_once_however_they_are_split() {
+        let mut bands = Bands::fewest([4200, 100]);
+        assert_eq!(bands.list.len(), 2);
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..300 {
+            let band = bands.list[random.usize(..bands.list.len())];
+            assert_eq!(bands.split(band), band.size != UVec2::ONE);
+        }
+        let mut covered = [[0; 263]; 7];
+        for Band { origin, size } in bands.list {
+            for (x, y) in (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y))) {
+                covered[(origin.y + y) as usize][(origin.x + x) as usize] += 1;
+            }
+        }
+        assert_eq!(covered, [[1; 263]; 7]);
+    }
+}

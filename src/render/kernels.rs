@@ -1,0 +1,116 @@
+//! The compiled stages. They are compiled on first use, or ahead of it in the background.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+use std::thread::JoinHandle;
+
+use super::variant::{Variant, bin_shader, scene_shader};
+use crate::Gpu;
+use crate::gpu::{Kernel, Shader};
+use crate::parallel::{Primitives, Tier};
+
+/// The two kernels of a binning stage.
+#[derive(Debug)]
+pub(super) struct BinKernels {
+    pub(super) count: Kernel,
+    pub(super) fill: Kernel,
+}
+
+/// The kernels that every variant uses.
+#[derive(Debug)]
+pub(super) struct CommonKernels {
+    pub(super) primitives: Primitives,
+    pub(super) cull: Kernel,
+    pub(super) bin_columns: BinKernels,
+    pub(super) bin_rows: BinKernels,
+    pub(super) order_error: Kernel,
+}
+
+/// All that a frame of one variant needs.
+#[derive(Debug)]
+pub(super) struct Kernels {
+    pub(super) common: Arc<CommonKernels>,
+    pub(super) project: Kernel,
+    pub(super) rasterize: Kernel,
+}
+
+/// The kernels of one variant, which whichever thread asks first compiles.
+#[derive(Debug)]
+struct LazyKernels {
+    gpu: Gpu,
+    tier: Tier,
+    variant: Variant,
+    common: Arc<OnceLock<Arc<CommonKernels>>>,
+    compiled: OnceLock<Kernels>,
+}
+
+impl LazyKernels {
+    fn force(&self) -> &Kernels {
+        let Self { gpu, tier, variant, .. } = self;
+        self.compiled.get_or_init(|| Kernels {
+            common: Arc::clone(self.common.get_or_init(|| Arc::new(CommonKernels::new(gpu, *tier)))),
+            project: Kernel::new(gpu, &variant.project_shader(), "main"),
+            rasterize: Kernel::new(gpu, &variant.rasterize_shader(*tier), "main"),
+        })
+    }
+}
+
+impl CommonKernels {
+    fn new(gpu: &Gpu, tier: Tier) -> Self {
+        let primitives = Primitives::supported(gpu, tier);
+        primitives.compile_for_frames();
+        let [bin_columns, bin_rows] = ["stage/bin_columns", "stage/bin_rows"].map(|name| {
+            let [count, fill] = ["count", "fill"].map(|entry| Kernel::new(gpu, &bin_shader(tier, name), entry));
+            BinKernels { count, fill }
+        });
+        let cull = Kernel::new(gpu, &scene_shader("stage/cull"), "main");
+        let order_error = Kernel::new(gpu, &Shader::new("stage/order_error"), "main");
+        Self { primitives, cull, bin_columns, bin_rows, order_error }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct KernelCache {
+    gpu: Gpu,
+    tier: Tier,
+    common: Arc<OnceLock<Arc<CommonKernels>>>,
+    variants: HashMap<Variant, Arc<LazyKernels>>,
+    compilers: HashMap<Variant, JoinHandle<()>>,
+}
+
+impl KernelCache {
+    pub(super) fn new(gpu: &Gpu, tier: Tier) -> Self {
+        Self { gpu: gpu.clone(), tier, common: Arc::default(), variants: HashMap::new(), compilers: HashMap::new() }
+    }
+
+    /// Blocks until the kernels are compiled.
+    pub(super) fn get(&mut self, variant: Variant) -> &Kernels {
+        self.lazy(variant).force()
+    }
+
+    /// Whether `get` would return at once. If not, compiling starts in the background.
+    pub(super) fn is_ready(&mut self, variant: Variant) -> bool {
+        let lazy = Arc::clone(self.lazy(variant));
+        if lazy.compiled.get().is_some() {
+            return true;
+        }
+        self.compilers.entry(variant).or_insert_with(|| std::thread::spawn(move || _ = lazy.force()));
+        false
+    }
+
+    fn lazy(&mut self, variant: Variant) -> &Arc<LazyKernels> {
+        self.variants.entry(variant).or_insert_with(|| {
+            let (gpu, tier, common) = (self.gpu.clone(), self.tier, Arc::clone(&self.common));
+            Arc::new(LazyKernels { gpu, tier, variant, common, compiled: OnceLock::new() })
+        })
+    }
+}
+
+impl Drop for KernelCache {
+    /// A driver may crash if the process exits while it is compiling.
+    fn drop(&mut self) {
+        for (_, compiler) in self.compilers.drain() {
+            _ = compiler.join();
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The stages of a frame, in order, bound to their buffers. Each has the shader of its name in `shaders/stage/`,
+//! or is one of the parallel primitives.
+
+use glam::UVec2;
+use wgpu::BindingResource::TextureView;
+
+use super::bands::{Bands, TILE};
+use super::buffers::{Buffers, ENTRIES, SPANS, VISIBLE};
+use super::gpu_scene::{Chunk, GpuScene};
+use super::kernels::Kernels;
+use super::variant::{COLUMN_PARTS, ROW_PARTS, SUB_TILE, Variant};
+use crate::gpu::{Binding, Job, Kernel};
+use crate::parallel::{Length, Pairs, WORKGROUP, Word};
+use crate::{Gpu, Result};
+
+/// Workgroups enough to fill a large GPU, for a stage whose length only the GPU knows. Their threads loop.
+const LOOPING_WORKGROUPS: u32 = 4096;
+
+/// A named step of the frame.
+pub(super) type Stage = (&'static str, Job);
+
+/// The textures that a pipeline draws into.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Target {
+    pub(super) size: [u32; 2],
+    pub(super) color: wgpu::TextureView,
+    pub(super) values: wgpu::TextureView,
+    /// The same picture in exact order, when `values` is to be the difference from it.
+    pub(super) exact: Option<wgpu::TextureView>,
+}
+
+/// Binding costs more host time than a frame takes on a fast GPU, so this is kept from frame to frame.
+#[derive(Debug)]
+pub(super) struct Pipeline {
+    scene: wgpu::Buffer,
+    variant: Variant,
+    target: Target,
+    pub(super) stages: Vec<Stage>,
+    pub(super) table_bytes: u64,
+}
+
+impl Pipeline {
+    pub(super) fn serves(&self, scene: &GpuScene, variant: Variant, target: &Target) -> bool {
+        self.scene == scene.chunks[0].data && self.variant == variant && self.target == *target
+    }
+
+    pub(super) fn new(
+        gpu: &Gpu,
+        kernels: &Kernels,
+        buffers: &Buffers,
+        scene: &GpuScene,
+        variant: Variant,
+        target: &Target,
+    ) -> Result<Self> {
+        let (common, primitives) = (&kernels.common, &kernels.common.primitives);
+        let tiles = Bands::largest(target.size);
+        let (column_cells, tile_cells) = (tiles.x * COLUMN_PARTS, tiles.element_product() * ROW_PARTS);
+        let column_offsets = gpu.storage("column offsets", 4 * u64::from(column_cells));
+        let tile_offsets = gpu.storage("tile offsets", 4 * u64::from(tile_cells));
+
+        let mut everywhere = buffers.bindings().to_vec();
+        everywhere.extend(Kernel::bind([("column_offsets", &column_offsets), ("tile_offsets", &tile_offsets)]));
+        everywhere.extend([("color", TextureView(&target.color)), ("values", TextureView(&target.values))]);
+        let job = |kernel: &Kernel, own: &[Binding<'_>], workgroups: [u32; 2]| {
+            kernel.job(&[own, &everywhere].concat(), workgroups)
+        };
+        let per_chunk = |kernel: &Kernel, workgroups: &dyn Fn(&Chunk) -> u32| -> Job {
+            let dispatch = |chunk: &Chunk| {
+                let own = Kernel::bind([("chunk", &chunk.layout), ("scene", &chunk.data)]);
+                job(kernel, &own, [workgroups(chunk).clamp(1, gpu.max_workgroups()), 1])
+            };
+            scene.chunks.iter().map(dispatch).collect()
+        };
+        let columns = |kernel| job(kernel, &Kernel::bind([("offsets", &column_offsets)]), [COLUMN_PARTS, 1]);
+        let rows = |kernel| job(kernel, &Kernel::bind([("offsets", &tile_offsets)]), [ROW_PARTS, tiles.x]);
+        let counter = |index: usize| Word::new(&buffers.counters, index as u32);
+
+        let sorted = Pairs::new(&buffers.keys, &buffers.ids);
+        let spare = Pairs::new(&buffers.spare_keys, &buffers.spare_ids);
+        let projectors = buffers.capacity[VISIBLE].div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS);
+        let bin_columns = [
+            columns(&common.bin_columns.count),
+            primitives.scan(&column_offsets, column_cells, counter(SPANS))?,
+            columns(&common.bin_columns.fill),
+        ];
+        let rasterizers = tiles * TILE / (SUB_TILE * UVec2::new(1, variant.stack()));
+        let mut stages = vec![
+            ("cull", per_chunk(&common.cull, &|chunk| chunk.len.div_ceil(WORKGROUP))),
+            (
+                "compact",
+                primitives.compact_flags(&buffers.flags, scene.len() as u32, &buffers.visible, counter(VISIBLE))?,
+            ),
+            ("project", per_chunk(&kernels.project, &|_| projectors)),
+            ("sort", primitives.sort(sorted, spare, Length::OnGpu(counter(VISIBLE)))?),
+            ("columns", bin_columns.into_iter().collect()),
+            ("count", rows(&common.bin_rows.count)),
+            ("scan", primitives.scan(&tile_offsets, tile_cells, counter(ENTRIES))?),
+            ("fill", rows(&common.bin_rows.fill)),
+            ("rasterize", job(&kernels.rasterize, &[], rasterizers.into())),
+        ];
+        if let Some(exact) = &target.exact {
+            stages.push(("order error", job(&common.order_error, &[("exact", TextureView(exact))], tiles.into())));
+        }
+        let table_bytes = column_offsets.size() + tile_offsets.size();
+        Ok(Self { scene: scene.chunks[0].data.clone(), variant, target: target.clone(), stages, table_bytes })
+    }
+}

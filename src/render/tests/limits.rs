@@ -1,0 +1,99 @@
+//! Buffers that overflow, and scenes and pictures that outgrow a binding.
+
+use glam::{DVec3, Quat, Vec3};
+
+use super::scenes::*;
+use super::*;
+use crate::{Frame, Outcome, Splat};
+
+/// Holds 2048 visible splats, 8192 spans or 16,384 entries, or 480 splats of a scene at degree 3.
+const SMALL_BINDING: u64 = 64 << 10;
+
+static SMALL: LazyLock<Device> = LazyLock::new(|| {
+    let checked = Gpu::new(&GpuOptions { shader_checks: true, ..GpuOptions::default() }).unwrap();
+    Device::new("small", checked.with_buffer_limit(SMALL_BINDING))
+});
+
+#[test]
+fn an_overflow_keeps_the_last_picture_and_the_next_draws_complete_the_new_one() {
+    let (gpu, camera, options) = (&DEVICES[0].gpu, camera([80, 60]), Options::default());
+    let (mut renderer, mut frame) = (Renderer::new(gpu), Frame::new(gpu));
+    let (light, heavy) = (jumble(5, 0), jumble(3000, 0));
+    renderer.draw_complete(&mut frame, &GpuScene::upload(gpu, &light).unwrap(), &camera, &options).unwrap();
+    let (last, bytes) = (frame.read(View::Color).unwrap(), renderer.gpu_bytes());
+
+    let (scene, mut overflows) = (GpuScene::upload(gpu, &heavy).unwrap(), 0);
+    let stats = loop {
+        renderer.draw(&mut frame, &scene, &camera, &options).unwrap();
+        assert_eq!(frame.in_flight(), 1);
+        match renderer.wait(&mut frame).unwrap().unwrap() {
+            Outcome::Complete(stats) => break stats,
+            Outcome::Overflowed => overflows += 1,
+        }
+        assert_eq!(frame.read(View::Color).unwrap(), last);
+    };
+    assert!((1..=3).contains(&overflows) && renderer.gpu_bytes() > bytes);
+    assert_eq!(renderer.poll(&mut frame).unwrap(), None);
+    assert_alike(&frame.read(View::Color).unwrap(), &reference::render(&heavy, &camera, &options).unwrap(), "regrown");
+
+    let tiles = renderer.render(&scene, &camera, &Options { view: View::Tiles, ..options }).unwrap().values;
+    let listed: f32 = tiles.chunks(80).step_by(16).flat_map(|row| row.iter().step_by(16)).sum();
+    assert_eq!((stats.tile_entries, stats.bands), (listed as u64, 1));
+    assert!((1500..2850).contains(&stats.visible_splats), "{stats:?}");
+}
+
+#[test]
+fn chunks_and_bands_change_nothing() {
+    let (scene, camera) = (jumble(5000, 3), camera([150, 100]));
+    for (order, view) in ORDERS.into_iter().zip([View::Tiles, View::OrderError, View::Overdraw]) {
+        let options = Options { view, ..in_order(order) };
+        assert_alike(&SMALL.render(&scene, &camera, &options), &assert_matches_cpu(&scene, &camera, &options), "bands");
+    }
+
+    let (mut renderer, mut frame) = (SMALL.renderer.lock().unwrap(), Frame::new(&SMALL.gpu));
+    let scene = GpuScene::upload(&SMALL.gpu, &scene).unwrap();
+    let mut bands = |options| renderer.draw_complete(&mut frame, &scene, &camera, &options).unwrap().bands;
+    assert!(scene.chunks.len() > 10 && bands(Options::default()) > 2);
+    let light = || Options { near: 3.9, ..Options::default() };
+    assert!(bands(light()) > 2 && bands(light()) == 1, "a lighter view goes back to one band");
+}
+
+#[test]
+fn a_picture_wider_than_a_band_matches() {
+    let camera = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 0.4, [4200, 18]).unwrap();
+    for order in [Order::Global, Order::Exact] {
+        assert_matches_cpu(&jumble(300, 0), &camera, &in_order(order));
+    }
+}
+
+#[test]
+fn what_cannot_fit_is_refused_with_the_sizes() {
+    let dots = |len| scene_of(vec![Splat::new(DVec3::Z, Vec3::splat(0.01), Quat::IDENTITY, 0.5, Vec3::ONE); len]);
+    let refusal = GpuScene::upload(&SMALL.gpu, &dots(16_385)).unwrap_err().to_string();
+    assert!(refusal.contains("16385") && refusal.contains("16384"), "{refusal}");
+
+    let scene = GpuScene::upload(&SMALL.gpu, &dots(3000)).unwrap();
+    let mut renderer = SMALL.renderer.lock().unwrap();
+    let mut refusal = |size| renderer.render(&scene, &camera(size), &Options::default()).unwrap_err().to_string();
+    assert!(refusal([48, 48]).contains("3000 splats fall in the tile"));
+    assert!(refusal([1 << 20, 1]).contains("1048576x1 is too large"));
+}
+
+#[test]
+fn shaders_compile_in_the_background_and_stages_are_timed() {
+    let gpu = &DEVICES[0].gpu;
+    let (mut renderer, mut frame) = (Renderer::new(gpu), Frame::new(gpu));
+    let scene = GpuScene::upload(gpu, &jumble(100, 0)).unwrap();
+    let mut draw = |renderer: &mut Renderer| {
+        renderer.draw_complete(&mut frame, &scene, &camera([32, 32]), &in_order(Order::Queue(7)))
+    };
+    assert!(!renderer.is_ready(&in_order(Order::Queue(7))));
+    assert_eq!(draw(&mut renderer).unwrap().gpu_ms(), None);
+    assert!(renderer.is_ready(&in_order(Order::Queue(8))), "neighbouring sizes share a shader");
+
+    renderer.set_stage_timing(true);
+    let stats = draw(&mut renderer).unwrap();
+    let has_timestamps = gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY);
+    assert_eq!(stats.stages.last().map(|stage| stage.0), has_timestamps.then_some("rasterize"));
+    assert_eq!(stats.gpu_ms().is_some_and(|time| time > 0.0), has_timestamps);
+}

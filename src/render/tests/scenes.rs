@@ -1,0 +1,83 @@
+//! Scenes that are hard to draw, in front of a camera at the origin that looks along +z.
+
+use fastrand::Rng;
+use glam::{DVec3, Quat, Vec3};
+
+use crate::{Camera, Scene, Splat};
+
+pub(super) fn camera(size: [u32; 2]) -> Camera {
+    Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 60.0, size).unwrap()
+}
+
+pub(super) fn scene_of(splats: impl IntoIterator<Item = Splat>) -> Scene {
+    let mut scene = Scene::new(0).unwrap();
+    splats.into_iter().for_each(|splat| scene.push(splat, &[]));
+    assert_eq!(scene.dropped(), 0);
+    scene
+}
+
+fn unit(random: &mut Rng) -> Vec3 {
+    Vec3::new(random.f32(), random.f32(), random.f32())
+}
+
+fn signed(random: &mut Rng) -> Vec3 {
+    2.0 * unit(random) - 1.0
+}
+
+/// Blobs, discs and needles that cross one another, some beside the view and some behind the camera.
+pub(super) fn jumble(len: usize, sh_degree: u32) -> Scene {
+    let random = &mut Rng::with_seed(len as u64);
+    let mut scene = Scene::new(sh_degree).unwrap();
+    for index in 0..len {
+        let position = signed(random) * Vec3::new(3.0, 2.0, 1.0) + Vec3::Z * if index % 20 == 7 { -3.0 } else { 3.0 };
+        let shape = [Vec3::ONE, Vec3::new(2.0, 2.0, 0.0), Vec3::new(4.0, 0.01, 0.01)][index % 3];
+        let scale = shape * (0.02 + 0.25 * unit(random));
+        let rotation = Quat::from_vec4(signed(random).extend(random.f32()));
+        let opacity = if index % 16 == 0 { 1.0 } else { random.f32().powi(2) };
+        let sh: Vec<f32> = (0..scene.sh_len()).map(|_| 0.4 * (random.f32() - 0.5)).collect();
+        scene.push(Splat::new(position.as_dvec3(), scale, rotation, opacity, unit(random)), &sh);
+    }
+    scene
+}
+
+/// Faint discs that all cover the view. The nearer a disc's centre, the farther it is where the camera sees it.
+pub(super) fn reversed_layers(len: u32) -> Scene {
+    scene_of((0..len).map(|index| {
+        let share = index as f32 / len as f32;
+        let (center, on_axis) = (Vec3::new(10.0, 0.0, 4.0 + share), Vec3::Z * (8.0 - share));
+        let rotation = Quat::from_rotation_arc(Vec3::X, (center - on_axis).normalize());
+        // Stripes along the depth, so that a layer out of place changes the colour.
+        let color = Vec3::new(share, 1.0 - share, (index / 40 % 2) as f32);
+        Splat::new(center.as_dvec3(), Vec3::new(100.0, 100.0, 0.0), rotation, 0.002, color)
+    }))
+}
+
+/// Discs of different sizes in one plane that faces the camera, so that every hit has the same depth.
+pub(super) fn coplanar(len: u32) -> Scene {
+    let random = &mut Rng::with_seed(3);
+    scene_of((0..len).map(|_| {
+        let (position, scale) = (signed(random).with_z(4.0), (0.5 + unit(random)).with_z(0.0));
+        Splat::new(position.as_dvec3(), scale, Quat::IDENTITY, 0.02 + 0.1 * random.f32(), unit(random))
+    }))
+}
+
+/// Parallel discs in shuffled order, whose depths differ only in their last bits.
+pub(super) fn nearly_coplanar(len: u32) -> Scene {
+    let random = &mut Rng::with_seed(4);
+    let mut steps: Vec<u32> = (0..len).collect();
+    random.shuffle(&mut steps);
+    scene_of(steps.into_iter().map(|step| {
+        let position = DVec3::Z * (3.0 + f64::from(step) * 2e-6);
+        Splat::new(position, Vec3::new(3.0, 3.0, 0.0), Quat::IDENTITY, 0.1, unit(random))
+    }))
+}
+
+/// Needles that point past the camera, so that at many pixels their density peaks behind it.
+pub(super) fn passing_needles(len: u32) -> Scene {
+    let random = &mut Rng::with_seed(5);
+    scene_of((0..len).map(|_| {
+        let position = signed(random) * 0.1 + Vec3::Z * 0.2;
+        let rotation = Quat::from_rotation_arc(Vec3::Z, (0.3 * signed(random) + Vec3::Z).normalize());
+        Splat::new(position.as_dvec3(), Vec3::new(0.02, 0.002, 1.0), rotation, 0.3, unit(random))
+    }))
+}

@@ -1,0 +1,109 @@
+//! The structs that `shaders/common/frame.wgsl` shares with the host.
+
+use super::bands::{Band, Bands};
+use super::buffers::Counts;
+use super::gpu_scene::GpuScene;
+use crate::{Camera, Options, Order, View};
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub(super) struct FrameUniforms {
+    camera_from_world: [[f32; 4]; 3],
+    eye: [f32; 3],
+    near: f32,
+    focal: [f32; 2],
+    principal_point: [f32; 2],
+    image_size: [u32; 2],
+    largest_band: [u32; 2],
+    band_origin: [u32; 2],
+    band_size: [u32; 2],
+    background: [f32; 3],
+    filter_variance: f32,
+    log2_threshold: f32,
+    alpha_cap: f32,
+    antialiased: u32,
+    sh_degree: u32,
+    capacity: Counts,
+    queue_size: u32,
+    view: u32,
+    padding: [u32; 3],
+}
+
+impl FrameUniforms {
+    pub(super) fn new(scene: &GpuScene, camera: &Camera, options: &Options, band: Band, capacity: Counts) -> Self {
+        let image_size = [camera.width, camera.height];
+        // With the cap below the threshold nothing is a hit, and no alpha's logarithm reaches 1.
+        let log2_threshold =
+            if options.alpha_cap < options.alpha_threshold { 1.0 } else { options.alpha_threshold.log2() };
+        Self {
+            camera_from_world: [0, 1, 2].map(|row| camera.world_from_camera.row(row).as_vec3().extend(0.0).into()),
+            eye: (camera.position - scene.origin).as_vec3().into(),
+            near: options.near,
+            focal: camera.focal.as_vec2().into(),
+            principal_point: camera.principal_point.as_vec2().into(),
+            image_size,
+            largest_band: Bands::largest(image_size).into(),
+            band_origin: band.origin.into(),
+            band_size: band.size.into(),
+            background: options.background,
+            filter_variance: options.filter.unwrap_or(scene.filter),
+            log2_threshold,
+            alpha_cap: options.alpha_cap,
+            antialiased: options.antialiased.unwrap_or(scene.antialiased).into(),
+            sh_degree: options.sh_degree.unwrap_or(u32::MAX).min(scene.sh_degree),
+            capacity,
+            queue_size: if let Order::Queue(size) = options.order { size } else { 1 },
+            view: match options.view {
+                View::Color | View::OrderError => 0,
+                View::Tiles => 1,
+                View::Overdraw => 2,
+                View::Tested => 3,
+            },
+            padding: [0; 3],
+        }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub(super) struct Counters {
+    needed: Counts,
+    wrapped: Counts,
+}
+
+impl Counters {
+    /// How much room the band needed in each buffer.
+    pub(super) fn needed(self) -> Counts {
+        std::array::from_fn(|buffer| if self.wrapped[buffer] == 0 { self.needed[buffer] } else { u32::MAX })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wgpu::naga;
+
+    use super::*;
+    use crate::gpu::Shader;
+
+    /// Compares a struct's size, and the names and offsets of its fields, with those of its twin in WGSL.
+    macro_rules! assert_layout {
+        ($name:literal, $rust:ty, $($field:ident),*) => {
+            let (module, _) = Shader::new("common/frame").compile(naga::valid::Capabilities::default());
+            let (_, twin) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some($name)).unwrap();
+            let naga::TypeInner::Struct { members, span } = &twin.inner else { panic!("not a struct") };
+            let fields: Vec<_> = members.iter().map(|field| (field.name.as_deref().unwrap(), field.offset as usize)).collect();
+            assert_eq!(fields, [$((stringify!($field), std::mem::offset_of!($rust, $field))),*]);
+            assert_eq!(*span as usize, size_of::<$rust>());
+        };
+    }
+
+    #[test]
+    fn layouts_match_the_shaders() {
+        assert_layout! { "Counters", Counters, needed, wrapped }
+        assert_layout! {
+            "Frame", FrameUniforms, camera_from_world, eye, near, focal, principal_point, image_size, largest_band,
+            band_origin, band_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
+            capacity, queue_size, view
+        }
+    }
+}
