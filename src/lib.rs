@@ -10,6 +10,8 @@ mod picture;
 pub mod reference;
 mod render;
 mod scene;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 pub use camera::Camera;
 pub use error::{Error, Result};

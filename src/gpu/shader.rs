@@ -12,6 +12,7 @@ const FILES: &[(&str, &str)] = embed![
     "common/bin",
     "common/frame",
     "common/pixel",
+    "common/rgb8",
     "common/scene",
     "common/spherical_harmonics",
     "order/exact",
@@ -32,9 +33,11 @@ const FILES: &[(&str, &str)] = embed![
     "stage/bin_columns",
     "stage/bin_rows",
     "stage/cull",
+    "stage/measure",
     "stage/order_error",
     "stage/project",
     "stage/rasterize",
+    "stage/resolve",
 ];
 
 /// The source of one module. WGSL declarations may come in any order, so files are simply joined.

@@ -1,0 +1,53 @@
+// Turns one or two frames into the 8-bit picture that the window shows.
+// uses common/rgb8
+
+struct Look {
+    // The first column that shows the second frame.
+    split: u32,
+    // Above zero, the picture is the frames' difference times this.
+    gain: f32,
+    heatmap_max: f32,
+    heatmap_opacity: f32,
+}
+
+@group(0) @binding(0) var<uniform> look: Look;
+// 256 colours, packed as R, G, B, A bytes.
+@group(0) @binding(1) var<uniform> palette: array<vec4u, 64>;
+@group(0) @binding(2) var first_color: texture_2d<f32>;
+@group(0) @binding(3) var first_values: texture_2d<f32>;
+@group(0) @binding(4) var second_color: texture_2d<f32>;
+@group(0) @binding(5) var second_values: texture_2d<f32>;
+@group(0) @binding(6) var resolved: texture_storage_2d<rgba8unorm, write>;
+
+// Matches `Heatmap::to_rgb8`.
+fn heat(value: f32) -> vec3f {
+    let index = min(u32(255.0 * saturate(value / look.heatmap_max) + 0.5), 255u);
+    return round(255.0 * unpack4x8unorm(palette[index / 4u][index % 4u]).rgb);
+}
+
+fn shade(color: texture_2d<f32>, values: texture_2d<f32>, pixel: vec2u) -> vec3f {
+    let bytes = to_rgb8(textureLoad(color, pixel, 0).rgb);
+    if look.heatmap_opacity == 0.0 {
+        return bytes;
+    }
+    return round(mix(bytes, heat(textureLoad(values, pixel, 0).r), look.heatmap_opacity));
+}
+
+@compute @workgroup_size(WORKGROUP_SIDE, WORKGROUP_SIDE)
+fn resolve(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = id.xy;
+    if any(pixel >= textureDimensions(resolved)) {
+        return;
+    }
+    var bytes: vec3f;
+    if look.gain > 0.0 {
+        let first = to_rgb8(textureLoad(first_color, pixel, 0).rgb);
+        let second = to_rgb8(textureLoad(second_color, pixel, 0).rgb);
+        bytes = look.gain * abs(first - second);
+    } else if pixel.x < look.split {
+        bytes = shade(first_color, first_values, pixel);
+    } else {
+        bytes = shade(second_color, second_values, pixel);
+    }
+    textureStore(resolved, pixel, vec4f(bytes / 255.0, 1.0));
+}

@@ -1,0 +1,155 @@
+//! Reduces frames to figures on the GPU, and brings those back without waiting.
+
+use wgpu::BindingResource::TextureView;
+
+use super::Frame;
+use crate::gpu::{Gpu, Job, Kernel, Readback, Shader};
+use crate::{Difference, Heatmap, Result, View};
+
+/// The side of the square of pixels that one workgroup reduces.
+const BLOCK_SIDE: u32 = 64;
+/// One for each of the first round ranges of a heatmap, which span nine decades.
+const BINS: usize = 64;
+
+/// What to find out about one frame, or two of one size.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Questions {
+    /// How far apart are the first frame's colours and the last's?
+    pub difference: bool,
+    /// What range holds the values of all the frames, which are of this view?
+    pub fit: Option<View>,
+    /// What value has the frame of this index at this pixel?
+    pub probe: Option<(usize, [u32; 2])>,
+}
+
+/// `None` for what was not asked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Answers {
+    pub difference: Option<Difference>,
+    pub fit: Option<Fit>,
+    pub probed: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Fit {
+    pub view: View,
+    /// What [`Heatmap::fitted`] gives.
+    pub heatmap: Heatmap,
+    /// Whether every value was zero, so that there was nothing to fit to.
+    pub blank: bool,
+}
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Totals {
+    squared_error_low: u32,
+    squared_error_high: u32,
+    max_error: u32,
+    differing: u32,
+    probed: f32,
+    histogram: [u32; BINS],
+}
+
+pub(crate) struct Measure {
+    gpu: Gpu,
+    difference: Kernel,
+    histogram: Kernel,
+    probe: Kernel,
+    bin_ends: wgpu::Buffer,
+    probed_pixel: wgpu::Buffer,
+    totals: wgpu::Buffer,
+    readback: Readback,
+    /// The questions in flight, and the number of pixels that they are about.
+    asked: Option<(Questions, u64)>,
+}
+
+impl Measure {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        let shader = Shader::new("stage/measure").constant("BLOCK_SIDE", BLOCK_SIDE).constant("BINS", BINS as u32);
+        Self {
+            gpu: gpu.clone(),
+            difference: Kernel::new(gpu, &shader, "difference"),
+            histogram: Kernel::new(gpu, &shader, "histogram"),
+            probe: Kernel::new(gpu, &shader, "probe"),
+            bin_ends: gpu.uniform("bin ends", &[0f32; BINS]),
+            probed_pixel: gpu.uniform("probed pixel", &[0u32; 4]),
+            totals: gpu.storage("totals", size_of::<Totals>() as u64),
+            readback: Readback::new(gpu, size_of::<Totals>() as u64),
+            asked: None,
+        }
+    }
+
+    /// Whether answers are awaited. Nothing more may be asked until [`Measure::take`] has given them.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.asked.is_some()
+    }
+
+    /// Submits the work that answers `questions`.
+    pub(crate) fn ask(&mut self, frames: &[&Frame], questions: Questions) {
+        let size = frames[0].size();
+        let blocks = size.map(|side| side.div_ceil(BLOCK_SIDE));
+        let job = |kernel: &Kernel, first, second, workgroups| {
+            let bindings = [
+                ("bin_ends", self.bin_ends.as_entire_binding()),
+                ("probed_pixel", self.probed_pixel.as_entire_binding()),
+                ("first", TextureView(first)),
+                ("second", TextureView(second)),
+                ("totals", self.totals.as_entire_binding()),
+            ];
+            kernel.job(&bindings, workgroups)
+        };
+        let mut jobs = Vec::new();
+        if questions.difference {
+            jobs.push(job(&self.difference, frames[0].color(), frames[frames.len() - 1].color(), blocks));
+        }
+        if let Some(view) = questions.fit {
+            self.gpu.queue().write_buffer(&self.bin_ends, 0, bytemuck::bytes_of(&round_ranges(view)));
+            jobs.extend(frames.iter().map(|frame| job(&self.histogram, frame.values(), frame.values(), blocks)));
+        }
+        if let Some((index, pixel)) = questions.probe {
+            self.gpu.queue().write_buffer(&self.probed_pixel, 0, bytemuck::bytes_of(&pixel));
+            jobs.push(job(&self.probe, frames[index].values(), frames[index].values(), [1, 1]));
+        }
+
+        let mut encoder = self.gpu.encoder();
+        encoder.clear_buffer(&self.totals, 0, None);
+        Job::from_iter(jobs).record(&mut encoder.begin_compute_pass(&Default::default()));
+        encoder.copy_buffer_to_buffer(&self.totals, 0, self.readback.buffer(), 0, size_of::<Totals>() as u64);
+        self.readback.request(&encoder);
+        self.gpu.queue().submit([encoder.finish()]);
+        self.asked = Some((questions, u64::from(size[0]) * u64::from(size[1])));
+    }
+
+    /// The answers, if they had arrived when the device was last polled.
+    pub(crate) fn take(&mut self) -> Result<Option<Answers>> {
+        let Some((questions, pixels)) = self.asked.take_if(|_| self.readback.has_arrived()) else { return Ok(None) };
+        let totals: Totals = self.readback.take(&self.gpu)?[0];
+        let squared_error = u64::from(totals.squared_error_high) << 32 | u64::from(totals.squared_error_low);
+        let difference = Difference::from_sums(pixels, squared_error, totals.max_error as u8, totals.differing.into());
+        Ok(Some(Answers {
+            difference: questions.difference.then_some(difference),
+            fit: questions.fit.map(|view| fit(view, &totals.histogram)),
+            probed: questions.probe.map(|_| totals.probed),
+        }))
+    }
+}
+
+/// The ranges that a fitted heatmap can have. With these as its bins, a histogram loses nothing that matters.
+fn round_ranges(view: View) -> [f32; BINS] {
+    let mut range = 0.0;
+    std::array::from_fn(|_| {
+        range = Heatmap::holding(view, 1.01 * range).max;
+        range
+    })
+}
+
+fn fit(view: View, histogram: &[u32; BINS]) -> Fit {
+    let count: u64 = histogram.iter().copied().map(u64::from).sum();
+    let rank = (count.saturating_sub(1) as f64 * f64::from(Heatmap::FITTED_SHARE)) as u64;
+    let mut below = 0;
+    let bin = histogram.iter().position(|&in_bin| {
+        below += u64::from(in_bin);
+        below > rank
+    });
+    Fit { view, heatmap: Heatmap::new(round_ranges(view)[bin.unwrap_or(0)]), blank: bin.is_none() }
+}

@@ -1,0 +1,145 @@
+//! Turns frames into the 8-bit picture that the window shows: colour, heatmap or comparison.
+
+use wgpu::BindingResource::TextureView;
+
+use super::Frame;
+use crate::gpu::{Gpu, Kernel, Readback, Shader};
+use crate::{Heatmap, Result};
+
+const WORKGROUP_SIDE: u32 = 16;
+
+/// How two frames make one picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mix {
+    /// The first frame up to this share of the width, and the second from there.
+    Split(f32),
+    /// The difference of their colours, times this.
+    Difference(f32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Look {
+    pub mix: Mix,
+    /// The colours of the frames' values, and their opacity over the picture.
+    pub heatmap: Option<(Heatmap, f32)>,
+}
+
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct LookUniform {
+    split: u32,
+    gain: f32,
+    heatmap_max: f32,
+    heatmap_opacity: f32,
+}
+
+pub(crate) struct Resolve {
+    gpu: Gpu,
+    kernel: Kernel,
+    look: wgpu::Buffer,
+    palette: wgpu::Buffer,
+    picture: Option<wgpu::TextureView>,
+}
+
+impl Resolve {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        let shader = Shader::new("stage/resolve").constant("WORKGROUP_SIDE", WORKGROUP_SIDE);
+        Self {
+            gpu: gpu.clone(),
+            kernel: Kernel::new(gpu, &shader, "resolve"),
+            look: gpu.uniform("look", &LookUniform::default()),
+            palette: gpu.uniform("palette", &Heatmap::palette().map(|[red, green, blue]| [red, green, blue, 255])),
+            picture: None,
+        }
+    }
+
+    /// The latest picture. It outlasts the frames' contents, so it can be shown while they are redrawn.
+    pub(crate) fn picture(&self) -> Option<&wgpu::TextureView> {
+        self.picture.as_ref()
+    }
+
+    pub(crate) fn gpu_bytes(&self) -> u64 {
+        self.picture().map(size_of_view).map_or(0, |[width, height]| 4 * u64::from(width) * u64::from(height))
+    }
+
+    /// Submits the work that makes the picture of two frames of one size, or of one frame given twice.
+    pub(crate) fn run(&mut self, [first, second]: [&Frame; 2], look: Look) {
+        let size = first.size();
+        self.picture.take_if(|picture| size_of_view(picture) != size);
+        let picture = self.picture.get_or_insert_with(|| create_picture(&self.gpu, size));
+
+        let (heatmap_max, heatmap_opacity) =
+            look.heatmap.map_or((1.0, 0.0), |(heatmap, opacity)| (heatmap.max, opacity));
+        let mut uniform = LookUniform { heatmap_max, heatmap_opacity, ..LookUniform::default() };
+        match look.mix {
+            Mix::Split(share) => uniform.split = (share * size[0] as f32).round() as u32,
+            Mix::Difference(gain) => uniform.gain = gain,
+        }
+        self.gpu.queue().write_buffer(&self.look, 0, bytemuck::bytes_of(&uniform));
+
+        let bindings = [
+            ("look", self.look.as_entire_binding()),
+            ("palette", self.palette.as_entire_binding()),
+            ("first_color", TextureView(first.color())),
+            ("first_values", TextureView(first.values())),
+            ("second_color", TextureView(second.color())),
+            ("second_values", TextureView(second.values())),
+            ("resolved", TextureView(picture)),
+        ];
+        let mut encoder = self.gpu.encoder();
+        let job = self.kernel.job(&bindings, size.map(|side| side.div_ceil(WORKGROUP_SIDE)));
+        job.record(&mut encoder.begin_compute_pass(&Default::default()));
+        self.gpu.queue().submit([encoder.finish()]);
+    }
+
+    /// Starts copying the latest picture to the host.
+    pub(crate) fn download(&self) -> Option<Download> {
+        let picture = self.picture()?;
+        let size @ [width, height] = size_of_view(picture);
+        let row_bytes = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let mut readback = Readback::new(&self.gpu, u64::from(row_bytes) * u64::from(height));
+        let mut encoder = self.gpu.encoder();
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
+        let destination = wgpu::TexelCopyBufferInfo { buffer: readback.buffer(), layout };
+        encoder.copy_texture_to_buffer(picture.texture().as_image_copy(), destination, picture.texture().size());
+        readback.request(&encoder);
+        self.gpu.queue().submit([encoder.finish()]);
+        Some(Download { gpu: self.gpu.clone(), readback, size })
+    }
+}
+
+/// A picture on its way to the host.
+pub(crate) struct Download {
+    gpu: Gpu,
+    readback: Readback,
+    pub size: [u32; 2],
+}
+
+impl Download {
+    /// Waits for the picture's R, G, B bytes.
+    pub(crate) fn into_rgb8(mut self) -> Result<Vec<u8>> {
+        let [width, height] = self.size.map(|side| side as usize);
+        let texels: Vec<[u8; 4]> = self.readback.take(&self.gpu)?;
+        let rows = texels.chunks_exact(texels.len() / height);
+        Ok(rows.flat_map(|row| &row[..width]).flat_map(|&[red, green, blue, _]| [red, green, blue]).collect())
+    }
+}
+
+fn size_of_view(view: &wgpu::TextureView) -> [u32; 2] {
+    [view.texture().width(), view.texture().height()]
+}
+
+fn create_picture(gpu: &Gpu, [width, height]: [u32; 2]) -> wgpu::TextureView {
+    use wgpu::TextureUsages as Usage;
+    let texture = gpu.device().create_texture(&wgpu::TextureDescriptor {
+        label: Some("resolved picture"),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::Rgba8Unorm,
+        usage: Usage::STORAGE_BINDING | Usage::TEXTURE_BINDING | Usage::COPY_SRC,
+        view_formats: &[],
+    });
+    texture.create_view(&Default::default())
+}

@@ -1,0 +1,304 @@
+//! Orbiting and flying: the user's gestures in, a camera out.
+
+use std::f64::consts::PI;
+
+use glam::{DMat3, DQuat, DVec2, DVec3};
+
+use crate::{Camera, Extent};
+
+/// The time in which the camera does all but 1/e of a drag or a turn of the wheel, in seconds.
+const GESTURE_LAG: f64 = 0.04;
+/// The same for reaching flying speed, and for stopping.
+const FLIGHT_LAG: f64 = 0.08;
+/// In scene radii a second.
+const FLIGHT_SPEED: f64 = 0.8;
+/// The camera stops this far short of looking straight up or down, where left and right would swap.
+const POLE_MARGIN: f64 = 0.02;
+/// In scene radii. A nearer pivot is pushed ahead, so that moving in never stalls.
+const NEAREST_PIVOT: f64 = 0.02;
+/// In scene radii. Moving out ends here, with the scene a dot.
+const FARTHEST_PIVOT: f64 = 1e4;
+
+/// Movement asked for by the pointer. Drags run right and down.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Gesture {
+    /// Around the pivot, in radians.
+    pub orbit: DVec2,
+    /// On the spot, in radians.
+    pub look: DVec2,
+    /// In heights of the picture.
+    pub pan: DVec2,
+    /// Each unit divides the distance to the pivot by e.
+    pub approach: f64,
+}
+
+impl Gesture {
+    fn plus(self, other: Self, weight: f64) -> Self {
+        Self {
+            orbit: self.orbit + weight * other.orbit,
+            look: self.look + weight * other.look,
+            pan: self.pan + weight * other.pan,
+            approach: self.approach + weight * other.approach,
+        }
+    }
+
+    fn size(self) -> f64 {
+        self.orbit.length() + self.look.length() + self.pan.length() + self.approach.abs()
+    }
+}
+
+/// The camera, and the motion that it has yet to finish.
+#[derive(Clone, Debug)]
+pub(super) struct Navigation {
+    camera: Camera,
+    pivot: DVec3,
+    up: DVec3,
+    turned_over: bool,
+    extent: Extent,
+    unfinished: Gesture,
+    /// Right, up and forward, in units of the flying speed.
+    velocity: DVec3,
+}
+
+impl Navigation {
+    pub(super) fn new(camera: &Camera, up: DVec3, extent: Extent) -> Self {
+        // A view that was asked for on its side or on its head defines what is upright.
+        let up = up.try_normalize().filter(|&up| roll(camera, up).abs() < PI / 4.0).unwrap_or(camera.up().normalize());
+        let mut navigation = Self {
+            camera: camera.clone(),
+            pivot: extent.center,
+            up,
+            turned_over: false,
+            extent,
+            unfinished: Gesture::default(),
+            velocity: DVec3::ZERO,
+        };
+        navigation.go_to(camera);
+        navigation
+    }
+
+    pub(super) fn camera(&self) -> &Camera {
+        &self.camera
+    }
+
+    pub(super) fn pivot(&self) -> DVec3 {
+        self.pivot
+    }
+
+    pub(super) fn set_pivot(&mut self, pivot: DVec3) {
+        self.pivot = pivot;
+    }
+
+    /// Takes exactly this view, with the pivot ahead at the depth of the subject.
+    pub(super) fn go_to(&mut self, camera: &Camera) {
+        self.camera = camera.clone();
+        if self.turned_over {
+            self.roll_half_turn();
+        }
+        let depth = (self.extent.center - camera.position).dot(camera.forward()).max(0.25 * self.extent.radius);
+        self.pivot = camera.position + camera.forward() * depth;
+        (self.unfinished, self.velocity) = Default::default();
+    }
+
+    /// Swaps up and down, for this view and all later ones.
+    pub(super) fn turn_over(&mut self) {
+        self.turned_over = !self.turned_over;
+        self.up = -self.up;
+        self.roll_half_turn();
+    }
+
+    fn roll_half_turn(&mut self) {
+        self.camera.world_from_camera *= DMat3::from_diagonal(DVec3::new(-1.0, -1.0, 1.0));
+    }
+
+    /// Sets the vertical field of view, in degrees.
+    pub(super) fn set_fov(&mut self, fov: f64) {
+        let half_height = |fov: f64| (0.5 * fov).to_radians().tan();
+        self.camera.focal *= half_height(self.camera.fov()) / half_height(fov);
+    }
+
+    pub(super) fn is_moving(&self) -> bool {
+        self.unfinished != Gesture::default() || self.velocity != DVec3::ZERO
+    }
+
+    /// Moves on by `seconds`. `thrust` is right, up and forward, in units of the flying speed.
+    pub(super) fn advance(&mut self, seconds: f64, gesture: Gesture, thrust: DVec3) {
+        let asked = self.unfinished.plus(gesture, 1.0);
+        let left = Gesture::default().plus(asked, (-seconds / GESTURE_LAG).exp());
+        // Motion has to end for the window to go idle.
+        self.unfinished = if left.size() < 1e-4 { Gesture::default() } else { left };
+        self.perform(asked.plus(self.unfinished, -1.0));
+
+        // The exact integral of an exponential approach to `thrust`, so that the frame rate does not matter.
+        let (excess, decay) = (self.velocity - thrust, (-seconds / FLIGHT_LAG).exp());
+        let flown = (thrust * seconds + excess * FLIGHT_LAG * (1.0 - decay)) * FLIGHT_SPEED * self.extent.radius;
+        self.velocity = thrust + excess * decay;
+        if thrust == DVec3::ZERO && self.velocity.length() < 2e-3 {
+            self.velocity = DVec3::ZERO;
+        }
+        self.shift(
+            self.camera.world_from_camera.x_axis * flown.x + self.up * flown.y + self.camera.forward() * flown.z,
+        );
+    }
+
+    fn perform(&mut self, Gesture { orbit, look, pan, approach }: Gesture) {
+        if orbit != DVec2::ZERO {
+            self.turn(orbit, self.pivot);
+        }
+        if look != DVec2::ZERO {
+            self.turn(look, self.camera.position);
+        }
+        // Whatever lies at the pivot's depth follows the pointer.
+        let depth = (self.pivot - self.camera.position).dot(self.camera.forward()).abs();
+        let slide = pan * depth * f64::from(self.camera.height) / self.camera.focal.y;
+        self.shift(self.camera.world_from_camera * -slide.extend(0.0));
+        if approach != 0.0 {
+            let (direction, distance) = (self.pivot - self.camera.position).normalize_and_length();
+            let wanted = (distance * (-approach).exp()).min(distance.max(FARTHEST_PIVOT * self.extent.radius));
+            self.camera.position += direction * (distance - wanted);
+            self.pivot = self.camera.position + direction * wanted.max(NEAREST_PIVOT * self.extent.radius);
+        }
+    }
+
+    fn shift(&mut self, offset: DVec3) {
+        self.camera.position += offset;
+        self.pivot += offset;
+    }
+
+    /// Turns the camera and the pivot about `center`, so that the view swings right and down by `angles`.
+    fn turn(&mut self, angles: DVec2, center: DVec3) {
+        let forward = self.camera.forward().normalize();
+        let from_zenith = forward.angle_between(self.up);
+        let (least, most) = (POLE_MARGIN.min(from_zenith), (PI - POLE_MARGIN).max(from_zenith));
+        let pitch = (from_zenith + angles.y).clamp(least, most) - from_zenith;
+        let right = forward.cross(self.up).normalize_or(self.camera.world_from_camera.x_axis.normalize());
+        // A photograph's slight roll wears off as the user turns, and not in one jump.
+        let unroll = roll(&self.camera, self.up) * (1.0 - (-4.0 * angles.length()).exp());
+        let rotation = DQuat::from_axis_angle(self.up, -angles.x)
+            * DQuat::from_axis_angle(right, -pitch)
+            * DQuat::from_axis_angle(forward, unroll);
+        let orientation = rotation * DQuat::from_mat3(&self.camera.world_from_camera);
+        self.camera.world_from_camera = DMat3::from_quat(orientation.normalize());
+        self.camera.position = center + rotation * (self.camera.position - center);
+        self.pivot = center + rotation * (self.pivot - center);
+    }
+}
+
+/// The turn about its line of sight that would make the camera upright. Near a pole, any way up is.
+fn roll(camera: &Camera, up: DVec3) -> f64 {
+    let in_picture = DVec2::new(up.dot(camera.up()), up.dot(camera.world_from_camera.x_axis));
+    if in_picture.length() < 0.5 * POLE_MARGIN { 0.0 } else { in_picture.to_angle() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const UP: DVec3 = DVec3::NEG_Y;
+
+    /// Ten units before the origin, facing it, with this direction at the top of the picture.
+    fn camera(top: DVec3) -> Camera {
+        Camera::look_at(DVec3::new(0.0, 0.0, -10.0), DVec3::ZERO, top, 90.0, [200, 100]).unwrap()
+    }
+
+    fn start(camera: &Camera) -> Navigation {
+        Navigation::new(camera, UP, Extent { center: DVec3::ZERO, radius: 5.0 })
+    }
+
+    fn settle(mut navigation: Navigation, gesture: Gesture) -> Navigation {
+        navigation.advance(0.01, gesture, DVec3::ZERO);
+        for _ in 0..100 {
+            navigation.advance(0.01, Gesture::default(), DVec3::ZERO);
+        }
+        assert!(!navigation.is_moving(), "still moving after a second");
+        navigation
+    }
+
+    fn after(gesture: Gesture) -> Navigation {
+        settle(start(&camera(UP)), gesture)
+    }
+
+    #[track_caller]
+    fn assert_near(found: DVec3, expected: [f64; 3]) {
+        assert!(found.abs_diff_eq(expected.into(), 1e-6), "{found} is not {expected:?}");
+    }
+
+    #[test]
+    fn an_untouched_view_is_exactly_the_given_camera() {
+        let given = Camera { principal_point: DVec2::new(90.0, 55.0), ..camera(DVec3::new(0.2, -1.0, 0.0)) };
+        assert_eq!(settle(start(&given), Gesture::default()).camera(), &given);
+    }
+
+    #[test]
+    fn dragging_right_orbits_to_the_left_of_the_pivot() {
+        let navigation = after(Gesture { orbit: DVec2::new(PI / 2.0, 0.0), ..Gesture::default() });
+        assert_near(navigation.camera().position, [-10.0, 0.0, 0.0]);
+        assert_near(navigation.camera().forward(), [1.0, 0.0, 0.0]);
+    }
+
+    #[test]
+    fn orbiting_stops_short_of_the_pole() {
+        let navigation = after(Gesture { orbit: DVec2::new(0.0, 9.0), ..Gesture::default() });
+        assert_near(navigation.camera().position, [0.0, -10.0 * POLE_MARGIN.cos(), -10.0 * POLE_MARGIN.sin()]);
+    }
+
+    #[test]
+    fn looking_carries_the_pivot_round() {
+        let navigation = after(Gesture { look: DVec2::new(PI / 2.0, 0.0), ..Gesture::default() });
+        assert_near(navigation.camera().position, [0.0, 0.0, -10.0]);
+        assert_near(navigation.pivot(), [10.0, 0.0, -10.0]);
+    }
+
+    #[test]
+    fn panning_keeps_the_pivots_depth_under_the_pointer() {
+        // At 90° the picture is 20 units high, 10 units away.
+        let navigation = after(Gesture { pan: DVec2::new(0.5, 0.25), ..Gesture::default() });
+        assert_near(navigation.camera().position, [-10.0, -5.0, -10.0]);
+    }
+
+    #[test]
+    fn moving_in_is_proportional_and_never_stalls() {
+        let approach = |approach| after(Gesture { approach, ..Gesture::default() }).camera().position;
+        assert_near(approach(2f64.ln()), [0.0, 0.0, -5.0]);
+        assert!(approach(20.0).z > 0.5);
+        assert_near(approach(-1e4), [0.0, 0.0, -5.0 * FARTHEST_PIVOT]);
+    }
+
+    #[test]
+    fn flight_does_not_depend_on_the_frame_rate() {
+        for frames in [3, 30, 240] {
+            let mut navigation = start(&camera(UP));
+            for _ in 0..frames {
+                navigation.advance(2.0 / f64::from(frames), Gesture::default(), DVec3::new(0.0, 1.0, 1.0));
+            }
+            let flown = 5.0 * FLIGHT_SPEED * (2.0 - FLIGHT_LAG);
+            assert_near(navigation.camera().position, [0.0, -flown, flown - 10.0]);
+            settle(navigation, Gesture::default());
+        }
+    }
+
+    #[test]
+    fn a_slight_roll_wears_off_and_a_deliberate_one_stays() {
+        let orbit = Gesture { orbit: DVec2::new(2.0 * PI, 0.0), ..Gesture::default() };
+        assert_near(settle(start(&camera(DVec3::new(0.2, -1.0, 0.0))), orbit).camera().up(), [0.0, -1.0, 0.0]);
+        assert_near(settle(start(&camera(DVec3::X)), orbit).camera().up(), [1.0, 0.0, 0.0]);
+    }
+
+    #[test]
+    fn turning_over_outlasts_a_change_of_view() {
+        let mut navigation = start(&camera(UP));
+        navigation.turn_over();
+        navigation.go_to(&camera(UP));
+        assert_near(navigation.camera().up(), [0.0, 1.0, 0.0]);
+        navigation.turn_over();
+        assert_eq!(navigation.camera(), &camera(UP));
+    }
+
+    #[test]
+    fn the_field_of_view_keeps_the_pixels_shape() {
+        let mut navigation = start(&Camera { focal: DVec2::new(100.0, 50.0), ..camera(UP) });
+        navigation.set_fov(30.0);
+        let camera = navigation.camera();
+        assert!((camera.fov() - 30.0).abs() < 1e-9 && (camera.focal.x / camera.focal.y - 2.0).abs() < 1e-9);
+    }
+}

@@ -1,0 +1,131 @@
+//! Keeps a frame of each compared order up to date, drawing only what changed and never waiting.
+
+use std::time::Instant;
+
+use super::state::SideFigures;
+use crate::{Camera, Frame, FrameStats, Gpu, GpuScene, Options, Outcome, Renderer, Result, View};
+
+struct Side {
+    frame: Frame,
+    /// What was last drawn or failed to be. `None` asks for a draw whatever is wanted.
+    shot: Option<(Camera, Options)>,
+    /// Present only while the frame holds all of `shot`.
+    stats: Option<FrameStats>,
+}
+
+/// News of a whole set of frames.
+pub(super) struct Drawn {
+    pub sides: Vec<SideFigures>,
+    /// On the GPU's clock if it has one.
+    pub milliseconds: f64,
+}
+
+pub(super) struct Sides {
+    gpu: Gpu,
+    renderer: Renderer,
+    scene: Option<GpuScene>,
+    sides: Vec<Side>,
+    /// The latest options whose shaders were all compiled.
+    ready: Vec<Options>,
+    /// One set at a time, or a drag across the queue sizes would start a compile for each.
+    compiling: Option<Vec<Options>>,
+    /// When the frames last began to change, until that has been reported.
+    changing_since: Option<Instant>,
+}
+
+impl Sides {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        let mut renderer = Renderer::new(gpu);
+        renderer.set_stage_timing(true);
+        let (sides, ready) = (Vec::new(), Vec::new());
+        Self { gpu: gpu.clone(), renderer, scene: None, sides, ready, compiling: None, changing_since: None }
+    }
+
+    pub(super) fn set_scene(&mut self, scene: GpuScene) {
+        self.scene = Some(scene);
+        for side in &mut self.sides {
+            (side.shot, side.stats) = (None, None);
+        }
+    }
+
+    pub(super) fn is_drawing(&self) -> bool {
+        self.sides.iter().any(|side| side.frame.in_flight() > 0)
+    }
+
+    pub(super) fn is_compiling(&self) -> bool {
+        self.compiling.is_some()
+    }
+
+    pub(super) fn gpu_bytes(&self) -> u64 {
+        self.renderer.gpu_bytes() + self.sides.iter().map(|side| side.frame.gpu_bytes()).sum::<u64>()
+    }
+
+    /// The frames and their view, if each holds a whole picture under the same camera.
+    pub(super) fn whole(&self) -> Option<(Vec<&Frame>, View)> {
+        let (camera, options) = self.sides.first()?.shot.as_ref()?;
+        let is_whole = |side: &Side| side.stats.is_some() && side.shot.as_ref().is_some_and(|shot| shot.0 == *camera);
+        self.sides.iter().all(is_whole).then(|| (self.sides.iter().map(|side| &side.frame).collect(), options.view))
+    }
+
+    /// Submits a draw for each side that is out of date. While `wanted` compiles, earlier options stand in.
+    pub(super) fn draw(&mut self, camera: &Camera, wanted: Vec<Options>) -> Result<()> {
+        if self.compiling.is_none() && wanted != self.ready {
+            if all_ready(&mut self.renderer, &wanted) {
+                self.ready = wanted;
+            } else {
+                self.compiling = Some(wanted);
+            }
+        }
+        let Some(scene) = &self.scene else { return Ok(()) };
+        if self.sides.len() != self.ready.len() {
+            self.sides.resize_with(self.ready.len(), || Side { frame: Frame::new(&self.gpu), shot: None, stats: None });
+            self.changing_since = Some(Instant::now());
+        }
+        for (side, options) in self.sides.iter_mut().zip(&self.ready) {
+            let shot = Some((camera.clone(), options.clone()));
+            if side.shot != shot {
+                (side.shot, side.stats) = (shot, None);
+                self.changing_since = Some(Instant::now());
+                self.renderer.draw(&mut side.frame, scene, camera, options)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes in finished draws and compiles. Returns whether [`Sides::draw`] may now have more to do.
+    pub(super) fn poll(&mut self) -> Result<bool> {
+        let was_drawing = self.is_drawing();
+        for side in self.sides.iter_mut().filter(|side| side.frame.in_flight() > 0) {
+            match self.renderer.poll(&mut side.frame)? {
+                Some(Outcome::Complete(stats)) => side.stats = side.shot.is_some().then_some(stats),
+                Some(Outcome::Overflowed) => side.shot = None,
+                None => {}
+            }
+        }
+        if let Some(compiled) = self.compiling.take_if(|options| all_ready(&mut self.renderer, options)) {
+            self.ready = compiled;
+            return Ok(true);
+        }
+        Ok(was_drawing && !self.is_drawing())
+    }
+
+    /// Reports, once, that the frames have changed and are whole again.
+    pub(super) fn take_drawn(&mut self) -> Option<Drawn> {
+        self.whole()?;
+        let elapsed = self.changing_since.take()?.elapsed();
+        let drawn = self.sides.iter().filter_map(|side| side.shot.as_ref().zip(side.stats.as_ref()));
+        let gpu_ms: Option<f64> = drawn.clone().map(|(_, stats)| stats.gpu_ms()).sum();
+        let sides = drawn.map(|((_, options), stats)| SideFigures {
+            order: options.order,
+            visible_splats: stats.visible_splats,
+            tile_entries: stats.tile_entries,
+            stages: stats.stages.clone(),
+        });
+        Some(Drawn { sides: sides.collect(), milliseconds: gpu_ms.unwrap_or(1e3 * elapsed.as_secs_f64()) })
+    }
+}
+
+/// Asks about every one, because asking is what starts a compile.
+fn all_ready(renderer: &mut Renderer, options: &[Options]) -> bool {
+    options.iter().filter(|options| !renderer.is_ready(options)).count() == 0
+}

@@ -1,0 +1,194 @@
+//! The canvas on a GPU with WebGPU's default limits, without a window, against pictures worked out on the host.
+
+use glam::{DVec3, Quat, Vec2, Vec3};
+
+use super::canvas::Canvas;
+use super::settings::{CompareMode, OrderKind};
+use super::state::State;
+use crate::render::{Measure, Questions};
+use crate::{
+    Camera, Difference, Frame, Gpu, GpuOptions, GpuScene, Heatmap, Options, Order, Outcome, Picture, Renderer, Result,
+    Scene, Splat, View,
+};
+
+/// No multiple of any workgroup's size.
+const SIZE: [u32; 2] = [203, 131];
+
+struct Bench {
+    gpu: Gpu,
+    canvas: Canvas,
+    state: State,
+    camera: Camera,
+    renderer: Renderer,
+    scene: GpuScene,
+}
+
+impl Bench {
+    /// Flat splats that cut through each other, so that the orders differ.
+    fn new(splats: usize) -> Self {
+        let mut random = fastrand::Rng::with_seed(7);
+        let mut vector = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
+        let mut scene = Scene::new(0).unwrap();
+        for _ in 0..splats {
+            let (position, rotation) =
+                ((vector() * Vec3::new(4.0, 3.0, 0.4)).as_dvec3(), Quat::from_scaled_axis(vector()));
+            scene.push(Splat::new(position, Vec3::new(0.3, 0.2, 0.01), rotation, 0.6, 0.5 + 1.5 * vector()), &[]);
+        }
+        let gpu = Gpu::new(&GpuOptions { portable: true, ..GpuOptions::default() }).unwrap();
+        let (mut canvas, mut state) = (Canvas::new(&gpu), State::new(Options::default(), gpu.name()));
+        canvas.set_scene(GpuScene::upload(&gpu, &scene).unwrap(), &mut state.figures);
+        let camera = Camera::look_at(DVec3::new(0.0, 0.0, -4.0), DVec3::ZERO, DVec3::NEG_Y, 50.0, SIZE).unwrap();
+        let (renderer, scene) = (Renderer::new(&gpu), GpuScene::upload(&gpu, &scene).unwrap());
+        Self { gpu, canvas, state, camera, renderer, scene }
+    }
+
+    /// One redraw, as the window does it.
+    fn redraw(&mut self) -> Result<()> {
+        self.canvas.resolve(&self.state);
+        self.canvas.draw(&self.camera, self.state.settings.sides())
+    }
+
+    /// Waits for the GPU, and returns whether another redraw is called for.
+    fn wait(&mut self) -> bool {
+        loop {
+            let news = self.canvas.poll(&mut self.state.figures).unwrap();
+            if !self.canvas.is_drawing() && (news || !self.canvas.is_awaiting_gpu()) {
+                return news || self.state.figures.sides.is_empty();
+            }
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+    }
+
+    fn shown(&self) -> Vec<u8> {
+        self.canvas.download().unwrap().into_rgb8().unwrap()
+    }
+
+    /// Redraws until the canvas is idle, and returns its picture.
+    fn settle(&mut self) -> Vec<u8> {
+        self.redraw().unwrap();
+        while self.wait() {
+            self.redraw().unwrap();
+        }
+        self.shown()
+    }
+
+    fn render(&mut self, order: Order) -> Picture {
+        let options = Options { order, ..self.state.settings.options.clone() };
+        self.renderer.render(&self.scene, &self.camera, &options).unwrap()
+    }
+}
+
+#[test]
+fn comparisons_match_the_host_and_redraw_no_splats() {
+    let mut bench = Bench::new(300);
+    let (global, exact) = (bench.render(Order::Global), bench.render(Order::Exact));
+    let (first, second) = (global.to_rgb8(), exact.to_rgb8());
+    assert!(bench.settle() == first);
+
+    bench.state.settings.toggle_comparison();
+    bench.settle();
+    let difference = Difference::between(&global, &exact).unwrap();
+    assert!(difference.differing_pixels > 0.1);
+    assert_eq!(bench.state.figures.difference, Some(difference));
+    let frames_drawn = bench.state.figures.frame_times.len();
+
+    let each_byte = |pick: &dyn Fn(usize) -> u8| (0..first.len()).map(pick).collect::<Vec<_>>();
+    bench.state.settings.comparison.wipe = 0.25;
+    assert!(bench.settle() == each_byte(&|at| if at / 3 % 203 < 51 { first[at] } else { second[at] }));
+    bench.state.settings.comparison.mode = CompareMode::Flicker;
+    assert!(bench.settle() == first);
+    bench.state.flickered = true;
+    assert!(bench.settle() == second);
+    bench.state.settings.comparison.mode = CompareMode::Difference;
+    assert!(bench.settle() == each_byte(&|at| first[at].abs_diff(second[at]).saturating_mul(8)));
+    assert_eq!(bench.state.figures.frame_times.len(), frames_drawn);
+
+    bench.state.settings.toggle_comparison();
+    assert!(bench.settle() == first);
+    assert_eq!(bench.state.figures.difference, None);
+}
+
+#[test]
+fn heatmaps_match_the_host_and_hold_their_range() {
+    let mut bench = Bench::new(300);
+    bench.state.cursor = Some(Vec2::new(100.5 / 203.0, 60.5 / 131.0));
+    for &view in &View::ALL[1..] {
+        bench.state.settings.options.view = view;
+        let values = bench.render(Order::Global).values;
+        let heatmap = Heatmap::fitted(view, &values);
+        assert!(bench.settle() == heatmap.to_rgb8(&values), "{view}");
+        assert_eq!(bench.state.figures.heatmap, Some((view, heatmap)));
+        assert_eq!(bench.state.figures.value_at_cursor, Some(values[60 * 203 + 100]));
+    }
+
+    bench.state.settings.options.view = View::Tiles;
+    bench.settle();
+    let (_, near_range) = bench.state.figures.heatmap.unwrap();
+    bench.camera.position.z = -30.0;
+    let far = bench.render(Order::Global);
+    let far_range = Heatmap::fitted(View::Tiles, &far.values);
+    assert_ne!(near_range, far_range);
+    assert!(bench.settle() == near_range.to_rgb8(&far.values));
+
+    bench.canvas.fit_heatmap();
+    bench.state.settings.heatmap_opacity = 0.25;
+    let blend = |(color, heat): (u8, u8)| 0.75 * f32::from(color) + 0.25 * f32::from(heat);
+    let blended = far.to_rgb8().into_iter().zip(far_range.to_rgb8(&far.values)).map(blend);
+    assert!(bench.settle().into_iter().zip(blended).all(|(shown, blended)| (f32::from(shown) - blended).abs() <= 0.5));
+}
+
+#[test]
+fn a_range_waits_for_values_to_fit() {
+    let mut bench = Bench::new(300);
+    (bench.state.settings.order, bench.state.settings.options.view) = (OrderKind::Exact, View::OrderError);
+    bench.settle();
+    bench.state.settings.order = OrderKind::Global;
+    let values = bench.render(Order::Global).values;
+    assert!(bench.settle() == Heatmap::fitted(View::OrderError, &values).to_rgb8(&values));
+}
+
+#[test]
+fn every_picture_on_the_way_is_whole() {
+    let mut bench = Bench::new(20_000);
+    bench.camera = bench.camera.with_width(16);
+    let small = bench.settle();
+    // Many times the tile entries, in new and empty textures.
+    bench.camera = bench.camera.with_width(320);
+    let large = bench.render(Order::Global).to_rgb8();
+    let mut draws = 0;
+    while bench.shown() != large {
+        assert!(bench.shown() == small && draws < 10);
+        bench.redraw().unwrap();
+        draws += usize::from(bench.canvas.is_drawing());
+        bench.wait();
+    }
+    assert!(draws > 1, "nothing overflowed");
+}
+
+#[test]
+fn a_failed_draw_keeps_the_picture_and_is_not_retried() {
+    let mut bench = Bench::new(50);
+    let (before, width) = (bench.settle(), bench.camera.width);
+    bench.camera.width = 1 << 20;
+    assert!(bench.redraw().is_err());
+    assert!(bench.settle() == before);
+    (bench.camera.width, bench.camera.position.x) = (width, 1.0);
+    assert!(bench.settle() == bench.render(Order::Global).to_rgb8());
+}
+
+#[test]
+fn squared_errors_are_summed_beyond_32_bits() {
+    let Bench { gpu, mut renderer, scene, camera, .. } = Bench::new(0);
+    let [black, white] = [0.0, 1.0].map(|level| {
+        let (mut frame, options) = (Frame::new(&gpu), Options { background: [level; 3], ..Options::default() });
+        while !matches!(renderer.wait(&mut frame).unwrap(), Some(Outcome::Complete(_))) {
+            renderer.draw(&mut frame, &scene, &camera.with_width(1000), &options).unwrap();
+        }
+        frame
+    });
+    let mut measure = Measure::new(&gpu);
+    measure.ask(&[&black, &white], Questions { difference: true, ..Questions::default() });
+    gpu.finish().unwrap();
+    let Difference { psnr, max_error, differing_pixels } = measure.take().unwrap().unwrap().difference.unwrap();
+    assert_eq!((psnr, max_error, differing_pixels), (Some(0.0), 255, 1.0));
+}

@@ -1,0 +1,101 @@
+//! Counts, times and memory: in the panel, and in brief on the status line.
+
+use egui::{Align2, Button, Frame, Label, Margin, RichText, Sides, TextStyle, Ui, Vec2};
+use egui_plot::{Line, Plot};
+
+use super::{format, theme, widgets};
+use crate::viewer::state::{Figures, State};
+
+pub(super) fn show(ui: &mut Ui, state: &State) {
+    let (Some(open), figures) = (&state.scene, &state.figures) else { return };
+    ui.spacing_mut().item_spacing.y = 3.0;
+    widgets::figure(ui, "Splats loaded", format::count(open.splats.splats().len() as u64));
+    let Some(first) = figures.sides.first() else { return };
+    widgets::figure(ui, "Splats visible", format::count(first.visible_splats));
+    widgets::figure(ui, "Tile entries", format::count(first.tile_entries));
+    widgets::figure(ui, "Scene memory", format::bytes(figures.scene_bytes));
+    widgets::figure(ui, "Frame memory", format::bytes(figures.frame_bytes));
+    ui.add_space(6.0);
+    frame_times(ui, figures);
+    ui.add_space(6.0);
+    stage_times(ui, figures);
+}
+
+fn frame_times(ui: &mut Ui, figures: &Figures) {
+    let Some(&latest) = figures.frame_times.back() else { return };
+    let slowest = figures.frame_times.iter().copied().fold(0.0, f64::max);
+    widgets::figure(ui, "Frame time", format::milliseconds(latest));
+    let points: Vec<_> =
+        figures.frame_times.iter().rev().zip(0..).map(|(&time, age)| [-f64::from(age), time]).collect();
+    let plot = Frame::NONE.fill(theme::WELL).corner_radius(5).inner_margin(4).show(ui, |ui| {
+        Plot::new("frame times")
+            .height(38.0)
+            .min_size(Vec2::ZERO)
+            .sense(egui::Sense::hover())
+            .allow_scroll(false)
+            .allow_zoom(false)
+            .show_axes(false)
+            .show_grid(false)
+            .show_background(false)
+            .show_x(false)
+            .show_y(false)
+            .show(ui, |plot| {
+                plot.set_plot_bounds_x(1.0 - Figures::HISTORY as f64..=0.0);
+                plot.set_plot_bounds_y(0.0..=(1.1 * slowest).max(1e-3));
+                plot.line(Line::new("frame time", points).color(theme::ACCENT).width(1.2).fill(0.0).fill_alpha(0.15));
+            });
+    });
+    let (corner, font) = (plot.response.rect.left_top() + Vec2::new(6.0, 3.0), TextStyle::Small.resolve(ui.style()));
+    ui.painter().text(corner, Align2::LEFT_TOP, format!("peak {}", format::milliseconds(slowest)), font, theme::WEAK);
+}
+
+/// A column of GPU times for each order.
+fn stage_times(ui: &mut Ui, figures: &Figures) {
+    let mut names: Vec<&str> = Vec::new();
+    for &(name, _) in figures.sides.iter().flat_map(|side| &side.stages) {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    if names.is_empty() {
+        ui.weak("This adapter cannot time stages.");
+        return;
+    }
+    widgets::figures(ui, "GPU time", figures.sides.iter().map(|side| RichText::new(side.order.to_string()).weak()));
+    for name in names {
+        let times = figures.sides.iter().map(|side| {
+            let times = side.stages.iter().filter(|stage| stage.0 == name).map(|stage| stage.1);
+            RichText::new(times.reduce(|a, b| a + b).map_or("–".into(), format::milliseconds))
+        });
+        widgets::figures(ui, &format!("   {name}"), times);
+    }
+}
+
+pub(super) fn status_line(ui: &mut Ui, state: &State, help_open: &mut bool) {
+    let figures = &state.figures;
+    let parts = [
+        figures.sides.first().map(|side| format!("{} splats visible", format::count(side.visible_splats))),
+        figures.frame_times.back().map(|&time| format::milliseconds(time)),
+        Some(state.adapter.clone()),
+    ];
+    let status = parts.into_iter().flatten().collect::<Vec<_>>().join("   ·   ");
+    let width = (ui.content_rect().width() - 2.0 * theme::GAP).max(0.0);
+    widgets::floating("status", Align2::LEFT_BOTTOM, Vec2::ZERO).show(ui, |ui| {
+        Frame::NONE.fill(theme::CARD).inner_margin(Margin::symmetric(theme::GAP as i8, 0)).show(ui, |ui| {
+            ui.set_width(width);
+            Sides::new().height(theme::STATUS_HEIGHT).shrink_left().show(
+                ui,
+                |ui| ui.add(Label::new(RichText::new(status).small().weak()).truncate()),
+                |ui| {
+                    if ui.add(Button::new(RichText::new("Controls (F1)").small().weak()).frame(false)).clicked() {
+                        *help_open = true;
+                    }
+                    if figures.compiling {
+                        ui.add_space(theme::GAP);
+                        ui.label(RichText::new("compiling shaders…").small().color(theme::ACCENT));
+                    }
+                },
+            );
+        });
+    });
+}

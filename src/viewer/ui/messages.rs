@@ -1,0 +1,69 @@
+//! What the viewer has to say: a load's progress, notes, warnings and errors.
+
+use std::time::Duration;
+
+use egui::{Align2, Label, ProgressBar, RichText, Sides, Ui, vec2};
+
+use super::{theme, widgets};
+use crate::viewer::state::{Command, Loading, Message, Severity, State};
+
+const NOTE_SECONDS: f64 = 6.0;
+
+/// Stacks the messages at the top right, clear of the panel, whose right edge is at `left`.
+pub(super) fn show(ui: &Ui, state: &mut State, left: f32) {
+    let hovering_file = ui.input(|input| !input.raw.hovered_files.is_empty());
+    if state.messages.is_empty() && state.loading.is_none() && !hovering_file {
+        return;
+    }
+    let margins = 2.0 * theme::GAP + theme::card().total_margin().sum().x;
+    let width = (ui.content_rect().right() - left - margins).clamp(160.0, 360.0);
+    widgets::floating("messages", Align2::RIGHT_TOP, vec2(-theme::GAP, theme::GAP)).show(ui, |ui| {
+        ui.set_max_height(ui.content_rect().height());
+        let mut card = |contents: &mut dyn FnMut(&mut Ui) -> bool| {
+            let card = theme::card().show(ui, |ui| {
+                ui.set_width(width);
+                contents(ui)
+            });
+            card.inner
+        };
+        if hovering_file {
+            card(&mut |ui| ui.colored_label(theme::ACCENT, "Drop to open").clicked());
+        }
+        if state.loading.as_ref().is_some_and(|loading| card(&mut |ui| progress(ui, loading))) {
+            state.commands.push(Command::CancelLoad);
+        }
+        state.messages.retain_mut(|message| !card(&mut |ui| show_message(ui, message)));
+    });
+}
+
+/// Returns whether the user cancelled.
+fn progress(ui: &mut Ui, loading: &Loading) -> bool {
+    let name = loading.path.file_name().unwrap_or(loading.path.as_os_str()).display();
+    let (_, cancel) = Sides::new().shrink_left().show(
+        ui,
+        |ui| ui.add(Label::new(format!("Opening {name}")).truncate()),
+        |ui| ui.button("Cancel"),
+    );
+    let bar = ProgressBar::new(loading.progress.fraction()).desired_height(4.0).fill(theme::ACCENT);
+    ui.add(bar).accessible_name("Progress");
+    ui.request_repaint_after(Duration::from_millis(100));
+    cancel.clicked()
+}
+
+/// Returns whether the message is done with.
+fn show_message(ui: &mut Ui, message: &mut Message) -> bool {
+    let (title, color) = match message.severity {
+        Severity::Note => {
+            ui.add(Label::new(&message.text).wrap().selectable(true));
+            let left = *message.first_shown.get_or_insert(ui.time()) + NOTE_SECONDS - ui.time();
+            ui.request_repaint_after_secs(left.max(0.0) as f32);
+            return left <= 0.0;
+        }
+        Severity::Warning => ("Warning", theme::WARNING),
+        Severity::Error => ("Error", theme::ERROR),
+    };
+    let (_, dismiss) =
+        Sides::new().show(ui, |ui| ui.label(RichText::new(title).color(color)), |ui| ui.button("Dismiss"));
+    ui.add(Label::new(&message.text).wrap().selectable(true));
+    dismiss.clicked()
+}

@@ -1,0 +1,179 @@
+//! The side panel: the scene's name, ways to open another, and every setting.
+
+use egui::{Align2, Key, Label, Rect, RichText, ScrollArea, Sides, TextEdit, Ui, Vec2};
+
+use super::widgets::{self, Dial};
+use super::{comparison, figures, legend, theme};
+use crate::viewer::settings::OrderKind;
+use crate::viewer::state::{Command, State};
+use crate::{Options, Order, View, io};
+
+const WIDTH: f32 = 244.0;
+
+#[derive(Default)]
+pub(super) struct Panel {
+    pub hidden: bool,
+    opening: bool,
+    focus_path: bool,
+    path: String,
+}
+
+impl Panel {
+    pub(super) fn ask_for_path(&mut self) {
+        (self.hidden, self.opening, self.focus_path) = (false, true, true);
+    }
+
+    /// Returns the place that the panel takes.
+    pub(super) fn show(&mut self, ui: &Ui, state: &mut State) -> Rect {
+        let corner = Vec2::splat(theme::GAP);
+        if self.hidden {
+            let handle = widgets::floating("panel handle", Align2::LEFT_TOP, corner).show(ui, |ui| {
+                self.hidden = !widgets::arrow_button(ui, "Show the panel (Tab)", Vec2::RIGHT).clicked();
+            });
+            return handle.response.rect;
+        }
+        let margins = 2.0 * theme::GAP + theme::STATUS_HEIGHT + theme::card().total_margin().sum().y;
+        let height = (ui.content_rect().height() - margins).max(0.0);
+        let panel = widgets::floating("panel", Align2::LEFT_TOP, corner).show(ui, |ui| {
+            theme::card().show(ui, |ui| {
+                ui.set_width(WIDTH);
+                ui.set_max_height(height);
+                self.header(ui, state);
+                ScrollArea::vertical().auto_shrink([false, true]).show(ui, |ui| self.body(ui, state));
+            });
+        });
+        panel.response.rect
+    }
+
+    fn header(&mut self, ui: &mut Ui, state: &State) {
+        let name = state.scene.as_ref().map_or("splatscope", |open| &open.name);
+        Sides::new().height(22.0).shrink_left().show(
+            ui,
+            |ui| ui.add(Label::new(RichText::new(name).heading().color(theme::BRIGHT)).truncate()),
+            |ui| {
+                self.hidden = widgets::arrow_button(ui, "Hide the panel (Tab)", Vec2::LEFT).clicked();
+                if state.scene.is_some() && ui.button("Open…").clicked() {
+                    self.opening = !self.opening;
+                    self.focus_path = self.opening;
+                }
+            },
+        );
+        ui.add_space(2.0);
+    }
+
+    fn body(&mut self, ui: &mut Ui, state: &mut State) {
+        if self.opening || (state.scene.is_none() && state.loading.is_none()) {
+            self.opener(ui, state);
+        }
+        if state.scene.is_some() {
+            essentials(ui, state);
+            ui.separator();
+            comparison::controls(ui, &mut state.settings);
+            widgets::section(ui, "Picture", false, |ui| picture(ui, state));
+            widgets::section(ui, "Figures", true, |ui| figures::show(ui, state));
+        }
+    }
+
+    fn opener(&mut self, ui: &mut Ui, state: &mut State) {
+        let field = TextEdit::singleline(&mut self.path).hint_text("Path of a file or folder").margin(5.0);
+        let field = ui.add(field.desired_width(f32::INFINITY)).accessible_name("Path");
+        if std::mem::take(&mut self.focus_path) {
+            field.request_focus();
+        }
+        ui.horizontal(|ui| {
+            let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+            let path = self.path.trim();
+            if (ui.button("Load").clicked() || entered) && !path.is_empty() {
+                state.commands.push(Command::Open(path.into()));
+                self.opening = false;
+            }
+            if ui.button("Browse…").clicked() {
+                state.commands.push(Command::Browse);
+                self.opening = false;
+            }
+            if ui.button("Demo").clicked() {
+                state.commands.push(Command::Open(io::DEMO.into()));
+                self.opening = false;
+            }
+        });
+        ui.label(RichText::new("Or drop a scene on the window.").small().weak());
+        if state.scene.is_some() {
+            ui.separator();
+        }
+    }
+}
+
+fn essentials(ui: &mut Ui, state: &mut State) {
+    let settings = &mut state.settings;
+    ui.label("Order");
+    widgets::choice(ui, "Order", &mut settings.order, &OrderKind::NAMED);
+
+    let mut queue_size = settings.queue_size;
+    let slider = Dial::new("Queue size", &mut queue_size, 1..=Order::MAX_QUEUE).show(ui);
+    if slider.on_hover_text("How many hits each pixel holds back to sort by depth").changed() {
+        settings.set_queue_size(queue_size);
+    }
+    Dial::new("Alpha threshold", &mut settings.options.alpha_threshold, 1e-4..=0.5)
+        .typed_range(Options::MIN_ALPHA_THRESHOLD..=1.0)
+        .logarithmic()
+        .decimals(6)
+        .show(ui)
+        .on_hover_text("A splat fainter than this at a pixel is left out there");
+
+    ui.label("View");
+    let views: Vec<_> = View::ALL.iter().map(|&view| (view, view.name())).collect();
+    widgets::choice(ui, "View", &mut settings.options.view, &views);
+    if settings.options.view != View::Color {
+        legend::controls(ui, state);
+    }
+}
+
+fn picture(ui: &mut Ui, state: &mut State) {
+    let (Some(open), settings) = (&mut state.scene, &mut state.settings) else { return };
+    let most = open.splats.sh_degree();
+    let mut degree = settings.options.sh_degree.map_or(most, |degree| degree.min(most));
+    let slider = ui.add_enabled_ui(most > 0, |ui| Dial::new("SH degree", &mut degree, 0..=most.max(1)).show(ui));
+    if slider.inner.changed() {
+        // The top of the slider means all that a scene has, the next one too.
+        settings.options.sh_degree = (degree < most).then_some(degree);
+    }
+    let mut fov = open.navigation.camera().fov();
+    if Dial::new("Field of view", &mut fov, 10.0..=140.0).typed_range(1.0..=179.0).suffix("°").show(ui).changed() {
+        open.navigation.set_fov(fov);
+    }
+    Dial::new("Render scale", &mut settings.render_scale, 0.25..=2.0).logarithmic().decimals(2).suffix("×").show(ui);
+    widgets::row(ui, "Background", |ui| {
+        // As bytes, because the float picker would take the channels for linear light.
+        let mut bytes = settings.options.background.map(|channel| (255.0 * channel).round() as u8);
+        if ui.color_edit_button_srgb(&mut bytes).accessible_name("Background colour").changed() {
+            settings.options.background = bytes.map(|byte| f32::from(byte) / 255.0);
+        }
+    });
+    if !open.cameras.is_empty() {
+        widgets::row(ui, "Dataset camera", |ui| {
+            if widgets::arrow_button(ui, "Next camera", Vec2::RIGHT).clicked() {
+                open.step_camera(true);
+            }
+            let number = open.camera_index.map_or("–".into(), |index| index.to_string());
+            let label = ui.label(RichText::new(number).color(theme::BRIGHT));
+            if let Some(index) = open.camera_index {
+                label.on_hover_text(&open.cameras[index].name);
+            }
+            if widgets::arrow_button(ui, "Previous camera", Vec2::LEFT).clicked() {
+                open.step_camera(false);
+            }
+        });
+    }
+    let reset = ui.horizontal(|ui| {
+        if ui.button("First view").clicked() {
+            open.go_home();
+        }
+        if ui.button("Turn over").clicked() {
+            open.navigation.turn_over();
+        }
+        ui.button("Reset").on_hover_text("Put every setting back as it was at the start").clicked()
+    });
+    if reset.inner {
+        state.reset();
+    }
+}

@@ -1,0 +1,250 @@
+//! Drives the interface by the labels of its widgets, with no window and no GPU.
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, pos2, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use glam::{DVec3, Quat, Vec3};
+
+use super::{Interface, install_theme};
+use crate::viewer::state::{Command, Loading, OpenScene, Severity, SideFigures, State};
+use crate::{Camera, Difference, Heatmap, Options, Order, Scene, Splat, View};
+
+type Viewer = Harness<'static, State>;
+
+const IN_THE_SCENE: Pos2 = pos2(600.0, 300.0);
+
+fn dataset_camera(x: f64) -> Camera {
+    Camera::look_at(DVec3::new(x, 0.0, -4.0), DVec3::ZERO, DVec3::NEG_Y, 60.0, [64, 48]).unwrap()
+}
+
+fn without_scene() -> Viewer {
+    let mut interface = Interface::default();
+    let harness = Harness::builder().with_size([1000.0, 1000.0]).with_step_dt(1.0 / 60.0).with_max_steps(200);
+    let state = State::new(Options::default(), "an adapter".into());
+    harness.with_context_setup(install_theme).build_ui_state(move |ui, state| interface.show(ui, state), state)
+}
+
+fn viewer() -> Viewer {
+    let mut scene = Scene::new(2).unwrap();
+    scene.push(Splat::new(DVec3::ZERO, Vec3::ONE, Quat::IDENTITY, 1.0, Vec3::ONE), &[]);
+    let cameras = [0.0, 1.0, 2.0].map(dataset_camera).to_vec();
+    let mut viewer = without_scene();
+    viewer.state_mut().scene =
+        Some(OpenScene::new("a scene".into(), scene, cameras, DVec3::NEG_Y, dataset_camera(0.0)));
+    viewer.run();
+    viewer
+}
+
+fn camera(viewer: &Viewer) -> Camera {
+    viewer.state().scene.as_ref().unwrap().navigation.camera().clone()
+}
+
+fn orders(viewer: &Viewer) -> Vec<Order> {
+    viewer.state().settings.sides().iter().map(|options| options.order).collect()
+}
+
+fn side(order: Order) -> SideFigures {
+    SideFigures { order, visible_splats: 1_234_567, tile_entries: 89, stages: vec![("sort", 0.25)] }
+}
+
+fn click(viewer: &mut Viewer, label: &str) {
+    viewer.get_by_label(label).click();
+    viewer.run();
+}
+
+fn press(viewer: &mut Viewer, key: Key) {
+    viewer.key_press(key);
+    viewer.run();
+}
+
+/// The key in the place of W, on a French keyboard.
+fn forward_key(viewer: &Viewer, pressed: bool) {
+    let modifiers = Modifiers::NONE;
+    viewer.event(Event::Key { key: Key::Z, physical_key: Some(Key::W), pressed, repeat: false, modifiers });
+}
+
+fn drag(viewer: &mut Viewer, button: PointerButton, from: Pos2, to: Pos2) {
+    let modifiers = Modifiers::NONE;
+    viewer.hover_at(from);
+    viewer.event(Event::PointerButton { pos: from, button, pressed: true, modifiers });
+    viewer.hover_at(to);
+    viewer.event(Event::PointerButton { pos: to, button, pressed: false, modifiers });
+    viewer.run();
+}
+
+/// Drags a slider to this share of its length.
+fn slide(viewer: &mut Viewer, name: &str, share: f32) {
+    let rail = viewer.get_by_role_and_label(egui::accesskit::Role::Slider, name).rect();
+    drag(viewer, PointerButton::Primary, rail.center(), rail.lerp_inside([share, 0.5]));
+}
+
+#[test]
+fn the_queue_size_always_has_a_queue_to_change() {
+    let mut viewer = viewer();
+    slide(&mut viewer, "Queue size", 1.0);
+    assert_eq!(orders(&viewer), [Order::Queue(64)]);
+    click(&mut viewer, "Order: exact");
+    click(&mut viewer, "Compare with another order");
+    assert_eq!(orders(&viewer), [Order::Exact, Order::Queue(64)]);
+    click(&mut viewer, "Against: global");
+    slide(&mut viewer, "Queue size", 0.0);
+    assert_eq!(orders(&viewer), [Order::Exact, Order::Queue(1)]);
+    click(&mut viewer, "Order: queue");
+    assert_eq!(orders(&viewer), [Order::Queue(1), Order::Queue(64)]);
+    slide(&mut viewer, "Second queue size", 0.0);
+    assert_eq!(orders(&viewer), [Order::Queue(1); 2]);
+}
+
+#[test]
+fn the_alpha_threshold_is_logarithmic_and_untouched_until_dragged() {
+    let mut viewer = viewer();
+    assert_eq!(viewer.state().settings.options, Options::default());
+    slide(&mut viewer, "Alpha threshold", 0.5);
+    let threshold = viewer.state().settings.options.alpha_threshold;
+    assert!((0.006..=0.008).contains(&threshold), "half way from 0.0001 to 0.5 is {threshold}");
+}
+
+#[test]
+fn reset_undoes_every_setting() {
+    let mut viewer = viewer();
+    let before = viewer.state().settings.clone();
+    click(&mut viewer, "Picture");
+    for name in ["SH degree", "Field of view", "Render scale"] {
+        slide(&mut viewer, name, 0.0);
+    }
+    let settings = &viewer.state().settings;
+    assert_eq!((settings.options.sh_degree, settings.render_scale), (Some(0), 0.25));
+    assert!((camera(&viewer).fov() - 10.0).abs() < 1e-9);
+    click(&mut viewer, "Reset");
+    assert_eq!(viewer.state().settings, before);
+    assert!((camera(&viewer).fov() - 60.0).abs() < 1e-9);
+}
+
+#[test]
+fn keys_choose_orders_views_and_cameras() {
+    let mut viewer = viewer();
+    for (key, order) in [(Key::Num2, Order::Queue(16)), (Key::Num3, Order::Exact), (Key::Num1, Order::Global)] {
+        press(&mut viewer, key);
+        assert_eq!(orders(&viewer), [order]);
+    }
+    press(&mut viewer, Key::C);
+    assert_eq!(orders(&viewer), [Order::Global, Order::Exact]);
+    for &view in View::ALL.iter().cycle().skip(1).take(View::ALL.len()) {
+        press(&mut viewer, Key::V);
+        assert_eq!(viewer.state().settings.options.view, view);
+    }
+    for (key, x) in [(Key::CloseBracket, 1.0), (Key::Home, 0.0), (Key::OpenBracket, 2.0), (Key::CloseBracket, 0.0)] {
+        press(&mut viewer, key);
+        assert_eq!(camera(&viewer), dataset_camera(x));
+    }
+    press(&mut viewer, Key::U);
+    assert_eq!(camera(&viewer).up(), DVec3::Y);
+}
+
+#[test]
+fn keys_reach_the_window_and_its_parts() {
+    let mut viewer = viewer();
+    viewer.key_press_modifiers(Modifiers::COMMAND, Key::O);
+    press(&mut viewer, Key::F11);
+    press(&mut viewer, Key::F12);
+    assert_eq!(viewer.state().commands, [Command::Browse, Command::ToggleFullscreen, Command::Screenshot]);
+    for shown in [true, false] {
+        press(&mut viewer, Key::F1);
+        assert_eq!(viewer.query_by_label("Turn the scene over").is_some(), shown);
+    }
+    for shown in [false, true, false, true] {
+        press(&mut viewer, Key::Tab);
+        assert_eq!(viewer.query_by_label("Order: exact").is_some(), shown);
+        assert_eq!(viewer.ctx.memory(|memory| memory.focused()), None);
+    }
+}
+
+#[test]
+fn each_button_drags_the_camera_its_own_way() {
+    for (button, moves, turns) in [
+        (PointerButton::Primary, true, true),
+        (PointerButton::Secondary, false, true),
+        (PointerButton::Middle, true, false),
+    ] {
+        let mut viewer = viewer();
+        drag(&mut viewer, button, IN_THE_SCENE, IN_THE_SCENE + vec2(80.0, 0.0));
+        let (before, after) = (dataset_camera(0.0), camera(&viewer));
+        assert_eq!((after.position != before.position, after.forward() != before.forward()), (moves, turns));
+    }
+}
+
+#[test]
+fn flight_goes_by_key_position_and_ends_with_the_focus() {
+    let mut viewer = viewer();
+    forward_key(&viewer, true);
+    viewer.run_steps(60);
+    assert!(camera(&viewer).position.z > -3.5);
+    viewer.event(Event::WindowFocused(false));
+    // This fails unless the interface stops asking for frames.
+    viewer.run();
+}
+
+#[test]
+fn typing_a_path_steers_nothing_until_the_scene_is_dragged() {
+    let mut viewer = viewer();
+    click(&mut viewer, "Open…");
+    forward_key(&viewer, true);
+    forward_key(&viewer, false);
+    press(&mut viewer, Key::Num3);
+    assert_eq!((camera(&viewer), orders(&viewer)), (dataset_camera(0.0), vec![Order::Global]));
+    drag(&mut viewer, PointerButton::Secondary, IN_THE_SCENE, IN_THE_SCENE + vec2(80.0, 0.0));
+    press(&mut viewer, Key::Num3);
+    assert_eq!(orders(&viewer), [Order::Exact]);
+}
+
+#[test]
+fn an_empty_window_shows_the_error_and_opens_a_typed_path() {
+    let mut viewer = without_scene();
+    viewer.state_mut().say(Severity::Error, "bad.ply: cut off");
+    viewer.run();
+    viewer.get_by_label("bad.ply: cut off");
+    click(&mut viewer, "Dismiss");
+    assert!(viewer.query_by_label("bad.ply: cut off").is_none());
+    click(&mut viewer, "Path");
+    viewer.get_by_label("Path").type_text(" good.ply ");
+    press(&mut viewer, Key::Enter);
+    assert_eq!(viewer.state().commands, [Command::Open("good.ply".into())]);
+}
+
+#[test]
+fn a_load_can_be_cancelled() {
+    let mut viewer = viewer();
+    viewer.state_mut().loading = Some(Loading { path: "scenes/big.ply".into(), progress: Default::default() });
+    viewer.run();
+    viewer.get_by_label("Opening big.ply");
+    click(&mut viewer, "Cancel");
+    assert_eq!(viewer.state().commands, [Command::CancelLoad]);
+}
+
+#[test]
+fn figures_and_the_legend_are_printed() {
+    let mut viewer = viewer();
+    press(&mut viewer, Key::V);
+    let figures = &mut viewer.state_mut().figures;
+    figures.sides = vec![side(Order::Global), side(Order::Exact)];
+    figures.frame_times.push_back(12.34);
+    figures.difference = Some(Difference::from_sums(2, 51 * 51 + 1, 51, 1));
+    (figures.heatmap, figures.value_at_cursor) = (Some((View::Tiles, Heatmap::new(300.0))), Some(4321.0));
+    viewer.hover_at(IN_THE_SCENE);
+    viewer.run();
+    for text in ["1,234,567", "12.3 ms", "21.76 dB", "51 of 255", "50.00%", "splats per tile", "4,321"] {
+        viewer.get_by_label(text);
+    }
+    click(&mut viewer, "Fit");
+    assert_eq!(viewer.state().commands, [Command::FitHeatmap]);
+}
+
+#[test]
+fn the_divider_drags_without_moving_the_camera() {
+    let mut viewer = viewer();
+    viewer.state_mut().figures.sides = vec![side(Order::Global), side(Order::Exact)];
+    viewer.run();
+    let handle = viewer.get_by_label("Divider handle").rect().center();
+    drag(&mut viewer, PointerButton::Primary, handle, pos2(750.0, 100.0));
+    assert_eq!((viewer.state().settings.comparison.wipe, camera(&viewer)), (0.75, dataset_camera(0.0)));
+}

@@ -1,0 +1,71 @@
+//! Colours, type and spacing: dark and neutral with one accent, so that the scene is what stands out.
+
+use egui::style::{HandleShape, ScrollStyle};
+use egui::{Color32, Context, FontId, Frame, Shadow, Stroke, TextStyle, Theme, vec2};
+
+pub(super) const ACCENT: Color32 = Color32::from_rgb(122, 178, 255);
+pub(super) const BRIGHT: Color32 = Color32::from_rgb(242, 244, 248);
+pub(super) const TEXT: Color32 = Color32::from_rgb(208, 212, 221);
+pub(super) const WEAK: Color32 = Color32::from_rgb(146, 152, 166);
+pub(super) const WARNING: Color32 = Color32::from_rgb(240, 190, 100);
+pub(super) const ERROR: Color32 = Color32::from_rgb(255, 128, 120);
+pub(super) const CARD: Color32 = Color32::from_rgba_premultiplied(20, 21, 26, 246);
+pub(super) const WELL: Color32 = Color32::from_rgb(35, 37, 45);
+pub(super) const SELECTED: Color32 = Color32::from_rgb(52, 84, 132);
+const LINE: Color32 = Color32::from_rgb(45, 48, 57);
+
+/// Between a card and the window's edge, in points.
+pub(super) const GAP: f32 = 12.0;
+pub(super) const STATUS_HEIGHT: f32 = 24.0;
+
+/// The frame of whatever floats over the scene.
+pub(super) fn card() -> Frame {
+    Frame::NONE.fill(CARD).stroke(Stroke::new(1.0, LINE)).corner_radius(10).inner_margin(12)
+}
+
+pub(in crate::viewer) fn install(context: &Context) {
+    context.set_theme(Theme::Dark);
+    context.global_style_mut(|style| {
+        style.text_styles.extend([
+            (TextStyle::Heading, FontId::proportional(17.0)),
+            (TextStyle::Body, FontId::proportional(13.0)),
+            (TextStyle::Button, FontId::proportional(13.0)),
+            (TextStyle::Small, FontId::proportional(11.5)),
+        ]);
+        style.interaction.selectable_labels = false;
+        style.spacing.item_spacing = vec2(6.0, 6.0);
+        style.spacing.button_padding = vec2(8.0, 3.0);
+        style.spacing.interact_size = vec2(40.0, 20.0);
+        style.spacing.slider_rail_height = 4.0;
+        style.spacing.tooltip_width = 280.0;
+        style.spacing.scroll = ScrollStyle { bar_width: 5.0, ..ScrollStyle::floating() };
+
+        let visuals = &mut style.visuals;
+        visuals.weak_text_color = Some(WEAK);
+        visuals.window_fill = CARD.to_opaque();
+        visuals.window_stroke = Stroke::new(1.0, LINE);
+        visuals.popup_shadow = Shadow::NONE;
+        visuals.extreme_bg_color = Color32::from_rgb(13, 14, 17);
+        visuals.selection.bg_fill = SELECTED;
+        visuals.selection.stroke = Stroke::new(1.0, BRIGHT);
+        visuals.slider_trailing_fill = true;
+        visuals.handle_shape = HandleShape::Circle;
+        // A blinking caret would keep an idle window drawing.
+        visuals.text_cursor.blink = false;
+
+        let widgets = &mut visuals.widgets;
+        let (hovered, pressed) = (Color32::from_rgb(50, 54, 65), Color32::from_rgb(62, 67, 81));
+        for (widget, fill, text) in [
+            (&mut widgets.noninteractive, WELL, TEXT),
+            (&mut widgets.inactive, WELL, TEXT),
+            (&mut widgets.hovered, hovered, BRIGHT),
+            (&mut widgets.active, pressed, BRIGHT),
+            (&mut widgets.open, hovered, BRIGHT),
+        ] {
+            (widget.bg_fill, widget.weak_bg_fill) = (fill, fill);
+            (widget.bg_stroke, widget.fg_stroke) = (Stroke::NONE, Stroke::new(1.0, text));
+            (widget.corner_radius, widget.expansion) = (5.into(), 0.0);
+        }
+        widgets.noninteractive.bg_stroke = Stroke::new(1.0, LINE);
+    });
+}

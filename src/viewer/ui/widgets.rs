@@ -1,0 +1,150 @@
+//! The few pieces that the panel and the overlays are built from.
+
+use std::ops::RangeInclusive;
+
+use egui::emath::Numeric;
+use egui::{
+    Align, Align2, Area, Button, CollapsingHeader, DragValue, Frame, Id, Layout, Response, RichText, Shape, Sides,
+    Slider, SliderClamping, Stroke, Ui, Vec2, vec2,
+};
+
+use super::theme;
+
+/// An area over the scene, held to a corner or an edge of the window.
+pub(super) fn floating(name: &str, align: Align2, offset: Vec2) -> Area {
+    Area::new(Id::unique(name)).anchor(align, offset).fade_in(false).constrain(false)
+}
+
+/// A name on the left, and `controls` laid out from the right.
+pub(super) fn row<R>(ui: &mut Ui, name: &str, controls: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.horizontal(|ui| {
+        ui.label(name);
+        ui.with_layout(Layout::right_to_left(Align::Center), controls).inner
+    })
+    .inner
+}
+
+/// A name and its value, set closer than controls are.
+pub(super) fn figure(ui: &mut Ui, name: &str, value: String) {
+    figures(ui, name, [RichText::new(value).color(theme::BRIGHT)].into_iter());
+}
+
+/// A name and several values, in columns that line up from row to row.
+pub(super) fn figures(ui: &mut Ui, name: &str, values: impl DoubleEndedIterator<Item = RichText>) {
+    const COLUMN: f32 = 70.0;
+    Sides::new().height(15.0).show(
+        ui,
+        |ui| ui.weak(name),
+        |ui| {
+            for value in values.rev() {
+                let width = ui.label(value).rect.width();
+                ui.add_space((COLUMN - width).max(0.0));
+            }
+        },
+    );
+}
+
+/// Choices side by side, in rows of at most three. `group` tells them from others of the same name.
+pub(super) fn choice<T: Copy + PartialEq>(ui: &mut Ui, group: &str, value: &mut T, choices: &[(T, &str)]) {
+    const SPACING: f32 = 2.0;
+    Frame::NONE.fill(theme::WELL).corner_radius(7).inner_margin(SPACING).show(ui, |ui| {
+        ui.spacing_mut().item_spacing = Vec2::splat(SPACING);
+        for choices in choices.chunks(3) {
+            let width = (ui.available_width() + SPACING) / choices.len() as f32 - SPACING;
+            ui.horizontal(|ui| {
+                for &(choice, name) in choices {
+                    let button = ui.add_sized([width, 22.0], Button::selectable(*value == choice, name));
+                    if button.accessible_name(format!("{group}: {name}")).clicked() {
+                        *value = choice;
+                    }
+                }
+            });
+        }
+    });
+}
+
+/// A named number with a field to type it in, over a slider as wide as the panel.
+pub(super) struct Dial<'a, N> {
+    name: &'a str,
+    value: &'a mut N,
+    range: RangeInclusive<N>,
+    typed_range: RangeInclusive<N>,
+    logarithmic: bool,
+    decimals: usize,
+    suffix: &'a str,
+}
+
+impl<'a, N: Numeric> Dial<'a, N> {
+    pub(super) fn new(name: &'a str, value: &'a mut N, range: RangeInclusive<N>) -> Self {
+        Self { name, value, typed_range: range.clone(), range, logarithmic: false, decimals: 0, suffix: "" }
+    }
+
+    /// Accepts typed values that are too rare to deserve room on the slider.
+    pub(super) fn typed_range(self, typed_range: RangeInclusive<N>) -> Self {
+        Self { typed_range, ..self }
+    }
+
+    pub(super) fn logarithmic(self) -> Self {
+        Self { logarithmic: true, ..self }
+    }
+
+    pub(super) fn decimals(self, decimals: usize) -> Self {
+        Self { decimals, ..self }
+    }
+
+    pub(super) fn suffix(self, suffix: &'a str) -> Self {
+        Self { suffix, ..self }
+    }
+
+    /// Returns the slider's response, marked as changed if the field was.
+    pub(super) fn show(self, ui: &mut Ui) -> Response {
+        let Self { name, value, range, typed_range, logarithmic, decimals, suffix } = self;
+        let span = if logarithmic { 2.0 * value.to_f64() } else { range.end().to_f64() - range.start().to_f64() };
+        ui.scope(|ui| {
+            ui.spacing_mut().item_spacing.y = 1.0;
+            let field = row(ui, name, |ui| {
+                ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
+                ui.visuals_mut().widgets.inactive.fg_stroke.color = theme::BRIGHT;
+                ui.spacing_mut().button_padding.x = 2.0;
+                ui.spacing_mut().interact_size.x = 16.0;
+                let field = DragValue::new(value).range(typed_range).clamp_existing_to_range(false);
+                let field = field.speed(span / 200.0).max_decimals(decimals).suffix(suffix);
+                ui.add(field.update_while_editing(false)).accessible_name(format!("{name} value"))
+            });
+            ui.spacing_mut().slider_width = ui.available_width();
+            ui.spacing_mut().interact_size.y = 14.0;
+            ui.visuals_mut().selection.bg_fill = theme::ACCENT;
+            ui.visuals_mut().widgets.inactive.fg_stroke = Stroke::new(1.5, theme::ACCENT);
+            let slider = Slider::new(value, range).clamping(SliderClamping::Edits).logarithmic(logarithmic);
+            let mut slider = ui.add(slider.show_value(false).max_decimals(decimals)).accessible_name(name);
+            if field.changed() {
+                slider.mark_changed();
+            }
+            slider
+        })
+        .inner
+    }
+}
+
+/// A part of the panel that folds away.
+pub(super) fn section(ui: &mut Ui, title: &str, open: bool, contents: impl FnOnce(&mut Ui)) {
+    ui.separator();
+    CollapsingHeader::new(RichText::new(title).color(theme::BRIGHT))
+        .default_open(open)
+        .icon(|ui, openness, header| chevron(ui, header.rect.center(), Vec2::angled(openness * 90f32.to_radians())))
+        .show_unindented(ui, contents);
+}
+
+/// A small square button that shows a chevron, pointing along `direction`.
+pub(super) fn arrow_button(ui: &mut Ui, name: &str, direction: Vec2) -> Response {
+    let button = ui.add(Button::new("").min_size(vec2(24.0, 22.0)));
+    chevron(ui, button.rect.center(), direction);
+    button.accessible_name(name).on_hover_text(name)
+}
+
+/// Paints a chevron. The built-in font has no arrows.
+pub(super) fn chevron(ui: &Ui, center: egui::Pos2, direction: Vec2) {
+    let (along, across) = (2.0 * direction, 4.0 * direction.rot90());
+    let points = vec![center - along + across, center + along, center - along - across];
+    ui.painter().add(Shape::line(points, Stroke::new(1.4, theme::TEXT)));
+}

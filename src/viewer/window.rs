@@ -1,0 +1,100 @@
+//! The event loop. It sleeps until there is input, an animation to advance or GPU work to look in on.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, anyhow};
+use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::{Icon, Window, WindowId};
+
+use super::Launch;
+use super::app::App;
+use super::tasks::Finished;
+
+const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 800);
+/// How often work in flight on the GPU is checked.
+const POLL_INTERVAL: Duration = Duration::from_millis(1);
+/// How often input is handled while the GPU is too busy to show its effect.
+const INPUT_INTERVAL: Duration = Duration::from_millis(10);
+
+pub(super) fn run(launch: Launch) -> anyhow::Result<()> {
+    let event_loop = EventLoop::with_user_event().build().map_err(|_| {
+        anyhow!(
+            "no display could be opened; check DISPLAY or WAYLAND_DISPLAY, or save a picture with `splatscope render`"
+        )
+    })?;
+    let mut handler = Handler { launch: Some(launch), proxy: event_loop.create_proxy(), app: None, result: Ok(()) };
+    event_loop.run_app(&mut handler).context("the connection to the display failed")?;
+    handler.result
+}
+
+struct Handler {
+    launch: Option<Launch>,
+    proxy: EventLoopProxy<Finished>,
+    app: Option<App>,
+    result: anyhow::Result<()>,
+}
+
+impl ApplicationHandler<Finished> for Handler {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(launch) = self.launch.take() else { return };
+        match create_window(event_loop, &launch).and_then(|window| App::new(window, launch, self.proxy.clone())) {
+            Ok(app) => self.app = Some(app),
+            Err(error) => {
+                self.result = Err(error);
+                event_loop.exit();
+            }
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(app) = &mut self.app else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::RedrawRequested => app.redraw(),
+            event => app.handle_event(&event),
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, finished: Finished) {
+        if let Some(app) = &mut self.app {
+            app.handle_finished(finished);
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(app) = &mut self.app else { return };
+        app.poll();
+        let now = Instant::now();
+        if app.due().is_some_and(|due| due <= now) {
+            if !app.is_drawing() {
+                app.request_redraw();
+            } else if now >= app.updated_at() + INPUT_INTERVAL {
+                // Presenting would only queue up behind the splats, and might block.
+                app.update();
+            }
+        }
+        let wake = if app.is_awaiting_gpu() { Some(now + POLL_INTERVAL) } else { app.due().filter(|&due| due > now) };
+        event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface and the clipboard must go before the connection to the display does.
+        self.app = None;
+    }
+}
+
+/// The window stays hidden until there is a GPU to draw in it.
+fn create_window(event_loop: &ActiveEventLoop, launch: &Launch) -> anyhow::Result<Arc<Window>> {
+    let icon = image::load_from_memory(include_bytes!("../../assets/icon.png"))?.into_rgba8();
+    let size = launch.window_size.map_or(Size::from(DEFAULT_SIZE), |size| PhysicalSize::<u32>::from(size).into());
+    let attributes = Window::default_attributes()
+        .with_title("splatscope")
+        .with_inner_size(size)
+        .with_window_icon(Some(Icon::from_rgba(icon.to_vec(), icon.width(), icon.height())?))
+        .with_visible(false);
+    Ok(Arc::new(event_loop.create_window(attributes).context("the window could not be opened")?))
+}
