@@ -132,11 +132,9 @@ impl App {
             Some(Presented::NotYet) | None => return self.update_after(RETRY_INTERVAL),
             Some(Presented::Shown) => {}
         }
-        if let Some(camera) = self.camera() {
-            let drawn = self.canvas.draw(&camera, self.state.settings.sides());
-            if self.report(drawn).is_none() {
-                self.update_after(Duration::ZERO);
-            }
+        let drawn = self.canvas.draw(self.camera().as_ref(), self.state.settings.sides());
+        if self.report(drawn).is_none() {
+            self.update_after(Duration::ZERO);
         }
     }
 

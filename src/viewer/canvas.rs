@@ -66,8 +66,10 @@ impl Canvas {
         self.sides.is_drawing() || self.sides.is_compiling() || self.measure.is_busy()
     }
 
-    pub(super) fn draw(&mut self, camera: &Camera, options: Vec<Options>) -> Result<()> {
-        self.sides.draw(camera, options)
+    /// Without a camera there is nothing to draw, but the shaders can compile while the scene loads.
+    pub(super) fn draw(&mut self, camera: Option<&Camera>, options: Vec<Options>) -> Result<()> {
+        self.sides.choose(options);
+        camera.map_or(Ok(()), |camera| self.sides.draw(camera))
     }
 
     /// Brings `figures` up to date without waiting. Returns whether the window should be redrawn.

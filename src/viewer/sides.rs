@@ -67,8 +67,8 @@ impl Sides {
         self.sides.iter().all(is_whole).then(|| (self.sides.iter().map(|side| &side.frame).collect(), options.view))
     }
 
-    /// Submits a draw for each side that is out of date. While `wanted` compiles, earlier options stand in.
-    pub(super) fn draw(&mut self, camera: &Camera, wanted: Vec<Options>) -> Result<()> {
+    /// Sets the options of each side. While their shaders compile, earlier options stand in.
+    pub(super) fn choose(&mut self, wanted: Vec<Options>) {
         if self.compiling.is_none() && wanted != self.ready {
             if all_ready(&mut self.renderer, &wanted) {
                 self.ready = wanted;
@@ -76,6 +76,10 @@ impl Sides {
                 self.compiling = Some(wanted);
             }
         }
+    }
+
+    /// Submits a draw for each side that is out of date.
+    pub(super) fn draw(&mut self, camera: &Camera) -> Result<()> {
         let Some(scene) = &self.scene else { return Ok(()) };
         if self.sides.len() != self.ready.len() {
             self.sides.resize_with(self.ready.len(), || Side { frame: Frame::new(&self.gpu), shot: None, stats: None });

@@ -45,7 +45,7 @@ impl Bench {
     /// One redraw, as the window does it.
     fn redraw(&mut self) -> Result<()> {
         self.canvas.resolve(&self.state);
-        self.canvas.draw(&self.camera, self.state.settings.sides())
+        self.canvas.draw(Some(&self.camera), self.state.settings.sides())
     }
 
     /// Waits for the GPU, and returns whether another redraw is called for.

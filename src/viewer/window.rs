@@ -53,7 +53,10 @@ impl ApplicationHandler<Finished> for Handler {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(app) = &mut self.app else { return };
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => {
+                self.app = None;
+                event_loop.exit();
+            }
             WindowEvent::RedrawRequested => app.redraw(),
             event => app.handle_event(&event),
         }

@@ -1,7 +1,7 @@
 //! Counts, times and memory: in the panel, and in brief on the status line.
 
-use egui::{Align2, Button, Frame, Label, Margin, RichText, Sides, TextStyle, Ui, Vec2};
-use egui_plot::{Line, Plot};
+use egui::{Align2, Button, Frame, Label, Margin, RichText, Sides, Stroke, TextStyle, Ui, Vec2};
+use egui_plot::{Bar, BarChart, Plot};
 
 use super::{format, theme, widgets};
 use crate::viewer::state::{Figures, State};
@@ -25,11 +25,11 @@ fn frame_times(ui: &mut Ui, figures: &Figures) {
     let Some(&latest) = figures.frame_times.back() else { return };
     let slowest = figures.frame_times.iter().copied().fold(0.0, f64::max);
     widgets::figure(ui, "Frame time", format::milliseconds(latest));
-    let points: Vec<_> =
-        figures.frame_times.iter().rev().zip(0..).map(|(&time, age)| [-f64::from(age), time]).collect();
+    let bar = |(&time, age): (&f64, i32)| Bar::new(-f64::from(age), time).width(1.0).fill(theme::SELECTED);
+    let bars = figures.frame_times.iter().rev().zip(0..).map(bar).map(|bar| bar.stroke(Stroke::NONE)).collect();
     let plot = Frame::NONE.fill(theme::WELL).corner_radius(5).inner_margin(4).show(ui, |ui| {
         Plot::new("frame times")
-            .height(38.0)
+            .height(42.0)
             .min_size(Vec2::ZERO)
             .sense(egui::Sense::hover())
             .allow_scroll(false)
@@ -40,9 +40,9 @@ fn frame_times(ui: &mut Ui, figures: &Figures) {
             .show_x(false)
             .show_y(false)
             .show(ui, |plot| {
-                plot.set_plot_bounds_x(1.0 - Figures::HISTORY as f64..=0.0);
-                plot.set_plot_bounds_y(0.0..=(1.1 * slowest).max(1e-3));
-                plot.line(Line::new("frame time", points).color(theme::ACCENT).width(1.2).fill(0.0).fill_alpha(0.15));
+                plot.set_plot_bounds_x(0.5 - Figures::HISTORY as f64..=0.5);
+                plot.set_plot_bounds_y(0.0..=(1.5 * slowest).max(1e-3));
+                plot.bar_chart(BarChart::new("frame time", bars));
             });
     });
     let (corner, font) = (plot.response.rect.left_top() + Vec2::new(6.0, 3.0), TextStyle::Small.resolve(ui.style()));
@@ -80,7 +80,7 @@ pub(super) fn status_line(ui: &mut Ui, state: &State, help_open: &mut bool) {
     ];
     let status = parts.into_iter().flatten().collect::<Vec<_>>().join("   ·   ");
     let width = (ui.content_rect().width() - 2.0 * theme::GAP).max(0.0);
-    widgets::floating("status", Align2::LEFT_BOTTOM, Vec2::ZERO).show(ui, |ui| {
+    widgets::floating(ui, "status", Align2::LEFT_BOTTOM, Vec2::ZERO, |ui| {
         Frame::NONE.fill(theme::CARD).inner_margin(Margin::symmetric(theme::GAP as i8, 0)).show(ui, |ui| {
             ui.set_width(width);
             Sides::new().height(theme::STATUS_HEIGHT).shrink_left().show(

@@ -17,7 +17,7 @@ pub(super) fn show(ui: &Ui, state: &mut State, left: f32) {
     }
     let margins = 2.0 * theme::GAP + theme::card().total_margin().sum().x;
     let width = (ui.content_rect().right() - left - margins).clamp(160.0, 360.0);
-    widgets::floating("messages", Align2::RIGHT_TOP, vec2(-theme::GAP, theme::GAP)).show(ui, |ui| {
+    widgets::floating(ui, "messages", Align2::RIGHT_TOP, vec2(-theme::GAP, theme::GAP), |ui| {
         ui.set_max_height(ui.content_rect().height());
         let mut card = |contents: &mut dyn FnMut(&mut Ui) -> bool| {
             let card = theme::card().show(ui, |ui| {

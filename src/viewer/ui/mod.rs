@@ -14,7 +14,7 @@ mod tests;
 mod theme;
 mod widgets;
 
-use egui::{Align2, Layout, Ui, vec2};
+use egui::{Align2, Ui, vec2};
 
 use self::panel::Panel;
 use self::steering::Steering;
@@ -37,13 +37,11 @@ impl Interface {
         comparison::overlay(ui, state);
         let panel = self.panel.show(ui, state);
         messages::show(ui, state, panel.right());
-        widgets::floating("readouts", Align2::RIGHT_BOTTOM, vec2(-theme::GAP, -theme::GAP - theme::STATUS_HEIGHT))
-            .layout(Layout::top_down(egui::Align::Min))
-            .interactable(false)
-            .show(ui, |ui| {
-                comparison::readout(ui, state);
-                legend::show(ui, state);
-            });
+        let above_status = vec2(-theme::GAP, -theme::GAP - theme::STATUS_HEIGHT);
+        widgets::floating(ui, "readouts", Align2::RIGHT_BOTTOM, above_status, |ui| {
+            comparison::readout(ui, state);
+            legend::show(ui, state);
+        });
         if self.help_open {
             self.help_open = help::show(ui);
         }

@@ -27,22 +27,20 @@ impl Panel {
     pub(super) fn show(&mut self, ui: &Ui, state: &mut State) -> Rect {
         let corner = Vec2::splat(theme::GAP);
         if self.hidden {
-            let handle = widgets::floating("panel handle", Align2::LEFT_TOP, corner).show(ui, |ui| {
+            return widgets::floating(ui, "panel handle", Align2::LEFT_TOP, corner, |ui| {
                 self.hidden = !widgets::arrow_button(ui, "Show the panel (Tab)", Vec2::RIGHT).clicked();
             });
-            return handle.response.rect;
         }
         let margins = 2.0 * theme::GAP + theme::STATUS_HEIGHT + theme::card().total_margin().sum().y;
         let height = (ui.content_rect().height() - margins).max(0.0);
-        let panel = widgets::floating("panel", Align2::LEFT_TOP, corner).show(ui, |ui| {
+        widgets::floating(ui, "panel", Align2::LEFT_TOP, corner, |ui| {
             theme::card().show(ui, |ui| {
                 ui.set_width(WIDTH);
                 ui.set_max_height(height);
                 self.header(ui, state);
                 ScrollArea::vertical().auto_shrink([false, true]).show(ui, |ui| self.body(ui, state));
             });
-        });
-        panel.response.rect
+        })
     }
 
     fn header(&mut self, ui: &mut Ui, state: &State) {
@@ -58,7 +56,7 @@ impl Panel {
                 }
             },
         );
-        ui.add_space(2.0);
+        ui.add_space(4.0);
     }
 
     fn body(&mut self, ui: &mut Ui, state: &mut State) {

@@ -4,15 +4,24 @@ use std::ops::RangeInclusive;
 
 use egui::emath::Numeric;
 use egui::{
-    Align, Align2, Area, Button, CollapsingHeader, DragValue, Frame, Id, Layout, Response, RichText, Shape, Sides,
-    Slider, SliderClamping, Stroke, Ui, Vec2, vec2,
+    Align, Align2, Area, Button, CollapsingHeader, DragValue, Frame, Id, Layout, Rect, Response, RichText, Shape,
+    Sides, Slider, SliderClamping, Stroke, Ui, Vec2, vec2,
 };
 
 use super::theme;
 
-/// An area over the scene, held to a corner or an edge of the window.
-pub(super) fn floating(name: &str, align: Align2, offset: Vec2) -> Area {
-    Area::new(Id::unique(name)).anchor(align, offset).fade_in(false).constrain(false)
+/// Shows `contents` over the scene, held to a corner of the window. Returns the place that they take.
+pub(super) fn floating(ui: &Ui, name: &str, corner: Align2, offset: Vec2, contents: impl FnOnce(&mut Ui)) -> Rect {
+    let id = Id::unique(name);
+    let size_before = ui.memory(|memory| memory.area_rect(id)).map(|rect| rect.size());
+    let area = Area::new(id).anchor(corner, offset).fade_in(false).constrain(false);
+    let rect = area.show(ui, contents).response.rect;
+    // An area is placed by the size that it last had, and an idle window has no next frame to put that right.
+    if corner != Align2::LEFT_TOP && size_before.is_some_and(|size| (size - rect.size()).length() > 0.5) {
+        ui.request_discard("an area changed size");
+        ui.request_repaint();
+    }
+    rect
 }
 
 /// A name on the left, and `controls` laid out from the right.
