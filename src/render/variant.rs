@@ -13,6 +13,8 @@ pub(super) const SUB_TILE: UVec2 = UVec2::new(8, 4);
 pub(super) const COLUMN_PARTS: u32 = 1024;
 pub(super) const ROW_PARTS: u32 = 16;
 
+/// In the global order a thread blends this many pixels, which share the cost of reading a splat.
+const GLOBAL_STACK: u32 = 2;
 /// A queue runs in the smallest of these that holds it, so a few shaders serve every size.
 const QUEUE_PLACES: [u32; 8] = [4, 8, 12, 16, 24, 32, 48, 64];
 /// A longer queue makes each hit dearer, and a shorter one needs more passes.
@@ -48,7 +50,7 @@ impl Variant {
 
     /// How many sub-tiles a workgroup of the rasterizer draws.
     pub(super) fn stack(self) -> u32 {
-        if self.sorting == Sorting::Global { 2 } else { 1 }
+        if self.sorting == Sorting::Global { GLOBAL_STACK } else { 1 }
     }
 
     pub(super) fn project_shader(self) -> Shader {

@@ -40,7 +40,6 @@ fn every_option_matches_and_changes_the_picture() {
         let plain_picture = assert_matches_cpu(&scene, &camera, &plain());
         let degrees = (0..4).map(|degree| Options { sh_degree: Some(degree), ..plain() });
         let others = [
-            Options { alpha_threshold: 0.1, ..plain() },
             Options { alpha_threshold: Options::MIN_ALPHA_THRESHOLD, ..plain() },
             Options { alpha_cap: 0.5, ..plain() },
             Options { alpha_cap: 0.01, alpha_threshold: 0.02, ..plain() },
@@ -51,6 +50,21 @@ fn every_option_matches_and_changes_the_picture() {
         ];
         for options in degrees.chain(others) {
             assert!(psnr(&assert_matches_cpu(&scene, &camera, &options), &plain_picture) < LEAST_PSNR, "{options:?}");
+        }
+    }
+}
+
+#[test]
+fn a_high_alpha_threshold_matches_at_every_pixel() {
+    let (scene, camera) = (jumble(600, 4), camera([64, 48]));
+    let options = |alpha_threshold| Options { alpha_threshold, ..Options::default() };
+    // A hit at the threshold is a visible step, and rounding may put it on either side.
+    let [low, high, usual] = [0.0998, 0.1002, 1.0 / 255.0].map(|at| reference::render(&scene, &camera, &options(at)).unwrap());
+    assert!(psnr(&low, &usual) < 40.0);
+    for device in DEVICES.iter() {
+        for (pixel, color) in device.render(&scene, &camera, &options(0.1)).color.into_iter().enumerate() {
+            let matches = |picture: &Picture| Vec3::from(color).abs_diff_eq(picture.color[pixel].into(), 0.5 / 255.0);
+            assert!(matches(&low) || matches(&high), "{}, pixel {pixel}", device.name);
         }
     }
 }
