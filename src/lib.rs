@@ -1,6 +1,8 @@
 //! Draws Gaussian splat scenes on the GPU, in global, queue-sorted or exact per-pixel order.
 
+mod analysis;
 mod camera;
+mod cli;
 mod error;
 mod gpu;
 pub mod io;
@@ -14,6 +16,8 @@ mod scene;
 mod viewer;
 
 pub use camera::Camera;
+#[doc(hidden)]
+pub use cli::run_command_line;
 pub use error::{Error, Result};
 pub use glam;
 pub use gpu::{Gpu, GpuOptions};

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `splatscope` program.
+
+fn main() -> std::process::ExitCode {
+    splatscope::run_command_line()
+}

@@ -1,0 +1,82 @@
+//! All that is printed: results to standard output, and everything else to standard error.
+
+use std::io::{ErrorKind, Write, stderr, stdout};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::io::Progress;
+
+/// A command's result, for programs and for people.
+pub(super) struct Report {
+    pub(super) json: serde_json::Value,
+    pub(super) lines: Vec<(&'static str, String)>,
+}
+
+impl Report {
+    pub(super) fn print(&self, as_json: bool) -> Result<()> {
+        let width = self.lines.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
+        let text = match as_json {
+            true => format!("{:#}\n", self.json),
+            false => self.lines.iter().map(|(label, value)| format!("{label:width$}  {value}\n")).collect(),
+        };
+        unless_reader_left(stdout().write_all(text.as_bytes()))
+    }
+}
+
+/// The f64 that prints as `value` does, so that JSON says 0.3 and not 0.30000001192092896.
+pub(super) fn decimal(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or(value.into())
+}
+
+/// A reader such as `head` closes the pipe when it has had enough, which is no fault.
+fn unless_reader_left(written: std::io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("the result could not be printed"),
+    }
+}
+
+/// Prints the help that was asked for, or fails with clap's complaint cut to two lines.
+pub(super) fn explain_usage(error: &clap::Error) -> Result<()> {
+    if !error.use_stderr() {
+        return unless_reader_left(error.print());
+    }
+    let text = error.to_string();
+    let complaint = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    let complaint: Vec<&str> = complaint.map(str::trim).filter(|line| !line.is_empty()).collect();
+    bail!("{}\nAdd --help to list the options.", complaint.join(" ").trim_start_matches("error: "))
+}
+
+pub(super) fn tell(message: &str) {
+    // If standard error is closed, there is nowhere left to say so.
+    let _ = writeln!(stderr(), "{message}");
+}
+
+pub(super) fn warn(message: &str) {
+    tell(&format!("warning: {message}"));
+}
+
+/// A bar that shows only on a terminal, and goes when it is dropped.
+pub(super) fn progress_bar(label: &'static str, length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {bar:30} {percent:>3}%").expect("the template is valid");
+    ProgressBar::new(length).with_style(style).with_message(label).with_finish(ProgressFinish::AndClear)
+}
+
+/// Runs `load`, and shows its progress if it takes a while.
+pub(super) fn watch_loading<T>(load: impl FnOnce(&Progress) -> T) -> T {
+    const STEPS: u64 = 100;
+    let progress = &Progress::default();
+    std::thread::scope(|scope| {
+        let (_loading, finished) = channel::<()>();
+        scope.spawn(move || {
+            let bar = progress_bar("Loading", STEPS);
+            while finished.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+                bar.set_position((progress.fraction() * STEPS as f32) as u64);
+            }
+        });
+        load(progress)
+    })
+}
