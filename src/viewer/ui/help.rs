@@ -15,7 +15,7 @@ const CONTROLS: [(&str, &str); 18] = [
     ("Double click", "Set the pivot on the surface"),
     ("Home", "Go back to the first view"),
     ("U", "Turn the scene over"),
-    ("[, ]", "Previous, next dataset camera"),
+    ("[ and ]", "Previous, next dataset camera"),
     ("1, 2, 3", "Global, queue, exact order"),
     ("C", "Compare two orders"),
     ("V", "Next view"),
@@ -28,9 +28,10 @@ const CONTROLS: [(&str, &str); 18] = [
 /// Returns whether the list stays open.
 pub(super) fn show(ui: &Ui) -> bool {
     let modal = Modal::new(Id::unique("help")).frame(theme::card().inner_margin(20)).show(ui, |ui| {
+        ui.set_max_height((ui.content_rect().height() - 80.0).max(0.0));
         ui.label(RichText::new("Controls").heading().color(theme::BRIGHT));
         ui.add_space(6.0);
-        ScrollArea::vertical().max_height(ui.content_rect().height() - 100.0).show(ui, |ui| {
+        ScrollArea::vertical().show(ui, |ui| {
             Grid::new("controls").spacing([28.0, 1.0]).show(ui, |ui| {
                 for (input, action) in CONTROLS {
                     ui.colored_label(theme::ACCENT, input);
