@@ -1,0 +1,153 @@
+//! A private X server with the viewer on it: keys and the mouse go in by xdotool, and pixels come out of a file.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use image::RgbImage;
+use tempfile::TempDir;
+
+/// Long enough for a software GPU on a busy machine. Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// A child process that does not outlive the test.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if let Ok(None) = self.0.try_wait() {
+            // Not `Child::kill`, which would leave the X server no chance to remove its socket.
+            Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().ok();
+            self.0.wait().ok();
+        }
+    }
+}
+
+pub(crate) struct Desktop {
+    viewer: Process,
+    _server: Process,
+    display: String,
+    screen_file: PathBuf,
+    window: String,
+    folder: TempDir,
+}
+
+impl Desktop {
+    /// Runs the viewer in `folder` with these arguments and environment, and gives its window this size.
+    pub(crate) fn open(folder: TempDir, arguments: &[&str], environment: &[(&str, &str)], size: [u32; 2]) -> Self {
+        let log = folder.path().join("Xvfb.log");
+        let server = Command::new("Xvfb")
+            .args("-displayfd 1 -screen 0 1024x768x24 -nocursor -noreset -nolisten tcp -fbdir".split(' '))
+            .arg(folder.path())
+            .stdout(Stdio::piped())
+            .stderr(File::create(&log).unwrap())
+            .spawn();
+        let mut server = Process(server.expect("Xvfb must be installed"));
+        let mut number = String::new();
+        BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
+        assert!(!number.is_empty(), "Xvfb did not start: {}", fs::read_to_string(log).unwrap());
+        let display = format!(":{}", number.trim());
+
+        let viewer = Command::new(env!("CARGO_BIN_EXE_splatscope"))
+            .args(arguments)
+            .current_dir(folder.path())
+            .env_remove("WAYLAND_DISPLAY")
+            .env_remove("WAYLAND_SOCKET")
+            .envs([("DISPLAY", &*display), ("WINIT_X11_SCALE_FACTOR", "1")])
+            .envs(environment.iter().copied())
+            .stderr(File::create(folder.path().join("stderr")).unwrap())
+            .spawn();
+        let (viewer, screen_file) = (Process(viewer.unwrap()), folder.path().join("Xvfb_screen0"));
+        let mut desktop = Self { viewer, _server: server, display, screen_file, window: String::new(), folder };
+        let search = |desktop: &Self| desktop.try_xdotool("search --onlyvisible --name splatscope");
+        desktop.wait_until("the window opens", |desktop| search(desktop).is_some());
+        desktop.window = search(&desktop).unwrap();
+        desktop.resize(size);
+        // There is no window manager to give the focus.
+        desktop.xdotool(&format!("windowmove {0} 0 0 windowfocus {0}", desktop.window));
+        desktop
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub(crate) fn stderr(&self) -> String {
+        fs::read_to_string(self.folder().join("stderr")).unwrap()
+    }
+
+    fn try_xdotool(&self, words: &str) -> Option<String> {
+        let output = Command::new("xdotool").args(words.split(' ')).env("DISPLAY", &self.display).output();
+        let output = output.expect("xdotool must be installed");
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    }
+
+    pub(crate) fn xdotool(&self, words: &str) -> String {
+        self.try_xdotool(words).unwrap_or_else(|| panic!("xdotool {words} failed"))
+    }
+
+    pub(crate) fn title(&self) -> String {
+        self.xdotool(&format!("getwindowname {}", self.window))
+    }
+
+    pub(crate) fn resize(&self, [width, height]: [u32; 2]) {
+        self.xdotool(&format!("windowsize {} {width} {height}", self.window));
+    }
+
+    /// Unmaps the window and maps it again, as minimising does.
+    pub(crate) fn hide_and_show(&self) {
+        self.xdotool(&format!("windowunmap --sync {0} windowmap --sync {0} windowfocus {0}", self.window));
+    }
+
+    /// The screen's file, in XWD format: its contents, where the pixels start, and its width.
+    fn screen_dump(&self) -> (Vec<u8>, usize, u32) {
+        let dump = fs::read(&self.screen_file).unwrap();
+        let field = |index: usize| u32::from_be_bytes(dump[4 * index..][..4].try_into().unwrap());
+        let (header_bytes, width, colormap_entries) = (field(0), field(4), field(19));
+        (dump, (header_bytes + 12 * colormap_entries) as usize, width)
+    }
+
+    pub(crate) fn screen(&self) -> RgbImage {
+        let (dump, start, width) = self.screen_dump();
+        let rgb: Vec<u8> = dump[start..].chunks_exact(4).flat_map(|bgra| [bgra[2], bgra[1], bgra[0]]).collect();
+        RgbImage::from_raw(width, rgb.len() as u32 / (3 * width), rgb).unwrap()
+    }
+
+    /// Marks the screen's top left pixel behind the viewer's back. Whatever the window presents next erases it.
+    pub(crate) fn scribble(&self) {
+        let screen = File::options().write(true).open(&self.screen_file).unwrap();
+        screen.write_all_at(&[3, 2, 1], self.screen_dump().1 as u64).unwrap();
+    }
+
+    pub(crate) fn scribble_remains(&self) -> bool {
+        self.screen()[(0, 0)].0 == [1, 2, 3]
+    }
+
+    /// Waits until the window has drawn nothing for this long.
+    pub(crate) fn wait_until_idle(&mut self, time: Duration) {
+        self.wait_until("the window stops drawing", |desktop| {
+            desktop.scribble();
+            sleep(time);
+            desktop.scribble_remains()
+        });
+    }
+
+    /// On failure, leaves a screenshot in Cargo's folder for tests.
+    pub(crate) fn wait_until(&mut self, what: &str, mut holds: impl FnMut(&Self) -> bool) {
+        let deadline = Instant::now() + PATIENCE;
+        while !holds(self) {
+            let status = self.viewer.0.try_wait().unwrap();
+            if status.is_some() || Instant::now() > deadline {
+                let path =
+                    Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}.png", what.replace([' ', ':'], "-")));
+                self.screen().save(&path).unwrap();
+                panic!("waited in vain until {what}; see {}\nexit: {status:?}\n{}", path.display(), self.stderr());
+            }
+            sleep(Duration::from_millis(50));
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Drives the real window under Xvfb, and compares what it shows with what `splatscope render` writes.
+#![cfg(all(feature = "viewer", target_os = "linux"))]
+
+mod desktop;
+
+use std::fs;
+use std::ops::Range;
+use std::process::Command;
+use std::time::Duration;
+
+use desktop::Desktop;
+use image::RgbImage;
+use tempfile::TempDir;
+
+const SIZE: [u32; 2] = [800, 480];
+/// Between the labels at the top and the readouts at the bottom.
+const CLEAR_ROWS: Range<u32> = 50..300;
+const RIGHT_OF_PANEL: Range<u32> = 290..SIZE[0];
+
+// Places in the panel.
+const OPEN_BUTTON: [u32; 2] = [210, 36];
+const QUEUE_FIELD: [u32; 2] = [262, 120];
+const QUEUE_SLIDER: [u32; 2] = [100, 139];
+const ALPHA_SLIDER: [u32; 2] = [100, 182];
+
+/// A folder with `scene.ply`, whose large flat splats cut through each other, and two cameras.
+fn scene_folder() -> TempDir {
+    const SPLATS: usize = 150;
+    let folder = tempfile::tempdir().unwrap();
+    let properties = "x y z f_dc_0 f_dc_1 f_dc_2 opacity scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3";
+    let properties: String = properties.split(' ').map(|name| format!("property float {name}\n")).collect();
+    let mut ply =
+        format!("ply\nformat binary_little_endian 1.0\nelement vertex {SPLATS}\n{properties}end_header\n").into_bytes();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..SPLATS {
+        let reach = [3.0, 1.8, 0.3, 1.7, 1.7, 1.7, 2.0, 0.3, 0.3, 0.0, 0.0, 0.4, 0.4, 0.4];
+        let middle = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, -1.2, -1.2, -5.0, 1.0, 0.0, 0.0, 0.0];
+        for (reach, middle) in reach.into_iter().zip(middle) {
+            ply.extend(f32::to_le_bytes(middle + reach * (2.0 * random.f32() - 1.0)));
+        }
+    }
+    fs::write(folder.path().join("scene.ply"), ply).unwrap();
+    let cameras = [0.0, 0.5].map(|x| {
+        serde_json::json!({
+            "img_name": x.to_string(), "width": 640, "height": 400, "fx": 500, "fy": 480, "position": [x, 0, -4],
+            "rotation": [[0.96, -0.28, 0], [0.28, 0.96, 0], [0, 0, 1]],
+        })
+    });
+    fs::write(folder.path().join("cameras.json"), serde_json::to_string(&cameras).unwrap()).unwrap();
+    folder
+}
+
+fn render_at(desktop: &Desktop, [width, height]: [u32; 2], options: &str) -> RgbImage {
+    let command = format!("render scene.ply -o expected.png --size {width}x{height} {options}");
+    let mut render = Command::new(env!("CARGO_BIN_EXE_splatscope"));
+    let output = render.args(command.split_whitespace()).current_dir(desktop.folder()).output().unwrap();
+    assert!(output.status.success(), "{command}: {}", String::from_utf8_lossy(&output.stderr));
+    image::open(desktop.folder().join("expected.png")).unwrap().into_rgb8()
+}
+
+fn agree(a: &RgbImage, b: &RgbImage, columns: &Range<u32>, mut rows: Range<u32>) -> bool {
+    rows.all(|y| columns.clone().all(|x| a[(x, y)] == b[(x, y)]))
+}
+
+/// Does `action`, which must change these columns of the window to exactly what `render` draws with `options`.
+fn step(desktop: &mut Desktop, action: impl FnOnce(&mut Desktop), columns: Range<u32>, options: &str) {
+    let expected = render_at(desktop, SIZE, options);
+    let shown = |desktop: &Desktop| agree(&desktop.screen(), &expected, &columns, CLEAR_ROWS);
+    assert!(!shown(desktop), "the picture for `{options}` is already on the screen");
+    action(desktop);
+    desktop.wait_until(&format!("the window shows {options}"), shown);
+}
+
+fn shows(desktop: &mut Desktop, columns: Range<u32>, options: &str) {
+    let expected = render_at(desktop, SIZE, options);
+    let what = format!("the window shows {options}");
+    desktop.wait_until(&what, |desktop| agree(&desktop.screen(), &expected, &columns, CLEAR_ROWS));
+}
+
+fn keys(keys: &str) -> impl FnOnce(&mut Desktop) {
+    move |desktop| drop(desktop.xdotool(&format!("key {keys}")))
+}
+
+/// Sends input, and waits for the window to draw and come to rest, so that the next input gets a frame of its own.
+fn act(desktop: &mut Desktop, words: &str) {
+    desktop.wait_until_idle(Duration::from_millis(200));
+    desktop.xdotool(words);
+    desktop.wait_until("the window answers", |desktop| !desktop.scribble_remains());
+}
+
+fn click(desktop: &mut Desktop, [x, y]: [u32; 2]) {
+    act(desktop, &format!("mousemove {x} {y}"));
+    act(desktop, "click 1");
+}
+
+/// Drags along a row. The ends of a slider are the places where its value is known exactly.
+fn drag([x, y]: [u32; 2], to_x: u32) -> impl FnOnce(&mut Desktop) {
+    move |desktop| {
+        act(desktop, &format!("mousemove {x} {y}"));
+        act(desktop, "mousedown 1");
+        act(desktop, &format!("mousemove {} {y}", x.midpoint(to_x)));
+        act(desktop, &format!("mousemove {to_x} {y}"));
+        act(desktop, "mouseup 1");
+    }
+}
+
+#[test]
+fn flying_sliders_heatmaps_and_the_wipe_show_what_render_draws() {
+    let desktop = &mut Desktop::open(scene_folder(), &["scene.ply"], &[], SIZE);
+    shows(desktop, RIGHT_OF_PANEL, "");
+    assert_eq!(desktop.title(), "scene.ply — splatscope");
+
+    let first_view = desktop.screen();
+    desktop.xdotool("keydown s");
+    desktop.wait_until("flying changes the picture", |desktop| {
+        !agree(&desktop.screen(), &first_view, &RIGHT_OF_PANEL, CLEAR_ROWS)
+    });
+    desktop.xdotool("keyup s");
+    desktop.wait_until_idle(Duration::from_millis(500));
+    step(desktop, keys("bracketright"), RIGHT_OF_PANEL, "--camera 1");
+    step(desktop, keys("Home"), RIGHT_OF_PANEL, "");
+
+    step(desktop, drag(ALPHA_SLIDER, 280), RIGHT_OF_PANEL, "--alpha-threshold 0.5");
+    let faint = "--alpha-threshold 0.0001";
+    step(desktop, drag(ALPHA_SLIDER, 15), RIGHT_OF_PANEL, faint);
+    step(desktop, drag(QUEUE_SLIDER, 280), RIGHT_OF_PANEL, &format!("{faint} --order queue:64"));
+    step(desktop, drag(QUEUE_SLIDER, 15), RIGHT_OF_PANEL, &format!("{faint} --order queue:1"));
+
+    for view in ["tiles", "overdraw", "tested", "order-error", "color"] {
+        step(desktop, keys("v"), RIGHT_OF_PANEL, &format!("{faint} --order queue:1 --show {view}"));
+    }
+
+    let (exact, queue) = (&format!("{faint} --order exact"), &format!("{faint} --order queue:2"));
+    step(desktop, keys("3"), RIGHT_OF_PANEL, exact);
+    step(desktop, keys("c"), 420..SIZE[0], &format!("{faint} --order queue:1"));
+    let type_size = |desktop: &mut Desktop| {
+        click(desktop, QUEUE_FIELD);
+        act(desktop, "key 2");
+        act(desktop, "key Return");
+    };
+    step(desktop, type_size, 420..SIZE[0], queue);
+    shows(desktop, 290..380, exact);
+    step(desktop, drag([400, 100], 600), 290..580, exact);
+    shows(desktop, 620..SIZE[0], queue);
+    assert_eq!(desktop.stderr(), "");
+}
+
+#[test]
+fn the_window_rests_resizes_and_saves_at_twice_the_display_scale() {
+    let desktop =
+        &mut Desktop::open(scene_folder(), &["scene.ply", "--portable"], &[("WINIT_X11_SCALE_FACTOR", "2")], SIZE);
+    shows(desktop, 580..SIZE[0], "--portable");
+
+    // With the panel hidden, only its handle at the top and the status line cover the picture.
+    let size @ [width, height] = [1001, 703];
+    let expected = render_at(desktop, size, "--portable");
+    let shown = |desktop: &Desktop| agree(&desktop.screen(), &expected, &(0..width), 80..height - 50);
+    desktop.xdotool("key Tab");
+    desktop.resize([1, 1]);
+    desktop.resize(size);
+    desktop.wait_until("the picture fills the resized window", shown);
+    desktop.hide_and_show();
+    desktop.wait_until("the picture is back", shown);
+
+    desktop.wait_until_idle(Duration::from_secs(2));
+    desktop.xdotool("key F12");
+    desktop.wait_until("input wakes the window", |desktop| !desktop.scribble_remains());
+    desktop.wait_until("the picture is saved", |desktop| {
+        image::open(desktop.folder().join("splatscope-001.png")).is_ok_and(|saved| saved.into_rgb8() == expected)
+    });
+}
+
+#[test]
+fn a_failed_load_leaves_the_window_and_its_scene() {
+    let folder = scene_folder();
+    fs::write(folder.path().join("bad.ply"), "ply\nnonsense").unwrap();
+    let desktop = &mut Desktop::open(folder, &["bad.ply"], &[], SIZE);
+    desktop.wait_until("the error is printed", |desktop| desktop.stderr().contains("bad.ply"));
+    let type_path = |desktop: &mut Desktop, path: &str| {
+        act(desktop, "key ctrl+a");
+        act(desktop, &format!("type {path}"));
+        act(desktop, "key Return");
+    };
+    click(desktop, [100, 70]);
+    type_path(desktop, "scene.ply");
+    shows(desktop, RIGHT_OF_PANEL, "");
+
+    let before = desktop.screen();
+    click(desktop, OPEN_BUTTON);
+    type_path(desktop, "bad.ply");
+    desktop.wait_until("the error is shown", |desktop| {
+        let is_red = |&image::Rgb([red, green, blue])| red > 200 && green < 135 && blue < 135;
+        let screen = desktop.screen();
+        (420..460).any(|x| (25..45).any(|y| is_red(&screen[(x, y)]) && !is_red(&before[(x, y)])))
+    });
+    assert!(agree(&desktop.screen(), &before, &RIGHT_OF_PANEL, 160..450));
+    assert_eq!(desktop.title(), "scene.ply — splatscope");
+}
+
+#[test]
+fn a_missing_scene_or_display_is_an_error() {
+    for (scene, cause) in [("no-such-scene.ply", "no-such-scene.ply"), ("demo", "no display")] {
+        let mut viewer = Command::new(env!("CARGO_BIN_EXE_splatscope"));
+        viewer.arg(scene).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+        let output = viewer.output().unwrap();
+        assert_eq!(output.status.code(), Some(2));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+    }
+}
