@@ -13,8 +13,6 @@ const MOONLIGHT: Vec3 = Vec3::new(0.5, 0.47, 0.42);
 const SKYLIGHT: Vec3 = Vec3::new(0.5, 0.53, 0.62);
 /// A standard deviation, as a share of the distance between neighbours. Less leaves holes.
 const OVERLAP: f32 = 0.68;
-/// One splat in this many is mirrored, and enlarged to match.
-const MIRROR_EVERY: u32 = 5;
 
 /// A colour from its hexadecimal notation.
 pub(super) fn rgb(hex: u32) -> Vec3 {
@@ -43,15 +41,17 @@ pub(super) struct Paint {
     pub(super) glow: f32,
     /// The colour of the highlight, which is seen only from the moon's mirror direction.
     pub(super) gloss: Vec3,
+    /// One splat in this many is mirrored in the water, and enlarged to match. At 0, none is.
+    pub(super) mirror_every: u32,
 }
 
 impl Paint {
     pub(super) fn matte(color: Vec3) -> Self {
-        Self { color, opacity: 0.95, glow: 0.0, gloss: Vec3::ZERO }
+        Self { color, opacity: 0.95, glow: 0.0, gloss: Vec3::ZERO, mirror_every: 5 }
     }
 
     pub(super) fn light(color: Vec3, opacity: f32) -> Self {
-        Self { color, opacity, glow: 1.0, gloss: Vec3::ZERO }
+        Self { color, opacity, glow: 1.0, gloss: Vec3::ZERO, mirror_every: 0 }
     }
 }
 
@@ -74,6 +74,16 @@ impl Canvas {
         low + (high - low) * self.random.f32()
     }
 
+    /// A random point in the unit ball.
+    pub(super) fn scatter(&mut self) -> Vec3 {
+        loop {
+            let point = Vec3::from([(); 3].map(|()| self.between(-1.0, 1.0)));
+            if point.length() < 1.0 {
+                return point;
+            }
+        }
+    }
+
     /// Covers a surface over the unit square with splats about `spacing` apart, in rows of constant v.
     pub(super) fn surface(
         &mut self,
@@ -93,12 +103,12 @@ impl Canvas {
                 let u = (column as f32 + 0.5) / columns;
                 let across = shape(u + 0.499 / columns, v) - shape(u - 0.499 / columns, v);
                 let along = shape(u, v + 0.499 / rows) - shape(u, v - 0.499 / rows);
-                self.flat(shape(u, v), across * OVERLAP, along * OVERLAP, paint(u, v), true);
+                self.flat(shape(u, v), across * OVERLAP, along * OVERLAP, paint(u, v));
             }
         }
     }
 
-    /// A tube along `path`, which must never run along +X. Both functions take 0 to 1.
+    /// A tube along `path`, which must lie nearly in a plane. Both functions take 0 to 1.
     pub(super) fn tube(
         &mut self,
         spacing: f32,
@@ -118,11 +128,11 @@ impl Canvas {
     }
 
     pub(super) fn ball(&mut self, spacing: f32, center: Vec3, radii: Vec3, paint: impl Fn(f32, f32) -> Paint) {
-        self.surface(spacing, |u, v| center + radii * (around(u) * (v * PI).sin() - Vec3::Y * (v * PI).cos()), paint);
+        self.surface(spacing, |u, v| center + radii * (around(-u) * (v * PI).sin() - Vec3::Y * (v * PI).cos()), paint);
     }
 
     /// One flat splat, whose standard deviations are `across` and the part of `along` perpendicular to it.
-    pub(super) fn flat(&mut self, center: Vec3, across: Vec3, along: Vec3, paint: Paint, sparse_mirror: bool) {
+    pub(super) fn flat(&mut self, center: Vec3, across: Vec3, along: Vec3, paint: Paint) {
         let Some(normal) = across.cross(along).try_normalize() else { return };
         let x_axis = across.normalize();
         let y_axis = normal.cross(x_axis);
@@ -136,10 +146,8 @@ impl Canvas {
         self.scene.push(splat, highlight(MOON.reflect(normal), paint.gloss).as_flattened());
 
         self.painted += 1;
-        if !sparse_mirror {
-            self.mirror(splat, 1.0);
-        } else if self.painted.is_multiple_of(MIRROR_EVERY) {
-            self.mirror(splat, (MIRROR_EVERY as f32).sqrt());
+        if self.painted.is_multiple_of(paint.mirror_every) {
+            self.mirror(splat, (paint.mirror_every as f32).sqrt());
         }
     }
 
@@ -161,7 +169,7 @@ impl Canvas {
         splat.position = (splat.position.as_vec3() * Vec3::new(1.0, -1.0, 1.0) + Vec3::new(ripple, 0.0, ripple)).into();
         splat.rotation = [-x, y, -z, w];
         splat.scale *= enlarge;
-        splat.opacity *= 0.55 * ramp(3.2, 0.0, height);
+        splat.opacity *= 0.3 * ramp(4.0, 0.0, height);
         self.scene.push(splat, &[]);
     }
 }

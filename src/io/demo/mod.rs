@@ -1,7 +1,10 @@
-//! The built-in scene: a lotus pond at night, under an orb of crossing glass. Up is +Y.
+//! The built-in scene: a lotus pond at dusk, under an orb of crossing glass. Up is +Y.
 
 mod canvas;
+mod lotus;
 mod orb;
+mod shore;
+mod sky;
 mod water;
 
 use self::canvas::Canvas;
@@ -11,7 +14,8 @@ pub(super) const CAMERAS: &[u8] = include_bytes!("../../../assets/demo-cameras.j
 
 pub(super) fn scene() -> Result<Scene> {
     let mut canvas = Canvas::new()?;
-    water::paint(&mut canvas);
-    orb::paint(&mut canvas);
+    for paint in [sky::paint, water::paint, lotus::paint, shore::paint, orb::paint] {
+        paint(&mut canvas);
+    }
     Ok(canvas.finish())
 }

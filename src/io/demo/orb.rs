@@ -10,7 +10,7 @@ use glam::{EulerRot, Mat3, Vec2, Vec3};
 
 use super::canvas::{Canvas, Paint, ramp, rgb};
 
-const CENTER: Vec3 = Vec3::new(0.0, 1.5, 0.0);
+const CENTER: Vec3 = Vec3::new(0.0, 1.52, 0.0);
 const RADIUS: f32 = 0.66;
 /// The distance between splats, in standard deviations. This puts about fifty on each pixel.
 const SPACING: f32 = 0.6;
@@ -24,8 +24,8 @@ pub(super) fn paint(canvas: &mut Canvas) {
     ] {
         let on_disc = |point: Vec2| x * point.x + y * point.y;
         glass(canvas, on_disc, rgb(inner), rgb(outer));
-        let gold = Paint { gloss: rgb(0x8c8060), glow: 0.2, ..Paint::matte(rgb(0xf0c060)) };
-        canvas.tube(0.008, |v| CENTER + on_disc(Vec2::from_angle(v * TAU) * RADIUS), |_| 0.012, |_, _| gold);
+        let gold = Paint { gloss: rgb(0x181410), glow: 0.85, ..Paint::matte(rgb(0xffd88c)) };
+        canvas.tube(0.009, |v| CENTER + on_disc(Vec2::from_angle(v * TAU) * RADIUS), |_| 0.006, |_, _| gold);
     }
 }
 
@@ -37,12 +37,12 @@ fn glass(canvas: &mut Canvas, on_disc: impl Fn(Vec2) -> Vec3, inner: Vec3, outer
         let tangential = (0.55 * (radial * RADIUS).sqrt()).min(0.15);
         let count = (TAU * radius / (SPACING * tangential)).ceil();
         let color = inner.lerp(outer, ramp(0.0, RADIUS, radius));
-        let paint = Paint { gloss: rgb(0x303038), ..Paint::light(color, 0.12) };
+        let paint = Paint { gloss: rgb(0x303038), mirror_every: 1, ..Paint::light(color, 0.1) };
         let phase = canvas.between(0.0, 1.0);
         for step in 0..count as u32 {
             let outward = Vec2::from_angle(TAU * (step as f32 + phase) / count);
             let center = CENTER + on_disc(outward * radius);
-            canvas.flat(center, on_disc(outward * radial), on_disc(outward.perp() * tangential), paint, false);
+            canvas.flat(center, on_disc(outward * radial), on_disc(outward.perp() * tangential), paint);
         }
         radius += SPACING * radial;
     }
