@@ -5,6 +5,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use clap::error::ContextKind;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::io::Progress;
@@ -43,6 +44,12 @@ fn unless_reader_left(written: std::io::Result<()>) -> Result<()> {
 pub(super) fn explain_usage(error: &clap::Error) -> Result<()> {
     if !error.use_stderr() {
         return unless_reader_left(error.print());
+    }
+    // clap calls any word after the viewer's arguments a subcommand, even after a misspelt one.
+    if let (clap::error::ErrorKind::ArgumentConflict, Some(word)) =
+        (error.kind(), error.get(ContextKind::InvalidSubcommand))
+    {
+        bail!("unexpected '{word}'; name one scene, or put a command first: render, compare, bench or info");
     }
     let text = error.to_string();
     let complaint = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));

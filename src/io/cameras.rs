@@ -18,7 +18,7 @@ pub fn read_cameras(path: &Path) -> Result<Vec<Camera>> {
 }
 
 pub(super) fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Camera>> {
-    let entries: Vec<Entry> = json::parse(bytes, "a cameras.json, which is a list of cameras")?;
+    let entries: Vec<Entry> = json::parse(bytes, "a list of cameras")?;
     ensure!(!entries.is_empty(), "the list of cameras is empty");
     let camera = |(index, entry): (usize, Entry)| entry.camera().with_context(|| format!("camera {index}"));
     entries.into_iter().enumerate().map(camera).collect()

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
+use serde_json::error::Category;
 
 /// A hundred thousand indented cameras come to a quarter of this.
 const MAX_BYTES: u64 = 256 << 20;
@@ -25,8 +26,9 @@ pub(super) fn read_up_to(source: impl Read, limit: u64) -> Result<Vec<u8>> {
 
 /// Parses `bytes` as JSON that should hold `what`.
 pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8], what: &str) -> Result<T> {
-    serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0).map_err(|error| match error.is_eof() {
-        true => anyhow!("the file is cut short at line {}; copy or download it again", error.line()),
-        false => anyhow!("this is not {what}: {error}"),
+    serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0).map_err(|error| match error.classify() {
+        Category::Eof => anyhow!("the file is cut short at line {}; copy or download it again", error.line()),
+        Category::Data => anyhow!("this cannot be read as {what}: {error}"),
+        _ => anyhow!("this is not valid JSON, which has no NaN, comments or trailing commas: {error}"),
     })
 }

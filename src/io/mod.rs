@@ -10,6 +10,8 @@ mod ply;
 mod progress;
 mod save;
 mod sog;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

@@ -59,7 +59,8 @@ fn a_high_alpha_threshold_matches_at_every_pixel() {
     let (scene, camera) = (jumble(600, 4), camera([64, 48]));
     let options = |alpha_threshold| Options { alpha_threshold, ..Options::default() };
     // A hit at the threshold is a visible step, and rounding may put it on either side.
-    let [low, high, usual] = [0.0998, 0.1002, 1.0 / 255.0].map(|at| reference::render(&scene, &camera, &options(at)).unwrap());
+    let [low, high, usual] =
+        [0.0998, 0.1002, 1.0 / 255.0].map(|at| reference::render(&scene, &camera, &options(at)).unwrap());
     assert!(psnr(&low, &usual) < 40.0);
     for device in DEVICES.iter() {
         for (pixel, color) in device.render(&scene, &camera, &options(0.1)).color.into_iter().enumerate() {

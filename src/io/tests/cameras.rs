@@ -1,0 +1,71 @@
+use glam::{DVec2, DVec3};
+use serde_json::{Value, json};
+
+use super::ply::Ply;
+use super::{Folder, assert_refused, open};
+use crate::io::read_cameras;
+use crate::{Camera, Result};
+
+/// One camera that looks along +Y with +Z up, with `changes` made to it.
+fn file(changes: Value) -> String {
+    let mut camera = json!({
+        "id": 0, "img_name": "café", "width": 200, "height": 100.0, "fx": 80, "fy": 90,
+        "position": [1, 2, 3], "rotation": [[1, 0, 0], [0, 0, 1], [0, -1, 0]],
+    });
+    camera.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    json!([camera]).to_string()
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Camera> {
+    Ok(read_cameras(&Folder::new().write("cameras.json", bytes))?.remove(0))
+}
+
+#[test]
+fn the_rotation_is_camera_to_world_and_the_principal_point_is_honoured() {
+    let camera = read(file(json!({}))).unwrap();
+    assert_eq!((camera.forward(), camera.up(), camera.position), (DVec3::Y, DVec3::Z, DVec3::new(1.0, 2.0, 3.0)));
+    assert_eq!((camera.focal, camera.principal_point), (DVec2::new(80.0, 90.0), DVec2::new(100.0, 50.0)));
+    let shifted = read(file(json!({"cx": 90.5, "cy": 40, "model": "PINHOLE", "radial": [0, 0]}))).unwrap();
+    assert_eq!(shifted.principal_point, DVec2::new(90.5, 40.0));
+}
+
+#[test]
+fn a_byte_order_mark_decides_the_encoding() {
+    let text = format!("\u{feff}{}", file(json!({})));
+    assert_eq!(read(&text).unwrap().name, "café");
+    assert_eq!(read(text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap().name, "café");
+}
+
+#[test]
+fn cameras_that_cannot_be_drawn_are_refused_by_name() {
+    for (changes, cause) in [
+        (json!({"model": "fisheye"}), "camera 0: the lens model \"fisheye\""),
+        (json!({"radial": [0, 0.1]}), "radial"),
+        (json!({"tangential": [0.1, 0]}), "tangential"),
+        (json!({"thin_prism": [0.1, 0]}), "thin_prism"),
+        (json!({"fx": 0}), "focal"),
+        (json!({"width": -1}), "width"),
+        (json!({"rotation": [[2, 0, 0], [0, 1, 0], [0, 0, 1]]}), "rotation"),
+    ] {
+        assert_refused(read(file(changes)), cause);
+    }
+    assert_refused(read(file(json!({})).replace("80", "NaN")), "not valid JSON");
+    assert_refused(read("[]"), "empty");
+    assert_refused(read("{\"frames\": []}"), "list of cameras");
+    assert_refused(read(&file(json!({}))[..40]), "cut short");
+}
+
+#[test]
+fn cameras_beside_a_scene_give_its_up_and_first_view_and_bad_ones_only_a_warning() {
+    let folder = Folder::new();
+    let scene = folder.write("scene.ply", Ply::new(0).bytes());
+    folder.write("cameras.json", file(json!({})));
+    let loaded = open(&scene).unwrap();
+    assert!(loaded.up.abs_diff_eq(DVec3::Z, 1e-12));
+    assert_eq!(loaded.first_view([8, 8]).unwrap(), loaded.cameras[0]);
+
+    folder.write("cameras.json", "[{");
+    let loaded = open(&scene).unwrap();
+    assert!(loaded.cameras.is_empty() && loaded.warnings[0].contains("cameras.json: the file is cut short"));
+    assert!(loaded.first_view([8, 8]).unwrap().up().y < -0.9);
+}
