@@ -69,11 +69,8 @@ impl Tasks {
     /// Finds the surface seen at `place`, from 0 to 1 across and down the picture.
     pub(super) fn pick(&self, scene: Arc<Scene>, camera: Camera, options: Options, place: Vec2) {
         self.spawn(move || {
-            let size = UVec2::new(camera.width, camera.height);
-            let pixel = (place * size.as_vec2()).as_uvec2().min(size - 1);
-            let depth = reference::surface_depth(&scene, &camera, &options, pixel.into());
-            let ray = camera.world_from_camera * camera.ray(pixel.as_dvec2() + 0.5);
-            Finished::Pick(scene, depth.map(|depth| camera.position + depth * ray))
+            let point = surface_point(&scene, &camera, &options, place);
+            Finished::Pick(scene, point)
         });
     }
 
@@ -102,6 +99,13 @@ fn open(gpu: &Gpu, path: &Path, progress: &Progress, first_view: FirstView) -> R
     Ok(Box::new(Opened { scene, on_gpu, warnings: loaded.warnings }))
 }
 
+fn surface_point(scene: &Scene, camera: &Camera, options: &Options, place: Vec2) -> Option<DVec3> {
+    let size = UVec2::new(camera.width, camera.height);
+    let pixel = (place * size.as_vec2()).as_uvec2().min(size - 1);
+    let depth = reference::surface_depth(scene, camera, options, pixel.into())?;
+    Some(camera.position + camera.world_from_camera * camera.ray(pixel.as_dvec2() + 0.5) * depth)
+}
+
 fn save_under_new_name(folder: &Path, size: [u32; 2], rgb8: &[u8]) -> Result<PathBuf> {
     let mut number = 0;
     let path = loop {
@@ -121,7 +125,22 @@ fn save_under_new_name(folder: &Path, size: [u32; 2], rgb8: &[u8]) -> Result<Pat
 
 #[cfg(test)]
 mod tests {
+    use glam::{Quat, Vec3};
+
     use super::*;
+    use crate::Splat;
+
+    #[test]
+    fn a_pick_finds_the_splat_under_the_pointer() {
+        let (mut scene, center) = (Scene::new(0).unwrap(), DVec3::new(1.0, 2.0, 3.0));
+        scene.push(Splat::new(center, Vec3::splat(0.1), Quat::IDENTITY, 1.0, Vec3::ONE), &[]);
+        // The splat is 4 ahead and 2 to the right, where the picture is 8 wide.
+        let eye = DVec3::new(-3.0, 2.0, 5.0);
+        let camera = Camera::look_at(eye, eye + DVec3::X, DVec3::NEG_Y, 90.0, [400, 400]).unwrap();
+        let pick = |x, y| surface_point(&scene, &camera, &Options::default(), Vec2::new(x, y));
+        assert!(pick(0.75, 0.5).unwrap().distance(center) < 0.02);
+        assert_eq!(pick(1.0, 1.0), None);
+    }
 
     #[test]
     fn a_screenshot_never_replaces_a_file() {

@@ -166,6 +166,19 @@ fn every_picture_on_the_way_is_whole() {
 }
 
 #[test]
+fn earlier_options_stand_in_while_shaders_compile() {
+    let mut bench = Bench::new(300);
+    bench.settle();
+    bench.state.settings.set_queue_size(3);
+    bench.camera.position.x = 1.0;
+    bench.redraw().unwrap();
+    assert!(bench.canvas.is_drawing());
+    bench.wait();
+    assert_eq!(bench.state.figures.sides[0].order, Order::Global);
+    assert!(bench.settle() == bench.render(Order::Queue(3)).to_rgb8());
+}
+
+#[test]
 fn a_failed_draw_keeps_the_picture_and_is_not_retried() {
     let mut bench = Bench::new(50);
     let (before, width) = (bench.settle(), bench.camera.width);

@@ -1,6 +1,6 @@
 //! The side panel: the scene's name, ways to open another, and every setting.
 
-use egui::{Align2, Key, Label, Rect, RichText, ScrollArea, Sides, TextEdit, Ui, Vec2};
+use egui::{Align2, Frame, Key, Label, Margin, Rect, RichText, ScrollArea, Sides, TextEdit, Ui, Vec2};
 
 use super::widgets::{self, Dial};
 use super::{comparison, figures, legend, theme};
@@ -9,6 +9,8 @@ use crate::viewer::state::{Command, State};
 use crate::{Options, Order, View, io};
 
 const WIDTH: f32 = 244.0;
+/// The part of the card's margin that the scroll bar takes, clear of the controls.
+const SCROLL_GUTTER: Margin = Margin { right: 9, ..Margin::ZERO };
 
 #[derive(Default)]
 pub(super) struct Panel {
@@ -34,11 +36,13 @@ impl Panel {
         let margins = 2.0 * theme::GAP + theme::STATUS_HEIGHT + theme::card().total_margin().sum().y;
         let height = (ui.content_rect().height() - margins).max(0.0);
         widgets::floating(ui, "panel", Align2::LEFT_TOP, corner, |ui| {
-            theme::card().show(ui, |ui| {
-                ui.set_width(WIDTH);
+            let card = theme::card();
+            card.inner_margin(card.inner_margin - SCROLL_GUTTER).show(ui, |ui| {
+                ui.set_width(WIDTH + SCROLL_GUTTER.rightf());
                 ui.set_max_height(height);
-                self.header(ui, state);
-                ScrollArea::vertical().auto_shrink([false, true]).show(ui, |ui| self.body(ui, state));
+                Frame::NONE.inner_margin(SCROLL_GUTTER).show(ui, |ui| self.header(ui, state));
+                let scroll = ScrollArea::vertical().auto_shrink([false, true]).content_margin(SCROLL_GUTTER);
+                scroll.show(ui, |ui| self.body(ui, state));
             });
         })
     }

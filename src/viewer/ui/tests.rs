@@ -1,6 +1,6 @@
 //! Drives the interface by the labels of its widgets, with no window and no GPU.
 
-use egui::{Event, Key, Modifiers, PointerButton, Pos2, pos2, vec2};
+use egui::{Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::{DVec3, Quat, Vec3};
@@ -174,6 +174,21 @@ fn each_button_drags_the_camera_its_own_way() {
 }
 
 #[test]
+fn the_wheel_moves_in_and_a_double_click_asks_for_a_pivot() {
+    let mut viewer = viewer();
+    let (pos, button, modifiers) = (IN_THE_SCENE, PointerButton::Primary, Modifiers::NONE);
+    viewer.hover_at(pos);
+    for pressed in [true, false, true, false] {
+        viewer.event(Event::PointerButton { pos, button, pressed, modifiers });
+    }
+    let (unit, source, phase) = (MouseWheelUnit::Line, MouseWheelSource::Wheel, TouchPhase::Move);
+    viewer.event(Event::MouseWheel { unit, delta: vec2(0.0, 3.0), phase, source, modifiers });
+    viewer.run();
+    assert_eq!(viewer.state().commands, [Command::PickPivot(glam::Vec2::new(0.6005, 0.3005))]);
+    assert!((-3.5..-2.0).contains(&camera(&viewer).position.z));
+}
+
+#[test]
 fn flight_goes_by_key_position_and_ends_with_the_focus() {
     let mut viewer = viewer();
     forward_key(&viewer, true);
@@ -209,6 +224,24 @@ fn an_empty_window_shows_the_error_and_opens_a_typed_path() {
     viewer.get_by_label("Path").type_text(" good.ply ");
     press(&mut viewer, Key::Enter);
     assert_eq!(viewer.state().commands, [Command::Open("good.ply".into())]);
+}
+
+#[test]
+fn a_dropped_file_is_opened() {
+    #[derive(Debug)]
+    struct Dropped;
+    impl egui::DroppedFile for Dropped {
+        fn path(&self) -> &std::path::Path {
+            "dropped.sog".as_ref()
+        }
+        fn bytes(&self) -> Result<Vec<u8>, String> {
+            Err("only the path is needed".into())
+        }
+    }
+    let mut viewer = viewer();
+    viewer.input_mut().dropped_files.push(std::sync::Arc::new(Dropped));
+    viewer.run();
+    assert_eq!(viewer.state().commands, [Command::Open("dropped.sog".into())]);
 }
 
 #[test]
