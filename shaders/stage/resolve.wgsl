@@ -11,18 +11,19 @@ struct Look {
 }
 
 @group(0) @binding(0) var<uniform> look: Look;
-// 256 colours, packed as R, G, B, A bytes.
-@group(0) @binding(1) var<uniform> palette: array<vec4u, 64>;
+// Each colour's R, G and B from 0 to 255, and the least value that takes it.
+@group(0) @binding(1) var<storage> palette: array<vec4f, 256>;
 @group(0) @binding(2) var first_color: texture_2d<f32>;
 @group(0) @binding(3) var first_values: texture_2d<f32>;
 @group(0) @binding(4) var second_color: texture_2d<f32>;
 @group(0) @binding(5) var second_values: texture_2d<f32>;
 @group(0) @binding(6) var resolved: texture_storage_2d<rgba8unorm, write>;
 
-// Matches `Heatmap::to_rgb8`.
+// Matches `Heatmap::to_rgb8`. Counts often lie just between two colours, where a GPU's division may round either
+// way, so the quotient only names the two and the host's threshold decides.
 fn heat(value: f32) -> vec3f {
-    let index = min(u32(255.0 * saturate(value / look.heatmap_max) + 0.5), 255u);
-    return round(255.0 * unpack4x8unorm(palette[index / 4u][index % 4u]).rgb);
+    let lower = min(u32(255.0 * saturate(value / look.heatmap_max)), 254u);
+    return palette[lower + u32(value >= palette[lower + 1u].w)].rgb;
 }
 
 fn shade(color: texture_2d<f32>, values: texture_2d<f32>, pixel: vec2u) -> vec3f {

@@ -33,6 +33,9 @@ struct LookUniform {
     heatmap_opacity: f32,
 }
 
+/// Each colour's R, G and B from 0 to 255, and the least value that takes it.
+type Palette = [[f32; 4]; 256];
+
 pub(crate) struct Resolve {
     gpu: Gpu,
     kernel: Kernel,
@@ -48,7 +51,7 @@ impl Resolve {
             gpu: gpu.clone(),
             kernel: Kernel::new(gpu, &shader, "resolve"),
             look: gpu.uniform("look", &LookUniform::default()),
-            palette: gpu.uniform("palette", &Heatmap::palette().map(|[red, green, blue]| [red, green, blue, 255])),
+            palette: gpu.storage("palette", size_of::<Palette>() as u64),
             picture: None,
         }
     }
@@ -76,6 +79,9 @@ impl Resolve {
             Mix::Difference(gain) => uniform.gain = gain,
         }
         self.gpu.queue().write_buffer(&self.look, 0, bytemuck::bytes_of(&uniform));
+        if let Some((heatmap, _)) = look.heatmap {
+            self.gpu.queue().write_buffer(&self.palette, 0, bytemuck::bytes_of(&palette(heatmap)));
+        }
 
         let bindings = [
             ("look", self.look.as_entire_binding()),
@@ -125,6 +131,18 @@ impl Download {
     }
 }
 
+fn palette(Heatmap { max }: Heatmap) -> Palette {
+    let colors = Heatmap::palette();
+    std::array::from_fn(|step| {
+        let [red, green, blue] = colors[step].map(f32::from);
+        // Rounding moves the threshold by a few floats at most, so the search starts just below it.
+        let start = ((step as f32 - 0.5) / 255.0 * max * (1.0 - 8.0 * f32::EPSILON)).max(0.0);
+        let mut values = std::iter::successors(Some(start), |value| Some(value.next_up())).take(64);
+        let least = values.find(|value| (255.0 * (value / max) + 0.5) as usize >= step);
+        [red, green, blue, least.unwrap_or(start)]
+    })
+}
+
 fn size_of_view(view: &wgpu::TextureView) -> [u32; 2] {
     [view.texture().width(), view.texture().height()]
 }
@@ -142,4 +160,19 @@ fn create_picture(gpu: &Gpu, [width, height]: [u32; 2]) -> wgpu::TextureView {
         view_formats: &[],
     });
     texture.create_view(&Default::default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_threshold_is_where_the_hosts_colour_changes() {
+        let colors = Heatmap::palette();
+        for heatmap in [1e-4, 0.06, 4.0, 300.0, 777.0, 1e9].map(Heatmap::new) {
+            let thresholds = palette(heatmap).map(|entry| entry[3]);
+            assert_eq!(heatmap.to_rgb8(&thresholds), colors.concat());
+            assert_eq!(heatmap.to_rgb8(&thresholds.map(f32::next_down)[1..]), colors[..255].concat());
+        }
+    }
 }
