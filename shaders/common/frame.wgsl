@@ -25,6 +25,8 @@ struct Frame {
     capacity: vec3u,
     queue_size: u32,
     view: u32,
+    // Where the range of the per-pixel queues' keys starts.
+    least_depth: f32,
 }
 
 // Indices into Counters and Frame.capacity.

@@ -2,16 +2,16 @@
 
 // uses common/frame
 
-const LEAST_TRANSMITTANCE = 1e-4;
-// No logarithm of an alpha reaches this.
-const NO_HITS = 2.0;
+// A hair over 1e-4, so that a second hit at the usual cap closes the pixel however the product is rounded.
+const LEAST_TRANSMITTANCE = 1.00002e-4;
 
 struct Pixel {
     center: vec2f,
     color: vec3f,
+    // What the blended hits let through.
     transmittance: f32,
-    // Raised to NO_HITS once the pixel is opaque, so that one comparison tests for both.
-    log2_threshold: f32,
+    // The same, but it also takes in the hits that were too many. It only falls, so a closed pixel stays closed.
+    running: f32,
     // Counted only given COUNTING.
     tested: u32,
     blended: u32,
@@ -21,30 +21,33 @@ struct Pixel {
 var<private> pixels: array<Pixel, STACK>;
 
 fn new_pixel(position: vec2u) -> Pixel {
-    let threshold = select(NO_HITS, frame.log2_threshold, all(position < frame.image_size));
-    return Pixel(vec2f(position) + 0.5, vec3f(), 1.0, threshold, 0u, 0u);
+    return Pixel(vec2f(position) + 0.5, vec3f(), 1.0, f32(all(position < frame.image_size)), 0u, 0u);
 }
 
 fn is_open(p: u32) -> bool {
-    return pixels[p].log2_threshold < NO_HITS;
+    return pixels[p].running > LEAST_TRANSMITTANCE;
 }
 
+fn close(p: u32) {
+    pixels[p].running = 0.0;
+}
+
+// The splats that pad a batch have a log2_alpha of -FAR, and are not counted.
 fn is_hit(p: u32, log2_alpha: f32) -> bool {
-    if COUNTING {
-        pixels[p].tested += u32(is_open(p));
-    }
-    return log2_alpha >= pixels[p].log2_threshold;
+    pixels[p].tested += u32(COUNTING && is_open(p) && log2_alpha != -FAR);
+    return log2_alpha >= frame.log2_threshold;
 }
 
-// Blends a hit, or else closes the pixel.
-fn blend(p: u32, log2_alpha: f32, color: vec3f) {
+// Blends a hit, unless it would close the pixel. Its branches are short enough to be predicated.
+fn blend(p: u32, hit: bool, log2_alpha: f32, color: vec3f) {
     let alpha = min(exp2(log2_alpha), frame.alpha_cap);
-    let remaining = pixels[p].transmittance * (1.0 - alpha);
-    if remaining > LEAST_TRANSMITTANCE {
-        pixels[p].color += (pixels[p].transmittance * alpha) * color;
-        pixels[p].transmittance = remaining;
+    let weight = pixels[p].running * alpha;
+    if hit {
+        pixels[p].running -= weight;
+    }
+    if hit & is_open(p) {
+        pixels[p].color += weight * color;
+        pixels[p].transmittance = pixels[p].running;
         pixels[p].blended += u32(COUNTING);
-    } else {
-        pixels[p].log2_threshold = NO_HITS;
     }
 }

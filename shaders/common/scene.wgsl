@@ -30,7 +30,7 @@ fn load_gaussian(index: u32) -> Gaussian {
     let shape = scene[chunk.shapes + index];
     let q = normalize(vec4f(unpack2x16snorm(shape.x), unpack2x16snorm(shape.y)));
     let rest = vec4f(unpack2x16unorm(shape.z), unpack2x16unorm(shape.w));
-    let scale = sphere.w * exp2(-f32(SCALE_OCTAVES) * rest.xyz);
+    let scale = sphere.w * exp2(-f32(SCALE_OCTAVES) * rest.xyz * rest.xyz);
     let x = vec3f(0.5 - q.y * q.y - q.z * q.z, q.x * q.y + q.w * q.z, q.x * q.z - q.w * q.y);
     let y = vec3f(q.x * q.y - q.w * q.z, 0.5 - q.x * q.x - q.z * q.z, q.y * q.z + q.w * q.x);
     let z = vec3f(q.x * q.z + q.w * q.y, q.y * q.z - q.w * q.x, 0.5 - q.x * q.x - q.y * q.y);

@@ -2,17 +2,24 @@
 
 // uses order/feed_as_listed
 
+const READ_AHEAD = true;
+
 fn begin_pass() {}
 
-fn visit(i: u32) {
-    let splat = batch[i];
+fn end_batch() {}
+
+fn visit(first: u32) {
+    for (var i = 0u; i < STEP; i++) {
+        blend_splat(batch_splat(first + i));
+    }
+}
+
+fn blend_splat(splat: Splat) {
     let color = color_of(splat);
     for (var p = 0u; p < STACK; p++) {
         // Naming one x lets the compiler share the terms that depend on it alone.
         let strength = log2_alpha(splat, vec2f(pixels[0].center.x, pixels[p].center.y));
-        if is_hit(p, strength) {
-            blend(p, strength, color);
-        }
+        blend(p, is_hit(p, strength), strength, color);
     }
 }
 

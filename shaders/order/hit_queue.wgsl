@@ -1,146 +1,117 @@
-// A pixel's priority queue of hits, for the orders that sort per pixel.
+// The hits that wait at one pixel, for the orders that sort per pixel.
 //
-// The queue is a sorted array of keys in registers. A key is the upper bits of a depth and the number of a slot in
-// workgroup memory, which holds the rest of the hit. Inserting a key then costs one min and one max for each place.
-// Keys that agree in their depth bits are rare, and are settled from the slots.
+// The queue is an array of keys in registers, nearest first. A key is most of a depth's bits, and the number of a
+// slot in workgroup memory that holds the splat's id. So ordering two hits costs one min and one max. Keys that tie
+// in their depth bits are rare, and are settled by a slow comparison.
 //
-// The queue is always full: it starts with blanks that are nearer than any hit, and is drained by pushing fillers
-// that are farther. So one key goes out for each that comes in.
+// A blank is a key that stands for no hit. It is nearer than any hit, and ties with nothing.
 //
-// Constants: QUEUE_PLACES, a multiple of 4, and QUEUE_SLOTS, which is one more than the most keys that are held.
+// Constants: QUEUE_PLACES, a multiple of 4.
 
 const QUADS = QUEUE_PLACES / 4u;
-const SLOT_BITS = firstLeadingBit(QUEUE_SLOTS - 1u) + 1u;
+const SLOT_BITS = firstLeadingBit(QUEUE_PLACES - 1u) + 1u;
 const SLOT_MASK = (1u << SLOT_BITS) - 1u;
-// A slot holds a splat's id, under the depth bits that its key has no room for.
-const ID_BITS = 27u;
 
-// A Hit's depth stays within these, leaving room for the blanks below and the fillers above.
-const LEAST_DEPTH = 0x00800000u;
-const GREATEST_DEPTH = 0x7f000000u;
-const UNUSED_PLACE = 0xffffffffu;
+// Keys tell depths apart over 32 octaves from frame.least_depth, which takes 28 bits. Beyond that range they tie.
+const DEPTH_BITS = 28u;
+const LEAST_KEY = QUEUE_PLACES << SLOT_BITS;
+// Farther than any hit.
+const LAST_KEY = 0xffffffffu;
 
 struct Hit {
-    // The bits of a positive float, which order as the floats do.
-    depth: u32,
+    key: u32,
     id: u32,
 }
 
 var<private> queue: array<vec4u, QUADS>;
-var<private> free_slot: u32;
-var<workgroup> slots: array<array<u32, BATCH>, QUEUE_SLOTS>;
+var<workgroup> slots: array<array<u32, BATCH>, QUEUE_PLACES>;
 
-fn depth_bits(depth: f32) -> u32 {
-    return u32(clamp(bitcast<i32>(depth), i32(LEAST_DEPTH), i32(GREATEST_DEPTH)));
+// The least key that a hit at this depth can have.
+fn key_of(depth: f32) -> u32 {
+    const SHIFT = 32u - DEPTH_BITS;
+    let least = bitcast<i32>(frame.least_depth);
+    let bits = clamp(bitcast<i32>(depth), least + i32(LEAST_KEY >> SHIFT), least + i32((LAST_KEY - 2u * SLOT_MASK) >> SHIFT));
+    return (u32(bits - least) << SHIFT) & ~SLOT_MASK;
 }
 
-// The hit of splat i of the batch. This is the only place where depth is computed, so every pass agrees on it.
-fn batch_hit(i: u32) -> Hit {
-    return Hit(depth_bits(depth_at(batch[i], batch_depths[i], pixels[0].center)), batch_ids[i]);
+// A depth that no hit with this key is nearer than.
+fn depth_of(key: u32) -> f32 {
+    let bits = bitcast<u32>(frame.least_depth) + ((key & ~SLOT_MASK) >> (32u - DEPTH_BITS));
+    return select(bitcast<f32>(bits), 0.0, key <= (LEAST_KEY | SLOT_MASK));
 }
 
-// By depth, then in global order.
-fn precedes(a: Hit, b: Hit) -> bool {
-    if a.depth != b.depth {
-        return a.depth < b.depth;
-    }
-    let keys = vec2f(depths[a.id].global_key, depths[b.id].global_key);
-    return keys.x < keys.y || (keys.x == keys.y && a.id < b.id);
+// The blank with this key's slot.
+fn blank(key: u32) -> u32 {
+    return (key & SLOT_MASK) * (SLOT_MASK + 2u);
 }
 
-// The least key that a hit at this depth can have. The sign bit is not needed.
-fn key_of(depth: u32) -> u32 {
-    return (depth << 1u) & ~SLOT_MASK;
-}
-
-fn holds_hit(key: u32) -> bool {
-    return key >= key_of(LEAST_DEPTH) && key <= (key_of(GREATEST_DEPTH) | SLOT_MASK);
+fn ties(a: u32, b: u32) -> bool {
+    return (a ^ b) <= SLOT_MASK;
 }
 
 fn hit_of(key: u32) -> Hit {
-    let slot = slots[key & SLOT_MASK][thread];
-    return Hit(((key & ~SLOT_MASK) >> 1u) | (slot >> ID_BITS), extractBits(slot, 0u, ID_BITS));
+    return Hit(key, slots[key & SLOT_MASK][thread]);
 }
 
-// Puts a hit in the free slot, and returns its key.
-fn admit(hit: Hit) -> u32 {
-    slots[free_slot][thread] = (hit.depth << ID_BITS) | hit.id;
-    return key_of(hit.depth) | free_slot;
+// The key of splat i of the batch, which takes the slot of the key `free`. It is a blank if the splat is no hit.
+fn admit(i: u32, free: u32) -> u32 {
+    let splat = batch_splat(i);
+    let hit = is_hit(0u, log2_alpha(splat, pixels[0].center));
+    slots[free & SLOT_MASK][thread] = batch_ids[i];
+    return select(blank(free), key_of(depth_at(splat, batch_depth(i), pixels[0].center)) | (free & SLOT_MASK), hit);
 }
 
-// Fills `len` places with blanks. Their depths differ, so they never tie.
-fn clear_queue(len: u32) {
-    for (var quad = 0u; quad < QUADS; quad++) {
-        let places = 4u * quad + vec4u(0u, 1u, 2u, 3u);
-        queue[quad] = select(vec4u(UNUSED_PLACE), places * (SLOT_MASK + 2u), places < vec4u(len));
+// Alpha is cheaper to compute again than to keep.
+fn blend_key(key: u32) {
+    let splat = load_splat(hit_of(key).id);
+    blend(0u, key >= LEAST_KEY, log2_alpha(splat, pixels[0].center), color_of(splat));
+}
+
+// What orders hits whose keys tie: the whole depth, then the global order.
+fn rank_of(id: u32) -> vec3u {
+    let depth = load_depth(id);
+    let whole = max(bitcast<i32>(depth_at(load_splat(id), depth, pixels[0].center)), 0);
+    return vec3u(u32(whole), bitcast<u32>(depth.global_key), id);
+}
+
+fn precedes(a: Hit, b: Hit) -> bool {
+    if !ties(a.key, b.key) {
+        return a.key < b.key;
     }
-    free_slot = len;
+    let first = rank_of(a.id);
+    let second = rank_of(b.id);
+    let before = first < second;
+    return select(select(before.z, before.y, first.y != second.y), before.x, first.x != second.x);
 }
 
-// `key` has left the queue, and keys still in it have the same depth bits. Such keys are interchangeable, so this
-// swaps slots until `key` has the nearest of their hits, or the farthest.
-fn settle_tie(key: u32, nearest: bool) {
-    var tied = vec2u();
+// Puts in order the hits of every run of tied keys that starts before place `end`. Tied keys are interchangeable,
+// so only their slots' contents move.
+fn settle_ties(end: u32) {
+    // Only this copy is indexed by a variable, which would take the queue itself out of registers.
+    var keys: array<vec4u, QUADS>;
     for (var quad = 0u; quad < QUADS; quad++) {
-        for (var i = 0u; i < 4u; i++) {
-            let other = queue[quad][i];
-            let bit = u32((other ^ key) <= SLOT_MASK) << (other & SLOT_MASK & 31u);
-            tied |= select(vec2u(bit, 0u), vec2u(0u, bit), (other & SLOT_MASK) >= 32u);
+        keys[quad] = queue[quad];
+    }
+    for (var place = 1u; place < QUEUE_PLACES; place++) {
+        var at = place;
+        var tied = false;
+        while at > 0u {
+            let far = keys[at / 4u][at % 4u];
+            let near = keys[(at - 1u) / 4u][(at - 1u) % 4u];
+            if !ties(near, far) || far == LAST_KEY {
+                break;
+            }
+            tied = true;
+            let hits = array(hit_of(near), hit_of(far));
+            if precedes(hits[0], hits[1]) {
+                break;
+            }
+            slots[near & SLOT_MASK][thread] = hits[1].id;
+            slots[far & SLOT_MASK][thread] = hits[0].id;
+            at--;
         }
-    }
-    while any(tied != vec2u()) {
-        let slot = select(32u + firstTrailingBit(tied.y), firstTrailingBit(tied.x), tied.x != 0u);
-        tied &= tied - vec2u(1u, u32(tied.x == 0u));
-        if precedes(hit_of((key & ~SLOT_MASK) | slot), hit_of(key)) == nearest {
-            let displaced = slots[key & SLOT_MASK][thread];
-            slots[key & SLOT_MASK][thread] = slots[slot][thread];
-            slots[slot][thread] = displaced;
+        if !tied && place >= end {
+            return;
         }
-    }
-}
-
-// Inserts `key`, and takes out the nearest.
-fn exchange_nearest(key: u32) -> u32 {
-    let nearest = min(key, queue[0].x);
-    for (var quad = 0u; quad < QUADS; quad++) {
-        let next = select(queue[min(quad + 1u, QUADS - 1u)].x, UNUSED_PLACE, quad == QUADS - 1u);
-        queue[quad] = min(max(queue[quad], vec4u(key)), vec4u(queue[quad].yzw, next));
-    }
-    if (queue[0].x ^ nearest) <= SLOT_MASK {
-        settle_tie(nearest, true);
-    }
-    free_slot = nearest & SLOT_MASK;
-    return nearest;
-}
-
-// Inserts `key`, and takes out the farthest. Every place must be in use.
-fn exchange_farthest(key: u32) -> u32 {
-    let farthest = max(key, queue[QUADS - 1u].w);
-    var previous = 0u;
-    for (var quad = 0u; quad < QUADS; quad++) {
-        let old = queue[quad];
-        queue[quad] = max(min(old, vec4u(key)), vec4u(previous, old.xyz));
-        previous = old.w;
-    }
-    if (queue[QUADS - 1u].w ^ farthest) <= SLOT_MASK {
-        settle_tie(farthest, false);
-    }
-    free_slot = farthest & SLOT_MASK;
-    return farthest;
-}
-
-// Inserts `key`, and blends the nearest hit. Its alpha is cheaper to compute again than to keep.
-fn push_and_blend(key: u32) {
-    let nearest = exchange_nearest(key);
-    if holds_hit(nearest) {
-        let splat = splats[hit_of(nearest).id];
-        blend(0u, log2_alpha(splat, pixels[0].center), color_of(splat));
-    }
-}
-
-// Blends what is left in a queue of `len` keys.
-fn drain_queue(len: u32) {
-    for (var i = 1u; i <= len && is_open(0u); i++) {
-        push_and_blend(key_of(GREATEST_DEPTH) + (i << SLOT_BITS) + free_slot);
     }
 }

@@ -9,6 +9,7 @@ const TEAMS = WORKGROUP / 32u;
 // Counts are also summed over groups of parts, which keeps the sums in `scatter` short.
 const PARTS_PER_GROUP = 32u;
 const GROUPS = 32u;
+const LOADS = 16u;
 
 struct SortPass {
     index: u32,
@@ -26,6 +27,8 @@ struct SortPass {
 @group(0) @binding(6) var<storage, read_write> part_counts: array<array<u32, DIGITS>>;
 // Each pass has its own table, which the pass before it clears.
 @group(0) @binding(7) var<storage, read_write> group_counts: array<array<array<atomic<u32>, DIGITS>, GROUPS>, PASSES>;
+// The same buffer, as `scatter` reads it.
+@group(0) @binding(8) var<storage, read> group_totals: array<array<array<u32, DIGITS>, GROUPS>, PASSES>;
 
 var<workgroup> histogram: array<atomic<u32>, DIGITS>;
 // While ranking: for each team and digit, the mask of the threads that hold it. Afterwards: the sorted block.
@@ -87,16 +90,17 @@ fn first_destination(index: u32, occupied: u32) -> u32 {
     let own_group = index / PARTS_PER_GROUP;
     var everywhere = 0u;
     var earlier = 0u;
-    for (var group = 0u; group < GROUPS; group++) {
-        if group * PARTS_PER_GROUP < occupied {
-            let counted = atomicLoad(&group_counts[sort_pass.index][group][thread]);
-            everywhere += counted;
-            earlier += select(0u, counted, group < own_group);
+    // Loads are in sets and under no branch, so that they wait for memory together.
+    for (var first = 0u; first * PARTS_PER_GROUP < occupied; first += LOADS) {
+        for (var i = 0u; i < LOADS; i++) {
+            let counted = group_totals[sort_pass.index][first + i][thread];
+            everywhere += select(0u, counted, (first + i) * PARTS_PER_GROUP < occupied);
+            earlier += select(0u, counted, first + i < own_group);
         }
     }
-    for (var i = 0u; i < PARTS_PER_GROUP; i++) {
-        if i < index % PARTS_PER_GROUP {
-            earlier += part_counts[own_group * PARTS_PER_GROUP + i][thread];
+    for (var first = own_group * PARTS_PER_GROUP; first < index; first += LOADS) {
+        for (var i = 0u; i < LOADS; i++) {
+            earlier += select(0u, part_counts[min(first + i, index)][thread], first + i < index);
         }
     }
     return workgroup_scan(everywhere).before + earlier;
@@ -104,11 +108,12 @@ fn first_destination(index: u32, occupied: u32) -> u32 {
 
 fn team_count(digit: u32) -> u32 {
     let team = thread / 32u;
-    return extractBits(atomicLoad(&team_counts[team / 2u][digit]), 16u * (team % 2u), 16u);
+    return (atomicLoad(&team_counts[team / 2u][digit]) >> (16u * (team % 2u))) & 0xffffu;
 }
 
 // Counts one more key from every thread, and returns how many keys of this team came before it with its digit.
-fn rank_in_team(digit: u32) -> u32 {
+fn rank_in_team(key: u32) -> u32 {
+    let digit = digit_of(key);
     let team = thread / 32u;
     let mask = &scratch[team * DIGITS + digit];
     atomicOr(mask, own_bit());
@@ -153,10 +158,8 @@ fn scatter(invocation: Invocation) {
         var held: array<vec2u, KEYS_PER_THREAD>;
         for (var i = 0u; i < KEYS_PER_THREAD; i++) {
             let source = block + (thread / 32u * KEYS_PER_THREAD + i) * 32u + thread % 32u;
-            held[i] = vec2u(0xffffffffu);
-            if source < part.end {
-                held[i] = vec2u(keys[source], values[source]);
-            }
+            let within = min(source, part.end - 1u);
+            held[i] = vec2u(keys[within] | select(0xffffffffu, 0u, source < part.end), values[within]);
             atomicStore(&scratch[i * WORKGROUP + thread], 0u);
         }
         for (var pair = 0u; pair < TEAMS / 2u; pair++) {
@@ -164,10 +167,11 @@ fn scatter(invocation: Invocation) {
         }
         workgroupBarrier();
 
-        var places: array<u32, KEYS_PER_THREAD>;
-        for (var i = 0u; i < KEYS_PER_THREAD; i++) {
-            places[i] = rank_in_team(digit_of(held[i].x));
-        }
+        // Written out, since drivers keep a loop with barriers rolled, and its arrays in slow memory.
+        var places = array(
+            rank_in_team(held[0].x), rank_in_team(held[1].x), rank_in_team(held[2].x), rank_in_team(held[3].x),
+            rank_in_team(held[4].x), rank_in_team(held[5].x), rank_in_team(held[6].x), rank_in_team(held[7].x),
+        );
         workgroupBarrier();
         let run = start_teams();
         displacements[thread] = destination - run.x;

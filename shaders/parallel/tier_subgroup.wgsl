@@ -43,20 +43,19 @@ fn enter(invocation: Invocation) {
 
 // The sum of `value` over the threads before this one, and over all. Includes a barrier.
 fn workgroup_scan(value: u32) -> Scanned {
-    let within = subgroupExclusiveAdd(value);
+    let up_to_here = subgroupInclusiveAdd(value);
     if place.lane == place.width - 1u {
-        subgroup_totals[place.subgroup] = within + value;
+        subgroup_totals[place.subgroup] = up_to_here;
     }
     workgroupBarrier();
-    var before = 0u;
-    var total = 0u;
-    for (var other = place.lane; other < place.subgroups; other += place.width) {
-        let sum = subgroup_totals[other];
-        before += select(0u, sum, other < place.subgroup);
-        total += sum;
+    // Not subgroupAdd(): NVIDIA's 580 driver miscompiles it here, and real GPUs have few subgroups to add up.
+    var scanned = Scanned(up_to_here - value, 0u);
+    for (var other = 0u; other < place.subgroups; other++) {
+        scanned.before += select(0u, subgroup_totals[other], other < place.subgroup);
+        scanned.total += subgroup_totals[other];
     }
     workgroupBarrier();
-    return Scanned(subgroupAdd(before) + within, subgroupAdd(total));
+    return scanned;
 }
 
 // The mask of the threads for which `yes` holds.

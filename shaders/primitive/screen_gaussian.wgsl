@@ -2,6 +2,7 @@
 // its two records and the functions below. Pixels are given by their centres.
 
 // uses common/frame
+// uses common/records
 
 // What every order needs. It is 32 bytes, one memory transaction.
 struct Splat {
@@ -30,6 +31,35 @@ struct SplatDepth {
 const REACH_MARGIN = 1e-3;
 const PIXEL_MARGIN = 1e-2;
 const DEPTH_MARGIN = 1e-5;
+
+fn pack_splat(splat: Splat) -> Packed {
+    return Packed(
+        vec4u(bitcast<vec3u>(vec3f(splat.center, splat.log2_opacity)), splat.blue_and_columns),
+        vec4u(bitcast<vec3u>(splat.footprint), splat.red_and_green),
+    );
+}
+
+fn unpack_splat(packed: Packed) -> Splat {
+    let low = bitcast<vec3f>(packed.low.xyz);
+    return Splat(low.xy, low.z, packed.low.w, bitcast<vec3f>(packed.high.xyz), packed.high.w);
+}
+
+fn pack_depth(depth: SplatDepth) -> Packed {
+    return Packed(
+        bitcast<vec4u>(vec4f(depth.thickness, depth.center_depth)),
+        bitcast<vec4u>(vec4f(depth.slope, depth.global_key, depth.nearest)),
+    );
+}
+
+fn unpack_depth(packed: Packed) -> SplatDepth {
+    let low = bitcast<vec4f>(packed.low);
+    let high = bitcast<vec4f>(packed.high);
+    return SplatDepth(low.xyz, low.w, high.xy, high.z, high.w);
+}
+
+fn no_splat() -> Splat {
+    return Splat(vec2f(), -FAR, 0u, vec3f(), 0u);
+}
 
 // A triangular map. With a footprint's factors it makes the ellipse a circle.
 fn whiten(factors: vec3f, offset: vec2f) -> vec2f {

@@ -8,7 +8,7 @@ const AXIS = 0u;
 const OUTPUT = SPANS;
 
 @group(0) @binding(3) var<storage, read> ids: array<u32>;
-@group(0) @binding(4) var<storage, read> splats: array<Splat>;
+@group(0) @binding(4) var<storage, read> splats: array<Packed>;
 // A splat's id, then 16 bits each for its first row and for one past its last.
 @group(0) @binding(5) var<storage, read_write> spans: array<vec2u>;
 
@@ -24,7 +24,7 @@ fn items_of(segment: u32) -> vec2u {
 
 fn load_item(index: u32) -> Item {
     let id = ids[index];
-    let splat = splats[id];
+    let splat = unpack_splat(splats[id]);
     return Item(columns_of(splat), id, splat);
 }
 

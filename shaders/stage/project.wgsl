@@ -7,8 +7,8 @@
 // uses primitive/gaussian_projection
 
 @group(0) @binding(4) var<storage, read> visible: array<u32>;
-@group(0) @binding(5) var<storage, read_write> splats: array<Splat>;
-@group(0) @binding(6) var<storage, read_write> depths: array<SplatDepth>;
+@group(0) @binding(5) var<storage, read_write> splats: array<Packed>;
+@group(0) @binding(6) var<storage, read_write> depths: array<Packed>;
 @group(0) @binding(7) var<storage, read_write> keys: array<u32>;
 @group(0) @binding(8) var<storage, read_write> ids: array<u32>;
 
@@ -17,12 +17,12 @@ fn project(id: u32, index: u32) {
     let seen = see(gaussian);
     let color = color_towards(index, normalize(gaussian.position - frame.eye));
     let splat = with_color_and_columns(project_footprint(seen), color);
-    splats[id] = splat;
+    splats[id] = pack_splat(splat);
 
     var key = seen.z;
     if WITH_DEPTH {
         let depth = project_depth(seen, splat);
-        depths[id] = depth;
+        depths[id] = pack_depth(depth);
         key = select(key, depth.nearest, BY_NEAREST);
     }
     // Floats that are not negative sort as their bits do.

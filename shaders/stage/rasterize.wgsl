@@ -5,19 +5,21 @@
 // An order provides:
 //
 //   begin_pass()
-//   visit(i)                     takes splat i of the batch
+//   visit(first)                 takes the STEP splats of the batch from `first` on
+//   end_batch()
 //   wants_more() -> bool         whether this thread needs the rest of the list
 //   end_pass() -> bool           whether it needs the list again from the start
 //
 // and uses a feed, which provides:
 //
-//   rewind(), has_batch() -> bool, next_batch() -> u32
+//   rewind(), has_batch() -> bool
+//   next_batch() -> u32          fills the batch, and returns its length
 
+// uses common/batch
 // uses common/pixel
 // uses primitive/screen_gaussian
 
 const SUB_TILE = vec2u(8u, 4u);
-const BATCH = 32u;
 
 // Values of frame.view.
 const TILES = 1u;
@@ -26,18 +28,14 @@ const TESTED = 3u;
 
 @group(0) @binding(2) var<storage, read> tile_offsets: array<u32>;
 @group(0) @binding(3) var<storage, read> entries: array<u32>;
-@group(0) @binding(4) var<storage, read> splats: array<Splat>;
-@group(0) @binding(5) var<storage, read> depths: array<SplatDepth>;
+@group(0) @binding(4) var<storage, read> splats: array<Packed>;
+@group(0) @binding(5) var<storage, read> depths: array<Packed>;
 @group(0) @binding(6) var color: texture_storage_2d<rgba32float, write>;
 @group(0) @binding(7) var values: texture_storage_2d<r32float, write>;
 
 // The tile's range of `entries`, and the workgroup's pixels.
 var<private> list: vec2u;
 var<private> area: Rect;
-
-var<workgroup> batch: array<Splat, BATCH>;
-var<workgroup> batch_depths: array<SplatDepth, BATCH>;
-var<workgroup> batch_ids: array<u32, BATCH>;
 
 fn list_start(tile: u32) -> u32 {
     if tile == frame.largest_band.x * frame.largest_band.y {
@@ -83,10 +81,12 @@ fn main(invocation: Invocation) {
         rewind();
         while has_batch() && vote(wants_more()) != 0u {
             let count = next_batch();
+            pad_batch(count);
             workgroupBarrier();
-            for (var i = 0u; i < count; i++) {
-                visit(i);
+            for (var first = 0u; first < count; first += STEP) {
+                visit(first);
             }
+            end_batch();
             workgroupBarrier();
         }
         again = vote(end_pass()) != 0u;

@@ -9,10 +9,12 @@ macro_rules! embed {
 }
 
 const FILES: &[(&str, &str)] = embed![
+    "common/batch",
     "common/bin",
     "common/frame",
     "common/pixel",
     "common/rgb8",
+    "common/records",
     "common/scene",
     "common/spherical_harmonics",
     "order/exact",
@@ -20,6 +22,7 @@ const FILES: &[(&str, &str)] = embed![
     "order/feed_nearest_first",
     "order/global",
     "order/hit_queue",
+    "order/list_reader",
     "order/queue",
     "parallel/compact",
     "parallel/prefix",

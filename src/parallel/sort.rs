@@ -68,6 +68,7 @@ impl Primitives {
                 ("sorted_values", to.values),
                 ("part_counts", &part_counts),
                 ("group_counts", &group_counts),
+                ("group_totals", &group_counts),
             ]);
             [count, scatter].map(|kernel| kernel.job(&bindings, [parts, 1]))
         });

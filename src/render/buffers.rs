@@ -12,8 +12,6 @@ pub(super) const ENTRIES: usize = 2;
 
 /// The largest element that each count measures, in bytes.
 const ELEMENT_BYTES: [u64; 3] = [32, 8, 4];
-/// The per-pixel queues keep a splat's id in 27 bits.
-const MAX_VISIBLE: u32 = 1 << 27;
 const FIRST_CAPACITY: u32 = 256;
 
 #[derive(Debug)]
@@ -38,9 +36,7 @@ pub(super) struct Buffers {
 impl Buffers {
     /// The most that each buffer can ever hold on this GPU.
     pub(super) fn limit(gpu: &Gpu) -> Counts {
-        let mut limit = ELEMENT_BYTES.map(|bytes| (gpu.max_binding() / bytes) as u32 & !3);
-        limit[VISIBLE] = limit[VISIBLE].min(MAX_VISIBLE);
-        limit
+        ELEMENT_BYTES.map(|bytes| (gpu.max_binding() / bytes) as u32 & !3)
     }
 
     /// Buffers for a scene of `scene_len` splats, with room for at least `wanted` unless that is beyond the limit.

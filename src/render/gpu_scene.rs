@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 use half::f16;
 use rayon::prelude::*;
 
-use crate::{Error, Gpu, Result, Scene, Splat};
+use crate::{Error, Extent, Gpu, Result, Scene, Splat};
 
 /// How far below a splat's largest standard deviation the other two can be stored, in powers of two.
 pub(super) const SCALE_OCTAVES: u32 = 48;
@@ -40,8 +40,8 @@ pub(super) struct Chunk {
 pub struct GpuScene {
     /// Never empty.
     pub(super) chunks: Vec<Chunk>,
-    /// Positions are stored relative to this, so that f32 serves a scene far from its file's origin.
-    pub(super) origin: DVec3,
+    /// Positions are stored relative to its centre, so that f32 serves a scene far from its file's origin.
+    pub(super) extent: Extent,
     pub(super) sh_degree: u32,
     pub(super) antialiased: bool,
     pub(super) filter: f32,
@@ -56,14 +56,14 @@ impl GpuScene {
         if len as u64 > most {
             return Err(Error::TooLarge(format!("the scene has {len} splats, and this GPU can draw {most}")));
         }
-        let origin = scene.extent().center;
+        let extent = scene.extent();
         let pair_bytes = QUAD * (5 + 2 * sh_stride(scene));
         let chunk_len = 2 * (gpu.max_binding() as usize / pair_bytes);
         let chunks = (0..len.max(1))
             .step_by(chunk_len)
-            .map(|first| upload_chunk(gpu, scene, origin, first..len.min(first + chunk_len)))
+            .map(|first| upload_chunk(gpu, scene, extent.center, first..len.min(first + chunk_len)))
             .collect::<Result<_>>()?;
-        Ok(Self { chunks, origin, sh_degree: scene.sh_degree(), antialiased: scene.antialiased, filter: scene.filter })
+        Ok(Self { chunks, extent, sh_degree: scene.sh_degree(), antialiased: scene.antialiased, filter: scene.filter })
     }
 
     /// The number of splats.
@@ -121,7 +121,8 @@ fn pack(splat: &Splat, origin: DVec3) -> ([f32; 4], [u16; 8]) {
     let largest = scale.max_element();
     let unorm = |value: f32| (value * 65535.0 + 0.5) as u16;
     let [x, y, z, w] = splat.rotation.map(|value| (value * 32767.0 + 0.5f32.copysign(value)) as i16 as u16);
-    let [a, b, c] = scale.to_array().map(|scale| unorm((largest / scale).log2() / SCALE_OCTAVES as f32));
+    // The square root gives the finest steps to the longer axes, which shape the footprint.
+    let [a, b, c] = scale.to_array().map(|scale| unorm(((largest / scale).log2() / SCALE_OCTAVES as f32).sqrt()));
     ((splat.position - origin).as_vec3().extend(largest).to_array(), [x, y, z, w, a, b, c, unorm(splat.opacity)])
 }
 

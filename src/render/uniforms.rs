@@ -26,7 +26,8 @@ pub(super) struct FrameUniforms {
     capacity: Counts,
     queue_size: u32,
     view: u32,
-    padding: [u32; 3],
+    least_depth: f32,
+    padding: [u32; 2],
 }
 
 impl FrameUniforms {
@@ -37,7 +38,7 @@ impl FrameUniforms {
             if options.alpha_cap < options.alpha_threshold { 1.0 } else { options.alpha_threshold.log2() };
         Self {
             camera_from_world: [0, 1, 2].map(|row| camera.world_from_camera.row(row).as_vec3().extend(0.0).into()),
-            eye: (camera.position - scene.origin).as_vec3().into(),
+            eye: (camera.position - scene.extent.center).as_vec3().into(),
             near: options.near,
             focal: camera.focal.as_vec2().into(),
             principal_point: camera.principal_point.as_vec2().into(),
@@ -59,7 +60,9 @@ impl FrameUniforms {
                 View::Overdraw => 2,
                 View::Tested => 3,
             },
-            padding: [0; 3],
+            // The keys span 32 octaves, which this centres on the scene's size.
+            least_depth: (scene.extent.radius / 65536.0).clamp(1e-30, 1e20) as f32,
+            padding: [0; 2],
         }
     }
 }
@@ -103,7 +106,7 @@ mod tests {
         assert_layout! {
             "Frame", FrameUniforms, camera_from_world, eye, near, focal, principal_point, image_size, largest_band,
             band_origin, band_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
-            capacity, queue_size, view
+            capacity, queue_size, view, least_depth
         }
     }
 }

@@ -17,8 +17,8 @@ pub(super) const ROW_PARTS: u32 = 16;
 const GLOBAL_STACK: u32 = 2;
 /// A queue runs in the smallest of these that holds it, so a few shaders serve every size.
 const QUEUE_PLACES: [u32; 8] = [4, 8, 12, 16, 24, 32, 48, 64];
-/// A longer queue makes each hit dearer, and a shorter one needs more passes.
-const EXACT_PLACES: u32 = 12;
+/// The most that the exact order's queue grows to. More would cost registers, and fewer would cost passes.
+const EXACT_PLACES: u32 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Sorting {
@@ -65,12 +65,12 @@ impl Variant {
             .constant("STACK", self.stack())
             .constant("WITH_DEPTH", self.sorting != Sorting::Global)
             .constant("COUNTING", self.counting);
-        let (order, places, slots) = match self.sorting {
+        let (order, places) = match self.sorting {
             Sorting::Global => return shader.with("order/global"),
-            Sorting::Queue { places } => ("order/queue", places, places),
-            Sorting::Exact => ("order/exact", EXACT_PLACES, EXACT_PLACES + 1),
+            Sorting::Queue { places } => ("order/queue", places),
+            Sorting::Exact => ("order/exact", EXACT_PLACES),
         };
-        shader.with(order).constant("QUEUE_PLACES", places).constant("QUEUE_SLOTS", slots)
+        shader.with(order).constant("QUEUE_PLACES", places)
     }
 }
 
