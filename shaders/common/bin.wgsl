@@ -7,23 +7,33 @@
 // The including file provides:
 //
 //   PARTS, AXIS, OUTPUT            the axis of the bins, and the counter of the output
-//   Item                           with `bins`: the first, and one past the last
 //   items_of(segment) -> vec2u
 //   load_item(index) -> Item
-//   emit(item, bin, position)
+//   emit(id, bin, position)
 
 // uses common/frame
 
 const BINS = WORKGROUP;
 const TEAMS = WORKGROUP / 32u;
 
+struct Item {
+    id: u32,
+    // The first, and one past the last.
+    bins: vec2u,
+}
+
 // By segment, then by bin, then by part.
 @group(0) @binding(2) var<storage, read_write> offsets: array<u32>;
 
 var<workgroup> changes: array<atomic<u32>, BINS + 1u>;
-// For each team of 32 threads and each bin: which threads have an item for it, and where the first goes.
-var<workgroup> members: array<array<atomic<u32>, BINS>, TEAMS>;
-var<workgroup> positions: array<array<u32, BINS>, TEAMS>;
+// For each team of 32 threads, then for each bin: the mask of the threads that have an item for it.
+var<workgroup> members: array<atomic<u32>, (TEAMS + 1u) * WORKGROUP>;
+var<workgroup> item_ids: array<u32, WORKGROUP>;
+// For each bin, where its run starts among a block's outputs, and how far that is from its place in the output.
+var<workgroup> run_starts: array<u32, BINS>;
+var<workgroup> displacements: array<u32, BINS>;
+// For each bin, a byte for each team: where its items start within the run.
+var<workgroup> team_starts: array<vec2u, BINS>;
 
 // A workgroup's x is its part, and its y its segment.
 fn items_of_part(group: vec3u) -> vec2u {
@@ -63,6 +73,79 @@ fn count(invocation: Invocation) {
     }
 }
 
+// Fills `members` as a running sum, to which each item adds its bit at its first bin and takes it away after its last.
+fn mark_members(bins: vec2u) {
+    let team_start = thread / 32u * frame.largest_band[AXIS];
+    // An odd stride keeps neighbouring threads in different memory banks.
+    let share = ((TEAMS * frame.largest_band[AXIS] + WORKGROUP - 1u) / WORKGROUP) | 1u;
+    for (var i = 0u; i < share; i++) {
+        atomicStore(&members[thread * share + i], 0u);
+    }
+    workgroupBarrier();
+    atomicAdd(&members[team_start + bins.x], own_bit());
+    atomicSub(&members[team_start + bins.y], own_bit());
+    workgroupBarrier();
+    var sum = 0u;
+    for (var i = 0u; i < share; i++) {
+        sum += atomicLoad(&members[thread * share + i]);
+    }
+    sum = workgroup_scan(sum).before;
+    for (var i = 0u; i < share; i++) {
+        sum += atomicLoad(&members[thread * share + i]);
+        atomicStore(&members[thread * share + i], sum);
+    }
+    workgroupBarrier();
+}
+
+fn members_of(team: u32, bin: u32) -> u32 {
+    return atomicLoad(&members[team * frame.largest_band[AXIS] + bin]);
+}
+
+// Fills in the team starts of bin `thread`, and returns the length of its run.
+fn measure_run() -> u32 {
+    var len = 0u;
+    var starts = vec2u();
+    if has_bin() {
+        for (var team = 0u; team < TEAMS; team++) {
+            starts[team / 4u] |= len << (8u * (team % 4u));
+            len += countOneBits(members_of(team, thread));
+        }
+        team_starts[thread] = starts;
+    }
+    return len;
+}
+
+// The bin whose run holds this output of the block.
+fn bin_of(output: u32) -> u32 {
+    var bin = 0u;
+    for (var stride = BINS / 2u; stride > 0u; stride /= 2u) {
+        bin += select(0u, stride, run_starts[bin + stride] <= output);
+    }
+    return bin;
+}
+
+// The thread whose item is at this place in the bin's run.
+fn owner_of(bin: u32, place: u32) -> u32 {
+    let both = team_starts[bin];
+    var team = select(0u, 4u, (both.y & 0xffu) <= place);
+    var starts = select(both.x, both.y, team != 0u);
+    for (var stride = 2u; stride > 0u; stride /= 2u) {
+        if ((starts >> (8u * stride)) & 0xffu) <= place {
+            team += stride;
+            starts >>= 8u * stride;
+        }
+    }
+    // The wanted bit is the highest that has `above` set bits from itself upwards.
+    let mask = members_of(team, bin);
+    let above = countOneBits(mask) - (place - (starts & 0xffu));
+    var lane = 0u;
+    for (var stride = 16u; stride > 0u; stride /= 2u) {
+        lane += select(0u, stride, countOneBits(mask >> (lane + stride)) >= above);
+    }
+    return 32u * team + lane;
+}
+
+// Threads take outputs, not items. So a large splat is shared out, and neighbouring threads write neighbouring words.
 @compute @workgroup_size(WORKGROUP)
 fn fill(invocation: Invocation) {
     enter(invocation);
@@ -70,37 +153,28 @@ fn fill(invocation: Invocation) {
     if items.x == items.y || counters.needed[OUTPUT] > frame.capacity[OUTPUT] {
         return;
     }
-    let team = thread / 32u;
     var next = 0u;
     if has_bin() {
         next = offsets[cell_of(invocation.group)];
     }
+    var upcoming = load_item(min(items.x + thread, items.y - 1u));
     for (var block = items.x; block < items.y; block += WORKGROUP) {
-        var item: Item;
-        if block + thread < items.y {
-            item = load_item(block + thread);
-        }
-        if has_bin() {
-            for (var other = 0u; other < TEAMS; other++) {
-                atomicStore(&members[other][thread], 0u);
-            }
-        }
+        let item = upcoming;
+        upcoming = load_item(min(block + WORKGROUP + thread, items.y - 1u));
+        item_ids[thread] = item.id;
+        mark_members(select(vec2u(), item.bins, block + thread < items.y));
+        let len = measure_run();
+        let runs = workgroup_scan(len);
+        run_starts[thread] = runs.before;
+        displacements[thread] = next - runs.before;
+        next += len;
         workgroupBarrier();
-        for (var bin = item.bins.x; bin < item.bins.y; bin++) {
-            atomicOr(&members[team][bin], own_bit());
-        }
-        workgroupBarrier();
-        if has_bin() {
-            for (var other = 0u; other < TEAMS; other++) {
-                positions[other][thread] = next;
-                next += countOneBits(atomicLoad(&members[other][thread]));
-            }
-        }
-        workgroupBarrier();
-        for (var bin = item.bins.x; bin < item.bins.y; bin++) {
-            let position = positions[team][bin] + rank_in(atomicLoad(&members[team][bin]));
+
+        for (var output = thread; output < runs.total; output += WORKGROUP) {
+            let bin = bin_of(output);
+            let position = displacements[bin] + output;
             if position < frame.capacity[OUTPUT] {
-                emit(item, bin, position);
+                emit(item_ids[owner_of(bin, output - run_starts[bin])], bin, position);
             } else {
                 // The total seemed to fit, so it must have wrapped.
                 counters.wrapped[OUTPUT] = 1u;

@@ -13,8 +13,12 @@
 
 const READ_AHEAD = false;
 
-// The quads in use, the same in every thread. Between steps, quad 0 and those not in use only carry free slots.
-var<private> quads: u32;
+// The waiting hits are in the quads of `queue` after quad `head`, which is the same in every thread. The quads before
+// it only carry free slots.
+var<private> head: u32;
+// Quad `head`: the keys that are going out, and between steps their free slots. `second` is a copy of the next quad.
+var<private> front: vec4u;
+var<private> second: vec4u;
 // This pass takes the hits from `resume` up to `horizon`, which it leaves out.
 var<private> resume: Hit;
 var<private> horizon: Hit;
@@ -29,7 +33,9 @@ fn begin_pass() {
     for (var quad = 0u; quad < QUADS; quad++) {
         queue[quad] = blanks(4u * quad + vec4u(0u, 1u, 2u, 3u));
     }
-    quads = 1u;
+    head = QUADS - 1u;
+    front = queue[head];
+    second = vec4u(LAST_KEY);
     bound = 0u;
     resume = horizon;
     horizon = Hit(LAST_KEY, 0u);
@@ -64,45 +70,42 @@ fn merge_twos(a: vec2u, b: vec2u) -> vec4u {
     return vec4u(low.x, ordered(low.y, high.x), high.y);
 }
 
-// Batcher's odd-even merge. Quad 0 gets the nearer four.
-fn merge_with_front(quad: u32) {
-    let even = merge_twos(queue[0].xz, queue[quad].xz);
-    let odd = merge_twos(queue[0].yw, queue[quad].yw);
+// Batcher's odd-even merge. `front` gets the nearer four, and the farther are returned.
+fn merge_with_front(keys: vec4u) -> vec4u {
+    let even = merge_twos(front.xz, keys.xz);
+    let odd = merge_twos(front.yw, keys.yw);
     let middle = ordered(odd.y, even.z);
-    queue[0] = vec4u(even.x, ordered(odd.x, even.y), middle.x);
-    queue[quad] = vec4u(middle.y, ordered(odd.z, even.w), odd.w);
+    front = vec4u(even.x, ordered(odd.x, even.y), middle.x);
+    return vec4u(middle.y, ordered(odd.z, even.w), odd.w);
 }
 
-// Moves every quad one place back, and the last to the front.
-fn rotate_back() {
-    let last = queue[QUADS - 1u];
-    for (var quad = QUADS - 1u; quad > 0u; quad--) {
-        queue[quad] = queue[quad - 1u];
-    }
-    queue[0] = last;
-}
-
-// Moves every quad one place forward, and the free slots of the first to the back.
-fn rotate_forward() {
-    let first = blanks(queue[0]);
-    for (var quad = 1u; quad < QUADS; quad++) {
-        queue[quad - 1u] = queue[quad];
-    }
-    queue[QUADS - 1u] = first;
-}
-
-fn is_safe(quad: u32) -> bool {
-    return queue[quad].w < bound || !is_open(0u);
+fn is_safe(keys: vec4u) -> bool {
+    return (keys.w < bound) | !is_open(0u);
 }
 
 fn blend_front() {
-    let differences = queue[0] ^ vec4u(queue[0].yzw, queue[1].x);
-    if min(min(differences.x, differences.y), min(differences.z, differences.w)) <= SLOT_MASK && is_open(0u) {
-        settle_ties(4u);
+    let differences = front ^ vec4u(front.yzw, second.x);
+    if (min(min(differences.x, differences.y), min(differences.z, differences.w)) <= SLOT_MASK) & is_open(0u) {
+        queue[head] = front;
+        settle_ties(4u * head, 4u * head + 4u);
     }
     for (var i = 0u; i < 4u; i++) {
-        blend_key(queue[0][i]);
+        blend_key(front[i]);
     }
+}
+
+fn grow() {
+    queue[head] = front;
+    second = front;
+    head--;
+    front = queue[head];
+}
+
+fn shrink() {
+    queue[head] = front;
+    front = second;
+    head++;
+    second = select(queue[min(head + 1u, QUADS - 1u)], vec4u(LAST_KEY), head == QUADS - 1u);
 }
 
 // Blanks the keys that belong to another pass.
@@ -121,52 +124,55 @@ fn within_pass(keys: vec4u) -> vec4u {
 }
 
 fn visit(first: u32) {
-    var keys: vec4u;
     for (var i = 0u; i < 4u; i++) {
-        keys[i] = admit(first + i, queue[0][i]);
+        front[i] = admit(first + i, front[i]);
     }
     if limited {
-        keys = within_pass(keys);
+        front = within_pass(front);
     }
-    queue[0] = sort_four(keys);
-    for (var quad = QUADS - 1u; quad > 0u; quad--) {
-        if quad < quads {
-            merge_with_front(quad);
-        }
+    front = sort_four(front);
+    for (var quad = QUADS - 1u; quad > head; quad--) {
+        second = merge_with_front(queue[quad]);
+        queue[quad] = second;
     }
 
     bound = later_bounds[first + 3u];
-    let waiting = vote(!is_safe(0u)) != 0u;
-    if waiting && quads < QUADS {
-        rotate_back();
-        quads++;
-        return;
-    }
-    limited |= waiting;
-    if is_safe(0u) {
-        blend_front();
-    } else {
+    if any_thread(!is_safe(front)) {
+        if head > 0u {
+            grow();
+            return;
+        }
+        limited = true;
         give_up_farthest();
     }
+    blend_safe_quads();
 }
 
+// Makes room in a full queue. Where the front is not safe it stays, and blanks take its place.
 fn give_up_farthest() {
-    let last = queue[QUADS - 1u].x;
-    if ties(queue[QUADS - 2u].w, last) || ties(last, queue[QUADS - 1u].y) {
-        settle_ties(QUEUE_PLACES);
+    if is_safe(front) {
+        return;
     }
-    horizon = hit_of(last);
-    rotate_back();
+    queue[0] = front;
+    if ties(queue[QUADS - 2u].w, queue[QUADS - 1u].x) || ties(queue[QUADS - 1u].x, queue[QUADS - 1u].y) {
+        settle_ties(0u, QUEUE_PLACES);
+    }
+    horizon = hit_of(queue[QUADS - 1u].x);
+    second = front;
+    front = blanks(queue[QUADS - 1u]);
+    for (var quad = QUADS - 1u; quad > 0u; quad--) {
+        queue[quad] = queue[quad - 1u];
+    }
 }
 
-fn end_batch() {
-    if !has_batch() {
-        bound = LAST_KEY;
-    }
-    while quads > 1u && vote(!is_safe(1u)) == 0u {
-        rotate_forward();
-        quads--;
+// Blends the front, and then shrinks the queue for as long as its next quad is safe at every pixel.
+fn blend_safe_quads() {
+    loop {
         blend_front();
+        if head == QUADS - 1u || any_thread(!is_safe(second)) {
+            return;
+        }
+        shrink();
     }
 }
 
@@ -176,7 +182,11 @@ fn wants_more() -> bool {
 }
 
 fn end_pass() -> bool {
-    // Every hit that still waits is safe by now, so end_batch() has blended it.
+    bound = LAST_KEY;
+    if head < QUADS - 1u {
+        shrink();
+        blend_safe_quads();
+    }
     if horizon.key == LAST_KEY {
         close(0u);
     }

@@ -6,8 +6,6 @@ const READ_AHEAD = true;
 
 fn begin_pass() {}
 
-fn end_batch() {}
-
 fn visit(first: u32) {
     for (var i = 0u; i < STEP; i++) {
         blend_splat(batch_splat(first + i));

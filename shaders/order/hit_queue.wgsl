@@ -84,34 +84,31 @@ fn precedes(a: Hit, b: Hit) -> bool {
     return select(select(before.z, before.y, first.y != second.y), before.x, first.x != second.x);
 }
 
-// Puts in order the hits of every run of tied keys that starts before place `end`. Tied keys are interchangeable,
-// so only their slots' contents move.
-fn settle_ties(end: u32) {
-    // Only this copy is indexed by a variable, which would take the queue itself out of registers.
-    var keys: array<vec4u, QUADS>;
-    for (var quad = 0u; quad < QUADS; quad++) {
-        keys[quad] = queue[quad];
-    }
-    for (var place = 1u; place < QUEUE_PLACES; place++) {
-        var at = place;
-        var tied = false;
-        while at > 0u {
-            let far = keys[at / 4u][at % 4u];
-            let near = keys[(at - 1u) / 4u][(at - 1u) % 4u];
-            if !ties(near, far) || far == LAST_KEY {
-                break;
-            }
-            tied = true;
-            let hits = array(hit_of(near), hit_of(far));
-            if precedes(hits[0], hits[1]) {
-                break;
-            }
-            slots[near & SLOT_MASK][thread] = hits[1].id;
-            slots[far & SLOT_MASK][thread] = hits[0].id;
-            at--;
-        }
+fn key_at(place: u32) -> u32 {
+    return queue[place / 4u][place % 4u];
+}
+
+// Puts in order the hits of every run of tied keys that starts from place `start` up to `end`. Tied keys are
+// interchangeable, so only their slots' contents move.
+fn settle_ties(start: u32, end: u32) {
+    for (var place = start + 1u; place < QUEUE_PLACES; place++) {
+        let tied = ties(key_at(place - 1u), key_at(place));
         if !tied && place >= end {
             return;
         }
+        for (var at = place; tied && at > start; at--) {
+            let near = hit_of(key_at(at - 1u));
+            let far = hit_of(key_at(at));
+            if precedes(near, far) {
+                break;
+            }
+            swap_slots(near.key, far.key);
+        }
     }
+}
+
+fn swap_slots(a: u32, b: u32) {
+    let held = slots[a & SLOT_MASK][thread];
+    slots[a & SLOT_MASK][thread] = slots[b & SLOT_MASK][thread];
+    slots[b & SLOT_MASK][thread] = held;
 }

@@ -8,46 +8,52 @@
 
 const READ_AHEAD = false;
 
+// The queue proper. It is never indexed by a variable, so it stays in registers.
+var<private> waiting: array<vec4u, QUADS>;
+
 fn begin_pass() {
     for (var quad = 0u; quad < QUADS; quad++) {
         for (var i = 0u; i < 4u; i++) {
             let place = 4u * quad + i;
-            queue[quad][i] = select(LAST_KEY, blank(place), place < frame.queue_size);
-            slots[place][thread] = 0u;
+            waiting[quad][i] = select(LAST_KEY, blank(place), place < frame.queue_size);
         }
     }
 }
 
 // Puts `key` in the place of the one that went out, and blends the nearest.
 fn exchange(key: u32) {
-    queue[0].x = 0u;
+    waiting[0].x = 0u;
     for (var quad = 0u; quad < QUADS; quad++) {
-        let next = select(queue[min(quad + 1u, QUADS - 1u)].x, LAST_KEY, quad == QUADS - 1u);
-        queue[quad] = min(max(queue[quad], vec4u(key)), vec4u(queue[quad].yzw, next));
+        let next = select(waiting[min(quad + 1u, QUADS - 1u)].x, LAST_KEY, quad == QUADS - 1u);
+        waiting[quad] = min(max(waiting[quad], vec4u(key)), vec4u(waiting[quad].yzw, next));
     }
-    if ties(queue[0].x, queue[0].y) {
-        settle_ties(1u);
+    if ties(waiting[0].x, waiting[0].y) {
+        // Ties do not depend on which way the depth bits are flipped. A plain copy would be kept up on the usual path.
+        for (var quad = 0u; quad < QUADS; quad++) {
+            queue[quad] = waiting[quad] ^ vec4u(waiting[0].x & ~SLOT_MASK);
+        }
+        settle_ties(0u, 1u);
     }
-    blend_key(queue[0].x);
+    if waiting[0].x >= LEAST_KEY {
+        blend_key(waiting[0].x);
+    }
 }
 
 fn visit(first: u32) {
     for (var i = first; i < first + STEP; i++) {
-        let key = admit(i, queue[0].x);
+        let key = admit(i, waiting[0].x);
         if key >= LEAST_KEY && is_open(0u) {
             exchange(key);
         }
     }
 }
 
-fn end_batch() {}
-
 fn wants_more() -> bool {
     return is_open(0u);
 }
 
 fn end_pass() -> bool {
-    while is_open(0u) && queue[0].y != LAST_KEY {
+    while is_open(0u) && waiting[0].y != LAST_KEY {
         exchange(LAST_KEY);
     }
     return false;

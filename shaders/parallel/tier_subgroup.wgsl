@@ -3,9 +3,9 @@
 //   Invocation, enter()   the entry point's argument, and its first call
 //   thread                this thread's number in its workgroup
 //   workgroup_scan()      for workgroups of WORKGROUP threads
-//   vote()                for workgroups of 32 threads
+//   vote(), any_thread()  for workgroups of 32 threads
 //
-// All threads of the workgroup must call the last two together.
+// All threads of the workgroup must call all but enter() together.
 
 // uses parallel/vote
 
@@ -64,4 +64,11 @@ fn vote(yes: bool) -> u32 {
         return subgroupBallot(yes).x;
     }
     return vote_in_memory(yes);
+}
+
+fn any_thread(yes: bool) -> bool {
+    if place.width >= 32u {
+        return subgroupAny(yes);
+    }
+    return vote_in_memory(yes) != 0u;
 }

@@ -42,3 +42,7 @@ fn workgroup_scan(value: u32) -> Scanned {
 fn vote(yes: bool) -> u32 {
     return vote_in_memory(yes);
 }
+
+fn any_thread(yes: bool) -> bool {
+    return vote_in_memory(yes) != 0u;
+}

@@ -34,14 +34,14 @@ const DEPTH_MARGIN = 1e-5;
 
 fn pack_splat(splat: Splat) -> Packed {
     return Packed(
-        vec4u(bitcast<vec3u>(vec3f(splat.center, splat.log2_opacity)), splat.blue_and_columns),
-        vec4u(bitcast<vec3u>(splat.footprint), splat.red_and_green),
+        vec4u(bitcast<vec2u>(splat.center), splat.red_and_green, splat.blue_and_columns),
+        bitcast<vec4u>(vec4f(splat.footprint, splat.log2_opacity)),
     );
 }
 
 fn unpack_splat(packed: Packed) -> Splat {
-    let low = bitcast<vec3f>(packed.low.xyz);
-    return Splat(low.xy, low.z, packed.low.w, bitcast<vec3f>(packed.high.xyz), packed.high.w);
+    let high = bitcast<vec4f>(packed.high);
+    return Splat(bitcast<vec2f>(packed.low.xy), high.w, packed.low.w, high.xyz, packed.low.z);
 }
 
 fn pack_depth(depth: SplatDepth) -> Packed {

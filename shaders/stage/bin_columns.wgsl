@@ -12,24 +12,17 @@ const OUTPUT = SPANS;
 // A splat's id, then 16 bits each for its first row and for one past its last.
 @group(0) @binding(5) var<storage, read_write> spans: array<vec2u>;
 
-struct Item {
-    bins: vec2u,
-    id: u32,
-    splat: Splat,
-}
-
 fn items_of(segment: u32) -> vec2u {
     return vec2u(0u, visible_count());
 }
 
 fn load_item(index: u32) -> Item {
     let id = ids[index];
-    let splat = unpack_splat(splats[id]);
-    return Item(columns_of(splat), id, splat);
+    return Item(id, columns_of(unpack_splat(splats[id])));
 }
 
-fn emit(item: Item, column: u32, position: u32) {
+fn emit(id: u32, column: u32, position: u32) {
     let strip = pixel_rect(vec2u(frame.band_origin.x + column, 0u) * TILE, vec2u(TILE));
-    let rows = tiles_within(y_range(item.splat, vec2f(strip.low.x, strip.high.x)), 1u);
-    spans[position] = vec2u(item.id, rows.x | (rows.y << 16u));
+    let rows = tiles_within(y_range(unpack_splat(splats[id]), vec2f(strip.low.x, strip.high.x)), 1u);
+    spans[position] = vec2u(id, rows.x | (rows.y << 16u));
 }

@@ -10,11 +10,6 @@ const OUTPUT = ENTRIES;
 @group(0) @binding(4) var<storage, read> spans: array<vec2u>;
 @group(0) @binding(5) var<storage, read_write> entries: array<u32>;
 
-struct Item {
-    bins: vec2u,
-    id: u32,
-}
-
 fn column_start(column: u32) -> u32 {
     if column == frame.largest_band.x {
         return counters.needed[SPANS];
@@ -28,9 +23,9 @@ fn items_of(column: u32) -> vec2u {
 
 fn load_item(index: u32) -> Item {
     let span = spans[index];
-    return Item(vec2u(span.y & 0xffffu, span.y >> 16u), span.x);
+    return Item(span.x, vec2u(span.y & 0xffffu, span.y >> 16u));
 }
 
-fn emit(item: Item, row: u32, position: u32) {
-    entries[position] = item.id;
+fn emit(id: u32, row: u32, position: u32) {
+    entries[position] = id;
 }

@@ -6,7 +6,6 @@
 //
 //   begin_pass()
 //   visit(first)                 takes the STEP splats of the batch from `first` on
-//   end_batch()
 //   wants_more() -> bool         whether this thread needs the rest of the list
 //   end_pass() -> bool           whether it needs the list again from the start
 //
@@ -26,7 +25,7 @@ const TILES = 1u;
 const OVERDRAW = 2u;
 const TESTED = 3u;
 
-@group(0) @binding(2) var<storage, read> tile_offsets: array<u32>;
+@group(0) @binding(2) var<storage, read> schedule: array<vec4u>;
 @group(0) @binding(3) var<storage, read> entries: array<u32>;
 @group(0) @binding(4) var<storage, read> splats: array<Packed>;
 @group(0) @binding(5) var<storage, read> depths: array<Packed>;
@@ -36,13 +35,6 @@ const TESTED = 3u;
 // The tile's range of `entries`, and the workgroup's pixels.
 var<private> list: vec2u;
 var<private> area: Rect;
-
-fn list_start(tile: u32) -> u32 {
-    if tile == frame.largest_band.x * frame.largest_band.y {
-        return counters.needed[ENTRIES];
-    }
-    return tile_offsets[tile * ROW_PARTS];
-}
 
 fn store(pixel: Pixel) {
     let position = vec2u(pixel.center);
@@ -62,14 +54,15 @@ fn store(pixel: Pixel) {
 fn main(invocation: Invocation) {
     enter(invocation);
     let size = SUB_TILE * vec2u(1u, STACK);
-    let tile = invocation.group.xy * size / TILE;
-    let origin = frame.band_origin * TILE + invocation.group.xy * size;
+    let turn = invocation.group.xy * size / TILE;
+    let job = schedule[turn.y * frame.largest_band.x + turn.x];
+    let tile = vec2u(turn.x, job.z);
+    let origin = (frame.band_origin + tile) * TILE + invocation.group.xy * size % TILE;
     // After an overflow the last picture stays, since that is better than one with splats missing.
-    if any(tile >= frame.band_size) || any(origin >= frame.image_size) || !everything_fits() {
+    if job.w == 0u || any(origin >= frame.image_size) {
         return;
     }
-    let tile_index = tile.x * frame.largest_band.y + tile.y;
-    list = vec2u(list_start(tile_index), list_start(tile_index + 1u));
+    list = job.xy;
     area = pixel_rect(origin, size);
     for (var i = 0u; i < STACK; i++) {
         pixels[i] = new_pixel(origin + vec2u(thread % SUB_TILE.x, thread / SUB_TILE.x + i * SUB_TILE.y));
@@ -79,17 +72,16 @@ fn main(invocation: Invocation) {
     while again {
         begin_pass();
         rewind();
-        while has_batch() && vote(wants_more()) != 0u {
+        while any_thread(has_batch() & wants_more()) {
             let count = next_batch();
             pad_batch(count);
             workgroupBarrier();
             for (var first = 0u; first < count; first += STEP) {
                 visit(first);
             }
-            end_batch();
             workgroupBarrier();
         }
-        again = vote(end_pass()) != 0u;
+        again = any_thread(end_pass());
     }
 
     for (var i = 0u; i < STACK; i++) {

@@ -41,6 +41,7 @@ const FILES: &[(&str, &str)] = embed![
     "stage/project",
     "stage/rasterize",
     "stage/resolve",
+    "stage/schedule",
 ];
 
 /// The source of one module. WGSL declarations may come in any order, so files are simply joined.

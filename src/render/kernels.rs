@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 
-use super::variant::{Variant, bin_shader, scene_shader};
+use super::variant::{ROW_PARTS, Variant, bin_shader, scene_shader};
 use crate::Gpu;
 use crate::gpu::{Kernel, Shader};
 use crate::parallel::{Primitives, Tier};
@@ -23,6 +23,7 @@ pub(super) struct CommonKernels {
     pub(super) cull: Kernel,
     pub(super) bin_columns: BinKernels,
     pub(super) bin_rows: BinKernels,
+    pub(super) schedule: Kernel,
     pub(super) order_error: Kernel,
 }
 
@@ -64,8 +65,9 @@ impl CommonKernels {
             BinKernels { count, fill }
         });
         let cull = Kernel::new(gpu, &scene_shader("stage/cull"), "main");
+        let schedule = Kernel::new(gpu, &Shader::new("stage/schedule").constant("ROW_PARTS", ROW_PARTS), "main");
         let order_error = Kernel::new(gpu, &Shader::new("stage/order_error"), "main");
-        Self { primitives, cull, bin_columns, bin_rows, order_error }
+        Self { primitives, cull, bin_columns, bin_rows, schedule, order_error }
     }
 }
 

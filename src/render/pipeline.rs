@@ -57,9 +57,14 @@ impl Pipeline {
         let (column_cells, tile_cells) = (tiles.x * COLUMN_PARTS, tiles.element_product() * ROW_PARTS);
         let column_offsets = gpu.storage("column offsets", 4 * u64::from(column_cells));
         let tile_offsets = gpu.storage("tile offsets", 4 * u64::from(tile_cells));
+        let schedule = gpu.storage("schedule", 16 * u64::from(tiles.element_product()));
 
         let mut everywhere = buffers.bindings().to_vec();
-        everywhere.extend(Kernel::bind([("column_offsets", &column_offsets), ("tile_offsets", &tile_offsets)]));
+        everywhere.extend(Kernel::bind([
+            ("column_offsets", &column_offsets),
+            ("tile_offsets", &tile_offsets),
+            ("schedule", &schedule),
+        ]));
         everywhere.extend([("color", TextureView(&target.color)), ("values", TextureView(&target.values))]);
         let job = |kernel: &Kernel, own: &[Binding<'_>], workgroups: [u32; 2]| {
             kernel.job(&[own, &everywhere].concat(), workgroups)
@@ -96,12 +101,13 @@ impl Pipeline {
             ("count", rows(&common.bin_rows.count)),
             ("scan", primitives.scan(&tile_offsets, tile_cells, counter(ENTRIES))?),
             ("fill", rows(&common.bin_rows.fill)),
+            ("schedule", job(&common.schedule, &[], [tiles.x, 1])),
             ("rasterize", job(&kernels.rasterize, &[], rasterizers.into())),
         ];
         if let Some(exact) = &target.exact {
             stages.push(("order error", job(&common.order_error, &[("exact", TextureView(exact))], tiles.into())));
         }
-        let table_bytes = column_offsets.size() + tile_offsets.size();
+        let table_bytes = column_offsets.size() + tile_offsets.size() + schedule.size();
         Ok(Self { scene: scene.chunks[0].data.clone(), variant, target: target.clone(), stages, table_bytes })
     }
 }

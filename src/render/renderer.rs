@@ -140,6 +140,14 @@ impl Renderer {
         self.timer = on.then(|| self.timer.take().or_else(|| Timer::new(&self.gpu))).flatten();
     }
 
+    /// Lets go of the scenes that were drawn, and of the room that they needed. Otherwise their memory is freed only
+    /// once other scenes have taken their place.
+    pub fn release_scenes(&mut self) {
+        self.pipelines.clear();
+        self.buffers = Buffers::new(&self.gpu, 0, Counts::default());
+        self.wanted = self.buffers.capacity;
+    }
+
     /// The GPU memory of the buffers between the stages, in bytes.
     pub fn gpu_bytes(&self) -> u64 {
         self.buffers.gpu_bytes() + self.pipelines.iter().map(|pipeline| pipeline.table_bytes).sum::<u64>()

@@ -61,7 +61,6 @@ impl Variant {
 
     pub(super) fn rasterize_shader(self, tier: Tier) -> Shader {
         let shader = (tier.shader("stage/rasterize"))
-            .constant("ROW_PARTS", ROW_PARTS)
             .constant("STACK", self.stack())
             .constant("WITH_DEPTH", self.sorting != Sorting::Global)
             .constant("COUNTING", self.counting);
