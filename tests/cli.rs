@@ -147,6 +147,39 @@ fn bench_covers_every_camera_and_its_figures_add_up() {
     assert_eq!(number("/gpu_bytes"), number("/scene_bytes") + number("/frame_bytes"));
     assert_eq!(report.get("gpu_ms").unwrap().is_number(), report.get("stages").unwrap().is_object());
     assert!(report["adapter"].is_string());
+    assert_eq!(number("/bytes_per_splat"), number("/scene_bytes") / 2.0);
+    assert!(number("/load_ms") > 0.0 && number("/upload_ms") > 0.0);
+    assert_eq!(["against", "window_ms", "window_frames_ms"].map(|key| report.get(key)), [Some(&Value::Null); 3]);
+}
+
+#[test]
+fn bench_times_the_window_for_a_heatmap_or_a_comparison() {
+    let workspace = Workspace::new();
+    for (options, against) in [("--show overdraw", json!(null)), ("--against queue:2", json!("queue:2"))] {
+        let report = workspace.json(&format!("bench scene.ply {VIEW} --frames 1 {options}"));
+        assert_eq!(report["against"], against);
+        assert!(["window_ms", "window_frames_ms"].iter().all(|key| report[key].as_f64() > Some(0.0)), "{report}");
+    }
+}
+
+#[test]
+fn bench_times_the_primitives_without_a_scene() {
+    let workspace = Workspace::new();
+    let report = workspace.json("bench --primitives --portable --max-elements 300000 --frames 2");
+    let rows = report["primitives"].as_array().unwrap();
+    let tier = Some("workgroup");
+    let tasks = [("copy", None), ("log-step scan", None), ("scan", tier), ("compaction", tier), ("sort", tier)];
+    let listed: Vec<_> = rows.iter().map(|row| json!([[row["name"], row["tier"]], row["elements"]])).collect();
+    assert_eq!(listed, [1 << 16, 1 << 18].map(|len| tasks.map(|task| json!([task, len]))).concat());
+    let number = |row: usize, key: &str| rows[row][key].as_f64().unwrap();
+    assert!((number(7, "copy_share") * number(7, "ms") / number(5, "ms") - 1.0).abs() < 1e-9);
+    assert!((number(9, "elements_per_second") * number(9, "ms") / 262_144e3 - 1.0).abs() < 1e-9);
+    assert!(rows[9]["copy_share"].is_null() && report["clock"].is_string());
+
+    workspace.assert_refused("bench", "<SCENE>");
+    workspace.assert_refused("bench scene.ply --max-elements 65536", "--primitives");
+    workspace.assert_refused("bench --primitives --max-elements 65535", "65536");
+    workspace.assert_refused("bench --primitives --against exact", "cannot be used with");
 }
 
 #[test]

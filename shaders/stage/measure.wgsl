@@ -69,7 +69,7 @@ fn difference(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_id)
     }
     workgroupBarrier();
 
-    if leads {
+    if leads && atomicLoad(&block_max_error) > 0u {
         let added = atomicLoad(&block_squared_error);
         if atomicAdd(&totals.squared_error_low, added) + added < added {
             atomicAdd(&totals.squared_error_high, 1u);
@@ -113,7 +113,7 @@ fn histogram(
     }
     workgroupBarrier();
 
-    if own_bin < BINS {
+    if own_bin < BINS && atomicLoad(&block_histogram[own_bin]) > 0u {
         atomicAdd(&totals.histogram[own_bin], atomicLoad(&block_histogram[own_bin]));
     }
 }

@@ -27,6 +27,10 @@ fn heat(value: f32) -> vec3f {
 }
 
 fn shade(color: texture_2d<f32>, values: texture_2d<f32>, pixel: vec2u) -> vec3f {
+    // The colours are four fifths of the bytes to read, and an opaque heatmap hides them.
+    if look.heatmap_opacity == 1.0 {
+        return heat(textureLoad(values, pixel, 0).r);
+    }
     let bytes = to_rgb8(textureLoad(color, pixel, 0).rgb);
     if look.heatmap_opacity == 0.0 {
         return bytes;

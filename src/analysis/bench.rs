@@ -1,9 +1,9 @@
 //! Times a scene over its cameras.
 
-use std::time::Instant;
-
+use super::timing::{has_timestamps, median, timed, warm_up};
+use super::window::WindowTimes;
 use crate::error::require;
-use crate::{Camera, Frame, FrameStats, Gpu, GpuScene, Options, Outcome, Renderer, Result};
+use crate::{Camera, Frame, FrameStats, Gpu, GpuScene, Options, Order, Renderer, Result, View};
 
 /// Every time is in milliseconds: the median for each camera, averaged over the cameras.
 pub(crate) struct Benchmark {
@@ -19,101 +19,116 @@ pub(crate) struct Benchmark {
     pub(crate) tile_entries: f64,
     /// The buffers and textures that a frame needs, beside the scene.
     pub(crate) frame_bytes: u64,
+    /// For a heatmap or a comparison.
+    pub(crate) window: Option<WindowTimes>,
 }
 
 impl Benchmark {
-    /// Draws `rounds` frames from each camera, and calls `tick` with the frames done and their total.
+    /// Draws `count` frames from each camera, and calls `tick` with the frames done and their total.
     pub(crate) fn run(
         gpu: &Gpu,
         scene: &GpuScene,
         cameras: &[Camera],
         options: &Options,
-        rounds: u32,
+        against: Option<Order>,
+        count: u32,
         mut tick: impl FnMut(u64, u64),
     ) -> Result<Self> {
-        require!(rounds > 0 && !cameras.is_empty(), "a benchmark needs at least one camera and one frame");
-        let (mut renderer, mut frame) = (Renderer::new(gpu), Frame::new(gpu));
-        let has_timestamps = gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        let (mut done, total) = (0, (1 + u64::from(rounds) * (1 + u64::from(has_timestamps))) * cameras.len() as u64);
-        let mut sample = |rounds: u32, stage_timing: bool| -> Result<Samples> {
-            renderer.set_stage_timing(stage_timing);
-            let mut samples = vec![Vec::new(); cameras.len()];
-            // The cameras take turns, so that no frame gains from the one before it.
-            for _ in 0..rounds {
-                for (camera, samples) in cameras.iter().zip(&mut samples) {
-                    samples.push(time_frame(&mut renderer, &mut frame, scene, camera, options)?);
-                    done += 1;
-                    tick(done, total);
-                }
-            }
-            Ok(Samples(samples))
+        require!(count > 0 && !cameras.is_empty(), "a benchmark needs at least one camera and one frame");
+        let with_window = against.is_some() || options.view != View::Color;
+        let runs = 1 + u64::from(has_timestamps(gpu)) + 2 * u64::from(with_window);
+        let (mut done, total) = (0, runs * u64::from(count) * cameras.len() as u64);
+        let tick = &mut || {
+            done += 1;
+            tick(done, total);
         };
-        // The first round compiles the shaders and grows the buffers.
-        sample(1, false)?;
-        let plain = sample(rounds, false)?;
+        let mut rounds = Rounds { cameras, count, tick };
+
+        let (mut renderer, mut frame) = (Renderer::new(gpu), Frame::new(gpu));
+        let mut sample = |stage_timing: bool| {
+            renderer.set_stage_timing(stage_timing);
+            rounds.time(|camera| renderer.draw_complete(&mut frame, scene, camera, options))
+        };
+        let plain = sample(false)?;
         // Timestamps cost time, so they get rounds of their own.
-        let timed = has_timestamps.then(|| sample(rounds, true)).transpose()?;
-        let stages = timed.as_ref().map(Samples::stages).unwrap_or_default();
+        let stamped = has_timestamps(gpu).then(|| sample(true)).transpose()?;
+        let stages = stamped.as_ref().map(Samples::stages).unwrap_or_default();
+        let frame_bytes = renderer.gpu_bytes() + frame.gpu_bytes();
+
+        let orders = std::iter::once(options.order).chain(against);
+        let sides: Vec<Options> = orders.map(|order| Options { order, ..options.clone() }).collect();
+        let window = with_window.then(|| WindowTimes::run(gpu, &mut renderer, scene, &sides, &mut rounds));
         Ok(Self {
-            frame_ms: plain.average(|sample| sample.wall_ms),
+            frame_ms: plain.wall_ms(),
             camera_ms: plain.medians(|sample| sample.wall_ms),
-            gpu_ms: timed
+            gpu_ms: stamped
                 .filter(|_| !stages.is_empty())
-                .map(|timed| timed.average(|sample| sample.stats.gpu_ms().unwrap_or(0.0))),
+                .map(|stamped| stamped.average(|sample| sample.stats.gpu_ms().unwrap_or(0.0))),
             stages,
             visible_splats: plain.average(|sample| sample.stats.visible_splats as f64),
             tile_entries: plain.average(|sample| sample.stats.tile_entries as f64),
-            frame_bytes: renderer.gpu_bytes() + frame.gpu_bytes(),
+            frame_bytes,
+            window: window.transpose()?,
         })
     }
 }
 
-/// Times one complete picture. A redraw after an overflow counts towards it.
-fn time_frame(
-    renderer: &mut Renderer,
-    frame: &mut Frame,
-    scene: &GpuScene,
-    camera: &Camera,
-    options: &Options,
-) -> Result<Sample> {
-    let start = Instant::now();
-    loop {
-        renderer.draw(frame, scene, camera, options)?;
-        if let Some(Outcome::Complete(stats)) = renderer.wait(frame)? {
-            return Ok(Sample { wall_ms: start.elapsed().as_secs_f64() * 1e3, stats });
+/// In each round the cameras take turns, so that no frame gains from the one before it.
+pub(super) struct Rounds<'a> {
+    cameras: &'a [Camera],
+    count: u32,
+    tick: &'a mut dyn FnMut(),
+}
+
+impl Rounds<'_> {
+    /// Times `draw`, which waits for the GPU to finish.
+    pub(super) fn time<T>(&mut self, mut draw: impl FnMut(&Camera) -> Result<T>) -> Result<Samples<T>> {
+        // The first round compiles the shaders, during which the GPU idles, and grows the buffers.
+        self.cameras.iter().try_for_each(|camera| draw(camera).map(drop))?;
+        let mut turns = self.cameras.iter().cycle();
+        warm_up(|| turns.next().map_or(Ok(()), |camera| draw(camera).map(drop)))?;
+
+        let mut samples: Vec<_> = self.cameras.iter().map(|_| Vec::new()).collect();
+        for _ in 0..self.count {
+            for (camera, samples) in self.cameras.iter().zip(&mut samples) {
+                let (stats, wall_ms) = timed(|| draw(camera))?;
+                samples.push(Sample { wall_ms, stats });
+                (self.tick)();
+            }
         }
+        Ok(Samples(samples))
     }
 }
 
-#[derive(Clone)]
-struct Sample {
+struct Sample<T> {
     wall_ms: f64,
-    stats: FrameStats,
+    stats: T,
 }
 
 /// The frames of each camera.
-struct Samples(Vec<Vec<Sample>>);
+pub(super) struct Samples<T>(Vec<Vec<Sample<T>>>);
 
-impl Samples {
-    fn medians(&self, measure: impl Fn(&Sample) -> f64) -> Vec<f64> {
-        let median = |samples: &Vec<Sample>| {
-            let mut values: Vec<f64> = samples.iter().map(&measure).collect();
-            values.sort_by(f64::total_cmp);
-            values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
-        };
-        self.0.iter().map(median).collect()
+impl<T> Samples<T> {
+    fn medians(&self, measure: impl Fn(&Sample<T>) -> f64) -> Vec<f64> {
+        self.0.iter().map(|samples| median(samples.iter().map(&measure).collect())).collect()
     }
 
-    fn average(&self, measure: impl Fn(&Sample) -> f64) -> f64 {
+    fn average(&self, measure: impl Fn(&Sample<T>) -> f64) -> f64 {
         self.medians(measure).iter().sum::<f64>() / self.0.len() as f64
     }
 
+    pub(super) fn wall_ms(&self) -> f64 {
+        self.average(|sample| sample.wall_ms)
+    }
+}
+
+impl Samples<FrameStats> {
     /// Each stage's time, in the order of the frame. A stage that ran several times is summed.
     fn stages(&self) -> Vec<(&'static str, f64)> {
         let mut stages: Vec<(&'static str, f64)> = Vec::new();
         for &(name, _) in self.0.iter().flatten().flat_map(|sample| &sample.stats.stages) {
             if stages.iter().all(|stage| stage.0 != name) {
-                let time = |sample: &Sample| {
+                let time = |sample: &Sample<FrameStats>| {
                     sample.stats.stages.iter().filter(|stage| stage.0 == name).map(|stage| stage.1).sum()
                 };
                 stages.push((name, self.average(time)));
@@ -127,7 +142,7 @@ impl Samples {
 mod tests {
     use super::*;
 
-    fn sample(wall_ms: f64) -> Sample {
+    fn sample(wall_ms: f64) -> Sample<FrameStats> {
         let stages = vec![("sort", wall_ms), ("blend", 1.0), ("blend", 2.0)];
         Sample { wall_ms, stats: FrameStats { visible_splats: 0, tile_entries: 0, bands: 2, stages } }
     }

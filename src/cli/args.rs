@@ -50,19 +50,40 @@ pub(super) enum Command {
         #[command(flatten)]
         common: Common,
     },
-    /// Time the frames of every camera
+    /// Time the frames of every camera, or scan, compaction and sort alone
     Bench {
-        /// Timed frames for each camera
-        #[arg(long, value_name = "N", default_value_t = 30, value_parser = at_least_one, allow_hyphen_values = true)]
-        frames: u32,
+        /// A .ply or .sog file, a folder that holds one scene, or `demo`
+        #[arg(required_unless_present = "primitives")]
+        scene: Option<PathBuf>,
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
         #[command(flatten)]
-        common: Common,
+        timing: Timing,
+        #[command(flatten)]
+        picture: PictureArgs,
     },
     /// Say what a scene holds; needs no GPU
     Info {
         #[command(flatten)]
         common: Common,
     },
+}
+
+#[derive(Args)]
+pub(super) struct Timing {
+    /// Timed frames for each camera, or runs of each primitive
+    #[arg(long, value_name = "N", default_value_t = 30, value_parser = at_least_one, allow_hyphen_values = true)]
+    pub(super) frames: u32,
+    /// Also time the window's work when it compares --order with this order
+    #[arg(long, value_name = "ORDER", conflicts_with = "primitives")]
+    pub(super) against: Option<Order>,
+    /// Time scan, compaction and sort in place of a scene
+    #[arg(long)]
+    pub(super) primitives: bool,
+    /// The most elements to time the primitives on, from 65536 [default: 67108864]
+    #[arg(long, value_name = "N", requires = "primitives", value_parser = clap::value_parser!(u32).range(1 << 16..))]
+    pub(super) max_elements: Option<u32>,
 }
 
 #[derive(Args)]

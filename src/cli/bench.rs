@@ -4,22 +4,36 @@ use anyhow::Result;
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Map, json};
 
+use super::args::Timing;
 use super::job::Job;
 use super::terminal::{self, Report};
-use crate::analysis::Benchmark;
+use crate::analysis::{Benchmark, PrimitiveTime, has_timestamps, timed};
 
-pub(super) fn run(job: &Job, frames: u32) -> Result<Report> {
-    let loaded = job.load()?;
-    let cameras = job.viewpoint.all_cameras(&loaded)?;
-    let (gpu, scene) = job.upload(loaded)?;
+pub(super) fn run(job: &Job, timing: &Timing) -> Result<Report> {
+    if timing.primitives { time_primitives(job, timing) } else { time_scene(job, timing) }
+}
+
+/// A progress bar, to be called with the steps done and their total.
+fn progress() -> impl FnMut(u64, u64) {
     let bar = terminal::progress_bar("Timing", 0);
-    let bench = Benchmark::run(&gpu, &scene, &cameras, &job.options, frames, move |done, total| {
+    move |done, total| {
         bar.set_length(total);
         bar.set_position(done);
-    })?;
+    }
+}
+
+fn time_scene(job: &Job, &Timing { frames, against, .. }: &Timing) -> Result<Report> {
+    let (loaded, load_ms) = timed(|| job.load())?;
+    let cameras = job.viewpoint.all_cameras(&loaded)?;
+    let gpu = job.open_gpu()?;
+    let (scene, upload_ms) = timed(|| job.upload_to(&gpu, &loaded))?;
+    drop(loaded);
+    let bench = Benchmark::run(&gpu, &scene, &cameras, &job.options, against, frames, progress())?;
 
     let (order, size) = (job.options.order, [cameras[0].width, cameras[0].height]);
     let (scene_bytes, frame_bytes) = (scene.gpu_bytes(), bench.frame_bytes);
+    let bytes_per_splat = (!scene.is_empty()).then(|| scene_bytes as f64 / scene.len() as f64);
+    let each = bytes_per_splat.map(|bytes| format!(" ({bytes:.1} bytes a splat)")).unwrap_or_default();
     let [splats, visible, entries] =
         [scene.len() as f64, bench.visible_splats, bench.tile_entries].map(|count| HumanCount(count.round() as u64));
     let camera_ms: Vec<String> = bench.camera_ms.iter().map(|ms| format!("{ms:.3}")).collect();
@@ -27,30 +41,82 @@ pub(super) fn run(job: &Job, frames: u32) -> Result<Report> {
         ("adapter", gpu.name()),
         ("picture", format!("{}x{}, {order}, {}", size[0], size[1], job.options.view)),
         ("splats", format!("{splats}; on average {visible} visible, in {entries} tile entries")),
-        ("memory", format!("{} for the scene, {} for a frame", HumanBytes(scene_bytes), HumanBytes(frame_bytes))),
+        ("loading", format!("{:.1} ms: {load_ms:.1} to read, {upload_ms:.1} to upload", load_ms + upload_ms)),
+        ("memory", format!("{} for the scene{each}, {} for a frame", HumanBytes(scene_bytes), HumanBytes(frame_bytes))),
         ("cameras", format!("{} ms (medians of {frames})", camera_ms.join(", "))),
         ("frame", format!("{:9.3} ms", bench.frame_ms)),
         ("GPU", bench.gpu_ms.map_or("unknown: the adapter has no timestamps".into(), |ms| format!("{ms:9.3} ms"))),
     ];
     lines.extend(bench.stages.iter().map(|(stage, ms)| ("", format!("{ms:9.3} ms  {stage}"))));
+    if let Some(window) = &bench.window {
+        let orders = against.map_or(order.to_string(), |against| format!("{order} and {against}"));
+        let (whole, alone) = (window.window_ms, window.frames_ms);
+        lines.push((
+            "window",
+            format!("{whole:9.3} ms, {:.2} times the {alone:.3} ms of {orders} alone", whole / alone),
+        ));
+    }
 
     let stages: Map<_, _> = bench.stages.iter().map(|&(stage, ms)| (stage.into(), ms.into())).collect();
     let json = json!({
         "adapter": gpu.name(),
         "order": order.to_string(),
         "show": job.options.view.name(),
+        "against": against.map(|against| against.to_string()),
         "size": size,
         "frames": frames,
         "frame_ms": bench.frame_ms,
         "camera_ms": bench.camera_ms,
         "gpu_ms": bench.gpu_ms,
         "stages": bench.gpu_ms.map(|_| stages),
+        "window_ms": bench.window.as_ref().map(|window| window.window_ms),
+        "window_frames_ms": bench.window.as_ref().map(|window| window.frames_ms),
+        "load_ms": load_ms,
+        "upload_ms": upload_ms,
         "gpu_bytes": scene_bytes + frame_bytes,
         "scene_bytes": scene_bytes,
+        "bytes_per_splat": bytes_per_splat,
         "frame_bytes": frame_bytes,
         "splats": scene.len(),
         "visible_splats": bench.visible_splats,
         "tile_entries": bench.tile_entries,
     });
+    Ok(Report { json, lines })
+}
+
+fn time_primitives(job: &Job, &Timing { frames, max_elements, .. }: &Timing) -> Result<Report> {
+    let gpu = job.open_gpu()?;
+    let times = PrimitiveTime::run(&gpu, max_elements.unwrap_or(u32::MAX), frames, progress())?;
+
+    let clock = if has_timestamps(&gpu) { "GPU" } else { "wall" };
+    let columns = |[tier, elements, ms, rate, share]: [&str; 5]| {
+        format!("{tier:9}  {elements:>8}  {ms:>10}  {rate:>14}  {share:>11}").trim_end().to_owned()
+    };
+    let mut lines = vec![
+        ("adapter", gpu.name()),
+        ("times", format!("medians of {frames}, by the {clock} clock")),
+        ("", columns(["tier", "elements", "ms", "10⁹ elements/s", "of the copy"])),
+    ];
+    let mut rows = Vec::new();
+    for PrimitiveTime { task, elements, ms, copy_share } in times {
+        let rate = f64::from(elements) / ms * 1e3;
+        let line = columns([
+            task.tier_name().unwrap_or_default(),
+            &format!("2^{}", elements.ilog2()),
+            &format!("{ms:.4}"),
+            &format!("{:.3}", rate / 1e9),
+            &copy_share.map(|share| format!("{:.1}%", 100.0 * share)).unwrap_or_default(),
+        ]);
+        lines.push((task.name(), line));
+        rows.push(json!({
+            "name": task.name(),
+            "tier": task.tier_name(),
+            "elements": elements,
+            "ms": ms,
+            "elements_per_second": rate,
+            "copy_share": copy_share,
+        }));
+    }
+    let json = json!({"adapter": gpu.name(), "clock": clock.to_lowercase(), "frames": frames, "primitives": rows});
     Ok(Report { json, lines })
 }

@@ -47,10 +47,19 @@ impl Job {
 
     /// Opens the GPU and moves the scene to it.
     pub(super) fn upload(&self, loaded: Loaded) -> Result<(Gpu, GpuScene)> {
+        let gpu = self.open_gpu()?;
+        let scene = self.upload_to(&gpu, &loaded)?;
+        Ok((gpu, scene))
+    }
+
+    pub(super) fn open_gpu(&self) -> Result<Gpu> {
         let gpu = Gpu::new(&self.gpu)?;
         gpu.warning().inspect(|warning| terminal::warn(warning));
-        let scene = GpuScene::upload(&gpu, &loaded.scene).with_context(|| self.scene.display().to_string())?;
-        Ok((gpu, scene))
+        Ok(gpu)
+    }
+
+    pub(super) fn upload_to(&self, gpu: &Gpu, loaded: &Loaded) -> Result<GpuScene> {
+        GpuScene::upload(gpu, &loaded.scene).with_context(|| self.scene.display().to_string())
     }
 }
 

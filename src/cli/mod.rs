@@ -44,8 +44,8 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
         Some(Command::Compare { common, against, output }) => {
             (compare::run(&Job::new(common.scene, common.picture)?, against, output.as_deref())?, common.json)
         }
-        Some(Command::Bench { common, frames }) => {
-            (bench::run(&Job::new(common.scene, common.picture)?, frames)?, common.json)
+        Some(Command::Bench { scene, json, timing, picture }) => {
+            (bench::run(&Job::new(scene.unwrap_or_default(), picture)?, &timing)?, json)
         }
         Some(Command::Info { common }) => (info::run(&Job::new(common.scene, common.picture)?)?, common.json),
     };
@@ -54,16 +54,13 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
 
 #[cfg(feature = "viewer")]
 fn open_viewer(Job { scene, viewpoint, options, range, gpu }: Job) -> Result<()> {
-    if range.is_some() {
-        terminal::warn("--range applies to saved pictures only; the window fits a heatmap's range itself");
-    }
     let cameras = viewpoint.read_cameras()?;
     let window_size = viewpoint.chosen_size();
     let first_view = Box::new(move |loaded: &mut crate::io::Loaded| {
         viewpoint.apply(cameras, loaded);
         viewpoint.camera(loaded)
     });
-    crate::viewer::run(crate::viewer::Launch { scene, options, gpu, window_size, first_view })
+    crate::viewer::run(crate::viewer::Launch { scene, options, range, gpu, window_size, first_view })
 }
 
 #[cfg(not(feature = "viewer"))]

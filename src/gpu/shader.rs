@@ -9,6 +9,8 @@ macro_rules! embed {
 }
 
 const FILES: &[(&str, &str)] = embed![
+    "baseline/copy",
+    "baseline/log_step_scan",
     "common/batch",
     "common/bin",
     "common/frame",

@@ -84,8 +84,8 @@ impl Measure {
         self.asked.is_some()
     }
 
-    /// Submits the work that answers `questions`.
-    pub(crate) fn ask(&mut self, frames: &[&Frame], questions: Questions) {
+    /// Records the work that answers `questions`. The encoder must then be submitted.
+    pub(crate) fn ask(&mut self, encoder: &mut wgpu::CommandEncoder, frames: &[&Frame], questions: Questions) {
         let size = frames[0].size();
         let blocks = size.map(|side| side.div_ceil(BLOCK_SIDE));
         let job = |kernel: &Kernel, first, second, workgroups| {
@@ -111,12 +111,10 @@ impl Measure {
             jobs.push(job(&self.probe, frames[index].values(), frames[index].values(), [1, 1]));
         }
 
-        let mut encoder = self.gpu.encoder();
         encoder.clear_buffer(&self.totals, 0, None);
         Job::from_iter(jobs).record(&mut encoder.begin_compute_pass(&Default::default()));
         encoder.copy_buffer_to_buffer(&self.totals, 0, self.readback.buffer(), 0, size_of::<Totals>() as u64);
-        self.readback.request(&encoder);
-        self.gpu.queue().submit([encoder.finish()]);
+        self.readback.request(encoder);
         self.asked = Some((questions, u64::from(size[0]) * u64::from(size[1])));
     }
 
@@ -152,4 +150,30 @@ fn fit(view: View, histogram: &[u32; BINS]) -> Fit {
         below > rank
     });
     Fit { view, heatmap: Heatmap::new(round_ranges(view)[bin.unwrap_or(0)]), blank: bin.is_none() }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::{Camera, GpuOptions, GpuScene, Options, Renderer, Scene};
+
+    #[test]
+    fn squared_errors_are_summed_beyond_32_bits() {
+        let gpu = Gpu::new(&GpuOptions { portable: true, ..GpuOptions::default() }).unwrap();
+        let (mut renderer, scene) = (Renderer::new(&gpu), GpuScene::upload(&gpu, &Scene::new(0).unwrap()).unwrap());
+        let camera = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::Y, 50.0, [1000, 645]).unwrap();
+        let [black, white] = [0.0, 1.0].map(|level| {
+            let (mut frame, options) = (Frame::new(&gpu), Options { background: [level; 3], ..Options::default() });
+            renderer.draw_complete(&mut frame, &scene, &camera, &options).unwrap();
+            frame
+        });
+        let (mut measure, mut encoder) = (Measure::new(&gpu), gpu.encoder());
+        measure.ask(&mut encoder, &[&black, &white], Questions { difference: true, ..Questions::default() });
+        gpu.queue().submit([encoder.finish()]);
+        gpu.finish().unwrap();
+        let Difference { psnr, max_error, differing_pixels, .. } = measure.take().unwrap().unwrap().difference.unwrap();
+        assert_eq!((psnr, max_error, differing_pixels), (Some(0.0), 255, 1.0));
+    }
 }

@@ -4,15 +4,16 @@ mod bands;
 #[cfg(feature = "viewer")]
 mod blit;
 mod buffers;
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "the benchmark needs only part of it"))]
+mod display;
 mod frame;
 mod gpu_scene;
 mod kernels;
-#[cfg(feature = "viewer")]
 mod measure;
 mod outcome;
 mod pipeline;
 mod renderer;
-#[cfg(feature = "viewer")]
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "the benchmark needs only part of it"))]
 mod resolve;
 #[cfg(test)]
 mod tests;
@@ -25,8 +26,8 @@ pub use self::gpu_scene::GpuScene;
 pub use self::outcome::{FrameStats, Outcome};
 pub use self::renderer::Renderer;
 #[cfg(feature = "viewer")]
+pub(crate) use self::{blit::Blit, resolve::Download};
 pub(crate) use self::{
-    blit::Blit,
-    measure::{Measure, Questions},
-    resolve::{Download, Look, Mix, Resolve},
+    display::Display,
+    resolve::{Look, Mix},
 };

@@ -42,6 +42,8 @@ pub(crate) struct Resolve {
     look: wgpu::Buffer,
     palette: wgpu::Buffer,
     picture: Option<wgpu::TextureView>,
+    /// The look and the width that the buffers were written for. In flight, they stay the same.
+    written: Option<(Look, u32)>,
 }
 
 impl Resolve {
@@ -53,6 +55,7 @@ impl Resolve {
             look: gpu.uniform("look", &LookUniform::default()),
             palette: gpu.storage("palette", size_of::<Palette>() as u64),
             picture: None,
+            written: None,
         }
     }
 
@@ -65,24 +68,14 @@ impl Resolve {
         self.picture().map(size_of_view).map_or(0, |[width, height]| 4 * u64::from(width) * u64::from(height))
     }
 
-    /// Submits the work that makes the picture of two frames of one size, or of one frame given twice.
-    pub(crate) fn run(&mut self, [first, second]: [&Frame; 2], look: Look) {
+    /// Records the work that makes the picture of two frames of one size, or of one frame given twice.
+    pub(crate) fn record(&mut self, encoder: &mut wgpu::CommandEncoder, [first, second]: [&Frame; 2], look: Look) {
         let size = first.size();
+        if self.written.replace((look, size[0])) != Some((look, size[0])) {
+            self.write(look, size[0]);
+        }
         self.picture.take_if(|picture| size_of_view(picture) != size);
         let picture = self.picture.get_or_insert_with(|| create_picture(&self.gpu, size));
-
-        let (heatmap_max, heatmap_opacity) =
-            look.heatmap.map_or((1.0, 0.0), |(heatmap, opacity)| (heatmap.max, opacity));
-        let mut uniform = LookUniform { heatmap_max, heatmap_opacity, ..LookUniform::default() };
-        match look.mix {
-            Mix::Split(share) => uniform.split = (share * size[0] as f32).round() as u32,
-            Mix::Difference(gain) => uniform.gain = gain,
-        }
-        self.gpu.queue().write_buffer(&self.look, 0, bytemuck::bytes_of(&uniform));
-        if let Some((heatmap, _)) = look.heatmap {
-            self.gpu.queue().write_buffer(&self.palette, 0, bytemuck::bytes_of(&palette(heatmap)));
-        }
-
         let bindings = [
             ("look", self.look.as_entire_binding()),
             ("palette", self.palette.as_entire_binding()),
@@ -92,10 +85,22 @@ impl Resolve {
             ("second_values", TextureView(second.values())),
             ("resolved", TextureView(picture)),
         ];
-        let mut encoder = self.gpu.encoder();
         let job = self.kernel.job(&bindings, size.map(|side| side.div_ceil(WORKGROUP_SIDE)));
         job.record(&mut encoder.begin_compute_pass(&Default::default()));
-        self.gpu.queue().submit([encoder.finish()]);
+    }
+
+    fn write(&self, look: Look, width: u32) {
+        let (heatmap_max, heatmap_opacity) =
+            look.heatmap.map_or((1.0, 0.0), |(heatmap, opacity)| (heatmap.max, opacity));
+        let mut uniform = LookUniform { heatmap_max, heatmap_opacity, ..LookUniform::default() };
+        match look.mix {
+            Mix::Split(share) => uniform.split = (share * width as f32).round() as u32,
+            Mix::Difference(gain) => uniform.gain = gain,
+        }
+        self.gpu.queue().write_buffer(&self.look, 0, bytemuck::bytes_of(&uniform));
+        if let Some((heatmap, _)) = look.heatmap {
+            self.gpu.queue().write_buffer(&self.palette, 0, bytemuck::bytes_of(&palette(heatmap)));
+        }
     }
 
     /// Starts copying the latest picture to the host.

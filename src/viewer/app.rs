@@ -11,11 +11,12 @@ use winit::window::{Fullscreen, Window};
 
 use super::canvas::Canvas;
 use super::screen::{Presented, Screen};
+use super::settings::Settings;
 use super::state::{Command, Loading, Severity, State};
 use super::tasks::{Finished, Opened, Tasks};
 use super::ui::{self, Interface};
 use super::{FirstView, Launch};
-use crate::{Camera, Result};
+use crate::{Camera, Heatmap, Result, View};
 
 /// How long to leave a surface that would not take a picture.
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
@@ -40,10 +41,12 @@ impl App {
         let context = egui::Context::default();
         ui::install_theme(&context);
         let (scale, largest) = (window.scale_factor() as f32, screen.largest_side() as usize);
+        let view = launch.options.view;
+        let heatmap = launch.range.filter(|_| view != View::Color).map(|range| (view, Heatmap::new(range)));
         let mut app = Self {
-            state: State::new(launch.options, gpu.name()),
+            state: State::new(Settings::new(launch.options, launch.range), gpu.name()),
             interface: Interface::default(),
-            canvas: Canvas::new(gpu),
+            canvas: Canvas::new(gpu, heatmap),
             tasks: Tasks::new(gpu.clone(), proxy),
             egui: egui_winit::State::new(context, ViewportId::ROOT, &window, Some(scale), None, Some(largest)),
             screen,

@@ -1,37 +1,24 @@
 //! The picture behind the interface, and the figures about it. Each step reruns only when its own inputs change.
 
-use glam::UVec2;
-
 use super::settings::CompareMode;
 use super::sides::Sides;
 use super::state::{Figures, State};
-use crate::render::{Download, Look, Measure, Mix, Questions, Resolve};
-use crate::{Camera, Gpu, GpuScene, Options, Result, View};
+use crate::render::{Display, Download, Look, Mix};
+use crate::{Camera, Gpu, GpuScene, Heatmap, Options, Result, View};
 
 pub(super) struct Canvas {
     gpu: Gpu,
     sides: Sides,
-    resolve: Resolve,
-    measure: Measure,
-    /// How the present frames were resolved, if they have been.
-    resolved: Option<Look>,
-    /// What has been asked about the present frames.
-    asked: Questions,
+    display: Display,
+    /// The range that one view starts with, in place of a fitted one.
+    given_range: Option<(View, Heatmap)>,
     /// Whether the heatmap's range is to follow the next values that are not all zero.
     fit_wanted: bool,
 }
 
 impl Canvas {
-    pub(super) fn new(gpu: &Gpu) -> Self {
-        Self {
-            gpu: gpu.clone(),
-            sides: Sides::new(gpu),
-            resolve: Resolve::new(gpu),
-            measure: Measure::new(gpu),
-            resolved: None,
-            asked: Questions::default(),
-            fit_wanted: false,
-        }
+    pub(super) fn new(gpu: &Gpu, given_range: Option<(View, Heatmap)>) -> Self {
+        Self { gpu: gpu.clone(), sides: Sides::new(gpu), display: Display::new(gpu), given_range, fit_wanted: false }
     }
 
     /// The old picture stays until the new scene has a whole one.
@@ -42,15 +29,16 @@ impl Canvas {
     }
 
     pub(super) fn picture(&self) -> Option<&wgpu::TextureView> {
-        self.resolve.picture()
+        self.display.resolve.picture()
     }
 
     pub(super) fn download(&self) -> Option<Download> {
-        self.resolve.download()
+        self.display.resolve.download()
     }
 
     pub(super) fn fit_heatmap(&mut self) {
-        (self.fit_wanted, self.asked.fit) = (true, None);
+        self.fit_wanted = true;
+        self.display.forget_fit();
     }
 
     pub(super) fn keep_heatmap(&mut self) {
@@ -63,7 +51,7 @@ impl Canvas {
 
     /// Whether [`Canvas::poll`] has anything to wait for.
     pub(super) fn is_awaiting_gpu(&self) -> bool {
-        self.sides.is_drawing() || self.sides.is_compiling() || self.measure.is_busy()
+        self.sides.is_drawing() || self.sides.is_compiling() || self.display.is_measuring()
     }
 
     /// Without a camera there is nothing to draw, but the shaders can compile while the scene loads.
@@ -76,7 +64,7 @@ impl Canvas {
     pub(super) fn poll(&mut self, figures: &mut Figures) -> Result<bool> {
         self.gpu.poll()?;
         let mut news = self.sides.poll()?;
-        if let Some(answers) = self.measure.take()? {
+        if let Some(answers) = self.display.take_answers()? {
             figures.difference = answers.difference.or(figures.difference);
             figures.value_at_cursor = answers.probed.or(figures.value_at_cursor);
             // With no sides yet, the answers are about the previous scene.
@@ -86,18 +74,21 @@ impl Canvas {
             news = true;
         }
         if let Some(drawn) = self.sides.take_drawn() {
-            (self.resolved, self.asked) = (None, Questions::default());
+            self.display.frames_changed();
             if figures.frame_times.len() == Figures::HISTORY {
                 figures.frame_times.pop_front();
             }
             figures.frame_times.push_back(drawn.milliseconds);
             figures.sides = drawn.sides;
-            figures.frame_bytes = self.sides.gpu_bytes() + self.resolve.gpu_bytes();
+            figures.frame_bytes = self.sides.gpu_bytes() + self.display.resolve.gpu_bytes();
             news = true;
         }
         if let Some((frames, view)) = self.sides.whole() {
             figures.difference.take_if(|_| frames.len() < 2);
             figures.heatmap.take_if(|&mut (fitted_view, _)| fitted_view != view);
+            if figures.heatmap.is_none() && self.given_range.is_some_and(|(given_view, _)| given_view == view) {
+                (figures.heatmap, self.fit_wanted) = (self.given_range, false);
+            }
         }
         if figures.heatmap.is_none() {
             (figures.value_at_cursor, self.fit_wanted) = (None, true);
@@ -109,32 +100,8 @@ impl Canvas {
     /// Submits what it takes for the picture and the figures to match `state`, given the frames as they are.
     pub(super) fn resolve(&mut self, state: &State) {
         let Some((frames, view)) = self.sides.whole() else { return };
-        let mix = if frames.len() == 2 { mix(state) } else { Mix::Split(1.0) };
         let heatmap = state.figures.heatmap.map(|(_, heatmap)| (heatmap, state.settings.heatmap_opacity));
-        let look = Look { mix, heatmap };
-        // A new view waits one more frame for its range, so as not to flash in wrong colours.
-        if self.resolved != Some(look) && (view == View::Color || heatmap.is_some()) {
-            self.resolve.run([frames[0], frames[frames.len() - 1]], look);
-            self.resolved = Some(look);
-        }
-
-        let has_values = view != View::Color;
-        let probe = state.cursor.filter(|_| has_values).map(|cursor| {
-            let side = usize::from(frames.len() == 2 && matches!(mix, Mix::Split(share) if cursor.x >= share));
-            (side, (cursor * UVec2::from(frames[0].size()).as_vec2()).as_uvec2().into())
-        });
-        let wanted =
-            Questions { difference: frames.len() == 2, fit: (has_values && self.fit_wanted).then_some(view), probe };
-        let new = Questions {
-            difference: wanted.difference && !self.asked.difference,
-            fit: wanted.fit.filter(|_| wanted.fit != self.asked.fit),
-            probe: wanted.probe.filter(|_| wanted.probe != self.asked.probe),
-        };
-        // If earlier answers are still awaited, their arrival brings this round again.
-        if new != Questions::default() && !self.measure.is_busy() {
-            self.measure.ask(&frames, new);
-            self.asked = wanted;
-        }
+        self.display.update(&frames, view, Look { mix: mix(state), heatmap }, state.cursor, self.fit_wanted);
     }
 }
 

@@ -59,7 +59,8 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    pub(super) fn new(options: Options) -> Self {
+    /// Unless `options` show a heatmap, `range` is the difference that takes the brightest colour.
+    pub(super) fn new(options: Options, range: Option<f32>) -> Self {
         let (order, queue_size) = match options.order {
             Order::Global => (OrderKind::Global, Order::DEFAULT_QUEUE),
             Order::Queue(size) => (OrderKind::Queue, size),
@@ -71,7 +72,7 @@ impl Settings {
             second_queue_size: Order::MAX_QUEUE,
             mode: CompareMode::Wipe,
             wipe: 0.5,
-            gain: 8.0,
+            gain: range.filter(|_| options.view == View::Color).map_or(8.0, f32::recip),
         };
         Self { options, order, queue_size, comparison, heatmap_opacity: 1.0, render_scale: 1.0 }
     }

@@ -9,12 +9,12 @@ use glam::{DVec3, Vec2};
 use super::navigation::Navigation;
 use super::settings::Settings;
 use crate::io::Progress;
-use crate::{Camera, Difference, Heatmap, Options, Order, Scene, View};
+use crate::{Camera, Difference, Heatmap, Order, Scene, View};
 
 pub(super) struct State {
     pub settings: Settings,
     /// What the command line asked for, and what a reset goes back to.
-    pub first_options: Options,
+    pub first_settings: Settings,
     pub scene: Option<OpenScene>,
     pub loading: Option<Loading>,
     pub figures: Figures,
@@ -29,10 +29,10 @@ pub(super) struct State {
 }
 
 impl State {
-    pub(super) fn new(options: Options, adapter: String) -> Self {
+    pub(super) fn new(settings: Settings, adapter: String) -> Self {
         Self {
-            settings: Settings::new(options.clone()),
-            first_options: options,
+            first_settings: settings.clone(),
+            settings,
             scene: None,
             loading: None,
             figures: Figures::default(),
@@ -55,7 +55,7 @@ impl State {
 
     /// Puts back every setting of the panel. The camera stays where it is.
     pub(super) fn reset(&mut self) {
-        self.settings = Settings::new(self.first_options.clone());
+        self.settings = self.first_settings.clone();
         if let Some(open) = &mut self.scene {
             open.navigation.set_fov(open.first_view.fov());
         }

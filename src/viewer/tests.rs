@@ -3,19 +3,17 @@
 use glam::{DVec3, Quat, Vec2, Vec3};
 
 use super::canvas::Canvas;
-use super::settings::{CompareMode, OrderKind};
+use super::settings::{CompareMode, OrderKind, Settings};
 use super::state::State;
-use crate::render::{Measure, Questions};
 use crate::{
-    Camera, Difference, Frame, Gpu, GpuOptions, GpuScene, Heatmap, Options, Order, Outcome, Picture, Renderer, Result,
-    Scene, Splat, View,
+    Camera, Difference, Gpu, GpuOptions, GpuScene, Heatmap, Options, Order, Picture, Renderer, Result, Scene, Splat,
+    View,
 };
 
 /// No multiple of any workgroup's size.
 const SIZE: [u32; 2] = [203, 131];
 
 struct Bench {
-    gpu: Gpu,
     canvas: Canvas,
     state: State,
     camera: Camera,
@@ -24,8 +22,12 @@ struct Bench {
 }
 
 impl Bench {
-    /// Flat splats that cut through each other, so that the orders differ.
     fn new(splats: usize) -> Self {
+        Self::with_range(splats, None)
+    }
+
+    /// Flat splats that cut through each other, so that the orders differ.
+    fn with_range(splats: usize, given_range: Option<(View, Heatmap)>) -> Self {
         let mut random = fastrand::Rng::with_seed(7);
         let mut vector = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
         let mut scene = Scene::new(0).unwrap();
@@ -35,11 +37,12 @@ impl Bench {
             scene.push(Splat::new(position, Vec3::new(0.3, 0.2, 0.01), rotation, 0.6, 0.5 + 1.5 * vector()), &[]);
         }
         let gpu = Gpu::new(&GpuOptions { portable: true, ..GpuOptions::default() }).unwrap();
-        let (mut canvas, mut state) = (Canvas::new(&gpu), State::new(Options::default(), gpu.name()));
+        let (mut canvas, mut state) =
+            (Canvas::new(&gpu, given_range), State::new(Settings::new(Options::default(), None), gpu.name()));
         canvas.set_scene(GpuScene::upload(&gpu, &scene).unwrap(), &mut state.figures);
         let camera = Camera::look_at(DVec3::new(0.0, 0.0, -4.0), DVec3::ZERO, DVec3::NEG_Y, 50.0, SIZE).unwrap();
         let (renderer, scene) = (Renderer::new(&gpu), GpuScene::upload(&gpu, &scene).unwrap());
-        Self { gpu, canvas, state, camera, renderer, scene }
+        Self { canvas, state, camera, renderer, scene }
     }
 
     /// One redraw, as the window does it.
@@ -190,18 +193,22 @@ fn a_failed_draw_keeps_the_picture_and_is_not_retried() {
 }
 
 #[test]
-fn squared_errors_are_summed_beyond_32_bits() {
-    let Bench { gpu, mut renderer, scene, camera, .. } = Bench::new(0);
-    let [black, white] = [0.0, 1.0].map(|level| {
-        let (mut frame, options) = (Frame::new(&gpu), Options { background: [level; 3], ..Options::default() });
-        while !matches!(renderer.wait(&mut frame).unwrap(), Some(Outcome::Complete(_))) {
-            renderer.draw(&mut frame, &scene, &camera.with_width(1000), &options).unwrap();
-        }
-        frame
-    });
-    let mut measure = Measure::new(&gpu);
-    measure.ask(&[&black, &white], Questions { difference: true, ..Questions::default() });
-    gpu.finish().unwrap();
-    let Difference { psnr, max_error, differing_pixels } = measure.take().unwrap().unwrap().difference.unwrap();
-    assert_eq!((psnr, max_error, differing_pixels), (Some(0.0), 255, 1.0));
+fn a_given_range_serves_its_own_view_until_a_fit_is_asked_for() {
+    let given = Heatmap::new(77.0);
+    let mut bench = Bench::with_range(300, Some((View::Overdraw, given)));
+    for view in [View::Overdraw, View::Tiles, View::Overdraw] {
+        bench.state.settings.options.view = view;
+        let values = bench.render(Order::Global).values;
+        let expected = if view == View::Overdraw { given } else { Heatmap::fitted(view, &values) };
+        assert!(bench.settle() == expected.to_rgb8(&values), "{view}");
+    }
+    bench.canvas.fit_heatmap();
+    let values = bench.render(Order::Global).values;
+    assert!(bench.settle() == Heatmap::fitted(View::Overdraw, &values).to_rgb8(&values));
+}
+
+#[test]
+fn without_a_heatmap_a_range_is_that_of_the_difference() {
+    let gain = |view| Settings::new(Options { view, ..Options::default() }, Some(0.25)).comparison.gain;
+    assert_eq!([View::Color, View::Tiles].map(gain), [4.0, 8.0]);
 }

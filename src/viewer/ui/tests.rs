@@ -6,6 +6,7 @@ use egui_kittest::kittest::Queryable;
 use glam::{DVec3, Quat, Vec3};
 
 use super::{Interface, install_theme};
+use crate::viewer::settings::Settings;
 use crate::viewer::state::{Command, Loading, OpenScene, Severity, SideFigures, State};
 use crate::{Camera, Difference, Heatmap, Options, Order, Scene, Splat, View};
 
@@ -20,7 +21,7 @@ fn dataset_camera(x: f64) -> Camera {
 fn without_scene() -> Viewer {
     let mut interface = Interface::default();
     let harness = Harness::builder().with_size([1000.0, 1000.0]).with_step_dt(1.0 / 60.0).with_max_steps(200);
-    let state = State::new(Options::default(), "an adapter".into());
+    let state = State::new(Settings::new(Options::default(), None), "an adapter".into());
     harness.with_context_setup(install_theme).build_ui_state(move |ui, state| interface.show(ui, state), state)
 }
 

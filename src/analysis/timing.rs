@@ -1,0 +1,82 @@
+//! What the benchmarks share: clocks, warming up and medians.
+
+use std::time::{Duration, Instant};
+
+use crate::gpu::{Job, Readback};
+use crate::{Gpu, Result};
+
+/// An idle GPU lowers its clocks, and takes about this long to raise them.
+const WARM_UP: Duration = Duration::from_millis(300);
+
+/// Repeats `work` until the GPU is at full speed.
+pub(super) fn warm_up(mut work: impl FnMut() -> Result<()>) -> Result<()> {
+    let start = Instant::now();
+    while start.elapsed() < WARM_UP {
+        work()?;
+    }
+    Ok(())
+}
+
+/// What `work` gives, and its time on the wall clock in milliseconds.
+pub(crate) fn timed<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<(T, f64), E> {
+    let start = Instant::now();
+    Ok((work()?, 1e3 * start.elapsed().as_secs_f64()))
+}
+
+/// There must be at least one value.
+pub(super) fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+}
+
+pub(crate) fn has_timestamps(gpu: &Gpu) -> bool {
+    gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY)
+}
+
+/// Times jobs by the GPU's own clock, or by the wall clock if it has none.
+pub(super) struct Stopwatch {
+    gpu: Gpu,
+    queries: Option<wgpu::QuerySet>,
+    ticks: wgpu::Buffer,
+    readback: Readback,
+}
+
+impl Stopwatch {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        const BYTES: u64 = size_of::<[u64; 2]>() as u64;
+        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
+        Self {
+            gpu: gpu.clone(),
+            queries: has_timestamps(gpu).then(|| gpu.device().create_query_set(&descriptor)),
+            ticks: gpu.buffer("ticks", BYTES, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC),
+            readback: Readback::new(gpu, BYTES),
+        }
+    }
+
+    /// Runs `job` once all earlier work is done, and returns its time in milliseconds.
+    pub(super) fn time(&mut self, job: &Job) -> Result<f64> {
+        let (gpu, mut encoder) = (&self.gpu, self.gpu.encoder());
+        let timestamp_writes = self.queries.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(0),
+            end_of_pass_write_index: Some(1),
+        });
+        job.record(&mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }));
+        if let Some(queries) = &self.queries {
+            encoder.resolve_query_set(queries, 0..2, &self.ticks, 0);
+            encoder.copy_buffer_to_buffer(&self.ticks, 0, self.readback.buffer(), 0, None);
+            self.readback.request(&encoder);
+        }
+        let commands = encoder.finish();
+        gpu.finish()?;
+        let ((), wall_ms) = timed(|| {
+            gpu.queue().submit([commands]);
+            gpu.finish()
+        })?;
+        if self.queries.is_none() {
+            return Ok(wall_ms);
+        }
+        let ticks: Vec<u64> = self.readback.take(gpu)?;
+        Ok(ticks[1].saturating_sub(ticks[0]) as f64 * f64::from(gpu.queue().get_timestamp_period()) / 1e6)
+    }
+}

@@ -1,0 +1,78 @@
+//! All that the window does with whole frames: it resolves them into its picture, and measures them.
+
+use glam::{UVec2, Vec2};
+
+use super::Frame;
+use super::measure::{Answers, Measure, Questions};
+use super::resolve::{Look, Mix, Resolve};
+use crate::{Gpu, Result, View};
+
+/// Each step reruns only when its own inputs change.
+pub(crate) struct Display {
+    gpu: Gpu,
+    pub resolve: Resolve,
+    measure: Measure,
+    /// How the present frames were resolved, if they have been.
+    resolved: Option<Look>,
+    /// What has been asked about the present frames.
+    asked: Questions,
+}
+
+impl Display {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        let (resolve, measure) = (Resolve::new(gpu), Measure::new(gpu));
+        Self { gpu: gpu.clone(), resolve, measure, resolved: None, asked: Questions::default() }
+    }
+
+    /// Notes that the frames hold new pictures.
+    pub(crate) fn frames_changed(&mut self) {
+        (self.resolved, self.asked) = (None, Questions::default());
+    }
+
+    /// Lets a range be fitted to the present frames once more.
+    pub(crate) fn forget_fit(&mut self) {
+        self.asked.fit = None;
+    }
+
+    pub(crate) fn is_measuring(&self) -> bool {
+        self.measure.is_busy()
+    }
+
+    /// The answers, if they had arrived when the device was last polled.
+    pub(crate) fn take_answers(&mut self) -> Result<Option<Answers>> {
+        self.measure.take()
+    }
+
+    /// Submits what it takes for the picture and the answers to match one frame of `view`, or two compared ones.
+    ///
+    /// `cursor` is from 0 to 1 across and down. `fit` asks for the range of a heatmap.
+    pub(crate) fn update(&mut self, frames: &[&Frame], view: View, look: Look, cursor: Option<Vec2>, fit: bool) {
+        let (is_comparison, has_values) = (frames.len() == 2, view != View::Color);
+        let look = if is_comparison { look } else { Look { mix: Mix::Split(1.0), ..look } };
+        let mut encoder = None;
+        // A new view waits one more frame for its range, so as not to flash in wrong colours.
+        if self.resolved != Some(look) && (!has_values || look.heatmap.is_some()) {
+            self.resolve.record(encoder.insert(self.gpu.encoder()), [frames[0], frames[frames.len() - 1]], look);
+            self.resolved = Some(look);
+        }
+
+        let probe = cursor.filter(|_| has_values).map(|cursor| {
+            let side = usize::from(is_comparison && matches!(look.mix, Mix::Split(share) if cursor.x >= share));
+            (side, (cursor * UVec2::from(frames[0].size()).as_vec2()).as_uvec2().into())
+        });
+        let wanted = Questions { difference: is_comparison, fit: (has_values && fit).then_some(view), probe };
+        let new = Questions {
+            difference: wanted.difference && !self.asked.difference,
+            fit: wanted.fit.filter(|_| wanted.fit != self.asked.fit),
+            probe: wanted.probe.filter(|_| wanted.probe != self.asked.probe),
+        };
+        // If earlier answers are still awaited, their arrival brings this round again.
+        if new != Questions::default() && !self.measure.is_busy() {
+            self.measure.ask(encoder.get_or_insert_with(|| self.gpu.encoder()), frames, new);
+            self.asked = wanted;
+        }
+        if let Some(encoder) = encoder {
+            self.gpu.queue().submit([encoder.finish()]);
+        }
+    }
+}
