@@ -43,6 +43,7 @@ impl Sides {
 
     pub(super) fn set_scene(&mut self, scene: GpuScene) {
         self.scene = Some(scene);
+        self.renderer.release_scenes();
         for side in &mut self.sides {
             (side.shot, side.stats) = (None, None);
         }

@@ -14,6 +14,7 @@ use crate::{
 const SIZE: [u32; 2] = [203, 131];
 
 struct Bench {
+    gpu: Gpu,
     canvas: Canvas,
     state: State,
     camera: Camera,
@@ -42,7 +43,7 @@ impl Bench {
         canvas.set_scene(GpuScene::upload(&gpu, &scene).unwrap(), &mut state.figures);
         let camera = Camera::look_at(DVec3::new(0.0, 0.0, -4.0), DVec3::ZERO, DVec3::NEG_Y, 50.0, SIZE).unwrap();
         let (renderer, scene) = (Renderer::new(&gpu), GpuScene::upload(&gpu, &scene).unwrap());
-        Self { canvas, state, camera, renderer, scene }
+        Self { gpu, canvas, state, camera, renderer, scene }
     }
 
     /// One redraw, as the window does it.
@@ -205,6 +206,28 @@ fn a_given_range_serves_its_own_view_until_a_fit_is_asked_for() {
     bench.canvas.fit_heatmap();
     let values = bench.render(Order::Global).values;
     assert!(bench.settle() == Heatmap::fitted(View::Overdraw, &values).to_rgb8(&values));
+}
+
+#[cfg(not(target_vendor = "apple"))] // Metal does not list its allocations.
+#[test]
+fn a_replaced_scene_gives_back_its_memory_before_the_next_draw() {
+    let mut bench = Bench::new(20_000);
+    bench.camera = bench.camera.with_width(16);
+    bench.settle();
+    let gpu = bench.gpu.clone();
+    let scene_bytes = || {
+        gpu.finish().unwrap();
+        let allocations = gpu.device().generate_allocator_report().unwrap().allocations;
+        allocations
+            .iter()
+            .filter(|allocation| allocation.name == "scene")
+            .map(|allocation| allocation.size)
+            .sum::<u64>()
+    };
+    let empty = GpuScene::upload(&gpu, &Scene::new(0).unwrap()).unwrap();
+    let before = scene_bytes();
+    bench.canvas.set_scene(empty, &mut bench.state.figures);
+    assert!(before - scene_bytes() >= bench.scene.gpu_bytes());
 }
 
 #[test]
