@@ -6,6 +6,7 @@
 //
 // The including file provides:
 //
+//   BINS                           a power of two that is at least the number of bins, and at most WORKGROUP
 //   PARTS, AXIS, OUTPUT            the axis of the bins, and the counter of the output
 //   items_of(segment) -> vec2u
 //   load_item(index) -> Item
@@ -13,7 +14,6 @@
 
 // uses common/frame
 
-const BINS = WORKGROUP;
 const TEAMS = WORKGROUP / 32u;
 
 struct Item {
@@ -25,9 +25,9 @@ struct Item {
 // By segment, then by bin, then by part.
 @group(0) @binding(2) var<storage, read_write> offsets: array<u32>;
 
-var<workgroup> changes: array<atomic<u32>, BINS + 1u>;
+var<workgroup> changes: array<atomic<u32>, WORKGROUP + 1u>;
 // For each team of 32 threads, then for each bin: the mask of the threads that have an item for it.
-var<workgroup> members: array<atomic<u32>, (TEAMS + 1u) * WORKGROUP>;
+var<workgroup> members: array<atomic<u32>, TEAMS * BINS + WORKGROUP>;
 var<workgroup> item_ids: array<u32, WORKGROUP>;
 // For each bin, where its run starts among a block's outputs, and how far that is from its place in the output.
 var<workgroup> run_starts: array<u32, BINS>;
@@ -165,8 +165,10 @@ fn fill(invocation: Invocation) {
         mark_members(select(vec2u(), item.bins, block + thread < items.y));
         let len = measure_run();
         let runs = workgroup_scan(len);
-        run_starts[thread] = runs.before;
-        displacements[thread] = next - runs.before;
+        if thread < BINS {
+            run_starts[thread] = runs.before;
+            displacements[thread] = next - runs.before;
+        }
         next += len;
         workgroupBarrier();
 

@@ -32,9 +32,9 @@ fn close(p: u32) {
     pixels[p].running = 0.0;
 }
 
-// The splats that pad a batch have a log2_alpha of -FAR, and are not counted.
-fn is_hit(p: u32, log2_alpha: f32) -> bool {
-    pixels[p].tested += u32(COUNTING && is_open(p) && log2_alpha != -FAR);
+// Tests splat i of the batch.
+fn is_hit(p: u32, i: u32, log2_alpha: f32) -> bool {
+    pixels[p].tested += u32(COUNTING && is_open(p) && i < batch_len);
     return log2_alpha >= frame.log2_threshold;
 }
 

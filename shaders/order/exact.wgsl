@@ -11,12 +11,10 @@
 // uses order/feed_nearest_first
 // uses order/hit_queue
 
-const READ_AHEAD = false;
-
 // The waiting hits are in the quads of `queue` after quad `head`, which is the same in every thread. The quads before
 // it only carry free slots.
 var<private> head: u32;
-// Quad `head`: the keys that are going out, and between steps their free slots. `second` is a copy of the next quad.
+// Quad `head` and the next, in registers. The front holds the keys that are going out, and between steps their slots.
 var<private> front: vec4u;
 var<private> second: vec4u;
 // This pass takes the hits from `resume` up to `horizon`, which it leaves out.
@@ -27,11 +25,9 @@ var<private> limited: bool;
 // No hit that is still to come has a key below this.
 var<private> bound: u32;
 
-var<workgroup> resume_keys: array<u32, BATCH>;
-
 fn begin_pass() {
     for (var quad = 0u; quad < QUADS; quad++) {
-        queue[quad] = blanks(4u * quad + vec4u(0u, 1u, 2u, 3u));
+        queue[quad] = blanks(4u * (QUADS - 1u - quad) + vec4u(0u, 1u, 2u, 3u));
     }
     head = QUADS - 1u;
     front = queue[head];
@@ -40,11 +36,10 @@ fn begin_pass() {
     resume = horizon;
     horizon = Hit(LAST_KEY, 0u);
     if limited {
-        resume_keys[thread] = resume.key;
-        workgroupBarrier();
-        var least = LAST_KEY;
-        for (var other = 0u; other < BATCH; other++) {
-            least = min(least, resume_keys[other]);
+        // The least of the threads' keys, a bit at a time.
+        var least = 0u;
+        for (var bit = 1u << 31u; bit > SLOT_MASK; bit >>= 1u) {
+            least |= select(bit, 0u, any_thread(resume.key < (least | bit)));
         }
         finished_depth = depth_of(least);
     }
@@ -86,7 +81,7 @@ fn is_safe(keys: vec4u) -> bool {
 fn blend_front() {
     let differences = front ^ vec4u(front.yzw, second.x);
     if (min(min(differences.x, differences.y), min(differences.z, differences.w)) <= SLOT_MASK) & is_open(0u) {
-        queue[head] = front;
+        write_back();
         settle_ties(4u * head, 4u * head + 4u);
     }
     for (var i = 0u; i < 4u; i++) {
@@ -94,8 +89,16 @@ fn blend_front() {
     }
 }
 
-fn grow() {
+// Brings `queue` up to date.
+fn write_back() {
     queue[head] = front;
+    if head < QUADS - 1u {
+        queue[head + 1u] = second;
+    }
+}
+
+fn grow() {
+    write_back();
     second = front;
     head--;
     front = queue[head];
@@ -131,12 +134,18 @@ fn visit(first: u32) {
         front = within_pass(front);
     }
     front = sort_four(front);
-    for (var quad = QUADS - 1u; quad > head; quad--) {
-        second = merge_with_front(queue[quad]);
-        queue[quad] = second;
+    if head < QUADS - 1u {
+        // Each quad is requested a turn early, to hide the wait for memory.
+        var upcoming = queue[QUADS - 1u];
+        for (var quad = QUADS - 1u; quad > head + 1u; quad--) {
+            let keys = upcoming;
+            upcoming = queue[quad - 1u];
+            queue[quad] = merge_with_front(keys);
+        }
+        second = merge_with_front(second);
     }
 
-    bound = later_bounds[first + 3u];
+    bound = later_bounds[first / STEP];
     if any_thread(!is_safe(front)) {
         if head > 0u {
             grow();
@@ -153,7 +162,7 @@ fn give_up_farthest() {
     if is_safe(front) {
         return;
     }
-    queue[0] = front;
+    write_back();
     if ties(queue[QUADS - 2u].w, queue[QUADS - 1u].x) || ties(queue[QUADS - 1u].x, queue[QUADS - 1u].y) {
         settle_ties(0u, QUEUE_PLACES);
     }

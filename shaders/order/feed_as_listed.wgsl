@@ -14,7 +14,10 @@ fn next_batch() -> u32 {
     let entry = read_entry();
     let kept = vote(entry.reaches);
     if entry.reaches {
-        put_in_batch(rank_in(kept), entry.id, entry.splat);
+        put_in_batch(rank_in(kept), entry);
+    }
+    if thread >= countOneBits(kept) {
+        pad_batch(thread);
     }
     return countOneBits(kept);
 }

@@ -17,8 +17,8 @@ var<private> finished_depth: f32;
 // of which the lowest give way to its index: that rounds the bound down and makes the key unique.
 var<workgroup> pool_keys: array<u32, POOL>;
 var<workgroup> pool_ids: array<u32, POOL>;
-// For each splat of the batch, the key of a depth that no later splat is nearer than.
-var<workgroup> later_bounds: array<u32, BATCH>;
+// For each step of the batch, the key of a depth that no later splat is nearer than.
+var<workgroup> later_bounds: array<u32, BATCH / STEP>;
 
 fn rewind() {
     rewind_list();
@@ -91,14 +91,16 @@ fn next_batch() -> u32 {
     workgroupBarrier();
     sort_pool(sorted);
 
-    if thread < pooled {
-        let id = pool_ids[pooled - 1u - thread];
-        put_in_batch(thread, id, load_splat(id));
-    }
     if thread + 1u < pooled {
         bound = min(bound, bitcast<f32>(pool_keys[pooled - 2u - thread] & ~POOL_INDEX));
     }
-    later_bounds[thread] = key_of(bound);
+    if thread % STEP == STEP - 1u {
+        later_bounds[thread / STEP] = key_of(bound);
+    }
+    pad_batch(thread);
+    if thread < pooled {
+        batch[thread] = pool_ids[pooled - 1u - thread];
+    }
     let count = min(pooled, BATCH);
     pooled -= count;
     return count;

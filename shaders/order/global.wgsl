@@ -2,22 +2,25 @@
 
 // uses order/feed_as_listed
 
-const READ_AHEAD = true;
+var<workgroup> batch: array<Staged, BATCH>;
 
 fn begin_pass() {}
 
-fn visit(first: u32) {
-    for (var i = 0u; i < STEP; i++) {
-        blend_splat(batch_splat(first + i));
-    }
+fn put_in_batch(i: u32, entry: Entry) {
+    batch[i] = stage(entry.splat, area.low);
 }
 
-fn blend_splat(splat: Splat) {
-    let color = color_of(splat);
-    for (var p = 0u; p < STACK; p++) {
-        // Naming one x lets the compiler share the terms that depend on it alone.
-        let strength = log2_alpha(splat, vec2f(pixels[0].center.x, pixels[p].center.y));
-        blend(p, is_hit(p, strength), strength, color);
+fn pad_batch(i: u32) {
+    batch[i] = stage_nothing();
+}
+
+fn visit(first: u32) {
+    for (var i = 0u; i < STEP; i++) {
+        let staged = batch[first + i];
+        for (var p = 0u; p < STACK; p++) {
+            let shade = shade_staged(staged, vec2f(pixel_offset(p)));
+            blend(p, is_hit(p, first + i, shade.a), shade.a, shade.rgb);
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 // The hits that wait at one pixel, for the orders that sort per pixel.
 //
-// The queue is an array of keys in registers, nearest first. A key is most of a depth's bits, and the number of a
-// slot in workgroup memory that holds the splat's id. So ordering two hits costs one min and one max. Keys that tie
+// The queue is an array of keys, nearest first. A key is most of a depth's bits, and the number of a
+// slot that holds the splat's id. So ordering two hits costs one min and one max. Keys that tie
 // in their depth bits are rare, and are settled by a slow comparison.
 //
 // A blank is a key that stands for no hit. It is nearer than any hit, and ties with nothing.
@@ -24,7 +24,32 @@ struct Hit {
 }
 
 var<private> queue: array<vec4u, QUADS>;
-var<workgroup> slots: array<array<u32, BATCH>, QUEUE_PLACES>;
+// Drivers give so little workgroup memory that more of it would let fewer workgroups run at once. So it holds only
+// the batch's ids and the slots that are used most. The rest are in private memory, which is slower.
+const FAST_SLOTS = 16u;
+var<workgroup> batch: array<u32, BATCH>;
+var<workgroup> fast_slots: array<array<u32, BATCH>, min(FAST_SLOTS, QUEUE_PLACES)>;
+var<private> slots: array<u32, QUEUE_PLACES>;
+
+fn put_in_batch(i: u32, entry: Entry) {
+    batch[i] = entry.id;
+}
+
+fn pad_batch(i: u32) {
+    batch[i] = 0u;
+}
+
+fn is_fast(key: u32) -> bool {
+    return QUEUE_PLACES <= FAST_SLOTS || (key & SLOT_MASK) < FAST_SLOTS;
+}
+
+fn set_slot(key: u32, id: u32) {
+    if is_fast(key) {
+        fast_slots[key & SLOT_MASK][thread] = id;
+    } else {
+        slots[key & SLOT_MASK] = id;
+    }
+}
 
 // The least key that a hit at this depth can have.
 fn key_of(depth: f32) -> u32 {
@@ -50,15 +75,19 @@ fn ties(a: u32, b: u32) -> bool {
 }
 
 fn hit_of(key: u32) -> Hit {
-    return Hit(key, slots[key & SLOT_MASK][thread]);
+    if is_fast(key) {
+        return Hit(key, fast_slots[key & SLOT_MASK][thread]);
+    }
+    return Hit(key, slots[key & SLOT_MASK]);
 }
 
 // The key of splat i of the batch, which takes the slot of the key `free`. It is a blank if the splat is no hit.
 fn admit(i: u32, free: u32) -> u32 {
-    let splat = batch_splat(i);
-    let hit = is_hit(0u, log2_alpha(splat, pixels[0].center));
-    slots[free & SLOT_MASK][thread] = batch_ids[i];
-    return select(blank(free), key_of(depth_at(splat, batch_depth(i), pixels[0].center)) | (free & SLOT_MASK), hit);
+    let id = batch[i];
+    let splat = load_splat(id);
+    let hit = is_hit(0u, i, log2_alpha(splat, pixels[0].center)) & (i < batch_len);
+    set_slot(free, id);
+    return select(blank(free), key_of(depth_at(splat, load_depth(id), pixels[0].center)) | (free & SLOT_MASK), hit);
 }
 
 // Alpha is cheaper to compute again than to keep.
@@ -102,13 +131,8 @@ fn settle_ties(start: u32, end: u32) {
             if precedes(near, far) {
                 break;
             }
-            swap_slots(near.key, far.key);
+            set_slot(near.key, far.id);
+            set_slot(far.key, near.id);
         }
     }
-}
-
-fn swap_slots(a: u32, b: u32) {
-    let held = slots[a & SLOT_MASK][thread];
-    slots[a & SLOT_MASK][thread] = slots[b & SLOT_MASK][thread];
-    slots[b & SLOT_MASK][thread] = held;
 }

@@ -1,5 +1,8 @@
 // Reads a tile's list, one entry for each thread at a time. Ids and splats are requested ahead of their use.
 
+// Holding the next splat takes registers, which the per-pixel orders have better uses for.
+const READ_AHEAD = !WITH_DEPTH;
+
 struct Entry {
     id: u32,
     splat: Splat,

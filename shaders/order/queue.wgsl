@@ -6,8 +6,6 @@
 // uses order/feed_as_listed
 // uses order/hit_queue
 
-const READ_AHEAD = false;
-
 // The queue proper. It is never indexed by a variable, so it stays in registers.
 var<private> waiting: array<vec4u, QUADS>;
 

@@ -33,7 +33,8 @@ struct Scanned {
 
 var<private> thread: u32;
 var<private> place: Place;
-var<workgroup> subgroup_totals: array<u32, WORKGROUP>;
+// WebGPU allows no subgroup narrower than 4.
+var<workgroup> subgroup_totals: array<u32, WORKGROUP / 4u>;
 
 fn enter(invocation: Invocation) {
     place = Place(invocation.subgroup, invocation.subgroups, invocation.width, invocation.lane);

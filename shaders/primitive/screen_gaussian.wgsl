@@ -57,10 +57,6 @@ fn unpack_depth(packed: Packed) -> SplatDepth {
     return SplatDepth(low.xyz, low.w, high.xy, high.z, high.w);
 }
 
-fn no_splat() -> Splat {
-    return Splat(vec2f(), -FAR, 0u, vec3f(), 0u);
-}
-
 // A triangular map. With a footprint's factors it makes the ellipse a circle.
 fn whiten(factors: vec3f, offset: vec2f) -> vec2f {
     return vec2f(factors.x * offset.x, fma(factors.z, offset.y, factors.y * offset.x));
@@ -74,6 +70,27 @@ fn log2_alpha(splat: Splat, pixel: vec2f) -> f32 {
 
 fn color_of(splat: Splat) -> vec3f {
     return vec3f(unpack2x16float(splat.red_and_green), unpack2x16float(splat.blue_and_columns).x);
+}
+
+// A splat made ready for the pixels near `origin`: its centre gives way to the whitened offset of that pixel.
+alias Staged = Packed;
+
+fn stage(splat: Splat, origin: vec2f) -> Staged {
+    var staged = splat;
+    staged.center = whiten(splat.footprint, origin - splat.center);
+    return pack_splat(staged);
+}
+
+fn stage_nothing() -> Staged {
+    return pack_splat(Splat(vec2f(), -FAR, 0u, vec3f(), 0u));
+}
+
+// The colour, and log2_alpha(), at an offset from the origin that the splat was staged for.
+fn shade_staged(staged: Staged, offset: vec2f) -> vec4f {
+    let splat = unpack_splat(staged);
+    let across = fma(splat.footprint.xy, offset.xx, splat.center);
+    let down = fma(splat.footprint.z, offset.y, across.y);
+    return vec4f(color_of(splat), fma(-down, down, fma(-across.x, across.x, splat.log2_opacity)));
 }
 
 // The first tile column, and one past the last.

@@ -5,6 +5,8 @@
 // An order provides:
 //
 //   begin_pass()
+//   put_in_batch(i, entry)
+//   pad_batch(i)                 fills a place beyond batch_len, which a step may still visit
 //   visit(first)                 takes the STEP splats of the batch from `first` on
 //   wants_more() -> bool         whether this thread needs the rest of the list
 //   end_pass() -> bool           whether it needs the list again from the start
@@ -14,11 +16,13 @@
 //   rewind(), has_batch() -> bool
 //   next_batch() -> u32          fills the batch, and returns its length
 
-// uses common/batch
 // uses common/pixel
 // uses primitive/screen_gaussian
 
 const SUB_TILE = vec2u(8u, 4u);
+const BATCH = 32u;
+// Splats are visited in fours, whose work overlaps.
+const STEP = 4u;
 
 // Values of frame.view.
 const TILES = 1u;
@@ -35,6 +39,20 @@ const TESTED = 3u;
 // The tile's range of `entries`, and the workgroup's pixels.
 var<private> list: vec2u;
 var<private> area: Rect;
+var<private> batch_len: u32;
+
+fn load_splat(id: u32) -> Splat {
+    return unpack_splat(splats[id]);
+}
+
+fn load_depth(id: u32) -> SplatDepth {
+    return unpack_depth(depths[id]);
+}
+
+// Where this thread's pixel p lies among the workgroup's.
+fn pixel_offset(p: u32) -> vec2u {
+    return vec2u(thread % SUB_TILE.x, thread / SUB_TILE.x + p * SUB_TILE.y);
+}
 
 fn store(pixel: Pixel) {
     let position = vec2u(pixel.center);
@@ -65,7 +83,7 @@ fn main(invocation: Invocation) {
     list = job.xy;
     area = pixel_rect(origin, size);
     for (var i = 0u; i < STACK; i++) {
-        pixels[i] = new_pixel(origin + vec2u(thread % SUB_TILE.x, thread / SUB_TILE.x + i * SUB_TILE.y));
+        pixels[i] = new_pixel(origin + pixel_offset(i));
     }
 
     var again = list.x < list.y;
@@ -73,10 +91,9 @@ fn main(invocation: Invocation) {
         begin_pass();
         rewind();
         while any_thread(has_batch() & wants_more()) {
-            let count = next_batch();
-            pad_batch(count);
+            batch_len = next_batch();
             workgroupBarrier();
-            for (var first = 0u; first < count; first += STEP) {
+            for (var first = 0u; first < batch_len; first += STEP) {
                 visit(first);
             }
             workgroupBarrier();

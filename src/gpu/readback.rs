@@ -1,9 +1,13 @@
 //! Brings results to the host without making anyone wait.
 
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use super::{Gpu, failure};
 use crate::Result;
+
+/// How long to poll before sleeping. Waking up takes a good part of a fast GPU's frame.
+const SPIN: Duration = Duration::from_millis(3);
 
 /// A buffer to copy results into. It can be used again once they have been taken.
 #[derive(Debug)]
@@ -38,6 +42,10 @@ impl Readback {
 
     /// Takes the requested contents. Blocks unless they have arrived.
     pub(crate) fn take<T: bytemuck::Pod>(&mut self, gpu: &Gpu) -> Result<Vec<T>> {
+        let start = Instant::now();
+        while !self.has_arrived() && start.elapsed() < SPIN {
+            gpu.poll()?;
+        }
         if !self.has_arrived() {
             gpu.finish()?;
         }

@@ -11,7 +11,6 @@ macro_rules! embed {
 const FILES: &[(&str, &str)] = embed![
     "baseline/copy",
     "baseline/log_step_scan",
-    "common/batch",
     "common/bin",
     "common/frame",
     "common/pixel",

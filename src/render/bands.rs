@@ -7,7 +7,7 @@ use crate::parallel::WORKGROUP;
 /// The side of a tile, in pixels.
 pub(super) const TILE: u32 = 16;
 /// Binning gives each thread of a workgroup one row or column.
-const MAX_BAND_SIDE: u32 = WORKGROUP;
+pub(super) const MAX_BAND_SIDE: u32 = WORKGROUP;
 
 /// A rectangle of tiles that goes through the whole pipeline by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

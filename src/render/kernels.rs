@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 
+use super::bands::MAX_BAND_SIDE;
 use super::variant::{ROW_PARTS, Variant, bin_shader, scene_shader};
 use crate::Gpu;
 use crate::gpu::{Kernel, Shader};
@@ -13,7 +14,19 @@ use crate::parallel::{Primitives, Tier};
 #[derive(Debug)]
 pub(super) struct BinKernels {
     pub(super) count: Kernel,
-    pub(super) fill: Kernel,
+    /// For up to half of the most bins, which takes less workgroup memory, and for all.
+    fill: [Kernel; 2],
+}
+
+impl BinKernels {
+    fn new(gpu: &Gpu, tier: Tier, name: &'static str) -> Self {
+        let kernel = |entry, bins| Kernel::new(gpu, &bin_shader(tier, name, bins), entry);
+        Self { count: kernel("count", MAX_BAND_SIDE), fill: [2, 1].map(|share| kernel("fill", MAX_BAND_SIDE / share)) }
+    }
+
+    pub(super) fn fill(&self, bins: u32) -> &Kernel {
+        &self.fill[usize::from(bins > MAX_BAND_SIDE / 2)]
+    }
 }
 
 /// The kernels that every variant uses.
@@ -60,10 +73,8 @@ impl CommonKernels {
     fn new(gpu: &Gpu, tier: Tier) -> Self {
         let primitives = Primitives::supported(gpu, tier);
         primitives.compile_for_frames();
-        let [bin_columns, bin_rows] = ["stage/bin_columns", "stage/bin_rows"].map(|name| {
-            let [count, fill] = ["count", "fill"].map(|entry| Kernel::new(gpu, &bin_shader(tier, name), entry));
-            BinKernels { count, fill }
-        });
+        let [bin_columns, bin_rows] =
+            ["stage/bin_columns", "stage/bin_rows"].map(|name| BinKernels::new(gpu, tier, name));
         let cull = Kernel::new(gpu, &scene_shader("stage/cull"), "main");
         let schedule = Kernel::new(gpu, &Shader::new("stage/schedule").constant("ROW_PARTS", ROW_PARTS), "main");
         let order_error = Kernel::new(gpu, &Shader::new("stage/order_error"), "main");

@@ -86,7 +86,7 @@ impl Pipeline {
         let bin_columns = [
             columns(&common.bin_columns.count),
             primitives.scan(&column_offsets, column_cells, counter(SPANS))?,
-            columns(&common.bin_columns.fill),
+            columns(common.bin_columns.fill(tiles.x)),
         ];
         let rasterizers = tiles * TILE / (SUB_TILE * UVec2::new(1, variant.stack()));
         let mut stages = vec![
@@ -100,7 +100,7 @@ impl Pipeline {
             ("columns", bin_columns.into_iter().collect()),
             ("count", rows(&common.bin_rows.count)),
             ("scan", primitives.scan(&tile_offsets, tile_cells, counter(ENTRIES))?),
-            ("fill", rows(&common.bin_rows.fill)),
+            ("fill", rows(common.bin_rows.fill(tiles.y))),
             ("schedule", job(&common.schedule, &[], [tiles.x, 1])),
             ("rasterize", job(&kernels.rasterize, &[], rasterizers.into())),
         ];

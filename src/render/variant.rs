@@ -17,8 +17,8 @@ pub(super) const ROW_PARTS: u32 = 16;
 const GLOBAL_STACK: u32 = 2;
 /// A queue runs in the smallest of these that holds it, so a few shaders serve every size.
 const QUEUE_PLACES: [u32; 8] = [4, 8, 12, 16, 24, 32, 48, 64];
-/// The most that the exact order's queue grows to. More would cost registers, and fewer would cost passes.
-const EXACT_PLACES: u32 = 32;
+/// The most that the exact order's queue grows to. More would cost depth bits in its keys, and fewer would cost passes.
+const EXACT_PLACES: u32 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Sorting {
@@ -79,6 +79,6 @@ pub(super) fn scene_shader(name: &'static str) -> Shader {
 }
 
 /// One of the two binning stages.
-pub(super) fn bin_shader(tier: Tier, name: &'static str) -> Shader {
-    tier.shader(name).constant("COLUMN_PARTS", COLUMN_PARTS).constant("ROW_PARTS", ROW_PARTS)
+pub(super) fn bin_shader(tier: Tier, name: &'static str, bins: u32) -> Shader {
+    tier.shader(name).constant("BINS", bins).constant("COLUMN_PARTS", COLUMN_PARTS).constant("ROW_PARTS", ROW_PARTS)
 }
