@@ -11,6 +11,9 @@
 // uses order/feed_nearest_first
 // uses order/hit_queue
 
+// Fewer than the queue order has, since the pool takes workgroup memory too.
+const FAST_SLOTS = 12u;
+
 // The waiting hits are in the quads of `queue` after quad `head`, which is the same in every thread. The quads before
 // it only carry free slots.
 var<private> head: u32;

@@ -6,7 +6,7 @@
 //
 // A blank is a key that stands for no hit. It is nearer than any hit, and ties with nothing.
 //
-// Constants: QUEUE_PLACES, a multiple of 4.
+// Constants: QUEUE_PLACES, a multiple of 4, and FAST_SLOTS.
 
 const QUADS = QUEUE_PLACES / 4u;
 const SLOT_BITS = firstLeadingBit(QUEUE_PLACES - 1u) + 1u;
@@ -26,7 +26,6 @@ struct Hit {
 var<private> queue: array<vec4u, QUADS>;
 // Drivers give so little workgroup memory that more of it would let fewer workgroups run at once. So it holds only
 // the batch's ids and the slots that are used most. The rest are in private memory, which is slower.
-const FAST_SLOTS = 16u;
 var<workgroup> batch: array<u32, BATCH>;
 var<workgroup> fast_slots: array<array<u32, BATCH>, min(FAST_SLOTS, QUEUE_PLACES)>;
 var<private> slots: array<u32, QUEUE_PLACES>;

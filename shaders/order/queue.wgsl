@@ -6,6 +6,8 @@
 // uses order/feed_as_listed
 // uses order/hit_queue
 
+const FAST_SLOTS = 16u;
+
 // The queue proper. It is never indexed by a variable, so it stays in registers.
 var<private> waiting: array<vec4u, QUADS>;
 

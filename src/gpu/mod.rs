@@ -78,7 +78,7 @@ impl Gpu {
 
     fn open(adapter: wgpu::Adapter, limits: wgpu::Limits, options: &GpuOptions) -> Result<Self> {
         let mut wanted = wgpu::Features::TIMESTAMP_QUERY;
-        wanted.set(wgpu::Features::SUBGROUP, !options.portable);
+        wanted.set(wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES, !options.portable);
         // Shaders address bytes with 32 bits, and some drivers take them as signed.
         let max_binding = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) & !15;
         let descriptor = wgpu::DeviceDescriptor {

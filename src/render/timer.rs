@@ -9,6 +9,8 @@ const MAX_STAGES: u32 = 12;
 pub(super) struct Timer {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
+    /// Without this each stage needs a pass of its own, which costs time.
+    inside_passes: bool,
 }
 
 impl Timer {
@@ -17,28 +19,40 @@ impl Timer {
 
     /// `None` on an adapter without timestamps.
     pub(super) fn new(gpu: &Gpu) -> Option<Self> {
-        gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
+        let features = gpu.device().features();
+        features.contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
             let descriptor =
                 wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * MAX_STAGES };
             let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
             Self {
                 queries: gpu.device().create_query_set(&descriptor),
                 resolved: gpu.buffer("timestamps", Self::BYTES, usage),
+                inside_passes: features.contains(wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES),
             }
         })
     }
 
-    /// Records the stages and copies their times to `output`. Portable timestamps need a pass for each stage.
+    /// Records the stages and copies their times to `output`.
     pub(super) fn record(&self, encoder: &mut wgpu::CommandEncoder, stages: &[Stage], output: wgpu::BufferSlice<'_>) {
-        for (index, (name, job)) in (0..).zip(stages) {
-            let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
-                query_set: &self.queries,
-                beginning_of_pass_write_index: Some(2 * index),
-                end_of_pass_write_index: Some(2 * index + 1),
-            });
-            job.record(
-                &mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes }),
-            );
+        let jobs = (0..).step_by(2).zip(stages.iter().map(|stage| &stage.1));
+        if self.inside_passes {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            for (start, job) in jobs {
+                pass.write_timestamp(&self.queries, start);
+                job.record(&mut pass);
+                pass.write_timestamp(&self.queries, start + 1);
+            }
+        } else {
+            for (start, job) in jobs {
+                let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
+                    query_set: &self.queries,
+                    beginning_of_pass_write_index: Some(start),
+                    end_of_pass_write_index: Some(start + 1),
+                });
+                job.record(
+                    &mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }),
+                );
+            }
         }
         encoder.resolve_query_set(&self.queries, 0..2 * stages.len() as u32, &self.resolved, 0);
         encoder.copy_buffer_to_buffer(&self.resolved, 0, output.buffer(), output.offset(), Self::BYTES);
