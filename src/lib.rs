@@ -1,4 +1,19 @@
 //! Draws Gaussian splat scenes on the GPU, in global, queue-sorted or exact per-pixel order.
+//!
+//! ```
+//! use splatscope::{Gpu, GpuOptions, GpuScene, Options, Order, Renderer, io};
+//!
+//! let loaded = io::load("demo".as_ref(), &io::Progress::default())?;
+//! let camera = loaded.first_view([1280, 720])?.with_width(64);
+//! let mut options = Options::default();
+//! options.order = Order::Queue(8);
+//!
+//! let gpu = Gpu::new(&GpuOptions::default())?;
+//! let scene = GpuScene::upload(&gpu, &loaded.scene)?;
+//! let picture = Renderer::new(&gpu).render(&scene, &camera, &options)?;
+//! assert_eq!(picture.to_rgb8().len(), 3 * 64 * camera.height as usize);
+//! # Ok::<(), splatscope::Error>(())
+//! ```
 
 mod analysis;
 mod camera;
