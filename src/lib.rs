@@ -21,6 +21,7 @@ mod cli;
 mod error;
 mod gpu;
 pub mod io;
+mod names;
 mod options;
 pub mod parallel;
 mod picture;
@@ -30,14 +31,14 @@ mod scene;
 #[cfg(feature = "viewer")]
 mod viewer;
 
-pub use camera::Camera;
+pub use camera::{Camera, Distortion, Lens};
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use error::{Error, Result};
 pub use glam;
 pub use gpu::{Gpu, GpuOptions};
-pub use options::{Options, Order, View};
+pub use options::{Footprint, Options, Order, SortKey, TileMask, View};
 pub use picture::{Difference, Heatmap, Picture};
 pub use render::{Frame, FrameStats, GpuScene, Outcome, Renderer};
-pub use scene::{Extent, Scene, Splat};
+pub use scene::{Extent, Scene, Splat, Triangle};
 pub use wgpu;

@@ -1,11 +1,17 @@
 // Reduces one or two frames to the few figures that the window prints.
 //
-// A workgroup sums a square block of pixels in its own memory, and then adds that to the totals once.
+// A workgroup takes a square block of pixels.
 // uses common/rgb8
+// uses common/shown_value
 
-// The rising upper ends of the histogram's bins.
-@group(0) @binding(0) var<uniform> bin_ends: array<vec4f, BINS / 4u>;
-@group(0) @binding(1) var<uniform> probed_pixel: vec4u;
+struct Question {
+    probed_pixel: vec2u,
+    // Of the view that is fitted.
+    channels: u32,
+}
+
+@group(0) @binding(0) var<uniform> question: Question;
+@group(0) @binding(1) var<storage, read_write> bins: array<atomic<u32>>;
 @group(0) @binding(2) var first: texture_2d<f32>;
 @group(0) @binding(3) var second: texture_2d<f32>;
 @group(0) @binding(4) var<storage, read_write> totals: Totals;
@@ -16,26 +22,24 @@ struct Totals {
     squared_error_high: atomic<u32>,
     max_error: atomic<u32>,
     differing: atomic<u32>,
-    probed: f32,
-    histogram: array<atomic<u32>, BINS>,
+    probed: vec4f,
 }
 
 const THREADS_ACROSS = 16u;
 // At most 148, so that a block's squared error fits 32 bits.
 const_assert BLOCK_SIDE <= 148u;
-const_assert BINS <= THREADS_ACROSS * THREADS_ACROSS;
 
 var<workgroup> block_squared_error: atomic<u32>;
 var<workgroup> block_max_error: atomic<u32>;
 var<workgroup> block_differing: atomic<u32>;
-var<workgroup> block_histogram: array<atomic<u32>, BINS>;
 
 // Where a thread's walk over its workgroup's block ends.
 fn block_end(block: vec2u) -> vec2u {
     return min((block + 1u) * BLOCK_SIDE, textureDimensions(first));
 }
 
-// The sums of `Difference::between`, over the colours in `first` and `second`.
+// The sums of `Difference::between`, over the colours in `first` and `second`. They are gathered in the
+// workgroup's own memory, and added to the totals once.
 @compute @workgroup_size(THREADS_ACROSS, THREADS_ACROSS)
 fn difference(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_id) thread: vec3u) {
     let leads = all(thread.xy == vec2u());
@@ -79,47 +83,25 @@ fn difference(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_id)
     }
 }
 
-// The first bin that holds `value`, or the last bin.
-fn bin_of(value: f32) -> u32 {
-    var bin = 0u;
-    for (var stride = BINS / 2u; stride > 0u; stride /= 2u) {
-        let below = bin + stride - 1u;
-        bin += select(0u, stride, value > bin_ends[below / 4u][below % 4u]);
-    }
-    return bin;
-}
-
-// Adds the values above zero in `first` to the histogram.
+// Counts the values above zero in `first` into the bins of `Heatmap::fitted`. There are too many bins for workgroup
+// memory, but this runs only when a range is fitted.
 @compute @workgroup_size(THREADS_ACROSS, THREADS_ACROSS)
-fn histogram(
-    @builtin(workgroup_id) block: vec3u,
-    @builtin(local_invocation_id) thread: vec3u,
-    @builtin(local_invocation_index) own_bin: u32,
-) {
-    if own_bin < BINS {
-        atomicStore(&block_histogram[own_bin], 0u);
-    }
-    workgroupBarrier();
-
+fn histogram(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_id) thread: vec3u) {
     let start = block.xy * BLOCK_SIDE + thread.xy;
     let end = block_end(block.xy);
     for (var y = start.y; y < end.y; y += THREADS_ACROSS) {
         for (var x = start.x; x < end.x; x += THREADS_ACROSS) {
-            let value = textureLoad(first, vec2u(x, y), 0).r;
+            let value = shown_value(textureLoad(first, vec2u(x, y), 0), question.channels);
             if value > 0.0 {
-                atomicAdd(&block_histogram[bin_of(value)], 1u);
+                // The mask keeps a NaN's sign from reaching past the last bin.
+                atomicAdd(&bins[((bitcast<u32>(value) - 1u) & 0x7fffffffu) >> BIN_SHIFT], 1u);
             }
         }
     }
-    workgroupBarrier();
-
-    if own_bin < BINS && atomicLoad(&block_histogram[own_bin]) > 0u {
-        atomicAdd(&totals.histogram[own_bin], atomicLoad(&block_histogram[own_bin]));
-    }
 }
 
-// Fetches one value of `first`.
+// Fetches one texel of `first`.
 @compute @workgroup_size(1)
 fn probe() {
-    totals.probed = textureLoad(first, min(probed_pixel.xy, textureDimensions(first) - 1u), 0).r;
+    totals.probed = textureLoad(first, min(question.probed_pixel, textureDimensions(first) - 1u), 0);
 }

@@ -1,13 +1,19 @@
 // Turns one or two frames into the 8-bit picture that the window shows.
 // uses common/rgb8
+// uses common/shown_value
 
 struct Look {
     // The first column that shows the second frame.
     split: u32,
     // Above zero, the picture is the frames' difference times this.
     gain: f32,
+    heatmap_min: f32,
     heatmap_max: f32,
     heatmap_opacity: f32,
+    // Of the view.
+    channels: u32,
+    is_depth: u32,
+    is_index: u32,
 }
 
 @group(0) @binding(0) var<uniform> look: Look;
@@ -19,23 +25,39 @@ struct Look {
 @group(0) @binding(5) var second_values: texture_2d<f32>;
 @group(0) @binding(6) var resolved: texture_storage_2d<rgba8unorm, write>;
 
-// Matches `Heatmap::to_rgb8`. Counts often lie just between two colours, where a GPU's division may round either
-// way, so the quotient only names the two and the host's threshold decides.
-fn heat(value: f32) -> vec3f {
-    let lower = min(u32(255.0 * saturate(value / look.heatmap_max)), 254u);
-    return palette[lower + u32(value >= palette[lower + 1u].w)].rgb;
+// Matches `Heatmap::step`.
+fn step_of(texel: vec4f) -> u32 {
+    if look.is_index != 0u {
+        let index_plus_one = u32(texel.r) + (u32(texel.g) << 16u);
+        return select(0u, 1u + (((index_plus_one - 1u) * 0x9e3779b9u) >> 24u) % 255u, index_plus_one > 0u);
+    }
+    let value = shown_value(texel, look.channels);
+    // Depth keeps the first colour for pixels that have none.
+    let first = look.is_depth;
+    if first == 1u && value <= 0.0 {
+        return 0u;
+    }
+    // Counts often lie just between two colours, where a GPU's division may round either way, so the quotient only
+    // names the two and the host's threshold decides.
+    let share = saturate((value - look.heatmap_min) / (look.heatmap_max - look.heatmap_min));
+    let lower = min(first + u32(f32(255u - first) * share), 254u);
+    return lower + u32(value >= palette[lower + 1u].w);
+}
+
+fn heat(values: texture_2d<f32>, pixel: vec2u) -> vec3f {
+    return palette[step_of(textureLoad(values, pixel, 0))].rgb;
 }
 
 fn shade(color: texture_2d<f32>, values: texture_2d<f32>, pixel: vec2u) -> vec3f {
-    // The colours are four fifths of the bytes to read, and an opaque heatmap hides them.
+    // An opaque heatmap hides the colours, so they need not be read.
     if look.heatmap_opacity == 1.0 {
-        return heat(textureLoad(values, pixel, 0).r);
+        return heat(values, pixel);
     }
     let bytes = to_rgb8(textureLoad(color, pixel, 0).rgb);
     if look.heatmap_opacity == 0.0 {
         return bytes;
     }
-    return round(mix(bytes, heat(textureLoad(values, pixel, 0).r), look.heatmap_opacity));
+    return round(mix(bytes, heat(values, pixel), look.heatmap_opacity));
 }
 
 @compute @workgroup_size(WORKGROUP_SIDE, WORKGROUP_SIDE)

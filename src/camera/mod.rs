@@ -1,11 +1,18 @@
 //! Where a picture is taken from, and through what lens.
 
+mod distortion;
+mod lens;
+
+use std::f64::consts::FRAC_PI_2;
+
 use glam::{DMat3, DVec2, DVec3};
 
+pub use self::distortion::Distortion;
+pub use self::lens::Lens;
 use crate::error::require;
 use crate::{Error, Extent, Result};
 
-/// A pinhole camera. Its axes are x right, y down and z forward, and pixel centres are at +0.5.
+/// A camera. Its axes are x right, y down and z forward, and pixel centres are at +0.5.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
@@ -23,15 +30,20 @@ pub struct Camera {
     pub focal: DVec2,
     /// The principal point (cx, cy), in pixels.
     pub principal_point: DVec2,
+    /// How directions are laid out on the image.
+    pub lens: Lens,
+    /// How a pinhole or a fisheye lens departs from its ideal.
+    pub distortion: Distortion,
 }
 
 impl Camera {
     /// The vertical field of view when none is named, in degrees.
     pub const DEFAULT_FOV: f64 = 60.0;
 
-    /// A camera at `eye` that faces `target`, with a vertical field of view of `fov` degrees.
+    /// A pinhole camera at `eye` that faces `target`, with a vertical field of view of `fov` degrees.
+    ///
+    /// For another lens, go on with [`with_lens`](Self::with_lens) and [`with_fov`](Self::with_fov).
     pub fn look_at(eye: DVec3, target: DVec3, up: DVec3, fov: f64, [width, height]: [u32; 2]) -> Result<Self> {
-        require!(fov > 0.0 && fov < 180.0, "the field of view must be between 0 and 180 degrees, not {fov}");
         let invalid = |cause: &str| Error::Invalid(cause.into());
         let forward = (target - eye)
             .try_normalize()
@@ -46,24 +58,28 @@ impl Camera {
             world_from_camera: DMat3::from_cols(right, forward.cross(right), forward),
             width,
             height,
-            focal: DVec2::splat(0.5 * f64::from(height) / (0.5 * fov).to_radians().tan()),
+            focal: DVec2::ONE,
             principal_point: 0.5 * DVec2::new(width.into(), height.into()),
+            lens: Lens::Pinhole,
+            distortion: Distortion::default(),
         };
-        camera.validate()?;
-        Ok(camera)
+        camera.with_fov(fov)
     }
 
-    /// An upright camera that sees all of `extent` from a little above.
+    /// An upright pinhole camera that sees all of `extent` from a little above.
     pub fn framing(extent: Extent, up: DVec3, fov: f64, size: [u32; 2]) -> Result<Self> {
         const ELEVATION_DEGREES: f64 = 20.0;
         let up = up.normalize_or_zero();
         let ahead = if up.z.abs() < 0.9 { DVec3::Z } else { DVec3::Y };
         let level = ahead.reject_from_normalized(up).normalize_or_zero();
         let (sin, cos) = ELEVATION_DEGREES.to_radians().sin_cos();
-        let mut camera = Self::look_at(DVec3::ZERO, level * cos - up * sin, up, fov, size)?;
-        let half_angle = (camera.principal_point / camera.focal).min_element().atan();
-        camera.position = extent.center - camera.forward() * 1.1 * extent.radius / half_angle.sin();
-        Ok(camera)
+        Ok(Self::look_at(DVec3::ZERO, level * cos - up * sin, up, fov, size)?.taking_in(extent))
+    }
+
+    /// The same camera, moved to where `extent` lies straight ahead and just fits the picture.
+    pub(crate) fn taking_in(self, extent: Extent) -> Self {
+        let half_angle = self.half_fields().min_element().min(FRAC_PI_2);
+        Self { position: extent.center - self.forward() * 1.1 * extent.radius / half_angle.sin(), ..self }
     }
 
     /// The direction in which the camera looks.
@@ -76,14 +92,9 @@ impl Camera {
         -self.world_from_camera.y_axis
     }
 
-    /// The vertical field of view, in degrees.
-    pub fn fov(&self) -> f64 {
-        2.0 * (0.5 * f64::from(self.height) / self.focal.y).atan().to_degrees()
-    }
-
-    /// The ray through a point of the image, in camera axes, with z = 1.
-    pub fn ray(&self, pixel: DVec2) -> DVec3 {
-        ((pixel - self.principal_point) / self.focal).extend(1.0)
+    /// The width and the height.
+    pub(crate) fn size(&self) -> DVec2 {
+        DVec2::new(self.width.into(), self.height.into())
     }
 
     /// The same view, scaled to an image of this width.
@@ -93,7 +104,7 @@ impl Camera {
         self.scaled(scale, [width, ((f64::from(self.height) * scale).round() as u32).max(1)])
     }
 
-    /// The same view, scaled to the new height and kept centred in the new width.
+    /// The same view, scaled to the new height and kept centred in the new width. An equirect is stretched.
     #[must_use]
     pub fn with_size(&self, size: [u32; 2]) -> Self {
         self.scaled(f64::from(size[1]) / f64::from(self.height), size)
@@ -115,6 +126,7 @@ impl Camera {
             "the focal lengths must be finite and above 0, not {focal}"
         );
         require!(principal_point.as_vec2().is_finite(), "the principal point must be finite, not {principal_point}");
+        require!(self.distortion.is_finite(), "the lens's distortion coefficients must be finite numbers");
         require!(position.as_vec3().is_finite(), "the camera's position must be finite, not {position}");
         // Loose enough for matrices that were printed with three decimals.
         require!(
@@ -136,7 +148,7 @@ mod tests {
     #[test]
     fn axes_are_right_down_forward() {
         assert_eq!(camera().world_from_camera, DMat3::IDENTITY);
-        assert!(camera().ray(DVec2::new(200.0, 100.0)).abs_diff_eq(DVec3::new(2.0, 1.0, 1.0), 1e-12));
+        assert!(camera().ray(DVec2::new(200.0, 100.0)).unwrap().abs_diff_eq(DVec3::new(2.0, 1.0, 1.0), 1e-12));
     }
 
     #[test]
@@ -167,6 +179,8 @@ mod tests {
         assert!(look(DVec3::Z, DVec3::Y, 180.0).contains("field of view"));
         assert!(Camera { focal: DVec2::ZERO, ..camera() }.validate().is_err());
         assert!(Camera { world_from_camera: DMat3::IDENTITY * 2.0, ..camera() }.validate().is_err());
+        let distortion = Distortion { tangential: [0.0, f64::NAN], ..Distortion::default() };
+        assert!(Camera { distortion, ..camera() }.validate().unwrap_err().to_string().contains("distortion"));
         assert!(camera().with_width(0).validate().is_err());
     }
 }

@@ -14,33 +14,41 @@ pub(super) fn run(job: &Job) -> Result<Report> {
     let view = job.viewpoint.camera(&loaded)?;
     let Loaded { name, scene, cameras, up, format, warnings } = loaded;
     let extent = scene.extent();
-    let lines = vec![
-        ("scene", name.clone()),
-        ("format", format.clone()),
-        ("splats", HumanCount(scene.splats().len() as u64).to_string()),
-        ("dropped", HumanCount(scene.dropped() as u64).to_string()),
-        ("SH degree", scene.sh_degree().to_string()),
-        ("antialiased", if scene.antialiased { "yes" } else { "no" }.into()),
-        ("filter", format!("{} px²", scene.filter)),
+    let count = |count: usize| HumanCount(count as u64).to_string();
+    let mut lines = vec![("scene", name.clone()), ("format", format.clone())];
+    if scene.is_mesh() {
+        lines.extend([("triangles", count(scene.triangles().len())), ("dropped", count(scene.dropped()))]);
+    } else {
+        lines.extend([
+            ("splats", count(scene.splats().len())),
+            ("dropped", count(scene.dropped())),
+            ("SH degree", scene.sh_degree().to_string()),
+            ("antialiased", if scene.antialiased { "yes" } else { "no" }.into()),
+            ("filter", format!("{} px²", scene.filter)),
+        ]);
+    }
+    lines.extend([
         ("subject", format!("within {:.3} of {}", extent.radius, as_option(extent.center))),
         ("up", as_option(up)),
         ("cameras", cameras.len().to_string()),
         (
             "view",
             format!(
-                "{}x{}, {:.1}° high, from {} along {}",
+                "{}x{}, {}, {:.1}° high, from {} along {}",
                 view.width,
                 view.height,
+                view.lens,
                 view.fov(),
                 as_option(view.position),
                 as_option(view.forward())
             ),
         ),
-    ];
+    ]);
     let json = json!({
         "name": name,
         "format": format,
         "splats": scene.splats().len(),
+        "triangles": scene.triangles().len(),
         "dropped": scene.dropped(),
         "sh_degree": scene.sh_degree(),
         "antialiased": scene.antialiased,

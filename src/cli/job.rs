@@ -1,19 +1,21 @@
 //! The options that all commands share, checked once, and the steps that they all begin with.
 
-use std::path::{Path, PathBuf};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::args::{PictureArgs, Viewpoint};
+use super::args::{Background, PictureArgs, Viewpoint};
 use super::terminal;
 use crate::io::{self, Loaded};
-use crate::{Gpu, GpuOptions, GpuScene, Options};
+use crate::{Camera, Gpu, GpuOptions, GpuScene, Options};
 
 pub(super) struct Job {
     pub(super) scene: PathBuf,
     pub(super) viewpoint: Viewpoint,
     pub(super) options: Options,
-    pub(super) range: Option<f32>,
+    pub(super) range: Option<RangeInclusive<f32>>,
     pub(super) gpu: GpuOptions,
 }
 
@@ -22,6 +24,8 @@ impl Job {
         let defaults = Options::default();
         let options = Options {
             order: args.order,
+            sort_key: args.sort_key,
+            footprint: args.footprint,
             view: args.show,
             alpha_threshold: args.alpha_threshold.unwrap_or(defaults.alpha_threshold),
             alpha_cap: args.alpha_cap,
@@ -29,7 +33,10 @@ impl Job {
             near: args.near,
             antialiased: args.antialiased,
             sh_degree: args.sh_degree,
-            background: args.background.map_or(defaults.background, |color| color.as_vec3().into()),
+            hardness: args.hardness,
+            background: if let Some(Background::Color(color)) = args.background { color } else { defaults.background },
+            transparent: args.background == Some(Background::Transparent),
+            mask: args.mask.as_deref().map(io::read_mask).transpose()?.map(Arc::new),
         };
         options.validate()?;
         let gpu = GpuOptions { adapter: args.adapter, portable: args.portable, ..GpuOptions::default() };
@@ -43,6 +50,20 @@ impl Job {
         self.viewpoint.apply(cameras, &mut loaded);
         loaded.warnings.iter().for_each(|warning| terminal::warn(warning));
         Ok(loaded)
+    }
+
+    /// The cameras to draw, once it is known that the options suit each.
+    pub(super) fn cameras(&self, loaded: &Loaded) -> Result<Vec<Camera>> {
+        let cameras = self.viewpoint.cameras(loaded)?;
+        for (index, camera) in cameras.iter().enumerate() {
+            let resolved = self.options.resolve(camera, loaded.scene.traits());
+            if cameras.len() > 1 {
+                resolved.with_context(|| format!("camera {index}"))?
+            } else {
+                resolved?
+            };
+        }
+        Ok(cameras)
     }
 
     /// Opens the GPU and moves the scene to it.
@@ -61,15 +82,4 @@ impl Job {
     pub(super) fn upload_to(&self, gpu: &Gpu, loaded: &Loaded) -> Result<GpuScene> {
         GpuScene::upload(gpu, &loaded.scene).with_context(|| self.scene.display().to_string())
     }
-}
-
-/// Which of `extensions` the output has. It fails now if saving would fail after the slow work.
-pub(super) fn check_output(path: &Path, extensions: &[&'static str]) -> Result<&'static str> {
-    // Path ignores a final slash, which the file system does not.
-    let name = path.to_string_lossy().to_ascii_lowercase();
-    let extension = extensions.iter().find(|&extension| name.ends_with(extension));
-    let extension = extension
-        .with_context(|| format!("{}: the output's name must end in {}", path.display(), extensions.join(" or ")))?;
-    io::check_writable(path)?;
-    Ok(extension)
 }

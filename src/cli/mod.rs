@@ -5,6 +5,7 @@ mod bench;
 mod compare;
 mod info;
 mod job;
+mod output;
 mod render;
 mod terminal;
 mod viewpoint;
@@ -38,8 +39,8 @@ pub fn run_command_line() -> ExitCode {
 fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
     let (report, json) = match command {
         None => return open_viewer(Job::new(scene, picture)?),
-        Some(Command::Render { common, output }) => {
-            (render::run(&Job::new(common.scene, common.picture)?, &output)?, common.json)
+        Some(Command::Render { common, output, format }) => {
+            (render::run(&Job::new(common.scene, common.picture)?, &output, format)?, common.json)
         }
         Some(Command::Compare { common, against, output }) => {
             (compare::run(&Job::new(common.scene, common.picture)?, against, output.as_deref())?, common.json)

@@ -5,40 +5,62 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use super::job::{Job, check_output};
-use super::terminal::{Report, decimal};
-use crate::{Heatmap, Renderer, View, io};
+use super::job::Job;
+use super::output::{Format, Output};
+use super::terminal::{self, Report, decimal};
+use crate::{Heatmap, Picture, Renderer, View, io};
 
-pub(super) fn run(job: &Job, output: &Path) -> Result<Report> {
-    let is_raw = check_output(output, &[".png", ".npy"])? == ".npy";
+pub(super) fn run(job: &Job, path: &Path, format: Option<Format>) -> Result<Report> {
+    let formats = format.as_ref().map_or(Format::ALL, std::slice::from_ref);
+    let mut output = Output::new(path, formats, job.viewpoint.wants_all())?;
     let loaded = job.load()?;
-    let camera = job.viewpoint.camera(&loaded)?;
+    let cameras = job.cameras(&loaded)?;
+    output.name_after(&cameras)?;
     let (gpu, scene) = job.upload(loaded)?;
-    let picture = Renderer::new(&gpu).render(&scene, &camera, &job.options)?;
 
-    let (view, size) = (picture.view, [picture.width, picture.height]);
-    let heatmap = (view != View::Color && !is_raw)
-        .then(|| job.range.map_or_else(|| Heatmap::fitted(view, &picture.values), Heatmap::new));
-    match heatmap {
-        Some(heatmap) => io::save_png(output, size, &heatmap.to_rgb8(&picture.values))?,
-        None if is_raw => io::save_npy(output, &picture)?,
-        None => io::save_png(output, size, &picture.to_rgb8())?,
+    let (order, view) = (job.options.order, job.options.view);
+    let mut renderer = Renderer::new(&gpu);
+    let pictures = renderer.render_all(&scene, cameras.iter().map(|camera| (camera.clone(), job.options.clone())))?;
+    let mut reports = Vec::new();
+    for (index, picture) in terminal::counted("Drawing", pictures).enumerate() {
+        let picture = picture?;
+        let heatmap = save(&picture, &output.draft(index), output.format, job)?.filter(|heatmap| heatmap.has_range());
+        let (file, Picture { width, height, .. }) = (output.file(index), picture);
+        let mut lines = vec![("wrote", format!("{} ({width}x{height}, {order})", file.display()))];
+        match heatmap {
+            Some(Heatmap { min, max, .. }) => lines.push(("range", format!("{min} to {max} {}", view.unit()))),
+            None if view != View::Color => lines.push(("unit", view.unit().into())),
+            None => {}
+        }
+        let json = json!({
+            "output": file.to_string_lossy(),
+            "size": [width, height],
+            "order": order.to_string(),
+            "show": view.name(),
+            "unit": view.unit(),
+            "range": heatmap.map(|heatmap| decimal(heatmap.max)),
+            "range_start": heatmap.map(|heatmap| decimal(heatmap.min)),
+            "adapter": gpu.name(),
+        });
+        reports.push(Report { json, lines });
     }
+    output.finish()?;
+    Ok(if job.viewpoint.wants_all() { Report::of_cameras(&cameras, reports) } else { reports.remove(0) })
+}
 
-    let mut lines = vec![("wrote", format!("{} ({}x{}, {})", output.display(), size[0], size[1], job.options.order))];
-    match heatmap {
-        Some(heatmap) => lines.push(("range", format!("0 to {} {}", heatmap.max, view.unit()))),
-        None if view != View::Color => lines.push(("unit", view.unit().into())),
-        None => {}
+/// Returns the heatmap, if one coloured the file.
+fn save(picture: &Picture, path: &Path, format: Format, job: &Job) -> Result<Option<Heatmap>> {
+    let (view, size, transparent) = (picture.view, [picture.width, picture.height], job.options.transparent);
+    match (format, view) {
+        (Format::Npy, _) => io::save_npy(path, picture, transparent)?,
+        (Format::Png, View::Color) if transparent => io::save_png_with_alpha(path, size, &picture.to_rgba8())?,
+        (Format::Png, View::Color) => io::save_png(path, size, &picture.to_rgb8())?,
+        (Format::Png, _) => {
+            let given = job.range.clone().map(|range| Heatmap::new(view, range));
+            let heatmap = given.unwrap_or_else(|| Heatmap::fitted(view, &picture.values));
+            io::save_png(path, size, &heatmap.to_rgb8(&picture.values))?;
+            return Ok(Some(heatmap));
+        }
     }
-    let json = json!({
-        "output": output.to_string_lossy(),
-        "size": size,
-        "order": job.options.order.to_string(),
-        "show": view.name(),
-        "unit": view.unit(),
-        "range": heatmap.map(|heatmap| decimal(heatmap.max)),
-        "adapter": gpu.name(),
-    });
-    Ok(Report { json, lines })
+    Ok(None)
 }

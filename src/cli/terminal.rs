@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::error::ContextKind;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressIterator, ProgressStyle};
 
+use crate::Camera;
 use crate::io::Progress;
 
 /// A command's result, for programs and for people.
@@ -17,6 +18,18 @@ pub(super) struct Report {
 }
 
 impl Report {
+    /// One report from those of each camera.
+    pub(super) fn of_cameras(cameras: &[Camera], reports: Vec<Self>) -> Self {
+        let (mut pictures, mut lines) = (Vec::new(), Vec::new());
+        for (index, (camera, mut report)) in cameras.iter().zip(reports).enumerate() {
+            (report.json["camera"], report.json["name"]) = (index.into(), camera.name.as_str().into());
+            pictures.push(report.json);
+            lines.push(("camera", format!("{index} {}", camera.name)));
+            lines.append(&mut report.lines);
+        }
+        Self { json: serde_json::json!({ "pictures": pictures }), lines }
+    }
+
     pub(super) fn print(&self, as_json: bool) -> Result<()> {
         let width = self.lines.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
         let text = match as_json {
@@ -70,6 +83,13 @@ pub(super) fn warn(message: &str) {
 pub(super) fn progress_bar(label: &'static str, length: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {bar:30} {percent:>3}%").expect("the template is valid");
     ProgressBar::new(length).with_style(style).with_message(label).with_finish(ProgressFinish::AndClear)
+}
+
+/// Shows how far a loop over `items` has come, if there are several.
+pub(super) fn counted<T>(label: &'static str, items: impl ExactSizeIterator<Item = T>) -> impl Iterator<Item = T> {
+    let bar = if items.len() > 1 { progress_bar(label, items.len() as u64) } else { ProgressBar::hidden() };
+    bar.tick();
+    items.progress_with(bar)
 }
 
 /// Runs `load`, and shows its progress if it takes a while.

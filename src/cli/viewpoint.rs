@@ -7,9 +7,11 @@ use glam::DVec3;
 use super::args::Viewpoint;
 use crate::error::require;
 use crate::io::{self, Loaded};
-use crate::{Camera, Error, Extent, Result};
+use crate::{Camera, Error, Extent, Lens, Result};
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+/// What `--camera` takes for every camera.
+const ALL: &str = "all";
 
 impl Viewpoint {
     /// Reads `--cameras`, if it was given.
@@ -25,10 +27,14 @@ impl Viewpoint {
         loaded.up = self.up.unwrap_or(loaded.up);
     }
 
-    /// The one view that the options ask for.
+    pub(super) fn wants_all(&self) -> bool {
+        self.camera.as_deref() == Some(ALL)
+    }
+
+    /// The one view that the options ask for, or the first of all.
     pub(super) fn camera(&self, loaded: &Loaded) -> Result<Camera> {
         let dataset_camera = match &self.camera {
-            Some(wanted) => Some(find(&loaded.cameras, wanted)?),
+            Some(wanted) => Some(find(&loaded.cameras, if self.wants_all() { "0" } else { wanted })?),
             // An eye of its own makes a new camera, which owes nothing to the dataset's first.
             None => loaded.cameras.first().filter(|_| self.eye.is_none()),
         };
@@ -38,9 +44,14 @@ impl Viewpoint {
         }
     }
 
+    /// The one view that the options ask for, unless they ask for all.
+    pub(super) fn cameras(&self, loaded: &Loaded) -> Result<Vec<Camera>> {
+        if self.wants_all() { self.all_cameras(loaded) } else { Ok(vec![self.camera(loaded)?]) }
+    }
+
     /// Every dataset camera, unless the options ask for one view.
     pub(super) fn all_cameras(&self, loaded: &Loaded) -> Result<Vec<Camera>> {
-        if loaded.cameras.is_empty() || self.camera.is_some() || self.eye.is_some() {
+        if loaded.cameras.is_empty() || (!self.wants_all() && (self.camera.is_some() || self.eye.is_some())) {
             return Ok(vec![self.camera(loaded)?]);
         }
         loaded.cameras.iter().map(|camera| self.adjust(camera, loaded.up)).collect()
@@ -53,12 +64,16 @@ impl Viewpoint {
     }
 
     fn automatic(&self, subject: Extent, up: DVec3) -> Result<Camera> {
-        let (fov, size) = (self.fov.unwrap_or(Camera::DEFAULT_FOV), self.chosen_size().unwrap_or(DEFAULT_SIZE));
-        let target = self.target.unwrap_or(subject.center);
-        match self.eye {
-            Some(eye) => Camera::look_at(eye, target, self.up_facing(target - eye, up), fov, size),
-            None => Camera::framing(Extent { center: target, ..subject }, up, fov, size),
-        }
+        let (fov, size) = (Camera::DEFAULT_FOV, self.chosen_size().unwrap_or(DEFAULT_SIZE));
+        let subject = Extent { center: self.target.unwrap_or(subject.center), ..subject };
+        let pinhole = match self.eye {
+            Some(eye) => Camera::look_at(eye, subject.center, self.up_facing(subject.center - eye, up), fov, size)?,
+            None => Camera::framing(subject, up, fov, size)?,
+        };
+        let camera = pinhole.with_lens(self.lens.unwrap_or_default());
+        let fov = self.fov.or((camera.lens != Lens::Equirect).then_some(fov));
+        let camera = fov.map_or(Ok(camera.clone()), |fov| camera.with_fov(fov))?;
+        Ok(if self.eye.is_some() { camera } else { camera.taking_in(subject) })
     }
 
     /// A dataset camera, with only those things changed that the options name.
@@ -75,8 +90,9 @@ impl Viewpoint {
             let turned = Camera::look_at(DVec3::ZERO, forward, self.up_facing(forward, up), Camera::DEFAULT_FOV, size)?;
             camera.world_from_camera = turned.world_from_camera;
         }
+        camera = camera.with_lens(self.lens.unwrap_or(camera.lens));
         if let Some(fov) = self.fov {
-            camera.focal *= (0.5 * camera.fov()).to_radians().tan() / (0.5 * fov).to_radians().tan();
+            camera = camera.with_fov(fov)?;
         }
         camera.validate()?;
         Ok(camera)
@@ -132,6 +148,29 @@ mod tests {
         assert!(faces(&turned, point) && (turned.position, turned.focal) == (orb.position, orb.focal));
         let wide = view(Viewpoint { fov: Some(90.0), width: Some(64), ..none() });
         assert!((wide.focal.y - 18.0).abs() < 1e-9 && wide.world_from_camera == orb.world_from_camera);
+        assert_eq!(
+            view(Viewpoint { lens: Some(Lens::Fisheye), ..none() }),
+            Camera { lens: Lens::Fisheye, ..orb.clone() }
+        );
+    }
+
+    #[test]
+    fn the_automatic_view_holds_the_subject_under_every_lens() {
+        let subject = Extent { center: DVec3::ONE, radius: 2.0 };
+        // The subject fills the field, or the half of the sphere that lies ahead.
+        for (lens, fov, expected_fov, distance) in [
+            (Lens::Pinhole, None, 60.0, 4.4),
+            (Lens::Fisheye, None, 60.0, 4.4),
+            (Lens::Fisheye, Some(360.0), 360.0, 2.2),
+            (Lens::Equirect, None, 180.0, 2.2),
+        ] {
+            let camera =
+                Viewpoint { lens: Some(lens), fov, ..Viewpoint::default() }.automatic(subject, DVec3::Y).unwrap();
+            assert!(
+                camera.lens == lens && faces(&camera, subject.center) && (camera.fov() - expected_fov).abs() < 1e-9
+            );
+            assert!((camera.position.distance(subject.center) - distance).abs() < 1e-9, "{lens}");
+        }
     }
 
     #[test]

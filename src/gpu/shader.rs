@@ -17,6 +17,7 @@ const FILES: &[(&str, &str)] = embed![
     "common/rgb8",
     "common/records",
     "common/scene",
+    "common/shown_value",
     "common/spherical_harmonics",
     "order/exact",
     "order/feed_as_listed",

@@ -1,5 +1,6 @@
 //! The `cameras.json` that trainers write.
 
+use std::f64::consts::PI;
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
@@ -7,7 +8,7 @@ use glam::{DMat3, DVec2, DVec3};
 use serde::Deserialize;
 
 use super::{blaming, json, printable};
-use crate::{Camera, Result};
+use crate::{Camera, Distortion, Lens, Result};
 
 /// Reads a `cameras.json`, which holds at least one camera.
 pub fn read_cameras(path: &Path) -> Result<Vec<Camera>> {
@@ -34,8 +35,8 @@ struct Entry {
     position: [f64; 3],
     /// Rows of the camera-to-world rotation.
     rotation: [[f64; 3]; 3],
-    fx: f64,
-    fy: f64,
+    fx: Option<f64>,
+    fy: Option<f64>,
     cx: Option<f64>,
     cy: Option<f64>,
     model: Option<String>,
@@ -46,16 +47,19 @@ struct Entry {
 
 impl Entry {
     fn camera(self) -> anyhow::Result<Camera> {
-        if let Some(model) = self.model.filter(|model| !model.eq_ignore_ascii_case("pinhole")) {
-            bail!("the lens model {model:?} is not supported yet; only pinhole is");
-        }
-        for (name, terms) in [("radial", self.radial), ("tangential", self.tangential), ("thin_prism", self.thin_prism)]
-        {
-            ensure!(
-                terms.iter().flatten().all(|&term| term == 0.0),
-                "{name} distortion is not supported yet; use undistorted cameras"
-            );
-        }
+        let lens = self.model.map_or(Ok(Lens::Pinhole), |model| model.to_ascii_lowercase().parse())?;
+        let distortion = Distortion {
+            radial: padded("radial", self.radial)?,
+            tangential: padded("tangential", self.tangential)?,
+            thin_prism: padded("thin_prism", self.thin_prism)?,
+        };
+        ensure!(lens != Lens::Equirect || distortion.is_none(), "an equirect lens takes no distortion");
+        let focal = match (self.fx, self.fy) {
+            (Some(fx), Some(fy)) if lens != Lens::Equirect || fx.min(fy) > 0.0 => DVec2::new(fx, fy),
+            // An equirect needs none. These serve if it is given another lens.
+            _ if lens == Lens::Equirect => DVec2::splat(self.height / PI),
+            _ => bail!("a {lens} lens needs the focal lengths fx and fy"),
+        };
         let pixels = |name: &str, value: f64| {
             ensure!(f64::from(value as u32) == value, "the {name} must be a whole number of pixels, not {value}");
             Ok(value as u32)
@@ -66,12 +70,21 @@ impl Entry {
             world_from_camera: DMat3::from_cols_array_2d(&self.rotation).transpose(),
             width: pixels("width", self.width)?,
             height: pixels("height", self.height)?,
-            focal: DVec2::new(self.fx, self.fy),
+            focal,
             principal_point: DVec2::new(self.cx.unwrap_or(0.5 * self.width), self.cy.unwrap_or(0.5 * self.height)),
+            lens,
+            distortion,
         };
         camera.validate()?;
         Ok(camera)
     }
+}
+
+/// Coefficients, with zeros for those that were left out.
+fn padded<const N: usize>(name: &str, terms: Option<Vec<f64>>) -> anyhow::Result<[f64; N]> {
+    let terms = terms.unwrap_or_default();
+    ensure!(terms.iter().skip(N).all(|&term| term == 0.0), "{name} takes up to {N} numbers, not {}", terms.len());
+    Ok(std::array::from_fn(|index| terms.get(index).copied().unwrap_or(0.0)))
 }
 
 /// The direction that these cameras agree is up, if they do.

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Decoded, Progress, ply, sog};
+use super::{Decoded, Progress, off, ply, sog};
 
 type Reader = fn(&Path, &Progress) -> Result<Decoded>;
 
 /// Formats without a reader are among these, so that they are refused by name rather than overlooked.
 const SCENE_EXTENSIONS: &[&str] = &["ply", "sog", "spz", "splat", "ksplat", "glb", "gltf", "off"];
 const SIGNATURE_BYTES: u64 = 1024;
-const WHAT_OPENS: &str = "splatscope opens binary PLY and SOG 2";
+const WHAT_OPENS: &str = "splatscope opens splats as binary PLY or SOG 2, and meshes as PLY or OFF";
 
 /// `path` itself, or the one scene in that folder.
 pub(super) fn scene_file(path: &Path) -> Result<PathBuf> {
@@ -37,7 +37,7 @@ pub(super) fn scene_file(path: &Path) -> Result<PathBuf> {
     scenes.sort();
     match &scenes[..] {
         [scene] => Ok(scene.clone()),
-        [] => bail!("the folder holds no lod-meta.json, meta.json, .ply or .sog file; name the scene's file"),
+        [] => bail!("the folder holds no lod-meta.json, meta.json, .ply, .sog or .off file; name the scene's file"),
         [first, ..] => bail!("the folder holds {} scenes; name one, such as {}", scenes.len(), first.display()),
     }
 }
@@ -56,11 +56,13 @@ pub(super) fn reader(path: &Path) -> Result<Reader> {
         // These two have no signature, and may begin with any bytes.
         (.., "splat") => "the .splat format",
         (.., "ksplat") => "the .ksplat format",
-        (_, [b'O', b'F', b'F', ..] | [b'C', b'O', b'F', b'F', ..], _) | (.., "off") => "an OFF mesh",
+        _ if off::has_signature(&text) => return Ok(off::read),
         (_, [b'{', ..], _) => return Ok(sog::read_index),
         (_, [b'[', ..], _) => bail!("this is a JSON list, not a scene; if it lists cameras, give it to --cameras"),
         (_, [b'<', ..], _) => bail!("this is a web page or XML, not a scene; download the raw file"),
         ([0x1f, 0x8b, ..], ..) => bail!("this file is compressed with gzip; unpack it first"),
+        // Comments may fill all that was read.
+        (.., "off") => return Ok(off::read),
         _ => bail!("this is not a splat scene; {WHAT_OPENS}"),
     };
     bail!("{format} is not supported yet; {WHAT_OPENS}")

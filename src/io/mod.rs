@@ -6,6 +6,9 @@ mod cameras;
 mod demo;
 mod detect;
 mod json;
+mod mask;
+mod mesh;
+mod off;
 mod ply;
 mod progress;
 mod save;
@@ -19,14 +22,17 @@ use anyhow::{Context, ensure};
 use glam::DVec3;
 
 pub use self::cameras::read_cameras;
+pub use self::mask::read_mask;
 pub use self::progress::Progress;
-pub(crate) use self::save::{check_writable, save_npy, save_png};
+pub(crate) use self::save::{check_writable, save_npy, save_png, save_png_with_alpha};
 use crate::{Camera, Error, Result, Scene};
 
 /// The path that stands for the built-in scene.
 pub(crate) const DEMO: &str = "demo";
 /// Trainers keep the frame of their COLMAP model, in which +Y mostly points down.
 const USUAL_UP: DVec3 = DVec3::NEG_Y;
+/// Modelling programs keep +Y up.
+const MESH_UP: DVec3 = DVec3::Y;
 
 /// A scene with all that was found beside it.
 #[derive(Clone, Debug)]
@@ -34,7 +40,7 @@ const USUAL_UP: DVec3 = DVec3::NEG_Y;
 pub struct Loaded {
     /// A short name for titles: that of the file, or of the folder when the file's says nothing.
     pub name: String,
-    /// The splats.
+    /// The splats or triangles.
     pub scene: Scene,
     /// The dataset's cameras, if there are any.
     pub cameras: Vec<Camera>,
@@ -63,16 +69,18 @@ impl Loaded {
 
     fn new(name: String, Decoded { scene, format }: Decoded) -> Self {
         let mut warnings = Vec::new();
-        if scene.dropped() > 0 {
+        let (dropped, offered) = (scene.dropped(), scene.dropped() + scene.len());
+        if dropped > 0 && scene.is_mesh() {
+            warnings.push(format!("{dropped} of {offered} triangles were dropped for a NaN or an infinite value"));
+        } else if dropped > 0 {
             warnings.push(format!(
-                "{} of {} splats were dropped for a NaN, an infinite value or a zero rotation",
-                scene.dropped(),
-                scene.dropped() + scene.splats().len()
+                "{dropped} of {offered} splats were dropped for a NaN, an infinite value or a zero rotation"
             ));
-        } else if scene.splats().is_empty() {
-            warnings.push("the scene holds no splats".into());
+        } else if offered == 0 {
+            warnings.push("the scene holds no splats or triangles".into());
         }
-        Self { name, scene, cameras: Vec::new(), up: USUAL_UP, format: format.into(), warnings }
+        let up = if scene.is_mesh() { MESH_UP } else { USUAL_UP };
+        Self { name, scene, cameras: Vec::new(), up, format: format.into(), warnings }
     }
 }
 
@@ -152,6 +160,6 @@ fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }
 
-fn folder_of(file: &Path) -> &Path {
+pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

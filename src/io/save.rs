@@ -23,14 +23,26 @@ pub(crate) fn save_png(path: &Path, [width, height]: [u32; 2], rgb8: &[u8]) -> R
     save(path, |out| Ok(PngEncoder::new(out).write_image(rgb8, width, height, ExtendedColorType::Rgb8)?))
 }
 
-/// Saves a picture's raw values for NumPy: colours as H×W×3 f32, counts as H×W i32, other views as H×W f32.
-pub(crate) fn save_npy(path: &Path, picture: &Picture) -> Result<()> {
+/// Saves R, G, B, A bytes as a PNG.
+pub(crate) fn save_png_with_alpha(path: &Path, [width, height]: [u32; 2], rgba8: &[u8]) -> Result<()> {
+    save(path, |out| Ok(PngEncoder::new(out).write_image(rgba8, width, height, ExtendedColorType::Rgba8)?))
+}
+
+/// Saves a picture's raw values for NumPy, as H×W or H×W×C: counts as i32, file indices as i64, and all else as f32.
+/// `with_alpha` gives colours a fourth channel.
+pub(crate) fn save_npy(path: &Path, picture: &Picture, with_alpha: bool) -> Result<()> {
     let (height, width) = (picture.height.into(), picture.width.into());
+    let (flat, deep) = (&[height, width][..], &[height, width, picture.view.channels() as u64][..]);
     let values = picture.values.iter().copied();
     save(path, |out| match picture.view {
-        View::Color => write_array(out, &[height, width, 3], picture.color.as_flattened().iter().copied()),
-        view if view.is_count() => write_array(out, &[height, width], values.map(|count| count as i32)),
-        _ => write_array(out, &[height, width], values),
+        View::Color if with_alpha => {
+            let pixels = picture.color.iter().zip(&picture.alpha).flat_map(|(&[r, g, b], &alpha)| [r, g, b, alpha]);
+            write_array(out, &[height, width, 4], pixels)
+        }
+        View::Color => write_array(out, deep, picture.color.as_flattened().iter().copied()),
+        View::LastSplat => write_array(out, flat, values.map(|index| index as i64)),
+        view if view.is_count() => write_array(out, flat, values.map(|count| count as i32)),
+        view => write_array(out, if view.channels() == 1 { flat } else { deep }, values.map(|value| value as f32)),
     })
 }
 

@@ -55,7 +55,15 @@ mod tests {
     use crate::View;
 
     fn row(color: &[[f32; 3]]) -> Picture {
-        Picture { width: color.len() as u32, height: 1, color: color.to_vec(), view: View::Color, values: vec![] }
+        let alpha = vec![1.0; color.len()];
+        Picture {
+            width: color.len() as u32,
+            height: 1,
+            color: color.to_vec(),
+            alpha,
+            view: View::Color,
+            values: vec![],
+        }
     }
 
     #[test]

@@ -17,15 +17,31 @@ pub struct Picture {
     pub height: u32,
     /// Each pixel's colour over the background, neither clamped nor rounded.
     pub color: Vec<[f32; 3]>,
+    /// The share of the background that each pixel hides, from 0 to 1.
+    pub alpha: Vec<f32>,
     /// What `values` measures.
     pub view: View,
-    /// Each pixel's value in that view. Empty for [`View::Color`].
-    pub values: Vec<f32>,
+    /// Each pixel's [`channels`](View::channels) in that view. Empty for [`View::Color`].
+    /// They are f64 so that every file index is exact.
+    pub values: Vec<f64>,
 }
 
 impl Picture {
     /// The colours as R, G, B bytes, with no gamma conversion.
     pub fn to_rgb8(&self) -> Vec<u8> {
-        self.color.as_flattened().iter().map(|channel| (255.0 * channel.clamp(0.0, 1.0)).round() as u8).collect()
+        self.color.as_flattened().iter().copied().map(to_byte).collect()
     }
+
+    /// A picture that was drawn with a transparent background, as R, G, B, A bytes with straight alpha.
+    pub fn to_rgba8(&self) -> Vec<u8> {
+        let straight = |(color, &alpha): (&[f32; 3], &f32)| {
+            let [red, green, blue] = color.map(|channel| if alpha > 0.0 { channel / alpha } else { 0.0 });
+            [red, green, blue, alpha].map(to_byte)
+        };
+        self.color.iter().zip(&self.alpha).flat_map(straight).collect()
+    }
+}
+
+fn to_byte(value: f32) -> u8 {
+    (255.0 * value.clamp(0.0, 1.0)).round() as u8
 }

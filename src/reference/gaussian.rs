@@ -1,90 +1,171 @@
-//! One Gaussian at one pixel.
+//! One Gaussian at one pixel, by either footprint.
 
 use glam::{DMat2, DMat3, DQuat, DVec2, DVec3, Vec3};
 
-use super::color::color_towards;
 use super::order::Hit;
-use crate::{Camera, Options, Scene, Splat};
+use super::primitive::{Cone, Patch, Primitive, Ray, hit_alpha, to_camera};
+use crate::options::Resolved;
+use crate::{Camera, Lens, Scene, Splat};
 
 /// The Jacobian is taken no farther beyond the image than this share of its size.
 const JACOBIAN_MARGIN: f64 = 0.15;
 
-/// A Gaussian as one camera sees it.
-pub(super) struct Gaussian {
+/// What the footprints share.
+///
+/// Matrices are in the splat's own axes and adjugates stand in for inverses, so that flat and thin splats keep their
+/// precision.
+struct Gaussian {
     /// In camera space.
-    mean: DVec3,
-    /// The inverse of the filtered covariance, times its determinant, which keeps a flat splat's finite.
+    center: DVec3,
+    own_from_camera: DMat3,
+    /// Along its own axes, without the filter.
+    variances: DVec3,
+    /// The covariance with the filter.
+    filtered: DMat3,
     adjugate: DMat3,
-    /// On the screen.
-    center: DVec2,
-    conic: DMat2,
-    /// Half the size of a box around every hit.
-    reach: DVec2,
-    opacity: f64,
     color: DVec3,
+    file_index: u32,
 }
 
 impl Gaussian {
     /// `None` for a splat that is too near.
-    pub(super) fn new(scene: &Scene, index: usize, camera: &Camera, options: &Options) -> Option<Self> {
+    fn new(scene: &Scene, index: usize, camera: &Camera, options: &Resolved) -> Option<Self> {
         let splat = &scene.splats()[index];
-        let camera_from_world = camera.world_from_camera.transpose();
-        let mean = camera_from_world * (splat.position - camera.position);
-        if mean.z < options.near.into() {
+        let center = to_camera(camera, splat.position);
+        // The filter adds the variance of a pixel along these two vectors.
+        let (depth, pixel_sides) = if camera.lens == Lens::Pinhole {
+            (center.z, [DVec3::X / camera.focal.x, DVec3::Y / camera.focal.y])
+        } else {
+            let across: [DVec3; 2] = center.try_normalize()?.any_orthonormal_pair().into();
+            (center.length(), across.map(|side| side / camera.mean_focal()))
+        };
+        if depth < options.near.into() {
             return None;
         }
         let rotation = DMat3::from_quat(DQuat::from_array(splat.rotation.map(f64::from)).normalize());
-        let scale = splat.scale.max(Vec3::splat(Splat::MIN_SCALE)).as_dvec3();
-        let axes = camera_from_world * rotation * DMat3::from_diagonal(scale);
-        let covariance = axes * axes.transpose();
-        let filter = f64::from(options.filter.unwrap_or(scene.filter));
-
-        let pixel_size = mean.z / camera.focal;
-        let filtered = covariance + DMat3::from_diagonal((filter * pixel_size * pixel_size).extend(0.0));
-        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = filtered;
-
-        let center = camera.focal * mean.truncate() / mean.z + camera.principal_point;
-        let size = DVec2::new(camera.width.into(), camera.height.into());
-        let slant = camera.ray(center.clamp(-JACOBIAN_MARGIN * size, (1.0 + JACOBIAN_MARGIN) * size));
-        let jacobian = [DVec3::new(1.0, 0.0, -slant.x) / pixel_size.x, DVec3::new(0.0, 1.0, -slant.y) / pixel_size.y];
-        let projected = DMat2::from_cols_array_2d(&jacobian.map(|a| jacobian.map(|b| a.dot(covariance * b))));
-        let footprint = projected + filter * DMat2::IDENTITY;
-
-        let mut opacity = f64::from(splat.opacity);
-        if options.antialiased.unwrap_or(scene.antialiased) {
-            opacity *= (projected.determinant() / footprint.determinant()).max(0.0).sqrt();
-        }
-        let limit = 2.0 * (opacity / f64::from(options.alpha_threshold)).ln().max(0.0);
-        let degree = options.sh_degree.unwrap_or(u32::MAX).min(scene.sh_degree());
+        let own_from_camera = (camera.world_from_camera.transpose() * rotation).inverse();
+        let variances = splat.scale.max(Vec3::splat(Splat::MIN_SCALE)).as_dvec3().powf(2.0);
+        let [a, b] = pixel_sides.map(|side| own_from_camera * side * depth);
+        let sides = DMat3::from_cols(a, b, DVec3::ZERO);
+        let filtered = DMat3::from_diagonal(variances) + f64::from(options.filter) * sides * sides.transpose();
         Some(Self {
-            mean,
-            adjugate: DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)),
             center,
-            conic: footprint.inverse(),
-            reach: (limit * DVec2::new(footprint.x_axis.x, footprint.y_axis.y)).map(f64::sqrt) + 1.0,
-            opacity,
-            color: color_towards(scene, index, degree, (splat.position - camera.position).normalize()),
+            own_from_camera,
+            variances,
+            filtered,
+            adjugate: adjugate(filtered),
+            color: scene.color_towards(index, options.sh_degree, (splat.position - camera.position).normalize()),
+            file_index: splat.file_index(),
         })
     }
 
-    /// The key of the global order.
-    pub(super) fn key(&self) -> f64 {
-        self.mean.z
+    /// Where the density peaks along a line through the camera. It may be behind.
+    fn peak(&self, direction: DVec3) -> f64 {
+        let (mean, direction) = (self.own_from_camera * self.center, self.own_from_camera * direction);
+        direction.dot(self.adjugate * mean) / direction.dot(self.adjugate * direction)
     }
 
-    /// False only if there is no hit between these corners. This saves time and changes no picture.
-    pub(super) fn may_reach(&self, low: DVec2, high: DVec2) -> bool {
-        (self.center - self.center.clamp(low, high)).abs().cmple(self.reach).all()
+    fn hit(&self, alpha: f64, ray: &Ray) -> Hit {
+        Hit { depth: self.peak(ray.direction).max(0.0), alpha, color: self.color, file_index: self.file_index }
+    }
+}
+
+/// The inverse of a symmetric matrix, times its determinant.
+fn adjugate(DMat3 { x_axis: x, y_axis: y, z_axis: z }: DMat3) -> DMat3 {
+    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
+}
+
+/// A splat's opacity, given the squared ratio of its footprint's area without the filter to that with it.
+fn opacity_of(splat: &Splat, squared_ratio: f64, options: &Resolved) -> f64 {
+    f64::from(splat.opacity) * if options.antialiased { squared_ratio.max(0.0).sqrt() } else { 1.0 }
+}
+
+/// The squared distance, in standard deviations, at which alpha falls to the threshold.
+fn squared_reach(opacity: f64, options: &Resolved) -> f64 {
+    2.0 * (opacity / f64::from(options.alpha_threshold)).ln().max(0.0)
+}
+
+/// A Gaussian flattened to an ellipse in the image of a pinhole camera.
+pub(super) struct ScreenGaussian {
+    position: DVec2,
+    /// Half the size of a box around every hit.
+    reach: DVec2,
+    conic: DMat2,
+    opacity: f64,
+    gaussian: Gaussian,
+}
+
+impl Primitive for ScreenGaussian {
+    fn new(scene: &Scene, index: usize, camera: &Camera, options: &Resolved) -> Option<Self> {
+        let gaussian = Gaussian::new(scene, index, camera, options)?;
+        let position = camera.project(gaussian.center)?;
+        let clamped = position.clamp(-JACOBIAN_MARGIN * camera.size(), (1.0 + JACOBIAN_MARGIN) * camera.size());
+        let (slant, zoom) = ((clamped - camera.principal_point) / camera.focal, camera.focal / gaussian.center.z);
+        let jacobian = [DVec3::new(1.0, 0.0, -slant.x) * zoom.x, DVec3::new(0.0, 1.0, -slant.y) * zoom.y];
+        let rows = jacobian.map(|row| gaussian.own_from_camera.inverse().transpose() * row);
+        let projected = DMat2::from_cols_array_2d(&rows.map(|a| rows.map(|b| a.dot(gaussian.variances * b))));
+        let footprint = projected + f64::from(options.filter) * DMat2::IDENTITY;
+
+        let opacity = opacity_of(&scene.splats()[index], projected.determinant() / footprint.determinant(), options);
+        let variances = DVec2::new(footprint.x_axis.x, footprint.y_axis.y);
+        let reach = (squared_reach(opacity, options) * variances).map(f64::sqrt) + 1.0;
+        Some(Self { position, reach, conic: footprint.inverse(), opacity, gaussian })
     }
 
-    pub(super) fn hit(&self, camera: &Camera, options: &Options, pixel: DVec2) -> Option<Hit> {
-        let offset = pixel - self.center;
-        let uncapped = self.opacity * (-0.5 * offset.dot(self.conic * offset)).exp();
-        let alpha = uncapped.min(options.alpha_cap.into());
-        (!uncapped.is_nan() && alpha >= options.alpha_threshold.into()).then(|| {
-            let ray = camera.ray(pixel);
-            let depth = ray.dot(self.adjugate * self.mean) / ray.dot(self.adjugate * ray);
-            Hit { depth: depth.max(0.0), alpha, color: self.color }
-        })
+    fn center(&self) -> DVec3 {
+        self.gaussian.center
+    }
+
+    fn may_reach(&self, patch: &Patch) -> bool {
+        (self.position - self.position.clamp(patch.low, patch.high)).abs().cmple(self.reach).all()
+    }
+
+    fn hit(&self, ray: &Ray, options: &Resolved) -> Option<Hit> {
+        let offset = ray.position - self.position;
+        let alpha = hit_alpha(self.opacity * (-0.5 * offset.dot(self.conic * offset)).exp(), options)?;
+        Some(self.gaussian.hit(alpha, ray))
+    }
+}
+
+/// A Gaussian that is evaluated where its density peaks along each ray.
+pub(super) struct RayGaussian {
+    cone: Cone,
+    opacity: f64,
+    gaussian: Gaussian,
+}
+
+impl Primitive for RayGaussian {
+    fn new(scene: &Scene, index: usize, camera: &Camera, options: &Resolved) -> Option<Self> {
+        let gaussian = Gaussian::new(scene, index, camera, options)?;
+        let (mean, filtered) = (gaussian.own_from_camera * gaussian.center, gaussian.filtered);
+        // Up to a common factor, the determinant of a covariance that is projected along the line of sight.
+        let squared_area = |covariance| mean.dot(adjugate(covariance) * mean);
+        let squared_ratio = squared_area(DMat3::from_diagonal(gaussian.variances)) / squared_area(filtered);
+        let opacity = opacity_of(&scene.splats()[index], squared_ratio, options);
+
+        let squared_reach = squared_reach(opacity, options);
+        let holds_the_camera = squared_area(filtered) <= squared_reach * filtered.determinant();
+        // The trace is at least the largest variance. The margin is for a camera's rotation that is slightly off.
+        let trace = filtered.x_axis.x + filtered.y_axis.y + filtered.z_axis.z;
+        let cone = Cone::around_ball(gaussian.center, 1.02 * (squared_reach * trace).sqrt());
+        (!holds_the_camera).then_some(Self { cone, opacity, gaussian })
+    }
+
+    fn center(&self) -> DVec3 {
+        self.gaussian.center
+    }
+
+    fn may_reach(&self, patch: &Patch) -> bool {
+        self.cone.meets(&patch.cone)
+    }
+
+    fn hit(&self, ray: &Ray, options: &Resolved) -> Option<Hit> {
+        let Gaussian { center, own_from_camera, filtered, adjugate, .. } = self.gaussian;
+        let direction = own_from_camera * ray.direction;
+        // This is (μ − t·d)ᵀΣ⁻¹(μ − t·d) at the peak, without the inverse.
+        let normal = (own_from_camera * center).cross(direction);
+        let squared_distance = normal.dot(filtered * normal) / direction.dot(adjugate * direction);
+        let alpha = hit_alpha(self.opacity * (-0.5 * squared_distance).exp(), options)?;
+        Some(self.gaussian.hit(alpha, ray)).filter(|hit| hit.depth > 0.0)
     }
 }

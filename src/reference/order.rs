@@ -11,12 +11,13 @@ pub(super) struct Hit {
     pub(super) depth: f64,
     pub(super) alpha: f64,
     pub(super) color: DVec3,
+    pub(super) file_index: u32,
 }
 
 /// The hits that were blended, front to back, each with its weight.
 pub(super) struct Blended {
     pub(super) hits: Vec<(Hit, f64)>,
-    pub(super) transmittance: f64,
+    transmittance: f64,
 }
 
 impl Blended {
@@ -35,7 +36,30 @@ impl Blended {
     }
 
     pub(super) fn color(&self, background: DVec3) -> DVec3 {
-        self.hits.iter().map(|(hit, weight)| hit.color * weight).sum::<DVec3>() + self.transmittance * background
+        self.sum(|hit| hit.color) + self.transmittance * background
+    }
+
+    /// This is also the sum of the weights.
+    pub(super) fn alpha(&self) -> f64 {
+        1.0 - self.transmittance
+    }
+
+    /// Σw·x
+    pub(super) fn sum(&self, x: impl Fn(&Hit) -> DVec3) -> DVec3 {
+        self.hits.iter().map(|(hit, weight)| x(hit) * weight).sum()
+    }
+
+    /// Σw·x / Σw, or zero without hits.
+    pub(super) fn mean(&self, x: impl Fn(&Hit) -> DVec3) -> DVec3 {
+        if self.hits.is_empty() { DVec3::ZERO } else { self.sum(x) / self.alpha() }
+    }
+
+    /// The sum of wᵢ·wⱼ·(xᵢ − xⱼ)² over all pairs.
+    pub(super) fn spread(&self, x: impl Fn(&Hit) -> DVec3) -> DVec3 {
+        // Measured from the first hit, so that it is exactly zero when all are alike.
+        let offset = |hit: &Hit| x(hit) - x(&self.hits[0].0);
+        let mean = self.mean(offset);
+        self.alpha() * self.sum(|hit| (offset(hit) - mean).powf(2.0))
     }
 }
 
@@ -66,8 +90,13 @@ mod tests {
     #[test]
     fn orders_match_a_run_on_paper() {
         let depths = [4.0, 3.0, 2.0, 2.0, 1.0];
-        let hits = [0, 1, 2, 3, 4].map(|rank| Hit { depth: depths[rank], alpha: rank as f64, color: DVec3::ZERO });
-        let ranks = |order| arrange(&hits, order).iter().map(|hit| hit.alpha as u32).collect::<Vec<_>>();
+        let hits = [0, 1, 2, 3, 4].map(|rank| Hit {
+            depth: depths[rank as usize],
+            alpha: 0.5,
+            color: DVec3::ZERO,
+            file_index: rank,
+        });
+        let ranks = |order| arrange(&hits, order).iter().map(|hit| hit.file_index).collect::<Vec<_>>();
         assert_eq!(ranks(Order::Global), [0, 1, 2, 3, 4]);
         assert_eq!(ranks(Order::Queue(1)), [0, 1, 2, 3, 4]);
         assert_eq!(ranks(Order::Queue(2)), [1, 2, 3, 4, 0]);
@@ -77,7 +106,7 @@ mod tests {
 
     #[test]
     fn a_second_hit_at_the_cap_is_not_blended() {
-        let hit = Hit { depth: 1.0, alpha: 0.99f32.into(), color: DVec3::ONE };
+        let hit = Hit { depth: 1.0, alpha: 0.99f32.into(), color: DVec3::ONE, file_index: 0 };
         assert_eq!(Blended::new(&[hit; 2], Order::Global).hits.len(), 1);
     }
 }

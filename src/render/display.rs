@@ -58,7 +58,7 @@ impl Display {
 
         let probe = cursor.filter(|_| has_values).map(|cursor| {
             let side = usize::from(is_comparison && matches!(look.mix, Mix::Split(share) if cursor.x >= share));
-            (side, (cursor * UVec2::from(frames[0].size()).as_vec2()).as_uvec2().into())
+            (view, side, (cursor * UVec2::from(frames[0].size()).as_vec2()).as_uvec2().into())
         });
         let wanted = Questions { difference: is_comparison, fit: (has_values && fit).then_some(view), probe };
         let new = Questions {

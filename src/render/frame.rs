@@ -59,12 +59,7 @@ impl Frame {
 
     /// Makes the textures that a draw of this size and view needs.
     pub(super) fn prepare(&mut self, size: [u32; 2], view: View) -> Result<()> {
-        let ([width, height], limit) = (size, self.gpu.device().limits().max_texture_dimension_2d);
-        if width.max(height) > limit {
-            return Err(Error::TooLarge(format!(
-                "a picture of {width}x{height} is too large; this GPU draws up to {limit} pixels each way"
-            )));
-        }
+        check_size(&self.gpu, size)?;
         let mut target = if size == self.size() { self.target.clone() } else { new_target(&self.gpu, size) };
         target.exact = (view == View::OrderError)
             .then(|| target.exact.take().unwrap_or_else(|| new_texture(&self.gpu, size, Rgba32Float)));
@@ -80,10 +75,12 @@ impl Frame {
     /// Copies the picture to the host, and waits for it.
     pub(super) fn read(&self, view: View) -> Result<Picture> {
         let [width, height] = self.size();
-        let color = self.read_texels(self.color(), |[red, green, blue, _]: [f32; 4]| [red, green, blue])?;
+        let texels =
+            self.read_texels(self.color(), |[red, green, blue, alpha]: [f32; 4]| ([red, green, blue], alpha))?;
+        let (color, alpha) = texels.into_iter().unzip();
         let values =
-            if view == View::Color { Vec::new() } else { self.read_texels(self.values(), |value: f32| value)? };
-        Ok(Picture { width, height, color, view, values })
+            if view == View::Color { Vec::new() } else { self.read_texels(self.values(), |value: f32| value.into())? };
+        Ok(Picture { width, height, color, alpha, view, values })
     }
 
     fn read_texels<T: bytemuck::Pod, U>(&self, view: &wgpu::TextureView, convert: fn(T) -> U) -> Result<Vec<U>> {
@@ -106,6 +103,16 @@ impl Frame {
         }
         Ok(pixels)
     }
+}
+
+pub(super) fn check_size(gpu: &Gpu, [width, height]: [u32; 2]) -> Result<()> {
+    let limit = gpu.device().limits().max_texture_dimension_2d;
+    if width.max(height) > limit {
+        return Err(Error::TooLarge(format!(
+            "a picture of {width}x{height} is too large; this GPU draws up to {limit} pixels each way"
+        )));
+    }
+    Ok(())
 }
 
 fn texel_bytes(texture: &wgpu::Texture) -> u32 {

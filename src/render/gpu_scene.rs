@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3};
 use half::f16;
 use rayon::prelude::*;
 
+use crate::scene::SceneTraits;
 use crate::{Error, Extent, Gpu, Result, Scene, Splat};
 
 /// How far below a splat's largest standard deviation the other two can be stored, in powers of two.
@@ -42,9 +43,7 @@ pub struct GpuScene {
     pub(super) chunks: Vec<Chunk>,
     /// Positions are stored relative to its centre, so that f32 serves a scene far from its file's origin.
     pub(super) extent: Extent,
-    pub(super) sh_degree: u32,
-    pub(super) antialiased: bool,
-    pub(super) filter: f32,
+    pub(super) traits: SceneTraits,
 }
 
 impl GpuScene {
@@ -63,7 +62,7 @@ impl GpuScene {
             .step_by(chunk_len)
             .map(|first| upload_chunk(gpu, scene, extent.center, first..len.min(first + chunk_len)))
             .collect::<Result<_>>()?;
-        Ok(Self { chunks, extent, sh_degree: scene.sh_degree(), antialiased: scene.antialiased, filter: scene.filter })
+        Ok(Self { chunks, extent, traits: scene.traits() })
     }
 
     /// The number of splats.

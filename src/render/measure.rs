@@ -1,5 +1,7 @@
 //! Reduces frames to figures on the GPU, and brings those back without waiting.
 
+use std::mem::offset_of;
+
 use wgpu::BindingResource::TextureView;
 
 use super::Frame;
@@ -8,8 +10,7 @@ use crate::{Difference, Heatmap, Result, View};
 
 /// The side of the square of pixels that one workgroup reduces.
 const BLOCK_SIDE: u32 = 64;
-/// One for each of the first round ranges of a heatmap, which span nine decades.
-const BINS: usize = 64;
+const HISTOGRAM_BYTES: u64 = (Heatmap::BINS * size_of::<u32>()) as u64;
 
 /// What to find out about one frame, or two of one size.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -18,8 +19,8 @@ pub(crate) struct Questions {
     pub difference: bool,
     /// What range holds the values of all the frames, which are of this view?
     pub fit: Option<View>,
-    /// What value has the frame of this index at this pixel?
-    pub probe: Option<(usize, [u32; 2])>,
+    /// What value of this view has the frame of this index at this pixel?
+    pub probe: Option<(View, usize, [u32; 2])>,
 }
 
 /// `None` for what was not asked.
@@ -27,16 +28,23 @@ pub(crate) struct Questions {
 pub(crate) struct Answers {
     pub difference: Option<Difference>,
     pub fit: Option<Fit>,
-    pub probed: Option<f32>,
+    pub probed: Option<(View, [f64; 3])>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Fit {
-    pub view: View,
     /// What [`Heatmap::fitted`] gives.
     pub heatmap: Heatmap,
     /// Whether every value was zero, so that there was nothing to fit to.
     pub blank: bool,
+}
+
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Question {
+    probed_pixel: [u32; 2],
+    channels: u32,
+    padding: u32,
 }
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -46,8 +54,7 @@ struct Totals {
     squared_error_high: u32,
     max_error: u32,
     differing: u32,
-    probed: f32,
-    histogram: [u32; BINS],
+    probed: [f32; 4],
 }
 
 pub(crate) struct Measure {
@@ -55,26 +62,30 @@ pub(crate) struct Measure {
     difference: Kernel,
     histogram: Kernel,
     probe: Kernel,
-    bin_ends: wgpu::Buffer,
-    probed_pixel: wgpu::Buffer,
+    question: wgpu::Buffer,
     totals: wgpu::Buffer,
     readback: Readback,
+    /// Apart from the totals, since they are large and seldom wanted.
+    bins: wgpu::Buffer,
+    bins_readback: Readback,
     /// The questions in flight, and the number of pixels that they are about.
     asked: Option<(Questions, u64)>,
 }
 
 impl Measure {
     pub(crate) fn new(gpu: &Gpu) -> Self {
-        let shader = Shader::new("stage/measure").constant("BLOCK_SIDE", BLOCK_SIDE).constant("BINS", BINS as u32);
+        let shader =
+            Shader::new("stage/measure").constant("BLOCK_SIDE", BLOCK_SIDE).constant("BIN_SHIFT", Heatmap::BIN_SHIFT);
         Self {
             gpu: gpu.clone(),
             difference: Kernel::new(gpu, &shader, "difference"),
             histogram: Kernel::new(gpu, &shader, "histogram"),
             probe: Kernel::new(gpu, &shader, "probe"),
-            bin_ends: gpu.uniform("bin ends", &[0f32; BINS]),
-            probed_pixel: gpu.uniform("probed pixel", &[0u32; 4]),
+            question: gpu.uniform("question", &Question::default()),
             totals: gpu.storage("totals", size_of::<Totals>() as u64),
             readback: Readback::new(gpu, size_of::<Totals>() as u64),
+            bins: gpu.storage("bins", HISTOGRAM_BYTES),
+            bins_readback: Readback::new(gpu, HISTOGRAM_BYTES),
             asked: None,
         }
     }
@@ -90,8 +101,8 @@ impl Measure {
         let blocks = size.map(|side| side.div_ceil(BLOCK_SIDE));
         let job = |kernel: &Kernel, first, second, workgroups| {
             let bindings = [
-                ("bin_ends", self.bin_ends.as_entire_binding()),
-                ("probed_pixel", self.probed_pixel.as_entire_binding()),
+                ("question", self.question.as_entire_binding()),
+                ("bins", self.bins.as_entire_binding()),
                 ("first", TextureView(first)),
                 ("second", TextureView(second)),
                 ("totals", self.totals.as_entire_binding()),
@@ -103,11 +114,16 @@ impl Measure {
             jobs.push(job(&self.difference, frames[0].color(), frames[frames.len() - 1].color(), blocks));
         }
         if let Some(view) = questions.fit {
-            self.gpu.queue().write_buffer(&self.bin_ends, 0, bytemuck::bytes_of(&round_ranges(view)));
+            self.gpu.queue().write_buffer(
+                &self.question,
+                offset_of!(Question, channels) as u64,
+                bytemuck::bytes_of(&(view.channels() as u32)),
+            );
+            encoder.clear_buffer(&self.bins, 0, None);
             jobs.extend(frames.iter().map(|frame| job(&self.histogram, frame.values(), frame.values(), blocks)));
         }
-        if let Some((index, pixel)) = questions.probe {
-            self.gpu.queue().write_buffer(&self.probed_pixel, 0, bytemuck::bytes_of(&pixel));
+        if let Some((_, index, pixel)) = questions.probe {
+            self.gpu.queue().write_buffer(&self.question, 0, bytemuck::bytes_of(&pixel));
             jobs.push(job(&self.probe, frames[index].values(), frames[index].values(), [1, 1]));
         }
 
@@ -115,41 +131,42 @@ impl Measure {
         Job::from_iter(jobs).record(&mut encoder.begin_compute_pass(&Default::default()));
         encoder.copy_buffer_to_buffer(&self.totals, 0, self.readback.buffer(), 0, size_of::<Totals>() as u64);
         self.readback.request(encoder);
+        if questions.fit.is_some() {
+            encoder.copy_buffer_to_buffer(&self.bins, 0, self.bins_readback.buffer(), 0, HISTOGRAM_BYTES);
+            self.bins_readback.request(encoder);
+        }
         self.asked = Some((questions, u64::from(size[0]) * u64::from(size[1])));
     }
 
     /// The answers, if they had arrived when the device was last polled.
     pub(crate) fn take(&mut self) -> Result<Option<Answers>> {
-        let Some((questions, pixels)) = self.asked.take_if(|_| self.readback.has_arrived()) else { return Ok(None) };
+        let has_arrived = |(questions, _): &mut (Questions, u64)| {
+            self.readback.has_arrived() && (questions.fit.is_none() || self.bins_readback.has_arrived())
+        };
+        let Some((questions, pixels)) = self.asked.take_if(has_arrived) else { return Ok(None) };
         let totals: Totals = self.readback.take(&self.gpu)?[0];
         let squared_error = u64::from(totals.squared_error_high) << 32 | u64::from(totals.squared_error_low);
         let difference = Difference::from_sums(pixels, squared_error, totals.max_error as u8, totals.differing.into());
+        let fit = |view| {
+            let bins: Vec<u32> = self.bins_readback.take(&self.gpu)?;
+            Ok(Fit { heatmap: Heatmap::of_histogram(view, &bins), blank: bins.iter().all(|&count| count == 0) })
+        };
         Ok(Some(Answers {
             difference: questions.difference.then_some(difference),
-            fit: questions.fit.map(|view| fit(view, &totals.histogram)),
-            probed: questions.probe.map(|_| totals.probed),
+            fit: questions.fit.map(fit).transpose()?,
+            probed: questions.probe.map(|(view, ..)| (view, decode(view, totals.probed))),
         }))
     }
 }
 
-/// The ranges that a fitted heatmap can have. With these as its bins, a histogram loses nothing that matters.
-fn round_ranges(view: View) -> [f32; BINS] {
-    let mut range = 0.0;
-    std::array::from_fn(|_| {
-        range = Heatmap::holding(view, 1.01 * range).max;
-        range
-    })
-}
-
-fn fit(view: View, histogram: &[u32; BINS]) -> Fit {
-    let count: u64 = histogram.iter().copied().map(u64::from).sum();
-    let rank = (count.saturating_sub(1) as f64 * f64::from(Heatmap::FITTED_SHARE)) as u64;
-    let mut below = 0;
-    let bin = histogram.iter().position(|&in_bin| {
-        below += u64::from(in_bin);
-        below > rank
-    });
-    Fit { view, heatmap: Heatmap::new(round_ranges(view)[bin.unwrap_or(0)]), blank: bin.is_none() }
+/// The channels of a view, from a texel of [`Frame::values`]. Those that the view lacks are zero.
+pub(super) fn decode(view: View, texel: [f32; 4]) -> [f64; 3] {
+    let [red, green, blue, _] = texel.map(f64::from);
+    match view {
+        View::LastSplat => [red + 65536.0 * green - 1.0, 0.0, 0.0],
+        _ if view.channels() == 1 => [red, 0.0, 0.0],
+        _ => [red, green, blue],
+    }
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ mod display;
 mod frame;
 mod gpu_scene;
 mod kernels;
+mod many;
 mod measure;
 mod outcome;
 mod pipeline;

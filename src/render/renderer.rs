@@ -21,7 +21,7 @@ const KEPT_PIPELINES: usize = 4;
 /// Scenes and frames must belong to the same GPU as the renderer.
 #[derive(Debug)]
 pub struct Renderer {
-    gpu: Gpu,
+    pub(super) gpu: Gpu,
     kernels: KernelCache,
     buffers: Buffers,
     /// The capacity that the next draw gives the buffers.
@@ -76,8 +76,7 @@ impl Renderer {
     /// Submits a draw into `frame` without waiting for it. Collect its [`Outcome`] with [`poll`](Self::poll) or
     /// [`wait`](Self::wait): the first few draws of a scene overflow, as the buffers find their size.
     pub fn draw(&mut self, frame: &mut Frame, scene: &GpuScene, camera: &Camera, options: &Options) -> Result<()> {
-        camera.validate()?;
-        options.validate()?;
+        let options = &options.resolve(camera, scene.traits)?;
         frame.prepare([camera.width, camera.height], options.view)?;
         self.grow_buffers(scene)?;
 

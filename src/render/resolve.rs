@@ -4,7 +4,7 @@ use wgpu::BindingResource::TextureView;
 
 use super::Frame;
 use crate::gpu::{Gpu, Kernel, Readback, Shader};
-use crate::{Heatmap, Result};
+use crate::{Heatmap, Result, View};
 
 const WORKGROUP_SIDE: u32 = 16;
 
@@ -29,8 +29,12 @@ pub(crate) struct Look {
 struct LookUniform {
     split: u32,
     gain: f32,
+    heatmap_min: f32,
     heatmap_max: f32,
     heatmap_opacity: f32,
+    channels: u32,
+    is_depth: u32,
+    is_index: u32,
 }
 
 /// Each colour's R, G and B from 0 to 255, and the least value that takes it.
@@ -90,9 +94,16 @@ impl Resolve {
     }
 
     fn write(&self, look: Look, width: u32) {
-        let (heatmap_max, heatmap_opacity) =
-            look.heatmap.map_or((1.0, 0.0), |(heatmap, opacity)| (heatmap.max, opacity));
-        let mut uniform = LookUniform { heatmap_max, heatmap_opacity, ..LookUniform::default() };
+        let mut uniform =
+            look.heatmap.map_or(LookUniform::default(), |(Heatmap { view, min, max }, opacity)| LookUniform {
+                heatmap_min: min,
+                heatmap_max: max,
+                heatmap_opacity: opacity,
+                channels: view.channels() as u32,
+                is_depth: (view == View::Depth).into(),
+                is_index: (view == View::LastSplat).into(),
+                ..LookUniform::default()
+            });
         match look.mix {
             Mix::Split(share) => uniform.split = (share * width as f32).round() as u32,
             Mix::Difference(gain) => uniform.gain = gain,
@@ -136,15 +147,15 @@ impl Download {
     }
 }
 
-fn palette(Heatmap { max }: Heatmap) -> Palette {
-    let colors = Heatmap::palette();
+fn palette(heatmap: Heatmap) -> Palette {
+    let colors = heatmap.palette();
     std::array::from_fn(|step| {
+        // Floats that are not negative are ordered like their bits, so the least is found a bit at a time.
+        let is_below = |bits: u32| bits < f32::MAX.to_bits() && heatmap.step(f32::from_bits(bits).into()) < step;
+        let last_below =
+            (0..31).rev().fold(0, |bits, bit| if is_below(bits | 1 << bit) { bits | 1 << bit } else { bits });
         let [red, green, blue] = colors[step].map(f32::from);
-        // Rounding moves the threshold by a few floats at most, so the search starts just below it.
-        let start = ((step as f32 - 0.5) / 255.0 * max * (1.0 - 8.0 * f32::EPSILON)).max(0.0);
-        let mut values = std::iter::successors(Some(start), |value| Some(value.next_up())).take(64);
-        let least = values.find(|value| (255.0 * (value / max) + 0.5) as usize >= step);
-        [red, green, blue, least.unwrap_or(start)]
+        [red, green, blue, f32::from_bits(last_below + u32::from(is_below(0)))]
     })
 }
 
@@ -173,11 +184,11 @@ mod tests {
 
     #[test]
     fn each_threshold_is_where_the_hosts_colour_changes() {
-        let colors = Heatmap::palette();
-        for heatmap in [1e-4, 0.06, 4.0, 300.0, 777.0, 1e9].map(Heatmap::new) {
-            let thresholds = palette(heatmap).map(|entry| entry[3]);
-            assert_eq!(heatmap.to_rgb8(&thresholds), colors.concat());
-            assert_eq!(heatmap.to_rgb8(&thresholds.map(f32::next_down)[1..]), colors[..255].concat());
+        let counts = [1e-4, 0.06, 4.0, 300.0, 777.0, 1e9].map(|max| Heatmap::new(View::Tiles, 0.0..=max));
+        for heatmap in counts.into_iter().chain([Heatmap::new(View::Depth, 1000.0..=1001.0)]) {
+            let (colors, thresholds) = (heatmap.palette(), palette(heatmap).map(|entry| entry[3]));
+            assert_eq!(heatmap.to_rgb8(&thresholds.map(f64::from)), colors.concat());
+            assert_eq!(heatmap.to_rgb8(&thresholds.map(|least| least.next_down().into())[1..]), colors[..255].concat());
         }
     }
 }

@@ -3,7 +3,8 @@
 use super::bands::{Band, Bands};
 use super::buffers::Counts;
 use super::gpu_scene::GpuScene;
-use crate::{Camera, Options, Order, View};
+use crate::options::Resolved;
+use crate::{Camera, Order, View};
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -31,7 +32,7 @@ pub(super) struct FrameUniforms {
 }
 
 impl FrameUniforms {
-    pub(super) fn new(scene: &GpuScene, camera: &Camera, options: &Options, band: Band, capacity: Counts) -> Self {
+    pub(super) fn new(scene: &GpuScene, camera: &Camera, options: &Resolved, band: Band, capacity: Counts) -> Self {
         let image_size = [camera.width, camera.height];
         // With the cap below the threshold nothing is a hit, and no alpha's logarithm reaches 1.
         let log2_threshold =
@@ -47,18 +48,18 @@ impl FrameUniforms {
             band_origin: band.origin.into(),
             band_size: band.size.into(),
             background: options.background,
-            filter_variance: options.filter.unwrap_or(scene.filter),
+            filter_variance: options.filter,
             log2_threshold,
             alpha_cap: options.alpha_cap,
-            antialiased: options.antialiased.unwrap_or(scene.antialiased).into(),
-            sh_degree: options.sh_degree.unwrap_or(u32::MAX).min(scene.sh_degree),
+            antialiased: options.antialiased.into(),
+            sh_degree: options.sh_degree,
             capacity,
             queue_size: if let Order::Queue(size) = options.order { size } else { 1 },
             view: match options.view {
-                View::Color | View::OrderError => 0,
                 View::Tiles => 1,
                 View::Overdraw => 2,
                 View::Tested => 3,
+                _ => 0,
             },
             // The keys span 32 octaves, which this centres on the scene's size.
             least_depth: (scene.extent.radius / 65536.0).clamp(1e-30, 1e20) as f32,

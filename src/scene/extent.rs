@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Splat;
+use super::{Splat, Triangle};
 
 /// Enough splats for steady percentiles, few enough to sort at once.
 const SAMPLES: usize = 1 << 16;
@@ -13,24 +13,36 @@ const SUBJECT_SHARE: f64 = 0.8;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Extent {
-    /// The median of the splats' centres on each axis.
+    /// The median of the splats' or triangles' centres on each axis.
     pub center: DVec3,
-    /// The distance from there within which four splats in five lie. Always above zero.
+    /// The distance from there within which four in five of them lie. Always above zero.
     pub radius: f64,
 }
 
 impl Extent {
-    pub(super) fn of(splats: &[Splat]) -> Self {
-        let percentile = |share: f64, measure: &dyn Fn(&Splat) -> f64| {
-            let step = splats.len().div_ceil(SAMPLES).max(1);
-            let mut values: Vec<f64> = splats.iter().step_by(step).map(measure).collect();
+    pub(super) fn of_splats(splats: &[Splat]) -> Self {
+        let reach = |splat: &Splat, center| splat.position.distance(center) + f64::from(splat.scale.max_element());
+        Self::of(splats, |splat| splat.position, reach)
+    }
+
+    pub(super) fn of_triangles(triangles: &[Triangle]) -> Self {
+        let reach = |triangle: &Triangle, center| {
+            triangle.positions.iter().map(|corner| corner.distance(center)).fold(0.0, f64::max)
+        };
+        Self::of(triangles, Triangle::centroid, reach)
+    }
+
+    /// `reach` is how far an item extends from a point.
+    fn of<T>(items: &[T], position: impl Fn(&T) -> DVec3, reach: impl Fn(&T, DVec3) -> f64) -> Self {
+        let percentile = |share: f64, measure: &dyn Fn(&T) -> f64| {
+            let step = items.len().div_ceil(SAMPLES).max(1);
+            let mut values: Vec<f64> = items.iter().step_by(step).map(measure).collect();
             let rank = (values.len().checked_sub(1)? as f64 * share).round() as usize;
             Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
         };
-        let center = [0, 1, 2].map(|axis| percentile(0.5, &|splat| splat.position[axis]).unwrap_or(0.0)).into();
-        let reach = |splat: &Splat| splat.position.distance(center) + f64::from(splat.scale.max_element());
-        let radius = percentile(SUBJECT_SHARE, &reach).filter(|&radius| radius > 0.0).unwrap_or(1.0);
-        Self { center, radius }
+        let center = [0, 1, 2].map(|axis| percentile(0.5, &|item| position(item)[axis]).unwrap_or(0.0)).into();
+        let radius = percentile(SUBJECT_SHARE, &|item| reach(item, center)).filter(|&radius| radius > 0.0);
+        Self { center, radius: radius.unwrap_or(1.0) }
     }
 }
 
@@ -44,7 +56,14 @@ mod tests {
     fn a_stray_splat_does_not_move_the_extent() {
         let at = |x: f64| Splat::new(DVec3::new(x, 5.0, 0.0), Vec3::ZERO, Quat::IDENTITY, 1.0, Vec3::ONE);
         let splats: Vec<_> = (-50..50).map(f64::from).chain([1e12]).map(at).collect();
-        assert_eq!(Extent::of(&splats), Extent { center: DVec3::new(0.0, 5.0, 0.0), radius: 40.0 });
-        assert_eq!(Extent::of(&[]), Extent { center: DVec3::ZERO, radius: 1.0 });
+        assert_eq!(Extent::of_splats(&splats), Extent { center: DVec3::new(0.0, 5.0, 0.0), radius: 40.0 });
+        assert_eq!(Extent::of_splats(&[]), Extent { center: DVec3::ZERO, radius: 1.0 });
+    }
+
+    #[test]
+    fn a_triangle_reaches_to_its_farthest_corner() {
+        let corners = [[5.0, 0.0, 7.0], [-1.0, 1.0, 7.0], [-1.0, -1.0, 7.0]].map(DVec3::from);
+        let extent = Extent::of_triangles(&[Triangle::new(corners, [[1.0; 4]; 3], 0)]);
+        assert_eq!(extent, Extent { center: DVec3::new(1.0, 0.0, 7.0), radius: 4.0 });
     }
 }

@@ -1,13 +1,16 @@
-//! A splat scene in host memory, in its file's own coordinates.
+//! A scene in host memory, in its file's own coordinates.
 
 mod extent;
+pub(crate) mod spherical_harmonics;
+mod triangle;
 
 use glam::{DVec3, Quat, Vec3};
 use half::f16;
 
 pub use self::extent::Extent;
-use crate::Result;
+pub use self::triangle::Triangle;
 use crate::error::require;
+use crate::{Result, SortKey};
 
 /// One 3D Gaussian.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,10 +60,21 @@ impl Splat {
     }
 }
 
-/// A list of splats, all drawable, with their view-dependent colour.
+/// What a scene decides of the options that are left open.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct SceneTraits {
+    pub is_mesh: bool,
+    pub sh_degree: u32,
+    pub antialiased: bool,
+    pub filter: f32,
+    pub sort_key: SortKey,
+}
+
+/// Either splats with their view-dependent colour, or triangles. All are drawable.
 #[derive(Clone, Debug)]
 pub struct Scene {
     splats: Vec<Splat>,
+    triangles: Vec<Triangle>,
     /// Half precision: these are most of a scene's size, and the GPU holds no more.
     sh: Vec<f16>,
     sh_degree: u32,
@@ -69,6 +83,8 @@ pub struct Scene {
     pub antialiased: bool,
     /// The filter that the scene was trained with, in px².
     pub filter: f32,
+    /// The key by which the scene is meant to be sorted under a pinhole lens.
+    pub sort_key: SortKey,
 }
 
 impl Scene {
@@ -82,20 +98,38 @@ impl Scene {
             "the SH degree must be from 0 to {}, not {sh_degree}",
             Self::MAX_SH_DEGREE
         );
-        Ok(Self { splats: Vec::new(), sh: Vec::new(), sh_degree, dropped: 0, antialiased: false, filter: 0.3 })
+        Ok(Self { sh_degree, ..Self::mesh([]) })
+    }
+
+    /// A scene of triangles. One with a NaN or an infinite position is dropped and counted.
+    pub fn mesh(triangles: impl IntoIterator<Item = Triangle>) -> Self {
+        let mut offered = 0;
+        let triangles: Vec<_> =
+            triangles.into_iter().inspect(|_| offered += 1).filter_map(Triangle::normalized).collect();
+        Self {
+            splats: Vec::new(),
+            dropped: offered - triangles.len(),
+            triangles,
+            sh: Vec::new(),
+            sh_degree: 0,
+            antialiased: false,
+            filter: 0.3,
+            sort_key: SortKey::Z,
+        }
     }
 
     /// Adds a splat. `sh` holds its coefficients above degree 0, as R, G, B for each in turn;
     /// missing ones are zero and extra ones are ignored.
     ///
     /// A splat with a NaN, an infinite position, size or colour, or a zero rotation is dropped and counted.
+    /// So is any that is offered to a mesh.
     pub fn push(&mut self, splat: Splat, sh: &[f32]) {
         use half::slice::HalfFloatSliceExt;
 
         let sh = &sh[..sh.len().min(self.sh_len())];
         // No early exit, so that the test is vectorised.
         let sh_fits = sh.iter().fold(true, |fits, value| fits & (value.abs() <= f16::MAX.to_f32()));
-        let Some(splat) = splat.normalized().filter(|_| sh_fits) else {
+        let Some(splat) = splat.normalized().filter(|_| sh_fits && !self.is_mesh()) else {
             self.dropped += 1;
             return;
         };
@@ -116,7 +150,22 @@ impl Scene {
         &self.splats
     }
 
-    /// How many splats were dropped as undrawable.
+    /// The triangles, in file order.
+    pub fn triangles(&self) -> &[Triangle] {
+        &self.triangles
+    }
+
+    /// Whether the scene holds triangles, and so no splats.
+    pub fn is_mesh(&self) -> bool {
+        !self.triangles.is_empty()
+    }
+
+    /// The number of splats or triangles.
+    pub(crate) fn len(&self) -> usize {
+        self.splats.len() + self.triangles.len()
+    }
+
+    /// How many splats or triangles were dropped as undrawable.
     pub fn dropped(&self) -> usize {
         self.dropped
     }
@@ -128,7 +177,12 @@ impl Scene {
 
     /// Where most of the scene is.
     pub fn extent(&self) -> Extent {
-        Extent::of(&self.splats)
+        if self.is_mesh() { Extent::of_triangles(&self.triangles) } else { Extent::of_splats(&self.splats) }
+    }
+
+    pub(crate) fn traits(&self) -> SceneTraits {
+        let Self { sh_degree, antialiased, filter, sort_key, .. } = *self;
+        SceneTraits { is_mesh: self.is_mesh(), sh_degree, antialiased, filter, sort_key }
     }
 
     /// The coefficients above degree 0 of `splats()[index]`, as R, G, B for each in turn.
@@ -162,5 +216,16 @@ mod tests {
         assert_eq!((scene.splats()[0].rotation, scene.splats()[0].opacity), ([0.0, 0.0, 0.0, 1.0], 1.0));
         assert_eq!(scene.sh(0)[..2], [0.5, 0.0].map(f16::from_f32));
         assert_eq!(scene.sh(1), [f16::from_f32(0.25); 9]);
+    }
+
+    #[test]
+    fn a_mesh_holds_only_drawable_triangles() {
+        let good = Triangle::new(DVec3::AXES, [[0.5, 0.5, 0.5, 2.0]; 3], 4);
+        let bad =
+            [Triangle { positions: [DVec3::INFINITY; 3], ..good }, Triangle { colors: [[f32::NAN; 4]; 3], ..good }];
+        let mut scene = Scene::mesh([bad[0], good, bad[1]]);
+        scene.push(Splat::new(DVec3::ZERO, Vec3::ONE, Quat::IDENTITY, 1.0, Vec3::ONE), &[]);
+        assert_eq!(scene.triangles(), [Triangle { colors: [[0.5, 0.5, 0.5, 1.0]; 3], ..good }]);
+        assert_eq!((scene.len(), scene.dropped()), (1, 3));
     }
 }

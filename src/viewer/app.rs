@@ -11,7 +11,7 @@ use winit::window::{Fullscreen, Window};
 
 use super::canvas::Canvas;
 use super::screen::{Presented, Screen};
-use super::settings::Settings;
+use super::settings::{Settings, suited};
 use super::state::{Command, Loading, Severity, State};
 use super::tasks::{Finished, Opened, Tasks};
 use super::ui::{self, Interface};
@@ -42,9 +42,10 @@ impl App {
         ui::install_theme(&context);
         let (scale, largest) = (window.scale_factor() as f32, screen.largest_side() as usize);
         let view = launch.options.view;
-        let heatmap = launch.range.filter(|_| view != View::Color).map(|range| (view, Heatmap::new(range)));
+        let range_end = launch.range.as_ref().map(|range| *range.end());
+        let heatmap = launch.range.filter(|_| view != View::Color).map(|range| Heatmap::new(view, range));
         let mut app = Self {
-            state: State::new(Settings::new(launch.options, launch.range), gpu.name()),
+            state: State::new(Settings::new(launch.options, range_end), gpu.name()),
             interface: Interface::default(),
             canvas: Canvas::new(gpu, heatmap),
             tasks: Tasks::new(gpu.clone(), proxy),
@@ -164,12 +165,13 @@ impl App {
             Command::CancelLoad => self.state.loading = None,
             Command::PickPivot(place) => {
                 if let (Some(camera), Some(open)) = (self.camera(), &self.state.scene) {
-                    self.tasks.pick(Arc::clone(&open.splats), camera, self.state.settings.sides().remove(0), place);
+                    let options = suited(&self.state.settings.options, &camera);
+                    self.tasks.pick(Arc::clone(&open.splats), camera, options, place);
                 }
             }
             Command::FitHeatmap => self.canvas.fit_heatmap(),
             Command::SetHeatmap(heatmap) => {
-                if let Some((_, range)) = &mut self.state.figures.heatmap {
+                if let Some(range) = &mut self.state.figures.heatmap {
                     *range = heatmap;
                     self.canvas.keep_heatmap();
                 }

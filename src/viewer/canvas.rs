@@ -4,20 +4,20 @@ use super::settings::CompareMode;
 use super::sides::Sides;
 use super::state::{Figures, State};
 use crate::render::{Display, Download, Look, Mix};
-use crate::{Camera, Gpu, GpuScene, Heatmap, Options, Result, View};
+use crate::{Camera, Gpu, GpuScene, Heatmap, Options, Result};
 
 pub(super) struct Canvas {
     gpu: Gpu,
     sides: Sides,
     display: Display,
     /// The range that one view starts with, in place of a fitted one.
-    given_range: Option<(View, Heatmap)>,
+    given_range: Option<Heatmap>,
     /// Whether the heatmap's range is to follow the next values that are not all zero.
     fit_wanted: bool,
 }
 
 impl Canvas {
-    pub(super) fn new(gpu: &Gpu, given_range: Option<(View, Heatmap)>) -> Self {
+    pub(super) fn new(gpu: &Gpu, given_range: Option<Heatmap>) -> Self {
         Self { gpu: gpu.clone(), sides: Sides::new(gpu), display: Display::new(gpu), given_range, fit_wanted: false }
     }
 
@@ -69,7 +69,7 @@ impl Canvas {
             figures.value_at_cursor = answers.probed.or(figures.value_at_cursor);
             // With no sides yet, the answers are about the previous scene.
             if let Some(fit) = answers.fit.filter(|_| self.fit_wanted && !figures.sides.is_empty()) {
-                (figures.heatmap, self.fit_wanted) = (Some((fit.view, fit.heatmap)), fit.blank);
+                (figures.heatmap, self.fit_wanted) = (Some(fit.heatmap), fit.blank);
             }
             news = true;
         }
@@ -85,8 +85,8 @@ impl Canvas {
         }
         if let Some((frames, view)) = self.sides.whole() {
             figures.difference.take_if(|_| frames.len() < 2);
-            figures.heatmap.take_if(|&mut (fitted_view, _)| fitted_view != view);
-            if figures.heatmap.is_none() && self.given_range.is_some_and(|(given_view, _)| given_view == view) {
+            figures.heatmap.take_if(|heatmap| heatmap.view != view);
+            if figures.heatmap.is_none() && self.given_range.is_some_and(|given| given.view == view) {
                 (figures.heatmap, self.fit_wanted) = (self.given_range, false);
             }
         }
@@ -100,7 +100,7 @@ impl Canvas {
     /// Submits what it takes for the picture and the figures to match `state`, given the frames as they are.
     pub(super) fn resolve(&mut self, state: &State) {
         let Some((frames, view)) = self.sides.whole() else { return };
-        let heatmap = state.figures.heatmap.map(|(_, heatmap)| (heatmap, state.settings.heatmap_opacity));
+        let heatmap = state.figures.heatmap.map(|heatmap| (heatmap, state.settings.heatmap_opacity));
         self.display.update(&frames, view, Look { mix: mix(state), heatmap }, state.cursor, self.fit_wanted);
     }
 }

@@ -16,6 +16,7 @@ mod tests;
 mod ui;
 mod window;
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
@@ -30,8 +31,8 @@ pub(crate) type FirstView = Box<dyn FnOnce(&mut Loaded) -> Result<Camera> + Send
 pub(crate) struct Launch {
     pub scene: PathBuf,
     pub options: Options,
-    /// The value that takes the brightest colour: in the heatmap of `options`, or without one in a difference.
-    pub range: Option<f32>,
+    /// The range of the heatmap of `options`, or without one of a difference.
+    pub range: Option<RangeInclusive<f32>>,
     pub gpu: GpuOptions,
     /// In pixels.
     pub window_size: Option<[u32; 2]>,

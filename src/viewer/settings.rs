@@ -1,6 +1,8 @@
 //! What the user has chosen to see.
 
-use crate::{Options, Order, View};
+use std::sync::Arc;
+
+use crate::{Camera, Options, Order, View};
 
 /// An order without its queue size, which is remembered while no queue is in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,5 +114,14 @@ impl Settings {
     pub(super) fn next_view(&mut self) {
         let following = View::ALL.iter().skip_while(|&&view| view != self.options.view).nth(1);
         self.options.view = following.copied().unwrap_or_default();
+    }
+}
+
+/// The nearest to `options` that can be drawn with this camera, whose lens and size the user changes at will.
+pub(super) fn suited(options: &Options, camera: &Camera) -> Options {
+    Options {
+        footprint: options.footprint.filter(|_| camera.is_plain_pinhole()),
+        mask: options.mask.as_ref().map(|mask| Arc::new(mask.stretched([camera.width, camera.height]))),
+        ..options.clone()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::settings::suited;
 use super::state::SideFigures;
 use crate::{Camera, Frame, FrameStats, Gpu, GpuScene, Options, Outcome, Renderer, Result, View};
 
@@ -87,6 +88,8 @@ impl Sides {
             self.changing_since = Some(Instant::now());
         }
         for (side, options) in self.sides.iter_mut().zip(&self.ready) {
+            // Only now, since options that stand in may have been chosen under another lens.
+            let options = &suited(options, camera);
             let shot = Some((camera.clone(), options.clone()));
             if side.shot != shot {
                 (side.shot, side.stats) = (shot, None);

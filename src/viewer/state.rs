@@ -57,6 +57,8 @@ impl State {
     pub(super) fn reset(&mut self) {
         self.settings = self.first_settings.clone();
         if let Some(open) = &mut self.scene {
+            open.navigation.set_lens(open.first_view.lens);
+            open.navigation.set_distortion(open.first_view.distortion);
             open.navigation.set_fov(open.first_view.fov());
         }
     }
@@ -120,8 +122,9 @@ pub(super) struct Figures {
     /// One for each order drawn.
     pub sides: Vec<SideFigures>,
     pub difference: Option<Difference>,
-    pub heatmap: Option<(View, Heatmap)>,
-    pub value_at_cursor: Option<f32>,
+    pub heatmap: Option<Heatmap>,
+    /// With as many channels as its view has.
+    pub value_at_cursor: Option<(View, [f64; 3])>,
     /// The latest [`Figures::HISTORY`] frame times, in milliseconds.
     pub frame_times: VecDeque<f64>,
     pub scene_bytes: u64,

@@ -102,8 +102,7 @@ fn open(gpu: &Gpu, path: &Path, progress: &Progress, first_view: FirstView) -> R
 fn surface_point(scene: &Scene, camera: &Camera, options: &Options, place: Vec2) -> Option<DVec3> {
     let size = UVec2::new(camera.width, camera.height);
     let pixel = (place * size.as_vec2()).as_uvec2().min(size - 1);
-    let depth = reference::surface_depth(scene, camera, options, pixel.into())?;
-    Some(camera.position + camera.world_from_camera * camera.ray(pixel.as_dvec2() + 0.5) * depth)
+    reference::surface_point(scene, camera, options, pixel.into())
 }
 
 fn save_under_new_name(folder: &Path, size: [u32; 2], rgb8: &[u8]) -> Result<PathBuf> {

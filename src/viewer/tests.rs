@@ -6,8 +6,8 @@ use super::canvas::Canvas;
 use super::settings::{CompareMode, OrderKind, Settings};
 use super::state::State;
 use crate::{
-    Camera, Difference, Gpu, GpuOptions, GpuScene, Heatmap, Options, Order, Picture, Renderer, Result, Scene, Splat,
-    View,
+    Camera, Difference, Footprint, Gpu, GpuOptions, GpuScene, Heatmap, Lens, Options, Order, Picture, Renderer, Result,
+    Scene, Splat, TileMask, View,
 };
 
 /// No multiple of any workgroup's size.
@@ -28,7 +28,7 @@ impl Bench {
     }
 
     /// Flat splats that cut through each other, so that the orders differ.
-    fn with_range(splats: usize, given_range: Option<(View, Heatmap)>) -> Self {
+    fn with_range(splats: usize, given_range: Option<Heatmap>) -> Self {
         let mut random = fastrand::Rng::with_seed(7);
         let mut vector = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
         let mut scene = Scene::new(0).unwrap();
@@ -121,13 +121,15 @@ fn heatmaps_match_the_host_and_hold_their_range() {
         let values = bench.render(Order::Global).values;
         let heatmap = Heatmap::fitted(view, &values);
         assert!(bench.settle() == heatmap.to_rgb8(&values), "{view}");
-        assert_eq!(bench.state.figures.heatmap, Some((view, heatmap)));
-        assert_eq!(bench.state.figures.value_at_cursor, Some(values[60 * 203 + 100]));
+        assert_eq!(bench.state.figures.heatmap, Some(heatmap));
+        let (probed_view, probed) = bench.state.figures.value_at_cursor.unwrap();
+        let expected = values.chunks(view.channels()).nth(60 * 203 + 100).unwrap();
+        assert_eq!((probed_view, &probed[..view.channels()]), (view, expected));
     }
 
     bench.state.settings.options.view = View::Tiles;
     bench.settle();
-    let (_, near_range) = bench.state.figures.heatmap.unwrap();
+    let near_range = bench.state.figures.heatmap.unwrap();
     bench.camera.position.z = -30.0;
     let far = bench.render(Order::Global);
     let far_range = Heatmap::fitted(View::Tiles, &far.values);
@@ -139,6 +141,19 @@ fn heatmaps_match_the_host_and_hold_their_range() {
     let blend = |(color, heat): (u8, u8)| 0.75 * f32::from(color) + 0.25 * f32::from(heat);
     let blended = far.to_rgb8().into_iter().zip(far_range.to_rgb8(&far.values)).map(blend);
     assert!(bench.settle().into_iter().zip(blended).all(|(shown, blended)| (f32::from(shown) - blended).abs() <= 0.5));
+}
+
+#[test]
+fn a_screen_footprint_and_a_mask_give_way_to_the_lens_and_the_size() {
+    let mut bench = Bench::new(300);
+    let left_half = TileMask::from_pixels([32, 1], &[[true; 16], [false; 16]].concat()).unwrap();
+    let options = &mut bench.state.settings.options;
+    (options.footprint, options.mask) = (Some(Footprint::Screen), Some(left_half.into()));
+    bench.camera = bench.camera.with_lens(Lens::Fisheye).with_width(192);
+    let shown = bench.settle();
+    bench.state.settings.options = Options::default();
+    let whole = bench.render(Order::Global).to_rgb8();
+    assert!(shown == Vec::from_iter((0..whole.len()).map(|at| if at / 3 % 192 < 96 { whole[at] } else { 0 })));
 }
 
 #[test]
@@ -195,8 +210,8 @@ fn a_failed_draw_keeps_the_picture_and_is_not_retried() {
 
 #[test]
 fn a_given_range_serves_its_own_view_until_a_fit_is_asked_for() {
-    let given = Heatmap::new(77.0);
-    let mut bench = Bench::with_range(300, Some((View::Overdraw, given)));
+    let given = Heatmap::new(View::Overdraw, 0.0..=77.0);
+    let mut bench = Bench::with_range(300, Some(given));
     for view in [View::Overdraw, View::Tiles, View::Overdraw] {
         bench.state.settings.options.view = view;
         let values = bench.render(Order::Global).values;

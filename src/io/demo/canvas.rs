@@ -4,6 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Mat3, Quat, Vec2, Vec3};
 
+use crate::scene::spherical_harmonics;
 use crate::{Result, Scene, Splat};
 
 const SEED: u64 = 0x10705;
@@ -177,25 +178,7 @@ impl Canvas {
 /// The SH coefficients of a lobe that adds about `color` when the line of sight is `axis`.
 fn highlight(axis: Vec3, color: Vec3) -> [[f32; 3]; 15] {
     // Each degree's share of the peak, times the 4π/(2l + 1) of the addition theorem.
-    let [first, second, third] = [(0.38, 3.0), (0.38, 5.0), (0.24, 7.0)].map(|(share, terms)| share * 4.0 * PI / terms);
-    let Vec3 { x, y, z } = axis;
-    let (xx, yy, zz) = (x * x, y * y, z * z);
-    [
-        first * -0.488_603 * y,
-        first * 0.488_603 * z,
-        first * -0.488_603 * x,
-        second * 1.092_548 * x * y,
-        second * -1.092_548 * y * z,
-        second * 0.315_392 * (2.0 * zz - xx - yy),
-        second * -1.092_548 * x * z,
-        second * 0.546_274 * (xx - yy),
-        third * -0.590_044 * y * (3.0 * xx - yy),
-        third * 2.890_611 * x * y * z,
-        third * -0.457_046 * y * (4.0 * zz - xx - yy),
-        third * 0.373_176 * z * (2.0 * zz - 3.0 * xx - 3.0 * yy),
-        third * -0.457_046 * x * (4.0 * zz - xx - yy),
-        third * 1.445_306 * z * (xx - yy),
-        third * -0.590_044 * x * (xx - 3.0 * yy),
-    ]
-    .map(|weight| (color * weight).to_array())
+    let by_degree = [(0.38, 3.0), (0.38, 5.0), (0.24, 7.0)].map(|(share, terms)| share * 4.0 * PI / terms);
+    let basis = spherical_harmonics::basis(axis.as_dvec3());
+    std::array::from_fn(|term| (color * by_degree[(term + 1).isqrt() - 1] * basis[term] as f32).to_array())
 }

@@ -1,6 +1,8 @@
-//! Binary PLY, as the trainers write it.
+//! PLY: binary splats as the trainers write them, and meshes.
 
 mod header;
+mod mesh;
+mod rows;
 mod table;
 
 use std::fs::File;
@@ -24,6 +26,11 @@ const FLAT_GAUSSIANS: &str = "flat 2D Gaussians are not supported yet";
 pub(super) fn read(path: &Path, progress: &Progress) -> Result<Decoded> {
     let mut file = BufReader::new(File::open(path)?);
     let header = header::read(&mut file)?;
+    if has_rows(&header, "face") {
+        let mut body = Vec::new();
+        file.read_to_end(&mut body)?;
+        return mesh::read(&header, &body, progress);
+    }
     refuse_other_kinds(&header)?;
     let (vertices, offset) = find_vertices(&header)?;
     let layout = Layout::of(&vertices)?;
@@ -55,11 +62,13 @@ pub(super) fn read(path: &Path, progress: &Progress) -> Result<Decoded> {
     Ok(Decoded { scene, format: "PLY" })
 }
 
+fn has_rows(header: &Header, element: &str) -> bool {
+    header.elements.get(element).is_some_and(|element| element.count > 0)
+}
+
 fn refuse_other_kinds(header: &Header) -> Result<()> {
-    let has_rows = |element: &str| header.elements.get(element).is_some_and(|element| element.count > 0);
-    ensure!(!has_rows("face"), "this PLY is a mesh, and meshes are not supported yet");
-    ensure!(!has_rows("chunk"), "compressed PLY is not supported yet; export plain PLY or SOG 2");
-    ensure!(header.encoding != Encoding::Ascii, "ASCII PLY is not supported yet; save it as binary");
+    ensure!(!has_rows(header, "chunk"), "compressed PLY is not supported yet; export plain PLY or SOG 2");
+    ensure!(header.encoding != Encoding::Ascii, "splats in ASCII PLY are not supported yet; save them as binary");
     Ok(())
 }
 

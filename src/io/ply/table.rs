@@ -18,13 +18,9 @@ impl<'header> Table<'header> {
             let PropertyType::Scalar(scalar) = &property.data_type else {
                 bail!("the list {name:?} in the PLY element {:?} is not supported yet", element.name);
             };
-            table.columns.push((name, Column { offset: table.stride, scalar: scalar.clone(), big_endian }));
-            table.stride += match scalar {
-                ScalarType::Char | ScalarType::UChar => 1,
-                ScalarType::Short | ScalarType::UShort => 2,
-                ScalarType::Int | ScalarType::UInt | ScalarType::Float => 4,
-                ScalarType::Double => 8,
-            };
+            let column = Column { offset: table.stride, ..Column::first(scalar, big_endian) };
+            table.stride += column.size();
+            table.columns.push((name, column));
         }
         Ok(table)
     }
@@ -62,6 +58,21 @@ pub(super) struct Column {
 }
 
 impl Column {
+    /// A value at the start of a row.
+    pub(super) fn first(scalar: &ScalarType, big_endian: bool) -> Self {
+        Self { offset: 0, scalar: scalar.clone(), big_endian }
+    }
+
+    /// In bytes.
+    pub(super) fn size(&self) -> usize {
+        match self.scalar {
+            ScalarType::Char | ScalarType::UChar => 1,
+            ScalarType::Short | ScalarType::UShort => 2,
+            ScalarType::Int | ScalarType::UInt | ScalarType::Float => 4,
+            ScalarType::Double => 8,
+        }
+    }
+
     #[inline]
     pub(super) fn f32(&self, row: &[u8]) -> f32 {
         // Nearly every value of every file is a float, and the general path costs a jump table.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use super::ply::Ply;
 use super::{Folder, assert_refused, open};
 use crate::io::read_cameras;
-use crate::{Camera, Result};
+use crate::{Camera, Distortion, Lens, Result};
 
 /// One camera that looks along +Y with +Z up, with `changes` made to it.
 fn file(changes: Value) -> String {
@@ -30,6 +30,17 @@ fn the_rotation_is_camera_to_world_and_the_principal_point_is_honoured() {
 }
 
 #[test]
+fn the_lens_keys_are_read() {
+    let keys = json!({"model": "Fisheye", "radial": [1, 2], "tangential": [3, 4], "thin_prism": [5, 6, 0, 0]});
+    let Camera { lens, distortion, .. } = read(file(keys)).unwrap();
+    assert_eq!(lens, Lens::Fisheye);
+    assert_eq!(distortion, Distortion { radial: [1.0, 2.0, 0.0, 0.0], tangential: [3.0, 4.0], thin_prism: [5.0, 6.0] });
+    for focal in [json!(null), json!(0)] {
+        assert_eq!(read(file(json!({"model": "equirect", "fx": focal, "fy": focal}))).unwrap().lens, Lens::Equirect);
+    }
+}
+
+#[test]
 fn a_byte_order_mark_decides_the_encoding() {
     let text = format!("\u{feff}{}", file(json!({})));
     assert_eq!(read(&text).unwrap().name, "café");
@@ -39,10 +50,13 @@ fn a_byte_order_mark_decides_the_encoding() {
 #[test]
 fn cameras_that_cannot_be_drawn_are_refused_by_name() {
     for (changes, cause) in [
-        (json!({"model": "fisheye"}), "camera 0: the lens model \"fisheye\""),
-        (json!({"radial": [0, 0.1]}), "radial"),
-        (json!({"tangential": [0.1, 0]}), "tangential"),
-        (json!({"thin_prism": [0.1, 0]}), "thin_prism"),
+        (json!({"model": "opencv"}), "camera 0: \"opencv\" is not a lens; use one of pinhole, fisheye, equirect"),
+        (json!({"model": "equirect", "radial": [0.1]}), "no distortion"),
+        (json!({"model": "fisheye", "fy": null}), "fx and fy"),
+        (json!({"radial": [1e300]}), "finite"),
+        (json!({"radial": [0, 0, 0, 0, 0.1]}), "radial takes up to 4"),
+        (json!({"tangential": [0, 0, 0.1]}), "tangential"),
+        (json!({"thin_prism": [0, 0, 0.1, 0]}), "thin_prism"),
         (json!({"fx": 0}), "focal"),
         (json!({"width": -1}), "width"),
         (json!({"rotation": [[2, 0, 0], [0, 1, 0], [0, 0, 1]]}), "rotation"),

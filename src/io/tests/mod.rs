@@ -1,6 +1,7 @@
 //! The readers, against files that the tests write.
 
 mod cameras;
+mod mesh;
 mod ply;
 mod sog;
 

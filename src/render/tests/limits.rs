@@ -37,7 +37,7 @@ fn an_overflow_keeps_the_last_picture_and_the_next_draws_complete_the_new_one() 
     assert_alike(&frame.read(View::Color).unwrap(), &reference::render(&heavy, &camera, &options).unwrap(), "regrown");
 
     let tiles = renderer.render(&scene, &camera, &Options { view: View::Tiles, ..options }).unwrap().values;
-    let listed: f32 = tiles.chunks(80).step_by(16).flat_map(|row| row.iter().step_by(16)).sum();
+    let listed: f64 = tiles.chunks(80).step_by(16).flat_map(|row| row.iter().step_by(16)).sum();
     assert_eq!((stats.tile_entries, stats.bands), (listed as u64, 1));
     assert!((1500..2850).contains(&stats.visible_splats), "{stats:?}");
 }

@@ -76,7 +76,7 @@ fn assert_alike(got: &Picture, expected: &Picture, case: &str) {
         _ => COUNT_TOLERANCE,
     };
     assert_eq!(got.values.len(), expected.values.len());
-    let error: f64 = got.values.iter().zip(&expected.values).map(|(a, b)| f64::from(a - b).abs()).sum();
-    let total: f64 = expected.values.iter().copied().map(f64::from).sum();
+    let error: f64 = got.values.iter().zip(&expected.values).map(|(a, b)| (a - b).abs()).sum();
+    let total: f64 = expected.values.iter().sum();
     assert!(error <= tolerance * total, "values are off by {error} in {total} for {case}");
 }

@@ -199,7 +199,7 @@ fn tested_counts_a_splat_near_its_footprint_and_not_behind_an_opaque_pixel() {
         let dot = scene_of([splat(2.0, 0.02)]);
         let (tested, blended) = (count(&dot, View::Tested, order), count(&dot, View::Overdraw, order));
         assert!(tested.iter().zip(&blended).all(|(tested, blended)| (*blended..=1.0).contains(tested)));
-        let [tested, blended] = [tested, blended].map(|counts| counts.iter().sum::<f32>());
+        let [tested, blended] = [tested, blended].map(|counts| counts.iter().sum::<f64>());
         assert!(0.0 < blended && blended < tested && tested < 4.0 * 256.0, "{blended} of {tested}");
 
         let walls = scene_of((1..200).map(|z| splat(z.into(), 1e4)));

@@ -9,9 +9,10 @@ use crate::viewer::state::{Figures, State};
 pub(super) fn show(ui: &mut Ui, state: &State) {
     let (Some(open), figures) = (&state.scene, &state.figures) else { return };
     ui.spacing_mut().item_spacing.y = 3.0;
-    widgets::figure(ui, "Splats loaded", format::count(open.splats.splats().len() as u64));
+    let kind = primitives(state);
+    widgets::figure(ui, &format!("{kind} loaded"), format::count(open.splats.len() as u64));
     let Some(first) = figures.sides.first() else { return };
-    widgets::figure(ui, "Splats visible", format::count(first.visible_splats));
+    widgets::figure(ui, &format!("{kind} visible"), format::count(first.visible_splats));
     widgets::figure(ui, "Tile entries", format::count(first.tile_entries));
     widgets::figure(ui, "Scene memory", format::bytes(figures.scene_bytes));
     widgets::figure(ui, "Frame memory", format::bytes(figures.frame_bytes));
@@ -19,6 +20,10 @@ pub(super) fn show(ui: &mut Ui, state: &State) {
     frame_times(ui, figures);
     ui.add_space(6.0);
     stage_times(ui, figures);
+}
+
+fn primitives(state: &State) -> &'static str {
+    if state.scene.as_ref().is_some_and(|open| open.splats.is_mesh()) { "Triangles" } else { "Splats" }
 }
 
 fn frame_times(ui: &mut Ui, figures: &Figures) {
@@ -72,9 +77,9 @@ fn stage_times(ui: &mut Ui, figures: &Figures) {
 }
 
 pub(super) fn status_line(ui: &mut Ui, state: &State, help_open: &mut bool) {
-    let figures = &state.figures;
+    let (figures, kind) = (&state.figures, primitives(state).to_lowercase());
     let parts = [
-        figures.sides.first().map(|side| format!("{} splats visible", format::count(side.visible_splats))),
+        figures.sides.first().map(|side| format!("{} {kind} visible", format::count(side.visible_splats))),
         figures.frame_times.back().map(|&time| format::milliseconds(time)),
         Some(state.adapter.clone()),
     ];

@@ -17,10 +17,18 @@ pub(super) fn milliseconds(time: f64) -> String {
 }
 
 /// A value of a heatmap.
-pub(super) fn value(view: View, value: f32) -> String {
-    if view.is_count() && value.fract() == 0.0 {
-        count(value as u64)
-    } else {
-        egui::emath::format_with_decimals_in_range(value.into(), 0..=4)
+pub(super) fn value(view: View, value: f64) -> String {
+    match view {
+        View::LastSplat if value < 0.0 => "none".into(),
+        // Without separators, as other tools take it.
+        View::LastSplat => value.to_string(),
+        _ if view.is_count() && value.fract() == 0.0 => count(value as u64),
+        _ => number(value),
     }
+}
+
+/// Four significant digits at most, since squared depths can have any size.
+pub(super) fn number(value: f64) -> String {
+    let rounded = format!("{value:.3e}").parse().unwrap_or(value);
+    if rounded == 0.0 || (1e-4..1e7).contains(&rounded) { rounded.to_string() } else { format!("{rounded:e}") }
 }

@@ -4,63 +4,110 @@ use egui::{Align2, Color32, DragValue, Mesh, Rect, Sense, Stroke, TextStyle, Ui,
 
 use super::widgets::{self, Dial};
 use super::{format, theme};
-use crate::Heatmap;
 use crate::viewer::settings::CompareMode;
 use crate::viewer::state::{Command, State};
+use crate::{Heatmap, View};
 
 pub(super) const WIDTH: f32 = 220.0;
 
 pub(super) fn controls(ui: &mut Ui, state: &mut State) {
-    widgets::row(ui, "Range", |ui| {
-        if ui.button("Fit").on_hover_text("Fit the range to what is in view").clicked() {
-            state.commands.push(Command::FitHeatmap);
-        }
-        let Some((view, Heatmap { mut max })) = state.figures.heatmap else { return };
-        let (least, decimals) = if view.is_count() { (1.0, 0) } else { (1e-4, 4) };
-        let speed = 0.01 * max;
-        let field = DragValue::new(&mut max).range(least..=1e9).speed(speed).max_decimals(decimals);
-        if ui.add(field.update_while_editing(false)).accessible_name("Range value").changed() {
-            state.commands.push(Command::SetHeatmap(Heatmap::new(max)));
-        }
-        ui.weak("0 to");
-    });
+    if state.settings.options.view != View::LastSplat {
+        widgets::row(ui, "Range", |ui| range(ui, state));
+    }
     let mut percent = 100.0 * state.settings.heatmap_opacity;
     if Dial::new("Heatmap opacity", &mut percent, 0.0..=100.0).suffix("%").show(ui).changed() {
         state.settings.heatmap_opacity = percent / 100.0;
     }
 }
 
+fn range(ui: &mut Ui, state: &mut State) {
+    if ui.button("Fit").on_hover_text("Fit the range to what is in view").clicked() {
+        state.commands.push(Command::FitHeatmap);
+    }
+    let Some(shown @ Heatmap { view, min, max }) = state.figures.heatmap else { return };
+    let field = |ui: &mut Ui, name, value: &mut f32| {
+        let field = DragValue::new(value).speed(0.01 * (max - min)).update_while_editing(false);
+        ui.add(field.custom_formatter(|value, _| format::number(value))).accessible_name(name);
+    };
+    let mut edited = shown;
+    field(ui, "Range value", &mut edited.max);
+    if view == View::Depth || min > 0.0 {
+        ui.weak("to");
+        field(ui, "Range start", &mut edited.min);
+    } else {
+        ui.weak("0 to");
+    }
+    if edited != shown {
+        edited.min = edited.min.max(0.0);
+        edited.max = if view.is_count() { edited.max.round() } else { edited.max };
+        if edited.min < edited.max && (edited.max - edited.min).is_normal() {
+            state.commands.push(Command::SetHeatmap(edited));
+        }
+    }
+}
+
 pub(super) fn show(ui: &mut Ui, state: &State) {
-    let Some((view, heatmap)) = state.figures.heatmap else { return };
+    let Some(heatmap @ Heatmap { view, .. }) = state.figures.heatmap else { return };
     if state.figures.sides.len() == 2 && state.settings.comparison.mode == CompareMode::Difference {
         // The difference of the colours is shown in the heatmap's place.
         return;
     }
-    let value = state.figures.value_at_cursor.filter(|_| state.cursor.is_some());
+    let probed = state.figures.value_at_cursor.filter(|&(of, _)| of == view && state.cursor.is_some());
+    let values = probed.as_ref().map(|(_, values)| &values[..view.channels()]);
     theme::card().show(ui, |ui| {
         ui.set_width(WIDTH);
-        ui.label(view.unit());
-        let (place, _) = ui.allocate_exact_size(vec2(WIDTH, 28.0), Sense::hover());
-        let bar = place.with_max_y(place.top() + 10.0);
-        ui.painter().add(gradient(bar));
-        for (share, align, beyond) in
-            [(0.0, Align2::LEFT_TOP, ""), (0.5, Align2::CENTER_TOP, ""), (1.0, Align2::RIGHT_TOP, "+")]
-        {
-            let (at, text) = (bar.lerp_inside([share, 1.4]), format::value(view, share * heatmap.max) + beyond);
-            ui.painter().text(at, align, text, TextStyle::Small.resolve(ui.style()), theme::WEAK);
+        let title = match view {
+            View::LastSplat => format!("{view}: a colour for each index"),
+            View::Depth | View::Distortion | View::DepthMoment => format!("{view}, in {}", view.unit()),
+            _ if view.channels() > 1 => format!("{}, largest channel", view.unit()),
+            _ => view.unit().into(),
+        };
+        ui.label(title);
+        if heatmap.has_range() {
+            scale(ui, heatmap, values.and_then(|values| values.iter().copied().reduce(f64::max)));
         }
-        if let Some(value) = value {
-            let x = egui::remap_clamp(value, 0.0..=heatmap.max, bar.x_range());
-            ui.painter().vline(x, bar.y_range().expand(3.0), Stroke::new(2.0, theme::BRIGHT));
+        let text = |channel: usize| values.map_or("–".into(), |values| format::value(view, values[channel]));
+        if view.channels() == 1 {
+            widgets::figure(ui, "Under the cursor", text(0));
+        } else {
+            for (channel, name) in ["Red", "Green", "Blue"].into_iter().enumerate() {
+                widgets::figure(ui, &format!("{name} under the cursor"), text(channel));
+            }
         }
-        widgets::figure(ui, "Under the cursor", value.map_or("–".into(), |value| format::value(view, value)));
     });
 }
 
-fn gradient(bar: Rect) -> Mesh {
-    let mut mesh = Mesh::default();
-    for (step, [red, green, blue]) in Heatmap::palette().into_iter().enumerate() {
+/// The colours from end to end, with a mark at `value`.
+fn scale(ui: &mut Ui, heatmap: Heatmap, value: Option<f64>) {
+    let Heatmap { view, min, max } = heatmap;
+    let (place, _) = ui.allocate_exact_size(vec2(WIDTH, 28.0), Sense::hover());
+    let bar = place.with_max_y(place.top() + 10.0);
+    ui.painter().add(gradient(bar, heatmap));
+    let beyond = if view == View::Alpha && max >= 1.0 { "" } else { "+" };
+    for (share, align, beyond) in
+        [(0.0, Align2::LEFT_TOP, ""), (0.5, Align2::CENTER_TOP, ""), (1.0, Align2::RIGHT_TOP, beyond)]
+    {
+        let text = format::value(view, egui::lerp(min..=max, share).into()) + beyond;
+        ui.painter().text(
+            bar.lerp_inside([share, 1.4]),
+            align,
+            text,
+            TextStyle::Small.resolve(ui.style()),
+            theme::WEAK,
+        );
+    }
+    if let Some(value) = value.filter(|&value| view != View::Depth || value > 0.0) {
+        let x = egui::remap_clamp(value as f32, min..=max, bar.x_range());
+        ui.painter().vline(x, bar.y_range().expand(3.0), Stroke::new(2.0, theme::BRIGHT));
+    }
+}
+
+fn gradient(bar: Rect, heatmap: Heatmap) -> Mesh {
+    let (mut mesh, palette) = (Mesh::default(), heatmap.palette());
+    for step in 0..256 {
         let [left, right] = [step, step + 1].map(|step| egui::lerp(bar.x_range(), step as f32 / 256.0));
+        let [red, green, blue] =
+            palette[heatmap.step(egui::lerp(heatmap.min..=heatmap.max, (step as f32 + 0.5) / 256.0).into())];
         mesh.add_colored_rect(Rect::from_x_y_ranges(left..=right, bar.y_range()), Color32::from_rgb(red, green, blue));
     }
     mesh

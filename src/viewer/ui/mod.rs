@@ -5,6 +5,7 @@ mod figures;
 mod format;
 mod help;
 mod legend;
+mod lens;
 mod messages;
 mod panel;
 mod shortcuts;

@@ -1,9 +1,9 @@
 //! The side panel: the scene's name, ways to open another, and every setting.
 
-use egui::{Align2, Frame, Key, Label, Margin, Rect, RichText, ScrollArea, Sides, TextEdit, Ui, Vec2};
+use egui::{Align2, ComboBox, Frame, Key, Label, Margin, Rect, RichText, ScrollArea, Sides, TextEdit, Ui, Vec2};
 
 use super::widgets::{self, Dial};
-use super::{comparison, figures, legend, theme};
+use super::{comparison, figures, legend, lens, theme};
 use crate::viewer::settings::OrderKind;
 use crate::viewer::state::{Command, State};
 use crate::{Options, Order, View, io};
@@ -72,6 +72,7 @@ impl Panel {
             ui.separator();
             comparison::controls(ui, &mut state.settings);
             widgets::section(ui, "Picture", false, |ui| picture(ui, state));
+            widgets::section(ui, "Lens", false, |ui| lens::controls(ui, state));
             widgets::section(ui, "Figures", true, |ui| figures::show(ui, state));
         }
     }
@@ -123,11 +124,32 @@ fn essentials(ui: &mut Ui, state: &mut State) {
         .on_hover_text("A splat fainter than this at a pixel is left out there");
 
     ui.label("View");
-    let views: Vec<_> = View::ALL.iter().map(|&view| (view, view.name())).collect();
-    widgets::choice(ui, "View", &mut settings.options.view, &views);
+    ui.scope(|ui| views(ui, &mut settings.options.view));
     if settings.options.view != View::Color {
         legend::controls(ui, state);
     }
+}
+
+/// Buttons for the views that tell of order and cost, and a list of the others.
+fn views(ui: &mut Ui, view: &mut View) {
+    const BUTTONS: usize = 5;
+    let named: Vec<_> = View::ALL.iter().map(|&view| (view, view.name())).collect();
+    let (first, others) = named.split_at(BUTTONS);
+    widgets::choice(ui, "View", view, first);
+    let shown = match others.iter().find(|(other, _)| other == view) {
+        Some(&(_, name)) => {
+            ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::SELECTED;
+            RichText::new(name).color(theme::BRIGHT)
+        }
+        None => RichText::new("alpha, depth and more…").weak(),
+    };
+    let list = ComboBox::from_id_salt("views").width(ui.available_width()).height(f32::INFINITY).selected_text(shown);
+    let list = list.show_ui(ui, |ui| {
+        for &(other, name) in others {
+            ui.selectable_value(view, other, name).accessible_name(format!("View: {name}"));
+        }
+    });
+    list.response.accessible_name("More views");
 }
 
 fn picture(ui: &mut Ui, state: &mut State) {
@@ -139,16 +161,13 @@ fn picture(ui: &mut Ui, state: &mut State) {
         // The top of the slider means all that a scene has, the next one too.
         settings.options.sh_degree = (degree < most).then_some(degree);
     }
-    let mut fov = open.navigation.camera().fov();
-    if Dial::new("Field of view", &mut fov, 10.0..=140.0).typed_range(1.0..=179.0).suffix("°").show(ui).changed() {
-        open.navigation.set_fov(fov);
-    }
     Dial::new("Render scale", &mut settings.render_scale, 0.25..=2.0).logarithmic().decimals(2).suffix("×").show(ui);
     widgets::row(ui, "Background", |ui| {
         // As bytes, because the float picker would take the channels for linear light.
         let mut bytes = settings.options.background.map(|channel| (255.0 * channel).round() as u8);
         if ui.color_edit_button_srgb(&mut bytes).accessible_name("Background colour").changed() {
             settings.options.background = bytes.map(|byte| f32::from(byte) / 255.0);
+            settings.options.transparent = false;
         }
     });
     if !open.cameras.is_empty() {

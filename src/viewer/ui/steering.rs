@@ -20,6 +20,8 @@ const FLIGHT_KEYS: [(Key, DVec3); 6] = [
 const GEAR: f64 = 4.0;
 /// In radians, for a drag as long as the window is high.
 const ORBIT_RATE: f64 = 4.0;
+/// In degrees. Looking around speeds up with the field of view, but no further than at this one.
+const WIDEST_LOOK: f64 = 140.0;
 /// For each point scrolled.
 const APPROACH_RATE: f64 = 0.003;
 const PIVOT_FLASH_SECONDS: f64 = 0.8;
@@ -108,7 +110,7 @@ fn gesture(ui: &Ui, scene: &Response, fov: f64) -> Gesture {
         ui.input(|input| (input.modifiers.shift, input.smooth_scroll_delta().y, input.zoom_delta()));
     let mut gesture = Gesture::default();
     if scene.dragged_by(PointerButton::Secondary) {
-        gesture.look = drag * 1.5 * fov.to_radians();
+        gesture.look = drag * 1.5 * fov.min(WIDEST_LOOK).to_radians();
     } else if scene.dragged_by(PointerButton::Middle) || shift {
         gesture.pan = drag;
     } else {
@@ -123,8 +125,7 @@ fn gesture(ui: &Ui, scene: &Response, fov: f64) -> Gesture {
 fn mark_pivot(ui: &Ui, window: Rect, navigation: &Navigation, opacity: f32) {
     let camera = navigation.camera().with_size([window.width(), window.height()].map(|side| side as u32));
     let seen = camera.world_from_camera.transpose() * (navigation.pivot() - camera.position);
-    if seen.z > 0.0 {
-        let at = (camera.principal_point + camera.focal * seen.truncate() / seen.z).as_vec2();
+    if let Some(at) = camera.project(seen).map(|at| at.as_vec2()) {
         for (width, color) in [(4.0, Color32::from_black_alpha(120)), (2.0, theme::BRIGHT)] {
             ui.painter().circle_stroke(egui::pos2(at.x, at.y), 8.0, Stroke::new(width, color.gamma_multiply(opacity)));
         }

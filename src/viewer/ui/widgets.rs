@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use egui::emath::Numeric;
 use egui::{
     Align, Align2, Area, Button, CollapsingHeader, DragValue, Frame, Id, Layout, Rect, Response, RichText, Shape,
-    Sides, Slider, SliderClamping, Stroke, Ui, Vec2, vec2,
+    Sides, Slider, SliderClamping, Stroke, Ui, Vec2, WidgetText, vec2,
 };
 
 use super::theme;
@@ -25,7 +25,7 @@ pub(super) fn floating(ui: &Ui, name: &str, corner: Align2, offset: Vec2, conten
 }
 
 /// A name on the left, and `controls` laid out from the right.
-pub(super) fn row<R>(ui: &mut Ui, name: &str, controls: impl FnOnce(&mut Ui) -> R) -> R {
+pub(super) fn row<R>(ui: &mut Ui, name: impl Into<WidgetText>, controls: impl FnOnce(&mut Ui) -> R) -> R {
     ui.horizontal(|ui| {
         ui.label(name);
         ui.with_layout(Layout::right_to_left(Align::Center), controls).inner

@@ -1,11 +1,14 @@
 //! The real binary: its output, its files and its exit statuses.
 
+mod lenses;
+
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
 use image::RgbImage;
 use serde_json::{Value, json};
+use splatscope::{Heatmap, View};
 use tempfile::TempDir;
 
 /// Puts the origin at the centre of pixel (16, 12), with +X to the right and +Y down.
@@ -104,7 +107,7 @@ fn render_saves_pictures_heatmaps_and_counts() {
 
     let text = workspace.text(&format!("render scene.ply {VIEW} --show overdraw --range 2 -o overdraw.png"));
     assert!(text.contains("0 to 2 hits blended per pixel"), "{text}");
-    assert_eq!(workspace.png("overdraw.png")[(16, 12)].0[..], splatscope::Heatmap::new(1.0).to_rgb8(&[1.0]));
+    assert_eq!(workspace.png("overdraw.png")[(16, 12)].0[..], Heatmap::new(View::Overdraw, 0.0..=1.0).to_rgb8(&[1.0]));
 }
 
 #[test]
@@ -236,6 +239,15 @@ fn bad_arguments_are_refused_before_the_scene_is_read() {
         ("-o a.png --eye -1,2", "three finite numbers"),
         ("-o a.png --up 0,0,0", "zero"),
         ("-o a.png --fov -5", "180"),
+        ("-o a.png --lens wide", "fisheye"),
+        ("-o a.png --hardness 2", "hardness"),
+        ("-o a.png --background clear", "transparent"),
+        ("-o a.png --range 5,2", "rising"),
+        ("-o a.png --mask absent.png", "absent.png"),
+        ("-o a.png --mask scene.ply", "cannot be read as a PNG"),
+        ("-o a.png --format npy", "must end in .npy"),
+        ("-o a.png --camera all", "must be a folder"),
+        ("-o nowhere/all --camera all", "no folder nowhere"),
         ("-o a.png --size 0x5", "at least 1"),
         ("-o a.png --size 5x5 --width 5", "cannot be used with"),
         ("-o a.png --cameras absent.json", "absent.json"),

@@ -2,19 +2,21 @@
 
 use glam::DVec3;
 
-use crate::Scene;
+use super::Scene;
 
-/// The colour of a splat that lies in the unit `direction` from the camera, up to `degree`.
-pub(super) fn color_towards(scene: &Scene, index: usize, degree: u32, direction: DVec3) -> DVec3 {
-    let coefficients = scene.sh(index).chunks_exact(3).take((degree as usize + 1).pow(2) - 1);
-    let terms = coefficients
-        .zip(basis(direction))
-        .map(|(rgb, basis)| basis * DVec3::new(rgb[0].into(), rgb[1].into(), rgb[2].into()));
-    (scene.splats()[index].color.as_dvec3() + terms.sum::<DVec3>()).max(DVec3::ZERO)
+impl Scene {
+    /// The colour of a splat that lies in the unit `direction` from the camera, up to `degree`.
+    pub(crate) fn color_towards(&self, index: usize, degree: u32, direction: DVec3) -> DVec3 {
+        let coefficients = self.sh(index).chunks_exact(3).take((degree as usize + 1).pow(2) - 1);
+        let terms = coefficients
+            .zip(basis(direction))
+            .map(|(rgb, basis)| basis * DVec3::new(rgb[0].into(), rgb[1].into(), rgb[2].into()));
+        (self.splats[index].color.as_dvec3() + terms.sum::<DVec3>()).max(DVec3::ZERO)
+    }
 }
 
 /// The real spherical harmonics of degrees 1 to 4, with the trainers' signs.
-fn basis(DVec3 { x, y, z }: DVec3) -> [f64; 24] {
+pub(crate) fn basis(DVec3 { x, y, z }: DVec3) -> [f64; 24] {
     let (xx, yy, zz) = (x * x, y * y, z * z);
     [
         -0.4886025119 * y,

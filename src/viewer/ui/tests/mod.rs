@@ -1,5 +1,7 @@
 //! Drives the interface by the labels of its widgets, with no window and no GPU.
 
+mod lens;
+
 use egui::{Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
@@ -8,7 +10,7 @@ use glam::{DVec3, Quat, Vec3};
 use super::{Interface, install_theme};
 use crate::viewer::settings::Settings;
 use crate::viewer::state::{Command, Loading, OpenScene, Severity, SideFigures, State};
-use crate::{Camera, Difference, Heatmap, Options, Order, Scene, Splat, View};
+use crate::{Camera, Difference, Heatmap, Lens, Options, Order, Scene, Splat, View};
 
 type Viewer = Harness<'static, State>;
 
@@ -110,6 +112,8 @@ fn reset_undoes_every_setting() {
     let mut viewer = viewer();
     let before = viewer.state().settings.clone();
     click(&mut viewer, "Picture");
+    click(&mut viewer, "Lens");
+    click(&mut viewer, "Lens: fisheye");
     for name in ["SH degree", "Field of view", "Render scale"] {
         slide(&mut viewer, name, 0.0);
     }
@@ -118,7 +122,7 @@ fn reset_undoes_every_setting() {
     assert!((camera(&viewer).fov() - 10.0).abs() < 1e-9);
     click(&mut viewer, "Reset");
     assert_eq!(viewer.state().settings, before);
-    assert!((camera(&viewer).fov() - 60.0).abs() < 1e-9);
+    assert!(camera(&viewer).lens == Lens::Pinhole && (camera(&viewer).fov() - 60.0).abs() < 1e-9);
 }
 
 #[test]
@@ -263,7 +267,8 @@ fn figures_and_the_legend_are_printed() {
     figures.sides = vec![side(Order::Global), side(Order::Exact)];
     figures.frame_times.push_back(12.34);
     figures.difference = Some(Difference::from_sums(2, 51 * 51 + 1, 51, 1));
-    (figures.heatmap, figures.value_at_cursor) = (Some((View::Tiles, Heatmap::new(300.0))), Some(4321.0));
+    figures.heatmap = Some(Heatmap::new(View::Tiles, 0.0..=300.0));
+    figures.value_at_cursor = Some((View::Tiles, [4321.0, 0.0, 0.0]));
     viewer.hover_at(IN_THE_SCENE);
     viewer.run();
     for text in ["1,234,567", "12.3 ms", "21.76 dB", "51 of 255", "50.00%", "splats per tile", "4,321"] {

@@ -1,136 +1,43 @@
 //! Everything besides the scene and the camera that decides a picture.
 
-use std::fmt;
-use std::str::FromStr;
+mod mask;
+mod order;
+mod resolved;
+mod view;
 
+use std::sync::Arc;
+
+pub use self::mask::TileMask;
+pub use self::order::Order;
+pub(crate) use self::resolved::{Primitive, Resolved};
+pub use self::view::View;
 use crate::error::require;
-use crate::{Error, Result, Scene};
+use crate::names::named;
+use crate::{Result, Scene};
 
-/// The sequence in which a pixel's hits are blended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// How a Gaussian's density becomes an alpha at a pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Order {
-    /// By the depth of each splat's centre: one order for all pixels.
-    #[default]
-    Global,
-    /// Global order, corrected by a per-pixel priority queue of this size, from 1 to [`Order::MAX_QUEUE`].
-    Queue(u32),
-    /// By depth along the pixel's own ray, however many hits there are.
-    Exact,
+pub enum Footprint {
+    /// It is flattened to an ellipse in the image, as most trainers do. Only for a pinhole lens without distortion.
+    Screen,
+    /// It is evaluated in 3D, where it peaks along the pixel's own ray. For any lens.
+    Ray,
 }
 
-impl Order {
-    /// The size of a queue when none is named.
-    pub const DEFAULT_QUEUE: u32 = 16;
-    /// The largest queue.
-    pub const MAX_QUEUE: u32 = 64;
+named!(Footprint, "a footprint", { Screen => "screen", Ray => "ray", });
 
-    fn validate(self) -> Result<Self> {
-        if let Self::Queue(size) = self {
-            require!(
-                (1..=Self::MAX_QUEUE).contains(&size),
-                "the queue size must be from 1 to {}, not {size}",
-                Self::MAX_QUEUE
-            );
-        }
-        Ok(self)
-    }
-}
-
-impl fmt::Display for Order {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Global => f.pad("global"),
-            Self::Queue(size) => f.pad(&format!("queue:{size}")),
-            Self::Exact => f.pad("exact"),
-        }
-    }
-}
-
-impl FromStr for Order {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text {
-            "global" => Ok(Self::Global),
-            "queue" => Ok(Self::Queue(Self::DEFAULT_QUEUE)),
-            "exact" => Ok(Self::Exact),
-            _ => match text.strip_prefix("queue:").map(str::parse) {
-                Some(Ok(size)) => Self::Queue(size).validate(),
-                _ => Err(Error::Invalid(format!(
-                    "{text:?} is not an order; use global, exact, queue or queue:K with K from 1 to {}",
-                    Self::MAX_QUEUE
-                ))),
-            },
-        }
-    }
-}
-
-/// What is measured at each pixel, beside its colour.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// What the global order sorts centres by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum View {
-    /// The colour alone.
-    #[default]
-    Color,
-    /// Splats listed in the pixel's 16×16 tile, occluded ones too.
-    Tiles,
-    /// Hits blended.
-    Overdraw,
-    /// Splats that the rasterizer evaluated, hits or not.
-    Tested,
-    /// The largest channel difference from the exact order.
-    OrderError,
+pub enum SortKey {
+    /// How far ahead of the camera they are.
+    Z,
+    /// How far from the camera they are, which turning it does not change.
+    Distance,
 }
 
-impl View {
-    /// Every view.
-    pub const ALL: &[Self] = &[Self::Color, Self::Tiles, Self::Overdraw, Self::Tested, Self::OrderError];
-
-    /// The view's name on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Color => "color",
-            Self::Tiles => "tiles",
-            Self::Overdraw => "overdraw",
-            Self::Tested => "tested",
-            Self::OrderError => "order-error",
-        }
-    }
-
-    /// The unit of the view's values, for a legend.
-    pub fn unit(self) -> &'static str {
-        match self {
-            Self::Color => "colour (0–1)",
-            Self::Tiles => "splats per tile",
-            Self::Overdraw => "hits blended per pixel",
-            Self::Tested => "splats tested per pixel",
-            Self::OrderError => "colour difference from exact (0–1)",
-        }
-    }
-
-    /// Whether the view's values are whole numbers.
-    pub fn is_count(self) -> bool {
-        matches!(self, Self::Tiles | Self::Overdraw | Self::Tested)
-    }
-}
-
-impl fmt::Display for View {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for View {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Self::ALL.iter().copied().find(|view| view.name() == text).ok_or_else(|| {
-            let names: Vec<_> = Self::ALL.iter().map(|view| view.name()).collect();
-            Error::Invalid(format!("{text:?} is not a view; use one of {}", names.join(", ")))
-        })
-    }
-}
+named!(SortKey, "a sort key", { Z => "z", Distance => "distance", });
 
 /// How to draw a picture. Start from [`Options::default`] and set fields.
 #[derive(Clone, Debug, PartialEq)]
@@ -138,6 +45,10 @@ impl FromStr for View {
 pub struct Options {
     /// The blending order.
     pub order: Order,
+    /// The key of the global order. `None` takes the scene's under a pinhole lens, and distance under the others.
+    pub sort_key: Option<SortKey>,
+    /// How Gaussians are evaluated. `None` takes the screen footprint wherever it can serve.
+    pub footprint: Option<Footprint>,
     /// What to measure beside the colour.
     pub view: View,
     /// The least alpha that counts as a hit, from [`Options::MIN_ALPHA_THRESHOLD`] to 1.
@@ -146,20 +57,28 @@ pub struct Options {
     pub alpha_cap: f32,
     /// The variance added to each footprint, in px². `None` takes the scene's.
     pub filter: Option<f32>,
-    /// Splats whose centres are nearer than this are dropped.
+    /// Splats whose centres are nearer than this are dropped. Triangles are cut off here.
     pub near: f32,
     /// Whether opacity makes up for the filter's widening. `None` takes the scene's flag.
     pub antialiased: Option<bool>,
     /// The highest degree of spherical harmonics to use. `None` uses all that the scene has.
     pub sh_degree: Option<u32>,
+    /// The edge of a triangle: at 1 it is sharp, and at 0 opacity fades all the way from the centroid.
+    pub hardness: f32,
     /// The colour behind the scene, each channel from 0 to 1.
     pub background: [f32; 3],
+    /// Whether there is nothing behind the scene. Colours are then over black, whatever `background` is.
+    pub transparent: bool,
+    /// The tiles to draw. It must have the camera's size. `None` draws all.
+    pub mask: Option<Arc<TileMask>>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         Self {
             order: Order::Global,
+            sort_key: None,
+            footprint: None,
             view: View::Color,
             alpha_threshold: 1.0 / 255.0,
             alpha_cap: 0.99,
@@ -167,7 +86,10 @@ impl Default for Options {
             near: 0.01,
             antialiased: None,
             sh_degree: None,
+            hardness: 1.0,
             background: [0.0; 3],
+            transparent: false,
+            mask: None,
         }
     }
 }
@@ -179,7 +101,7 @@ impl Options {
 
     /// Checks that every option is in range.
     pub fn validate(&self) -> Result<()> {
-        let Self { alpha_threshold, alpha_cap, near, background, .. } = *self;
+        let Self { alpha_threshold, alpha_cap, near, hardness, background, .. } = *self;
         self.order.validate()?;
         require!(
             (Self::MIN_ALPHA_THRESHOLD..=1.0).contains(&alpha_threshold),
@@ -188,6 +110,7 @@ impl Options {
         );
         require!(alpha_cap > 0.0 && alpha_cap <= 1.0, "the alpha cap must be above 0 and at most 1, not {alpha_cap}");
         require!(near.is_normal() && near > 0.0, "the near distance must be a finite number above 0, not {near}");
+        require!((0.0..=1.0).contains(&hardness), "the hardness must be from 0 to 1, not {hardness}");
         require!(
             background.iter().all(|channel| (0.0..=1.0).contains(channel)),
             "each channel of the background must be from 0 to 1, not {background:?}"
@@ -242,6 +165,7 @@ mod tests {
             (Options { alpha_cap: f32::NAN, ..good() }, "alpha cap"),
             (Options { near: f32::INFINITY, ..good() }, "near distance"),
             (Options { filter: Some(-1.0), ..good() }, "filter"),
+            (Options { hardness: 1.5, ..good() }, "hardness"),
             (Options { sh_degree: Some(5), ..good() }, "SH degree"),
             (Options { background: [0.0, 255.0, 0.0], ..good() }, "background"),
         ] {

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
-use crate::{Camera, Extent};
+use crate::{Camera, Distortion, Extent, Lens};
 
 /// The time in which the camera does all but 1/e of a drag or a turn of the wheel, in seconds.
 const GESTURE_LAG: f64 = 0.04;
@@ -111,10 +111,21 @@ impl Navigation {
         self.camera.world_from_camera *= DMat3::from_diagonal(DVec3::new(-1.0, -1.0, 1.0));
     }
 
-    /// Sets the vertical field of view, in degrees.
+    /// Sets the vertical field of view in degrees, if the lens can have it.
     pub(super) fn set_fov(&mut self, fov: f64) {
-        let half_height = |fov: f64| (0.5 * fov).to_radians().tan();
-        self.camera.focal *= half_height(self.camera.fov()) / half_height(fov);
+        if let Ok(zoomed) = self.camera.with_fov(fov) {
+            self.camera = zoomed;
+        }
+    }
+
+    pub(super) fn set_lens(&mut self, lens: Lens) {
+        self.camera = self.camera.with_lens(lens);
+    }
+
+    pub(super) fn set_distortion(&mut self, distortion: Distortion) {
+        if distortion.is_finite() {
+            self.camera.distortion = distortion;
+        }
     }
 
     pub(super) fn is_moving(&self) -> bool {
@@ -148,16 +159,29 @@ impl Navigation {
         if look != DVec2::ZERO {
             self.turn(look, self.camera.position);
         }
-        // Whatever lies at the pivot's depth follows the pointer.
-        let depth = (self.pivot - self.camera.position).dot(self.camera.forward()).abs();
-        let slide = pan * depth * f64::from(self.camera.height) / self.camera.focal.y;
-        self.shift(self.camera.world_from_camera * -slide.extend(0.0));
+        if pan != DVec2::ZERO {
+            self.shift(self.camera.world_from_camera * -self.slide(pan * f64::from(self.camera.height)));
+        }
         if approach != 0.0 {
             let (direction, distance) = (self.pivot - self.camera.position).normalize_and_length();
             let wanted = (distance * (-approach).exp()).min(distance.max(FARTHEST_PIVOT * self.extent.radius));
             self.camera.position += direction * (distance - wanted);
             self.pivot = self.camera.position + direction * wanted.max(NEAREST_PIVOT * self.extent.radius);
         }
+    }
+
+    /// The move, in camera axes, that takes whatever lies at the pivot this many pixels across the picture.
+    fn slide(&self, pixels: DVec2) -> DVec3 {
+        /// In pixels.
+        const STEP: f64 = 0.01;
+        let camera = &self.camera;
+        let pivot = camera.world_from_camera.transpose() * (self.pivot - camera.position);
+        let through_lens = || {
+            let at = camera.project(pivot)?;
+            let (ray, next) = (camera.ray(at)?, camera.ray(at + STEP * pixels.normalize_or_zero())?);
+            Some((next - ray) / STEP * pixels.length() * pivot.length() / ray.length())
+        };
+        through_lens().unwrap_or_else(|| (pixels * pivot.length() / camera.mean_focal()).extend(0.0))
     }
 
     fn shift(&mut self, offset: DVec3) {
@@ -191,114 +215,4 @@ fn roll(camera: &Camera, up: DVec3) -> f64 {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    const UP: DVec3 = DVec3::NEG_Y;
-
-    /// Ten units before the origin, facing it, with this direction at the top of the picture.
-    fn camera(top: DVec3) -> Camera {
-        Camera::look_at(DVec3::new(0.0, 0.0, -10.0), DVec3::ZERO, top, 90.0, [200, 100]).unwrap()
-    }
-
-    fn start(camera: &Camera) -> Navigation {
-        Navigation::new(camera, UP, Extent { center: DVec3::ZERO, radius: 5.0 })
-    }
-
-    fn settle(mut navigation: Navigation, gesture: Gesture) -> Navigation {
-        navigation.advance(0.01, gesture, DVec3::ZERO);
-        for _ in 0..100 {
-            navigation.advance(0.01, Gesture::default(), DVec3::ZERO);
-        }
-        assert!(!navigation.is_moving(), "still moving after a second");
-        navigation
-    }
-
-    fn after(gesture: Gesture) -> Navigation {
-        settle(start(&camera(UP)), gesture)
-    }
-
-    #[track_caller]
-    fn assert_near(found: DVec3, expected: [f64; 3]) {
-        assert!(found.abs_diff_eq(expected.into(), 1e-6), "{found} is not {expected:?}");
-    }
-
-    #[test]
-    fn an_untouched_view_is_exactly_the_given_camera() {
-        let given = Camera { principal_point: DVec2::new(90.0, 55.0), ..camera(DVec3::new(0.2, -1.0, 0.0)) };
-        assert_eq!(settle(start(&given), Gesture::default()).camera(), &given);
-    }
-
-    #[test]
-    fn dragging_right_orbits_to_the_left_of_the_pivot() {
-        let navigation = after(Gesture { orbit: DVec2::new(PI / 2.0, 0.0), ..Gesture::default() });
-        assert_near(navigation.camera().position, [-10.0, 0.0, 0.0]);
-        assert_near(navigation.camera().forward(), [1.0, 0.0, 0.0]);
-    }
-
-    #[test]
-    fn orbiting_stops_short_of_the_pole() {
-        let navigation = after(Gesture { orbit: DVec2::new(0.0, 9.0), ..Gesture::default() });
-        assert_near(navigation.camera().position, [0.0, -10.0 * POLE_MARGIN.cos(), -10.0 * POLE_MARGIN.sin()]);
-    }
-
-    #[test]
-    fn looking_carries_the_pivot_round() {
-        let navigation = after(Gesture { look: DVec2::new(PI / 2.0, 0.0), ..Gesture::default() });
-        assert_near(navigation.camera().position, [0.0, 0.0, -10.0]);
-        assert_near(navigation.pivot(), [10.0, 0.0, -10.0]);
-    }
-
-    #[test]
-    fn panning_keeps_the_pivots_depth_under_the_pointer() {
-        // At 90° the picture is 20 units high, 10 units away.
-        let navigation = after(Gesture { pan: DVec2::new(0.5, 0.25), ..Gesture::default() });
-        assert_near(navigation.camera().position, [-10.0, -5.0, -10.0]);
-    }
-
-    #[test]
-    fn moving_in_is_proportional_and_never_stalls() {
-        let approach = |approach| after(Gesture { approach, ..Gesture::default() }).camera().position;
-        assert_near(approach(2f64.ln()), [0.0, 0.0, -5.0]);
-        assert!(approach(20.0).z > 0.5);
-        assert_near(approach(-1e4), [0.0, 0.0, -5.0 * FARTHEST_PIVOT]);
-    }
-
-    #[test]
-    fn flight_does_not_depend_on_the_frame_rate() {
-        for frames in [3, 30, 240] {
-            let mut navigation = start(&camera(UP));
-            for _ in 0..frames {
-                navigation.advance(2.0 / f64::from(frames), Gesture::default(), DVec3::new(0.0, 1.0, 1.0));
-            }
-            let flown = 5.0 * FLIGHT_SPEED * (2.0 - FLIGHT_LAG);
-            assert_near(navigation.camera().position, [0.0, -flown, flown - 10.0]);
-            settle(navigation, Gesture::default());
-        }
-    }
-
-    #[test]
-    fn a_slight_roll_wears_off_and_a_deliberate_one_stays() {
-        let orbit = Gesture { orbit: DVec2::new(2.0 * PI, 0.0), ..Gesture::default() };
-        assert_near(settle(start(&camera(DVec3::new(0.2, -1.0, 0.0))), orbit).camera().up(), [0.0, -1.0, 0.0]);
-        assert_near(settle(start(&camera(DVec3::X)), orbit).camera().up(), [1.0, 0.0, 0.0]);
-    }
-
-    #[test]
-    fn turning_over_outlasts_a_change_of_view() {
-        let mut navigation = start(&camera(UP));
-        navigation.turn_over();
-        navigation.go_to(&camera(UP));
-        assert_near(navigation.camera().up(), [0.0, 1.0, 0.0]);
-        navigation.turn_over();
-        assert_eq!(navigation.camera(), &camera(UP));
-    }
-
-    #[test]
-    fn the_field_of_view_keeps_the_pixels_shape() {
-        let mut navigation = start(&Camera { focal: DVec2::new(100.0, 50.0), ..camera(UP) });
-        navigation.set_fov(30.0);
-        let camera = navigation.camera();
-        assert!((camera.fov() - 30.0).abs() < 1e-9 && (camera.focal.x / camera.focal.y - 2.0).abs() < 1e-9);
-    }
-}
+mod tests;

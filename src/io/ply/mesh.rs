@@ -1,0 +1,73 @@
+//! A PLY that has faces.
+
+use anyhow::{Context, Result, ensure};
+use ply_rs::ply::{ElementDef, Encoding, Header, PropertyType, ScalarType};
+
+use super::rows::{Row, Rows};
+use crate::io::mesh::{self, Color, Mesh};
+use crate::io::{Decoded, Progress};
+
+pub(super) fn read(header: &Header, body: &[u8], progress: &Progress) -> Result<Decoded> {
+    let element = |name| header.elements.get(name).with_context(|| format!("this PLY mesh has no {name} element"));
+    let (vertices, faces) = (element("vertex")?, element("face")?);
+    let position = scalars(vertices, &["x", "y", "z"])?;
+    let corners = faces.properties.iter().position(|(name, property)| {
+        matches!(name.as_str(), "vertex_indices" | "vertex_index")
+            && matches!(property.data_type, PropertyType::List(..))
+    });
+    let corners = corners.context("the faces of this PLY mesh have no list \"vertex_indices\"")?;
+    let (vertex_paint, face_paint) = (Paint::of(vertices)?, Paint::of(faces)?);
+
+    let (mut rows, mut row, mut mesh) = (Rows { rest: body, encoding: header.encoding }, Row::new(), Mesh::default());
+    // An element without properties takes no bytes, so nothing would end the loop over a false count.
+    for element in header.elements.values().filter(|element| !element.properties.is_empty()) {
+        for index in 0..element.count {
+            if index % 4096 == 0 {
+                progress.report(1.0 - rows.rest.len() as f32 / body.len().max(1) as f32)?;
+            }
+            let read = rows.read(element, &mut row).and_then(|()| match element.name.as_str() {
+                "vertex" => {
+                    let position = [0, 1, 2].map(|axis| row[position[axis].0][0]);
+                    vertex_paint.color(&row).map(|color| mesh.push_vertex(position.into(), color))
+                }
+                "face" => mesh.push_face(&row[corners], face_paint.color(&row)?),
+                _ => Ok(()),
+            });
+            read.with_context(|| format!("{} {index} of {}", element.name, element.count))?;
+        }
+    }
+    ensure!(
+        header.encoding != Encoding::Ascii || rows.rest.trim_ascii().is_empty(),
+        "the file has more lines than its header declares"
+    );
+    Ok(Decoded { scene: mesh.into_scene()?, format: "PLY mesh" })
+}
+
+/// The place in a row, and the type, of each of these properties.
+fn scalars<'a>(element: &'a ElementDef, names: &[&str]) -> Result<Vec<(usize, &'a ScalarType)>> {
+    let find = |name: &&str| {
+        let found = element.properties.values().enumerate().find_map(|(place, property)| match &property.data_type {
+            PropertyType::Scalar(scalar) if property.name == *name => Some((place, scalar)),
+            _ => None,
+        });
+        found.with_context(|| format!("the PLY property {name:?} is missing"))
+    };
+    names.iter().map(find).collect()
+}
+
+/// Each colour channel's place in a row, and its value at full brightness. Empty if the element has no colours.
+struct Paint(Vec<(usize, f64)>);
+
+impl Paint {
+    fn of(element: &ElementDef) -> Result<Self> {
+        let has = |name| element.properties.contains_key(name);
+        let channels = if has("red") || has("green") || has("blue") { 3 + usize::from(has("alpha")) } else { 0 };
+        let full = |scalar: &_| if matches!(scalar, ScalarType::Float | ScalarType::Double) { 1.0 } else { 255.0 };
+        let channels = scalars(element, &["red", "green", "blue", "alpha"][..channels])?;
+        Ok(Self(channels.into_iter().map(|(place, scalar)| (place, full(scalar))).collect()))
+    }
+
+    fn color(&self, row: &Row) -> Result<Option<Color>> {
+        (!self.0.is_empty()).then(|| mesh::color(self.0.iter().map(|&(place, full)| (row[place][0], full)))).transpose()
+    }
+}

@@ -1,0 +1,79 @@
+//! Which tiles of a picture are drawn.
+
+use crate::Result;
+use crate::error::require;
+
+/// One flag for each tile of a picture. A tile that is not drawn is as if nothing were in it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TileMask {
+    size: [u32; 2],
+    tiles: Vec<bool>,
+}
+
+impl TileMask {
+    /// The side of a tile, in pixels.
+    pub const TILE: u32 = 16;
+
+    /// The mask that draws each tile with a wanted pixel in it. `wanted` has a flag for every pixel of a picture of
+    /// this size, in rows from the top left.
+    pub fn from_pixels(size @ [width, height]: [u32; 2], wanted: &[bool]) -> Result<Self> {
+        require!(
+            wanted.len() as u64 == u64::from(width) * u64::from(height) && !wanted.is_empty(),
+            "a mask of {width}x{height} cannot be made of {} pixels",
+            wanted.len()
+        );
+        let [columns, rows] = size.map(|side| side.div_ceil(Self::TILE) as usize);
+        let mut tiles = vec![false; columns * rows];
+        for (y, row) in wanted.chunks(width as usize).enumerate() {
+            for (column, pixels) in row.chunks(Self::TILE as usize).enumerate() {
+                tiles[y / Self::TILE as usize * columns + column] |= pixels.contains(&true);
+            }
+        }
+        Ok(Self { size, tiles })
+    }
+
+    /// The width and height of the pictures that the mask fits, in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Whether each tile is drawn, in rows from the top left.
+    pub fn tiles(&self) -> &[bool] {
+        &self.tiles
+    }
+
+    /// The mask for a picture of another size. Each tile takes the flag that lies under its middle.
+    #[cfg(any(feature = "viewer", test))]
+    pub(crate) fn stretched(&self, size: [u32; 2]) -> Self {
+        let middles = |axis: usize| {
+            (0..size[axis]).step_by(Self::TILE as usize).map(move |start| {
+                let middle = start.midpoint(size[axis].min(start + Self::TILE));
+                (u64::from(middle) * u64::from(self.size[axis]) / u64::from(size[axis])) as u32
+            })
+        };
+        Self { size, tiles: middles(1).flat_map(|y| middles(0).map(move |x| self.draws([x, y]))).collect() }
+    }
+
+    /// Whether the tile that holds this pixel is drawn.
+    pub(crate) fn draws(&self, pixel: [u32; 2]) -> bool {
+        let [column, row] = pixel.map(|at| (at / Self::TILE) as usize);
+        self.tiles[row * self.size[0].div_ceil(Self::TILE) as usize + column]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_wanted_pixel_keeps_its_tile() {
+        let mut wanted = [false; 33 * 17];
+        (wanted[15 * 33 + 16], wanted[16 * 33 + 32]) = (true, true);
+        let mask = TileMask::from_pixels([33, 17], &wanted).unwrap();
+        assert_eq!(mask.tiles(), [false, true, false, false, false, true]);
+        assert_eq!(mask.stretched([33, 17]), mask);
+        assert_eq!(mask.stretched([66, 16]).tiles(), [false, false, true, true, false]);
+        assert!(mask.draws([31, 0]) && !mask.draws([31, 16]));
+        assert!(TileMask::from_pixels([33, 16], &wanted).is_err() && TileMask::from_pixels([0, 0], &[]).is_err());
+    }
+}

@@ -1,0 +1,67 @@
+//! The blending orders.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::require;
+use crate::{Error, Result};
+
+/// The sequence in which a pixel's hits are blended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Order {
+    /// By the depth of each splat's centre: one order for all pixels.
+    #[default]
+    Global,
+    /// Global order, corrected by a per-pixel priority queue of this size, from 1 to [`Order::MAX_QUEUE`].
+    Queue(u32),
+    /// By depth along the pixel's own ray, however many hits there are.
+    Exact,
+}
+
+impl Order {
+    /// The size of a queue when none is named.
+    pub const DEFAULT_QUEUE: u32 = 16;
+    /// The largest queue.
+    pub const MAX_QUEUE: u32 = 64;
+
+    pub(super) fn validate(self) -> Result<Self> {
+        if let Self::Queue(size) = self {
+            require!(
+                (1..=Self::MAX_QUEUE).contains(&size),
+                "the queue size must be from 1 to {}, not {size}",
+                Self::MAX_QUEUE
+            );
+        }
+        Ok(self)
+    }
+}
+
+impl fmt::Display for Order {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Global => f.pad("global"),
+            Self::Queue(size) => f.pad(&format!("queue:{size}")),
+            Self::Exact => f.pad("exact"),
+        }
+    }
+}
+
+impl FromStr for Order {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text {
+            "global" => Ok(Self::Global),
+            "queue" => Ok(Self::Queue(Self::DEFAULT_QUEUE)),
+            "exact" => Ok(Self::Exact),
+            _ => match text.strip_prefix("queue:").map(str::parse) {
+                Some(Ok(size)) => Self::Queue(size).validate(),
+                _ => Err(Error::Invalid(format!(
+                    "{text:?} is not an order; use global, exact, queue or queue:K with K from 1 to {}",
+                    Self::MAX_QUEUE
+                ))),
+            },
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Options with nothing left open, checked against the camera and the scene that they are for.
+
+use std::sync::Arc;
+
+use super::{Footprint, Options, Order, SortKey, TileMask, View};
+use crate::error::require;
+use crate::scene::SceneTraits;
+use crate::{Camera, Lens, Result};
+
+/// What is drawn, and how it is evaluated at a pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Primitive {
+    ScreenGaussian,
+    RayGaussian,
+    Triangle,
+}
+
+/// What a renderer draws by. The fields are those of [`Options`].
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Resolved {
+    pub primitive: Primitive,
+    pub order: Order,
+    pub sort_key: SortKey,
+    pub view: View,
+    pub alpha_threshold: f32,
+    pub alpha_cap: f32,
+    pub filter: f32,
+    pub near: f32,
+    pub antialiased: bool,
+    /// No more than the scene has.
+    pub sh_degree: u32,
+    pub hardness: f32,
+    /// Black if it is transparent.
+    pub background: [f32; 3],
+    /// Of the camera's size.
+    pub mask: Option<Arc<TileMask>>,
+}
+
+impl Options {
+    /// Checks the camera, the options, and that they go together. Then fills in what was left open.
+    pub(crate) fn resolve(&self, camera: &Camera, scene: SceneTraits) -> Result<Resolved> {
+        camera.validate()?;
+        self.validate()?;
+        require!(
+            self.footprint != Some(Footprint::Screen) || camera.is_plain_pinhole(),
+            "the screen footprint needs a pinhole lens without distortion, and this one is {}; use the ray footprint",
+            if camera.lens == Lens::Pinhole { "distorted" } else { camera.lens.name() }
+        );
+        if let Some([width, height]) = self.mask.as_deref().map(TileMask::size) {
+            require!(
+                [width, height] == [camera.width, camera.height],
+                "the mask is {width}x{height} and the picture is {}x{}; give them one size",
+                camera.width,
+                camera.height
+            );
+        }
+        Ok(Resolved {
+            primitive: match self.footprint_for(camera) {
+                _ if scene.is_mesh => Primitive::Triangle,
+                Footprint::Screen => Primitive::ScreenGaussian,
+                Footprint::Ray => Primitive::RayGaussian,
+            },
+            order: self.order,
+            sort_key: self.sort_key_for(camera, scene),
+            view: self.view,
+            alpha_threshold: self.alpha_threshold,
+            alpha_cap: self.alpha_cap,
+            filter: self.filter.unwrap_or(scene.filter),
+            near: self.near,
+            antialiased: self.antialiased.unwrap_or(scene.antialiased),
+            sh_degree: self.sh_degree.unwrap_or(u32::MAX).min(scene.sh_degree),
+            hardness: self.hardness,
+            background: if self.transparent { [0.0; 3] } else { self.background },
+            mask: self.mask.clone(),
+        })
+    }
+
+    pub(crate) fn footprint_for(&self, camera: &Camera) -> Footprint {
+        self.footprint.unwrap_or(if camera.is_plain_pinhole() { Footprint::Screen } else { Footprint::Ray })
+    }
+
+    pub(crate) fn sort_key_for(&self, camera: &Camera, scene: SceneTraits) -> SortKey {
+        self.sort_key.unwrap_or(if camera.lens == Lens::Pinhole { scene.sort_key } else { SortKey::Distance })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::{Distortion, Scene};
+
+    fn cameras() -> [Camera; 3] {
+        let plain = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 90.0, [2, 1]).unwrap();
+        let distortion = Distortion { thin_prism: [0.0, 0.1], ..Distortion::default() };
+        [plain.clone(), Camera { distortion, ..plain.clone() }, plain.with_lens(Lens::Fisheye)]
+    }
+
+    #[test]
+    fn the_lens_and_the_scene_decide_what_is_left_open() {
+        let splats = Scene::new(0).unwrap().traits();
+        let chosen = |scene| {
+            let resolved = cameras().map(|camera| Options::default().resolve(&camera, scene).unwrap());
+            resolved.map(|resolved| (resolved.primitive, resolved.sort_key))
+        };
+        let (screen, ray) = (Primitive::ScreenGaussian, Primitive::RayGaussian);
+        assert_eq!(chosen(splats), [(screen, SortKey::Z), (ray, SortKey::Z), (ray, SortKey::Distance)]);
+        let mesh = SceneTraits { is_mesh: true, sort_key: SortKey::Distance, ..splats };
+        assert_eq!(chosen(mesh), [(Primitive::Triangle, SortKey::Distance); 3]);
+    }
+
+    #[test]
+    fn options_that_do_not_suit_the_camera_are_refused() {
+        let refusal = |options: &Options, camera| {
+            options.resolve(camera, Scene::new(0).unwrap().traits()).unwrap_err().to_string()
+        };
+        let [plain, distorted, fisheye] = &cameras();
+        let screen = Options { footprint: Some(Footprint::Screen), ..Options::default() };
+        assert!(
+            refusal(&screen, distorted).contains("is distorted") && refusal(&screen, fisheye).contains("is fisheye")
+        );
+        let mask = Some(Arc::new(TileMask::from_pixels([1, 2], &[true; 2]).unwrap()));
+        assert!(refusal(&Options { mask, ..screen }, plain).contains("1x2 and the picture is 2x1"));
+    }
+}

@@ -1,0 +1,77 @@
+//! What can be measured at a pixel.
+
+use crate::names::named;
+
+/// What is measured at each pixel, beside its colour. A blended hit has a weight w, a depth t and a colour c.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum View {
+    /// The colour alone.
+    #[default]
+    Color,
+    /// Splats listed in the pixel's 16×16 tile, occluded ones too.
+    Tiles,
+    /// Hits blended.
+    Overdraw,
+    /// Splats that the rasterizer evaluated, hits or not.
+    Tested,
+    /// The largest channel difference from the exact order.
+    OrderError,
+    /// Σw: the share of the background that is hidden.
+    Alpha,
+    /// Σw·t / Σw, or 0 where nothing was blended. Depth is z under a pinhole lens, and distance under the others.
+    Depth,
+    /// The sum of wᵢ·wⱼ·(tᵢ − tⱼ)² over all pairs of hits.
+    Distortion,
+    /// The sum of wᵢ·wⱼ·(cᵢ − cⱼ)² over all pairs of hits, for each channel.
+    ColorDistortion,
+    /// Σw·t².
+    DepthMoment,
+    /// Σw·c², for each channel.
+    ColorMoment,
+    /// The file index of the last hit blended, or −1 for none.
+    LastSplat,
+}
+
+named!(View, "a view", {
+    Color => "color",
+    Tiles => "tiles",
+    Overdraw => "overdraw",
+    Tested => "tested",
+    OrderError => "order-error",
+    Alpha => "alpha",
+    Depth => "depth",
+    Distortion => "distortion",
+    ColorDistortion => "color-distortion",
+    DepthMoment => "depth-moment",
+    ColorMoment => "color-moment",
+    LastSplat => "last-splat",
+});
+
+impl View {
+    /// The unit of the view's values, for a legend.
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Color => "colour (0–1)",
+            Self::Tiles => "splats per tile",
+            Self::Overdraw => "hits blended per pixel",
+            Self::Tested => "splats tested per pixel",
+            Self::OrderError => "colour difference from exact (0–1)",
+            Self::Alpha => "opacity (0–1)",
+            Self::Depth => "scene units",
+            Self::Distortion | Self::DepthMoment => "scene units²",
+            Self::ColorDistortion | Self::ColorMoment => "colour² (0–1)",
+            Self::LastSplat => "index in the file",
+        }
+    }
+
+    /// How many numbers the view has at each pixel: 1, or 3 for red, green and blue.
+    pub fn channels(self) -> usize {
+        if matches!(self, Self::Color | Self::ColorDistortion | Self::ColorMoment) { 3 } else { 1 }
+    }
+
+    /// Whether the view's values count something.
+    pub fn is_count(self) -> bool {
+        matches!(self, Self::Tiles | Self::Overdraw | Self::Tested)
+    }
+}

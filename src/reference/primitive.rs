@@ -1,0 +1,88 @@
+//! What the renderer asks of a primitive, and the bounds by which it skips most of them.
+
+use glam::{DVec2, DVec3};
+
+use super::order::Hit;
+use crate::options::Resolved;
+use crate::{Camera, Scene};
+
+/// Something that can be hit, as one camera sees it.
+pub(super) trait Primitive: Sized + Send + Sync {
+    /// The scene's primitive at this index, unless it is dropped.
+    fn new(scene: &Scene, index: usize, camera: &Camera, options: &Resolved) -> Option<Self>;
+
+    /// The point that places it in the global order, in camera space.
+    fn center(&self) -> DVec3;
+
+    /// False only if no ray of the patch hits it. This saves time and changes no picture.
+    fn may_reach(&self, patch: &Patch) -> bool;
+
+    fn hit(&self, ray: &Ray, options: &Resolved) -> Option<Hit>;
+}
+
+/// A pixel that has a ray.
+#[derive(Clone, Copy)]
+pub(super) struct Ray {
+    /// The pixel's centre.
+    pub(super) position: DVec2,
+    pub(super) direction: DVec3,
+    /// Two unit vectors, perpendicular to the ray and to each other.
+    pub(super) across: [DVec3; 2],
+}
+
+impl Ray {
+    pub(super) fn through(camera: &Camera, [x, y]: [u32; 2]) -> Option<Self> {
+        let position = DVec2::new(x.into(), y.into()) + 0.5;
+        let direction = camera.ray(position)?;
+        Some(Self { position, direction, across: direction.normalize().any_orthonormal_pair().into() })
+    }
+}
+
+/// Bounds on some rays: a box in the image, and a cone.
+pub(super) struct Patch {
+    pub(super) low: DVec2,
+    pub(super) high: DVec2,
+    pub(super) cone: Cone,
+}
+
+impl Patch {
+    /// `None` if there are no rays.
+    pub(super) fn around(rays: &[Ray]) -> Option<Self> {
+        let axis = rays.get(rays.len() / 2)?.direction.normalize();
+        let axis = rays.iter().map(|ray| ray.direction.normalize()).sum::<DVec3>().normalize_or(axis);
+        let spread = rays.iter().map(|ray| ray.direction.normalize().distance(axis)).fold(0.0, f64::max);
+        let positions = || rays.iter().map(|ray| ray.position);
+        let (low, high) = (positions().reduce(DVec2::min)?, positions().reduce(DVec2::max)?);
+        Some(Self { low, high, cone: Cone { axis, spread } })
+    }
+}
+
+/// The unit vectors within `spread` of `axis`. It serves every lens, and has no seam or pole.
+pub(super) struct Cone {
+    axis: DVec3,
+    spread: f64,
+}
+
+impl Cone {
+    /// Holds every direction in which a ball is seen from the origin.
+    pub(super) fn around_ball(center: DVec3, radius: f64) -> Self {
+        let sine = radius / center.length();
+        // An angle is never less than its chord.
+        Self { axis: center.normalize_or_zero(), spread: if sine < 1.0 { sine.asin() + 1e-9 } else { f64::INFINITY } }
+    }
+
+    pub(super) fn meets(&self, other: &Self) -> bool {
+        self.axis.distance_squared(other.axis) <= (self.spread + other.spread).powi(2)
+    }
+}
+
+/// A point of the scene in camera space.
+pub(super) fn to_camera(camera: &Camera, point: DVec3) -> DVec3 {
+    camera.world_from_camera.transpose() * (point - camera.position)
+}
+
+/// The alpha of a hit whose opacity at the pixel is `uncapped`, if that makes it a hit.
+pub(super) fn hit_alpha(uncapped: f64, options: &Resolved) -> Option<f64> {
+    let alpha = uncapped.min(options.alpha_cap.into());
+    (!uncapped.is_nan() && alpha >= options.alpha_threshold.into()).then_some(alpha)
+}
