@@ -49,7 +49,8 @@ pub(super) fn read(path: &Path, progress: &Progress) -> Result<Decoded> {
 
 /// The lines that say something, each with its number and without its comment.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    let bare = text.lines().map(|line| line.split_once('#').map_or(line, |(before, _)| before).trim());
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    let bare = lines.map(|line| line.split_once('#').map_or(line, |(before, _)| before).trim());
     (1..).zip(bare).filter(|(_, line)| !line.is_empty())
 }
 

@@ -47,6 +47,7 @@ fn every_spelling_of_a_quadrilateral_gives_the_same_fan() {
             .into(),
         format!("\u{feff}# a note\n\n{}", off.replace('\n', " # more\r\n")).into(),
         off.replace("OFF\n", "OFF").into(),
+        off.replace('\n', "\r").into(),
         off.replace("255 51 0", "1 0.2 0").into(),
         off.replace("255 51 0", "255 51 0 1.0").into(),
         format!("COFF 4 1\n{}4 0 1 2 3", VERTICES.replace('\n', " 255 51 0 255\n")).into(),
