@@ -177,6 +177,12 @@ mod tests {
     use crate::{Camera, GpuOptions, GpuScene, Options, Renderer, Scene};
 
     #[test]
+    fn an_index_is_put_together_from_two_floats() {
+        let index = |red, green| decode(View::LastSplat, [red, green, 0.0, 0.0])[0];
+        assert_eq!([index(0.0, 0.0), index(0.0, 1.0), index(2.0, 256.0)], [-1.0, 65535.0, 16_777_217.0]);
+    }
+
+    #[test]
     fn squared_errors_are_summed_beyond_32_bits() {
         let gpu = Gpu::new(&GpuOptions { portable: true, ..GpuOptions::default() }).unwrap();
         let (mut renderer, scene) = (Renderer::new(&gpu), GpuScene::upload(&gpu, &Scene::new(0).unwrap()).unwrap());
