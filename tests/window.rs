@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use desktop::Desktop;
 use image::RgbImage;
+use splatscope::View;
 use tempfile::TempDir;
 
 const SIZE: [u32; 2] = [800, 480];
@@ -126,7 +127,7 @@ fn flying_sliders_heatmaps_and_the_wipe_show_what_render_draws() {
     step(desktop, drag(QUEUE_SLIDER, 280), RIGHT_OF_PANEL, &format!("{faint} --order queue:64"));
     step(desktop, drag(QUEUE_SLIDER, 15), RIGHT_OF_PANEL, &format!("{faint} --order queue:1"));
 
-    for view in ["tiles", "overdraw", "tested", "order-error", "color"] {
+    for view in View::ALL[1..].iter().chain([&View::Color]) {
         step(desktop, keys("v"), RIGHT_OF_PANEL, &format!("{faint} --order queue:1 --show {view}"));
     }
 

@@ -93,7 +93,7 @@ fn the_sort_key_orders_but_does_not_drop() {
 
 #[test]
 fn turning_in_place_changes_a_rays_colour_in_global_order_but_not_in_exact() {
-    let scene = scene(&[ball([1.0, 0.0, 4.0], 1.0), Splat { color: Vec3::Z, ..ball([-1.0, 0.0, 4.2], 1.0) }]);
+    let scene = scene(&[ball([-1.0, 0.0, 4.0], 1.0), Splat { color: Vec3::Z, ..ball([1.0, 0.0, 4.2], 1.0) }]);
     // This turn brings the z axis to the pixel two to the right, and gives the blue splat the lesser z.
     let turned = Camera { world_from_camera: DMat3::from_rotation_y(-f64::atan(2.0 / 4.5)), ..camera() };
     let change = |order| {
