@@ -2,6 +2,7 @@
 
 const TILE = 16u;
 const FAR = 1e30;
+const PI = 3.14159265359;
 
 struct Frame {
     camera_from_world: mat3x3f,
@@ -27,6 +28,17 @@ struct Frame {
     view: u32,
     // Where the range of the per-pixel queues' keys starts.
     least_depth: f32,
+    sort_by_distance: u32,
+    hardness: f32,
+    radial: vec4f,
+    tangential: vec2f,
+    thin_prism: vec2f,
+    // In the ideal plane: where the lens's rays end, and where the image's do.
+    radius_limit: f32,
+    widest_radius: f32,
+    mean_focal: f32,
+    has_mask: u32,
+    has_file_indices: u32,
 }
 
 // Indices into Counters and Frame.capacity.
@@ -54,6 +66,19 @@ fn pixel_rect(origin: vec2u, size: vec2u) -> Rect {
     return Rect(vec2f(origin) + 0.5, vec2f(min(origin + size, frame.image_size)) - 0.5);
 }
 
+fn everywhere() -> Rect {
+    return Rect(vec2f(-FAR), vec2f(FAR));
+}
+
+fn nowhere() -> Rect {
+    return Rect(vec2f(FAR), vec2f(-FAR));
+}
+
+// Of a tile of the band.
+fn tile_rect(tile: vec2u) -> Rect {
+    return pixel_rect((frame.band_origin + tile) * TILE, vec2u(TILE));
+}
+
 fn band_rect() -> Rect {
     return pixel_rect(frame.band_origin * TILE, frame.band_size * TILE);
 }
@@ -66,6 +91,13 @@ fn tiles_within(range: vec2f, axis: u32) -> vec2u {
     let first = max(i32(ceil(local.x)), 0);
     let last = min(i32(floor(local.y)), len - 1);
     return select(vec2u(), vec2u(u32(first) / TILE, u32(last) / TILE + 1u), first <= last);
+}
+
+// Written out so that a corner that triangles share lands on one point.
+fn to_camera(position: vec3f) -> vec3f {
+    let m = frame.camera_from_world;
+    let offset = position - frame.eye;
+    return fma(m[0], offset.xxx, fma(m[1], offset.yyy, m[2] * offset.z));
 }
 
 fn visible_count() -> u32 {

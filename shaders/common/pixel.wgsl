@@ -1,27 +1,26 @@
 // One pixel's blending, front to back.
 
 // uses common/frame
+// uses common/measures
 
 // A hair over 1e-4, so that a second hit at the usual cap closes the pixel however the product is rounded.
 const LEAST_TRANSMITTANCE = 1.00002e-4;
 
 struct Pixel {
-    center: vec2f,
+    sight: vec3f,
     color: vec3f,
     // What the blended hits let through.
     transmittance: f32,
     // The same, but it also takes in the hits that were too many. It only falls, so a closed pixel stays closed.
     running: f32,
-    // Counted only given COUNTING.
-    tested: u32,
-    blended: u32,
 }
 
 // This thread's pixels. The functions below take an index into them.
 var<private> pixels: array<Pixel, STACK>;
 
 fn new_pixel(position: vec2u) -> Pixel {
-    return Pixel(vec2f(position) + 0.5, vec3f(), 1.0, f32(all(position < frame.image_size)), 0u, 0u);
+    let sight = sight_of(vec2f(position) + 0.5);
+    return Pixel(sight, vec3f(), 1.0, f32(all(position < frame.image_size) && any(sight != vec3f())));
 }
 
 fn is_open(p: u32) -> bool {
@@ -34,20 +33,20 @@ fn close(p: u32) {
 
 // Tests splat i of the batch.
 fn is_hit(p: u32, i: u32, log2_alpha: f32) -> bool {
-    pixels[p].tested += u32(COUNTING && is_open(p) && i < batch_len);
+    measures[p].tested += u32(COUNTING && is_open(p) && i < batch_len);
     return log2_alpha >= frame.log2_threshold;
 }
 
 // Blends a hit, unless it would close the pixel. Its branches are short enough to be predicated.
-fn blend(p: u32, hit: bool, log2_alpha: f32, color: vec3f) {
-    let alpha = min(exp2(log2_alpha), frame.alpha_cap);
+fn blend(p: u32, hit: bool, id: u32, shaded: vec4f) {
+    let alpha = min(exp2(shaded.a), frame.alpha_cap);
     let weight = pixels[p].running * alpha;
     if hit {
         pixels[p].running -= weight;
     }
     if hit & is_open(p) {
-        pixels[p].color += weight * color;
+        pixels[p].color += weight * shaded.rgb;
         pixels[p].transmittance = pixels[p].running;
-        pixels[p].blended += u32(COUNTING);
+        measure_hit(p, id, weight, shaded.rgb);
     }
 }

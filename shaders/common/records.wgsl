@@ -1,7 +1,72 @@
-// How a primitive's records are kept in buffers and in workgroup memory: as plain vectors, which drivers move whole
-// where they would move a struct field by field.
+// What a primitive is to the stages and the orders. Each primitive is two files.
+//
+// Its projection file serves `cull` and `project`:
+//
+//   is_visible(index) -> bool
+//   project(index) -> Projected
+//
+// Its own file serves binning and the rasterizer. `sight` is what a pixel is to it, and `Area` a block of pixels.
+//
+//   Splat, unpack_splat(first, second)            what every order needs
+//   SplatDepth, unpack_depth(second)              what the per-pixel orders also need: `global_key` and `nearest`
+//   columns_of(splat), rows_in(splat, column)     ranges of tiles: the first, and one past the last
+//   sight_of(pixel) -> vec3f                      zero for a pixel that sees nothing
+//   Area, survey(rect) -> Area                    called by the whole workgroup
+//   reaches(splat, area) -> bool                  never false where there is a hit
+//   shade(splat, sight) -> vec4f                  the colour, and the base-2 logarithm of alpha before the cap
+//   depth_at(splat, depth, sight) -> f32          before it is floored at zero
+//   depth_range(splat, depth, area) -> vec2f      bounds on the hits' depths, of which the lower is not negative
+//   Staged, stage(splat, area), stage_nothing(), shade_staged(staged, offset, sight)
+//                                                 the form in which the global order shares a splat among pixels
 
+// uses common/frame
+
+// Culling errs this far on the side of keeping a splat, to cover its own rounding.
+const REACH_MARGIN = 1e-3;
+const PIXEL_MARGIN = 1e-2;
+const DEPTH_MARGIN = 1e-5;
+
+// Half of a visible splat's record. Drivers move plain vectors whole, where they would move a struct field by field.
 struct Packed {
     low: vec4u,
     high: vec4u,
+}
+
+struct Projected {
+    first: Packed,
+    // A screen Gaussian has this half only where depths are needed.
+    second: Packed,
+    global_key: u32,
+    // No hit in the band is nearer than this.
+    nearest: f32,
+}
+
+// Bits that sort as the floats do.
+fn sortable(value: f32) -> u32 {
+    return select(bitcast<u32>(value) | 0x80000000u, ~bitcast<u32>(value), value < 0.0);
+}
+
+// The key of the global order, for a centre in camera space.
+fn global_key(center: vec3f) -> u32 {
+    return sortable(select(center.z, length(center), frame.sort_by_distance != 0u));
+}
+
+// A range of tiles in 16 bits. An empty one becomes tile 0, where its splat does no harm.
+fn pack_tiles(range: vec2u) -> u32 {
+    return range.x | ((max(range.y, 1u) - 1u) << 8u);
+}
+
+fn unpack_tiles(packed: u32) -> vec2u {
+    return vec2u(packed & 0xffu, ((packed >> 8u) & 0xffu) + 1u);
+}
+
+// A colour as half floats, and 16 further bits.
+fn pack_color(color: vec3f, extra: u32) -> vec2u {
+    const LARGEST_HALF_FLOAT = 65504.0;
+    let halves = min(color, vec3f(LARGEST_HALF_FLOAT));
+    return vec2u(pack2x16float(halves.rg), pack2x16float(vec2f(halves.b, 0.0)) | (extra << 16u));
+}
+
+fn unpack_color(packed: vec2u) -> vec3f {
+    return vec3f(unpack2x16float(packed.x), unpack2x16float(packed.y).x);
 }

@@ -3,11 +3,16 @@
 // uses order/feed_as_listed
 
 var<workgroup> batch: array<Staged, BATCH>;
+// Only given MOMENTS.
+var<workgroup> batch_ids: array<u32, BATCH>;
 
 fn begin_pass() {}
 
 fn put_in_batch(i: u32, entry: Entry) {
-    batch[i] = stage(entry.splat, area.low);
+    batch[i] = stage(entry.splat, area);
+    if MOMENTS {
+        batch_ids[i] = entry.id;
+    }
 }
 
 fn pad_batch(i: u32) {
@@ -17,9 +22,13 @@ fn pad_batch(i: u32) {
 fn visit(first: u32) {
     for (var i = 0u; i < STEP; i++) {
         let staged = batch[first + i];
+        var id = 0u;
+        if MOMENTS {
+            id = batch_ids[first + i];
+        }
         for (var p = 0u; p < STACK; p++) {
-            let shade = shade_staged(staged, vec2f(pixel_offset(p)));
-            blend(p, is_hit(p, first + i, shade.a), shade.a, shade.rgb);
+            let shaded = shade_staged(staged, vec2f(pixel_offset(p)), pixels[p].sight);
+            blend(p, is_hit(p, first + i, shaded.a), id, shaded);
         }
     }
 }

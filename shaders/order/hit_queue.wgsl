@@ -84,22 +84,22 @@ fn hit_of(key: u32) -> Hit {
 fn admit(i: u32, free: u32) -> u32 {
     let id = batch[i];
     let splat = load_splat(id);
-    let hit = is_hit(0u, i, log2_alpha(splat, pixels[0].center)) & (i < batch_len);
+    let hit = is_hit(0u, i, shade(splat, pixels[0].sight).a) & (i < batch_len);
     set_slot(free, id);
-    return select(blank(free), key_of(depth_at(splat, load_depth(id), pixels[0].center)) | (free & SLOT_MASK), hit);
+    return select(blank(free), key_of(depth_at(splat, load_depth(id), pixels[0].sight)) | (free & SLOT_MASK), hit);
 }
 
 // Alpha is cheaper to compute again than to keep.
 fn blend_key(key: u32) {
-    let splat = load_splat(hit_of(key).id);
-    blend(0u, key >= LEAST_KEY, log2_alpha(splat, pixels[0].center), color_of(splat));
+    let id = hit_of(key).id;
+    blend(0u, key >= LEAST_KEY, id, shade(load_splat(id), pixels[0].sight));
 }
 
 // What orders hits whose keys tie: the whole depth, then the global order.
 fn rank_of(id: u32) -> vec3u {
     let depth = load_depth(id);
-    let whole = max(bitcast<i32>(depth_at(load_splat(id), depth, pixels[0].center)), 0);
-    return vec3u(u32(whole), bitcast<u32>(depth.global_key), id);
+    let whole = max(bitcast<i32>(depth_at(load_splat(id), depth, pixels[0].sight)), 0);
+    return vec3u(u32(whole), depth.global_key, id);
 }
 
 fn precedes(a: Hit, b: Hit) -> bool {

@@ -1,7 +1,7 @@
 // Reads a tile's list, one entry for each thread at a time. Ids and splats are requested ahead of their use.
 
-// Holding the next splat takes registers, which the per-pixel orders have better uses for.
-const READ_AHEAD = !WITH_DEPTH;
+// Holding the next splat takes registers, which only the smallest records can spare.
+const READ_AHEAD = !WHOLE_RECORD;
 
 struct Entry {
     id: u32,
@@ -12,7 +12,7 @@ struct Entry {
 
 var<private> cursor: u32;
 var<private> next_id: u32;
-var<private> next_splat: Packed;
+var<private> next_splat: Splat;
 var<private> id_after_next: u32;
 
 fn id_at(position: u32) -> u32 {
@@ -24,7 +24,7 @@ fn rewind_list() {
     next_id = id_at(cursor);
     id_after_next = id_at(cursor + BATCH);
     if READ_AHEAD {
-        next_splat = splats[next_id];
+        next_splat = load_splat(next_id);
     }
 }
 
@@ -35,15 +35,15 @@ fn has_unread() -> bool {
 fn read_entry() -> Entry {
     let id = next_id;
     if !READ_AHEAD {
-        next_splat = splats[id];
+        next_splat = load_splat(id);
     }
-    let splat = unpack_splat(next_splat);
+    let splat = next_splat;
     let listed = cursor + thread < list.y;
     cursor += BATCH;
     next_id = id_after_next;
     id_after_next = id_at(cursor + BATCH);
     if READ_AHEAD {
-        next_splat = splats[next_id];
+        next_splat = load_splat(next_id);
     }
     return Entry(id, splat, listed & reaches(splat, area));
 }

@@ -1,60 +1,58 @@
-// A Gaussian whose footprint is an ellipse on the screen. The stages and the orders know a primitive only through
-// its two records and the functions below. Pixels are given by their centres.
+// A Gaussian whose footprint is an ellipse on the screen of a plain pinhole. A sight is a pixel's centre.
 
-// uses common/frame
 // uses common/records
 
-// What every order needs. It is 32 bytes, one memory transaction.
+// It is 32 bytes, one memory transaction.
 struct Splat {
     center: vec2f,
-    log2_opacity: f32,
-    // Blue as a half float, then a byte each for the first and last tile column.
-    blue_and_columns: u32,
     // See whiten(). The expanded quadratic form would cancel badly on needles.
     footprint: vec3f,
-    red_and_green: u32,
+    log2_opacity: f32,
+    color_and_columns: vec2u,
 }
 
-// What the per-pixel orders also need. At an offset v from the centre, the density peaks at the depth
+// At an offset v from the centre, the density peaks at the depth
 // center_depth·Z / (Z² + |whiten(thickness, v)|²), where Z = 1 − slope·v.
 struct SplatDepth {
     thickness: vec3f,
     center_depth: f32,
     slope: vec2f,
-    // The key of the global order, which breaks ties.
-    global_key: f32,
-    // No hit in the band is nearer than this.
+    global_key: u32,
     nearest: f32,
 }
 
-// Culling errs this far on the side of keeping a splat, to cover its own rounding.
-const REACH_MARGIN = 1e-3;
-const PIXEL_MARGIN = 1e-2;
-const DEPTH_MARGIN = 1e-5;
+alias Area = Rect;
 
 fn pack_splat(splat: Splat) -> Packed {
     return Packed(
-        vec4u(bitcast<vec2u>(splat.center), splat.red_and_green, splat.blue_and_columns),
+        vec4u(bitcast<vec2u>(splat.center), splat.color_and_columns),
         bitcast<vec4u>(vec4f(splat.footprint, splat.log2_opacity)),
     );
 }
 
-fn unpack_splat(packed: Packed) -> Splat {
-    let high = bitcast<vec4f>(packed.high);
-    return Splat(bitcast<vec2f>(packed.low.xy), high.w, packed.low.w, high.xyz, packed.low.z);
+fn unpack_splat(first: Packed, second: Packed) -> Splat {
+    let high = bitcast<vec4f>(first.high);
+    return Splat(bitcast<vec2f>(first.low.xy), high.xyz, high.w, first.low.zw);
 }
 
 fn pack_depth(depth: SplatDepth) -> Packed {
     return Packed(
         bitcast<vec4u>(vec4f(depth.thickness, depth.center_depth)),
-        bitcast<vec4u>(vec4f(depth.slope, depth.global_key, depth.nearest)),
+        vec4u(bitcast<vec2u>(depth.slope), depth.global_key, bitcast<u32>(depth.nearest)),
     );
 }
 
-fn unpack_depth(packed: Packed) -> SplatDepth {
-    let low = bitcast<vec4f>(packed.low);
-    let high = bitcast<vec4f>(packed.high);
-    return SplatDepth(low.xyz, low.w, high.xy, high.z, high.w);
+fn unpack_depth(second: Packed) -> SplatDepth {
+    let low = bitcast<vec4f>(second.low);
+    return SplatDepth(low.xyz, low.w, bitcast<vec2f>(second.high.xy), second.high.z, bitcast<f32>(second.high.w));
+}
+
+fn sight_of(pixel: vec2f) -> vec3f {
+    return vec3f(pixel, 1.0);
+}
+
+fn survey(rect: Rect) -> Area {
+    return rect;
 }
 
 // A triangular map. With a footprint's factors it makes the ellipse a circle.
@@ -62,40 +60,41 @@ fn whiten(factors: vec3f, offset: vec2f) -> vec2f {
     return vec2f(factors.x * offset.x, fma(factors.z, offset.y, factors.y * offset.x));
 }
 
-// The base-2 logarithm of alpha before the cap. It is a hit from frame.log2_threshold up.
-fn log2_alpha(splat: Splat, pixel: vec2f) -> f32 {
-    let white = whiten(splat.footprint, pixel - splat.center);
-    return fma(-white.y, white.y, fma(-white.x, white.x, splat.log2_opacity));
+// `white` is the whitened offset from the centre.
+fn shade_white(splat: Splat, white: vec2f) -> vec4f {
+    return vec4f(unpack_color(splat.color_and_columns), fma(-white.y, white.y, fma(-white.x, white.x, splat.log2_opacity)));
 }
 
-fn color_of(splat: Splat) -> vec3f {
-    return vec3f(unpack2x16float(splat.red_and_green), unpack2x16float(splat.blue_and_columns).x);
+fn shade(splat: Splat, sight: vec3f) -> vec4f {
+    return shade_white(splat, whiten(splat.footprint, sight.xy - splat.center));
 }
 
-// A splat made ready for the pixels near `origin`: its centre gives way to the whitened offset of that pixel.
+// The centre gives way to the whitened offset of the area's first pixel.
 alias Staged = Packed;
 
-fn stage(splat: Splat, origin: vec2f) -> Staged {
+fn stage(splat: Splat, area: Area) -> Staged {
     var staged = splat;
-    staged.center = whiten(splat.footprint, origin - splat.center);
+    staged.center = whiten(splat.footprint, area.low - splat.center);
     return pack_splat(staged);
 }
 
 fn stage_nothing() -> Staged {
-    return pack_splat(Splat(vec2f(), -FAR, 0u, vec3f(), 0u));
+    return pack_splat(Splat(vec2f(), vec3f(), -FAR, vec2u()));
 }
 
-// The colour, and log2_alpha(), at an offset from the origin that the splat was staged for.
-fn shade_staged(staged: Staged, offset: vec2f) -> vec4f {
-    let splat = unpack_splat(staged);
+fn shade_staged(staged: Staged, offset: vec2f, sight: vec3f) -> vec4f {
+    let splat = unpack_splat(staged, Packed());
     let across = fma(splat.footprint.xy, offset.xx, splat.center);
-    let down = fma(splat.footprint.z, offset.y, across.y);
-    return vec4f(color_of(splat), fma(-down, down, fma(-across.x, across.x, splat.log2_opacity)));
+    return shade_white(splat, vec2f(across.x, fma(splat.footprint.z, offset.y, across.y)));
 }
 
-// The first tile column, and one past the last.
 fn columns_of(splat: Splat) -> vec2u {
-    return vec2u(extractBits(splat.blue_and_columns, 16u, 8u), (splat.blue_and_columns >> 24u) + 1u);
+    return unpack_tiles(splat.color_and_columns.y >> 16u);
+}
+
+fn rows_in(splat: Splat, column: u32) -> vec2u {
+    let strip = tile_rect(vec2u(column, 0u));
+    return tiles_within(y_range(splat, vec2f(strip.low.x, strip.high.x)), 1u);
 }
 
 // The squared radius of the whitened footprint. It is negative for a splat too faint to hit anything.
@@ -103,7 +102,6 @@ fn reach_squared(splat: Splat) -> f32 {
     return splat.log2_opacity - frame.log2_threshold + REACH_MARGIN;
 }
 
-// Whether the footprint overlaps `rect`.
 fn reaches(splat: Splat, rect: Rect) -> bool {
     let f = splat.footprint;
     let low = rect.low - PIXEL_MARGIN - splat.center;
@@ -132,9 +130,9 @@ fn y_range(splat: Splat, strip: vec2f) -> vec2f {
     return splat.center.y + (sides * half_chord - f.y * x) / f.z + sides * PIXEL_MARGIN;
 }
 
-// The depth of a hit, before it is floored at zero. Explicit fma() leaves the compiler nothing to regroup.
-fn depth_at(splat: Splat, depth: SplatDepth, pixel: vec2f) -> f32 {
-    let offset = pixel - splat.center;
+// Explicit fma() leaves the compiler nothing to regroup.
+fn depth_at(splat: Splat, depth: SplatDepth, sight: vec3f) -> f32 {
+    let offset = sight.xy - splat.center;
     let z = fma(-depth.slope.y, offset.y, fma(-depth.slope.x, offset.x, 1.0));
     let thick = whiten(depth.thickness, offset);
     return depth.center_depth * z / fma(z, z, fma(thick.x, thick.x, fma(thick.y, thick.y, 1e-30)));
@@ -147,7 +145,6 @@ fn whitened_gradient(splat: Splat, gradient: vec2f) -> vec2f {
     return vec2f((gradient.x - y * f.y) / f.x, y);
 }
 
-// Bounds on the depth of the hits within `rect`: the least, which is never negative, and the greatest.
 fn depth_range(splat: Splat, depth: SplatDepth, rect: Rect) -> vec2f {
     let middle = 0.5 * (rect.low + rect.high) - splat.center;
     let extent = 0.5 * (rect.high - rect.low);

@@ -1,14 +1,13 @@
 // Lists the sorted splats in each column of tiles, with the span of rows that each reaches there.
 
 // uses common/bin
-// uses primitive/screen_gaussian
+// uses common/load_records
 
 const PARTS = COLUMN_PARTS;
 const AXIS = 0u;
 const OUTPUT = SPANS;
 
 @group(0) @binding(3) var<storage, read> ids: array<u32>;
-@group(0) @binding(4) var<storage, read> splats: array<Packed>;
 // A splat's id, then 16 bits each for its first row and for one past its last.
 @group(0) @binding(5) var<storage, read_write> spans: array<vec2u>;
 
@@ -18,11 +17,10 @@ fn items_of(segment: u32) -> vec2u {
 
 fn load_item(index: u32) -> Item {
     let id = ids[index];
-    return Item(id, columns_of(unpack_splat(splats[id])));
+    return Item(id, columns_of(load_splat(id)));
 }
 
 fn emit(id: u32, column: u32, position: u32) {
-    let strip = pixel_rect(vec2u(frame.band_origin.x + column, 0u) * TILE, vec2u(TILE));
-    let rows = tiles_within(y_range(unpack_splat(splats[id]), vec2f(strip.low.x, strip.high.x)), 1u);
+    let rows = rows_in(load_splat(id), column);
     spans[position] = vec2u(id, rows.x | (rows.y << 16u));
 }

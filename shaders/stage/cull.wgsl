@@ -1,14 +1,6 @@
 // Flags the splats of one chunk that reach the band.
 
-// uses primitive/gaussian_projection
-
 @group(0) @binding(4) var<storage, read_write> flags: array<u32>;
-
-fn is_visible(index: u32) -> bool {
-    // Most splats fail the first test, which reads half as much.
-    return sphere_may_reach(load_sphere(index), band_rect())
-        && reaches(project_footprint(see(load_gaussian(index))), band_rect());
-}
 
 @compute @workgroup_size(256)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {

@@ -4,7 +4,7 @@
 
 @group(0) @binding(2) var color: texture_2d<f32>;
 @group(0) @binding(3) var exact: texture_2d<f32>;
-@group(0) @binding(4) var values: texture_storage_2d<r32float, write>;
+@group(0) @binding(4) var values: texture_storage_2d<rgba32float, write>;
 
 @compute @workgroup_size(TILE, TILE)
 fn main(@builtin(global_invocation_id) id: vec3u) {

@@ -1,10 +1,7 @@
 // Writes the records and the sort key of each visible splat of one chunk. From here on a splat's id is its place
 // among the visible ones, which are still in file order.
 //
-// Constants: WITH_DEPTH, and BY_NEAREST to sort by a splat's nearest hit instead of by its centre.
-
-// uses common/spherical_harmonics
-// uses primitive/gaussian_projection
+// Constants: WHOLE_RECORD, and BY_NEAREST to sort by a splat's nearest hit instead of by its centre.
 
 @group(0) @binding(4) var<storage, read> visible: array<u32>;
 @group(0) @binding(5) var<storage, read_write> splats: array<Packed>;
@@ -12,21 +9,12 @@
 @group(0) @binding(7) var<storage, read_write> keys: array<u32>;
 @group(0) @binding(8) var<storage, read_write> ids: array<u32>;
 
-fn project(id: u32, index: u32) {
-    let gaussian = load_gaussian(index);
-    let seen = see(gaussian);
-    let color = color_towards(index, normalize(gaussian.position - frame.eye));
-    let splat = with_color_and_columns(project_footprint(seen), color);
-    splats[id] = pack_splat(splat);
-
-    var key = seen.z;
-    if WITH_DEPTH {
-        let depth = project_depth(seen, splat);
-        depths[id] = pack_depth(depth);
-        key = select(key, depth.nearest, BY_NEAREST);
+fn store(id: u32, projected: Projected) {
+    splats[id] = projected.first;
+    if WHOLE_RECORD {
+        depths[id] = projected.second;
     }
-    // Floats that are not negative sort as their bits do.
-    keys[id] = bitcast<u32>(abs(key));
+    keys[id] = select(projected.global_key, sortable(projected.nearest), BY_NEAREST);
     ids[id] = id;
 }
 
@@ -37,7 +25,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroup
         // For a splat of an earlier chunk this wraps, and so fails the test too.
         let index = visible[id] - chunk.first;
         if index < chunk.len {
-            project(id, index);
+            store(id, project(index));
         }
     }
 }

@@ -16,55 +16,38 @@
 //   rewind(), has_batch() -> bool
 //   next_batch() -> u32          fills the batch, and returns its length
 
+// uses common/load_records
 // uses common/pixel
-// uses primitive/screen_gaussian
 
 const SUB_TILE = vec2u(8u, 4u);
 const BATCH = 32u;
 // Splats are visited in fours, whose work overlaps.
 const STEP = 4u;
 
-// Values of frame.view.
-const TILES = 1u;
-const OVERDRAW = 2u;
-const TESTED = 3u;
-
 @group(0) @binding(2) var<storage, read> schedule: array<vec4u>;
 @group(0) @binding(3) var<storage, read> entries: array<u32>;
-@group(0) @binding(4) var<storage, read> splats: array<Packed>;
-@group(0) @binding(5) var<storage, read> depths: array<Packed>;
 @group(0) @binding(6) var color: texture_storage_2d<rgba32float, write>;
-@group(0) @binding(7) var values: texture_storage_2d<r32float, write>;
+@group(0) @binding(7) var values: texture_storage_2d<rgba32float, write>;
 
 // The tile's range of `entries`, and the workgroup's pixels.
 var<private> list: vec2u;
-var<private> area: Rect;
+var<private> area: Area;
 var<private> batch_len: u32;
-
-fn load_splat(id: u32) -> Splat {
-    return unpack_splat(splats[id]);
-}
-
-fn load_depth(id: u32) -> SplatDepth {
-    return unpack_depth(depths[id]);
-}
 
 // Where this thread's pixel p lies among the workgroup's.
 fn pixel_offset(p: u32) -> vec2u {
     return vec2u(thread % SUB_TILE.x, thread / SUB_TILE.x + p * SUB_TILE.y);
 }
 
-fn store(pixel: Pixel) {
-    let position = vec2u(pixel.center);
+fn store(p: u32, position: vec2u) {
     if any(position >= frame.image_size) {
         return;
     }
+    let pixel = pixels[p];
     textureStore(color, position, vec4f(pixel.color + pixel.transmittance * frame.background, 1.0 - pixel.transmittance));
-    if COUNTING {
-        var value = list.y - list.x;
-        value = select(value, pixel.blended, frame.view == OVERDRAW);
-        value = select(value, pixel.tested, frame.view == TESTED);
-        textureStore(values, position, vec4f(f32(value)));
+    if COUNTING || MOMENTS {
+        let listed = select(0u, list.y - list.x, any(pixel.sight != vec3f()));
+        textureStore(values, position, vec4f(view_value(p, listed), 0.0));
     }
 }
 
@@ -81,7 +64,7 @@ fn main(invocation: Invocation) {
         return;
     }
     list = job.xy;
-    area = pixel_rect(origin, size);
+    area = survey(pixel_rect(origin, size));
     for (var i = 0u; i < STACK; i++) {
         pixels[i] = new_pixel(origin + pixel_offset(i));
     }
@@ -102,6 +85,6 @@ fn main(invocation: Invocation) {
     }
 
     for (var i = 0u; i < STACK; i++) {
-        store(pixels[i]);
+        store(i, origin + pixel_offset(i));
     }
 }

@@ -102,6 +102,24 @@ impl Camera {
         self.distortion.fold_radius().min(if self.lens == Lens::Fisheye { PI } else { f64::INFINITY })
     }
 
+    /// A radius like [`radius_limit`](Self::radius_limit) that no ray of the image reaches.
+    pub(crate) fn widest_radius(&self) -> f64 {
+        // Radial distortion puts the widest ray in a corner. The other terms are small and smooth.
+        const STEPS: u32 = 4;
+        const MARGIN: f64 = 1.1;
+        // The polynomial's ninth power of this is still an f32.
+        const WIDEST_DISTORTED: f64 = 1e3;
+        let limit = self.radius_limit();
+        let along = (0..=STEPS).map(|step| f64::from(step) / f64::from(STEPS));
+        let border = along.flat_map(|at| [[at, 0.0], [at, 1.0], [0.0, at], [1.0, at]]);
+        let radii = border.map(|at| {
+            let point = (DVec2::from(at) * self.size() - self.principal_point) / self.focal;
+            if self.distortion.is_none() { Some(point) } else { self.distortion.invert(point, limit) }
+                .map_or(WIDEST_DISTORTED, DVec2::length)
+        });
+        limit.min(MARGIN * radii.fold(0.0, f64::max))
+    }
+
     /// The pixels in a radian along the axis. It sizes the filter under the lenses that are not pinholes.
     pub(crate) fn mean_focal(&self) -> f64 {
         if self.lens == Lens::Equirect { f64::from(self.width) / TAU } else { self.focal.x.midpoint(self.focal.y) }

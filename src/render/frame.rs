@@ -2,16 +2,17 @@
 
 use std::collections::VecDeque;
 
-use wgpu::TextureFormat::{R32Float, Rgba32Float};
+use wgpu::TextureFormat::Rgba32Float;
 
-use super::bands::Bands;
+use super::bands::{Bands, TILE};
 use super::outcome::Submission;
 use super::pipeline::Target;
 use crate::gpu::Readback;
-use crate::{Error, Gpu, Picture, Result, View};
+use crate::{Error, Gpu, Picture, Result, TileMask, View};
 
 /// The most that is copied to the host at a time, which keeps a large picture within the limit on buffers.
 const STRIP_BYTES: u32 = 64 << 20;
+const TEXEL_BYTES: u32 = 16;
 
 /// The textures that [`Renderer::draw`](super::Renderer::draw) draws into. They take the size of each camera.
 #[derive(Debug)]
@@ -34,8 +35,8 @@ impl Frame {
         &self.target.color
     }
 
-    /// The values of the view that was drawn, in the red channel of a 32-bit float texture.
-    /// [`View::Color`] leaves them as they were.
+    /// The values of the view that was drawn, as `Rgba32Float`: in red, or in red, green and blue.
+    /// [`View::LastSplat`] is red + 65536 × green − 1. After [`View::Color`] neither they nor their size mean anything.
     pub fn values(&self) -> &wgpu::TextureView {
         &self.target.values
     }
@@ -52,17 +53,20 @@ impl Frame {
 
     /// The GPU memory that the textures take, in bytes.
     pub fn gpu_bytes(&self) -> u64 {
-        let Target { size: [width, height], color, values, exact } = &self.target;
-        let pixel_bytes: u32 = [color, values].into_iter().chain(exact).map(|view| texel_bytes(view.texture())).sum();
-        u64::from(*width) * u64::from(*height) * u64::from(pixel_bytes)
+        let Target { color, values, exact, .. } = &self.target;
+        let textures = [color, values].into_iter().chain(exact).map(wgpu::TextureView::texture);
+        textures.map(|texture| u64::from(texture.width()) * u64::from(texture.height() * TEXEL_BYTES)).sum()
     }
 
     /// Makes the textures that a draw of this size and view needs.
     pub(super) fn prepare(&mut self, size: [u32; 2], view: View) -> Result<()> {
         check_size(&self.gpu, size)?;
         let mut target = if size == self.size() { self.target.clone() } else { new_target(&self.gpu, size) };
-        target.exact = (view == View::OrderError)
-            .then(|| target.exact.take().unwrap_or_else(|| new_texture(&self.gpu, size, Rgba32Float)));
+        target.exact =
+            (view == View::OrderError).then(|| target.exact.take().unwrap_or_else(|| new_texture(&self.gpu, size)));
+        if view != View::Color && target.values.texture().size() != target.color.texture().size() {
+            target.values = new_texture(&self.gpu, size);
+        }
         // Keep the old textures if there was no memory for the new.
         self.gpu.check()?;
         if size != self.size() {
@@ -72,25 +76,33 @@ impl Frame {
         Ok(())
     }
 
+    pub(super) fn write_mask(&self, mask: &TileMask) {
+        let word = |tiles: &[bool]| tiles.iter().rfold(0, |word, &drawn| word << 1 | u32::from(drawn));
+        let words: Vec<u32> = mask.tiles().chunks(32).map(word).collect();
+        self.gpu.queue().write_buffer(&self.target.mask, 0, bytemuck::cast_slice(&words));
+    }
+
     /// Copies the picture to the host, and waits for it.
     pub(super) fn read(&self, view: View) -> Result<Picture> {
         let [width, height] = self.size();
-        let texels =
-            self.read_texels(self.color(), |[red, green, blue, alpha]: [f32; 4]| ([red, green, blue], alpha))?;
-        let (color, alpha) = texels.into_iter().unzip();
-        let values =
-            if view == View::Color { Vec::new() } else { self.read_texels(self.values(), |value: f32| value.into())? };
-        Ok(Picture { width, height, color, alpha, view, values })
+        let mut picture = Picture { width, height, color: Vec::new(), alpha: Vec::new(), view, values: Vec::new() };
+        self.read_texels(self.color(), |[red, green, blue, alpha]| {
+            picture.color.push([red, green, blue]);
+            picture.alpha.push(alpha);
+        })?;
+        if view != View::Color {
+            self.read_texels(self.values(), |texel| picture.values.extend(&decode(view, texel)[..view.channels()]))?;
+        }
+        Ok(picture)
     }
 
-    fn read_texels<T: bytemuck::Pod, U>(&self, view: &wgpu::TextureView, convert: fn(T) -> U) -> Result<Vec<U>> {
+    fn read_texels(&self, view: &wgpu::TextureView, mut take: impl FnMut([f32; 4])) -> Result<()> {
         let ([width, height], texture) = (self.size(), view.texture());
-        let row_bytes = (width * texel_bytes(texture)).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let row_bytes = (width * TEXEL_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let strip_rows = STRIP_BYTES / row_bytes;
-        let mut pixels = Vec::with_capacity(width as usize * height as usize);
         for y in (0..height).step_by(strip_rows as usize) {
             let rows = strip_rows.min(height - y);
-            let strip: Vec<T> = Readback::fetch(&self.gpu, (rows * row_bytes).into(), |encoder, buffer| {
+            let strip: Vec<[f32; 4]> = Readback::fetch(&self.gpu, (rows * row_bytes).into(), |encoder, buffer| {
                 let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
                 encoder.copy_texture_to_buffer(
                     wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y, z: 0 }, ..texture.as_image_copy() },
@@ -98,10 +110,20 @@ impl Frame {
                     wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 },
                 );
             })?;
-            let texels = strip.chunks(row_bytes as usize / size_of::<T>()).flat_map(|row| &row[..width as usize]);
-            pixels.extend(texels.copied().map(convert));
+            let texels = strip.chunks((row_bytes / TEXEL_BYTES) as usize).flat_map(|row| &row[..width as usize]);
+            texels.copied().for_each(&mut take);
         }
-        Ok(pixels)
+        Ok(())
+    }
+}
+
+/// The channels of a view, from a texel of [`Frame::values`]. Those that the view lacks are zero.
+pub(super) fn decode(view: View, texel: [f32; 4]) -> [f64; 3] {
+    let [red, green, blue, _] = texel.map(f64::from);
+    match view {
+        View::LastSplat => [red + 65536.0 * green - 1.0, 0.0, 0.0],
+        _ if view.channels() == 1 => [red, 0.0, 0.0],
+        _ => [red, green, blue],
     }
 }
 
@@ -115,15 +137,13 @@ pub(super) fn check_size(gpu: &Gpu, [width, height]: [u32; 2]) -> Result<()> {
     Ok(())
 }
 
-fn texel_bytes(texture: &wgpu::Texture) -> u32 {
-    texture.format().block_copy_size(None).expect("a colour format has a size")
-}
-
 fn new_target(gpu: &Gpu, size: [u32; 2]) -> Target {
-    Target { size, color: new_texture(gpu, size, Rgba32Float), values: new_texture(gpu, size, R32Float), exact: None }
+    let tiles: u64 = size.map(|side| u64::from(side.div_ceil(TILE))).iter().product();
+    let mask = gpu.storage("mask", tiles.div_ceil(8));
+    Target { size, color: new_texture(gpu, size), values: new_texture(gpu, [1, 1]), mask, exact: None }
 }
 
-fn new_texture(gpu: &Gpu, [width, height]: [u32; 2], format: wgpu::TextureFormat) -> wgpu::TextureView {
+fn new_texture(gpu: &Gpu, [width, height]: [u32; 2]) -> wgpu::TextureView {
     use wgpu::TextureUsages as Usage;
     let descriptor = wgpu::TextureDescriptor {
         label: Some("frame"),
@@ -131,7 +151,7 @@ fn new_texture(gpu: &Gpu, [width, height]: [u32; 2], format: wgpu::TextureFormat
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
-        format,
+        format: Rgba32Float,
         usage: Usage::STORAGE_BINDING | Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST,
         view_formats: &[],
     };

@@ -7,7 +7,7 @@ use half::f16;
 use rayon::prelude::*;
 
 use crate::scene::SceneTraits;
-use crate::{Error, Extent, Gpu, Result, Scene, Splat};
+use crate::{Error, Extent, Gpu, Result, Scene, Splat, Triangle};
 
 /// How far below a splat's largest standard deviation the other two can be stored, in powers of two.
 pub(super) const SCALE_OCTAVES: u32 = 48;
@@ -15,10 +15,11 @@ pub(super) const SCALE_OCTAVES: u32 = 48;
 const UPLOAD_BATCH: usize = 1 << 16;
 /// The size of a `vec4u`, the unit of a chunk.
 const QUAD: usize = 16;
+const TRIANGLE_QUADS: usize = 4;
 
 /// Where a chunk's planes start, in `vec4u`s.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 struct ChunkLayout {
     first: u32,
     len: u32,
@@ -36,36 +37,49 @@ pub(super) struct Chunk {
     pub(super) data: wgpu::Buffer,
 }
 
-/// A scene in GPU memory: 40 bytes a splat, and 96 more at SH degree 3.
+/// A scene in GPU memory: 40 bytes a splat, and 96 more at SH degree 3; or 64 bytes a triangle.
 #[derive(Debug)]
 pub struct GpuScene {
     /// Never empty.
     pub(super) chunks: Vec<Chunk>,
     /// Positions are stored relative to its centre, so that f32 serves a scene far from its file's origin.
     pub(super) extent: Extent,
-    pub(super) traits: SceneTraits,
+    /// Only where a file index is not simply the place in the scene.
+    pub(super) file_indices: wgpu::Buffer,
+    pub(super) has_file_indices: bool,
+    pub(crate) traits: SceneTraits,
 }
 
 impl GpuScene {
     /// Packs `scene` and copies it to the GPU.
     pub fn upload(gpu: &Gpu, scene: &Scene) -> Result<Self> {
-        let len = scene.splats().len();
+        let len = scene.len();
         // A frame keeps one flag for each splat in a single binding.
         let most = gpu.max_binding() / 4;
         if len as u64 > most {
             return Err(Error::TooLarge(format!("the scene has {len} splats, and this GPU can draw {most}")));
         }
         let extent = scene.extent();
-        let pair_bytes = QUAD * (5 + 2 * sh_stride(scene));
+        let pair_bytes = QUAD * if scene.is_mesh() { 2 * TRIANGLE_QUADS } else { 5 + 2 * sh_stride(scene) };
         let chunk_len = 2 * (gpu.max_binding() as usize / pair_bytes);
+        let upload = if scene.is_mesh() { upload_triangles } else { upload_splats };
         let chunks = (0..len.max(1))
             .step_by(chunk_len)
-            .map(|first| upload_chunk(gpu, scene, extent.center, first..len.min(first + chunk_len)))
+            .map(|first| upload(gpu, scene, extent.center, first..len.min(first + chunk_len)))
             .collect::<Result<_>>()?;
-        Ok(Self { chunks, extent, traits: scene.traits() })
+
+        let of_triangles = scene.triangles().iter().map(|triangle| triangle.file_index);
+        let indices = scene.splats().iter().map(Splat::file_index).chain(of_triangles);
+        let has_file_indices = !indices.clone().eq(0..len as u32);
+        let indices: Vec<u32> = if has_file_indices { indices.collect() } else { Vec::new() };
+        let file_indices = gpu.storage("file indices", 4 * indices.len() as u64);
+        gpu.queue().write_buffer(&file_indices, 0, bytemuck::cast_slice(&indices));
+        gpu.queue().submit([]);
+        gpu.finish()?;
+        Ok(Self { chunks, extent, file_indices, has_file_indices, traits: scene.traits() })
     }
 
-    /// The number of splats.
+    /// The number of splats or triangles.
     pub fn len(&self) -> usize {
         self.chunks.iter().map(|chunk| chunk.len as usize).sum()
     }
@@ -77,7 +91,7 @@ impl GpuScene {
 
     /// The GPU memory that the scene takes, in bytes.
     pub fn gpu_bytes(&self) -> u64 {
-        self.chunks.iter().map(|chunk| chunk.data.size()).sum()
+        self.chunks.iter().map(|chunk| chunk.data.size()).sum::<u64>() + self.file_indices.size()
     }
 }
 
@@ -86,7 +100,7 @@ fn sh_stride(scene: &Scene) -> usize {
     3 * (scene.sh_len() / 3).div_ceil(8)
 }
 
-fn upload_chunk(gpu: &Gpu, scene: &Scene, origin: DVec3, range: Range<usize>) -> Result<Chunk> {
+fn upload_splats(gpu: &Gpu, scene: &Scene, origin: DVec3, range: Range<usize>) -> Result<Chunk> {
     let (len, stride) = (range.len(), sh_stride(scene));
     let (shapes, colors, sh) = (len, 2 * len, 2 * len + len.div_ceil(2));
     let data = gpu.storage("scene", (QUAD * (sh + len * stride)) as u64);
@@ -110,7 +124,6 @@ fn upload_chunk(gpu: &Gpu, scene: &Scene, origin: DVec3, range: Range<usize>) ->
     }
     let [first, len, shapes, colors, sh, sh_stride] = [range.start, len, shapes, colors, sh, stride].map(|n| n as u32);
     let layout = gpu.uniform("chunk", &ChunkLayout { first, len, shapes, colors, sh, sh_stride });
-    gpu.finish()?;
     Ok(Chunk { len, layout, data })
 }
 
@@ -127,4 +140,30 @@ fn pack(splat: &Splat, origin: DVec3) -> ([f32; 4], [u16; 8]) {
 
 fn pack_color(splat: &Splat) -> [f16; 4] {
     splat.color.extend(0.0).to_array().map(|channel| f16::from_f32(channel).clamp(f16::MIN, f16::MAX))
+}
+
+fn upload_triangles(gpu: &Gpu, scene: &Scene, origin: DVec3, range: Range<usize>) -> Result<Chunk> {
+    let data = gpu.storage("scene", (QUAD * TRIANGLE_QUADS * range.len()) as u64);
+    for (batch, triangles) in scene.triangles()[range.clone()].chunks(UPLOAD_BATCH).enumerate() {
+        let packed: Vec<_> = triangles.par_iter().map(|triangle| pack_triangle(triangle, origin)).collect();
+        gpu.finish()?;
+        let offset = QUAD * TRIANGLE_QUADS * batch * UPLOAD_BATCH;
+        gpu.queue().write_buffer(&data, offset as u64, bytemuck::cast_slice(&packed));
+        gpu.queue().submit([]);
+    }
+    let (first, len) = (range.start as u32, range.len() as u32);
+    Ok(Chunk { len, layout: gpu.uniform("chunk", &ChunkLayout { first, len, ..ChunkLayout::default() }), data })
+}
+
+/// As `shaders/primitive/triangle.wgsl` unpacks it.
+fn pack_triangle(triangle: &Triangle, origin: DVec3) -> [[u32; 4]; TRIANGLE_QUADS] {
+    const CHANNEL_STEPS: f32 = 1020.0;
+    let channels =
+        |values: [f32; 3]| values.iter().rfold(0, |word, value| word << 10 | (value * CHANNEL_STEPS + 0.5) as u32);
+    let [a, b, c] = [0, 1, 2].map(|corner| {
+        let [x, y, z] = (triangle.positions[corner] - origin).as_vec3().to_array().map(f32::to_bits);
+        let [red, green, blue, _] = triangle.colors[corner];
+        [x, y, z, channels([red, green, blue])]
+    });
+    [a, b, c, [channels(triangle.colors.map(|color| color[3])), 0, 0, 0]]
 }

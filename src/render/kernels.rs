@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 
 use super::bands::MAX_BAND_SIDE;
-use super::variant::{ROW_PARTS, Variant, bin_shader, scene_shader};
+use super::variant::{Geometry, ROW_PARTS, Variant, bin_shader};
 use crate::Gpu;
 use crate::gpu::{Kernel, Shader};
 use crate::parallel::{Primitives, Tier};
@@ -19,8 +19,8 @@ pub(super) struct BinKernels {
 }
 
 impl BinKernels {
-    fn new(gpu: &Gpu, tier: Tier, name: &'static str) -> Self {
-        let kernel = |entry, bins| Kernel::new(gpu, &bin_shader(tier, name, bins), entry);
+    fn new(gpu: &Gpu, shader: &Shader) -> Self {
+        let kernel = |entry, bins: u32| Kernel::new(gpu, &shader.clone().constant("BINS", bins), entry);
         Self { count: kernel("count", MAX_BAND_SIDE), fill: [2, 1].map(|share| kernel("fill", MAX_BAND_SIDE / share)) }
     }
 
@@ -33,17 +33,27 @@ impl BinKernels {
 #[derive(Debug)]
 pub(super) struct CommonKernels {
     pub(super) primitives: Primitives,
-    pub(super) cull: Kernel,
-    pub(super) bin_columns: BinKernels,
     pub(super) bin_rows: BinKernels,
     pub(super) schedule: Kernel,
     pub(super) order_error: Kernel,
 }
 
+/// The kernels that every order and view of one primitive and lens uses.
+#[derive(Debug)]
+pub(super) struct GeometryKernels {
+    pub(super) survey: Option<Kernel>,
+    pub(super) cull: Kernel,
+    pub(super) bin_columns: BinKernels,
+}
+
+/// Kernels that several variants share, which whichever needs them first compiles.
+type Shared<T> = Arc<OnceLock<Arc<T>>>;
+
 /// All that a frame of one variant needs.
 #[derive(Debug)]
 pub(super) struct Kernels {
     pub(super) common: Arc<CommonKernels>,
+    pub(super) geometry: Arc<GeometryKernels>,
     pub(super) project: Kernel,
     pub(super) rasterize: Kernel,
 }
@@ -54,7 +64,8 @@ struct LazyKernels {
     gpu: Gpu,
     tier: Tier,
     variant: Variant,
-    common: Arc<OnceLock<Arc<CommonKernels>>>,
+    common: Shared<CommonKernels>,
+    geometry: Shared<GeometryKernels>,
     compiled: OnceLock<Kernels>,
 }
 
@@ -63,6 +74,9 @@ impl LazyKernels {
         let Self { gpu, tier, variant, .. } = self;
         self.compiled.get_or_init(|| Kernels {
             common: Arc::clone(self.common.get_or_init(|| Arc::new(CommonKernels::new(gpu, *tier)))),
+            geometry: Arc::clone(
+                self.geometry.get_or_init(|| Arc::new(GeometryKernels::new(gpu, *tier, variant.geometry))),
+            ),
             project: Kernel::new(gpu, &variant.project_shader(), "main"),
             rasterize: Kernel::new(gpu, &variant.rasterize_shader(*tier), "main"),
         })
@@ -73,12 +87,20 @@ impl CommonKernels {
     fn new(gpu: &Gpu, tier: Tier) -> Self {
         let primitives = Primitives::supported(gpu, tier);
         primitives.compile_for_frames();
-        let [bin_columns, bin_rows] =
-            ["stage/bin_columns", "stage/bin_rows"].map(|name| BinKernels::new(gpu, tier, name));
-        let cull = Kernel::new(gpu, &scene_shader("stage/cull"), "main");
+        let bin_rows = BinKernels::new(gpu, &bin_shader(tier, "stage/bin_rows"));
         let schedule = Kernel::new(gpu, &Shader::new("stage/schedule").constant("ROW_PARTS", ROW_PARTS), "main");
         let order_error = Kernel::new(gpu, &Shader::new("stage/order_error"), "main");
-        Self { primitives, cull, bin_columns, bin_rows, schedule, order_error }
+        Self { primitives, bin_rows, schedule, order_error }
+    }
+}
+
+impl GeometryKernels {
+    fn new(gpu: &Gpu, tier: Tier, geometry: Geometry) -> Self {
+        Self {
+            survey: geometry.needs_survey().then(|| Kernel::new(gpu, &geometry.survey_shader(tier), "main")),
+            cull: Kernel::new(gpu, &geometry.cull_shader(), "main"),
+            bin_columns: BinKernels::new(gpu, &geometry.bin_columns_shader(tier)),
+        }
     }
 }
 
@@ -86,14 +108,22 @@ impl CommonKernels {
 pub(super) struct KernelCache {
     gpu: Gpu,
     tier: Tier,
-    common: Arc<OnceLock<Arc<CommonKernels>>>,
+    common: Shared<CommonKernels>,
+    geometries: HashMap<Geometry, Shared<GeometryKernels>>,
     variants: HashMap<Variant, Arc<LazyKernels>>,
     compilers: HashMap<Variant, JoinHandle<()>>,
 }
 
 impl KernelCache {
     pub(super) fn new(gpu: &Gpu, tier: Tier) -> Self {
-        Self { gpu: gpu.clone(), tier, common: Arc::default(), variants: HashMap::new(), compilers: HashMap::new() }
+        Self {
+            gpu: gpu.clone(),
+            tier,
+            common: Arc::default(),
+            geometries: HashMap::new(),
+            variants: HashMap::new(),
+            compilers: HashMap::new(),
+        }
     }
 
     /// Blocks until the kernels are compiled.
@@ -114,7 +144,8 @@ impl KernelCache {
     fn lazy(&mut self, variant: Variant) -> &Arc<LazyKernels> {
         self.variants.entry(variant).or_insert_with(|| {
             let (gpu, tier, common) = (self.gpu.clone(), self.tier, Arc::clone(&self.common));
-            Arc::new(LazyKernels { gpu, tier, variant, common, compiled: OnceLock::new() })
+            let geometry = Arc::clone(self.geometries.entry(variant.geometry).or_default());
+            Arc::new(LazyKernels { gpu, tier, variant, common, geometry, compiled: OnceLock::new() })
         })
     }
 }

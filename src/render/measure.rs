@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use wgpu::BindingResource::TextureView;
 
-use super::Frame;
+use super::frame::{Frame, decode};
 use crate::gpu::{Gpu, Job, Kernel, Readback, Shader};
 use crate::{Difference, Heatmap, Result, View};
 
@@ -156,16 +156,6 @@ impl Measure {
             fit: questions.fit.map(fit).transpose()?,
             probed: questions.probe.map(|(view, ..)| (view, decode(view, totals.probed))),
         }))
-    }
-}
-
-/// The channels of a view, from a texel of [`Frame::values`]. Those that the view lacks are zero.
-pub(super) fn decode(view: View, texel: [f32; 4]) -> [f64; 3] {
-    let [red, green, blue, _] = texel.map(f64::from);
-    match view {
-        View::LastSplat => [red + 65536.0 * green - 1.0, 0.0, 0.0],
-        _ if view.channels() == 1 => [red, 0.0, 0.0],
-        _ => [red, green, blue],
     }
 }
 

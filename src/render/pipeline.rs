@@ -15,6 +15,8 @@ use crate::{Gpu, Result};
 
 /// Workgroups enough to fill a large GPU, for a stage whose length only the GPU knows. Their threads loop.
 const LOOPING_WORKGROUPS: u32 = 4096;
+/// The size of an `Area` in `shaders/common/rays.wgsl`.
+const AREA_BYTES: u64 = 48;
 
 /// A named step of the frame.
 pub(super) type Stage = (&'static str, Job);
@@ -25,6 +27,8 @@ pub(super) struct Target {
     pub(super) size: [u32; 2],
     pub(super) color: wgpu::TextureView,
     pub(super) values: wgpu::TextureView,
+    /// A bit for each tile, which says whether to draw it when there is a mask.
+    pub(super) mask: wgpu::Buffer,
     /// The same picture in exact order, when `values` is to be the difference from it.
     pub(super) exact: Option<wgpu::TextureView>,
 }
@@ -52,18 +56,23 @@ impl Pipeline {
         variant: Variant,
         target: &Target,
     ) -> Result<Self> {
-        let (common, primitives) = (&kernels.common, &kernels.common.primitives);
+        let (common, geometry, primitives) = (&kernels.common, &kernels.geometry, &kernels.common.primitives);
         let tiles = Bands::largest(target.size);
         let (column_cells, tile_cells) = (tiles.x * COLUMN_PARTS, tiles.element_product() * ROW_PARTS);
         let column_offsets = gpu.storage("column offsets", 4 * u64::from(column_cells));
         let tile_offsets = gpu.storage("tile offsets", 4 * u64::from(tile_cells));
         let schedule = gpu.storage("schedule", 16 * u64::from(tiles.element_product()));
+        let surveyed = if geometry.survey.is_some() { tiles.element_product() } else { 1 };
+        let tile_areas = gpu.storage("tile areas", AREA_BYTES * u64::from(surveyed));
 
         let mut everywhere = buffers.bindings().to_vec();
         everywhere.extend(Kernel::bind([
             ("column_offsets", &column_offsets),
             ("tile_offsets", &tile_offsets),
             ("schedule", &schedule),
+            ("tile_areas", &tile_areas),
+            ("mask", &target.mask),
+            ("file_indices", &scene.file_indices),
         ]));
         everywhere.extend([("color", TextureView(&target.color)), ("values", TextureView(&target.values))]);
         let job = |kernel: &Kernel, own: &[Binding<'_>], workgroups: [u32; 2]| {
@@ -84,13 +93,13 @@ impl Pipeline {
         let spare = Pairs::new(&buffers.spare_keys, &buffers.spare_ids);
         let projectors = buffers.capacity[VISIBLE].div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS);
         let bin_columns = [
-            columns(&common.bin_columns.count),
+            columns(&geometry.bin_columns.count),
             primitives.scan(&column_offsets, column_cells, counter(SPANS))?,
-            columns(common.bin_columns.fill(tiles.x)),
+            columns(geometry.bin_columns.fill(tiles.x)),
         ];
         let rasterizers = tiles * TILE / (SUB_TILE * UVec2::new(1, variant.stack()));
         let mut stages = vec![
-            ("cull", per_chunk(&common.cull, &|chunk| chunk.len.div_ceil(WORKGROUP))),
+            ("cull", per_chunk(&geometry.cull, &|chunk| chunk.len.div_ceil(WORKGROUP))),
             (
                 "compact",
                 primitives.compact_flags(&buffers.flags, scene.len() as u32, &buffers.visible, counter(VISIBLE))?,
@@ -104,10 +113,13 @@ impl Pipeline {
             ("schedule", job(&common.schedule, &[], [tiles.x, 1])),
             ("rasterize", job(&kernels.rasterize, &[], rasterizers.into())),
         ];
+        if let Some(survey) = &geometry.survey {
+            stages.insert(0, ("survey", job(survey, &[], tiles.into())));
+        }
         if let Some(exact) = &target.exact {
             stages.push(("order error", job(&common.order_error, &[("exact", TextureView(exact))], tiles.into())));
         }
-        let table_bytes = column_offsets.size() + tile_offsets.size() + schedule.size();
+        let table_bytes = column_offsets.size() + tile_offsets.size() + schedule.size() + tile_areas.size();
         Ok(Self { scene: scene.chunks[0].data.clone(), variant, target: target.clone(), stages, table_bytes })
     }
 }

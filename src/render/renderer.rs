@@ -11,7 +11,8 @@ use super::variant::Variant;
 use super::{Frame, FrameStats, GpuScene, Outcome};
 use crate::gpu::Readback;
 use crate::parallel::Tier;
-use crate::{Camera, Error, Gpu, Options, Order, Picture, Result, View};
+use crate::scene::SceneTraits;
+use crate::{Camera, Error, Gpu, Options, Picture, Result, View};
 
 /// Enough for two compared orders, each with its order error.
 const KEPT_PIPELINES: usize = 4;
@@ -79,14 +80,18 @@ impl Renderer {
         let options = &options.resolve(camera, scene.traits)?;
         frame.prepare([camera.width, camera.height], options.view)?;
         self.grow_buffers(scene)?;
+        if let Some(mask) = &options.mask {
+            frame.write_mask(mask);
+        }
 
+        let variant = Variant::new(camera, options);
         let shown = frame.target.clone();
         let exact = shown.exact.clone().map(|color| Target { color, exact: None, ..shown.clone() });
         let pictures =
-            exact.map(|target| (Order::Exact, target, false)).into_iter().chain([(options.order, shown, true)]);
+            exact.map(|target| (variant.in_exact_order(), target, false)).into_iter().chain([(variant, shown, true)]);
         let mut submissions = Vec::new();
-        for (order, target, is_shown) in pictures {
-            let pipeline = self.pipeline(scene, Variant::new(order, options.view), &target)?;
+        for (variant, target, is_shown) in pictures {
+            let pipeline = self.pipeline(scene, variant, &target)?;
             for &band in &frame.bands.list {
                 let uniforms = FrameUniforms::new(scene, camera, options, band, self.buffers.capacity);
                 submissions.push(self.submit(pipeline, &uniforms, band, is_shown));
@@ -126,12 +131,19 @@ impl Renderer {
         Ok(Some(Outcome::Complete(stats)))
     }
 
-    /// Whether the shaders for these options are compiled, so that [`draw`](Self::draw) will not block.
+    /// Whether the shaders for such a picture are compiled, so that [`draw`](Self::draw) will not block.
     /// If they are not, this starts compiling them in the background.
-    pub fn is_ready(&mut self, options: &Options) -> bool {
-        let exact_ready =
-            options.view != View::OrderError || self.kernels.is_ready(Variant::new(Order::Exact, options.view));
-        self.kernels.is_ready(Variant::new(options.order, options.view)) && exact_ready
+    pub fn is_ready(&mut self, scene: &GpuScene, camera: &Camera, options: &Options) -> bool {
+        self.is_ready_for(scene.traits, camera, options)
+    }
+
+    /// The same, for a scene that need not be on the GPU yet.
+    pub(crate) fn is_ready_for(&mut self, scene: SceneTraits, camera: &Camera, options: &Options) -> bool {
+        // A draw that fails does so at once.
+        let Ok(options) = options.resolve(camera, scene) else { return true };
+        let variant = Variant::new(camera, &options);
+        let exact_ready = options.view != View::OrderError || self.kernels.is_ready(variant.in_exact_order());
+        self.kernels.is_ready(variant) && exact_ready
     }
 
     /// Whether to fill in [`FrameStats::stages`]. It is off at first, since it slows a frame a little.

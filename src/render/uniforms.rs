@@ -4,7 +4,7 @@ use super::bands::{Band, Bands};
 use super::buffers::Counts;
 use super::gpu_scene::GpuScene;
 use crate::options::Resolved;
-use crate::{Camera, Order, View};
+use crate::{Camera, Order, SortKey, View};
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -28,7 +28,17 @@ pub(super) struct FrameUniforms {
     queue_size: u32,
     view: u32,
     least_depth: f32,
-    padding: [u32; 2],
+    sort_by_distance: u32,
+    hardness: f32,
+    radial: [f32; 4],
+    tangential: [f32; 2],
+    thin_prism: [f32; 2],
+    radius_limit: f32,
+    widest_radius: f32,
+    mean_focal: f32,
+    has_mask: u32,
+    has_file_indices: u32,
+    padding: [u32; 3],
 }
 
 impl FrameUniforms {
@@ -56,14 +66,31 @@ impl FrameUniforms {
             capacity,
             queue_size: if let Order::Queue(size) = options.order { size } else { 1 },
             view: match options.view {
+                View::Color | View::OrderError => 0,
                 View::Tiles => 1,
                 View::Overdraw => 2,
                 View::Tested => 3,
-                _ => 0,
+                View::Alpha => 4,
+                View::Depth => 5,
+                View::Distortion => 6,
+                View::ColorDistortion => 7,
+                View::DepthMoment => 8,
+                View::ColorMoment => 9,
+                View::LastSplat => 10,
             },
             // The keys span 32 octaves, which this centres on the scene's size.
             least_depth: (scene.extent.radius / 65536.0).clamp(1e-30, 1e20) as f32,
-            padding: [0; 2],
+            sort_by_distance: (options.sort_key == SortKey::Distance).into(),
+            hardness: options.hardness,
+            radial: camera.distortion.radial.map(|term| term as f32),
+            tangential: camera.distortion.tangential.map(|term| term as f32),
+            thin_prism: camera.distortion.thin_prism.map(|term| term as f32),
+            radius_limit: camera.radius_limit().min(1e30) as f32,
+            widest_radius: camera.widest_radius() as f32,
+            mean_focal: camera.mean_focal() as f32,
+            has_mask: options.mask.is_some().into(),
+            has_file_indices: scene.has_file_indices.into(),
+            padding: [0; 3],
         }
     }
 }
@@ -107,7 +134,8 @@ mod tests {
         assert_layout! {
             "Frame", FrameUniforms, camera_from_world, eye, near, focal, principal_point, image_size, largest_band,
             band_origin, band_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
-            capacity, queue_size, view, least_depth
+            capacity, queue_size, view, least_depth, sort_by_distance, hardness, radial, tangential, thin_prism,
+            radius_limit, widest_radius, mean_focal, has_mask, has_file_indices
         }
     }
 }

@@ -56,8 +56,10 @@ impl Canvas {
 
     /// Without a camera there is nothing to draw, but the shaders can compile while the scene loads.
     pub(super) fn draw(&mut self, camera: Option<&Camera>, options: Vec<Options>) -> Result<()> {
-        self.sides.choose(options);
-        camera.map_or(Ok(()), |camera| self.sides.draw(camera))
+        match camera {
+            Some(camera) => self.sides.draw(camera, options),
+            None => self.sides.prepare(&options),
+        }
     }
 
     /// Brings `figures` up to date without waiting. Returns whether the window should be redrawn.

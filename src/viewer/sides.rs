@@ -2,9 +2,12 @@
 
 use std::time::Instant;
 
+use glam::DVec3;
+
 use super::settings::suited;
 use super::state::SideFigures;
-use crate::{Camera, Frame, FrameStats, Gpu, GpuScene, Options, Outcome, Renderer, Result, View};
+use crate::scene::SceneTraits;
+use crate::{Camera, Frame, FrameStats, Gpu, GpuScene, Options, Outcome, Renderer, Result, Scene, View};
 
 struct Side {
     frame: Frame,
@@ -12,6 +15,29 @@ struct Side {
     shot: Option<(Camera, Options)>,
     /// Present only while the frame holds all of `shot`.
     stats: Option<FrameStats>,
+}
+
+/// The options of each side, and what else decides their shaders.
+struct Request {
+    scene: SceneTraits,
+    camera: Camera,
+    sides: Vec<Options>,
+}
+
+impl Request {
+    /// Asks about every side, because asking is what starts a compile.
+    fn is_ready(&self, renderer: &mut Renderer) -> bool {
+        self.sides
+            .iter()
+            .filter(|options| !renderer.is_ready_for(self.scene, &self.camera, &suited(options, &self.camera)))
+            .count()
+            == 0
+    }
+
+    /// Whether its options can stand in for others under this camera, with the same shaders.
+    fn suits(&self, camera: &Camera) -> bool {
+        self.camera.lens == camera.lens && self.camera.distortion.is_none() == camera.distortion.is_none()
+    }
 }
 
 /// News of a whole set of frames.
@@ -26,10 +52,10 @@ pub(super) struct Sides {
     renderer: Renderer,
     scene: Option<GpuScene>,
     sides: Vec<Side>,
-    /// The latest options whose shaders were all compiled.
-    ready: Vec<Options>,
-    /// One set at a time, or a drag across the queue sizes would start a compile for each.
-    compiling: Option<Vec<Options>>,
+    /// The latest request whose shaders were all compiled.
+    ready: Option<Request>,
+    /// One at a time, or a drag across the queue sizes would start a compile for each.
+    compiling: Option<Request>,
     /// When the frames last began to change, until that has been reported.
     changing_since: Option<Instant>,
 }
@@ -38,7 +64,7 @@ impl Sides {
     pub(super) fn new(gpu: &Gpu) -> Self {
         let mut renderer = Renderer::new(gpu);
         renderer.set_stage_timing(true);
-        let (sides, ready) = (Vec::new(), Vec::new());
+        let (sides, ready) = (Vec::new(), None);
         Self { gpu: gpu.clone(), renderer, scene: None, sides, ready, compiling: None, changing_since: None }
     }
 
@@ -69,26 +95,32 @@ impl Sides {
         self.sides.iter().all(is_whole).then(|| (self.sides.iter().map(|side| &side.frame).collect(), options.view))
     }
 
-    /// Sets the options of each side. While their shaders compile, earlier options stand in.
-    pub(super) fn choose(&mut self, wanted: Vec<Options>) {
-        if self.compiling.is_none() && wanted != self.ready {
-            if all_ready(&mut self.renderer, &wanted) {
-                self.ready = wanted;
-            } else {
-                self.compiling = Some(wanted);
-            }
+    /// Starts on the shaders that most scenes need, while there is none yet.
+    pub(super) fn prepare(&mut self, sides: &[Options]) -> Result<()> {
+        let (scene, camera) =
+            (Scene::new(0)?, Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::Y, Camera::DEFAULT_FOV, [1, 1])?);
+        self.choose(Request { scene: scene.traits(), camera, sides: sides.to_vec() });
+        Ok(())
+    }
+
+    fn choose(&mut self, wanted: Request) {
+        if self.compiling.is_none() {
+            let place = if wanted.is_ready(&mut self.renderer) { &mut self.ready } else { &mut self.compiling };
+            *place = Some(wanted);
         }
     }
 
-    /// Submits a draw for each side that is out of date.
-    pub(super) fn draw(&mut self, camera: &Camera) -> Result<()> {
-        let Some(scene) = &self.scene else { return Ok(()) };
-        if self.sides.len() != self.ready.len() {
-            self.sides.resize_with(self.ready.len(), || Side { frame: Frame::new(&self.gpu), shot: None, stats: None });
+    /// Submits a draw for each side that is out of date. While shaders compile, earlier options stand in if they can.
+    pub(super) fn draw(&mut self, camera: &Camera, sides: Vec<Options>) -> Result<()> {
+        let Some(traits) = self.scene.as_ref().map(|scene| scene.traits) else { return self.prepare(&sides) };
+        self.choose(Request { scene: traits, camera: camera.clone(), sides });
+        let ready = self.ready.as_ref().filter(|ready| ready.scene == traits && ready.suits(camera));
+        let Some((scene, Request { sides, .. })) = self.scene.as_ref().zip(ready) else { return Ok(()) };
+        if self.sides.len() != sides.len() {
+            self.sides.resize_with(sides.len(), || Side { frame: Frame::new(&self.gpu), shot: None, stats: None });
             self.changing_since = Some(Instant::now());
         }
-        for (side, options) in self.sides.iter_mut().zip(&self.ready) {
-            // Only now, since options that stand in may have been chosen under another lens.
+        for (side, options) in self.sides.iter_mut().zip(sides) {
             let options = &suited(options, camera);
             let shot = Some((camera.clone(), options.clone()));
             if side.shot != shot {
@@ -110,8 +142,8 @@ impl Sides {
                 None => {}
             }
         }
-        if let Some(compiled) = self.compiling.take_if(|options| all_ready(&mut self.renderer, options)) {
-            self.ready = compiled;
+        if let Some(compiled) = self.compiling.take_if(|request| request.is_ready(&mut self.renderer)) {
+            self.ready = Some(compiled);
             return Ok(true);
         }
         Ok(was_drawing && !self.is_drawing())
@@ -131,9 +163,4 @@ impl Sides {
         });
         Some(Drawn { sides: sides.collect(), milliseconds: gpu_ms.unwrap_or(1e3 * elapsed.as_secs_f64()) })
     }
-}
-
-/// Asks about every one, because asking is what starts a compile.
-fn all_ready(renderer: &mut Renderer, options: &[Options]) -> bool {
-    options.iter().filter(|options| !renderer.is_ready(options)).count() == 0
 }

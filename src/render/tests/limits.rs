@@ -59,6 +59,16 @@ fn chunks_and_bands_change_nothing() {
 }
 
 #[test]
+fn chunks_and_bands_change_nothing_under_a_fisheye() {
+    let [.., fisheye, _] = every_lens();
+    let camera = fisheye.with_width(200);
+    for scene in [surroundings(5000), shards(2500)] {
+        let options = Options::default();
+        assert_alike(&SMALL.render(&scene, &camera, &options), &DEVICES[0].render(&scene, &camera, &options), "bands");
+    }
+}
+
+#[test]
 fn a_picture_wider_than_a_band_matches() {
     let camera = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 0.4, [4200, 18]).unwrap();
     for order in [Order::Global, Order::Exact] {
@@ -87,9 +97,12 @@ fn shaders_compile_in_the_background_and_stages_are_timed() {
     let mut draw = |renderer: &mut Renderer| {
         renderer.draw_complete(&mut frame, &scene, &camera([32, 32]), &in_order(Order::Queue(7)))
     };
-    assert!(!renderer.is_ready(&in_order(Order::Queue(7))));
+    assert!(!renderer.is_ready(&scene, &camera([8, 8]), &in_order(Order::Queue(7))));
     assert_eq!(draw(&mut renderer).unwrap().gpu_ms(), None);
-    assert!(renderer.is_ready(&in_order(Order::Queue(8))), "neighbouring sizes share a shader");
+    assert!(
+        renderer.is_ready(&scene, &camera([8, 8]), &in_order(Order::Queue(8))),
+        "neighbouring sizes share a shader"
+    );
 
     renderer.set_stage_timing(true);
     let stats = draw(&mut renderer).unwrap();

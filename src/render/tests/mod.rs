@@ -1,8 +1,11 @@
 //! The GPU against the CPU renderer.
 
+mod lenses;
 mod limits;
 mod pictures;
 mod scenes;
+mod triangles;
+mod views;
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 

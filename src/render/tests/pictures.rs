@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Quat, Vec3};
 
 use super::scenes::*;
 use super::*;
-use crate::Splat;
+use crate::{Lens, Splat};
 
 #[test]
 fn every_order_and_view_matches() {
@@ -182,8 +182,10 @@ fn extreme_splats_and_options_give_finite_pictures() {
     for (device, order) in DEVICES.iter().flat_map(|device| ORDERS.map(|order| (device, order))) {
         for (filter, near) in [(0.3, 0.01), (0.0, 1e-30), (1e6, 0.01)] {
             let options = Options { filter: Some(filter), near, alpha_cap: 1.0, ..in_order(order) };
-            let picture = device.render(&scene, &camera([20, 20]), &options);
-            assert!(picture.color.as_flattened().iter().all(|channel| channel.is_finite()), "{options:?}");
+            for lens in [Lens::Pinhole, Lens::Fisheye] {
+                let picture = device.render(&scene, &camera([20, 20]).with_lens(lens), &options);
+                assert!(picture.color.as_flattened().iter().all(|channel| channel.is_finite()), "{lens}, {options:?}");
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glam::{DVec3, Quat, Vec3};
 
-use crate::{Camera, Scene, Splat};
+use crate::{Camera, Distortion, Lens, Scene, Splat, Triangle};
 
 pub(super) fn camera(size: [u32; 2]) -> Camera {
     Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 60.0, size).unwrap()
@@ -79,5 +79,48 @@ pub(super) fn passing_needles(len: u32) -> Scene {
         let position = signed(random) * 0.1 + Vec3::Z * 0.2;
         let rotation = Quat::from_rotation_arc(Vec3::Z, (0.3 * signed(random) + Vec3::Z).normalize());
         Splat::new(position.as_dvec3(), Vec3::new(0.02, 0.002, 1.0), rotation, 0.3, unit(random))
+    }))
+}
+
+/// A camera for each kind of lens. The fisheyes see behind themselves, and one distortion folds within the image.
+pub(super) fn every_lens() -> [Camera; 5] {
+    let pinhole = Camera { principal_point: [41.0, 22.5].into(), ..camera([75, 53]).with_fov(80.0).unwrap() };
+    let fisheye = pinhole.with_lens(Lens::Fisheye).with_fov(290.0).unwrap();
+    let barrel = Distortion { radial: [-0.2, 0.02, -0.001, 0.0], tangential: [0.01, -0.02], thin_prism: [0.01, 0.005] };
+    let mild = Distortion { radial: [0.02, -0.002, 0.0, 1e-5], tangential: [0.003, 0.002], thin_prism: [0.0; 2] };
+    [
+        Camera { distortion: barrel, ..pinhole.clone() },
+        Camera { distortion: mild, ..fisheye.clone() },
+        camera([110, 55]).with_lens(Lens::Equirect),
+        fisheye,
+        pinhole,
+    ]
+}
+
+/// Splats on all sides of the camera, over both poles and the seam, and long ones that reach past it.
+pub(super) fn surroundings(len: usize) -> Scene {
+    let random = &mut Rng::with_seed(6);
+    let special = [Vec3::Y, Vec3::NEG_Y, Vec3::NEG_Z, Vec3::Z, Vec3::X];
+    let splats = jumble(len, 0)
+        .splats()
+        .iter()
+        .enumerate()
+        .map(|(index, &splat)| {
+            let direction = special.get(index).copied().unwrap_or_else(|| signed(random).normalize());
+            let scale = splat.scale * if index % 31 == 8 { 6.0 } else { 0.7 };
+            Splat { position: (direction * (1.5 + random.f32())).as_dvec3(), scale, ..splat }
+        })
+        .collect::<Vec<_>>();
+    scene_of(splats)
+}
+
+/// Translucent triangles that cross one another on all sides of the camera. Some cross the near distance.
+pub(super) fn shards(len: u32) -> Scene {
+    let random = &mut Rng::with_seed(7);
+    Scene::mesh((0..len).map(|index| {
+        let (center, size) = (2.0 * signed(random).normalize(), if index % 16 == 0 { 4.0 } else { 0.9 });
+        let positions = [(); 3].map(|()| (center + size * signed(random)).as_dvec3());
+        let colors = [(); 3].map(|()| [(); 4].map(|()| f32::from(random.u8(..160)) / 255.0));
+        Triangle::new(positions, colors, index / 2)
     }))
 }

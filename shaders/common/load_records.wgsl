@@ -1,0 +1,14 @@
+// Reads the records that `project` wrote. The compiler drops the loads that a primitive has no use for.
+
+// uses common/records
+
+@group(0) @binding(10) var<storage, read> splats: array<Packed>;
+@group(0) @binding(11) var<storage, read> depths: array<Packed>;
+
+fn load_splat(id: u32) -> Splat {
+    return unpack_splat(splats[id], depths[id]);
+}
+
+fn load_depth(id: u32) -> SplatDepth {
+    return unpack_depth(depths[id]);
+}

@@ -1,0 +1,92 @@
+// What the primitives that meet rays in 3D share, under any lens. Their bounds on the screen are only a first guess,
+// which is trimmed by testing them against each tile's real rays.
+//
+// The primitive provides tiles_of(splat): pack_bounds() of that guess.
+
+// uses common/records
+
+// Every ray of a block of pixels is a positive multiple of center + a·across + b·down, for |a|, |b| ≤ 1.
+// The multiple is at most 1, and at least 1 / longest(). A zero `center` stands for rays too far apart to bound.
+struct Area {
+    center: vec3f,
+    across: vec3f,
+    down: vec3f,
+}
+
+// Each tile's area, unless the lens is so plain that they are quicker to compute.
+@group(0) @binding(12) var<storage, read_write> tile_areas: array<Area>;
+
+const PLAIN_LENS = PERSPECTIVE && !DISTORTED;
+// Covers the error of a GPU's trigonometry, in radians and then in pixels.
+const ANGLE_MARGIN = 2e-4;
+const BOUNDS_MARGIN = 0.05;
+
+fn sight_of(pixel: vec2f) -> vec3f {
+    return ray_of(pixel);
+}
+
+fn plain_area(rect: Rect) -> Area {
+    let extent = (0.5 * (rect.high - rect.low) + PIXEL_MARGIN) / frame.focal;
+    return Area(ray_of(0.5 * (rect.low + rect.high)), vec3f(extent.x, 0.0, 0.0), vec3f(0.0, extent.y, 0.0));
+}
+
+fn longest(area: Area) -> f32 {
+    return select(length(area.center) + length(area.across) + length(area.down), 1.0, PERSPECTIVE);
+}
+
+// The least and greatest value of ray ↦ gradient·ray over an area.
+fn range_over(area: Area, gradient: vec3f) -> vec2f {
+    return dot(gradient, area.center) + vec2f(-1.0, 1.0) * (abs(dot(gradient, area.across)) + abs(dot(gradient, area.down)));
+}
+
+// A unit vector at right angles to the unit vector `n`.
+fn perpendicular(n: vec3f) -> vec3f {
+    return normalize(select(vec3f(n.z, 0.0, -n.x), vec3f(0.0, -n.z, n.y), abs(n.y) > 0.9));
+}
+
+fn padded_cone_bounds(axis: vec3f, angle: f32) -> Rect {
+    return cone_bounds(axis, 1.001 * angle + ANGLE_MARGIN);
+}
+
+// The band's columns and rows within `bounds`.
+fn tiles_in(bounds: Rect) -> vec4u {
+    let low = bounds.low - BOUNDS_MARGIN;
+    let high = bounds.high + BOUNDS_MARGIN;
+    return vec4u(tiles_within(vec2f(low.x, high.x), 0u), tiles_within(vec2f(low.y, high.y), 1u));
+}
+
+fn is_in_band(bounds: Rect) -> bool {
+    let band = band_rect();
+    return all(bounds.low - BOUNDS_MARGIN <= band.high) && all(bounds.high + BOUNDS_MARGIN >= band.low);
+}
+
+fn has_tiles(bounds: Rect) -> bool {
+    return all(tiles_in(bounds).yw != vec2u());
+}
+
+fn pack_bounds(bounds: Rect) -> u32 {
+    let tiles = tiles_in(bounds);
+    return pack_tiles(tiles.xy) | (pack_tiles(tiles.zw) << 16u);
+}
+
+fn columns_of(splat: Splat) -> vec2u {
+    return unpack_tiles(tiles_of(splat));
+}
+
+fn reaches_tile(splat: Splat, tile: vec2u) -> bool {
+    if PLAIN_LENS {
+        return reaches(splat, plain_area(tile_rect(tile)));
+    }
+    return reaches(splat, tile_areas[tile.x * frame.largest_band.y + tile.y]);
+}
+
+fn rows_in(splat: Splat, column: u32) -> vec2u {
+    var rows = unpack_tiles(tiles_of(splat) >> 16u);
+    while rows.x < rows.y && !reaches_tile(splat, vec2u(column, rows.x)) {
+        rows.x++;
+    }
+    while rows.x + 1u < rows.y && !reaches_tile(splat, vec2u(column, rows.y - 1u)) {
+        rows.y--;
+    }
+    return rows;
+}

@@ -1,0 +1,80 @@
+// Bounds the real rays of a block of pixels, with a workgroup of 32 threads.
+
+// uses common/rays
+
+// Rays at a wider angle than this from the first are not worth bounding.
+const LEAST_COSINE = 0.3;
+
+var<workgroup> first_ray: vec3f;
+// The greatest of a, b, −a and −b, as sortable() bits, where a and b are a ray's slopes from the first.
+var<workgroup> extremes: array<atomic<u32>, 4>;
+
+fn unsortable(bits: u32) -> f32 {
+    return bitcast<f32>(select(~bits, bits & 0x7fffffffu, bits >= 0x80000000u));
+}
+
+// The ray of pixel `index` of the block, or zero.
+fn ray_in(rect: Rect, index: u32) -> vec3f {
+    let width = u32(rect.high.x - rect.low.x) + 1u;
+    let pixel = rect.low + vec2f(vec2u(index % width, index / width));
+    return select(vec3f(), ray_of(pixel), pixel.y <= rect.high.y);
+}
+
+// Axes whose third is `ray`, and whose first runs about along the block's rows.
+fn axes_around(ray: vec3f, rect: Rect) -> mat3x3f {
+    if PERSPECTIVE {
+        return mat3x3f(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0);
+    }
+    let down = cross(ray, ray_of(vec2f(rect.high.x, rect.low.y)) - ray_of(rect.low));
+    let unit_down = select(perpendicular(ray), normalize(down), dot(down, down) > 1e-10);
+    let across = normalize(cross(unit_down, ray));
+    return mat3x3f(across, cross(ray, across), ray);
+}
+
+fn survey(rect: Rect) -> Area {
+    if PLAIN_LENS {
+        return plain_area(rect);
+    }
+    let size = vec2u(rect.high - rect.low) + 1u;
+    var axes: mat3x3f;
+    var found = false;
+    var greatest = vec4f(-FAR);
+    var too_wide = false;
+    for (var first = 0u; first < size.x * size.y; first += 32u) {
+        let ray = ray_in(rect, first + thread);
+        let has_ray = any(ray != vec3f());
+        if !found {
+            let holders = vote(has_ray);
+            found = holders != 0u;
+            if has_ray && rank_in(holders) == 0u {
+                first_ray = ray;
+            }
+            workgroupBarrier();
+            axes = axes_around(first_ray, rect);
+            workgroupBarrier();
+        }
+        if has_ray {
+            let local = ray * axes;
+            too_wide |= local.z < LEAST_COSINE;
+            greatest = max(greatest, vec4f(local.xy, -local.xy) / max(local.z, LEAST_COSINE));
+        }
+    }
+    if !found || any_thread(too_wide) {
+        return Area();
+    }
+
+    if thread < 4u {
+        atomicStore(&extremes[thread], 0u);
+    }
+    workgroupBarrier();
+    for (var i = 0u; i < 4u; i++) {
+        atomicMax(&extremes[i], sortable(greatest[i]));
+    }
+    workgroupBarrier();
+    for (var i = 0u; i < 4u; i++) {
+        greatest[i] = unsortable(atomicLoad(&extremes[i]));
+    }
+    let middle = 0.5 * (greatest.xy - greatest.zw);
+    let extent = 0.5 * (greatest.xy + greatest.zw) + 2e-6 * (1.0 + abs(middle));
+    return Area(axes * vec3f(middle, 1.0), axes[0] * extent.x, axes[1] * extent.y);
+}

@@ -1,0 +1,86 @@
+// What both footprints need of a Gaussian: how it looks through a pinhole, and where it peaks along a ray.
+
+// uses common/scene
+// uses common/spherical_harmonics
+
+// Scales a footprint so that its squared distance is an exponent of 2, not twice one of e.
+const SQRT_HALF_LOG2_E = 0.8493218003;
+// A wider axis looks no different, and its fourth power would overflow.
+const WIDEST_PIXELS = 1e7;
+
+// A pinhole's linearisation about a splat.
+struct Aim {
+    // The columns, dotted with a step in camera space and divided by `depth`, give its size in pixels across and down,
+    // and in depth relative to the splat's.
+    rows: mat3x3f,
+    depth: f32,
+}
+
+// Those three sizes, of each of a Gaussian's axes.
+struct Seen {
+    x: vec3f,
+    y: vec3f,
+    z: vec3f,
+}
+
+// The covariance in pixels, C = Gram(x, y) + filter·I, in terms that do not cancel for flat splats or needles.
+struct Covariance {
+    x: vec3f,
+    y: vec3f,
+    normal: vec3f,
+    det: f32,
+}
+
+// At an offset v from the centre, the density peaks at the relative depth Z / (Z² + variance·vᵀC⁻¹v),
+// where Z = 1 − slope·v.
+struct Peak {
+    slope: vec2f,
+    variance: f32,
+}
+
+fn pinhole_aim(center: vec3f, direction: vec2f) -> Aim {
+    let across = frame.focal.x * vec3f(1.0, 0.0, -direction.x);
+    let down = frame.focal.y * vec3f(0.0, 1.0, -direction.y);
+    return Aim(mat3x3f(across, down, vec3f(0.0, 0.0, 1.0)), center.z);
+}
+
+fn see(gaussian: Gaussian, aim: Aim) -> Seen {
+    var axes = frame.camera_from_world * gaussian.axes;
+    let widest = WIDEST_PIXELS / frame.mean_focal;
+    for (var i = 0; i < 3; i++) {
+        let size = abs(axes[i]);
+        axes[i] *= 1.0 / max(aim.depth, max(size.x, max(size.y, size.z)) / widest);
+    }
+    return Seen(aim.rows[0] * axes, aim.rows[1] * axes, aim.rows[2] * axes);
+}
+
+fn covariance(seen: Seen) -> Covariance {
+    let h = frame.filter_variance;
+    let normal = cross(seen.x, seen.y);
+    let det = dot(normal, normal) + h * (dot(seen.x, seen.x) + dot(seen.y, seen.y) + h);
+    return Covariance(seen.x, seen.y, normal, max(det, 1e-30));
+}
+
+fn peak_of(seen: Seen, c: Covariance) -> Peak {
+    let h = frame.filter_variance;
+    // Dividing by √det early keeps the squares in range.
+    let norm = inverseSqrt(c.det);
+    let z = seen.z * norm;
+    let z_cross_x = cross(z, c.x);
+    let z_cross_y = cross(z, c.y);
+    let volume = dot(c.normal, z);
+    return Peak(
+        norm * vec2f(dot(c.normal, z_cross_y) + h * dot(c.x, z), h * dot(c.y, z) - dot(c.normal, z_cross_x)),
+        volume * volume + h * (dot(z_cross_x, z_cross_x) + dot(z_cross_y, z_cross_y) + h * dot(z, z)),
+    );
+}
+
+fn log2_opacity(gaussian: Gaussian, c: Covariance) -> f32 {
+    let widening = select(1.0, sqrt(dot(c.normal, c.normal) / c.det), frame.antialiased != 0u);
+    return log2(max(gaussian.opacity * widening, 1e-30));
+}
+
+// No hit is more standard deviations from its centre. The 1.1 covers rotations that are not quite orthonormal.
+fn greatest_reach() -> f32 {
+    return 1.1 * sqrt(max(REACH_MARGIN - frame.log2_threshold, 0.0)) / SQRT_HALF_LOG2_E;
+}

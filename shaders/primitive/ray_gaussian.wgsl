@@ -1,0 +1,130 @@
+// A Gaussian that is evaluated where its density peaks along each ray.
+//
+// Three linear functions of the ray give u, v and w. With s = u² + v² and D = w² + thickness·s, alpha is
+// opacity·2^(−s/D), the depth is w/D, and there is no hit unless w > 0. So the hits form a cone, s ≤ (slope·w)².
+
+// uses common/rays
+
+struct Splat {
+    // u and v follow the long and the short axis of the footprint.
+    u: vec3f,
+    v: vec3f,
+    w: vec3f,
+    thickness: f32,
+    log2_opacity: f32,
+    color: vec2u,
+    tiles: u32,
+}
+
+struct SplatDepth {
+    global_key: u32,
+    nearest: f32,
+}
+
+fn pack_record(splat: Splat, depth: SplatDepth) -> array<Packed, 2> {
+    return array(
+        Packed(bitcast<vec4u>(vec4f(splat.u, splat.thickness)), bitcast<vec4u>(vec4f(splat.v, splat.log2_opacity))),
+        Packed(
+            vec4u(bitcast<vec3u>(splat.w), splat.color.x),
+            vec4u(splat.color.y, splat.tiles, depth.global_key, bitcast<u32>(depth.nearest)),
+        ),
+    );
+}
+
+fn unpack_splat(first: Packed, second: Packed) -> Splat {
+    let u = bitcast<vec4f>(first.low);
+    let v = bitcast<vec4f>(first.high);
+    return Splat(u.xyz, v.xyz, bitcast<vec3f>(second.low.xyz), u.w, v.w, vec2u(second.low.w, second.high.x), second.high.y);
+}
+
+fn unpack_depth(second: Packed) -> SplatDepth {
+    return SplatDepth(second.high.z, bitcast<f32>(second.high.w));
+}
+
+fn tiles_of(splat: Splat) -> u32 {
+    return splat.tiles;
+}
+
+// Written out so that every use rounds alike, and pixels in one column of a pinhole share the first two terms.
+fn apply(gradient: vec3f, ray: vec3f) -> f32 {
+    return fma(gradient.y, ray.y, fma(gradient.x, ray.x, gradient.z * ray.z));
+}
+
+// s, w and 1/D.
+fn terms(splat: Splat, ray: vec3f) -> vec3f {
+    let u = apply(splat.u, ray);
+    let v = apply(splat.v, ray);
+    let w = apply(splat.w, ray);
+    let s = fma(u, u, v * v);
+    return vec3f(s, w, 1.0 / fma(splat.thickness, s, w * w));
+}
+
+fn shade(splat: Splat, ray: vec3f) -> vec4f {
+    let t = terms(splat, ray);
+    return vec4f(unpack_color(splat.color), select(-FAR, fma(-t.x, t.z, splat.log2_opacity), t.y > 0.0));
+}
+
+fn depth_at(splat: Splat, depth: SplatDepth, ray: vec3f) -> f32 {
+    let t = terms(splat, ray);
+    return t.y * t.z;
+}
+
+// The greatest s/D of a hit.
+fn reach_squared(splat: Splat) -> f32 {
+    return splat.log2_opacity - frame.log2_threshold + REACH_MARGIN;
+}
+
+// w²/D at the edge of the cone, where it is least.
+fn edge_share(splat: Splat) -> f32 {
+    return max(1.0 - reach_squared(splat) * splat.thickness, 1e-6);
+}
+
+fn cone_slope(splat: Splat) -> f32 {
+    return sqrt(reach_squared(splat) / edge_share(splat));
+}
+
+// Looks for a plane that touches the cone and has the whole area outside: across either axis, or facing the area.
+fn reaches(splat: Splat, area: Area) -> bool {
+    let rows = mat3x3f(splat.u, splat.v, splat.w * cone_slope(splat));
+    let center = area.center * rows;
+    let across = area.across * rows;
+    let down = area.down * rows;
+    let facing = center.xy * inverseSqrt(max(dot(center.xy, center.xy), 1e-30));
+    let side = select(vec2f(-1.0), vec2f(1.0), center.xy > vec2f());
+    let at_center = vec3f(side * center.xy, dot(facing, center.xy)) - center.z;
+    let along = abs(vec3f(side * across.xy, dot(facing, across.xy)) - across.z);
+    let along_down = abs(vec3f(side * down.xy, dot(facing, down.xy)) - down.z);
+    return !any(at_center > along + along_down);
+}
+
+fn depth_range(splat: Splat, depth: SplatDepth, area: Area) -> vec2f {
+    if all(area.center == vec3f()) {
+        return vec2f(depth.nearest, FAR);
+    }
+    let margin = DEPTH_MARGIN * dot(abs(splat.w), abs(area.center));
+    let w = range_over(area, splat.w) + vec2f(-margin, margin);
+    var least = max(depth.nearest, edge_share(splat) / w.y);
+    if w.x <= 0.0 {
+        return vec2f(least, FAR);
+    }
+    let u = abs(range_over(area, splat.u));
+    let v = abs(range_over(area, splat.v));
+    let corner = vec2f(max(u.x, u.y), max(v.x, v.y));
+    // w / (w² + t) rises and then falls, so it is least at an end of the range.
+    let ends = w / (w * w + splat.thickness * dot(corner, corner) * (1.0 + REACH_MARGIN));
+    return vec2f(max(least, min(ends.x, ends.y)), longest(area) / w.x);
+}
+
+alias Staged = array<Packed, 2>;
+
+fn stage(splat: Splat, area: Area) -> Staged {
+    return pack_record(splat, SplatDepth());
+}
+
+fn stage_nothing() -> Staged {
+    return Staged();
+}
+
+fn shade_staged(staged: Staged, offset: vec2f, ray: vec3f) -> vec4f {
+    return shade(unpack_splat(staged[0], staged[1]), ray);
+}

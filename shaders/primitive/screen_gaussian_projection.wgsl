@@ -1,0 +1,62 @@
+// Projects a Gaussian to the records of screen_gaussian.wgsl.
+
+// uses primitive/gaussian
+// uses primitive/screen_gaussian
+
+// The Jacobian is taken no farther beyond the image than this share of its size.
+const JACOBIAN_MARGIN = 0.15;
+
+fn jacobian_direction(center: vec3f) -> vec2f {
+    let size = vec2f(frame.image_size);
+    let low = (-JACOBIAN_MARGIN * size - frame.principal_point) / frame.focal;
+    return clamp(center.xy / center.z, low, low + (1.0 + 2.0 * JACOBIAN_MARGIN) * size / frame.focal);
+}
+
+fn pixel_of(center: vec3f) -> vec2f {
+    return frame.focal * (center.xy / center.z) + frame.principal_point;
+}
+
+// The factors for which |whiten(factors, v)|² = vᵀC⁻¹v.
+fn whitening(c: Covariance) -> vec3f {
+    let xx = max(dot(c.x, c.x) + frame.filter_variance, 1e-15);
+    let y_given_x = sqrt(xx / c.det);
+    return vec3f(inverseSqrt(xx), -y_given_x * dot(c.x, c.y) / xx, y_given_x);
+}
+
+// Whether a Gaussian within this sphere (centre, largest standard deviation) could reach `rect`.
+fn sphere_may_reach(sphere: vec4f, rect: Rect) -> bool {
+    let center = to_camera(sphere.xyz);
+    let slant = jacobian_direction(center);
+    let size = frame.focal * sphere.w / center.z;
+    let reach = greatest_reach() * sqrt(size * size * (1.0 + slant * slant) + frame.filter_variance);
+    let pixel = pixel_of(center);
+    return center.z >= frame.near && all(abs(pixel - clamp(pixel, rect.low, rect.high)) <= reach);
+}
+
+// The splat's record, but for its colour and columns.
+fn footprint_of(gaussian: Gaussian) -> Splat {
+    let center = to_camera(gaussian.position);
+    let c = covariance(see(gaussian, pinhole_aim(center, jacobian_direction(center))));
+    return Splat(pixel_of(center), SQRT_HALF_LOG2_E * whitening(c), log2_opacity(gaussian, c), vec2u());
+}
+
+fn is_visible(index: u32) -> bool {
+    // Most splats fail the first test, which reads half as much.
+    return sphere_may_reach(load_sphere(index), band_rect()) && reaches(footprint_of(load_gaussian(index)), band_rect());
+}
+
+fn project(index: u32) -> Projected {
+    let gaussian = load_gaussian(index);
+    var splat = footprint_of(gaussian);
+    let color = color_towards(index, normalize(gaussian.position - frame.eye));
+    splat.color_and_columns = pack_color(color, pack_tiles(tiles_within(x_range(splat), 0u)));
+
+    // Depth is exact only with the true Jacobian, not the footprint's clamped one.
+    let center = to_camera(gaussian.position);
+    let seen = see(gaussian, pinhole_aim(center, center.xy / center.z));
+    let c = covariance(seen);
+    let peak = peak_of(seen, c);
+    var depth = SplatDepth(sqrt(peak.variance) * whitening(c), center.z, peak.slope, global_key(center), 0.0);
+    depth.nearest = depth_range(splat, depth, band_rect()).x;
+    return Projected(pack_splat(splat), pack_depth(depth), depth.global_key, depth.nearest);
+}

@@ -1,0 +1,154 @@
+// A triangle. Rays meet it in camera space, so it needs no clipping and no lens bends it.
+
+// uses common/rays
+
+// Colours and opacities have ten bits each. This scale holds bytes exactly.
+const CHANNEL_STEPS = 1020.0;
+
+struct Splat {
+    corners: mat3x3f,
+    // Each corner's red, green and blue, and then the three opacities.
+    colors: vec4u,
+    tiles: u32,
+}
+
+struct SplatDepth {
+    global_key: u32,
+    nearest: f32,
+}
+
+fn pack_record(splat: Splat, depth: SplatDepth) -> array<Packed, 2> {
+    let c = splat.corners;
+    return array(
+        Packed(vec4u(bitcast<vec3u>(c[0]), splat.colors.x), vec4u(bitcast<vec3u>(c[1]), splat.colors.y)),
+        Packed(
+            vec4u(bitcast<vec3u>(c[2]), splat.colors.z),
+            vec4u(splat.colors.w, splat.tiles, depth.global_key, bitcast<u32>(depth.nearest)),
+        ),
+    );
+}
+
+fn unpack_splat(first: Packed, second: Packed) -> Splat {
+    return Splat(
+        mat3x3f(bitcast<vec3f>(first.low.xyz), bitcast<vec3f>(first.high.xyz), bitcast<vec3f>(second.low.xyz)),
+        vec4u(first.low.w, first.high.w, second.low.w, second.high.x),
+        second.high.y,
+    );
+}
+
+fn unpack_depth(second: Packed) -> SplatDepth {
+    return SplatDepth(second.high.z, bitcast<f32>(second.high.w));
+}
+
+fn tiles_of(splat: Splat) -> u32 {
+    return splat.tiles;
+}
+
+fn unpack_channels(packed: u32) -> vec3f {
+    return vec3f((vec3u(packed) >> vec3u(0u, 10u, 20u)) & vec3u(0x3ffu)) / CHANNEL_STEPS;
+}
+
+// A corner as seen along the ray, which is then the origin. Triangles that share it round it alike.
+fn seen_along(ray: vec3f, corner: vec3f) -> vec2f {
+    if PERSPECTIVE {
+        return fma(-ray.xy, corner.zz, corner.xy);
+    }
+    let a = perpendicular(ray);
+    let b = cross(ray, a);
+    return fma(vec2f(a.x, b.x), corner.xx, fma(vec2f(a.y, b.y), corner.yy, vec2f(a.z, b.z) * corner.z));
+}
+
+// The side of an edge on which the origin lies, and exactly the other for the edge reversed: comparing the products
+// leaves nothing to fuse. An origin on the edge counts as moved by (ε, ε²), so that one triangle there holds it.
+fn side(a: vec2f, b: vec2f) -> i32 {
+    let more = vec3f(a.x * b.y, a.y, b.x);
+    let less = vec3f(a.y * b.x, b.y, a.x);
+    let signs = vec3i(more > less) - vec3i(more < less);
+    return select(select(signs.z, signs.y, signs.y != 0), signs.x, signs.x != 0);
+}
+
+// The barycentric weights of the point at which the ray's line meets the triangle, or zero if it misses.
+fn weights_along(splat: Splat, ray: vec3f) -> vec3f {
+    let a = seen_along(ray, splat.corners[0]);
+    let b = seen_along(ray, splat.corners[1]);
+    let c = seen_along(ray, splat.corners[2]);
+    let sides = side(b, c) + side(c, a) + side(a, b);
+    let signed = fma(vec3f(b.x, c.x, a.x), vec3f(c.y, a.y, b.y), -vec3f(b.y, c.y, a.y) * vec3f(c.x, a.x, b.x));
+    let areas = max(signed * f32(sides), vec3f(1e-37));
+    return select(vec3f(), areas / (areas.x + areas.y + areas.z), abs(sides) == 3);
+}
+
+fn depth_from(splat: Splat, weights: vec3f, ray: vec3f) -> f32 {
+    let c = splat.corners;
+    // From the first corner, so that a triangle that faces a pinhole has exactly one depth.
+    let point = fma(c[2] - c[0], weights.zzz, fma(c[1] - c[0], weights.yyy, c[0]));
+    return select(fma(point.x, ray.x, fma(point.y, ray.y, point.z * ray.z)), point.z, PERSPECTIVE);
+}
+
+fn shade(splat: Splat, ray: vec3f) -> vec4f {
+    let weights = weights_along(splat, ray);
+    let colors = mat3x3f(unpack_channels(splat.colors.x), unpack_channels(splat.colors.y), unpack_channels(splat.colors.z));
+    let opacity = dot(unpack_channels(splat.colors.w), weights);
+    let inside = 3.0 * min(weights.x, min(weights.y, weights.z));
+    let strength = log2(max(opacity, 1e-30)) + (1.0 - frame.hardness) * log2(max(inside, 1e-37));
+    return vec4f(colors * weights, select(-FAR, strength, opacity > 0.0 && depth_from(splat, weights, ray) >= frame.near));
+}
+
+fn depth_at(splat: Splat, depth: SplatDepth, ray: vec3f) -> f32 {
+    return depth_from(splat, weights_along(splat, ray), ray);
+}
+
+// The normal that points away from the camera.
+fn far_normal(splat: Splat) -> vec3f {
+    let c = splat.corners;
+    let normal = cross(c[1] - c[0], c[2] - c[0]);
+    return select(normal, -normal, dot(normal, c[0]) < 0.0);
+}
+
+// range_over(), widened by what rounding can do to a gradient that is made of vectors of these lengths.
+fn rough_range_over(area: Area, gradient: vec3f, a: vec3f, b: vec3f) -> vec2f {
+    let size = length(area.center) + length(area.across) + length(area.down);
+    return range_over(area, gradient) + vec2f(-1.0, 1.0) * (2e-6 * size * length(a) * length(b));
+}
+
+// False if the whole area is outside the plane through the camera and one of the edges.
+fn reaches(splat: Splat, area: Area) -> bool {
+    let c = splat.corners;
+    let volume = dot(c[0], cross(c[1] - c[0], c[2] - c[0]));
+    // Seen edge on, which side is inside is lost in rounding.
+    let is_clear = abs(volume) > 1e-6 * length(c[0]) * length(c[1] - c[0]) * length(c[2] - c[0]);
+    var outside = vec2<bool>();
+    for (var i = 0u; i < 3u; i++) {
+        let edge = c[(i + 1u) % 3u] - c[i];
+        let range = rough_range_over(area, cross(c[i], edge), c[i], edge);
+        outside |= vec2f(-range.y, range.x) > vec2f();
+    }
+    return !select(all(outside), select(outside.y, outside.x, volume > 0.0), is_clear);
+}
+
+fn depth_range(splat: Splat, depth: SplatDepth, area: Area) -> vec2f {
+    if all(area.center == vec3f()) {
+        return vec2f(depth.nearest, FAR);
+    }
+    let c = splat.corners;
+    let normal = far_normal(splat);
+    let error = 2e-6 * length(c[1] - c[0]) * length(c[2] - c[0]) * max(length(c[0]), max(length(c[1]), length(c[2])));
+    let height = dot(normal, c[0]) + vec2f(-error, error);
+    let closing = rough_range_over(area, normal, c[1] - c[0], c[2] - c[0]);
+    let least = select(0.0, height.x / closing.y, closing.y > 0.0);
+    return vec2f(max(depth.nearest, least), select(FAR, longest(area) * height.y / closing.x, closing.x > 0.0));
+}
+
+alias Staged = array<Packed, 2>;
+
+fn stage(splat: Splat, area: Area) -> Staged {
+    return pack_record(splat, SplatDepth());
+}
+
+fn stage_nothing() -> Staged {
+    return Staged();
+}
+
+fn shade_staged(staged: Staged, offset: vec2f, ray: vec3f) -> vec4f {
+    return shade(unpack_splat(staged[0], staged[1]), ray);
+}

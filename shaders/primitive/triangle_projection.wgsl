@@ -1,0 +1,69 @@
+// Moves a triangle into camera space, and bounds it.
+
+// uses common/scene
+// uses primitive/triangle
+
+// A mesh's chunk holds the records' own layout, in the scene's coordinates.
+fn load_triangle(index: u32) -> Splat {
+    let at = 4u * index;
+    var splat = unpack_splat(Packed(scene[at], scene[at + 1u]), Packed(scene[at + 2u], scene[at + 3u]));
+    for (var i = 0u; i < 3u; i++) {
+        splat.corners[i] = to_camera(splat.corners[i]);
+    }
+    return splat;
+}
+
+fn centroid_of(splat: Splat) -> vec3f {
+    return (splat.corners[0] + splat.corners[1] + splat.corners[2]) / 3.0;
+}
+
+// The bounds of the part beyond the near distance: its corners, and where its edges cross that distance.
+fn perspective_bounds(splat: Splat) -> Rect {
+    let near = 0.5 * frame.near;
+    var ideal = nowhere();
+    for (var i = 0u; i < 3u; i++) {
+        let a = splat.corners[i];
+        let b = splat.corners[(i + 1u) % 3u];
+        if a.z >= near {
+            ideal = Rect(min(ideal.low, a.xy / a.z), max(ideal.high, a.xy / a.z));
+        }
+        if (a.z >= near) != (b.z >= near) {
+            let crossing = mix(a.xy, b.xy, (near - a.z) / (b.z - a.z));
+            let error = 1e-6 * (abs(a.xy) + abs(b.xy));
+            ideal = Rect(min(ideal.low, (crossing - error) / near), max(ideal.high, (crossing + error) / near));
+        }
+    }
+    return pixel_bounds(ideal);
+}
+
+fn bounds_of(splat: Splat) -> Rect {
+    if PERSPECTIVE {
+        return perspective_bounds(splat);
+    }
+    let axis = normalize(centroid_of(splat));
+    var angle = 0.0;
+    for (var i = 0u; i < 3u; i++) {
+        angle = max(angle, atan2(length(cross(axis, splat.corners[i])), dot(axis, splat.corners[i])));
+    }
+    // Only a cone narrower than a half space holds all that lies between its corners.
+    if !(angle < 1.5 && dot(axis, axis) > 0.5) {
+        return everywhere();
+    }
+    return padded_cone_bounds(axis, angle);
+}
+
+fn is_visible(index: u32) -> bool {
+    let splat = load_triangle(index);
+    return frame.log2_threshold <= 0.0 && has_tiles(bounds_of(splat)) && (!PLAIN_LENS || reaches(splat, plain_area(band_rect())));
+}
+
+fn project(index: u32) -> Projected {
+    var splat = load_triangle(index);
+    splat.tiles = pack_bounds(bounds_of(splat));
+    let centroid = centroid_of(splat);
+    let ahead = select(centroid / max(length(centroid), 1e-30), vec3f(0.0, 0.0, 1.0), PERSPECTIVE) * splat.corners;
+    let nearest = min(ahead.x, min(ahead.y, ahead.z)) - DEPTH_MARGIN * max(ahead.x, max(ahead.y, ahead.z));
+    let depth = SplatDepth(global_key(centroid), max(nearest, frame.near));
+    let record = pack_record(splat, depth);
+    return Projected(record[0], record[1], depth.global_key, depth.nearest);
+}

@@ -1,0 +1,114 @@
+//! Every primitive under every lens, in every order.
+
+use glam::{DVec2, DVec3, Quat, Vec3};
+
+use super::scenes::*;
+use super::*;
+use crate::{Footprint, Lens, SortKey, Splat};
+
+fn by_ray(order: Order) -> Options {
+    Options { footprint: Some(Footprint::Ray), ..in_order(order) }
+}
+
+fn assert_every_lens_and_order_matches(scene: &Scene) {
+    for camera in every_lens() {
+        println!("{:?}, {:?}", camera.lens, camera.distortion);
+        let [global, _, exact] = ORDERS.map(|order| assert_matches_cpu(scene, &camera, &by_ray(order)));
+        assert!(psnr(&global, &exact) < 50.0);
+    }
+}
+
+#[test]
+fn ray_gaussians_match() {
+    assert_every_lens_and_order_matches(&surroundings(700));
+}
+
+#[test]
+fn triangles_match() {
+    assert_every_lens_and_order_matches(&shards(200));
+}
+
+#[test]
+fn tile_lists_hold_every_hit_and_little_more() {
+    for (scene, camera) in
+        [surroundings(500), shards(150)].iter().flat_map(|scene| every_lens().map(|camera| (scene, camera)))
+    {
+        let (camera, options) =
+            (camera.with_width(6 * camera.width), Options { view: View::Tiles, ..by_ray(Order::Global) });
+        let (listed, hit) =
+            (DEVICES[0].render(scene, &camera, &options), reference::render(scene, &camera, &options).unwrap());
+        assert!(psnr(&listed, &hit) > LEAST_PSNR, "{camera:?}");
+        assert!(listed.values.iter().zip(&hit.values).all(|(listed, hit)| listed >= hit), "{camera:?}");
+        let [listed, hit] = [listed, hit].map(|picture| picture.values.iter().sum::<f64>());
+        assert!(listed < 1.3 * hit, "{listed} for {hit} under {camera:?}");
+    }
+}
+
+#[test]
+fn ray_options_match_and_change_the_picture() {
+    let scene = surroundings(400);
+    for camera in &every_lens()[3..] {
+        let plain = || by_ray(Order::Global);
+        let other_key = if camera.lens == Lens::Pinhole { SortKey::Distance } else { SortKey::Z };
+        let plain_picture = assert_matches_cpu(&scene, camera, &plain());
+        for options in [
+            Options { sort_key: Some(other_key), ..plain() },
+            Options { antialiased: Some(true), ..plain() },
+            Options { filter: Some(0.0), ..plain() },
+            Options { near: 2.0, ..plain() },
+        ] {
+            assert!(psnr(&assert_matches_cpu(&scene, camera, &options), &plain_picture) < LEAST_PSNR, "{options:?}");
+        }
+    }
+}
+
+#[test]
+fn screen_gaussians_sort_by_distance() {
+    for order in [Order::Global, Order::Queue(4)] {
+        assert_matches_cpu(
+            &jumble(500, 0),
+            &camera([64, 48]),
+            &Options { sort_key: Some(SortKey::Distance), ..in_order(order) },
+        );
+    }
+}
+
+#[test]
+fn equal_depths_keep_the_order_by_distance() {
+    let (scene, camera) = (coplanar(100), camera([32, 24]));
+    let options = |order| Options { sort_key: Some(SortKey::Distance), ..in_order(order) };
+    let expected = reference::render(&scene, &camera, &options(Order::Global)).unwrap();
+    assert!(psnr(&expected, &reference::render(&scene, &camera, &Options::default()).unwrap()) < 40.0);
+    assert_alike(&DEVICES[0].render(&scene, &camera, &options(Order::Exact)), &expected, "exact");
+}
+
+#[test]
+fn a_splat_that_holds_the_camera_is_dropped() {
+    let fog = |z: f64| scene_of([Splat::new(DVec3::Z * z, Vec3::ONE, Quat::IDENTITY, 1.0, Vec3::ONE)]);
+    // The hits reach √(2·ln 255) = 3.33 from the centre.
+    let [inside, outside] = [3.3, 3.4].map(|z| assert_matches_cpu(&fog(z), &camera([32, 32]), &by_ray(Order::Global)));
+    assert!(inside.alpha.iter().all(|&alpha| alpha == 0.0) && outside.alpha.iter().all(|&alpha| alpha > 0.05));
+}
+
+/// This is what the exact order is for: no popping as the view turns.
+#[test]
+fn turning_the_camera_leaves_a_rays_colour_alone_in_exact_order_but_not_in_global() {
+    let scene = scene_of(jumble(1500, 0).splats().iter().copied().filter(|splat| splat.position.z > 0.0));
+    let rays = (0..25).map(|index| DVec3::new(f64::from(index % 5 - 2), f64::from(index / 5 - 2), 9.0));
+    let change = |order, ray: DVec3| {
+        let options = Options { filter: Some(0.0), sort_key: Some(SortKey::Z), ..by_ray(order) };
+        let [left, right] = [-0.4, 0.4].map(|turn| {
+            let mut camera =
+                Camera::look_at(DVec3::ZERO, DVec3::new(turn, 0.0, 1.0), DVec3::NEG_Y, 1.0, [1, 1]).unwrap();
+            assert!(scene.splats().iter().all(|splat| splat.position.dot(camera.forward()) > options.near.into()));
+            // Slide the image until its one pixel looks along the ray.
+            let pixel = camera.project(camera.world_from_camera.transpose() * ray).unwrap();
+            camera.principal_point += DVec2::splat(0.5) - pixel;
+            Vec3::from(DEVICES[0].render(&scene, &camera, &options).color[0])
+        });
+        (left - right).abs().max_element()
+    };
+    let [global, exact] =
+        [Order::Global, Order::Exact].map(|order| rays.clone().map(|ray| change(order, ray)).fold(0.0, f32::max));
+    assert!(exact < 0.25 / 255.0 && global > 20.0 / 255.0, "exact changes by {exact}, and global by {global}");
+}
