@@ -28,6 +28,7 @@ mod picture;
 pub mod reference;
 mod render;
 mod scene;
+mod view_file;
 #[cfg(feature = "viewer")]
 mod viewer;
 

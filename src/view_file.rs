@@ -1,0 +1,1 @@
+//! A camera and every picture option, saved as versioned JSON.
