@@ -39,7 +39,23 @@ struct Frame {
     mean_focal: f32,
     has_mask: u32,
     has_file_indices: u32,
+    // No file index from this one on is hidden.
+    hidden_end: u32,
 }
+
+// Values of Frame.view.
+const TILES = 1u;
+const OVERDRAW = 2u;
+const TESTED = 3u;
+const ALPHA = 4u;
+const DEPTH = 5u;
+const DISTORTION = 6u;
+const COLOR_DISTORTION = 7u;
+const DEPTH_MOMENT = 8u;
+const COLOR_MOMENT = 9u;
+const LAST_SPLAT = 10u;
+const ORDER_ERROR = 11u;
+const QUEUE_NEEDED = 12u;
 
 // Indices into Counters and Frame.capacity.
 const VISIBLE = 0u;

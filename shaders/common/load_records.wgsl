@@ -4,6 +4,8 @@
 
 @group(0) @binding(10) var<storage, read> splats: array<Packed>;
 @group(0) @binding(11) var<storage, read> depths: array<Packed>;
+// Each one's place in the scene.
+@group(0) @binding(13) var<storage, read> visible: array<u32>;
 
 fn load_splat(id: u32) -> Splat {
     return unpack_splat(splats[id], depths[id]);

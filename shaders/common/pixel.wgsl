@@ -1,7 +1,6 @@
 // One pixel's blending, front to back.
 
 // uses common/frame
-// uses common/measures
 
 // A hair over 1e-4, so that a second hit at the usual cap closes the pixel however the product is rounded.
 const LEAST_TRANSMITTANCE = 1.00002e-4;
@@ -20,7 +19,7 @@ var<private> pixels: array<Pixel, STACK>;
 
 fn new_pixel(position: vec2u) -> Pixel {
     let sight = sight_of(vec2f(position) + 0.5);
-    return Pixel(sight, vec3f(), 1.0, f32(all(position < frame.image_size) && any(sight != vec3f())));
+    return Pixel(sight, vec3f(), 1.0, f32(is_wanted(position) && any(sight != vec3f())));
 }
 
 fn is_open(p: u32) -> bool {
@@ -32,8 +31,8 @@ fn close(p: u32) {
 }
 
 // Tests splat i of the batch.
-fn is_hit(p: u32, i: u32, log2_alpha: f32) -> bool {
-    measures[p].tested += u32(COUNTING && is_open(p) && i < batch_len);
+fn is_hit(p: u32, i: u32, id: u32, log2_alpha: f32) -> bool {
+    note_test(p, id, is_open(p) && i < batch_len);
     return log2_alpha >= frame.log2_threshold;
 }
 
@@ -47,6 +46,6 @@ fn blend(p: u32, hit: bool, id: u32, shaded: vec4f) {
     if hit & is_open(p) {
         pixels[p].color += weight * shaded.rgb;
         pixels[p].transmittance = pixels[p].running;
-        measure_hit(p, id, weight, shaded.rgb);
+        note_hit(p, id, weight, shaded.rgb);
     }
 }

@@ -3,14 +3,14 @@
 // uses order/feed_as_listed
 
 var<workgroup> batch: array<Staged, BATCH>;
-// Only given MOMENTS.
+// Only given NEEDS_IDS.
 var<workgroup> batch_ids: array<u32, BATCH>;
 
 fn begin_pass() {}
 
 fn put_in_batch(i: u32, entry: Entry) {
     batch[i] = stage(entry.splat, area);
-    if MOMENTS {
+    if NEEDS_IDS {
         batch_ids[i] = entry.id;
     }
 }
@@ -23,12 +23,12 @@ fn visit(first: u32) {
     for (var i = 0u; i < STEP; i++) {
         let staged = batch[first + i];
         var id = 0u;
-        if MOMENTS {
+        if NEEDS_IDS {
             id = batch_ids[first + i];
         }
         for (var p = 0u; p < STACK; p++) {
             let shaded = shade_staged(staged, vec2f(pixel_offset(p)), pixels[p].sight);
-            blend(p, is_hit(p, first + i, shaded.a), id, shaded);
+            blend(p, is_hit(p, first + i, id, shaded.a), id, shaded);
         }
     }
 }

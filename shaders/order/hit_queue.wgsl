@@ -84,7 +84,7 @@ fn hit_of(key: u32) -> Hit {
 fn admit(i: u32, free: u32) -> u32 {
     let id = batch[i];
     let splat = load_splat(id);
-    let hit = is_hit(0u, i, shade(splat, pixels[0].sight).a) & (i < batch_len);
+    let hit = is_hit(0u, i, id, shade(splat, pixels[0].sight).a) & (i < batch_len);
     set_slot(free, id);
     return select(blank(free), key_of(depth_at(splat, load_depth(id), pixels[0].sight)) | (free & SLOT_MASK), hit);
 }

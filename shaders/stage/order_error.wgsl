@@ -1,6 +1,10 @@
-// The largest channel difference between a picture and the same in exact order.
+// Measures a picture against the same in exact order. To find the queue that each pixel needs, it is run on the
+// pictures of ever smaller queues.
 
 // uses common/frame
+
+const LARGEST_QUEUE = 64u;
+const CLOSE_ENOUGH = 1.0 / 255.0;
 
 @group(0) @binding(2) var color: texture_2d<f32>;
 @group(0) @binding(3) var exact: texture_2d<f32>;
@@ -9,8 +13,16 @@
 @compute @workgroup_size(TILE, TILE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let position = frame.band_origin * TILE + id.xy;
-    if all(id.xy < frame.band_size * TILE) && all(position < frame.image_size) && everything_fits() {
-        let error = abs(textureLoad(color, position, 0) - textureLoad(exact, position, 0));
-        textureStore(values, position, vec4f(max(error.r, max(error.g, error.b))));
+    if any(id.xy >= frame.band_size * TILE) || any(position >= frame.image_size) || !everything_fits() {
+        return;
+    }
+    let errors = abs(textureLoad(color, position, 0) - textureLoad(exact, position, 0));
+    let error = max(errors.r, max(errors.g, errors.b));
+    if frame.view == ORDER_ERROR {
+        textureStore(values, position, vec4f(error));
+    } else if error <= CLOSE_ENOUGH {
+        textureStore(values, position, vec4f(f32(frame.queue_size)));
+    } else if frame.queue_size == LARGEST_QUEUE {
+        textureStore(values, position, vec4f(f32(2u * LARGEST_QUEUE)));
     }
 }

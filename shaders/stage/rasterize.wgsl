@@ -15,6 +15,12 @@
 //
 //   rewind(), has_batch() -> bool
 //   next_batch() -> u32          fills the batch, and returns its length
+//
+// An output provides:
+//
+//   NEEDS_IDS                    whether it uses the ids below
+//   is_wanted(position) -> bool
+//   note_test(p, id, is_real), note_hit(p, id, weight, color), store(p, position)
 
 // uses common/load_records
 // uses common/pixel
@@ -26,8 +32,6 @@ const STEP = 4u;
 
 @group(0) @binding(2) var<storage, read> schedule: array<vec4u>;
 @group(0) @binding(3) var<storage, read> entries: array<u32>;
-@group(0) @binding(6) var color: texture_storage_2d<rgba32float, write>;
-@group(0) @binding(7) var values: texture_storage_2d<rgba32float, write>;
 
 // The tile's range of `entries`, and the workgroup's pixels.
 var<private> list: vec2u;
@@ -37,18 +41,6 @@ var<private> batch_len: u32;
 // Where this thread's pixel p lies among the workgroup's.
 fn pixel_offset(p: u32) -> vec2u {
     return vec2u(thread % SUB_TILE.x, thread / SUB_TILE.x + p * SUB_TILE.y);
-}
-
-fn store(p: u32, position: vec2u) {
-    if any(position >= frame.image_size) {
-        return;
-    }
-    let pixel = pixels[p];
-    textureStore(color, position, vec4f(pixel.color + pixel.transmittance * frame.background, 1.0 - pixel.transmittance));
-    if COUNTING || MOMENTS {
-        let listed = select(0u, list.y - list.x, any(pixel.sight != vec3f()));
-        textureStore(values, position, vec4f(view_value(p, listed), 0.0));
-    }
 }
 
 @compute @workgroup_size(BATCH)

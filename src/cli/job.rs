@@ -23,6 +23,7 @@ impl Job {
     pub(super) fn new(scene: PathBuf, args: PictureArgs) -> Result<Self> {
         let defaults = Options::default();
         let options = Options {
+            hidden: None,
             order: args.order,
             sort_key: args.sort_key,
             footprint: args.footprint,

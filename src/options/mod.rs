@@ -1,5 +1,6 @@
 //! Everything besides the scene and the camera that decides a picture.
 
+mod index_set;
 mod mask;
 mod order;
 mod resolved;
@@ -7,6 +8,8 @@ mod view;
 
 use std::sync::Arc;
 
+pub use self::index_set::IndexSet;
+pub(crate) use self::index_set::file_rows;
 pub use self::mask::TileMask;
 pub use self::order::Order;
 pub(crate) use self::resolved::{Primitive, Resolved};
@@ -71,6 +74,8 @@ pub struct Options {
     pub transparent: bool,
     /// The tiles to draw. It must have the camera's size. `None` draws all.
     pub mask: Option<Arc<TileMask>>,
+    /// The file indices of splats or faces to leave out. They go to the GPU again only when the `Arc` is another.
+    pub hidden: Option<Arc<IndexSet>>,
 }
 
 impl Default for Options {
@@ -90,6 +95,7 @@ impl Default for Options {
             background: [0.0; 3],
             transparent: false,
             mask: None,
+            hidden: None,
         }
     }
 }

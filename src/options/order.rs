@@ -25,6 +25,27 @@ impl Order {
     /// The largest queue.
     pub const MAX_QUEUE: u32 = 64;
 
+    /// Puts in this order a pixel's hits, which are given in global order.
+    pub(crate) fn arrange<T: Copy>(self, hits: &[T], depth: impl Fn(&T) -> f64) -> Vec<T> {
+        let mut arranged = hits.to_vec();
+        match self {
+            Self::Global => {}
+            Self::Exact => arranged.sort_by(|a, b| depth(a).total_cmp(&depth(b))),
+            Self::Queue(size) => {
+                arranged.clear();
+                let mut queue: Vec<T> = Vec::new();
+                for hit in hits {
+                    queue.insert(queue.partition_point(|waiting| depth(waiting) <= depth(hit)), *hit);
+                    if queue.len() >= size as usize {
+                        arranged.push(queue.remove(0));
+                    }
+                }
+                arranged.append(&mut queue);
+            }
+        }
+        arranged
+    }
+
     pub(super) fn validate(self) -> Result<Self> {
         if let Self::Queue(size) = self {
             require!(

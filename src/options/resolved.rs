@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Footprint, Options, Order, SortKey, TileMask, View};
+use super::{Footprint, IndexSet, Options, Order, SortKey, TileMask, View};
 use crate::error::require;
 use crate::scene::SceneTraits;
 use crate::{Camera, Lens, Result};
@@ -34,6 +34,7 @@ pub(crate) struct Resolved {
     pub background: [f32; 3],
     /// Of the camera's size.
     pub mask: Option<Arc<TileMask>>,
+    pub hidden: Option<Arc<IndexSet>>,
 }
 
 impl Options {
@@ -72,6 +73,7 @@ impl Options {
             hardness: self.hardness,
             background: if self.transparent { [0.0; 3] } else { self.background },
             mask: self.mask.clone(),
+            hidden: self.hidden.clone(),
         })
     }
 

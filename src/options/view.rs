@@ -17,6 +17,8 @@ pub enum View {
     Tested,
     /// The largest channel difference from the exact order.
     OrderError,
+    /// The smallest queue of 1, 2, 4 … 64 whose colour is within 1/255 of the exact order's, or 128 if none is.
+    QueueNeeded,
     /// Σw: the share of the background that is hidden.
     Alpha,
     /// Σw·t / Σw, or 0 where nothing was blended. Depth is z under a pinhole lens, and distance under the others.
@@ -39,6 +41,7 @@ named!(View, "a view", {
     Overdraw => "overdraw",
     Tested => "tested",
     OrderError => "order-error",
+    QueueNeeded => "queue-needed",
     Alpha => "alpha",
     Depth => "depth",
     Distortion => "distortion",
@@ -49,6 +52,9 @@ named!(View, "a view", {
 });
 
 impl View {
+    /// The sizes that [`View::QueueNeeded`] chooses from, largest first.
+    pub(crate) const TRIED_QUEUES: [u32; 7] = [64, 32, 16, 8, 4, 2, 1];
+
     /// The unit of the view's values, for a legend.
     pub fn unit(self) -> &'static str {
         match self {
@@ -57,6 +63,7 @@ impl View {
             Self::Overdraw => "hits blended per pixel",
             Self::Tested => "splats tested per pixel",
             Self::OrderError => "colour difference from exact (0–1)",
+            Self::QueueNeeded => "queue size (128: none is enough)",
             Self::Alpha => "opacity (0–1)",
             Self::Depth => "scene units",
             Self::Distortion | Self::DepthMoment => "scene units²",
@@ -72,6 +79,6 @@ impl View {
 
     /// Whether the view's values count something.
     pub fn is_count(self) -> bool {
-        matches!(self, Self::Tiles | Self::Overdraw | Self::Tested)
+        matches!(self, Self::Tiles | Self::Overdraw | Self::Tested | Self::QueueNeeded)
     }
 }

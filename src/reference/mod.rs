@@ -7,15 +7,18 @@ mod primitive;
 mod tests;
 mod triangle;
 
+use std::cell::LazyCell;
+
 use glam::DVec3;
 use rayon::prelude::*;
 
 use self::gaussian::{RayGaussian, ScreenGaussian};
+pub(crate) use self::order::LEAST_TRANSMITTANCE;
 use self::order::{Blended, Hit};
 use self::primitive::{Patch, Primitive, Ray};
 use self::triangle::SeenTriangle;
 use crate::error::require;
-use crate::options::{Primitive as Kind, Resolved};
+use crate::options::{Primitive as Kind, Resolved, file_rows};
 use crate::{Camera, Options, Order, Picture, Result, Scene, SortKey, TileMask, View};
 
 const TILE: u32 = TileMask::TILE;
@@ -26,6 +29,7 @@ const TILE: u32 = TileMask::TILE;
 pub fn render(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture> {
     let options = &options.resolve(camera, scene.traits())?;
     require!(options.view != View::Tested, "the tested view counts the GPU's work, so the CPU cannot draw it");
+    options.hidden.iter().try_for_each(|hidden| hidden.check(file_rows(scene)))?;
     Ok(match options.primitive {
         Kind::ScreenGaussian => draw::<ScreenGaussian>(scene, camera, options),
         Kind::RayGaussian => draw::<RayGaussian>(scene, camera, options),
@@ -33,23 +37,36 @@ pub fn render(scene: &Scene, camera: &Camera, options: &Options) -> Result<Pictu
     })
 }
 
+/// A pixel's hits, in global order.
+#[cfg(any(feature = "viewer", test))]
+fn hits_along(ray: Ray, scene: &Scene, camera: &Camera, options: &Resolved) -> Vec<Hit> {
+    fn of<P: Primitive>(ray: Ray, scene: &Scene, camera: &Camera, options: &Resolved) -> Vec<Hit> {
+        let Some(patch) = Patch::around(&[ray]) else { return Vec::new() };
+        let primitives = in_global_order(scene, camera, options, |primitive: &P| primitive.may_reach(&patch));
+        primitives.iter().filter_map(|primitive| primitive.hit(&ray, options)).collect()
+    }
+    match options.primitive {
+        Kind::ScreenGaussian => of::<ScreenGaussian>(ray, scene, camera, options),
+        Kind::RayGaussian => of::<RayGaussian>(ray, scene, camera, options),
+        Kind::Triangle => of::<SeenTriangle>(ray, scene, camera, options),
+    }
+}
+
+/// The file index and the weight of each hit that a pixel blends.
+#[cfg(test)]
+pub(crate) fn weights(scene: &Scene, camera: &Camera, options: &Options, pixel: [u32; 2]) -> Vec<(u32, f64)> {
+    let options = &options.resolve(camera, scene.traits()).unwrap();
+    let hits = Ray::through(camera, pixel).map_or(Vec::new(), |ray| hits_along(ray, scene, camera, options));
+    Blended::new(&hits, options.order).hits.iter().map(|(hit, weight)| (hit.file_index, *weight)).collect()
+}
+
 /// The point of the scene at which a pixel has gathered half of its opacity, or `None` where it is nearly empty.
 #[cfg(any(feature = "viewer", test))]
 pub(crate) fn surface_point(scene: &Scene, camera: &Camera, options: &Options, pixel: [u32; 2]) -> Option<DVec3> {
     const LEAST_ALPHA: f64 = 0.1;
-    fn hits_along<P: Primitive>(ray: Ray, scene: &Scene, camera: &Camera, options: &Resolved) -> Option<Vec<Hit>> {
-        let patch = Patch::around(&[ray])?;
-        let primitives = in_global_order(scene, camera, options, |primitive: &P| primitive.may_reach(&patch));
-        Some(primitives.iter().filter_map(|primitive| primitive.hit(&ray, options)).collect())
-    }
-
     let options = &options.resolve(camera, scene.traits()).ok()?;
     let ray = Ray::through(camera, pixel)?;
-    let hits = match options.primitive {
-        Kind::ScreenGaussian => hits_along::<ScreenGaussian>(ray, scene, camera, options)?,
-        Kind::RayGaussian => hits_along::<RayGaussian>(ray, scene, camera, options)?,
-        Kind::Triangle => hits_along::<SeenTriangle>(ray, scene, camera, options)?,
-    };
+    let hits = hits_along(ray, scene, camera, options);
     let blended = Blended::new(&hits, Order::Exact);
     let (alpha, mut gathered) = (blended.alpha(), 0.0);
     let (middle, _) = blended.hits.into_iter().find(|(_, weight)| {
@@ -66,7 +83,13 @@ fn in_global_order<P: Primitive>(
     options: &Resolved,
     keep: impl Fn(&P) -> bool + Sync + Send,
 ) -> Vec<P> {
-    let seen = (0..scene.len()).into_par_iter().filter_map(|index| P::new(scene, index, camera, options));
+    let file_index = |index: usize| match scene.triangles().get(index) {
+        Some(triangle) => triangle.file_index,
+        None => scene.splats()[index].file_index(),
+    };
+    let is_shown = |&index: &usize| options.hidden.as_ref().is_none_or(|hidden| !hidden.contains(file_index(index)));
+    let seen =
+        (0..scene.len()).into_par_iter().filter(is_shown).filter_map(|index| P::new(scene, index, camera, options));
     let mut primitives: Vec<_> = seen.filter(keep).collect();
     let key = |primitive: &P| match options.sort_key {
         // Adding zero makes −0 tie with 0.
@@ -141,12 +164,16 @@ fn shade(hits: &[Hit], listed: u32, options: &Resolved) -> Shaded {
     let blended = Blended::new(hits, options.order);
     let (color, alpha) = (blended.color(background), blended.alpha());
     let depth = |hit: &Hit| DVec3::splat(hit.depth);
+    let exact = LazyCell::new(|| Blended::new(hits, Order::Exact).color(background));
+    let error = |order| (Blended::new(hits, order).color(background) - *exact).abs().max_element();
     let value = match options.view {
         View::Color | View::Tested => DVec3::ZERO,
         View::Tiles => DVec3::splat(listed.into()),
         View::Overdraw => DVec3::splat(blended.hits.len() as f64),
-        View::OrderError => {
-            DVec3::splat((color - Blended::new(hits, Order::Exact).color(background)).abs().max_element())
+        View::OrderError => DVec3::splat(error(options.order)),
+        View::QueueNeeded => {
+            let enough = View::TRIED_QUEUES.into_iter().rfind(|&size| error(Order::Queue(size)) <= 1.0 / 255.0);
+            DVec3::splat(enough.unwrap_or(2 * Order::MAX_QUEUE).into())
         }
         View::Alpha => DVec3::splat(alpha),
         View::Depth => blended.mean(depth),

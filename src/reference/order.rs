@@ -4,7 +4,8 @@ use glam::DVec3;
 
 use crate::Order;
 
-const LEAST_TRANSMITTANCE: f64 = 1e-4;
+/// A hit that would leave no more than this is not blended.
+pub(crate) const LEAST_TRANSMITTANCE: f64 = 1e-4;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Hit {
@@ -24,7 +25,7 @@ impl Blended {
     /// Blends `hits`, which are given in global order.
     pub(super) fn new(hits: &[Hit], order: Order) -> Self {
         let mut blended = Self { hits: Vec::new(), transmittance: 1.0 };
-        for hit in arrange(hits, order) {
+        for hit in order.arrange(hits, |hit| hit.depth) {
             let remaining = blended.transmittance * (1.0 - hit.alpha);
             if remaining <= LEAST_TRANSMITTANCE {
                 break;
@@ -63,26 +64,6 @@ impl Blended {
     }
 }
 
-fn arrange(hits: &[Hit], order: Order) -> Vec<Hit> {
-    let mut arranged = hits.to_vec();
-    match order {
-        Order::Global => {}
-        Order::Exact => arranged.sort_by(|a, b| a.depth.total_cmp(&b.depth)),
-        Order::Queue(size) => {
-            arranged.clear();
-            let mut queue: Vec<Hit> = Vec::new();
-            for &hit in hits {
-                queue.insert(queue.partition_point(|waiting| waiting.depth <= hit.depth), hit);
-                if queue.len() == size as usize {
-                    arranged.push(queue.remove(0));
-                }
-            }
-            arranged.append(&mut queue);
-        }
-    }
-    arranged
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -96,7 +77,7 @@ mod tests {
             color: DVec3::ZERO,
             file_index: rank,
         });
-        let ranks = |order| arrange(&hits, order).iter().map(|hit| hit.file_index).collect::<Vec<_>>();
+        let ranks = |order| Blended::new(&hits, order).hits.iter().map(|(hit, _)| hit.file_index).collect::<Vec<_>>();
         assert_eq!(ranks(Order::Global), [0, 1, 2, 3, 4]);
         assert_eq!(ranks(Order::Queue(1)), [0, 1, 2, 3, 4]);
         assert_eq!(ranks(Order::Queue(2)), [1, 2, 3, 4, 0]);

@@ -30,14 +30,16 @@ impl Bands {
 
     /// The fewest bands for a picture of this many pixels.
     pub(super) fn fewest(image_size: [u32; 2]) -> Self {
-        let tiles = UVec2::from(image_size.map(|pixels| pixels.div_ceil(TILE)));
-        let starts = |len: u32| (0..len).step_by(MAX_BAND_SIDE as usize);
-        let origins = starts(tiles.y).flat_map(|y| starts(tiles.x).map(move |x| UVec2::new(x, y)));
-        Self {
-            list: origins
-                .map(|origin| Band { origin, size: (tiles - origin).min(Self::largest(image_size)) })
-                .collect(),
-        }
+        Self::covering([0; 2], image_size)
+    }
+
+    /// The fewest bands that hold the pixels from `first` up to `end`.
+    pub(super) fn covering(first: [u32; 2], end: [u32; 2]) -> Self {
+        let (first, end) = (UVec2::from(first) / TILE, UVec2::from(end.map(|pixels| pixels.div_ceil(TILE))));
+        let starts = |axis: usize| (first[axis]..end[axis]).step_by(MAX_BAND_SIDE as usize);
+        let origins = starts(1).flat_map(|y| starts(0).map(move |x| UVec2::new(x, y)));
+        let band = |origin| Band { origin, size: UVec2::min(end - origin, UVec2::splat(MAX_BAND_SIDE)) };
+        Self { list: origins.map(band).collect() }
     }
 
     /// Halves `band` across its longer side, unless an earlier frame did. Returns false for a single tile.

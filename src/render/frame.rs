@@ -1,6 +1,7 @@
 //! A picture in GPU memory, and the draws into it that have not yet reported back.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use wgpu::TextureFormat::Rgba32Float;
 
@@ -8,7 +9,8 @@ use super::bands::{Bands, TILE};
 use super::outcome::Submission;
 use super::pipeline::Target;
 use crate::gpu::Readback;
-use crate::{Error, Gpu, Picture, Result, TileMask, View};
+use crate::options::Resolved;
+use crate::{Error, Gpu, IndexSet, Picture, Result, TileMask, View};
 
 /// The most that is copied to the host at a time, which keeps a large picture within the limit on buffers.
 const STRIP_BYTES: u32 = 64 << 20;
@@ -20,6 +22,8 @@ pub struct Frame {
     gpu: Gpu,
     pub(super) target: Target,
     pub(super) bands: Bands,
+    /// What the target's bits of hidden splats were last made from.
+    hidden: Option<Arc<IndexSet>>,
     /// Oldest first. A draw has a submission for each band.
     pub(super) draws: VecDeque<Vec<Submission>>,
 }
@@ -27,7 +31,8 @@ pub struct Frame {
 impl Frame {
     /// A frame of one black pixel.
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), target: new_target(gpu, [1, 1]), bands: Bands::fewest([1, 1]), draws: VecDeque::new() }
+        let target = new_target(gpu, [1, 1], [1, 1], gpu.storage("hidden", 0));
+        Self { gpu: gpu.clone(), target, bands: Bands::fewest([1, 1]), hidden: None, draws: VecDeque::new() }
     }
 
     /// The colour over the background, and alpha, as `Rgba32Float`.
@@ -58,12 +63,24 @@ impl Frame {
         textures.map(|texture| u64::from(texture.width()) * u64::from(texture.height() * TEXEL_BYTES)).sum()
     }
 
-    /// Makes the textures that a draw of this size and view needs.
-    pub(super) fn prepare(&mut self, size: [u32; 2], view: View) -> Result<()> {
+    /// The target of a draw that reports on a picture without drawing it.
+    pub(super) fn blind_target(gpu: &Gpu, size: [u32; 2], options: &Resolved) -> Result<Target> {
+        check_size(gpu, size)?;
+        let mut frame = Self::new(gpu);
+        frame.target = new_target(gpu, size, [1, 1], frame.target.hidden);
+        frame.write_flags(options)?;
+        Ok(frame.target)
+    }
+
+    /// Makes the textures and the flags that a draw needs.
+    pub(super) fn prepare(&mut self, size: [u32; 2], options: &Resolved) -> Result<()> {
         check_size(&self.gpu, size)?;
-        let mut target = if size == self.size() { self.target.clone() } else { new_target(&self.gpu, size) };
-        target.exact =
-            (view == View::OrderError).then(|| target.exact.take().unwrap_or_else(|| new_texture(&self.gpu, size)));
+        let (mut target, view) = (self.target.clone(), options.view);
+        if size != target.size {
+            target = new_target(&self.gpu, size, size, target.hidden);
+        }
+        target.exact = matches!(view, View::OrderError | View::QueueNeeded)
+            .then(|| target.exact.take().unwrap_or_else(|| new_texture(&self.gpu, size)));
         if view != View::Color && target.values.texture().size() != target.color.texture().size() {
             target.values = new_texture(&self.gpu, size);
         }
@@ -73,10 +90,36 @@ impl Frame {
             self.bands = Bands::fewest(size);
         }
         self.target = target;
+        self.write_flags(options)
+    }
+
+    fn write_flags(&mut self, options: &Resolved) -> Result<()> {
+        if let Some(mask) = &options.mask {
+            self.write_mask(mask);
+        }
+        if let Some(hidden) = &options.hidden
+            && self.hidden.as_ref().is_none_or(|written| !Arc::ptr_eq(written, hidden))
+        {
+            self.write_hidden(hidden)?;
+            self.hidden = Some(Arc::clone(hidden));
+        }
         Ok(())
     }
 
-    pub(super) fn write_mask(&self, mask: &TileMask) {
+    fn write_hidden(&mut self, hidden: &IndexSet) -> Result<()> {
+        let mut words = vec![0u32; hidden.end().div_ceil(32) as usize];
+        hidden.iter().for_each(|index| words[index as usize / 32] |= 1 << (index % 32));
+        let bytes = 4 * words.len() as u64;
+        if bytes > self.target.hidden.size() {
+            let buffer = self.gpu.storage("hidden", bytes);
+            self.gpu.check()?;
+            self.target.hidden = buffer;
+        }
+        self.gpu.queue().write_buffer(&self.target.hidden, 0, bytemuck::cast_slice(&words));
+        Ok(())
+    }
+
+    fn write_mask(&self, mask: &TileMask) {
         let word = |tiles: &[bool]| tiles.iter().rfold(0, |word, &drawn| word << 1 | u32::from(drawn));
         let words: Vec<u32> = mask.tiles().chunks(32).map(word).collect();
         self.gpu.queue().write_buffer(&self.target.mask, 0, bytemuck::cast_slice(&words));
@@ -137,10 +180,10 @@ pub(super) fn check_size(gpu: &Gpu, [width, height]: [u32; 2]) -> Result<()> {
     Ok(())
 }
 
-fn new_target(gpu: &Gpu, size: [u32; 2]) -> Target {
+fn new_target(gpu: &Gpu, size: [u32; 2], color_size: [u32; 2], hidden: wgpu::Buffer) -> Target {
     let tiles: u64 = size.map(|side| u64::from(side.div_ceil(TILE))).iter().product();
     let mask = gpu.storage("mask", tiles.div_ceil(8));
-    Target { size, color: new_texture(gpu, size), values: new_texture(gpu, [1, 1]), mask, exact: None }
+    Target { size, color: new_texture(gpu, color_size), values: new_texture(gpu, [1, 1]), mask, hidden, exact: None }
 }
 
 fn new_texture(gpu: &Gpu, [width, height]: [u32; 2]) -> wgpu::TextureView {

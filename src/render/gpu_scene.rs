@@ -6,8 +6,9 @@ use glam::{DVec3, Vec3};
 use half::f16;
 use rayon::prelude::*;
 
+use crate::options::{Resolved, file_rows};
 use crate::scene::SceneTraits;
-use crate::{Error, Extent, Gpu, Result, Scene, Splat, Triangle};
+use crate::{Camera, Error, Extent, Gpu, Options, Result, Scene, Splat, Triangle};
 
 /// How far below a splat's largest standard deviation the other two can be stored, in powers of two.
 pub(super) const SCALE_OCTAVES: u32 = 48;
@@ -47,6 +48,8 @@ pub struct GpuScene {
     /// Only where a file index is not simply the place in the scene.
     pub(super) file_indices: wgpu::Buffer,
     pub(super) has_file_indices: bool,
+    /// The number of file indices, dropped rows included.
+    pub(super) file_rows: u32,
     pub(crate) traits: SceneTraits,
 }
 
@@ -76,7 +79,13 @@ impl GpuScene {
         gpu.queue().write_buffer(&file_indices, 0, bytemuck::cast_slice(&indices));
         gpu.queue().submit([]);
         gpu.finish()?;
-        Ok(Self { chunks, extent, file_indices, has_file_indices, traits: scene.traits() })
+        Ok(Self { chunks, extent, file_indices, has_file_indices, file_rows: file_rows(scene), traits: scene.traits() })
+    }
+
+    /// Checks that such a picture can be taken of this scene, and fills in what the options leave open.
+    pub(super) fn resolve(&self, camera: &Camera, options: &Options) -> Result<Resolved> {
+        options.hidden.iter().try_for_each(|hidden| hidden.check(self.file_rows))?;
+        options.resolve(camera, self.traits)
     }
 
     /// The number of splats or triangles.

@@ -17,8 +17,7 @@ impl Renderer {
         let shots: Vec<_> = shots.into_iter().collect();
         for (index, (camera, options)) in shots.iter().enumerate() {
             let blame = |cause| if shots.len() > 1 { format!("camera {index}: {cause}") } else { cause };
-            let checked =
-                options.resolve(camera, scene.traits).and(check_size(&self.gpu, [camera.width, camera.height]));
+            let checked = scene.resolve(camera, options).and(check_size(&self.gpu, [camera.width, camera.height]));
             checked.map_err(|error| match error {
                 Error::Invalid(cause) => Error::Invalid(blame(cause)),
                 Error::TooLarge(cause) => Error::TooLarge(blame(cause)),

@@ -8,11 +8,15 @@ mod buffers;
 mod display;
 mod frame;
 mod gpu_scene;
+mod inspect;
 mod kernels;
+mod layers;
 mod many;
 mod measure;
 mod outcome;
 mod pipeline;
+mod probe;
+mod rank;
 mod renderer;
 #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "the benchmark needs only part of it"))]
 mod resolve;
@@ -24,7 +28,9 @@ mod variant;
 
 pub use self::frame::Frame;
 pub use self::gpu_scene::GpuScene;
+pub use self::inspect::{Hit, PixelReport, TileReport};
 pub use self::outcome::{FrameStats, Outcome};
+pub use self::rank::SplatCost;
 pub use self::renderer::Renderer;
 #[cfg(feature = "viewer")]
 pub(crate) use self::{blit::Blit, resolve::Download};

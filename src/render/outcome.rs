@@ -42,7 +42,7 @@ impl FrameStats {
 pub(super) struct Submission {
     pub(super) band: Band,
     pub(super) capacity: Counts,
-    /// False for the exact picture that the order error is measured from.
+    /// False for the pictures that only serve to measure the shown one.
     pub(super) is_shown: bool,
     pub(super) timed_stages: Vec<&'static str>,
     /// The counters, then the timestamps.

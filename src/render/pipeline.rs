@@ -1,20 +1,19 @@
 //! The stages of a frame, in order, bound to their buffers. Each has the shader of its name in `shaders/stage/`,
 //! or is one of the parallel primitives.
 
-use glam::UVec2;
 use wgpu::BindingResource::TextureView;
 
-use super::bands::{Bands, TILE};
+use super::bands::Bands;
 use super::buffers::{Buffers, ENTRIES, SPANS, VISIBLE};
 use super::gpu_scene::{Chunk, GpuScene};
 use super::kernels::Kernels;
-use super::variant::{COLUMN_PARTS, ROW_PARTS, SUB_TILE, Variant};
+use super::variant::{COLUMN_PARTS, ROW_PARTS, Variant};
 use crate::gpu::{Binding, Job, Kernel};
 use crate::parallel::{Length, Pairs, WORKGROUP, Word};
 use crate::{Gpu, Result};
 
 /// Workgroups enough to fill a large GPU, for a stage whose length only the GPU knows. Their threads loop.
-const LOOPING_WORKGROUPS: u32 = 4096;
+pub(super) const LOOPING_WORKGROUPS: u32 = 4096;
 /// The size of an `Area` in `shaders/common/rays.wgsl`.
 const AREA_BYTES: u64 = 48;
 
@@ -29,6 +28,8 @@ pub(super) struct Target {
     pub(super) values: wgpu::TextureView,
     /// A bit for each tile, which says whether to draw it when there is a mask.
     pub(super) mask: wgpu::Buffer,
+    /// A bit for each file index, which says whether it is hidden.
+    pub(super) hidden: wgpu::Buffer,
     /// The same picture in exact order, when `values` is to be the difference from it.
     pub(super) exact: Option<wgpu::TextureView>,
 }
@@ -40,6 +41,7 @@ pub(super) struct Pipeline {
     variant: Variant,
     target: Target,
     pub(super) stages: Vec<Stage>,
+    pub(super) schedule: wgpu::Buffer,
     pub(super) table_bytes: u64,
 }
 
@@ -72,6 +74,7 @@ impl Pipeline {
             ("schedule", &schedule),
             ("tile_areas", &tile_areas),
             ("mask", &target.mask),
+            ("hidden", &target.hidden),
             ("file_indices", &scene.file_indices),
         ]));
         everywhere.extend([("color", TextureView(&target.color)), ("values", TextureView(&target.values))]);
@@ -97,7 +100,6 @@ impl Pipeline {
             primitives.scan(&column_offsets, column_cells, counter(SPANS))?,
             columns(geometry.bin_columns.fill(tiles.x)),
         ];
-        let rasterizers = tiles * TILE / (SUB_TILE * UVec2::new(1, variant.stack()));
         let mut stages = vec![
             ("cull", per_chunk(&geometry.cull, &|chunk| chunk.len.div_ceil(WORKGROUP))),
             (
@@ -111,8 +113,11 @@ impl Pipeline {
             ("scan", primitives.scan(&tile_offsets, tile_cells, counter(ENTRIES))?),
             ("fill", rows(common.bin_rows.fill(tiles.y))),
             ("schedule", job(&common.schedule, &[], [tiles.x, 1])),
-            ("rasterize", job(&kernels.rasterize, &[], rasterizers.into())),
         ];
+        // A report is sized by what these stages count, so the kernel that writes it is bound later.
+        if variant.draws_picture() {
+            stages.push(("rasterize", job(&kernels.rasterize, &[], variant.rasterizers(tiles))));
+        }
         if let Some(survey) = &geometry.survey {
             stages.insert(0, ("survey", job(survey, &[], tiles.into())));
         }
@@ -120,6 +125,6 @@ impl Pipeline {
             stages.push(("order error", job(&common.order_error, &[("exact", TextureView(exact))], tiles.into())));
         }
         let table_bytes = column_offsets.size() + tile_offsets.size() + schedule.size() + tile_areas.size();
-        Ok(Self { scene: scene.chunks[0].data.clone(), variant, target: target.clone(), stages, table_bytes })
+        Ok(Self { scene: scene.chunks[0].data.clone(), variant, target: target.clone(), stages, schedule, table_bytes })
     }
 }

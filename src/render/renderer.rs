@@ -1,8 +1,11 @@
 //! Submits frames, and makes room for those that overflow.
 
+use std::sync::Arc;
+
 use super::bands::{Band, Bands, TILE};
 use super::buffers::{Buffers, Counts, VISIBLE};
 use super::kernels::KernelCache;
+use super::layers::layers;
 use super::outcome::Submission;
 use super::pipeline::{Pipeline, Target};
 use super::timer::Timer;
@@ -12,9 +15,9 @@ use super::{Frame, FrameStats, GpuScene, Outcome};
 use crate::gpu::Readback;
 use crate::parallel::Tier;
 use crate::scene::SceneTraits;
-use crate::{Camera, Error, Gpu, Options, Picture, Result, View};
+use crate::{Camera, Error, Gpu, Options, Picture, Result};
 
-/// Enough for two compared orders, each with its order error.
+/// Enough for two compared orders, each with its order error. Each holds on to its frame's textures.
 const KEPT_PIPELINES: usize = 4;
 
 /// Draws scenes. It keeps its shaders and buffers from frame to frame, so keep one for as long as the [`Gpu`].
@@ -23,12 +26,12 @@ const KEPT_PIPELINES: usize = 4;
 #[derive(Debug)]
 pub struct Renderer {
     pub(super) gpu: Gpu,
-    kernels: KernelCache,
-    buffers: Buffers,
+    pub(super) kernels: KernelCache,
+    pub(super) buffers: Buffers,
     /// The capacity that the next draw gives the buffers.
     wanted: Counts,
     /// Oldest first.
-    pipelines: Vec<Pipeline>,
+    pipelines: Vec<Arc<Pipeline>>,
     timer: Option<Timer>,
     spare_readbacks: Vec<Readback>,
     /// What `render` draws into.
@@ -77,24 +80,17 @@ impl Renderer {
     /// Submits a draw into `frame` without waiting for it. Collect its [`Outcome`] with [`poll`](Self::poll) or
     /// [`wait`](Self::wait): the first few draws of a scene overflow, as the buffers find their size.
     pub fn draw(&mut self, frame: &mut Frame, scene: &GpuScene, camera: &Camera, options: &Options) -> Result<()> {
-        let options = &options.resolve(camera, scene.traits)?;
-        frame.prepare([camera.width, camera.height], options.view)?;
+        let options = &scene.resolve(camera, options)?;
+        frame.prepare([camera.width, camera.height], options)?;
         self.grow_buffers(scene)?;
-        if let Some(mask) = &options.mask {
-            frame.write_mask(mask);
-        }
 
-        let variant = Variant::new(camera, options);
-        let shown = frame.target.clone();
-        let exact = shown.exact.clone().map(|color| Target { color, exact: None, ..shown.clone() });
-        let pictures =
-            exact.map(|target| (variant.in_exact_order(), target, false)).into_iter().chain([(variant, shown, true)]);
-        let mut submissions = Vec::new();
-        for (variant, target, is_shown) in pictures {
-            let pipeline = self.pipeline(scene, variant, &target)?;
+        let (layers, mut submissions) = (layers(options), Vec::new());
+        for (index, (options, role)) in layers.iter().enumerate() {
+            let kept = KEPT_PIPELINES.max(2 * layers.len());
+            let pipeline = self.pipeline(scene, Variant::new(camera, options), &role.target(&frame.target), kept)?;
             for &band in &frame.bands.list {
                 let uniforms = FrameUniforms::new(scene, camera, options, band, self.buffers.capacity);
-                submissions.push(self.submit(pipeline, &uniforms, band, is_shown));
+                submissions.push(self.submit(&pipeline, &uniforms, band, index + 1 == layers.len()));
             }
         }
         self.gpu.check()?;
@@ -141,9 +137,8 @@ impl Renderer {
     pub(crate) fn is_ready_for(&mut self, scene: SceneTraits, camera: &Camera, options: &Options) -> bool {
         // A draw that fails does so at once.
         let Ok(options) = options.resolve(camera, scene) else { return true };
-        let variant = Variant::new(camera, &options);
-        let exact_ready = options.view != View::OrderError || self.kernels.is_ready(variant.in_exact_order());
-        self.kernels.is_ready(variant) && exact_ready
+        // One at a time, which leaves the other cores to the caller.
+        layers(&options).iter().all(|(options, _)| self.kernels.is_ready(Variant::new(camera, options)))
     }
 
     /// Whether to fill in [`FrameStats::stages`]. It is off at first, since it slows a frame a little.
@@ -164,7 +159,7 @@ impl Renderer {
         self.buffers.gpu_bytes() + self.pipelines.iter().map(|pipeline| pipeline.table_bytes).sum::<u64>()
     }
 
-    fn make_room(&mut self, bands: &mut Bands, band: Band, needed: Counts) -> Result<()> {
+    pub(super) fn make_room(&mut self, bands: &mut Bands, band: Band, needed: Counts) -> Result<()> {
         let limit = Buffers::limit(&self.gpu);
         if !exceeds(needed, limit) {
             for ((wanted, needed), limit) in self.wanted.iter_mut().zip(needed).zip(limit) {
@@ -183,7 +178,7 @@ impl Renderer {
         Ok(())
     }
 
-    fn grow_buffers(&mut self, scene: &GpuScene) -> Result<()> {
+    pub(super) fn grow_buffers(&mut self, scene: &GpuScene) -> Result<()> {
         if scene.len() > self.buffers.scene_capacity() || exceeds(self.wanted, self.buffers.capacity) {
             self.pipelines.clear();
             // More cannot be visible than there are. A larger scene drawn later grows this again.
@@ -198,22 +193,27 @@ impl Renderer {
         Ok(())
     }
 
-    /// The index of a pipeline that serves these.
-    fn pipeline(&mut self, scene: &GpuScene, variant: Variant, target: &Target) -> Result<usize> {
-        if let Some(index) = self.pipelines.iter().position(|pipeline| pipeline.serves(scene, variant, target)) {
-            return Ok(index);
+    /// A pipeline that serves these. Making one leaves at most `kept`.
+    fn pipeline(&mut self, scene: &GpuScene, variant: Variant, target: &Target, kept: usize) -> Result<Arc<Pipeline>> {
+        if let Some(pipeline) = self.pipelines.iter().find(|pipeline| pipeline.serves(scene, variant, target)) {
+            return Ok(Arc::clone(pipeline));
         }
-        if self.pipelines.len() == KEPT_PIPELINES {
-            self.pipelines.remove(0);
-        }
-        let pipeline = Pipeline::new(&self.gpu, self.kernels.get(variant), &self.buffers, scene, variant, target)?;
+        self.pipelines.drain(..self.pipelines.len().saturating_sub(kept - 1));
+        let pipeline =
+            Arc::new(Pipeline::new(&self.gpu, self.kernels.get(variant), &self.buffers, scene, variant, target)?);
         self.gpu.check()?;
-        self.pipelines.push(pipeline);
-        Ok(self.pipelines.len() - 1)
+        self.pipelines.push(Arc::clone(&pipeline));
+        Ok(pipeline)
     }
 
-    fn submit(&mut self, pipeline: usize, uniforms: &FrameUniforms, band: Band, is_shown: bool) -> Submission {
-        let (gpu, stages) = (&self.gpu, &self.pipelines[pipeline].stages);
+    pub(super) fn submit(
+        &mut self,
+        pipeline: &Pipeline,
+        uniforms: &FrameUniforms,
+        band: Band,
+        is_shown: bool,
+    ) -> Submission {
+        let (gpu, stages) = (&self.gpu, &pipeline.stages);
         let mut readback = self.spare_readbacks.pop().unwrap_or_else(|| Readback::new(gpu, Submission::READBACK_BYTES));
         let (mut encoder, mut timed_stages) = (gpu.encoder(), Vec::new());
         gpu.queue().write_buffer(&self.buffers.uniforms, 0, bytemuck::bytes_of(uniforms));
@@ -231,7 +231,7 @@ impl Renderer {
     }
 }
 
-fn exceeds(counts: Counts, room: Counts) -> bool {
+pub(super) fn exceeds(counts: Counts, room: Counts) -> bool {
     counts.into_iter().zip(room).any(|(count, room)| count > room)
 }
 

@@ -38,7 +38,8 @@ pub(super) struct FrameUniforms {
     mean_focal: f32,
     has_mask: u32,
     has_file_indices: u32,
-    padding: [u32; 3],
+    hidden_end: u32,
+    padding: [u32; 2],
 }
 
 impl FrameUniforms {
@@ -66,7 +67,7 @@ impl FrameUniforms {
             capacity,
             queue_size: if let Order::Queue(size) = options.order { size } else { 1 },
             view: match options.view {
-                View::Color | View::OrderError => 0,
+                View::Color => 0,
                 View::Tiles => 1,
                 View::Overdraw => 2,
                 View::Tested => 3,
@@ -77,6 +78,8 @@ impl FrameUniforms {
                 View::DepthMoment => 8,
                 View::ColorMoment => 9,
                 View::LastSplat => 10,
+                View::OrderError => 11,
+                View::QueueNeeded => 12,
             },
             // The keys span 32 octaves, which this centres on the scene's size.
             least_depth: (scene.extent.radius / 65536.0).clamp(1e-30, 1e20) as f32,
@@ -90,7 +93,8 @@ impl FrameUniforms {
             mean_focal: camera.mean_focal() as f32,
             has_mask: options.mask.is_some().into(),
             has_file_indices: scene.has_file_indices.into(),
-            padding: [0; 3],
+            hidden_end: options.hidden.as_ref().map_or(0, |hidden| hidden.end() as u32),
+            padding: [0; 2],
         }
     }
 }
@@ -135,7 +139,7 @@ mod tests {
             "Frame", FrameUniforms, camera_from_world, eye, near, focal, principal_point, image_size, largest_band,
             band_origin, band_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
             capacity, queue_size, view, least_depth, sort_by_distance, hardness, radial, tangential, thin_prism,
-            radius_limit, widest_radius, mean_focal, has_mask, has_file_indices
+            radius_limit, widest_radius, mean_focal, has_mask, has_file_indices, hidden_end
         }
     }
 }

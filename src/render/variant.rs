@@ -2,6 +2,7 @@
 
 use glam::UVec2;
 
+use super::bands::TILE;
 use super::gpu_scene::SCALE_OCTAVES;
 use crate::gpu::Shader;
 use crate::options::{Primitive, Resolved};
@@ -9,10 +10,12 @@ use crate::parallel::Tier;
 use crate::{Camera, Lens, Order, View};
 
 /// The pixels that 32 threads draw together.
-pub(super) const SUB_TILE: UVec2 = UVec2::new(8, 4);
+const SUB_TILE: UVec2 = UVec2::new(8, 4);
 /// Workgroups that share the splats when they are binned into columns, and one column's spans when into rows.
 pub(super) const COLUMN_PARTS: u32 = 1024;
 pub(super) const ROW_PARTS: u32 = 16;
+/// Weights are added up as integers, in steps of one over this.
+pub(super) const WEIGHT_STEPS: u32 = 1 << 28;
 
 /// In the global order a thread blends this many pixels, which share the cost of reading a splat.
 const GLOBAL_STACK: u32 = 2;
@@ -28,12 +31,18 @@ enum Sorting {
     Exact,
 }
 
-/// What the rasterizer gathers for the values of a view.
+/// What the last stage gathers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Measuring {
+pub(super) enum Measuring {
     Nothing,
+    /// For the views that count.
     Counts,
+    /// For the views of depth, colour and indices.
     Moments,
+    /// Each splat's tests and weights, in place of a picture.
+    Costs,
+    /// Each listed splat at one pixel, in place of a picture.
+    Samples,
 }
 
 /// A primitive under a lens, which is all that the stages before the rasterizer depend on.
@@ -105,20 +114,29 @@ impl Variant {
             Order::Exact => Sorting::Exact,
         };
         let measuring = match options.view {
-            View::Color | View::OrderError => Measuring::Nothing,
+            View::Color | View::OrderError | View::QueueNeeded => Measuring::Nothing,
             View::Tiles | View::Overdraw | View::Tested | View::Alpha => Measuring::Counts,
             _ => Measuring::Moments,
         };
         Self { geometry: Geometry { primitive: options.primitive, lens: camera.lens, distorted }, sorting, measuring }
     }
 
-    /// The same in exact order, which the order error is measured from.
-    pub(super) fn in_exact_order(self) -> Self {
-        Self { sorting: Sorting::Exact, ..self }
+    /// The same, but for a report in place of a picture.
+    pub(super) fn probing(self, measuring: Measuring) -> Self {
+        Self { measuring, ..self }
+    }
+
+    pub(super) fn draws_picture(self) -> bool {
+        !matches!(self.measuring, Measuring::Costs | Measuring::Samples)
+    }
+
+    /// The workgroups that rasterize so many tiles.
+    pub(super) fn rasterizers(self, tiles: UVec2) -> [u32; 2] {
+        (tiles * TILE / (SUB_TILE * UVec2::new(1, self.stack()))).into()
     }
 
     /// How many sub-tiles a workgroup of the rasterizer draws.
-    pub(super) fn stack(self) -> u32 {
+    fn stack(self) -> u32 {
         if self.sorting == Sorting::Global { GLOBAL_STACK } else { 1 }
     }
 
@@ -126,7 +144,7 @@ impl Variant {
     fn whole_record(self) -> bool {
         self.geometry.primitive != Primitive::ScreenGaussian
             || self.sorting != Sorting::Global
-            || self.measuring == Measuring::Moments
+            || matches!(self.measuring, Measuring::Moments | Measuring::Samples)
     }
 
     pub(super) fn project_shader(self) -> Shader {
@@ -135,12 +153,20 @@ impl Variant {
             .constant("BY_NEAREST", self.sorting == Sorting::Exact)
     }
 
+    /// The rasterizer, or what stands in its place.
     pub(super) fn rasterize_shader(self, tier: Tier) -> Shader {
+        if self.measuring == Measuring::Samples {
+            return self.geometry.with_primitive(Shader::new("stage/inspect"));
+        }
         let mut shader = (self.geometry.with_primitive(tier.shader("stage/rasterize")))
             .constant("STACK", self.stack())
-            .constant("WHOLE_RECORD", self.whole_record())
-            .constant("COUNTING", self.measuring == Measuring::Counts)
-            .constant("MOMENTS", self.measuring == Measuring::Moments);
+            .constant("WHOLE_RECORD", self.whole_record());
+        shader = match self.measuring {
+            Measuring::Costs => shader.with("output/costs").constant("WEIGHT_STEPS", WEIGHT_STEPS),
+            _ => (shader.with("output/picture"))
+                .constant("COUNTING", self.measuring == Measuring::Counts)
+                .constant("MOMENTS", self.measuring == Measuring::Moments),
+        };
         if self.geometry.primitive != Primitive::ScreenGaussian {
             shader = shader.with("common/survey");
         }

@@ -9,7 +9,7 @@ use crate::{Frame, Outcome, Splat};
 /// Holds 2048 visible splats, 8192 spans or 16,384 entries, or 480 splats of a scene at degree 3.
 const SMALL_BINDING: u64 = 64 << 10;
 
-static SMALL: LazyLock<Device> = LazyLock::new(|| {
+pub(super) static SMALL: LazyLock<Device> = LazyLock::new(|| {
     let checked = Gpu::new(&GpuOptions { shader_checks: true, ..GpuOptions::default() }).unwrap();
     Device::new("small", checked.with_buffer_limit(SMALL_BINDING))
 });
@@ -50,7 +50,7 @@ fn chunks_and_bands_change_nothing() {
         assert_alike(&SMALL.render(&scene, &camera, &options), &assert_matches_cpu(&scene, &camera, &options), "bands");
     }
 
-    let (mut renderer, mut frame) = (SMALL.renderer.lock().unwrap(), Frame::new(&SMALL.gpu));
+    let (mut renderer, mut frame) = (SMALL.renderer(), Frame::new(&SMALL.gpu));
     let scene = GpuScene::upload(&SMALL.gpu, &scene).unwrap();
     let mut bands = |options| renderer.draw_complete(&mut frame, &scene, &camera, &options).unwrap().bands;
     assert!(scene.chunks.len() > 10 && bands(Options::default()) > 2);
@@ -83,7 +83,7 @@ fn what_cannot_fit_is_refused_with_the_sizes() {
     assert!(refusal.contains("16385") && refusal.contains("16384"), "{refusal}");
 
     let scene = GpuScene::upload(&SMALL.gpu, &dots(3000)).unwrap();
-    let mut renderer = SMALL.renderer.lock().unwrap();
+    let mut renderer = SMALL.renderer();
     let mut refusal = |size| renderer.render(&scene, &camera(size), &Options::default()).unwrap_err().to_string();
     assert!(refusal([48, 48]).contains("3000 splats fall in the tile"));
     assert!(refusal([1 << 20, 1]).contains("1048576x1 is too large"));

@@ -1,5 +1,6 @@
 //! The GPU against the CPU renderer.
 
+mod inspection;
 mod lenses;
 mod limits;
 mod pictures;
@@ -7,7 +8,7 @@ mod scenes;
 mod triangles;
 mod views;
 
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use crate::{Camera, Gpu, GpuOptions, GpuScene, Options, Order, Picture, Renderer, Scene, View, reference};
 
@@ -29,9 +30,13 @@ impl Device {
         Self { name, renderer: Mutex::new(Renderer::new(&gpu)), gpu }
     }
 
+    fn renderer(&self) -> MutexGuard<'_, Renderer> {
+        self.renderer.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn render(&self, scene: &Scene, camera: &Camera, options: &Options) -> Picture {
         let scene = GpuScene::upload(&self.gpu, scene).unwrap();
-        self.renderer.lock().unwrap_or_else(PoisonError::into_inner).render(&scene, camera, options).unwrap()
+        self.renderer().render(&scene, camera, options).unwrap()
     }
 }
 

@@ -1,22 +1,11 @@
-// The values of a view at one pixel. Given neither COUNTING nor MOMENTS, none of this is compiled in.
+// Writes the colours, and the values of a view. Given neither COUNTING nor MOMENTS, nothing is measured.
 
-// uses common/frame
+// uses common/file_index
 
-// Values of frame.view.
-const TILES = 1u;
-const OVERDRAW = 2u;
-const TESTED = 3u;
-const ALPHA = 4u;
-const DEPTH = 5u;
-const DISTORTION = 6u;
-const COLOR_DISTORTION = 7u;
-const DEPTH_MOMENT = 8u;
-const COLOR_MOMENT = 9u;
-const LAST_SPLAT = 10u;
+const NEEDS_IDS = MOMENTS;
 
-@group(0) @binding(13) var<storage, read> visible: array<u32>;
-// By place in the scene. Unless frame.has_file_indices, the two are the same.
-@group(0) @binding(14) var<storage, read> file_indices: array<u32>;
+@group(0) @binding(6) var color: texture_storage_2d<rgba32float, write>;
+@group(0) @binding(7) var values: texture_storage_2d<rgba32float, write>;
 
 struct Measures {
     tested: u32,
@@ -32,7 +21,15 @@ struct Measures {
 
 var<private> measures: array<Measures, STACK>;
 
-fn measure_hit(p: u32, id: u32, weight: f32, color: vec3f) {
+fn is_wanted(position: vec2u) -> bool {
+    return all(position < frame.image_size);
+}
+
+fn note_test(p: u32, id: u32, is_real: bool) {
+    measures[p].tested += u32(COUNTING && is_real);
+}
+
+fn note_hit(p: u32, id: u32, weight: f32, color: vec3f) {
     if MOMENTS {
         let depth = max(depth_at(load_splat(id), load_depth(id), pixels[p].sight), 0.0);
         let value = select(vec3f(depth), color, frame.view == COLOR_DISTORTION || frame.view == COLOR_MOMENT);
@@ -66,7 +63,7 @@ fn view_value(p: u32, listed: u32) -> vec3f {
         }
         case LAST_SPLAT: {
             // One more than the index, in two halves that floats hold exactly.
-            let number = select(0u, file_index_of(m.last_id) + 1u, m.blended > 0u);
+            let number = select(0u, file_index_at(visible[m.last_id]) + 1u, m.blended > 0u);
             return vec3f(f32(number & 0xffffu), f32(number >> 16u), 0.0);
         }
         default: {
@@ -75,9 +72,14 @@ fn view_value(p: u32, listed: u32) -> vec3f {
     }
 }
 
-fn file_index_of(id: u32) -> u32 {
-    if frame.has_file_indices != 0u {
-        return file_indices[visible[id]];
+fn store(p: u32, position: vec2u) {
+    if !is_wanted(position) {
+        return;
     }
-    return visible[id];
+    let pixel = pixels[p];
+    textureStore(color, position, vec4f(pixel.color + pixel.transmittance * frame.background, 1.0 - pixel.transmittance));
+    if COUNTING || MOMENTS {
+        let listed = select(0u, list.y - list.x, any(pixel.sight != vec3f()));
+        textureStore(values, position, vec4f(view_value(p, listed), 0.0));
+    }
 }

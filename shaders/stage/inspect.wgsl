@@ -1,0 +1,33 @@
+// Evaluates at one pixel every splat in the list of the band's only tile.
+
+// uses common/file_index
+// uses common/load_records
+
+struct Sample {
+    color: array<f32, 3>,
+    // Zero for a splat that is no hit.
+    alpha: f32,
+    depth: f32,
+    file_index: u32,
+}
+
+@group(0) @binding(3) var<storage, read> entries: array<u32>;
+// It starts at the pixel.
+@group(0) @binding(8) var<uniform> region: vec4u;
+@group(0) @binding(9) var<storage, read_write> report: array<Sample>;
+
+@compute @workgroup_size(256)
+fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let sight = sight_of(vec2f(region.xy) + 0.5);
+    for (var position = invocation.x; position < counters.needed[ENTRIES]; position += 256u * groups.x) {
+        let id = entries[position];
+        let splat = load_splat(id);
+        let shaded = shade(splat, sight);
+        let is_hit = shaded.a >= frame.log2_threshold && any(sight != vec3f());
+        let alpha = select(0.0, min(exp2(shaded.a), frame.alpha_cap), is_hit);
+        let peak = depth_at(splat, load_depth(id), sight);
+        // Unlike max(), this gives no −0, which would sort before 0.
+        let depth = select(0.0, peak, peak > 0.0);
+        report[position] = Sample(array(shaded.r, shaded.g, shaded.b), alpha, depth, file_index_at(visible[id]));
+    }
+}

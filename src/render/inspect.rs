@@ -1,0 +1,137 @@
+//! What went into one pixel, or one tile.
+
+use glam::{DVec3, Vec3};
+
+use super::bands::TILE;
+use super::variant::Measuring;
+use super::{GpuScene, Renderer};
+use crate::options::Resolved;
+use crate::reference::LEAST_TRANSMITTANCE;
+use crate::{Camera, IndexSet, Options, Order, Result};
+
+/// A splat or a triangle that a pixel's ray hits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Its file index.
+    pub index: u32,
+    /// Its colour, seen from the camera.
+    pub color: [f32; 3],
+    /// Where along the ray it is hit.
+    pub depth: f32,
+    /// Its opacity at the pixel, after the cap.
+    pub alpha: f32,
+    /// The share of its light that the blended hits before it let through.
+    pub transmittance: f32,
+    /// Its share of the pixel's colour: transmittance × alpha if it is blended, and otherwise 0.
+    pub weight: f32,
+    /// False if it came after the pixel was opaque.
+    pub blended: bool,
+}
+
+/// One pixel, taken apart.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PixelReport {
+    /// The hits' colours by their weights, over the background.
+    pub color: [f32; 3],
+    /// The sum of the weights.
+    pub alpha: f32,
+    /// Every hit, in the order of blending.
+    pub hits: Vec<Hit>,
+    in_global_order: Vec<Hit>,
+    background: [f32; 3],
+}
+
+/// One tile's list.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TileReport {
+    /// The file indices in the list, in its order.
+    pub splats: Vec<u32>,
+    /// How far down the list the rasterizer went before the whole tile was opaque.
+    pub used: usize,
+}
+
+/// As `shaders/stage/inspect.wgsl` writes it.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Sample {
+    color: [f32; 3],
+    alpha: f32,
+    depth: f32,
+    file_index: u32,
+}
+
+impl PixelReport {
+    /// The same pixel, blended in another order.
+    #[must_use]
+    pub fn in_order(&self, order: Order) -> Self {
+        Self::new(self.in_global_order.clone(), order, self.background)
+    }
+
+    fn new(in_global_order: Vec<Hit>, order: Order, background: [f32; 3]) -> Self {
+        let mut hits = order.arrange(&in_global_order, |hit| hit.depth.into());
+        let (mut color, mut transmittance, mut is_open) = (DVec3::ZERO, 1.0, true);
+        for hit in &mut hits {
+            is_open &= transmittance * (1.0 - f64::from(hit.alpha)) > LEAST_TRANSMITTANCE;
+            let weight = if is_open { transmittance * f64::from(hit.alpha) } else { 0.0 };
+            *hit = Hit { transmittance: transmittance as f32, weight: weight as f32, blended: is_open, ..*hit };
+            color += weight * Vec3::from(hit.color).as_dvec3();
+            transmittance -= weight;
+        }
+        let color = color.as_vec3() + transmittance as f32 * Vec3::from(background);
+        Self { color: color.into(), alpha: (1.0 - transmittance) as f32, hits, in_global_order, background }
+    }
+}
+
+impl Renderer {
+    /// All hits of the pixel `[x, y]`, as the rasterizer computes them. Blocks until done.
+    pub fn inspect_pixel(
+        &mut self,
+        scene: &GpuScene,
+        camera: &Camera,
+        options: &Options,
+        pixel: [u32; 2],
+    ) -> Result<PixelReport> {
+        let options = scene.resolve(camera, options)?;
+        let samples = self.sample(scene, camera, Resolved { order: Order::Global, ..options.clone() }, pixel)?;
+        let hit = |Sample { color, alpha, depth, file_index: index }| {
+            (alpha > 0.0).then_some(Hit { index, color, depth, alpha, transmittance: 1.0, weight: 0.0, blended: false })
+        };
+        Ok(PixelReport::new(samples.into_iter().filter_map(hit).collect(), options.order, options.background))
+    }
+
+    /// The list of the 16×16 tile at `[column, row]`, and how much of it is used. Blocks until done.
+    pub fn inspect_tile(
+        &mut self,
+        scene: &GpuScene,
+        camera: &Camera,
+        options: &Options,
+        tile: [u32; 2],
+    ) -> Result<TileReport> {
+        let [x, y] = tile.map(|at| at.saturating_mul(TILE));
+        let samples = self.sample(scene, camera, scene.resolve(camera, options)?, [x, y])?;
+        let splats: Vec<u32> = samples.iter().map(|sample| sample.file_index).collect();
+        let region = [x, y, TILE.min(camera.width - x), TILE.min(camera.height - y)];
+        let tested: IndexSet = self.rank_region(scene, camera, options, region)?.iter().map(|it| it.index).collect();
+        let used = splats.iter().rposition(|&index| tested.contains(index)).map_or(0, |last| last + 1);
+        Ok(TileReport { splats, used })
+    }
+
+    /// The list of a pixel's tile, evaluated at that pixel.
+    fn sample(
+        &mut self,
+        scene: &GpuScene,
+        camera: &Camera,
+        mut options: Resolved,
+        [x, y]: [u32; 2],
+    ) -> Result<Vec<Sample>> {
+        // The queues share the global order's lists, and so its shaders.
+        if options.order != Order::Exact {
+            options.order = Order::Global;
+        }
+        let samples = self.probe(scene, camera, &options, Measuring::Samples, [x, y, 1, 1])?;
+        Ok(if options.mask.is_none_or(|mask| mask.draws([x, y])) { samples } else { Vec::new() })
+    }
+}
