@@ -65,7 +65,7 @@ fn cameras_that_cannot_be_drawn_are_refused_by_name() {
     }
     assert_refused(read(file(json!({})).replace("80", "NaN")), "not valid JSON");
     assert_refused(read("[]"), "empty");
-    assert_refused(read("{\"frames\": []}"), "list of cameras");
+    assert_refused(read("{\"a\": []}"), "missing field `frames`");
     assert_refused(read(&file(json!({}))[..40]), "cut short");
 }
 

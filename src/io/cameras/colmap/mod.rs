@@ -1,0 +1,88 @@
+//! COLMAP's models: a file of `cameras`, which holds the lenses, and one of `images`, which holds the poses.
+
+mod binary;
+mod lenses;
+mod text;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use glam::{DMat3, DQuat, DVec3};
+
+use self::lenses::Intrinsics;
+use super::find::Listing;
+use crate::Camera;
+use crate::io::{blaming, folder_of, printable};
+
+/// Binary comes first, being far quicker to read.
+const EXTENSIONS: [&str; 2] = ["bin", "txt"];
+/// The most cameras or images in a model.
+const MAX_ROWS: usize = 10_000_000;
+
+/// An image and its pose, which takes the world to the camera.
+struct Image {
+    /// The quaternion's w, x, y and z, then the translation.
+    pose: [f64; 7],
+    camera_id: u32,
+    name: String,
+}
+
+/// The file of images, if the folder holds a model.
+pub(super) fn images_file(folder: &Listing) -> Option<PathBuf> {
+    EXTENSIONS
+        .iter()
+        .find_map(|kind| folder.file(&format!("cameras.{kind}")).and(folder.file(&format!("images.{kind}"))))
+}
+
+/// A model's files have no signature, and COLMAP itself knows them only by their names.
+pub(super) fn is_part(file: &Path) -> bool {
+    let is_one_of = |part: Option<&std::ffi::OsStr>, names: &[&str]| {
+        part.is_some_and(|part| names.iter().any(|name| part.eq_ignore_ascii_case(name)))
+    };
+    is_one_of(file.file_stem(), &["cameras", "images", "points3D"]) && is_one_of(file.extension(), &EXTENSIONS)
+}
+
+/// The cameras of the model that this file is part of, sorted by name as trainers sort them.
+pub(super) fn read(part: &Path) -> Result<Vec<Camera>> {
+    let (folder, kind) = (Listing::of(folder_of(part)), part.extension().unwrap_or_default().to_ascii_lowercase());
+    let file = |stem: &str| {
+        let name = format!("{stem}.{}", kind.display());
+        folder.file(&name).with_context(|| format!("a COLMAP model also needs its {name}, in the same folder"))
+    };
+    let (lenses_file, images_file, is_binary) = (file("cameras")?, file("images")?, kind == "bin");
+    let lenses = blaming(&lenses_file, || {
+        let mut by_id = HashMap::new();
+        for lens in if is_binary { binary::cameras(&lenses_file) } else { text::cameras(&lenses_file) }? {
+            let id = lens.id;
+            ensure!(by_id.insert(id, lens).is_none(), "camera {id} is listed twice");
+        }
+        Ok(by_id)
+    })?;
+    let mut images = blaming(&images_file, || {
+        let images = if is_binary { binary::images(&images_file) } else { text::images(&images_file) }?;
+        ensure!(!images.is_empty(), "the model has no images");
+        Ok(images)
+    })?;
+    images.sort_by(|a, b| a.name.cmp(&b.name));
+    let camera = |image: &Image| {
+        let (id, name) = (image.camera_id, format!("image {:.200}", image.name));
+        let lens = lenses.get(&id).with_context(|| format!("{name} has camera {id}, which the model lacks"))?;
+        let unposed = blaming(&lenses_file, || Intrinsics::camera(lens).with_context(|| format!("camera {id}")))?;
+        Ok(blaming(&images_file, || image.place(unposed).context(name))?)
+    };
+    images.iter().map(camera).collect()
+}
+
+impl Image {
+    fn place(&self, camera: Camera) -> Result<Camera> {
+        let [w, x, y, z, translation @ ..] = self.pose;
+        let turn = DQuat::from_xyzw(x, y, z, w);
+        ensure!(turn.length().is_normal(), "the rotation must be finite and not zero");
+        let world_from_camera = DMat3::from_quat(turn.normalize()).transpose();
+        let position = -(world_from_camera * DVec3::from(translation));
+        let camera = Camera { name: printable(&self.name), position, world_from_camera, ..camera };
+        camera.validate()?;
+        Ok(camera)
+    }
+}
