@@ -6,9 +6,11 @@
 // uses common/records
 
 // Every ray of a block of pixels is a positive multiple of center + a·across + b·down, for |a|, |b| ≤ 1.
-// The multiple is at most 1, and at least 1 / longest(). A zero `center` stands for rays too far apart to bound.
+// The multiple is at most 1, and at least 1 / longest(). A zero `center` stands for rays too far apart to bound,
+// or for none at all, and then the area is blind.
 struct Area {
     center: vec3f,
+    is_blind: u32,
     across: vec3f,
     down: vec3f,
 }
@@ -27,7 +29,7 @@ fn sight_of(pixel: vec2f) -> vec3f {
 
 fn plain_area(rect: Rect) -> Area {
     let extent = (0.5 * (rect.high - rect.low) + PIXEL_MARGIN) / frame.focal;
-    return Area(ray_of(0.5 * (rect.low + rect.high)), vec3f(extent.x, 0.0, 0.0), vec3f(0.0, extent.y, 0.0));
+    return Area(ray_of(0.5 * (rect.low + rect.high)), 0u, vec3f(extent.x, 0.0, 0.0), vec3f(0.0, extent.y, 0.0));
 }
 
 fn longest(area: Area) -> f32 {
@@ -44,8 +46,12 @@ fn perpendicular(n: vec3f) -> vec3f {
     return normalize(select(vec3f(n.z, 0.0, -n.x), vec3f(0.0, -n.z, n.y), abs(n.y) > 0.9));
 }
 
-fn padded_cone_bounds(axis: vec3f, angle: f32) -> Rect {
-    return cone_bounds(axis, 1.001 * angle + ANGLE_MARGIN);
+fn padded_cone_bounds(axis: vec3f, angle: f32, spread: Rect) -> Rect {
+    // Slopes say nothing of rays that are not ahead.
+    if !(angle < 1.5) {
+        return cone_bounds(axis, 1.001 * angle, everywhere());
+    }
+    return cone_bounds(axis, 1.001 * angle + ANGLE_MARGIN, Rect(1.001 * spread.low, 1.001 * spread.high));
 }
 
 // The band's columns and rows within `bounds`.
@@ -77,7 +83,8 @@ fn reaches_tile(splat: Splat, tile: vec2u) -> bool {
     if PLAIN_LENS {
         return reaches(splat, plain_area(tile_rect(tile)));
     }
-    return reaches(splat, tile_areas[tile.x * frame.largest_band.y + tile.y]);
+    let area = tile_areas[tile.x * frame.largest_band.y + tile.y];
+    return (area.is_blind == 0u) & reaches(splat, area);
 }
 
 fn rows_in(splat: Splat, column: u32) -> vec2u {

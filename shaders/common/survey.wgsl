@@ -60,7 +60,7 @@ fn survey(rect: Rect) -> Area {
         }
     }
     if !found || any_thread(too_wide) {
-        return Area();
+        return Area(vec3f(), u32(!found), vec3f(), vec3f());
     }
 
     if thread < 4u {
@@ -76,5 +76,5 @@ fn survey(rect: Rect) -> Area {
     }
     let middle = 0.5 * (greatest.xy - greatest.zw);
     let extent = 0.5 * (greatest.xy + greatest.zw) + 2e-6 * (1.0 + abs(middle));
-    return Area(axes * vec3f(middle, 1.0), axes[0] * extent.x, axes[1] * extent.y);
+    return Area(axes * vec3f(middle, 1.0), 0u, axes[0] * extent.x, axes[1] * extent.y);
 }

@@ -10,18 +10,30 @@ fn ray_of(pixel: vec2f) -> vec3f {
     return vec3f(cos(angles.y) * sin(angles.x), sin(angles.y), cos(angles.y) * cos(angles.x));
 }
 
-fn cone_bounds(axis: vec3f, angle: f32) -> Rect {
+fn gradients_at(axis: vec3f) -> mat2x3f {
+    let level = max(length(axis.xz), 1e-10);
+    let outward = axis.xz / level;
+    return mat2x3f(vec3f(outward.y, 0.0, -outward.x) / level, vec3f(-outward.x * axis.y, level, -outward.y * axis.y));
+}
+
+fn cone_bounds(axis: vec3f, angle: f32, spread: Rect) -> Rect {
     let level = max(length(axis.xz), 1e-10);
     let center = vec2f(atan2(axis.x, axis.z), atan2(axis.y, level));
     // asin(x) ≤ x·(1 + 0.571·x²)
     let sine = angle / level;
-    var reach = vec2f(sine * (1.0 + 0.571 * sine * sine), angle);
+    let reach = vec2f(select(FAR, sine * (1.0 + 0.571 * sine * sine), sine < 1.0), angle);
+    // Along a great circle the second derivatives are at most 1/cos² and 1/cos of the latitude.
+    let stretch = 1.0 / max(level - angle, 1e-6);
+    let bend = 0.5 * angle * angle * vec2f(stretch * stretch, stretch) + ANGLE_MARGIN;
+    var low = center + max(spread.low - bend, -reach);
+    var high = center + min(spread.high + bend, reach);
     // A cone over a pole or the seam is offered to every column.
-    if !(sine < 1.0 && abs(center.x) + reach.x < PI) {
-        reach.x = FULL_ANGLES.x;
+    if !(sine < 1.0 && low.x > -PI && high.x < PI) {
+        low.x = -FULL_ANGLES.x;
+        high.x = FULL_ANGLES.x;
     }
     let size = vec2f(frame.image_size);
-    return Rect(((center - reach) / FULL_ANGLES + 0.5) * size, ((center + reach) / FULL_ANGLES + 0.5) * size);
+    return Rect((low / FULL_ANGLES + 0.5) * size, (high / FULL_ANGLES + 0.5) * size);
 }
 
 fn pixel_bounds(ideal: Rect) -> Rect {

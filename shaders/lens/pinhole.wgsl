@@ -1,10 +1,13 @@
 // The pinhole lens. Every lens provides:
 //
-//   PERSPECTIVE                          whether rays have z = 1, rather than unit length
-//   ray_of(pixel) -> vec3f               zero where there is none
-//   cone_bounds(axis, angle) -> Rect     pixels that hold every ray within `angle` of the unit `axis`
+//   PERSPECTIVE                      whether rays have z = 1, rather than unit length
+//   ray_of(pixel) -> vec3f           zero where there is none
+//   gradients_at(axis) -> mat2x3f    how the lens's two coordinates change as a ray turns from the unit `axis`
+//   cone_bounds(axis, angle, spread) -> Rect
+//                                    pixels that hold every ray within `angle` of `axis` whose slopes along those
+//                                    gradients are within `spread`
 //
-// Under perspective a primitive bounds itself more tightly than a cone can, through pixel_bounds().
+// Under perspective a primitive bounds itself exactly, through pixel_bounds(), and needs neither of the last two.
 
 // uses lens/distortion
 
@@ -14,6 +17,10 @@ fn ray_of(pixel: vec2f) -> vec3f {
     return ideal_point(pixel);
 }
 
-fn cone_bounds(axis: vec3f, angle: f32) -> Rect {
+fn gradients_at(axis: vec3f) -> mat2x3f {
+    return mat2x3f();
+}
+
+fn cone_bounds(axis: vec3f, angle: f32, spread: Rect) -> Rect {
     return everywhere();
 }

@@ -115,16 +115,37 @@ fn depth_range(splat: Splat, depth: SplatDepth, area: Area) -> vec2f {
     return vec2f(max(least, min(ends.x, ends.y)), longest(area) / w.x);
 }
 
-alias Staged = array<Packed, 2>;
+// Turning (u, v) and scaling all three functions changes no alpha. So u loses its y term, which saves a load and lets
+// pixels in one column of a pinhole share it, and w stays below 1, so that a free clamp stands for the test of its sign.
+struct Staged {
+    u_and_color: vec4u,
+    v_and_opacity: vec4f,
+    w_and_thickness: vec4f,
+}
 
 fn stage(splat: Splat, area: Area) -> Staged {
-    return pack_record(splat, SplatDepth());
+    let longest_ray = select(1.0, 1.0 + frame.widest_radius, PERSPECTIVE);
+    let scale = inverseSqrt(dot(splat.w, splat.w)) / (1.1 * longest_ray);
+    let tilt = vec2f(splat.u.y, splat.v.y) * scale;
+    let turn = select(vec2f(0.0, 1.0), normalize(tilt), dot(tilt, tilt) > 1e-30) * scale;
+    return Staged(
+        vec4u(bitcast<vec2u>(turn.y * splat.u.xz - turn.x * splat.v.xz), splat.color),
+        vec4f(turn.x * splat.u + turn.y * splat.v, splat.log2_opacity),
+        vec4f(scale * splat.w, splat.thickness),
+    );
 }
 
 fn stage_nothing() -> Staged {
-    return Staged();
+    return Staged(vec4u(), vec4f(0.0, 0.0, 0.0, -FAR), vec4f());
 }
 
 fn shade_staged(staged: Staged, offset: vec2f, ray: vec3f) -> vec4f {
-    return shade(unpack_splat(staged[0], staged[1]), ray);
+    let u_terms = bitcast<vec2f>(staged.u_and_color.xy);
+    let u = fma(u_terms.x, ray.x, u_terms.y * ray.z);
+    let v = apply(staged.v_and_opacity.xyz, ray);
+    // With w at 0, s/D is 1/thickness, which is no hit for a splat that the camera is outside of.
+    let w = saturate(apply(staged.w_and_thickness.xyz, ray));
+    let s = fma(v, v, fma(u, u, 1e-30));
+    let log2_alpha = fma(-s, 1.0 / fma(staged.w_and_thickness.w, s, w * w), staged.v_and_opacity.w);
+    return vec4f(unpack_color(staged.u_and_color.zw), log2_alpha);
 }

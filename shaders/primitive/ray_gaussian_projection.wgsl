@@ -38,13 +38,16 @@ fn slope_range(across: f32, both: f32, deep: f32) -> vec2f {
     return select(vec2f(-FAR, middle - sqrt(squared) + margin), vec2f(middle + sqrt(squared) - margin, FAR), both < 0.0);
 }
 
+// The range of the hits' slopes from the centre, in pixels, along each of two gradients in the aim's own pixels.
 // `reach` is the squared radius of the hits, in standard deviations.
-fn perspective_bounds(center: vec3f, seen: Seen, reach: f32) -> Rect {
-    let deep = reach * dot(seen.z, seen.z);
-    let x = slope_range(reach * (dot(seen.x, seen.x) + frame.filter_variance), reach * dot(seen.x, seen.z), deep);
-    let y = slope_range(reach * (dot(seen.y, seen.y) + frame.filter_variance), reach * dot(seen.y, seen.z), deep);
-    let direction = center.xy / center.z;
-    return pixel_bounds(Rect(direction + vec2f(x.x, y.x) / frame.focal, direction + vec2f(x.y, y.y) / frame.focal));
+fn spread_of(seen: Seen, reach: f32, gradients: mat2x2f) -> Rect {
+    var ranges: mat2x2f;
+    for (var i = 0; i < 2; i++) {
+        let sizes = mat2x3f(seen.x, seen.y) * gradients[i];
+        let across = dot(sizes, sizes) + frame.filter_variance * dot(gradients[i], gradients[i]);
+        ranges[i] = slope_range(reach * across, reach * dot(sizes, seen.z), reach * dot(seen.z, seen.z));
+    }
+    return Rect(transpose(ranges)[0], transpose(ranges)[1]);
 }
 
 // The angle from its centre within which an ellipsoid lies, given its half-sizes relative to its distance.
@@ -80,9 +83,15 @@ fn cone_of(gaussian: Gaussian) -> Cone {
     let deep = sqrt(reach) * length(seen.z);
     var bounds: Rect;
     if PERSPECTIVE {
-        bounds = perspective_bounds(center, seen, reach);
+        let spread = spread_of(seen, reach, mat2x2f(1.0, 0.0, 0.0, 1.0));
+        let direction = center.xy / center.z;
+        bounds = pixel_bounds(Rect(direction + spread.low / frame.focal, direction + spread.high / frame.focal));
     } else {
-        bounds = padded_cone_bounds(aim.rows[2], cone_angle(sqrt(reach * larger) / frame.mean_focal, deep));
+        let axis = aim.rows[2];
+        let pixel = 1.0 / frame.mean_focal;
+        let spread = spread_of(seen, reach, transpose(mat2x3f(aim.rows[0], aim.rows[1])) * gradients_at(axis) * pixel);
+        let angle = cone_angle(sqrt(reach * larger) * pixel, deep);
+        bounds = padded_cone_bounds(axis, angle, Rect(spread.low * pixel, spread.high * pixel));
     }
     let is_outside = (splat.log2_opacity - frame.log2_threshold) * splat.thickness < 1.0;
     // A hit's peak lies within the ellipsoid.
@@ -104,7 +113,7 @@ fn sphere_may_reach(sphere: vec4f) -> bool {
         let reach = radius * (1.0 + abs(direction)) / (1.0 - radius);
         return is_in_band(pixel_bounds(Rect(direction - reach, direction + reach)));
     }
-    return is_in_band(padded_cone_bounds(center / depth, radius / (1.0 - radius)));
+    return is_in_band(padded_cone_bounds(center / depth, radius / (1.0 - radius), everywhere()));
 }
 
 fn is_visible(index: u32) -> bool {

@@ -42,14 +42,18 @@ fn bounds_of(splat: Splat) -> Rect {
     }
     let axis = normalize(centroid_of(splat));
     var angle = 0.0;
+    var spread = Rect();
     for (var i = 0u; i < 3u; i++) {
-        angle = max(angle, atan2(length(cross(axis, splat.corners[i])), dot(axis, splat.corners[i])));
+        let corner = splat.corners[i];
+        let slopes = corner * gradients_at(axis) / dot(axis, corner);
+        angle = max(angle, atan2(length(cross(axis, corner)), dot(axis, corner)));
+        spread = Rect(min(spread.low, slopes), max(spread.high, slopes));
     }
     // Only a cone narrower than a half space holds all that lies between its corners.
     if !(angle < 1.5 && dot(axis, axis) > 0.5) {
         return everywhere();
     }
-    return padded_cone_bounds(axis, angle);
+    return padded_cone_bounds(axis, angle, spread);
 }
 
 fn is_visible(index: u32) -> bool {
