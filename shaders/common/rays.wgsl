@@ -19,6 +19,8 @@ struct Area {
 @group(0) @binding(12) var<storage, read_write> tile_areas: array<Area>;
 
 const PLAIN_LENS = PERSPECTIVE && !DISTORTED;
+// A wide lens bends footprints into arcs and rings.
+const HOLLOW_FOOTPRINTS = !PLAIN_LENS;
 // Covers the error of a GPU's trigonometry, in radians and then in pixels.
 const ANGLE_MARGIN = 2e-4;
 const BOUNDS_MARGIN = 0.05;

@@ -10,6 +10,7 @@
 //   Splat, unpack_splat(first, second)            what every order needs
 //   SplatDepth, unpack_depth(second)              what the per-pixel orders also need: `global_key` and `nearest`
 //   columns_of(splat), rows_in(splat, column)     ranges of tiles: the first, and one past the last
+//   HOLLOW_FOOTPRINTS, reaches_tile(splat, tile)  whether those ranges may hold tiles that a splat does not reach
 //   sight_of(pixel) -> vec3f                      zero for a pixel that sees nothing
 //   Area, survey(rect) -> Area                    called by the whole workgroup
 //   reaches(splat, area) -> bool                  never false where there is a hit

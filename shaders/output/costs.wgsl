@@ -40,4 +40,4 @@ fn note_hit(p: u32, id: u32, weight: f32, color: vec3f) {
     add_to(id, WEIGHTS, u32(weight * f32(WEIGHT_STEPS) + 0.5));
 }
 
-fn store(p: u32, position: vec2u) {}
+fn store(tile: vec2u, origin: vec2u) {}

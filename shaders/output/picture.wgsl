@@ -72,14 +72,29 @@ fn view_value(p: u32, listed: u32) -> vec3f {
     }
 }
 
-fn store(p: u32, position: vec2u) {
-    if !is_wanted(position) {
-        return;
+// The splats of the tile's list that reach it.
+fn count_listed(tile: vec2u) -> u32 {
+    if !(COUNTING && HOLLOW_FOOTPRINTS && frame.view == TILES) {
+        return list.y - list.x;
     }
-    let pixel = pixels[p];
-    textureStore(color, position, vec4f(pixel.color + pixel.transmittance * frame.background, 1.0 - pixel.transmittance));
-    if COUNTING || MOMENTS {
-        let listed = select(0u, list.y - list.x, any(pixel.sight != vec3f()));
-        textureStore(values, position, vec4f(view_value(p, listed), 0.0));
+    var count = 0u;
+    for (var at = list.x; at < list.y; at += BATCH) {
+        count += countOneBits(vote(at + thread < list.y && reaches_tile(load_splat(id_at(at)), tile)));
+    }
+    return count;
+}
+
+fn store(tile: vec2u, origin: vec2u) {
+    let listed = count_listed(tile);
+    for (var p = 0u; p < STACK; p++) {
+        let position = origin + pixel_offset(p);
+        let pixel = pixels[p];
+        if is_wanted(position) {
+            let over_background = pixel.color + pixel.transmittance * frame.background;
+            textureStore(color, position, vec4f(over_background, 1.0 - pixel.transmittance));
+            if COUNTING || MOMENTS {
+                textureStore(values, position, vec4f(view_value(p, select(0u, listed, any(pixel.sight != vec3f()))), 0.0));
+            }
+        }
     }
 }

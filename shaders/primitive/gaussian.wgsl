@@ -21,6 +21,10 @@ struct Seen {
     x: vec3f,
     y: vec3f,
     z: vec3f,
+    // Their cross products. Taken of the sizes themselves, these would cancel for a splat far to the side.
+    x_cross_y: vec3f,
+    z_cross_x: vec3f,
+    z_cross_y: vec3f,
 }
 
 // The covariance in pixels, C = Gram(x, y) + filter·I, in terms that do not cancel for flat splats or needles.
@@ -51,12 +55,17 @@ fn see(gaussian: Gaussian, aim: Aim) -> Seen {
         let size = abs(axes[i]);
         axes[i] *= 1.0 / max(aim.depth, max(size.x, max(size.y, size.z)) / widest);
     }
-    return Seen(aim.rows[0] * axes, aim.rows[1] * axes, aim.rows[2] * axes);
+    let r = aim.rows;
+    let faces = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+    return Seen(
+        r[0] * axes, r[1] * axes, r[2] * axes,
+        cross(r[0], r[1]) * faces, cross(r[2], r[0]) * faces, cross(r[2], r[1]) * faces,
+    );
 }
 
 fn covariance(seen: Seen) -> Covariance {
     let h = frame.filter_variance;
-    let normal = cross(seen.x, seen.y);
+    let normal = seen.x_cross_y;
     let det = dot(normal, normal) + h * (dot(seen.x, seen.x) + dot(seen.y, seen.y) + h);
     return Covariance(seen.x, seen.y, normal, max(det, 1e-30));
 }
@@ -66,8 +75,8 @@ fn peak_of(seen: Seen, c: Covariance) -> Peak {
     // Dividing by √det early keeps the squares in range.
     let norm = inverseSqrt(c.det);
     let z = seen.z * norm;
-    let z_cross_x = cross(z, c.x);
-    let z_cross_y = cross(z, c.y);
+    let z_cross_x = seen.z_cross_x * norm;
+    let z_cross_y = seen.z_cross_y * norm;
     let volume = dot(c.normal, z);
     return Peak(
         norm * vec2f(dot(c.normal, z_cross_y) + h * dot(c.x, z), h * dot(c.y, z) - dot(c.normal, z_cross_x)),

@@ -23,6 +23,8 @@ struct SplatDepth {
 
 alias Area = Rect;
 
+const HOLLOW_FOOTPRINTS = false;
+
 fn pack_splat(splat: Splat) -> Packed {
     return Packed(
         vec4u(bitcast<vec2u>(splat.center), splat.color_and_columns),
@@ -111,6 +113,10 @@ fn reaches(splat: Splat, rect: Rect) -> bool {
     let on_side = whiten(f, vec2f(facing.x, clamp(-f.y * facing.x / f.z, low.y, high.y)));
     let on_end = whiten(f, vec2f(clamp(-f.y * f.z * facing.y / dot(f.xy, f.xy), low.x, high.x), facing.y));
     return min(dot(on_side, on_side), dot(on_end, on_end)) <= reach_squared(splat);
+}
+
+fn reaches_tile(splat: Splat, tile: vec2u) -> bool {
+    return reaches(splat, tile_rect(tile));
 }
 
 // The least and greatest x of the footprint.

@@ -111,7 +111,19 @@ fn rough_range_over(area: Area, gradient: vec3f, a: vec3f, b: vec3f) -> vec2f {
     return range_over(area, gradient) + vec2f(-1.0, 1.0) * (2e-6 * size * length(a) * length(b));
 }
 
-// False if the whole area is outside the plane through the camera and one of the edges.
+// Whether all corners are beyond the plane through the camera, `a` and `b`.
+fn is_beyond(splat: Splat, a: vec3f, b: vec3f) -> bool {
+    let c = splat.corners;
+    let error = 1e-6 * length(a) * length(b) * vec3f(length(c[0]), length(c[1]), length(c[2]));
+    return all(cross(a, b) * c > error);
+}
+
+fn is_beside(splat: Splat, area: Area) -> bool {
+    return is_beyond(splat, area.down, area.center + area.across) || is_beyond(splat, area.center - area.across, area.down)
+        || is_beyond(splat, area.center + area.down, area.across) || is_beyond(splat, area.across, area.center - area.down);
+}
+
+// False if a plane through the camera and an edge, of the triangle or of the area, parts the two.
 fn reaches(splat: Splat, area: Area) -> bool {
     let c = splat.corners;
     let volume = dot(c[0], cross(c[1] - c[0], c[2] - c[0]));
@@ -123,7 +135,7 @@ fn reaches(splat: Splat, area: Area) -> bool {
         let range = rough_range_over(area, cross(c[i], edge), c[i], edge);
         outside |= vec2f(-range.y, range.x) > vec2f();
     }
-    return !select(all(outside), select(outside.y, outside.x, volume > 0.0), is_clear);
+    return !select(all(outside), select(outside.y, outside.x, volume > 0.0), is_clear) && !is_beside(splat, area);
 }
 
 fn depth_range(splat: Splat, depth: SplatDepth, area: Area) -> vec2f {

@@ -20,7 +20,8 @@
 //
 //   NEEDS_IDS                    whether it uses the ids below
 //   is_wanted(position) -> bool
-//   note_test(p, id, is_real), note_hit(p, id, weight, color), store(p, position)
+//   note_test(p, id, is_real), note_hit(p, id, weight, color)
+//   store(tile, origin)          called by the whole workgroup, whose first pixel is `origin`
 
 // uses common/load_records
 // uses common/pixel
@@ -75,8 +76,5 @@ fn main(invocation: Invocation) {
         }
         again = any_thread(end_pass());
     }
-
-    for (var i = 0u; i < STACK; i++) {
-        store(i, origin + pixel_offset(i));
-    }
+    store(tile, origin);
 }

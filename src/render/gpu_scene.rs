@@ -147,6 +147,15 @@ fn pack(splat: &Splat, origin: DVec3) -> ([f32; 4], [u16; 8]) {
     ((splat.position - origin).as_vec3().extend(largest).to_array(), [x, y, z, w, a, b, c, unorm(splat.opacity)])
 }
 
+/// The splat with the rotation and the scales that the GPU has for it.
+#[cfg(test)]
+pub(super) fn as_stored(splat: Splat) -> Splat {
+    let ([.., largest], [x, y, z, w, a, b, c, _]) = pack(&splat, DVec3::ZERO);
+    let scale =
+        [a, b, c].map(|steps| largest * (-(SCALE_OCTAVES as f32) * (f32::from(steps) / 65535.0).powi(2)).exp2());
+    Splat { rotation: [x, y, z, w].map(|steps| f32::from(steps as i16)), scale: scale.into(), ..splat }
+}
+
 fn pack_color(splat: &Splat) -> [f16; 4] {
     splat.color.extend(0.0).to_array().map(|channel| f16::from_f32(channel).clamp(f16::MIN, f16::MAX))
 }

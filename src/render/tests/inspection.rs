@@ -12,7 +12,7 @@ use crate::{IndexSet, Splat, TileMask};
 /// A scene and a camera for each primitive.
 fn subjects() -> [(Scene, Camera); 3] {
     let [.., fisheye, pinhole] = every_lens();
-    [(jumble(600, 1), pinhole.clone()), (surroundings(400), fisheye), (shards(200), pinhole)]
+    [(jumble(600, 1), pinhole.clone()), (surroundings(400), fisheye), (shards(500), pinhole)]
 }
 
 fn hiding(indices: impl IntoIterator<Item = u32>) -> Options {

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use glam::{DVec3, Quat, Vec3};
 
+use crate::render::gpu_scene::as_stored;
 use crate::{Camera, Distortion, Lens, Scene, Splat, Triangle};
 
 pub(super) fn camera(size: [u32; 2]) -> Camera {
@@ -98,6 +99,8 @@ pub(super) fn every_lens() -> [Camera; 5] {
 }
 
 /// Splats on all sides of the camera, over both poles and the seam, and long ones that reach past it.
+///
+/// Their shapes are ones that the GPU stores exactly. Many are seen edge on, where the least turn moves a depth far.
 pub(super) fn surroundings(len: usize) -> Scene {
     let random = &mut Rng::with_seed(6);
     let special = [Vec3::Y, Vec3::NEG_Y, Vec3::NEG_Z, Vec3::Z, Vec3::X];
@@ -108,7 +111,7 @@ pub(super) fn surroundings(len: usize) -> Scene {
         .map(|(index, &splat)| {
             let direction = special.get(index).copied().unwrap_or_else(|| signed(random).normalize());
             let scale = splat.scale * if index % 31 == 8 { 6.0 } else { 0.7 };
-            Splat { position: (direction * (1.5 + random.f32())).as_dvec3(), scale, ..splat }
+            as_stored(Splat { position: (direction * (1.5 + random.f32())).as_dvec3(), scale, ..splat })
         })
         .collect::<Vec<_>>();
     scene_of(splats)
