@@ -1,29 +1,56 @@
-//! One view, drawn in two orders.
+//! How far apart two pictures are, and how far over many cameras.
 
-use crate::{Camera, Difference, GpuScene, Options, Order, Picture, Renderer, Result, View};
+use crate::{Difference, Picture, Result};
 
-pub(crate) struct Comparison {
-    pictures: [Picture; 2],
+/// Every figure of a comparison. SSIM is kept out of [`Difference`], which the window measures in each frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Score {
     pub(crate) difference: Difference,
+    pub(crate) ssim: f64,
 }
 
-impl Comparison {
-    /// Compares the colours that `options` give with those of the order `against`.
-    pub(crate) fn of_orders(
-        renderer: &mut Renderer,
-        scene: &GpuScene,
-        camera: &Camera,
-        options: &Options,
-        against: Order,
-    ) -> Result<Self> {
-        let mut draw = |order| renderer.render(scene, camera, &Options { order, view: View::Color, ..options.clone() });
-        let pictures = [draw(options.order)?, draw(against)?];
-        Ok(Self { difference: Difference::between(&pictures[0], &pictures[1])?, pictures })
+impl Score {
+    pub(crate) fn between(a: &Picture, b: &Picture) -> Result<Self> {
+        Ok(Self { difference: Difference::between(a, b)?, ssim: a.ssim(b)? })
     }
 
-    /// Each channel's difference between the 8-bit pictures, times `gain`, as R, G, B bytes.
-    pub(crate) fn amplified(&self, gain: f32) -> Vec<u8> {
-        let [a, b] = self.pictures.each_ref().map(Picture::to_rgb8);
-        a.into_iter().zip(b).map(|(a, b)| (f32::from(a.abs_diff(b)) * gain).round() as u8).collect()
+    /// The PSNR of the mean squared error, the largest error, and the means of the rest. There must be a score.
+    pub(crate) fn pooled(scores: &[Self]) -> Self {
+        let mean = |figure: fn(&Self) -> f64| scores.iter().map(figure).sum::<f64>() / scores.len() as f64;
+        let squared_error = mean(|score| score.difference.psnr.map_or(0.0, |psnr| 10f64.powf(-psnr / 10.0)));
+        let difference = Difference {
+            psnr: (squared_error > 0.0).then(|| -10.0 * squared_error.log10()),
+            max_error: scores.iter().map(|score| score.difference.max_error).fold(0, u8::max),
+            differing_pixels: mean(|score| score.difference.differing_pixels),
+        };
+        if let [only] = scores { *only } else { Self { difference, ssim: mean(|score| score.ssim) } }
+    }
+
+    /// The place and the PSNR of the worst score. `None` if all the pictures were equal.
+    pub(crate) fn worst(scores: &[Self]) -> Option<(usize, f64)> {
+        let differing = scores.iter().enumerate().filter_map(|(index, score)| Some((index, score.difference.psnr?)));
+        differing.min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+}
+
+/// Each channel's difference between the 8-bit pictures, times `gain`, as R, G, B bytes.
+pub(crate) fn amplified_difference(a: &Picture, b: &Picture, gain: f32) -> Vec<u8> {
+    a.to_rgb8().into_iter().zip(b.to_rgb8()).map(|(a, b)| (f32::from(a.abs_diff(b)) * gain).round() as u8).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pooled_scores_are_those_of_the_pictures_side_by_side() {
+        let row = |bytes: &[u8]| Picture::from_rgb8([bytes.len() as u32 / 3, 1], bytes);
+        let pixels = [[0, 0, 0], [0, 9, 0], [1, 1, 0]];
+        let scores = pixels.map(|pixel| Score::between(&row(&[0; 3]), &row(&pixel)).unwrap());
+        let whole = Difference::between(&row(&[0; 9]), &row(pixels.as_flattened())).unwrap();
+        let pooled = Score::pooled(&scores).difference;
+        assert!((pooled.psnr.unwrap() - whole.psnr.unwrap()).abs() < 1e-9);
+        assert_eq!((pooled.max_error, pooled.differing_pixels), (9, whole.differing_pixels));
+        assert_eq!((Score::worst(&scores).unwrap().0, Score::worst(&scores[..1])), (1, None));
     }
 }

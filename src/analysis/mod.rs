@@ -3,11 +3,15 @@
 mod baseline;
 mod bench;
 mod compare;
+mod photo;
 mod primitives;
+mod sweep;
 mod timing;
 mod window;
 
 pub(crate) use self::bench::Benchmark;
-pub(crate) use self::compare::Comparison;
+pub(crate) use self::compare::{Score, amplified_difference};
+pub(crate) use self::photo::Photo;
 pub(crate) use self::primitives::PrimitiveTime;
+pub(crate) use self::sweep::{SweepPoint, sweep};
 pub(crate) use self::timing::{has_timestamps, timed};

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use super::args::{Background, PictureArgs, Viewpoint};
 use super::terminal;
 use crate::io::{self, Loaded};
+use crate::view_file::ViewFile;
 use crate::{Camera, Gpu, GpuOptions, GpuScene, Options};
 
 pub(super) struct Job {
@@ -21,33 +22,42 @@ pub(super) struct Job {
 
 impl Job {
     pub(super) fn new(scene: PathBuf, args: PictureArgs) -> Result<Self> {
-        let defaults = Options::default();
+        let (mut viewpoint, mut saved, mut saved_range) = (args.viewpoint, Options::default(), None);
+        if let Some(ViewFile { camera, options, range }) = args.view.as_deref().map(ViewFile::read).transpose()? {
+            // A range means nothing to another view.
+            saved_range = range.filter(|_| args.show.is_none_or(|show| show == options.view));
+            (viewpoint.saved, saved) = (Some(camera), options);
+        }
+        let mask = match (&args.mask, args.skip_tiles.zip(viewpoint.size)) {
+            (Some(image), _) => Some(io::read_mask(image)?),
+            (None, tiles) => tiles.map(|(tiles, size)| tiles.to_mask(size)).transpose()?,
+        };
         let options = Options {
-            hidden: None,
-            order: args.order,
-            sort_key: args.sort_key,
-            footprint: args.footprint,
-            view: args.show,
-            alpha_threshold: args.alpha_threshold.unwrap_or(defaults.alpha_threshold),
-            alpha_cap: args.alpha_cap,
-            filter: args.filter,
-            near: args.near,
-            antialiased: args.antialiased,
-            sh_degree: args.sh_degree,
-            hardness: args.hardness,
-            background: if let Some(Background::Color(color)) = args.background { color } else { defaults.background },
-            transparent: args.background == Some(Background::Transparent),
-            mask: args.mask.as_deref().map(io::read_mask).transpose()?.map(Arc::new),
+            order: args.order.unwrap_or(saved.order),
+            sort_key: args.sort_key.or(saved.sort_key),
+            footprint: args.footprint.or(saved.footprint),
+            view: args.show.unwrap_or(saved.view),
+            alpha_threshold: args.alpha_threshold.unwrap_or(saved.alpha_threshold),
+            alpha_cap: args.alpha_cap.unwrap_or(saved.alpha_cap),
+            filter: args.filter.or(saved.filter),
+            near: args.near.unwrap_or(saved.near),
+            antialiased: args.antialiased.or(saved.antialiased),
+            sh_degree: args.sh_degree.or(saved.sh_degree),
+            hardness: args.hardness.unwrap_or(saved.hardness),
+            background: if let Some(Background::Color(color)) = args.background { color } else { saved.background },
+            transparent: args.background.map_or(saved.transparent, |background| background == Background::Transparent),
+            mask: mask.map(Arc::new).or(saved.mask),
+            hidden: args.hide.map(|splats| Arc::new(splats.indices().collect())).or(saved.hidden),
         };
         options.validate()?;
         let gpu = GpuOptions { adapter: args.adapter, portable: args.portable, ..GpuOptions::default() };
-        Ok(Self { scene, viewpoint: args.viewpoint, options, range: args.range, gpu })
+        Ok(Self { scene, viewpoint, options, range: args.range.or(saved_range), gpu })
     }
 
     /// Loads the scene and its cameras, and tells the user of any warnings.
     pub(super) fn load(&self) -> Result<Loaded> {
         let cameras = self.viewpoint.read_cameras()?;
-        let mut loaded = terminal::watch_loading(|progress| io::load(&self.scene, progress))?;
+        let mut loaded = terminal::watch("Loading", |progress| io::load(&self.scene, progress))?;
         self.viewpoint.apply(cameras, &mut loaded);
         loaded.warnings.iter().for_each(|warning| terminal::warn(warning));
         Ok(loaded)

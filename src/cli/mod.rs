@@ -4,6 +4,7 @@ mod args;
 mod bench;
 mod compare;
 mod info;
+mod inspect;
 mod job;
 mod output;
 mod render;
@@ -17,8 +18,9 @@ use clap::Parser;
 
 use self::args::{Arguments, Command};
 use self::job::Job;
+use crate::View;
 
-/// Status 1 is kept for a comparison that fails its test.
+const FAILED_TEST_STATUS: u8 = 1;
 const ERROR_STATUS: u8 = 2;
 
 /// Runs the `splatscope` program.
@@ -29,6 +31,10 @@ pub fn run_command_line() -> ExitCode {
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
+        Err(failure) if failure.is::<compare::FailedTest>() => {
+            terminal::tell(&format!("failed: {failure}"));
+            ExitCode::from(FAILED_TEST_STATUS)
+        }
         Err(error) => {
             terminal::tell(&format!("error: {error:#}"));
             ExitCode::from(ERROR_STATUS)
@@ -42,8 +48,15 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
         Some(Command::Render { common, output, format }) => {
             (render::run(&Job::new(common.scene, common.picture)?, &output, format)?, common.json)
         }
-        Some(Command::Compare { common, against, output }) => {
-            (compare::run(&Job::new(common.scene, common.picture)?, against, output.as_deref())?, common.json)
+        Some(Command::Compare { common, against, min_psnr, output }) => {
+            let has_own_range = common.picture.range.is_some();
+            let mut job = Job::new(common.scene, common.picture)?;
+            // A view file's range belongs to its heatmap, if it has one.
+            job.range = job.range.filter(|_| has_own_range || job.options.view == View::Color);
+            return compare::run(&job, &against, output.as_deref())?.print(min_psnr, common.json);
+        }
+        Some(Command::Inspect { common, place, against, ranking }) => {
+            (inspect::run(&Job::new(common.scene, common.picture)?, &place, against, &ranking)?, common.json)
         }
         Some(Command::Bench { scene, json, timing, picture }) => {
             (bench::run(&Job::new(scene.unwrap_or_default(), picture)?, &timing)?, json)
@@ -67,4 +80,15 @@ fn open_viewer(Job { scene, viewpoint, options, range, gpu }: Job) -> Result<()>
 #[cfg(not(feature = "viewer"))]
 fn open_viewer(_: Job) -> Result<()> {
     anyhow::bail!("this build has no viewer; build with the `viewer` feature, or use `splatscope render`")
+}
+
+/// The scene and the view that the words of a `render` line ask for, if they owe nothing to that scene.
+#[cfg(all(test, unix))]
+pub(crate) fn view_of<'a>(words: impl Iterator<Item = &'a str>) -> (std::path::PathBuf, crate::view_file::ViewFile) {
+    let Some(Command::Render { common, .. }) = Arguments::try_parse_from(words).unwrap().command else {
+        panic!("this is not a render command")
+    };
+    let Job { scene, viewpoint, options, range, .. } = Job::new(common.scene, common.picture).unwrap();
+    let camera = viewpoint.camera(&crate::io::load(crate::io::DEMO.as_ref(), &Default::default()).unwrap()).unwrap();
+    (scene, crate::view_file::ViewFile { camera, options, range })
 }

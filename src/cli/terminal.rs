@@ -7,13 +7,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::error::ContextKind;
 use indicatif::{ProgressBar, ProgressFinish, ProgressIterator, ProgressStyle};
+use serde_json::Value;
 
 use crate::Camera;
 use crate::io::Progress;
 
 /// A command's result, for programs and for people.
 pub(super) struct Report {
-    pub(super) json: serde_json::Value,
+    pub(super) json: Value,
     pub(super) lines: Vec<(&'static str, String)>,
 }
 
@@ -40,6 +41,28 @@ impl Report {
     }
 }
 
+/// Lines without labels, in columns that are aligned at their right. Without rows there are no titles either.
+pub(super) fn table<const N: usize>(
+    titles: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> Vec<(&'static str, String)> {
+    let rows: Vec<_> = [titles.map(String::from)].into_iter().chain(rows).collect();
+    let widths: [usize; N] = std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).fold(0, usize::max));
+    let line = |row: &[String; N]| {
+        let cells: Vec<String> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:>width$}")).collect();
+        ("", cells.join("  "))
+    };
+    if rows.len() > 1 { rows.iter().map(line).collect() } else { Vec::new() }
+}
+
+/// The keys of two JSON objects.
+pub(super) fn joined(mut object: Value, more: Value) -> Value {
+    if let (Value::Object(keys), Value::Object(more)) = (&mut object, more) {
+        keys.extend(more);
+    }
+    object
+}
+
 /// The f64 that prints as `value` does, so that JSON says 0.3 and not 0.30000001192092896.
 pub(super) fn decimal(value: f32) -> f64 {
     value.to_string().parse().unwrap_or(value.into())
@@ -62,7 +85,9 @@ pub(super) fn explain_usage(error: &clap::Error) -> Result<()> {
     if let (clap::error::ErrorKind::ArgumentConflict, Some(word)) =
         (error.kind(), error.get(ContextKind::InvalidSubcommand))
     {
-        bail!("unexpected '{word}'; name one scene, or put a command first: render, compare, bench or info");
+        bail!(
+            "unexpected '{word}'; name one scene, or put a command first: render, compare, inspect, bench, info or convert"
+        );
     }
     let text = error.to_string();
     let complaint = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
@@ -92,18 +117,18 @@ pub(super) fn counted<T>(label: &'static str, items: impl ExactSizeIterator<Item
     items.progress_with(bar)
 }
 
-/// Runs `load`, and shows its progress if it takes a while.
-pub(super) fn watch_loading<T>(load: impl FnOnce(&Progress) -> T) -> T {
+/// Runs `work`, and shows its progress if it takes a while.
+pub(super) fn watch<T>(label: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
     const STEPS: u64 = 100;
     let progress = &Progress::default();
     std::thread::scope(|scope| {
-        let (_loading, finished) = channel::<()>();
+        let (_working, finished) = channel::<()>();
         scope.spawn(move || {
-            let bar = progress_bar("Loading", STEPS);
+            let bar = progress_bar(label, STEPS);
             while finished.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
                 bar.set_position((progress.fraction() * STEPS as f32) as u64);
             }
         });
-        load(progress)
+        work(progress)
     })
 }

@@ -2,7 +2,6 @@
 
 use super::Picture;
 use crate::Result;
-use crate::error::require;
 
 /// The distance between two pictures, once both are rounded to 8 bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,14 +18,7 @@ pub struct Difference {
 impl Difference {
     /// Compares the colours of two pictures of one size.
     pub fn between(a: &Picture, b: &Picture) -> Result<Self> {
-        require!(
-            (a.width, a.height) == (b.width, b.height),
-            "a picture of {}x{} cannot be compared with one of {}x{}",
-            a.width,
-            a.height,
-            b.width,
-            b.height
-        );
+        a.require_size_of(b)?;
         let (mut squared_error, mut max_error, mut differing) = (0, 0, 0);
         for (a, b) in a.to_rgb8().chunks_exact(3).zip(b.to_rgb8().chunks_exact(3)) {
             let errors = [0, 1, 2].map(|channel| a[channel].abs_diff(b[channel]));

@@ -2,10 +2,12 @@
 
 mod difference;
 mod heatmap;
+mod ssim;
 
 pub use self::difference::Difference;
 pub use self::heatmap::Heatmap;
-use crate::View;
+use crate::error::require;
+use crate::{Result, View};
 
 /// A drawn picture. Pixels run in rows from the top left.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +29,12 @@ pub struct Picture {
 }
 
 impl Picture {
+    /// An opaque picture of these R, G, B bytes.
+    pub(crate) fn from_rgb8([width, height]: [u32; 2], rgb8: &[u8]) -> Self {
+        let color: Vec<_> = rgb8.as_chunks().0.iter().map(|pixel| pixel.map(|byte| f32::from(byte) / 255.0)).collect();
+        Self { width, height, alpha: vec![1.0; color.len()], color, view: View::Color, values: Vec::new() }
+    }
+
     /// The colours as R, G, B bytes, with no gamma conversion.
     pub fn to_rgb8(&self) -> Vec<u8> {
         self.color.as_flattened().iter().copied().map(to_byte).collect()
@@ -39,6 +47,12 @@ impl Picture {
             [red, green, blue, alpha].map(to_byte)
         };
         self.color.iter().zip(&self.alpha).flat_map(straight).collect()
+    }
+
+    fn require_size_of(&self, other: &Self) -> Result<()> {
+        let [own, others] = [self, other].map(|picture| format!("{}x{}", picture.width, picture.height));
+        require!(own == others, "a picture of {own} cannot be compared with one of {others}");
+        Ok(())
     }
 }
 

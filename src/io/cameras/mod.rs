@@ -6,6 +6,7 @@ mod find;
 mod list;
 mod transforms;
 mod up;
+mod view;
 
 use std::fs;
 use std::path::{Path, PathBuf};

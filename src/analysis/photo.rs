@@ -1,0 +1,140 @@
+//! A photograph or a trainer's render, to hold a picture against.
+
+use std::path::{Path, PathBuf};
+
+use glam::DVec2;
+use image::imageops::{self, FilterType};
+use image::{ImageReader, Rgb, RgbImage, RgbaImage};
+
+use crate::{Camera, Error, Options, Picture, Result};
+
+const EXTENSIONS: [&str; 4] = ["png", "jpg", "jpeg", "webp"];
+
+/// Pixels are taken as stored, as COLMAP and the trainers take them: with no colour profile and no EXIF turn.
+#[derive(Clone, Debug)]
+pub(crate) struct Photo {
+    path: PathBuf,
+    pixels: RgbaImage,
+}
+
+impl Photo {
+    /// Reads a PNG, a JPEG or a WebP, whatever its name.
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
+        let image = reader.map_err(|error| refusal(path, error.to_string()))?.decode();
+        let image =
+            image.map_err(|error| refusal(path, format!("this cannot be read as PNG, JPEG or WebP: {error}")))?;
+        Ok(Self { path: path.into(), pixels: image.into_rgba8() })
+    }
+
+    /// The file in a folder that is named after a dataset camera, with that camera's extension or another.
+    pub(crate) fn find(folder: &Path, camera: &Camera) -> Result<PathBuf> {
+        let name = Path::new(&camera.name);
+        let stays_inside = name.components().all(|part| matches!(part, std::path::Component::Normal(_)));
+        let extensions = EXTENSIONS.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]);
+        let others =
+            extensions.flat_map(|extension| [name.with_added_extension(&extension), name.with_extension(extension)]);
+        let mut files = [name.into()].into_iter().chain(others).map(|name| folder.join(name));
+        let found = files.find(|file| stays_inside && file.is_file());
+        found.ok_or_else(|| refusal(folder, format!("the folder holds no image named after the camera {name:?}")))
+    }
+
+    pub(crate) fn size(&self) -> [u32; 2] {
+        self.pixels.dimensions().into()
+    }
+
+    /// The camera at the photo's size, so that the photo need not be resampled. They must have one shape.
+    pub(crate) fn fit(&self, camera: &Camera) -> Result<Camera> {
+        self.check_shape(camera)?;
+        let [width, height] = self.size();
+        // Each side was rounded on its own when the photo was shrunk.
+        let scale = DVec2::new(width.into(), height.into()) / camera.size();
+        let (focal, principal_point) = (camera.focal * scale, camera.principal_point * scale);
+        Ok(Camera { width, height, focal, principal_point, ..camera.clone() })
+    }
+
+    /// The photo over the background of `options`, resampled to the camera's size. They must have one shape.
+    pub(crate) fn picture(&self, camera: &Camera, options: &Options) -> Result<Picture> {
+        self.check_shape(camera)?;
+        let ([width, height], size) = (self.size(), [camera.width, camera.height]);
+        let background = if options.transparent { [0.0; 3] } else { options.background };
+        let mut opaque = RgbImage::from_fn(width, height, |x, y| {
+            let [color @ .., alpha] = self.pixels[(x, y)].0.map(f32::from);
+            let blend = |channel: usize| color[channel] * alpha / 255.0 + background[channel] * (255.0 - alpha);
+            Rgb([0, 1, 2].map(|channel| blend(channel).round() as u8))
+        });
+        if size != self.size() {
+            // Bicubic, as the trainers shrink theirs.
+            opaque = imageops::resize(&opaque, camera.width, camera.height, FilterType::CatmullRom);
+        }
+        Ok(Picture::from_rgb8(size, &opaque))
+    }
+
+    /// The shapes may differ by less than a pixel of the smaller one, which rounding explains.
+    fn check_shape(&self, camera: &Camera) -> Result<()> {
+        let [width, height, camera_width, camera_height] =
+            [self.pixels.width(), self.pixels.height(), camera.width, camera.height].map(u64::from);
+        let longest = width.max(height).max(camera_width).max(camera_height);
+        if (width * camera_height).abs_diff(height * camera_width) < longest {
+            return Ok(());
+        }
+        let cause = format!(
+            "the image is {width}x{height} and the camera is {camera_width}x{camera_height}, another shape; \
+             choose the camera that took it, or give the picture its size"
+        );
+        Err(refusal(&self.path, cause))
+    }
+}
+
+fn refusal(path: &Path, cause: String) -> Error {
+    Error::File { path: path.into(), cause }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+    use image::Rgba;
+
+    use super::*;
+
+    fn camera(size: [u32; 2]) -> Camera {
+        Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 90.0, size).unwrap()
+    }
+
+    fn photo([width, height]: [u32; 2], pixel: [u8; 4]) -> Photo {
+        Photo { path: "a.png".into(), pixels: RgbaImage::from_pixel(width, height, Rgba(pixel)) }
+    }
+
+    #[test]
+    fn a_shrunk_photo_fits_its_camera_and_one_of_another_shape_does_not() {
+        let fitted = photo([979, 545], [0; 4]).fit(&camera([1959, 1090])).unwrap();
+        assert_eq!((fitted.width, fitted.height, fitted.focal.y), (979, 545, 272.5));
+        assert!(fitted.principal_point.abs_diff_eq(DVec2::new(489.5, 272.5), 1e-9));
+        assert!((fitted.focal.x - 545.0 * 979.0 / 1959.0).abs() < 1e-9);
+        for size in [[545, 979], [979, 547], [1959, 1089]] {
+            let refusal = photo(size, [0; 4]).picture(&camera([1959, 1090]), &Options::default()).unwrap_err();
+            assert!(refusal.to_string().contains("the camera is 1959x1090, another shape"));
+        }
+    }
+
+    #[test]
+    fn a_photo_is_laid_over_the_background_and_resampled() {
+        let options = Options { background: [0.0, 1.0, 1.0], ..Options::default() };
+        let picture = photo([8, 4], [255, 0, 255, 51]).picture(&camera([2, 1]), &options).unwrap();
+        assert_eq!(picture.to_rgb8(), [51, 204, 255, 51, 204, 255]);
+    }
+
+    #[test]
+    fn a_camera_finds_its_photo_in_each_format_and_only_in_the_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let inner = folder.path().join("inner");
+        std::fs::create_dir(&inner).unwrap();
+        let named = |name: &str| Camera { name: name.into(), ..camera([8, 8]) };
+        for (file, name) in [("a.1.JPG", "a.1"), ("b.webp", "b.jpg"), ("c.png", "c.png")] {
+            RgbImage::from_pixel(8, 8, Rgb([128; 3])).save(folder.path().join(file)).unwrap();
+            let photo = Photo::read(&Photo::find(folder.path(), &named(name)).unwrap()).unwrap();
+            assert_eq!(photo.pixels[(7, 7)].0, [128, 128, 128, 255], "{file}");
+        }
+        assert!(["../c.png", "", "d"].iter().all(|name| Photo::find(&inner, &named(name)).is_err()));
+    }
+}

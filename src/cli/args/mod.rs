@@ -1,0 +1,168 @@
+//! The commands and their options, as they are typed.
+
+mod picture;
+mod values;
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+pub(super) use self::picture::{Background, PictureArgs, Viewpoint};
+use self::values::{at_least_one, decibels, pixel, rect};
+use super::output::Format;
+use crate::{Order, io};
+
+const SCENE_HELP: &str = "A file of splats or triangles, a folder that holds one scene or a training run, or `demo`";
+
+const EXAMPLES: &str = "\
+Examples:
+  splatscope scene.ply
+  splatscope render scene.ply --order exact -o picture.png
+  splatscope render scene.ply --show overdraw -o overdraw.npy
+  splatscope render scene.ply --lens equirect --size 2048x1024 -o panorama.png
+  splatscope render scene.ply --camera all -o pictures
+  splatscope compare scene.ply --order queue:8 --against exact
+  splatscope compare scene.ply --sweep --camera all
+  splatscope compare scene.sog --against-scene scene.ply --camera all --min-psnr 35
+  splatscope inspect scene.ply --pixel 640,360
+  splatscope bench scene.ply --size 1920x1080 --json";
+
+/// A real-time viewer for Gaussian splat scenes. Without a command, it opens SCENE in a window.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = EXAMPLES, max_term_width = 110)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub(super) command: Option<Command>,
+    #[arg(default_value = io::DEMO, help = SCENE_HELP)]
+    pub(super) scene: PathBuf,
+    #[command(flatten)]
+    pub(super) picture: PictureArgs,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Draw a picture, or one for each camera, and save it
+    Render {
+        /// A .png, or a .npy for the raw values; with --camera all, a folder
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        /// The kind of the files that --camera all writes [default: png]
+        #[arg(long)]
+        format: Option<Format>,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Measure how far a picture is from another order, another scene or a photo
+    Compare {
+        #[command(flatten)]
+        against: Against,
+        /// Exit with status 1 if a picture's PSNR is below this
+        #[arg(long, value_name = "DB", value_parser = decibels, allow_hyphen_values = true)]
+        min_psnr: Option<f64>,
+        /// A .png for the amplified difference; with --camera all, a folder
+        #[arg(short, long, value_name = "FILE", conflicts_with = "sweep")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// List the hits of a pixel, or rank the splats of a region
+    Inspect {
+        #[command(flatten)]
+        place: Place,
+        /// The order to show beside --order [default: exact, or global beside exact]
+        #[arg(long, value_name = "ORDER", conflicts_with = "rect")]
+        against: Option<Order>,
+        #[command(flatten)]
+        ranking: Ranking,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Time the frames of every camera, or scan, compaction and sort alone
+    Bench {
+        #[arg(required_unless_present = "primitives", help = SCENE_HELP)]
+        scene: Option<PathBuf>,
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        timing: Timing,
+        #[command(flatten)]
+        picture: PictureArgs,
+    },
+    /// Say what a scene holds; needs no GPU
+    Info {
+        #[command(flatten)]
+        common: Common,
+    },
+}
+
+#[derive(Args)]
+#[group(id = "reference", required = true, multiple = false)]
+pub(super) struct Against {
+    /// The order to compare --order with
+    #[arg(id = "against", long, value_name = "ORDER")]
+    pub(super) order: Option<Order>,
+    /// Another scene, drawn with the same camera and options, with nothing hidden
+    #[arg(id = "against-scene", long, value_name = "SCENE")]
+    pub(super) scene: Option<PathBuf>,
+    /// A photo or a render (PNG, JPEG or WebP), or a folder of them named after the cameras
+    #[arg(id = "against-image", long, value_name = "IMAGE")]
+    pub(super) image: Option<PathBuf>,
+    /// List each queue size's distance from the exact order, and its time
+    #[arg(long)]
+    pub(super) sweep: bool,
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub(super) struct Place {
+    /// The pixel whose hits to list, counted from 0 at the top left
+    #[arg(long, value_name = "X,Y", value_parser = pixel, allow_hyphen_values = true)]
+    pub(super) pixel: Option<[u32; 2]>,
+    /// The region whose splats to rank: its top left pixel and its size
+    #[arg(long, value_name = "X,Y,W,H", value_parser = rect, allow_hyphen_values = true)]
+    pub(super) rect: Option<[u32; 4]>,
+}
+
+#[derive(Args)]
+pub(super) struct Ranking {
+    /// What to rank a region's splats by [default: cost]
+    #[arg(long, value_name = "KEY", conflicts_with = "pixel")]
+    pub(super) by: Option<Rank>,
+    /// List only the first N [default: 20, or all with --json]
+    #[arg(long, value_name = "N", value_parser = at_least_one, conflicts_with = "pixel")]
+    pub(super) top: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Rank {
+    Cost,
+    Contribution,
+}
+
+#[derive(Args)]
+pub(super) struct Timing {
+    /// Timed frames for each camera, or runs of each primitive
+    #[arg(long, value_name = "N", default_value_t = 30, value_parser = at_least_one, allow_hyphen_values = true)]
+    pub(super) frames: u32,
+    /// Also time the window's work when it compares --order with this order
+    #[arg(long, value_name = "ORDER", conflicts_with = "primitives")]
+    pub(super) against: Option<Order>,
+    /// Time scan, compaction and sort in place of a scene
+    #[arg(long)]
+    pub(super) primitives: bool,
+    /// The most elements to time the primitives on, from 65536 [default: 67108864]
+    #[arg(long, value_name = "N", requires = "primitives", value_parser = clap::value_parser!(u32).range(1 << 16..))]
+    pub(super) max_elements: Option<u32>,
+}
+
+#[derive(Args)]
+pub(super) struct Common {
+    #[arg(help = SCENE_HELP)]
+    pub(super) scene: PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub(super) json: bool,
+    #[command(flatten)]
+    pub(super) picture: PictureArgs,
+}

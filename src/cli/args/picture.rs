@@ -1,0 +1,128 @@
+//! The options that every command takes. Those that are left out come from `--view`, or else take their defaults.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::Args;
+use glam::DVec3;
+
+use super::values::{at_least_one, background, direction, field_of_view, numbers, one_of, range, size, switch, vector};
+use crate::view_file::runs::Runs;
+use crate::{Camera, Footprint, Lens, Order, SortKey, View};
+
+#[derive(Args)]
+#[command(next_help_heading = "Picture", allow_negative_numbers = true)]
+pub(in crate::cli) struct PictureArgs {
+    /// A saved view: the camera and every picture option. Other options override it
+    #[arg(long, value_name = "FILE")]
+    pub view: Option<PathBuf>,
+    /// The blending order: global, queue (of 16), queue:K with K from 1 to 64, or exact [default: global]
+    #[arg(long)]
+    pub order: Option<Order>,
+    /// What the global order sorts by [default: z under a pinhole lens, else distance]
+    #[arg(long, value_name = "KEY", value_parser = one_of(SortKey::ALL, SortKey::name))]
+    pub sort_key: Option<SortKey>,
+    /// Evaluate Gaussians on the screen, or along each pixel's ray [default: screen, if the lens is a plain pinhole]
+    #[arg(long, value_parser = one_of(Footprint::ALL, Footprint::name))]
+    pub footprint: Option<Footprint>,
+    /// The colour, or a heatmap [default: color]
+    #[arg(long, value_name = "VIEW", value_parser = one_of(View::ALL, View::name))]
+    pub show: Option<View>,
+    /// The values at the ends of a heatmap's or a difference's colours [default: fitted; 0.125 for a difference]
+    #[arg(long, value_name = "[MIN,]MAX", value_parser = range)]
+    pub range: Option<RangeInclusive<f32>>,
+    /// The least alpha that counts as a hit [default: 1/255]
+    #[arg(long, value_name = "ALPHA")]
+    pub alpha_threshold: Option<f32>,
+    /// The greatest alpha of one hit [default: 0.99]
+    #[arg(long, value_name = "ALPHA")]
+    pub alpha_cap: Option<f32>,
+    /// The variance added to each footprint, in px² [default: the scene's, usually 0.3]
+    #[arg(long, value_name = "VARIANCE")]
+    pub filter: Option<f32>,
+    /// Drop splats whose centres are nearer than this, and cut triangles off there [default: 0.01]
+    #[arg(long, value_name = "DISTANCE")]
+    pub near: Option<f32>,
+    /// Whether opacity makes up for the filter [default: the scene's flag]
+    #[arg(long, value_name = "on|off", value_parser = switch(), hide_possible_values = true)]
+    pub antialiased: Option<bool>,
+    /// The highest degree of spherical harmonics to use [default: all]
+    #[arg(long, value_name = "DEGREE")]
+    pub sh_degree: Option<u32>,
+    /// The edge of a triangle, from 0 (it fades from the centroid) to 1 (sharp) [default: 1]
+    #[arg(long)]
+    pub hardness: Option<f32>,
+    /// The colour behind the scene, each channel from 0 to 1, or none [default: black]
+    #[arg(long, value_name = "R,G,B|transparent", value_parser = background, allow_hyphen_values = true)]
+    pub background: Option<Background>,
+    /// An image of the picture's size; the 16x16 tiles that are wholly black in it are skipped
+    #[arg(long, value_name = "PNG")]
+    pub mask: Option<PathBuf>,
+    /// Skip these tiles, counted from 0 in rows from the top left, such as 3,7-9
+    #[arg(long, value_name = "LIST", requires = "size", conflicts_with = "mask")]
+    pub skip_tiles: Option<Runs>,
+    /// Leave out the splats with these file indices, such as 3,7-9
+    #[arg(long, value_name = "LIST")]
+    pub hide: Option<Runs>,
+    #[command(flatten)]
+    pub viewpoint: Viewpoint,
+    /// Use the adapter whose name contains this [default: the fastest]
+    #[arg(long, value_name = "TEXT", help_heading = "GPU")]
+    pub adapter: Option<String>,
+    /// Keep to WebGPU's default limits, with no optional feature but timestamps
+    #[arg(long, help_heading = "GPU")]
+    pub portable: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::cli) enum Background {
+    Color([f32; 3]),
+    Transparent,
+}
+
+// What the options say about the camera. Whatever they leave open comes from the scene.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Camera")]
+pub(in crate::cli) struct Viewpoint {
+    /// A cameras.json, a transforms.json or a COLMAP folder [default: those beside the scene]
+    #[arg(long, value_name = "FILE")]
+    pub cameras: Option<PathBuf>,
+    /// A dataset camera, by its place from 0 or its image's name, or every one [default: the first]
+    #[arg(long, value_name = "INDEX|NAME|all")]
+    pub camera: Option<String>,
+    /// Where the camera is
+    #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
+    pub eye: Option<DVec3>,
+    /// The point that the camera faces
+    #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
+    pub target: Option<DVec3>,
+    /// The direction that is up
+    #[arg(long, value_name = "X,Y,Z", value_parser = direction, allow_hyphen_values = true)]
+    pub up: Option<DVec3>,
+    /// The rows of the camera-to-world rotation, whose columns point right, down and forward
+    #[arg(long, value_name = "9 NUMBERS", value_parser = numbers::<9>, allow_hyphen_values = true)]
+    #[arg(conflicts_with_all = ["target", "up"])]
+    pub rotation: Option<[f64; 9]>,
+    /// The lens [default: the dataset camera's, else pinhole]
+    #[arg(long, value_parser = one_of(Lens::ALL, Lens::name))]
+    pub lens: Option<Lens>,
+    /// The vertical field of view [default: the dataset camera's, else 60]
+    #[arg(long, value_name = "DEGREES", value_parser = field_of_view)]
+    pub fov: Option<f64>,
+    /// The focal lengths and the principal point, in pixels of the picture
+    #[arg(long, value_name = "FX,FY,CX,CY", value_parser = numbers::<4>, allow_hyphen_values = true)]
+    #[arg(conflicts_with = "fov")]
+    pub intrinsics: Option<[f64; 4]>,
+    /// The lens's radial, tangential and thin prism terms
+    #[arg(long, value_name = "K1,K2,K3,K4,P1,P2,S1,S2", value_parser = numbers::<8>, allow_hyphen_values = true)]
+    pub distortion: Option<[f64; 8]>,
+    /// Scale the picture to this width
+    #[arg(long, value_name = "W", value_parser = at_least_one, conflicts_with = "size")]
+    pub width: Option<u32>,
+    /// Scale the picture to this height, centred in this width [default: the dataset camera's, else 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    // The camera of `--view`.
+    #[arg(skip)]
+    pub saved: Option<Camera>,
+}

@@ -1,0 +1,50 @@
+//! `compare --sweep`
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Compared, decibels, pooled_figures};
+use crate::analysis::{Score, SweepPoint, has_timestamps, sweep};
+use crate::cli::job::Job;
+use crate::cli::terminal::{self, Report, joined};
+
+pub(super) fn run(job: &Job) -> Result<Compared> {
+    let loaded = job.load()?;
+    let cameras = job.cameras(&loaded)?;
+    let (gpu, scene) = job.upload(loaded)?;
+    let points = terminal::watch("Sweeping", |progress| sweep(&gpu, &scene, &cameras, &job.options, progress))?;
+
+    let (order, size, is_many) = (job.options.order, [cameras[0].width, cameras[0].height], cameras.len() > 1);
+    let pictures = if is_many { format!("{} cameras", cameras.len()) } else { format!("{}x{}", size[0], size[1]) };
+    let mut lines = vec![("adapter", gpu.name()), ("sweep", format!("distance from the order exact, for {pictures}"))];
+    let time = if has_timestamps(&gpu) { "GPU ms" } else { "wall ms" };
+    let (mut table, mut rows) = (Vec::new(), Vec::new());
+    for SweepPoint { order, scores, gpu_ms, frame_ms } in &points {
+        let Score { difference, ssim } = Score::pooled(scores);
+        table.push([
+            order.to_string(),
+            decibels(difference.psnr),
+            decibels(Score::worst(scores).map(|worst| worst.1)),
+            format!("{ssim:.5}"),
+            difference.max_error.to_string(),
+            format!("{:.2}%", 100.0 * difference.differing_pixels),
+            format!("{:.3}", gpu_ms.unwrap_or(*frame_ms)),
+        ]);
+        let timed = json!({"order": order.to_string(), "gpu_ms": gpu_ms, "frame_ms": frame_ms});
+        rows.push(joined(timed, pooled_figures(scores)));
+    }
+    lines.extend(terminal::table(["order", "PSNR", "least PSNR", "SSIM", "largest error", "differing", time], table));
+
+    let scores: Vec<_> =
+        points.into_iter().filter(|point| point.order == order).flat_map(|point| point.scores).collect();
+    let drawn = json!({
+        "order": order.to_string(),
+        "reference": "order",
+        "against": "exact",
+        "size": size,
+        "cameras": cameras.len(),
+        "adapter": gpu.name(),
+        "sweep": rows,
+    });
+    Ok(Compared { report: Report { json: joined(pooled_figures(&scores), drawn), lines }, cameras, scores })
+}

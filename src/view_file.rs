@@ -1,1 +1,0 @@
-//! A camera and every picture option, saved as versioned JSON.

@@ -1,0 +1,43 @@
+//! A camera and every picture option, kept as a file or as a command line. Either gives the same picture again.
+
+mod command;
+pub(crate) mod runs;
+mod saved;
+#[cfg(test)]
+mod tests;
+
+use std::ops::RangeInclusive;
+
+pub(crate) use self::saved::Saved;
+use crate::error::require;
+use crate::{Camera, Options, Result};
+
+/// All that decides a picture, besides the scene. `io` gives it `read` and `write`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ViewFile {
+    pub(crate) camera: Camera,
+    /// A mask in them has the camera's size.
+    pub(crate) options: Options,
+    /// The range of the heatmap of `options`, or without one of a difference. `None` fits it to the picture.
+    pub(crate) range: Option<RangeInclusive<f32>>,
+}
+
+impl ViewFile {
+    fn validate(&self) -> Result<()> {
+        let Self { camera, options, range } = self;
+        camera.validate()?;
+        options.validate()?;
+        require!(
+            options.mask.as_ref().is_none_or(|mask| mask.size() == [camera.width, camera.height]),
+            "the mask and the camera must have one size"
+        );
+        require!(range.as_ref().is_none_or(is_drawable), "the range must be two rising numbers from 0 up");
+        Ok(())
+    }
+}
+
+/// Whether a heatmap's colours can be spread over this range.
+pub(crate) fn is_drawable(range: &RangeInclusive<f32>) -> bool {
+    let (min, max) = (*range.start(), *range.end());
+    0.0 <= min && min < max && (max - min).is_normal()
+}

@@ -1,0 +1,82 @@
+//! Sets of splats or tiles as short text: `3,7-9` is 3, 7, 8 and 9.
+
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use crate::error::require;
+use crate::{Error, Result, TileMask};
+
+/// A few bytes of text must not claim all memory. No GPU holds a scene of so many splats.
+const MAX_INDICES: u64 = 1 << 28;
+const MAX_MASK_PIXELS: u64 = 1 << 28;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Runs(Vec<RangeInclusive<u32>>);
+
+impl Runs {
+    /// The indices should rise, or the text is longer than it need be.
+    pub(super) fn of(indices: impl Iterator<Item = u32>) -> Self {
+        let mut runs: Vec<RangeInclusive<u32>> = Vec::new();
+        for index in indices {
+            match runs.last_mut() {
+                Some(last) if last.end().checked_add(1) == Some(index) => *last = *last.start()..=index,
+                _ => runs.push(index..=index),
+            }
+        }
+        Self(runs)
+    }
+
+    pub(super) fn of_skipped_tiles(mask: &TileMask) -> Self {
+        Self::of((0..).zip(mask.tiles()).filter(|(_, is_drawn)| !**is_drawn).map(|(tile, _)| tile))
+    }
+
+    pub(crate) fn indices(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().cloned().flatten()
+    }
+
+    /// The mask that skips these tiles of a picture, counted in rows from the top left.
+    pub(crate) fn to_mask(&self, size @ [width, height]: [u32; 2]) -> Result<TileMask> {
+        let pixels = u64::from(width) * u64::from(height);
+        require!(pixels <= MAX_MASK_PIXELS, "a picture of {width}x{height} is too large for a mask");
+        let [columns, rows] = size.map(|side| side.div_ceil(TileMask::TILE));
+        let mut wanted = vec![false; pixels as usize];
+        // One wanted pixel keeps its tile.
+        let corner = |tile: u32| ((tile / columns * width + tile % columns) * TileMask::TILE) as usize;
+        (0..columns * rows).for_each(|tile| wanted[corner(tile)] = true);
+        for tile in self.indices() {
+            require!(tile < columns * rows, "there is no tile {tile}; the picture has {}", columns * rows);
+            wanted[corner(tile)] = false;
+        }
+        TileMask::from_pixels(size, &wanted)
+    }
+}
+
+impl std::fmt::Display for Runs {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        for (place, run) in self.0.iter().enumerate() {
+            write!(f, "{}{}", if place == 0 { "" } else { "," }, run.start())?;
+            if run.end() > run.start() {
+                write!(f, "-{}", run.end())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl FromStr for Runs {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let run = |word: &str| {
+            let (first, last) = word.split_once('-').unwrap_or((word, word));
+            match (first.trim().parse::<u32>(), last.trim().parse()) {
+                (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+                _ => Err(Error::Invalid(format!("\"{word:.40}\" is not an index, or a rising run like 7-9"))),
+            }
+        };
+        let runs: Vec<_> = text.trim().split_terminator(',').map(run).collect::<Result<_>>()?;
+        let count: u64 = runs.iter().map(|run| u64::from(run.end() - run.start()) + 1).sum();
+        require!(count <= MAX_INDICES, "{count} indices are more than the limit of {MAX_INDICES}");
+        Ok(Self(runs))
+    }
+}

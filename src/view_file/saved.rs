@@ -1,0 +1,170 @@
+//! A view file's JSON. Its keys are named after the options of the command line.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use glam::{DMat3, DVec2};
+use serde::{Deserialize, Serialize};
+
+use super::ViewFile;
+use super::runs::Runs;
+use crate::{Camera, Distortion, Error, Options};
+
+/// A key that is missing or null takes its default. An unknown one is refused, since it would change the picture.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Saved {
+    version: u64,
+    camera: SavedCamera,
+    order: Option<String>,
+    sort_key: Option<String>,
+    footprint: Option<String>,
+    show: Option<String>,
+    range: Option<[f32; 2]>,
+    alpha_threshold: Option<f32>,
+    alpha_cap: Option<f32>,
+    filter: Option<f32>,
+    near: Option<f32>,
+    antialiased: Option<bool>,
+    sh_degree: Option<u32>,
+    hardness: Option<f32>,
+    background: Option<[f32; 3]>,
+    transparent: Option<bool>,
+    skip_tiles: Option<String>,
+    hide: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedCamera {
+    name: Option<String>,
+    eye: [f64; 3],
+    /// Rows of the camera-to-world rotation.
+    rotation: [[f64; 3]; 3],
+    size: [u32; 2],
+    lens: Option<String>,
+    /// fx, fy, cx and cy.
+    intrinsics: [f64; 4],
+    distortion: Option<[f64; 8]>,
+}
+
+impl Saved {
+    const VERSION: u64 = 1;
+
+    /// To be asked first, since another version may have other keys.
+    pub(crate) fn check_version(json: &serde_json::Value) -> Result<()> {
+        let version = json["version"].as_u64().filter(|&version| version > 0);
+        let version = version.context("this is not a view file, which has a version and a camera")?;
+        ensure!(
+            version <= Self::VERSION,
+            "this view file has version {version}, and this splatscope reads up to {}; update it",
+            Self::VERSION
+        );
+        Ok(())
+    }
+
+    pub(crate) fn of(view: &ViewFile) -> Result<Self> {
+        view.validate()?;
+        // Naming every field makes a new option fail to compile until it is saved too.
+        let Options {
+            order,
+            sort_key,
+            footprint,
+            view: show,
+            alpha_threshold,
+            alpha_cap,
+            filter,
+            near,
+            antialiased,
+            sh_degree,
+            hardness,
+            background,
+            transparent,
+            mask,
+            hidden,
+        } = view.options.clone();
+        let camera = &view.camera;
+        Ok(Self {
+            version: Self::VERSION,
+            camera: SavedCamera {
+                name: Some(camera.name.clone()),
+                eye: camera.position.into(),
+                rotation: camera.world_from_camera.transpose().to_cols_array_2d(),
+                size: [camera.width, camera.height],
+                lens: Some(camera.lens.to_string()),
+                intrinsics: [camera.focal.x, camera.focal.y, camera.principal_point.x, camera.principal_point.y],
+                distortion: Some(camera.distortion.terms()),
+            },
+            order: Some(order.to_string()),
+            sort_key: sort_key.map(|key| key.to_string()),
+            footprint: footprint.map(|footprint| footprint.to_string()),
+            show: Some(show.to_string()),
+            range: view.range.clone().map(|range| range.into_inner().into()),
+            alpha_threshold: Some(alpha_threshold),
+            alpha_cap: Some(alpha_cap),
+            filter,
+            near: Some(near),
+            antialiased,
+            sh_degree,
+            hardness: Some(hardness),
+            background: Some(background),
+            transparent: Some(transparent),
+            skip_tiles: mask.map(|mask| Runs::of_skipped_tiles(&mask).to_string()),
+            hide: hidden.map(|hidden| Runs::of(hidden.iter()).to_string()),
+        })
+    }
+
+    pub(crate) fn into_view(self) -> Result<ViewFile> {
+        let SavedCamera { name, eye, rotation, size, lens, intrinsics: [fx, fy, cx, cy], distortion } = self.camera;
+        let camera = Camera {
+            name: name.unwrap_or_default(),
+            position: eye.into(),
+            world_from_camera: DMat3::from_cols_array_2d(&rotation).transpose(),
+            width: size[0],
+            height: size[1],
+            focal: DVec2::new(fx, fy),
+            principal_point: DVec2::new(cx, cy),
+            lens: parsed("lens", lens)?.unwrap_or_default(),
+            distortion: Distortion::from_terms(distortion.unwrap_or_default()),
+        };
+        let mask = parsed::<Runs>("skip_tiles", self.skip_tiles)?.map(|tiles| tiles.to_mask(size)).transpose()?;
+        let defaults = Options::default();
+        let options = Options {
+            order: parsed("order", self.order)?.unwrap_or(defaults.order),
+            sort_key: parsed("sort_key", self.sort_key)?,
+            footprint: parsed("footprint", self.footprint)?,
+            view: parsed("show", self.show)?.unwrap_or(defaults.view),
+            alpha_threshold: self.alpha_threshold.unwrap_or(defaults.alpha_threshold),
+            alpha_cap: self.alpha_cap.unwrap_or(defaults.alpha_cap),
+            filter: self.filter,
+            near: self.near.unwrap_or(defaults.near),
+            antialiased: self.antialiased,
+            sh_degree: self.sh_degree,
+            hardness: self.hardness.unwrap_or(defaults.hardness),
+            background: self.background.unwrap_or(defaults.background),
+            transparent: self.transparent.unwrap_or(defaults.transparent),
+            mask: mask.map(Arc::new),
+            hidden: parsed::<Runs>("hide", self.hide)?.map(|splats| Arc::new(splats.indices().collect())),
+        };
+        let view = ViewFile { camera, options, range: self.range.map(|[min, max]| min..=max) };
+        view.validate()?;
+        Ok(view)
+    }
+}
+
+fn parsed<T: FromStr<Err = Error>>(key: &'static str, text: Option<String>) -> Result<Option<T>> {
+    text.map(|text| text.parse()).transpose().context(key)
+}
+
+impl Distortion {
+    /// k1 to k4, p1, p2, s1 and s2: the order of view files and of `--distortion`.
+    pub(super) fn terms(self) -> [f64; 8] {
+        let Self { radial: [k1, k2, k3, k4], tangential: [p1, p2], thin_prism: [s1, s2] } = self;
+        [k1, k2, k3, k4, p1, p2, s1, s2]
+    }
+
+    pub(crate) fn from_terms([k1, k2, k3, k4, p1, p2, s1, s2]: [f64; 8]) -> Self {
+        Self { radial: [k1, k2, k3, k4], tangential: [p1, p2], thin_prism: [s1, s2] }
+    }
+}

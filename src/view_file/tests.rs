@@ -1,0 +1,197 @@
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{DMat3, DVec2, DVec3};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+use super::ViewFile;
+use super::command::quote_for_windows;
+use super::runs::Runs;
+use crate::{Camera, Distortion, Footprint, Lens, Options, Order, Result, SortKey, TileMask, View};
+
+/// Never edit this: files like it are on people's disks.
+const VERSION_1: &str = r#"{
+  "version": 1,
+  "camera": {
+    "name": "café", "eye": [1.0, -2.5, 3000000.1], "rotation": [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, -1.0, 0.0]],
+    "size": [33, 17], "lens": "fisheye", "intrinsics": [20.0, 21.0, 16.25, 8.0],
+    "distortion": [0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08]
+  },
+  "order": "queue:8", "sort_key": "z", "footprint": "ray", "show": "depth", "range": [0.1, 2.5],
+  "alpha_threshold": 0.01, "alpha_cap": 0.9, "filter": 0.1, "near": 0.2, "antialiased": true, "sh_degree": 1,
+  "hardness": 0.5, "background": [0.1, 0.2, 0.3], "transparent": true, "skip_tiles": "0,2-4", "hide": "3,7-9"
+}"#;
+
+fn version_1() -> ViewFile {
+    let wanted: Vec<bool> = (0..33 * 17).map(|pixel| pixel == 16 || pixel == 33 * 17 - 1).collect();
+    let camera = Camera {
+        name: "café".into(),
+        position: DVec3::new(1.0, -2.5, 3_000_000.1),
+        world_from_camera: DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
+        width: 33,
+        height: 17,
+        focal: DVec2::new(20.0, 21.0),
+        principal_point: DVec2::new(16.25, 8.0),
+        lens: Lens::Fisheye,
+        distortion: Distortion { radial: [0.01, 0.02, 0.03, 0.04], tangential: [0.05, 0.06], thin_prism: [0.07, 0.08] },
+    };
+    let options = Options {
+        order: Order::Queue(8),
+        sort_key: Some(SortKey::Z),
+        footprint: Some(Footprint::Ray),
+        view: View::Depth,
+        alpha_threshold: 0.01,
+        alpha_cap: 0.9,
+        filter: Some(0.1),
+        near: 0.2,
+        antialiased: Some(true),
+        sh_degree: Some(1),
+        hardness: 0.5,
+        background: [0.1, 0.2, 0.3],
+        transparent: true,
+        mask: Some(Arc::new(TileMask::from_pixels([33, 17], &wanted).unwrap())),
+        hidden: Some(Arc::new([3, 7, 8, 9].into_iter().collect())),
+    };
+    ViewFile { camera, options, range: Some(0.1..=2.5) }
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<ViewFile> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, bytes).unwrap();
+    ViewFile::read(file.path())
+}
+
+fn written(view: &ViewFile) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    view.write(&folder.path().join("view.json")).unwrap();
+    fs::read_to_string(folder.path().join("view.json")).unwrap()
+}
+
+#[test]
+fn version_1_is_read_and_written_for_good() {
+    assert_eq!(read(VERSION_1).unwrap(), version_1());
+    let without_spaces = |text: &str| text.replace([' ', '\n'], "");
+    assert_eq!(without_spaces(&written(&version_1())), without_spaces(VERSION_1));
+
+    let marked = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n"));
+    assert_eq!(read(&marked).unwrap(), version_1());
+    assert_eq!(read(marked.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>()).unwrap(), version_1());
+}
+
+#[test]
+fn keys_that_are_left_out_take_their_defaults() {
+    let camera =
+        r#"{"eye": [0, 0, 0], "rotation": [[1,0,0], [0,1,0], [0,0,1]], "size": [8, 4], "intrinsics": [2, 2, 4, 2]}"#;
+    let view = read(format!(r#"{{"version": 1, "camera": {camera}}}"#)).unwrap();
+    assert!(view.camera.is_plain_pinhole());
+    assert_eq!((view.options, view.range), (Options::default(), None));
+}
+
+#[test]
+fn bad_values_are_named() {
+    for (key, value, cause) in [
+        ("/version", json!(2), "has version 2"),
+        ("/version", json!(null), "not a view file"),
+        ("/order", json!("queue:65"), "order: the queue size"),
+        ("/show", json!("\u{1b}[2J"), "is not a view"),
+        ("/near", json!(0), "near distance"),
+        ("/range", json!([2, 1]), "rising"),
+        ("/hide", json!("9-7"), "hide: \"9-7\" is not an index"),
+        ("/hide", json!("0-4294967295"), "more than the limit"),
+        ("/skip_tiles", json!("6"), "no tile 6"),
+        ("/camera/size", json!([4_000_000_000u32, 4_000_000_000u32]), "too large"),
+        ("/camera/size", json!([0, 17]), "tile"),
+        ("/camera/rotation/0/0", json!(2), "rotation"),
+        ("/camera/intrinsics", json!([1, 2]), "length 4"),
+    ] {
+        let mut file: Value = serde_json::from_str(VERSION_1).unwrap();
+        *file.pointer_mut(key).unwrap() = value;
+        let said = read(file.to_string()).unwrap_err().to_string();
+        assert!(said.contains(cause) && !said.contains(char::is_control), "{key}: {said}");
+    }
+    assert!(read(VERSION_1.replace("near", "naer")).unwrap_err().to_string().contains("unknown field `naer`"));
+    assert!(read("[]").unwrap_err().to_string().contains("not a view file"));
+}
+
+#[test]
+fn a_view_that_could_not_be_read_back_is_not_written() {
+    let (folder, mut view) = (tempfile::tempdir().unwrap(), version_1());
+    let path = folder.path().join("kept.json");
+    fs::write(&path, "old").unwrap();
+    view.camera.width += 1;
+    assert!(view.write(&path).unwrap_err().to_string().contains("one size"));
+    assert_eq!((fs::read(&path).unwrap(), fs::read_dir(&folder).unwrap().count()), (b"old".into(), 1));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn numbers_come_back_exactly(wide in -1e30..1e30, narrow in prop::num::f32::POSITIVE | prop::num::f32::NORMAL, hidden: Vec<u32>) {
+        let mut view = version_1();
+        (view.camera.position.x, view.camera.principal_point.y, view.options.near) = (wide, wide * 1e-45, narrow);
+        view.options.hidden = Some(Arc::new(hidden.into_iter().collect()));
+        prop_assert_eq!(read(written(&view)).unwrap(), view);
+    }
+
+    #[test]
+    fn damage_is_refused_or_gives_a_view_that_can_be_drawn(at in 0..VERSION_1.len(), byte in prop_oneof![0u8.., b'0'..=b'9']) {
+        let mut bytes = VERSION_1.as_bytes().to_vec();
+        prop_assert!(read(&bytes[..at]).is_err());
+        bytes[at] = byte;
+        if let Ok(ViewFile { camera, options, .. }) = read(bytes) {
+            prop_assert!(camera.validate().and(options.validate()).is_ok());
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_command_passes_through_a_shell_and_means_the_same_view() {
+    let scene = Path::new("/-a b/it's \"$HOME\" `id` *;é!\\.ply");
+    let mut full = version_1();
+    full.camera.name.clear();
+    // The line has one word for the two.
+    full.options.background = [0.0; 3];
+    let camera = Camera::look_at(DVec3::new(-0.1, 1e-9, 1e7 / 3.0), DVec3::ONE, DVec3::Y, 47.0, [640, 361]).unwrap();
+    let options = Options { background: [0.1, 0.2, 1.0 / 3.0], antialiased: Some(false), ..Options::default() };
+    let panorama = ViewFile { camera: camera.with_lens(Lens::Equirect), options: Options::default(), range: None };
+    for view in [full, ViewFile { camera, options, range: None }, panorama] {
+        let line = view.command(scene, None).unwrap();
+        let script = format!(r#"splatscope() {{ printf '%s\n' splatscope "$@"; }}; {line}"#);
+        let words = std::process::Command::new("sh").args(["-c", &script]).output().unwrap().stdout;
+        assert_eq!(crate::cli::view_of(String::from_utf8(words).unwrap().lines()), (scene.into(), view), "{line}");
+    }
+}
+
+#[test]
+fn a_command_that_cannot_be_typed_is_refused() {
+    let mut view = version_1();
+    assert!(view.command(Path::new("a\nb.ply"), None).unwrap_err().to_string().contains("rename"));
+    assert!(view.command(Path::new("demo"), Some(2)).unwrap().starts_with("splatscope render demo --level 2 "));
+    view.options.hidden = Some(Arc::new((0..100_000).map(|index| 2 * index).collect()));
+    assert!(view.command(Path::new("demo"), None).unwrap_err().to_string().contains("save a view file"));
+}
+
+#[test]
+fn words_are_quoted_for_windows() {
+    for (word, quoted) in [
+        (r"C:\scenes\a.ply", r"C:\scenes\a.ply"),
+        (r"C:\R&D scenes\it's.ply", r#""C:\R&D scenes\it's.ply""#),
+        ("-1.5,2,3", "\"-1.5,2,3\""),
+        (r"\\host\c$\it's.ply", r"'\\host\c$\it''s.ply'"),
+    ] {
+        assert_eq!(quote_for_windows(word).unwrap(), quoted);
+    }
+}
+
+#[test]
+fn runs_reach_the_last_index() {
+    let indices = [0, 1, 5, u32::MAX - 1, u32::MAX];
+    let text = Runs::of(indices.into_iter()).to_string();
+    assert_eq!(text, "0-1,5,4294967294-4294967295");
+    assert!(text.parse::<Runs>().unwrap().indices().eq(indices));
+}
