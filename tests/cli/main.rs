@@ -1,6 +1,9 @@
 //! The real binary: its output, its files and its exit statuses.
 
+mod compare;
+mod inspect;
 mod lenses;
+mod views;
 
 use std::fs;
 use std::path::PathBuf;
@@ -108,30 +111,6 @@ fn render_saves_pictures_heatmaps_and_counts() {
     let text = workspace.text(&format!("render scene.ply {VIEW} --show overdraw --range 2 -o overdraw.png"));
     assert!(text.contains("0 to 2 hits blended per pixel"), "{text}");
     assert_eq!(workspace.png("overdraw.png")[(16, 12)].0[..], Heatmap::new(View::Overdraw, 0.0..=1.0).to_rgb8(&[1.0]));
-}
-
-#[test]
-fn on_the_demo_a_longer_queue_comes_nearer_to_exact() {
-    let workspace = Workspace::new();
-    let compare =
-        |order: &str| workspace.json(&format!("compare demo --camera orb --width 96 --against exact {order}"));
-    let [global, short, long] = ["--order global -o global.png", "--order queue:4", "--order queue"].map(compare);
-    let [global_psnr, short_psnr, long_psnr] = [&global, &short, &long].map(|report| report["psnr"].as_f64().unwrap());
-    assert!(global_psnr < short_psnr && short_psnr < long_psnr, "{global_psnr} {short_psnr} {long_psnr}");
-    assert!(long["max_error"].as_u64().unwrap() > 16, "{long}");
-
-    // A difference of 1 is drawn as 8.
-    let differing = workspace.png("global.png").pixels().filter(|pixel| pixel.0.iter().any(|&value| value > 8)).count();
-    assert_eq!(global["differing_pixels"], differing as f64 / (96.0 * 54.0));
-}
-
-#[test]
-fn equal_pictures_have_no_psnr() {
-    let report = Workspace::new().json(&format!("compare scene.ply {VIEW} --against queue:1"));
-    assert_eq!(
-        ["psnr", "max_error", "differing_pixels"].map(|key| &report[key]),
-        [&json!(null), &json!(0), &json!(0.0)]
-    );
 }
 
 #[test]

@@ -4,6 +4,8 @@ mod colmap;
 mod dataparser;
 mod find;
 mod list;
+#[cfg(test)]
+mod tests;
 mod transforms;
 mod up;
 mod view;

@@ -1,0 +1,122 @@
+//! `compare`, against an order, a scene, a photo, or every queue.
+
+use std::fs;
+
+use image::{Rgb, RgbImage};
+use serde_json::{Value, json};
+
+use super::{VIEW, Workspace};
+
+#[test]
+fn on_the_demo_a_longer_queue_comes_nearer_to_exact() {
+    let workspace = Workspace::new();
+    let compare =
+        |order: &str| workspace.json(&format!("compare demo --camera orb --width 96 --against exact {order}"));
+    let [global, short, long] = ["--order global -o global.png", "--order queue:4", "--order queue"].map(compare);
+    let [global_psnr, short_psnr, long_psnr] = [&global, &short, &long].map(|report| report["psnr"].as_f64().unwrap());
+    assert!(global_psnr < short_psnr && short_psnr < long_psnr, "{global_psnr} {short_psnr} {long_psnr}");
+    assert!(long["max_error"].as_u64().unwrap() > 16, "{long}");
+
+    // A difference of 1 is drawn as 8.
+    let differing = workspace.png("global.png").pixels().filter(|pixel| pixel.0.iter().any(|&value| value > 8)).count();
+    assert_eq!(global["differing_pixels"], differing as f64 / (96.0 * 54.0));
+}
+
+#[test]
+fn equal_pictures_have_no_psnr() {
+    let report = Workspace::new().json(&format!("compare scene.ply {VIEW} --against queue:1"));
+    assert_eq!(
+        ["psnr", "max_error", "differing_pixels"].map(|key| &report[key]),
+        [&json!(null), &json!(0), &json!(0.0)]
+    );
+}
+
+/// Gives `scene.ply` the cameras `away`, which sees nothing, and `front`.
+fn with_cameras() -> Workspace {
+    let workspace = Workspace::new();
+    let cameras = [("away", 4), ("front", -4)].map(|(name, z)| {
+        let rotation = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+        json!({"img_name": name, "width": 32, "height": 16, "fx": 16, "fy": 16, "position": [0, 0, z], "rotation": rotation})
+    });
+    fs::write(workspace.path("cameras.json"), json!(cameras).to_string()).unwrap();
+    workspace
+}
+
+#[test]
+fn another_scene_is_drawn_with_the_same_camera_and_nothing_hidden() {
+    let workspace = with_cameras();
+    let same = workspace.json("compare scene.ply --camera front --background 1,0,1 --against-scene scene.ply");
+    assert_eq!(["psnr", "ssim", "reference"].map(|key| &same[key]), [&json!(null), &json!(1.0), &json!("scene")]);
+
+    let all = workspace.json("compare scene.ply --camera all --hide 0 --against-scene scene.ply");
+    let [away, front] = [0, 1].map(|index| all["pictures"][index]["psnr"].as_f64());
+    assert_eq!((away, &all["worst_camera"], all["least_psnr"].as_f64()), (None, &json!(1), front));
+    // The same error, over twice the pixels.
+    assert!((all["psnr"].as_f64().unwrap() - front.unwrap() - 10.0 * 2f64.log10()).abs() < 1e-9);
+    workspace.assert_refused("compare scene.ply --against-scene absent.ply", "absent.ply");
+}
+
+#[test]
+fn a_photo_gives_the_picture_its_size_unless_one_is_named() {
+    let workspace = with_cameras();
+    workspace.text("render scene.ply --camera front --width 16 -o half.png");
+    let report = workspace.json("compare scene.ply --camera front --against-image half.png");
+    assert_eq!(["psnr", "size", "reference"].map(|key| &report[key]), [&json!(null), &json!([16, 8]), &json!("image")]);
+
+    RgbImage::from_pixel(64, 32, Rgb([51; 3])).save(workspace.path("grey.webp")).unwrap();
+    let report = workspace.json("compare scene.ply --camera away --width 8 --against-image grey.webp");
+    assert_eq!((&report["size"], &report["max_error"]), (&json!([8, 4]), &json!(51)));
+    assert!((report["psnr"].as_f64().unwrap() - 20.0 * 5f64.log10()).abs() < 1e-9);
+    assert!(
+        workspace.text("compare scene.ply --against-image grey.webp").contains("distance from  the image grey.webp")
+    );
+
+    workspace.assert_refused("compare scene.ply --size 9x9 --against-image half.png", "half.png: the image is 16x8");
+    workspace.assert_refused("compare scene.ply --against-image scene.ply", "cannot be read as PNG, JPEG or WebP");
+    workspace.assert_refused("compare scene.ply --against-image half.png -o ./half.png", "would overwrite");
+}
+
+#[test]
+fn each_camera_finds_its_photo_in_a_folder() {
+    let workspace = with_cameras();
+    workspace.text("render scene.ply --camera all -o photos");
+    let line = "compare scene.ply --camera all --against-image photos";
+    assert_eq!(workspace.json(&format!("{line} --min-psnr inf"))["passed"], true);
+    workspace.assert_refused(&format!("{line} -o photos"), "would overwrite");
+    workspace.assert_refused(&format!("{line}/away.png"), "name the folder");
+    fs::remove_file(workspace.path("photos/front.png")).unwrap();
+    workspace.assert_refused(line, "no image named after the camera \"front\"");
+}
+
+#[test]
+fn one_picture_below_the_least_psnr_fails_the_test_with_status_1() {
+    let workspace = with_cameras();
+    let line = "compare scene.ply --camera all --hide 0 --against-scene scene.ply";
+    let least = workspace.json(line)["least_psnr"].as_f64().unwrap();
+    assert_eq!(workspace.json(&format!("{line} --min-psnr {least}"))["passed"], true);
+
+    let output =
+        workspace.command(&format!("{line} --json -o differences --min-psnr {}", least + 0.01)).output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!((output.status.code(), &report["passed"]), (Some(1), &json!(false)));
+    assert!(String::from_utf8(output.stderr).unwrap().starts_with("failed: the PSNR at camera 1 front is"));
+    assert!(workspace.path("differences/front.png").exists());
+
+    workspace.assert_refused("compare scene.ply --against exact --min-psnr nan", "PSNR");
+    workspace.assert_refused("compare scene.ply", "--against-image");
+    workspace.assert_refused("compare scene.ply --sweep --against exact", "cannot be used with");
+}
+
+#[test]
+fn a_sweep_lists_what_each_comparison_with_exact_gives() {
+    let workspace = Workspace::new();
+    let line = "compare demo --camera orb --width 48 --order queue:4";
+    let (sweep, alone) =
+        (workspace.json(&format!("{line} --sweep")), workspace.json(&format!("{line} --against exact")));
+    let rows = sweep["sweep"].as_array().unwrap();
+    assert_eq!([0, 2, 7].map(|row| &rows[row]["order"]), ["global", "queue:4", "exact"]);
+    for key in ["psnr", "ssim", "max_error", "differing_pixels"] {
+        assert!(alone[key].is_number() && [&sweep[key], &rows[2][key]] == [&alone[key]; 2], "{key}");
+    }
+    assert!(rows[7]["psnr"].is_null() && rows.iter().all(|row| row["frame_ms"].as_f64() > Some(0.0)));
+}

@@ -1,0 +1,83 @@
+//! `inspect`, of a pixel and of a region.
+
+use serde_json::{Value, json};
+
+use super::{VIEW, Workspace};
+
+fn column(list: &Value, key: &str) -> Vec<f64> {
+    list.as_array().unwrap().iter().map(|item| item[key].as_f64().unwrap()).collect()
+}
+
+#[track_caller]
+fn assert_near(got: &[f64], expected: &[f64], tolerance: f64) {
+    let is_near = got.len() == expected.len() && got.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance);
+    assert!(is_near, "{got:?} is not {expected:?}");
+}
+
+#[test]
+fn a_pixels_hits_are_as_on_paper() {
+    let workspace = Workspace::new();
+    let report = workspace.json(&format!("inspect scene.ply {VIEW} --pixel 16,12 --background 0,1,0"));
+    for (key, expected) in [
+        ("index", [1.0, 0.0]),
+        ("depth", [4.0, 5.0]),
+        ("alpha", [0.5, 0.5]),
+        ("transmittance", [1.0, 0.5]),
+        ("weight", [0.5, 0.25]),
+    ] {
+        assert_near(&column(&report["hits"], key), &expected, 2e-3);
+    }
+    assert_near(&serde_json::from_value::<Vec<f64>>(report["color"].clone()).unwrap(), &[0.5, 0.25, 0.25], 2e-3);
+    assert_eq!(workspace.json(&format!("inspect scene.ply {VIEW} --pixel 0,0"))["hits"], json!([]));
+}
+
+#[test]
+fn the_second_order_is_the_same_pixel_with_its_swaps_marked() {
+    let workspace = Workspace::new();
+    let line = "inspect demo --camera orb --width 48 --pixel 24,13";
+    let (global, exact) = (workspace.json(line), workspace.json(&format!("{line} --order exact")));
+    assert_eq!((&global["against"]["hits"], &exact["against"]["hits"]), (&exact["hits"], &global["hits"]));
+    assert!(column(&exact["hits"], "depth").is_sorted() && !column(&global["hits"], "depth").is_sorted());
+
+    let swaps = global["hits"].as_array().unwrap().iter().filter(|hit| hit["swapped"] == true).count();
+    assert!(swaps > 0 && workspace.text(line).matches('*').count() == swaps);
+}
+
+#[test]
+fn a_regions_ranking_adds_up_to_its_heatmaps() {
+    let workspace = Workspace::new();
+    let line = format!("inspect scene.ply {VIEW} --rect 0,10,33,5");
+    let splats = &workspace.json(&format!("{line} --by contribution"))["splats"];
+    assert_eq!(column(splats, "index"), [1.0, 0.0]);
+
+    workspace.text(&format!("render scene.ply {VIEW} --show tested -o tested.npy"));
+    workspace.text(&format!("render scene.ply {VIEW} --show alpha -o alpha.npy"));
+    let tested: i32 = workspace.npy::<i32>("tested.npy").1[10 * 33..15 * 33].iter().sum();
+    let alpha: f32 = workspace.npy::<f32>("alpha.npy").1[10 * 33..15 * 33].iter().sum();
+    let sums = ["cost", "contribution"].map(|key| column(splats, key).iter().sum());
+    assert_near(&sums, &[tested.into(), alpha.into()], 1e-2);
+
+    let top = workspace.json(&format!("{line} --top 1"));
+    assert_eq!(
+        (column(&top["splats"], "cost").len(), &top["total_splats"], &top["total_cost"]),
+        (1, &json!(2), &json!(tested))
+    );
+}
+
+#[test]
+fn a_place_outside_the_image_or_an_index_beyond_the_scene_is_refused() {
+    let workspace = Workspace::new();
+    for (arguments, cause) in [
+        ("--pixel 33,0", "33x25"),
+        ("--pixel -1,0", "inside the image"),
+        ("--rect 30,0,4,1", "33x25"),
+        ("--rect 4294967295,0,2,1", "33x25"),
+        ("--rect 0,0,0,1", "at least 1"),
+        ("--pixel 0,0 --rect 0,0,1,1", "cannot be used with"),
+        ("--pixel 0,0 --hide 2", "index 2 is beyond the scene"),
+        ("--pixel 0,0 --camera all", "one camera"),
+        ("--json", "--pixel"),
+    ] {
+        workspace.assert_refused(&format!("inspect scene.ply {VIEW} {arguments}"), cause);
+    }
+}
