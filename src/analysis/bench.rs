@@ -34,15 +34,9 @@ impl Benchmark {
         count: u32,
         mut tick: impl FnMut(u64, u64),
     ) -> Result<Self> {
-        require!(count > 0 && !cameras.is_empty(), "a benchmark needs at least one camera and one frame");
         let with_window = against.is_some() || options.view != View::Color;
         let runs = 1 + u64::from(has_timestamps(gpu)) + 2 * u64::from(with_window);
-        let (mut done, total) = (0, runs * u64::from(count) * cameras.len() as u64);
-        let tick = &mut || {
-            done += 1;
-            tick(done, total);
-        };
-        let mut rounds = Rounds { cameras, count, tick };
+        let mut rounds = Rounds::new(cameras, count, runs, &mut tick)?;
 
         let (mut renderer, mut frame) = (Renderer::new(gpu), Frame::new(gpu));
         let mut sample = |stage_timing: bool| {
@@ -77,10 +71,18 @@ impl Benchmark {
 pub(super) struct Rounds<'a> {
     cameras: &'a [Camera],
     count: u32,
-    tick: &'a mut dyn FnMut(),
+    done: u64,
+    total: u64,
+    tick: &'a mut dyn FnMut(u64, u64),
 }
 
-impl Rounds<'_> {
+impl<'a> Rounds<'a> {
+    /// `count` rounds for each of so many `runs` of [`Self::time`]. `tick` gets the frames done and their total.
+    pub(super) fn new(cameras: &'a [Camera], count: u32, runs: u64, tick: &'a mut dyn FnMut(u64, u64)) -> Result<Self> {
+        require!(count > 0 && !cameras.is_empty(), "a benchmark needs at least one camera and one frame");
+        Ok(Self { cameras, count, done: 0, total: runs * u64::from(count) * cameras.len() as u64, tick })
+    }
+
     /// Times `draw`, which waits for the GPU to finish.
     pub(super) fn time<T>(&mut self, mut draw: impl FnMut(&Camera) -> Result<T>) -> Result<Samples<T>> {
         // The first round compiles the shaders, during which the GPU idles, and grows the buffers.
@@ -93,23 +95,24 @@ impl Rounds<'_> {
             for (camera, samples) in self.cameras.iter().zip(&mut samples) {
                 let (stats, wall_ms) = timed(|| draw(camera))?;
                 samples.push(Sample { wall_ms, stats });
-                (self.tick)();
+                self.done += 1;
+                (self.tick)(self.done, self.total);
             }
         }
         Ok(Samples(samples))
     }
 }
 
-struct Sample<T> {
-    wall_ms: f64,
-    stats: T,
+pub(super) struct Sample<T> {
+    pub(super) wall_ms: f64,
+    pub(super) stats: T,
 }
 
 /// The frames of each camera.
 pub(super) struct Samples<T>(Vec<Vec<Sample<T>>>);
 
 impl<T> Samples<T> {
-    fn medians(&self, measure: impl Fn(&Sample<T>) -> f64) -> Vec<f64> {
+    pub(super) fn medians(&self, measure: impl Fn(&Sample<T>) -> f64) -> Vec<f64> {
         self.0.iter().map(|samples| median(samples.iter().map(&measure).collect())).collect()
     }
 

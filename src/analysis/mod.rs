@@ -3,6 +3,7 @@
 mod baseline;
 mod bench;
 mod compare;
+mod inspection;
 mod photo;
 mod primitives;
 mod sweep;
@@ -11,6 +12,7 @@ mod window;
 
 pub(crate) use self::bench::Benchmark;
 pub(crate) use self::compare::{Score, amplified_difference};
+pub(crate) use self::inspection::{Answered, InspectionTimes};
 pub(crate) use self::photo::Photo;
 pub(crate) use self::primitives::PrimitiveTime;
 pub(crate) use self::sweep::{SweepPoint, sweep};

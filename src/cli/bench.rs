@@ -2,15 +2,19 @@
 
 use anyhow::Result;
 use indicatif::{HumanBytes, HumanCount};
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 
 use super::args::Timing;
 use super::job::Job;
 use super::terminal::{self, Report};
-use crate::analysis::{Benchmark, PrimitiveTime, has_timestamps, timed};
+use crate::analysis::{Answered, Benchmark, InspectionTimes, PrimitiveTime, has_timestamps, timed};
 
 pub(super) fn run(job: &Job, timing: &Timing) -> Result<Report> {
-    if timing.primitives { time_primitives(job, timing) } else { time_scene(job, timing) }
+    match timing {
+        Timing { primitives: true, .. } => time_primitives(job, timing),
+        Timing { inspect: true, .. } => time_inspection(job, timing.frames),
+        _ => time_scene(job, timing),
+    }
 }
 
 /// A progress bar, to be called with the steps done and their total.
@@ -80,6 +84,54 @@ fn time_scene(job: &Job, &Timing { frames, against, .. }: &Timing) -> Result<Rep
         "splats": scene.len(),
         "visible_splats": bench.visible_splats,
         "tile_entries": bench.tile_entries,
+    });
+    Ok(Report { json, lines })
+}
+
+fn time_inspection(job: &Job, frames: u32) -> Result<Report> {
+    let loaded = job.load()?;
+    let cameras = job.viewpoint.all_cameras(&loaded)?;
+    let (gpu, scene) = job.upload(loaded)?;
+    let InspectionTimes { pixel, quarter, whole } =
+        InspectionTimes::run(&gpu, &scene, &cameras, &job.options, frames, progress())?;
+
+    let (order, size) = (job.options.order, [cameras[0].width, cameras[0].height]);
+    let slowest = [&pixel, &quarter, &whole].map(|answers| answers.iter().map(|it| it.ms).fold(0.0, f64::max));
+    let [pixel_ms, quarter_ms, whole_ms] = slowest;
+    let mut lines = vec![
+        ("adapter", gpu.name()),
+        ("picture", format!("{}x{}, {order}", size[0], size[1])),
+        ("pixel", format!("{pixel_ms:9.3} ms to list the hits of the middle pixel")),
+        ("quarter", format!("{quarter_ms:9.3} ms to rank the splats of the middle quarter")),
+        ("whole", format!("{whole_ms:9.3} ms to rank those of the whole picture")),
+        ("cameras", format!("the times above are the slowest of these medians of {frames}")),
+    ];
+    let (mut table, mut rows) = (Vec::new(), Vec::<Value>::new());
+    for (index, camera) in cameras.iter().enumerate() {
+        let answers @ [pixel, quarter, whole] = [pixel[index], quarter[index], whole[index]];
+        let cells = answers.map(|Answered { ms, len }| [format!("{ms:.3}"), len.to_string()]);
+        let [[a, b], [c, d], [e, f]] = cells;
+        table.push([index.to_string(), a, b, c, d, e, f]);
+        rows.push(json!({
+            "name": camera.name,
+            "pixel_ms": pixel.ms,
+            "hits": pixel.len,
+            "quarter_ms": quarter.ms,
+            "quarter_splats": quarter.len,
+            "whole_ms": whole.ms,
+            "whole_splats": whole.len,
+        }));
+    }
+    lines.extend(terminal::table(["camera", "pixel ms", "hits", "quarter ms", "splats", "whole ms", "splats"], table));
+    let json = json!({
+        "adapter": gpu.name(),
+        "order": order.to_string(),
+        "size": size,
+        "frames": frames,
+        "pixel_ms": pixel_ms,
+        "quarter_ms": quarter_ms,
+        "whole_ms": whole_ms,
+        "cameras": rows,
     });
     Ok(Report { json, lines })
 }

@@ -65,6 +65,27 @@ fn a_regions_ranking_adds_up_to_its_heatmaps() {
 }
 
 #[test]
+fn the_benchmark_times_the_same_answers_for_each_camera() {
+    let workspace = Workspace::new();
+    let report = workspace.json("bench demo --inspect --width 32 --frames 2");
+    let cameras = &report["cameras"];
+    assert_eq!((column(cameras, "hits").len(), &cameras[1]["name"]), (6, &json!("orb")));
+    for key in ["pixel_ms", "quarter_ms", "whole_ms"] {
+        let times = column(cameras, key);
+        assert!(times.iter().all(|&ms| ms > 0.0) && report[key] == times.into_iter().fold(0.0, f64::max), "{key}");
+    }
+    for (key, place, list) in [
+        ("hits", "--pixel 16,9", "hits"),
+        ("quarter_splats", "--rect 8,4,16,9", "splats"),
+        ("whole_splats", "--rect 0,0,32,18", "splats"),
+    ] {
+        let answer = workspace.json(&format!("inspect demo --camera orb --width 32 {place}"));
+        assert_eq!(cameras[1][key], answer[list].as_array().unwrap().len(), "{key}");
+    }
+    workspace.assert_refused("bench demo --inspect --primitives", "cannot be used with");
+}
+
+#[test]
 fn a_place_outside_the_image_or_an_index_beyond_the_scene_is_refused() {
     let workspace = Workspace::new();
     for (arguments, cause) in [

@@ -77,7 +77,7 @@ pub(super) enum Command {
         #[command(flatten)]
         common: Common,
     },
-    /// Time the frames of every camera, or scan, compaction and sort alone
+    /// Time the frames of every camera, or inspection, or scan, compaction and sort alone
     Bench {
         #[arg(required_unless_present = "primitives", help = SCENE_HELP)]
         scene: Option<PathBuf>,
@@ -148,6 +148,9 @@ pub(super) struct Timing {
     /// Also time the window's work when it compares --order with this order
     #[arg(long, value_name = "ORDER", conflicts_with = "primitives")]
     pub(super) against: Option<Order>,
+    /// Time the inspection of a pixel and the ranking of a region, in place of frames
+    #[arg(long, conflicts_with_all = ["primitives", "against"])]
+    pub(super) inspect: bool,
     /// Time scan, compaction and sort in place of a scene
     #[arg(long)]
     pub(super) primitives: bool,
