@@ -107,7 +107,8 @@ mod tests {
 
     #[test]
     fn a_shrunk_photo_fits_its_camera_and_one_of_another_shape_does_not() {
-        let fitted = photo([979, 545], [0; 4]).fit(&camera([1959, 1090])).unwrap();
+        let whole = Camera { focal: DVec2::splat(545.0), ..camera([1959, 1090]) };
+        let fitted = photo([979, 545], [0; 4]).fit(&whole).unwrap();
         assert_eq!((fitted.width, fitted.height, fitted.focal.y), (979, 545, 272.5));
         assert!(fitted.principal_point.abs_diff_eq(DVec2::new(489.5, 272.5), 1e-9));
         assert!((fitted.focal.x - 545.0 * 979.0 / 1959.0).abs() < 1e-9);

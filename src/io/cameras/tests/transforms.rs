@@ -6,7 +6,7 @@ use crate::io::cameras::find_for;
 use crate::io::read_cameras;
 use crate::{Camera, Distortion, Lens, Result};
 
-/// Its poses are the original ones after (x, y, z) → 2·(x, z, −y).
+/// Its poses were turned by (x, y, z) → (x, z, −y), and scaled by 2.
 pub(super) const NERFSTUDIO: &str = r#"{
     "camera_model": "OPENCV", "w": 200, "h": 100.0, "fl_x": 80, "fl_y": 90, "cx": 101, "cy": 49, "k1": 0.1, "p2": 0.004,
     "applied_transform": [[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0]], "applied_scale": 2,
@@ -48,8 +48,8 @@ fn the_dataparser_transform_undoes_the_applied_one_and_its_absence_is_said() {
 
     write(&folder, "dataparser_transforms.json", DATAPARSER);
     let found = find_for(&scene);
-    // Originally it was at (0.5, −1.5, 1), and looked along +Z with −Y up.
-    assert_pose(&found.cameras[0], [DVec3::new(5.75, 0.25, 0.5), DVec3::Z, DVec3::X]);
+    // Turned back, it is at (1, −3, 2) and looks along +Z with −Y up. Both scales act last, after the shift.
+    assert_pose(&found.cameras[0], [DVec3::new(3.25, 0.25, 0.5), DVec3::Z, DVec3::X]);
     assert!(found.warnings.is_empty());
 
     for (from, to, cause) in [("0.5", "0", "the scale must be above 0"), ("-1", "-2", "the transform may only turn")] {
