@@ -12,7 +12,7 @@ use crate::io::Loaded;
 pub(super) fn run(job: &Job) -> Result<Report> {
     let loaded = job.load()?;
     let view = job.viewpoint.camera(&loaded)?;
-    let Loaded { name, scene, cameras, up, format, warnings } = loaded;
+    let Loaded { name, scene, cameras, up, format, warnings, .. } = loaded;
     let extent = scene.extent();
     let count = |count: usize| HumanCount(count as u64).to_string();
     let mut lines = vec![("scene", name.clone()), ("format", format.clone())];

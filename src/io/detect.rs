@@ -1,71 +1,111 @@
-//! Finds the scene in a folder, and tells a file's format by its content.
+//! Tells a file's format by its content.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use super::{Decoded, Progress, off, ply, sog};
+use super::{Decoded, Request, folder_of, gltf, json, ksplat, off, ply, sog, splat, spz};
 
-type Reader = fn(&Path, &Progress) -> Result<Decoded>;
-
-/// Formats without a reader are among these, so that they are refused by name rather than overlooked.
-const SCENE_EXTENSIONS: &[&str] = &["ply", "sog", "spz", "splat", "ksplat", "glb", "gltf", "off"];
 const SIGNATURE_BYTES: u64 = 1024;
-const WHAT_OPENS: &str = "splatscope opens splats as binary PLY or SOG 2, and meshes as PLY or OFF";
+const WHAT_OPENS: &str = "splatscope opens PLY, SOG, SPZ, .splat, .ksplat, glTF and OFF";
+/// What people mistake for a scene, by how it begins.
+const OTHER_KINDS: &[(&[u8], &str)] = &[
+    (b"\x89PNG", "a PNG picture"),
+    (b"\xff\xd8\xff\xe0", "a JPEG picture"),
+    (b"\xff\xd8\xff\xe1", "a JPEG picture"),
+    (b"RIFF", "a WebP picture or other media"),
+    (b"%PDF", "a PDF document"),
+    (b"\x93NUMPY", "a NumPy array"),
+    (b"LASF", "a LAS point cloud"),
+    (b"7z\xbc\xaf", "a 7-Zip archive"),
+    (b"Rar!", "a RAR archive"),
+    (b"\x28\xb5\x2f\xfd", "a Zstandard archive"),
+];
 
-/// `path` itself, or the one scene in that folder.
-pub(super) fn scene_file(path: &Path) -> Result<PathBuf> {
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_dir() {
-        ensure!(metadata.is_file(), "this is a pipe or a device; save the scene to a file first");
-        return Ok(path.into());
-    }
-    if let Some(index) = sog::INDEX_NAMES.iter().map(|name| path.join(name)).find(|index| index.is_file()) {
-        return Ok(index);
-    }
-    let mut scenes = Vec::new();
-    for entry in fs::read_dir(path)? {
-        let entry = entry?;
-        // macOS leaves a hidden `._name` beside each file that it copies.
-        let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if !hidden && SCENE_EXTENSIONS.contains(&extension(&entry.path()).as_str()) && entry.path().is_file() {
-            scenes.push(entry.path());
-        }
-    }
-    scenes.sort();
-    match &scenes[..] {
-        [scene] => Ok(scene.clone()),
-        [] => bail!("the folder holds no lod-meta.json, meta.json, .ply, .sog or .off file; name the scene's file"),
-        [first, ..] => bail!("the folder holds {} scenes; name one, such as {}", scenes.len(), first.display()),
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Format {
+    Ply,
+    Splat,
+    Ksplat,
+    Spz,
+    SogBundle,
+    /// glTF, or the index of a SOG.
+    Json,
+    Glb,
+    Off,
+}
+
+impl Format {
+    pub(super) fn read(self, path: &Path, request: &Request) -> Result<Decoded> {
+        let reader = match self {
+            Self::Ply => ply::read,
+            Self::Splat => splat::read,
+            Self::Ksplat => ksplat::read,
+            Self::Spz => spz::read,
+            Self::SogBundle => sog::read_bundle,
+            Self::Json => read_json,
+            Self::Glb => gltf::read_binary,
+            Self::Off => off::read,
+        };
+        reader(path, request)
     }
 }
 
-/// The reader for the format of this file.
-pub(super) fn reader(path: &Path) -> Result<Reader> {
-    let mut start = Vec::new();
-    File::open(path)?.take(SIGNATURE_BYTES).read_to_end(&mut start)?;
+pub(super) fn format(path: &Path) -> Result<Format> {
+    let (file, mut start) = (File::open(path)?, Vec::new());
+    let length = file.metadata()?.len();
+    file.take(SIGNATURE_BYTES).read_to_end(&mut start)?;
     refuse_stand_ins(&start)?;
+    if let Some((_, kind)) = OTHER_KINDS.iter().find(|(signature, _)| start.starts_with(signature)) {
+        bail!("this is {kind}, not a splat scene; {WHAT_OPENS}");
+    }
     let text = encoding_rs::UTF_8.decode(&start).0;
-    let format = match (&start[..], text.trim_start().as_bytes(), extension(path).as_str()) {
-        (_, [b'p', b'l', b'y', b'\n' | b'\r' | b' ' | b'\t', ..], _) => return Ok(ply::read),
-        ([b'P', b'K', 3, 4, ..], ..) => return Ok(sog::read_bundle),
-        ([b'g', b'l', b'T', b'F', ..], ..) | (.., "gltf") => "glTF",
-        ([b'N', b'G', b'S', b'P', ..], ..) | (.., "spz") => "SPZ",
+    let is_text = !text.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace());
+    Ok(match (&start[..], text.trim_start().as_bytes(), extension(path).as_str()) {
+        (_, [b'p', b'l', b'y', b'\n' | b'\r' | b' ' | b'\t', ..], _) => Format::Ply,
+        ([b'P', b'K', 3, 4, ..], ..) => Format::SogBundle,
+        ([b'g', b'l', b'T', b'F', ..], ..) => Format::Glb,
+        ([b'N', b'G', b'S', b'P', ..] | [0x1f, 0x8b, 8, ..], ..) => Format::Spz,
         // These two have no signature, and may begin with any bytes.
-        (.., "splat") => "the .splat format",
-        (.., "ksplat") => "the .ksplat format",
-        _ if off::has_signature(&text) => return Ok(off::read),
-        (_, [b'{', ..], _) => return Ok(sog::read_index),
+        _ if ksplat::is_likely(&start) => Format::Ksplat,
+        _ if !is_text && splat::is_likely(&start, length) => Format::Splat,
+        (.., "ksplat") if !is_text => Format::Ksplat,
+        (.., "splat") if !is_text => Format::Splat,
+        _ if off::has_signature(&text) => Format::Off,
+        (_, [b'{', ..], _) => Format::Json,
         (_, [b'[', ..], _) => bail!("this is a JSON list, not a scene; if it lists cameras, give it to --cameras"),
         (_, [b'<', ..], _) => bail!("this is a web page or XML, not a scene; download the raw file"),
-        ([0x1f, 0x8b, ..], ..) => bail!("this file is compressed with gzip; unpack it first"),
         // Comments may fill all that was read.
-        (.., "off") => return Ok(off::read),
+        (.., "off") => Format::Off,
+        _ if start.iter().all(|&byte| byte == 0) => bail!("the file begins with zeros; copy or download it again"),
         _ => bail!("this is not a splat scene; {WHAT_OPENS}"),
-    };
-    bail!("{format} is not supported yet; {WHAT_OPENS}")
+    })
+}
+
+fn read_json(path: &Path, request: &Request) -> Result<Decoded> {
+    /// A `.gltf` may hold all of its data as text.
+    const MAX_BYTES: u64 = 4 << 30;
+    #[derive(Deserialize)]
+    struct Keys {
+        means: Option<IgnoredAny>,
+        tree: Option<IgnoredAny>,
+        asset: Option<IgnoredAny>,
+    }
+
+    ensure!(path.metadata()?.len() <= MAX_BYTES, "the file is larger than the limit of {} GiB", MAX_BYTES >> 30);
+    let bytes = std::fs::read(path)?;
+    match json::parse(&bytes, "a scene")? {
+        Keys { tree: Some(_), .. } => sog::read_streamed(&bytes, folder_of(path), request),
+        Keys { means: Some(_), .. } => sog::read_unbundled(&bytes, folder_of(path), request),
+        Keys { asset: Some(_), .. } => gltf::read_text(&bytes, folder_of(path), request),
+        _ => bail!(
+            "this JSON is not a scene, as glTF and a SOG's meta.json are; if it has cameras, give it to --cameras"
+        ),
+    }
 }
 
 /// Fails on what a broken download or clone leaves in the place of a file.
@@ -78,6 +118,16 @@ pub(super) fn refuse_stand_ins(start: &[u8]) -> Result<()> {
     Ok(())
 }
 
-fn extension(path: &Path) -> String {
+/// Fails unless a file of `length` bytes reaches to the end of `what`.
+pub(super) fn require_length(length: u64, needed: u128, what: impl std::fmt::Display) -> Result<()> {
+    ensure!(
+        needed <= length.into(),
+        "the file is cut short: it has {length} bytes, and needs {needed} for {what}; copy or download it again"
+    );
+    Ok(())
+}
+
+/// In lower case.
+pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }

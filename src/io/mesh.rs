@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use glam::DVec3;
 
+use super::{Decoded, Up};
 use crate::{Scene, Triangle};
 
 /// Red, green, blue and opacity, from 0 to 1.
@@ -33,7 +34,7 @@ impl Mesh {
     }
 
     /// Cuts each polygon into a fan. A face's own colour wins over those of its vertices.
-    pub(super) fn into_scene(self) -> Result<Scene> {
+    pub(super) fn finish(self, format: &str) -> Result<Decoded> {
         let (mut triangles, mut start) = (Vec::new(), 0);
         for (&(end, face_color), face) in self.faces.iter().zip(0..) {
             let vertex = |&corner: &i64| {
@@ -52,7 +53,9 @@ impl Mesh {
                 Triangle::new(corners.map(|&(position, _)| position), colors, face)
             }));
         }
-        Ok(Scene::mesh(triangles))
+        let mut decoded = Decoded::of(Scene::mesh(triangles), format);
+        decoded.facts.up = Up::new(DVec3::Y, "the habit of modelling programs");
+        Ok(decoded)
     }
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use glam::DVec3;
 
 use super::mesh::{self, Color, Mesh, number};
-use super::{Decoded, Progress};
+use super::{Decoded, Request};
 
 /// Whether a file that begins with this text is OFF or one of its kin, such as NOFF.
 pub(super) fn has_signature(text: &str) -> bool {
@@ -15,7 +15,7 @@ pub(super) fn has_signature(text: &str) -> bool {
     rest.is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
 }
 
-pub(super) fn read(path: &Path, progress: &Progress) -> Result<Decoded> {
+pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
     let bytes = std::fs::read(path)?;
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     let mut lines = lines(&text);
@@ -31,7 +31,7 @@ pub(super) fn read(path: &Path, progress: &Progress) -> Result<Decoded> {
     let mut mesh = Mesh::default();
     for row in 0..total {
         if row % 4096 == 0 {
-            progress.report(row as f32 / total as f32)?;
+            request.report(row as f32 / total as f32)?;
         }
         let (line_number, line) = lines.next().with_context(|| {
             format!("the file is cut short: it has {row} of the {total} lines of its vertices and faces")
@@ -44,7 +44,7 @@ pub(super) fn read(path: &Path, progress: &Progress) -> Result<Decoded> {
     if let Some((line_number, _)) = lines.next() {
         bail!("line {line_number} is beyond the {vertices} vertices and {faces} faces that the file declares");
     }
-    Ok(Decoded { scene: mesh.into_scene()?, format: "OFF" })
+    mesh.finish("OFF")
 }
 
 /// The lines that say something, each with its number and without its comment.

@@ -1,11 +1,11 @@
-//! How far a load has come, and the way to stop it.
+//! How far a load or a conversion has come, and the way to stop it.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use crate::{Error, Result};
 
-/// Shared between a load and the thread that watches it.
+/// Shared between a load or a conversion and the thread that watches it.
 #[derive(Debug, Default)]
 pub struct Progress {
     fraction_bits: AtomicU32,
@@ -18,12 +18,12 @@ impl Progress {
         f32::from_bits(self.fraction_bits.load(Relaxed))
     }
 
-    /// Makes the load return [`Error::Cancelled`] soon.
+    /// Makes the work return [`Error::Cancelled`] soon.
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }
 
-    /// Records the share that is done, and fails if the load was cancelled.
+    /// Records the share that is done, and fails if the work was cancelled.
     pub(super) fn report(&self, fraction: f32) -> Result<()> {
         // Floats that are not negative are ordered like their bits, so threads cannot move it back.
         self.fraction_bits.fetch_max(fraction.to_bits(), Relaxed);

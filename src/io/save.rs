@@ -56,7 +56,8 @@ fn write_array<T: npyz::AutoSerialize>(
     Ok(array.finish()?)
 }
 
-fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> Result<()> {
+/// Puts the file in its place only once `write` has succeeded.
+pub(super) fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> Result<()> {
     blaming(path, || {
         let (draft, target) = draft_of(path)?;
         let mut out = BufWriter::new(draft.as_file());

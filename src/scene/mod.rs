@@ -1,64 +1,22 @@
 //! A scene in host memory, in its file's own coordinates.
 
+mod dropped;
 mod extent;
 pub(crate) mod spherical_harmonics;
+mod splat;
+mod transform;
 mod triangle;
 
-use glam::{DVec3, Quat, Vec3};
+use glam::DVec3;
 use half::f16;
 
+pub(crate) use self::dropped::{Cause, Dropped};
 pub use self::extent::Extent;
+pub use self::splat::Splat;
+pub(crate) use self::transform::Transform;
 pub use self::triangle::Triangle;
 use crate::error::require;
 use crate::{Result, SortKey};
-
-/// One 3D Gaussian.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Splat {
-    /// The centre. It is f64 because surveyed scenes lie millions of units from the origin.
-    pub position: DVec3,
-    /// The standard deviation along each local axis.
-    pub scale: Vec3,
-    /// The rotation from local to scene axes, as x, y, z, w.
-    pub rotation: [f32; 4],
-    /// The opacity at the centre, from 0 to 1.
-    pub opacity: f32,
-    /// The colour before the view-dependent terms are added: 0.5 + C0·dc.
-    pub color: Vec3,
-    pub(crate) file_index: u32,
-}
-
-impl Splat {
-    /// Smaller standard deviations are drawn as this.
-    pub(crate) const MIN_SCALE: f32 = 1e-9;
-
-    /// A splat with the given fields. The rotation may have any length but zero.
-    pub fn new(position: DVec3, scale: Vec3, rotation: Quat, opacity: f32, color: Vec3) -> Self {
-        Self { position, scale, rotation: rotation.to_array(), opacity, color, file_index: 0 }
-    }
-
-    /// The splat's place among all that were offered to its scene, dropped ones included.
-    pub fn file_index(&self) -> u32 {
-        self.file_index
-    }
-
-    /// The splat with a unit rotation and its opacity in range, unless it cannot be drawn.
-    fn normalized(self) -> Option<Self> {
-        // In f64, so that the length of a very long or short quaternion is finite and not zero.
-        let rotation = glam::Vec4::from(self.rotation).as_dvec4().try_normalize()?;
-        let drawable = self.position.as_vec3().is_finite()
-            && self.scale.is_finite()
-            && self.color.is_finite()
-            && !self.opacity.is_nan();
-        drawable.then(|| Self {
-            scale: self.scale.abs(),
-            rotation: rotation.as_vec4().to_array(),
-            opacity: self.opacity.clamp(0.0, 1.0),
-            ..self
-        })
-    }
-}
 
 /// What a scene decides of the options that are left open.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,7 +36,7 @@ pub struct Scene {
     /// Half precision: these are most of a scene's size, and the GPU holds no more.
     sh: Vec<f16>,
     sh_degree: u32,
-    dropped: usize,
+    dropped: Dropped,
     /// Whether the scene was trained with antialiasing.
     pub antialiased: bool,
     /// The filter that the scene was trained with, in px².
@@ -103,12 +61,12 @@ impl Scene {
 
     /// A scene of triangles. One with a NaN or an infinite position is dropped and counted.
     pub fn mesh(triangles: impl IntoIterator<Item = Triangle>) -> Self {
-        let mut offered = 0;
-        let triangles: Vec<_> =
-            triangles.into_iter().inspect(|_| offered += 1).filter_map(Triangle::normalized).collect();
+        let mut dropped = Dropped::default();
+        let drawable = |triangle: Triangle| triangle.normalized().map_err(|cause| dropped.add(cause)).ok();
+        let triangles = triangles.into_iter().filter_map(drawable).collect();
         Self {
             splats: Vec::new(),
-            dropped: offered - triangles.len(),
+            dropped,
             triangles,
             sh: Vec::new(),
             sh_degree: 0,
@@ -130,13 +88,17 @@ impl Scene {
         // No early exit, so that the test is vectorised.
         let sh_fits = sh.iter().fold(true, |fits, value| fits & (value.abs() <= f16::MAX.to_f32()));
         let Some(splat) = splat.normalized().filter(|_| sh_fits && !self.is_mesh()) else {
-            self.dropped += 1;
-            return;
+            return self.skip(if self.is_mesh() { Cause::InAMesh } else { splat.fault(sh) });
         };
-        self.splats.push(Splat { file_index: (self.splats.len() + self.dropped) as u32, ..splat });
+        self.splats.push(Splat { file_index: self.offered() as u32, ..splat });
         let start = self.sh.len();
         self.sh.resize(start + self.sh_len(), f16::ZERO);
         self.sh[start..][..sh.len()].convert_from_f32_slice(sh);
+    }
+
+    /// Counts a splat that is left out, so that those after it keep their file indices.
+    pub(crate) fn skip(&mut self, cause: Cause) {
+        self.dropped.add(cause);
     }
 
     /// Makes room for `additional` splats, or says that memory is short.
@@ -167,7 +129,28 @@ impl Scene {
 
     /// How many splats or triangles were dropped as undrawable.
     pub fn dropped(&self) -> usize {
-        self.dropped
+        self.dropped.total()
+    }
+
+    pub(crate) fn dropped_by_cause(&self) -> &Dropped {
+        &self.dropped
+    }
+
+    /// The number of splats or triangles, dropped ones included.
+    pub(crate) fn offered(&self) -> usize {
+        self.len() + self.dropped()
+    }
+
+    /// The host memory that the scene takes.
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&self.splats[..]) + size_of_val(&self.sh[..]) + size_of_val(&self.triangles[..])
+    }
+
+    /// The least and the greatest corner of the box around all of the splats' centres or the triangles.
+    pub(crate) fn bounds(&self) -> Option<[DVec3; 2]> {
+        let corners = self.triangles.iter().flat_map(|triangle| triangle.positions);
+        let points = self.splats.iter().map(|splat| splat.position).chain(corners);
+        points.map(|point| [point; 2]).reduce(|[min, max], [point, _]| [min.min(point), max.max(point)])
     }
 
     /// The degree of the spherical harmonics.
@@ -198,6 +181,8 @@ impl Scene {
 
 #[cfg(test)]
 mod tests {
+    use glam::{Quat, Vec3};
+
     use super::*;
 
     #[test]
@@ -211,7 +196,8 @@ mod tests {
         scene.push(good, &[f32::NAN]);
         scene.push(good, &[0.25; 20]);
 
-        assert_eq!(scene.dropped(), 4);
+        let causes: Vec<_> = scene.dropped_by_cause().counts().collect();
+        assert_eq!(causes, [(Cause::NotANumber, 2), (Cause::Infinite, 1), (Cause::ZeroRotation, 1)]);
         assert_eq!(scene.splats().iter().map(Splat::file_index).collect::<Vec<_>>(), [1, 5]);
         assert_eq!((scene.splats()[0].rotation, scene.splats()[0].opacity), ([0.0, 0.0, 0.0, 1.0], 1.0));
         assert_eq!(scene.sh(0)[..2], [0.5, 0.0].map(f16::from_f32));

@@ -2,6 +2,8 @@
 
 use glam::{DVec3, Vec4};
 
+use super::Cause;
+
 /// One triangle. It is not lit, and both of its faces are drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -24,10 +26,14 @@ impl Triangle {
         self.positions.iter().sum::<DVec3>() / 3.0
     }
 
-    /// The triangle with its colours in range, unless it cannot be drawn.
-    pub(super) fn normalized(self) -> Option<Self> {
-        let drawable = self.positions.iter().all(|position| position.as_vec3().is_finite())
-            && !self.colors.iter().any(|&color| Vec4::from(color).is_nan());
-        drawable.then(|| Self { colors: self.colors.map(|color| color.map(|value| value.clamp(0.0, 1.0))), ..self })
+    /// The triangle with its colours in range, or why it cannot be drawn.
+    pub(super) fn normalized(self) -> Result<Self, Cause> {
+        if self.positions.iter().any(|corner| corner.is_nan()) || self.colors.iter().any(|&c| Vec4::from(c).is_nan()) {
+            Err(Cause::NotANumber)
+        } else if self.positions.iter().all(|corner| corner.as_vec3().is_finite()) {
+            Ok(Self { colors: self.colors.map(|color| color.map(|value| value.clamp(0.0, 1.0))), ..self })
+        } else {
+            Err(Cause::Infinite)
+        }
     }
 }

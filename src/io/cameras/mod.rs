@@ -25,7 +25,6 @@ use crate::{Camera, Result};
 pub(super) struct Found {
     pub(super) cameras: Vec<Camera>,
     /// For a COLMAP model, its file of images.
-    #[allow(dead_code)]
     pub(super) file: Option<PathBuf>,
     pub(super) warnings: Vec<String>,
 }
@@ -39,7 +38,6 @@ pub fn read_cameras(path: &Path) -> Result<Vec<Camera>> {
 }
 
 /// The cameras beside a scene or in its training run, if there are any. A file that cannot be read gives a warning.
-#[allow(dead_code)]
 pub(super) fn find_for(scene_file: &Path) -> Found {
     let homes = find::homes(folder_of(scene_file));
     let mut warnings = Vec::new();

@@ -1,73 +1,124 @@
 //! A PLY header, tidied line by line into what ply-rs accepts.
 
 use std::io::BufRead;
+use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
 use ply_rs::parser::Parser;
-use ply_rs::ply::{DefaultElement, Header};
+use ply_rs::ply::{DefaultElement, ElementDef, Encoding};
 
 const MAX_BYTES: u64 = 16 << 20;
 /// ply-rs takes time for each, and real files have under a hundred.
 const MAX_DECLARATIONS: usize = 10_000;
 
-/// Reads the header, and leaves `source` at the first byte of the body.
-pub(super) fn read(source: impl BufRead) -> Result<Header> {
-    let parser = Parser::<DefaultElement>::new();
-    let mut source = source.take(MAX_BYTES);
-    let mut names = Names::default();
-    let mut tidy = String::new();
-    for number in 1.. {
-        let mut bytes = Vec::new();
-        source.read_until(b'\n', &mut bytes)?;
-        ensure!(source.limit() > 0, "the PLY header is longer than the limit of {} MiB", MAX_BYTES >> 20);
-        ensure!(bytes.ends_with(b"\n"), "the file is cut short in its PLY header; copy or download it again");
-        let text = String::from_utf8_lossy(&bytes);
-        let words: Vec<&str> = text.trim_start_matches('\u{feff}').split_whitespace().collect();
-        if words.is_empty() {
-            continue;
-        }
-        let line = words.join(" ");
-        let check = names.check(&words).and_then(|()| parser.read_header_line(&line).ok().context("it is not PLY"));
-        check.with_context(|| format!("header line {number} ({line:.60})"))?;
-        tidy.extend([&line, "\n"]);
-        if line == "end_header" {
-            break;
-        }
-    }
-    // Every line has parsed, so only their sequence can be at fault.
-    let header = parser.read_header(&mut tidy.as_bytes()).ok();
-    header.context("the PLY header needs one `ply` line, one `format` line, and an element before any property")
+pub(super) struct Header {
+    pub(super) encoding: Encoding,
+    pub(super) elements: Vec<ElementDef>,
+    pub(super) comments: Vec<String>,
+    /// The header as the file has it, and where in it the line is that declares the vertices.
+    bytes: Vec<u8>,
+    vertex_line: Range<usize>,
 }
 
-/// Catches what ply-rs would merge in silence or panic on.
+impl Header {
+    /// Reads the header, and leaves `source` at the first byte of the body.
+    pub(super) fn read(source: impl BufRead) -> Result<Self> {
+        let parser = Parser::<DefaultElement>::new();
+        let (mut source, mut names) = (source.take(MAX_BYTES), Names::default());
+        let (mut bytes, mut tidy, mut comments, mut vertex_line) = (Vec::new(), String::new(), Vec::new(), 0..0);
+        for number in 1.. {
+            let start = bytes.len();
+            source.read_until(b'\n', &mut bytes)?;
+            ensure!(source.limit() > 0, "the PLY header is longer than the limit of {} MiB", MAX_BYTES >> 20);
+            let text = String::from_utf8_lossy(&bytes[start..]);
+            let text = text.trim_start_matches('\u{feff}').trim();
+            // A file of no splats may end without a line feed.
+            let is_whole = bytes[start..].ends_with(b"\n") || text == "end_header";
+            ensure!(is_whole, "the file is cut short in its PLY header; copy or download it again");
+            if let Some(comment) = text.strip_prefix("comment").or(text.strip_prefix("obj_info")) {
+                comments.push(comment.trim_start().to_owned());
+            } else if !text.is_empty() {
+                let line = names.tidy(text).and_then(|line| {
+                    parser.read_header_line(&line).ok().context("it is not PLY")?;
+                    Ok(line)
+                });
+                let line = line.with_context(|| format!("header line {number} ({text:.60})"))?;
+                tidy.extend([&line, "\n"]);
+                if line.starts_with("element vertex ") {
+                    vertex_line = start..bytes.len();
+                } else if line == "end_header" {
+                    break;
+                }
+            }
+        }
+        // Every line has parsed, so only their sequence can be at fault.
+        let parsed = parser.read_header(&mut tidy.as_bytes()).ok();
+        let parsed = parsed
+            .context("the PLY header needs one `ply` line, one `format` line, and an element before any property")?;
+        let elements = parsed.elements.values().cloned().collect();
+        Ok(Self { encoding: parsed.encoding, elements, comments, bytes, vertex_line })
+    }
+
+    pub(super) fn element(&self, name: &str) -> Option<&ElementDef> {
+        self.elements.iter().find(|element| element.name == name)
+    }
+
+    pub(super) fn has_rows(&self, element: &str) -> bool {
+        self.element(element).is_some_and(|element| element.count > 0)
+    }
+
+    /// The header's own bytes, with another count of vertices.
+    pub(super) fn with_vertex_count(&self, count: usize) -> Vec<u8> {
+        let line = &self.bytes[self.vertex_line.clone()];
+        let end = line.iter().rposition(u8::is_ascii_digit).map_or(0, |last| last + 1);
+        let start = line[..end].iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |before| before + 1);
+        let at = self.vertex_line.start;
+        [&self.bytes[..at + start], count.to_string().as_bytes(), &self.bytes[at + end..]].concat()
+    }
+}
+
+/// Catches what ply-rs would merge in silence, refuse without cause, or panic on.
 #[derive(Default)]
 struct Names {
     elements: Vec<String>,
     properties: Vec<String>,
-    declarations: usize,
+    lines: usize,
 }
 
 impl Names {
-    fn check(&mut self, words: &[&str]) -> Result<()> {
-        let (seen, name) = match *words {
-            ["format", _, version, ..] => {
-                ensure!(version == "1.0", "only version 1.0 of PLY exists");
-                return Ok(());
-            }
-            ["element", name, count, ..] => {
+    fn tidy(&mut self, line: &str) -> Result<String> {
+        self.lines += 1;
+        ensure!(self.lines <= MAX_DECLARATIONS, "the limit is {MAX_DECLARATIONS} elements and properties");
+        let mut words: Vec<&str> = line.split_whitespace().take(8).collect();
+        let (seen, place) = match words[..] {
+            ["element", _, count] => {
                 count.parse::<usize>().ok().context("the count is not a whole number within the limit")?;
                 self.properties.clear();
-                (&mut self.elements, name)
+                (&mut self.elements, 1)
             }
-            ["property", .., name] => (&mut self.properties, name),
-            _ => return Ok(()),
+            ["property", _, _] => (&mut self.properties, 2),
+            ["property", "list", _, _, _] => (&mut self.properties, 4),
+            ["format", _, version] if version != "1.0" => bail!("only version 1.0 of PLY exists"),
+            ["ply"] | ["format", _, _] | ["end_header"] => return Ok(words.join(" ")),
+            _ => bail!("it is not PLY"),
         };
-        if seen.iter().any(|earlier| earlier == name) {
-            bail!("this name is declared twice");
-        }
-        seen.push(name.into());
-        self.declarations += 1;
-        ensure!(self.declarations <= MAX_DECLARATIONS, "the limit is {MAX_DECLARATIONS} elements and properties");
-        Ok(())
+        let name = identifier(words[place]);
+        ensure!(!seen.contains(&name), "this name is declared twice");
+        words[place] = &name;
+        seen.push(name.clone());
+        Ok(words.join(" "))
     }
+}
+
+/// ply-rs takes only names that could be a variable's, and other programs write such as `Intensity_(dB)`.
+fn identifier(name: &str) -> String {
+    let mut identifier = String::new();
+    for (place, c) in name.chars().enumerate() {
+        if c.is_ascii_alphabetic() || c == '_' || (place > 0 && (c.is_ascii_digit() || c == '-')) {
+            identifier.push(c);
+        } else {
+            identifier += &format!("_x{:x}", u32::from(c));
+        }
+    }
+    identifier
 }

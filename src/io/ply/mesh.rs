@@ -1,14 +1,15 @@
 //! A PLY that has faces.
 
 use anyhow::{Context, Result, ensure};
-use ply_rs::ply::{ElementDef, Encoding, Header, PropertyType, ScalarType};
+use ply_rs::ply::{ElementDef, Encoding, PropertyType, ScalarType};
 
-use super::rows::{Row, Rows};
+use super::body::{Body, Row, describe};
+use super::header::Header;
 use crate::io::mesh::{self, Color, Mesh};
-use crate::io::{Decoded, Progress};
+use crate::io::{Decoded, Request};
 
-pub(super) fn read(header: &Header, body: &[u8], progress: &Progress) -> Result<Decoded> {
-    let element = |name| header.elements.get(name).with_context(|| format!("this PLY mesh has no {name} element"));
+pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Result<Decoded> {
+    let element = |name| header.element(name).with_context(|| format!("this PLY mesh has no {name} element"));
     let (vertices, faces) = (element("vertex")?, element("face")?);
     let position = scalars(vertices, &["x", "y", "z"])?;
     let corners = faces.properties.iter().position(|(name, property)| {
@@ -18,29 +19,27 @@ pub(super) fn read(header: &Header, body: &[u8], progress: &Progress) -> Result<
     let corners = corners.context("the faces of this PLY mesh have no list \"vertex_indices\"")?;
     let (vertex_paint, face_paint) = (Paint::of(vertices)?, Paint::of(faces)?);
 
-    let (mut rows, mut row, mut mesh) = (Rows { rest: body, encoding: header.encoding }, Row::new(), Mesh::default());
-    // An element without properties takes no bytes, so nothing would end the loop over a false count.
-    for element in header.elements.values().filter(|element| !element.properties.is_empty()) {
+    let trailing = body.locate(header, request)?;
+    ensure!(header.encoding != Encoding::Ascii || trailing == 0, "the file has more lines than its header declares");
+
+    let (mut row, mut mesh) = (Row::new(), Mesh::default());
+    for (element, done) in [(vertices, 0), (faces, vertices.count)] {
+        body.seek(element)?;
         for index in 0..element.count {
-            if index % 4096 == 0 {
-                progress.report(1.0 - rows.rest.len() as f32 / body.len().max(1) as f32)?;
-            }
-            let read = rows.read(element, &mut row).and_then(|()| match element.name.as_str() {
+            request.reached(done + index, vertices.count + faces.count)?;
+            let read = body.read_row(element, &mut row).and_then(|()| match element.name.as_str() {
                 "vertex" => {
                     let position = [0, 1, 2].map(|axis| row[position[axis].0][0]);
                     vertex_paint.color(&row).map(|color| mesh.push_vertex(position.into(), color))
                 }
-                "face" => mesh.push_face(&row[corners], face_paint.color(&row)?),
-                _ => Ok(()),
+                _ => mesh.push_face(&row[corners], face_paint.color(&row)?),
             });
-            read.with_context(|| format!("{} {index} of {}", element.name, element.count))?;
+            read.with_context(|| describe(element, index))?;
         }
     }
-    ensure!(
-        header.encoding != Encoding::Ascii || rows.rest.trim_ascii().is_empty(),
-        "the file has more lines than its header declares"
-    );
-    Ok(Decoded { scene: mesh.into_scene()?, format: "PLY mesh" })
+    let mut decoded = mesh.finish("PLY mesh")?;
+    decoded.warn_of_trailing_bytes(trailing);
+    Ok(decoded)
 }
 
 /// The place in a row, and the type, of each of these properties.

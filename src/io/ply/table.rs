@@ -1,51 +1,81 @@
-//! The rows of a binary PLY element, whose values all lie at fixed offsets.
+//! The rows of a PLY element, as values at fixed offsets.
 
-use anyhow::{Context, Result, bail};
-use ply_rs::ply::{ElementDef, PropertyType, ScalarType};
+use std::cell::Cell;
+
+use anyhow::{Context, Result};
+use ply_rs::ply::{ElementDef, Encoding, PropertyType, ScalarType};
+
+use crate::io::encodings::sh_degree;
 
 /// The layout of an element's rows.
 pub(super) struct Table<'header> {
-    columns: Vec<(&'header str, Column)>,
+    pub(super) element: &'header ElementDef,
+    /// Whether this is the file's own layout. Rows of text, or with lists, are turned into a double for each property.
+    pub(super) is_verbatim: bool,
     /// The bytes in a row.
     pub(super) stride: usize,
-    pub(super) rows: u64,
+    properties: Vec<Property>,
+}
+
+struct Property {
+    name: String,
+    /// A list has none.
+    column: Option<Column>,
+    used: Cell<bool>,
 }
 
 impl<'header> Table<'header> {
-    pub(super) fn new(element: &'header ElementDef, big_endian: bool) -> Result<Self> {
-        let mut table = Self { columns: Vec::new(), stride: 0, rows: element.count as u64 };
+    pub(super) fn new(element: &'header ElementDef, encoding: Encoding) -> Self {
+        let is_list = |kind: &PropertyType| matches!(kind, PropertyType::List(..));
+        let is_verbatim = encoding != Encoding::Ascii && !element.properties.values().any(|it| is_list(&it.data_type));
+        let mut table = Self { element, is_verbatim, stride: 0, properties: Vec::new() };
         for (name, property) in &element.properties {
-            let PropertyType::Scalar(scalar) = &property.data_type else {
-                bail!("the list {name:?} in the PLY element {:?} is not supported yet", element.name);
-            };
-            let column = Column { offset: table.stride, ..Column::first(scalar, big_endian) };
+            let (PropertyType::Scalar(scalar) | PropertyType::List(_, scalar)) = &property.data_type;
+            let mut column = Column { offset: table.stride, ..Column::first(scalar, encoding) };
+            if !is_verbatim {
+                (column.scalar, column.big_endian) = (ScalarType::Double, false);
+            }
             table.stride += column.size();
-            table.columns.push((name, column));
+            // CloudCompare saves each property that it does not know with this prefix.
+            let usual = name.trim_start_matches("scalar_").to_ascii_lowercase();
+            let name = if element.properties.contains_key(&usual) { name.clone() } else { usual };
+            let column = (!is_list(&property.data_type)).then_some(column);
+            table.properties.push(Property { name, column, used: Cell::new(false) });
         }
-        Ok(table)
-    }
-
-    /// The size of all rows. No count can overflow it.
-    pub(super) fn bytes(&self) -> u128 {
-        u128::from(self.rows) * self.stride as u128
-    }
-
-    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.columns.iter().map(|&(name, _)| name)
+        table
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
-        self.names().any(|other| other == name)
+        self.properties.iter().any(|property| property.name == name)
     }
 
     pub(super) fn column(&self, name: &str) -> Result<Column> {
-        let found = self.columns.iter().find(|&&(other, _)| other == name);
-        found.map(|(_, column)| column.clone()).with_context(|| format!("the PLY property {name:?} is missing"))
+        let found = self.properties.iter().find(|property| property.name == name);
+        let property = found.with_context(|| format!("the PLY property {name:?} is missing"))?;
+        property.used.set(true);
+        property.column.clone().with_context(|| format!("the PLY property {name:?} is a list, and not one number"))
     }
 
     pub(super) fn columns<const N: usize>(&self, names: [&str; N]) -> Result<[Column; N]> {
         let columns: Vec<_> = names.iter().map(|name| self.column(name)).collect::<Result<_>>()?;
         Ok(std::array::from_fn(|index| columns[index].clone()))
+    }
+
+    /// The degree of the `f_rest` properties, and their columns in the order that a scene takes.
+    pub(super) fn sh_columns(&self) -> Result<(u32, Vec<Column>)> {
+        let count = self.properties.iter().filter(|property| property.name.starts_with("f_rest_")).count();
+        let degree = sh_degree(count / 3).filter(|_| count % 3 == 0).with_context(|| {
+            format!("there are {count} f_rest properties; SH degrees 0 to 4 have 0, 9, 24, 45 or 72")
+        })?;
+        // The file holds all of the red coefficients, then the green, then the blue.
+        let column = |index: usize| self.column(&format!("f_rest_{}", index % 3 * (count / 3) + index / 3));
+        Ok((degree, (0..count).map(column).collect::<Result<_>>()?))
+    }
+
+    /// The properties that nothing has asked for, but for the zero normals that trainers write.
+    pub(super) fn unused(&self) -> impl Iterator<Item = String> {
+        let unused = self.properties.iter().filter(|property| !property.used.get());
+        unused.map(|property| property.name.clone()).filter(|name| !["nx", "ny", "nz"].contains(&name.as_str()))
     }
 }
 
@@ -55,12 +85,19 @@ pub(super) struct Column {
     offset: usize,
     scalar: ScalarType,
     big_endian: bool,
+    /// The value of a colour channel at full brightness, which goes by the type that the file declares.
+    pub(super) full: f32,
 }
 
 impl Column {
-    /// A value at the start of a row.
-    pub(super) fn first(scalar: &ScalarType, big_endian: bool) -> Self {
-        Self { offset: 0, scalar: scalar.clone(), big_endian }
+    /// A value at the start of a binary row.
+    pub(super) fn first(scalar: &ScalarType, encoding: Encoding) -> Self {
+        let full = match scalar {
+            ScalarType::Float | ScalarType::Double => 1.0,
+            ScalarType::UShort => 65535.0,
+            _ => 255.0,
+        };
+        Self { offset: 0, scalar: scalar.clone(), big_endian: encoding == Encoding::BinaryBigEndian, full }
     }
 
     /// In bytes.

@@ -1,4 +1,4 @@
-//! SOG 2: splats quantised into images, which are bundled in a ZIP, lie in a folder, or are streamed in chunks.
+//! SOG 1 to 3: splats quantised into images, which are bundled in a ZIP, lie in a folder, or are streamed in chunks.
 
 mod chunk;
 mod meta;
@@ -7,43 +7,30 @@ mod streamed;
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use anyhow::{Context, Result};
 
 use self::chunk::Chunk;
-use self::meta::Meta;
+use self::meta::{Meta, Model};
 use self::source::Source;
-use super::{Decoded, Progress, folder_of, json};
-use crate::Scene;
-
-/// The files by which a folder is known to be one scene, in order of precedence.
-pub(super) const INDEX_NAMES: [&str; 2] = ["lod-meta.json", "meta.json"];
+pub(super) use self::streamed::read as read_streamed;
+use super::decoded::check_expansion;
+use super::{Decoded, Request, comments};
 
 /// Reads a `.sog` archive.
-pub(super) fn read_bundle(path: &Path, progress: &Progress) -> Result<Decoded> {
-    let source = Source::bundle(path)?;
-    let meta = Meta::parse(&source.read("meta.json")?)?;
-    Ok(Decoded { scene: assemble(&[Part { meta, source }], progress)?, format: "SOG 2" })
+pub(super) fn read_bundle(path: &Path, request: &Request) -> Result<Decoded> {
+    let (source, index) = Source::bundle(path)?;
+    read_single(Part { meta: Meta::parse(&source.read(&index)?)?, source }, "bundled", request)
 }
 
-/// Reads a `meta.json` or a `lod-meta.json`, and the files that it names.
-pub(super) fn read_index(path: &Path, progress: &Progress) -> Result<Decoded> {
-    #[derive(Deserialize)]
-    struct Keys {
-        means: Option<IgnoredAny>,
-        tree: Option<IgnoredAny>,
-    }
+/// Reads a `meta.json`, and the files that it names.
+pub(super) fn read_unbundled(meta: &[u8], folder: &Path, request: &Request) -> Result<Decoded> {
+    read_single(Part { meta: Meta::parse(meta)?, source: Source::folder(folder, "")? }, "unbundled", request)
+}
 
-    let bytes = json::read(path)?;
-    match json::parse(&bytes, "the index of a SOG scene")? {
-        Keys { tree: Some(_), .. } => streamed::read(&bytes, folder_of(path), progress),
-        Keys { means: Some(_), .. } => {
-            let part = Part { meta: Meta::parse(&bytes)?, source: Source::folder(folder_of(path), Path::new(""))? };
-            Ok(Decoded { scene: assemble(&[part], progress)?, format: "SOG 2" })
-        }
-        _ => bail!("this JSON is not a scene; a SOG scene opens from its meta.json or lod-meta.json"),
-    }
+fn read_single(part: Part, variant: &str, request: &Request) -> Result<Decoded> {
+    let mut decoded = assemble(&format!("SOG {}", part.meta.version), part.meta.model, &[part], request)?;
+    decoded.facts.variant = Some(variant.into());
+    Ok(decoded)
 }
 
 /// A `meta.json`, and where its images are.
@@ -53,18 +40,35 @@ struct Part {
 }
 
 /// Joins the parts in order, decoding the images of each while the one before it is unpacked.
-fn assemble(parts: &[Part], progress: &Progress) -> Result<Scene> {
-    let mut scene = Scene::new(parts.iter().map(|part| part.meta.sh_degree()).max().unwrap_or(0))?;
-    scene.antialiased = parts.iter().any(|part| part.meta.model.is_antialiased());
-    let mut decoded: Option<Chunk> = None;
+fn assemble(format: &str, model: Option<Model>, parts: &[Part], request: &Request) -> Result<Decoded> {
+    // Every image is looked for first, so that a large scene is not refused at its end.
+    let mut bytes = 0u64;
+    for Part { meta, source } in parts {
+        for name in meta.files() {
+            bytes = bytes.saturating_add(source.size_of(name).with_context(|| source.describe(name))?);
+        }
+    }
+    check_expansion(parts.iter().map(|part| u64::from(part.meta.count)).sum(), bytes)?;
+
+    let degrees = parts.iter().map(chunk::sh_degree).collect::<Result<Vec<_>>>()?;
+    let mut decoded = Decoded::new(format, degrees.into_iter().max().unwrap_or(0), request)?;
+    if let Some(model) = model {
+        decoded.set_antialiased(model == Model::Antialiased, "the scene's \"model\"");
+        decoded.facts.flat = model == Model::Flat;
+    }
+    if let Some(Part { meta, .. }) = parts.first() {
+        comments::keep(&meta.comments, &mut decoded.facts);
+        decoded.facts.unread.clone_from(&meta.unread);
+    }
+    let mut images: Option<Chunk> = None;
     for step in 0..=parts.len() {
-        let report = |share: f32| progress.report((step as f32 + share) / (parts.len() as f32 + 1.0));
+        let report = |share: f32| request.report((step as f32 + share) / (parts.len() as f32 + 1.0));
         let (unpacked, next) = rayon::join(
-            || decoded.take().map(|chunk| chunk.unpack_into(&mut scene, &report)).transpose(),
+            || images.take().map(|chunk| chunk.unpack_into(&mut decoded, &report)).transpose(),
             || parts.get(step).map(|part| Chunk::decode(part, &report)).transpose(),
         );
         unpacked?;
-        decoded = next?;
+        images = next?;
     }
-    Ok(scene)
+    Ok(decoded)
 }

@@ -1,71 +1,95 @@
 //! The files that a SOG may name: the entries of its archive, or what lies inside its folder.
 
 use std::fs::File;
-use std::io::BufReader;
-use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::io::{BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use zip::ZipArchive;
 
+use crate::io::confine::confined;
+use crate::io::detect::{refuse_stand_ins, require_length};
 use crate::io::json::read_up_to;
 
 /// The raw size of WebP's largest image.
 pub(super) const MAX_BYTES: u64 = 1 << 30;
 
-pub(super) enum Source {
-    Bundle(Mutex<ZipArchive<BufReader<File>>>),
-    /// Names are relative to `root/within`, and must stay inside `root`, which is canonical.
-    Folder {
-        root: PathBuf,
-        within: PathBuf,
-    },
+type Archive = ZipArchive<BufReader<File>>;
+
+pub(super) struct Source {
+    store: Store,
+    /// What goes before each name: nothing, or a folder and its separator.
+    within: String,
+}
+
+enum Store {
+    Bundle(Mutex<Archive>),
+    /// Canonical.
+    Folder(PathBuf),
 }
 
 impl Source {
-    pub(super) fn bundle(path: &Path) -> Result<Self> {
+    /// The archive, and the name of its `meta.json`. People also zip the folder that holds the files.
+    pub(super) fn bundle(path: &Path) -> Result<(Self, String)> {
         let archive = ZipArchive::new(BufReader::new(File::open(path)?))
             .context("the ZIP archive is cut short or damaged; copy or download it again")?;
-        ensure!(
-            archive.index_for_name("meta.json").is_some(),
-            "this ZIP archive is not a SOG, which has a meta.json at its top; unpack it first"
-        );
-        Ok(Self::Bundle(Mutex::new(archive)))
+        let names: Vec<_> = archive.file_names().flatten().collect();
+        let indices: Vec<_> =
+            names.iter().map(|name| split(name)).filter(|(_, file)| file.eq_ignore_ascii_case("meta.json")).collect();
+        let (within, index) = match (indices.iter().find(|(within, _)| within.is_empty()), &indices[..]) {
+            (Some(&(within, index)), _) | (None, &[(within, index)]) => (within.into(), index.into()),
+            _ => bail!("this ZIP archive is not a SOG, which has one meta.json; unpack it first"),
+        };
+        Ok((Self { store: Store::Bundle(Mutex::new(archive)), within }, index))
     }
 
-    pub(super) fn folder(root: &Path, within: &Path) -> Result<Self> {
-        Ok(Self::Folder { root: root.canonicalize()?, within: within.into() })
+    /// The files beside `file`, which is a name below `root`.
+    pub(super) fn folder(root: &Path, file: &str) -> Result<Self> {
+        Ok(Self { store: Store::Folder(root.canonicalize()?), within: split(file).0.into() })
     }
 
-    /// How to refer to the file `name` in a message.
+    /// The full name of the file `name`.
     pub(super) fn describe(&self, name: &str) -> String {
-        match self {
-            Self::Bundle(_) => name.into(),
-            Self::Folder { within, .. } => within.join(name).display().to_string(),
+        format!("{}{}", self.within, name.trim_start_matches("./"))
+    }
+
+    /// The bytes that an image takes. It fails if the image is missing, or can be seen at a glance to be cut short.
+    pub(super) fn size_of(&self, name: &str) -> Result<u64> {
+        let root = match &self.store {
+            Store::Bundle(archive) => {
+                let (mut archive, name) = (lock(archive), self.describe(name));
+                ensure!(archive.index_for_name(&name).is_some(), "the file is missing from the archive");
+                let entry = archive.by_name(&name)?;
+                ensure!(entry.size() <= MAX_BYTES, "the file is larger than the limit of {} MiB", MAX_BYTES >> 20);
+                return Ok(entry.compressed_size());
+            }
+            Store::Folder(root) => root,
+        };
+        let (file, mut start) = (File::open(confined(root, &self.describe(name))?)?, Vec::new());
+        let length = file.metadata()?.len();
+        file.take(64).read_to_end(&mut start)?;
+        refuse_stand_ins(&start)?;
+        if let [b'R', b'I', b'F', b'F', a, b, c, d, ..] = start[..] {
+            // Some writers count the first eight bytes too, so this asks for no more than it must.
+            require_length(length, u32::from_le_bytes([a, b, c, d]).into(), "its image")?;
         }
+        Ok(length)
     }
 
     pub(super) fn read(&self, name: &str) -> Result<Vec<u8>> {
-        match self {
-            Self::Bundle(archive) => {
-                let mut archive = archive.lock().unwrap_or_else(PoisonError::into_inner);
-                ensure!(archive.index_for_name(name).is_some(), "the file is missing from the archive");
-                read_up_to(archive.by_name(name)?, MAX_BYTES)
-            }
-            Self::Folder { root, within } => read_up_to(File::open(confined(root, &within.join(name))?)?, MAX_BYTES),
+        match &self.store {
+            Store::Bundle(archive) => read_up_to(lock(archive).by_name(&self.describe(name))?, MAX_BYTES),
+            Store::Folder(root) => read_up_to(File::open(confined(root, &self.describe(name))?)?, MAX_BYTES),
         }
     }
 }
 
-/// The file at `relative` below `root`, unless its name or a link on the way leads elsewhere.
-fn confined(root: &Path, relative: &Path) -> Result<PathBuf> {
-    const OUTSIDE: &str = "the file lies outside the scene's folder; move it in";
-    // Checked by name first, so that nothing outside is so much as looked up.
-    let descends = relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-    ensure!(descends && !relative.to_string_lossy().contains("://"), OUTSIDE);
-    let path = root.join(relative);
-    ensure!(path.is_file(), "the file is missing; copy or download the scene's whole folder");
-    let path = path.canonicalize()?;
-    ensure!(path.starts_with(root), OUTSIDE);
-    Ok(path)
+fn lock(archive: &Mutex<Archive>) -> MutexGuard<'_, Archive> {
+    archive.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A name's folder with its separator, and the rest.
+fn split(name: &str) -> (&str, &str) {
+    name.split_at(name.rfind(['/', '\\']).map_or(0, |separator| separator + 1))
 }

@@ -1,6 +1,6 @@
-//! Streamed SOG: a tree of levels of detail, of which the finest is loaded.
+//! Streamed SOG: a tree of levels of detail, of which one is loaded.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -9,17 +9,13 @@ use serde::Deserialize;
 use super::meta::{Meta, Model};
 use super::source::Source;
 use super::{Part, assemble};
-use crate::io::{Decoded, Progress, json};
-
-const FINEST_LEVEL: &str = "0";
+use crate::io::{Decoded, Request, json};
 
 #[derive(Deserialize)]
 struct Index {
-    version: Option<u32>,
     filenames: Vec<String>,
     environment: Option<String>,
-    #[serde(default)]
-    model: Model,
+    model: Option<Model>,
     tree: Node,
 }
 
@@ -28,7 +24,7 @@ struct Node {
     #[serde(default)]
     children: Vec<Node>,
     #[serde(default)]
-    lods: HashMap<String, Run>,
+    lods: BTreeMap<u8, Run>,
 }
 
 #[derive(Deserialize)]
@@ -37,38 +33,45 @@ struct Run {
 }
 
 impl Node {
-    /// A chunk holds one level only, so the level is all of each chunk that it refers to.
-    fn collect_chunks(&self, level: &str, files: &mut BTreeSet<usize>) {
-        files.extend(self.lods.get(level).map(|run| run.file));
-        self.children.iter().for_each(|child| child.collect_chunks(level, files));
+    /// A chunk holds one level only, so a level is all of each chunk that it refers to.
+    fn collect_chunks(&self, levels: &mut BTreeMap<u32, BTreeSet<usize>>) {
+        for (&level, run) in &self.lods {
+            levels.entry(level.into()).or_default().insert(run.file);
+        }
+        self.children.iter().for_each(|child| child.collect_chunks(levels));
     }
 }
 
-pub(super) fn read(index: &[u8], folder: &Path, progress: &Progress) -> Result<Decoded> {
-    let index: Index = json::parse(index, "a streamed SOG's lod-meta.json")?;
-    let version = index.version.unwrap_or(1);
+pub(in crate::io) fn read(index: &[u8], folder: &Path, request: &Request) -> Result<Decoded> {
+    const WHAT: &str = "a streamed SOG's lod-meta.json";
+    let version = super::meta::version(index, WHAT)?;
     ensure!(version == 1, "streamed SOG version {version} is not supported; only version 1 is");
-    index.model.check()?;
+    let index: Index = json::parse(index, WHAT)?;
 
-    let mut files = BTreeSet::new();
-    index.tree.collect_chunks(FINEST_LEVEL, &mut files);
-    ensure!(!files.is_empty(), "the tree has no splats at level {FINEST_LEVEL}");
-    let name_of = |file: usize| {
+    let mut levels = BTreeMap::new();
+    index.tree.collect_chunks(&mut levels);
+    let (&finest, &coarsest) = levels.keys().next().zip(levels.keys().last()).context("the tree has no splats")?;
+    let level = request.level.unwrap_or(finest);
+    let files = levels.get(&level).with_context(|| {
+        let known: Vec<_> = levels.keys().map(u32::to_string).collect();
+        format!("the scene has no level {level}; choose from {}", known.join(", "))
+    })?;
+    let name_of = |&file: &usize| {
         let listed = index.filenames.len();
         index.filenames.get(file).with_context(|| format!("the tree refers to file {file}, but {listed} are listed"))
     };
-    let names = files.into_iter().map(name_of).chain(index.environment.iter().map(Ok));
+    let names = files.iter().map(name_of).chain(index.environment.iter().map(Ok));
     let parts = names.map(|name| name.and_then(|name| part(folder, name).with_context(|| name.clone())));
+    let parts = parts.collect::<Result<Vec<_>>>()?;
 
-    let mut scene = assemble(&parts.collect::<Result<Vec<_>>>()?, progress)?;
-    if index.model.0.is_some() {
-        scene.antialiased = index.model.is_antialiased();
-    }
-    Ok(Decoded { scene, format: "streamed SOG" })
+    let model = index.model.or(parts.iter().find_map(|part| part.meta.model));
+    let mut decoded = assemble("streamed SOG", model, &parts, request)?;
+    (decoded.facts.level, decoded.facts.levels) = (level, coarsest + 1);
+    let chunks = if parts.len() == 1 { "1 chunk".into() } else { format!("{} chunks", parts.len()) };
+    decoded.facts.variant = Some(format!("{chunks} of SOG {}", parts[0].meta.version));
+    Ok(decoded)
 }
 
 fn part(folder: &Path, name: &str) -> Result<Part> {
-    let top = Path::new("");
-    let meta = Meta::parse(&Source::folder(folder, top)?.read(name)?)?;
-    Ok(Part { meta, source: Source::folder(folder, Path::new(name).parent().unwrap_or(top))? })
+    Ok(Part { meta: Meta::parse(&Source::folder(folder, "")?.read(name)?)?, source: Source::folder(folder, name)? })
 }

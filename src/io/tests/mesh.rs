@@ -96,7 +96,7 @@ fn bad_meshes_are_refused_with_the_cause() {
         (off("3 0 1 2").replace("4 1 0", "four"), "counts"),
         (off("3 0 1 2").replace("OFF", "NOFF"), "only OFF and COFF"),
         (ascii_ply("3 0 1 9"), "missing vertex 9"),
-        (ascii_ply("3 0 1"), "face 0 of 1: its line has fewer"),
+        (ascii_ply("3 0 1"), "face 0 of 1: its line is cut short"),
         (ascii_ply("3 0 1 2 3"), "more values"),
         (ascii_ply("3 0 1 2\n3 0 2 3"), "more lines"),
         (ascii_ply("-3 0 1 2"), "list cannot"),

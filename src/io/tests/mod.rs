@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::{Loaded, Progress, load};
+use super::{LoadOptions, Loaded, Progress, Request, load};
 use crate::{Error, Result};
 
 struct Folder(TempDir);
@@ -76,10 +76,10 @@ fn other_kinds_of_file_are_refused_by_name() {
         ("a.ply", &b""[..], "empty"),
         ("a.ply", b"version https://git-lfs.github.com/spec/v1\noid sha256:00\n", "git lfs pull"),
         ("a.ply", b"<!DOCTYPE html>", "web page"),
-        ("a.ply", b"\x89PNG\r\n", "not a splat scene"),
-        ("a.ply", b"glTF\x02\0\0\0", "glTF is not supported"),
-        ("a.SPZ", b"\x1f\x8b\x08", "SPZ is not supported"),
-        ("a.splat", b"{\0\0\0", ".splat format is not supported"),
+        ("a.ply", b"\x89PNG\r\n", "a PNG picture"),
+        ("a.ply", b"glTF\x02\0\0\0", "cut short"),
+        ("a.SPZ", b"\x1f\x8b\x08", "cut short"),
+        ("a.splat", b"{\0\0\0", "cut short"),
         ("a.json", b"[{}]", "--cameras"),
         ("a.json", b"{\"frames\": []}", "not a scene"),
     ] {
@@ -107,7 +107,8 @@ fn a_load_reports_its_end_and_can_be_cancelled() {
         assert_eq!(progress.fraction(), 1.0);
         cancelled.cancel();
         // Past the check with which every load begins, so that the reader itself has to notice.
-        assert!(matches!(super::load_file(&path, &cancelled), Err(Error::Cancelled)));
+        let request = Request::for_drawing(&LoadOptions::default(), &cancelled);
+        assert!(matches!(super::decode(Some(&path), &request), Err(Error::Cancelled)));
     }
 }
 

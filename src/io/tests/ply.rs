@@ -1,7 +1,7 @@
 use glam::{DVec3, Vec3};
 
 use super::{assert_refused, assert_survives_damage, open_bytes, sh_of};
-use crate::io::sh_coefficients;
+use crate::io::encodings::sh_coefficients;
 
 /// A file of `rows` splats that differ only in x, which counts up from 1.
 #[derive(Clone)]
@@ -172,14 +172,10 @@ fn bad_files_are_refused_with_the_cause() {
         (ply().with_header_edit("float y", "half \x1b[2J"), "line 5"),
         (ply().with_header_edit("float y", "list uchar int y"), "list"),
         (ply().with_header_edit("f_rest_8", "f_rest_9"), "\"f_rest_8\" is missing"),
-        (ply().with_header_edit("binary_little_endian", "ascii"), "ASCII"),
         (ply().with_header_edit("end_header", "element face 1\nend_header"), "mesh"),
-        (ply().with_header_edit("end_header", "element chunk 1\nend_header"), "compressed"),
         (ply().with_header_edit("vertex", "point"), "no vertex"),
         (ply().without("f_rest_8").bytes(), "8 f_rest"),
         (ply().without("opacity").bytes(), "\"opacity\" is missing"),
-        (ply().without("scale_2").bytes(), "2D Gaussians"),
-        (ply().without("scale").without("rot").bytes(), "point cloud"),
     ] {
         assert_refused(open_bytes(bytes), cause);
     }

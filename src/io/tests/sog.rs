@@ -148,9 +148,10 @@ fn a_name_cannot_lead_out_of_the_scenes_folder() {
 #[test]
 fn bad_files_are_refused_with_the_cause() {
     for (key, value, cause) in [
-        ("/version", json!(3), "version 3"),
-        ("/version", Value::Null, "version 1"),
-        ("/count", json!(4_000_000_000_u32), "too short"),
+        ("/version", json!(4), "version 4"),
+        ("/version", Value::Null, "mins and maxs"),
+        ("/count", json!(4_000_000_000_u32), "over the limit"),
+        ("/count", json!(7), "too short"),
         ("/quats/files/0", json!("gone.webp"), "gone.webp: the file is missing"),
         ("/quats/files/0", json!("meta.json"), "neither WebP nor PNG"),
         ("/sh0/codebook", json!([1, 2]), "256 numbers"),

@@ -1,0 +1,184 @@
+//! What a scene reader is asked for, and what it returns.
+
+use anyhow::{Context, Result, ensure};
+use glam::DVec3;
+
+use super::{LoadOptions, Progress};
+use crate::{Scene, Splat};
+
+/// A reader reports once for each so many splats.
+const SPLATS_PER_REPORT: usize = 1 << 14;
+
+pub(super) struct Request<'a> {
+    pub(super) level: Option<u32>,
+    /// Whether to keep what a [`Scene`] rounds or clamps.
+    originals: bool,
+    progress: &'a Progress,
+    /// The share of the whole work that reading is.
+    share: f32,
+}
+
+impl<'a> Request<'a> {
+    pub(super) fn for_drawing(options: &LoadOptions, progress: &'a Progress) -> Self {
+        Self { level: options.level, originals: false, progress, share: 1.0 }
+    }
+
+    pub(super) fn for_converting(options: &LoadOptions, originals: bool, progress: &'a Progress) -> Self {
+        Self { level: options.level, originals, progress, share: 0.5 }
+    }
+
+    /// Records the share of the reading that is done, and fails if it was cancelled.
+    pub(super) fn report(&self, fraction: f32) -> crate::Result<()> {
+        self.progress.report(fraction * self.share)
+    }
+
+    /// Like [`Request::report`], and cheap enough to call for every splat.
+    pub(super) fn reached(&self, index: usize, count: usize) -> crate::Result<()> {
+        if index.is_multiple_of(SPLATS_PER_REPORT) { self.report(index as f32 / count.max(1) as f32) } else { Ok(()) }
+    }
+}
+
+/// The direction that points up, and how it is known.
+#[derive(Clone, Debug)]
+pub(super) struct Up {
+    pub(super) direction: DVec3,
+    pub(super) reason: &'static str,
+}
+
+impl Up {
+    /// Trainers keep the frame of their COLMAP model, in which +Y mostly points down.
+    pub(super) const USUAL: Self = Self::new(DVec3::NEG_Y, "the habit of trainers");
+
+    pub(super) const fn new(direction: DVec3, reason: &'static str) -> Self {
+        Self { direction, reason }
+    }
+}
+
+/// What a file says besides its splats.
+#[derive(Clone, Debug)]
+pub(super) struct Facts {
+    /// With its version.
+    pub(super) format: String,
+    /// Such as the byte order.
+    pub(super) variant: Option<String>,
+    /// What in the file gave the antialiasing mode.
+    pub(super) antialiased_by: Option<String>,
+    pub(super) up: Up,
+    pub(super) level: u32,
+    pub(super) levels: u32,
+    /// Whether the splats were trained as 2D Gaussians. It must be set before any is pushed.
+    pub(super) flat: bool,
+    /// The colour that the scene was trained against.
+    pub(super) background: Option<[f32; 3]>,
+    /// Those that have no meaning to us.
+    pub(super) comments: Vec<String>,
+    /// The names of data that the scene has no use for.
+    pub(super) unread: Vec<String>,
+    pub(super) warnings: Vec<String>,
+}
+
+/// The values that a [`Scene`] keeps less well than a file can, for each of its splats.
+#[derive(Default)]
+struct Originals {
+    opacities: Vec<f32>,
+    sh: Vec<f32>,
+}
+
+pub(super) struct Decoded {
+    pub(super) scene: Scene,
+    pub(super) facts: Facts,
+    /// The number of splats whose opacity is above 1.
+    pub(super) overfull: usize,
+    originals: Option<Originals>,
+}
+
+impl Decoded {
+    /// An empty scene, to push splats to.
+    pub(super) fn new(format: &str, sh_degree: u32, request: &Request) -> Result<Self> {
+        Ok(Self { originals: request.originals.then(Originals::default), ..Self::of(Scene::new(sh_degree)?, format) })
+    }
+
+    pub(super) fn of(scene: Scene, format: &str) -> Self {
+        let facts = Facts {
+            format: format.into(),
+            variant: None,
+            antialiased_by: None,
+            up: Up::USUAL,
+            level: 0,
+            levels: 1,
+            flat: false,
+            background: None,
+            comments: Vec::new(),
+            unread: Vec::new(),
+            warnings: Vec::new(),
+        };
+        Self { scene, facts, overfull: 0, originals: None }
+    }
+
+    pub(super) fn warn(&mut self, warning: impl Into<String>) {
+        self.facts.warnings.push(warning.into());
+    }
+
+    pub(super) fn warn_of_trailing_bytes(&mut self, bytes: u64) {
+        if bytes > 0 {
+            self.warn(format!("{bytes} bytes after the end of the scene were ignored"));
+        }
+    }
+
+    pub(super) fn set_antialiased(&mut self, antialiased: bool, by: impl Into<String>) {
+        self.scene.antialiased = antialiased;
+        self.facts.antialiased_by = Some(by.into());
+    }
+
+    /// Makes room for `count` more splats, once the file has shown that it holds them.
+    pub(super) fn reserve(&mut self, count: u64) -> Result<()> {
+        let total = count.saturating_add(self.scene.offered() as u64);
+        ensure!(total <= u32::MAX.into(), "{total} splats are more than the limit of {}", u32::MAX);
+        let reserved = self.scene.reserve(count as usize).and_then(|()| match &mut self.originals {
+            Some(originals) => originals.sh.try_reserve_exact(count as usize * self.scene.sh_len()),
+            None => Ok(()),
+        });
+        reserved.ok().with_context(|| format!("there is not enough memory for {total} splats"))
+    }
+
+    /// As [`Scene::push`].
+    pub(super) fn push(&mut self, mut splat: Splat, sh: &[f32]) {
+        if self.facts.flat {
+            splat.scale.z = 0.0;
+        }
+        self.overfull += usize::from(splat.opacity > 1.0);
+        self.scene.push(splat, sh);
+        let kept = self.scene.splats().len();
+        if let Some(originals) = self.originals.as_mut().filter(|originals| originals.opacities.len() < kept) {
+            originals.opacities.push(splat.opacity.clamp(0.0, f32::MAX));
+            originals.sh.extend(sh);
+            originals.sh.resize(kept * self.scene.sh_len(), 0.0);
+        }
+    }
+
+    /// `scene.splats()[index]` and its coefficients, as exactly as they were kept.
+    pub(super) fn original(&self, index: usize, sh: &mut Vec<f32>) -> Splat {
+        let mut splat = self.scene.splats()[index];
+        sh.clear();
+        if let Some(originals) = &self.originals {
+            splat.opacity = originals.opacities[index];
+            sh.extend(&originals.sh[index * self.scene.sh_len()..][..self.scene.sh_len()]);
+        } else {
+            sh.extend(self.scene.sh(index).iter().map(|value| value.to_f32()));
+        }
+        splat
+    }
+}
+
+/// Refuses a count that a compressed file of this size could only reach by repeating itself. Real ones take at
+/// least 8 bytes a splat.
+pub(super) fn check_expansion(splats: u64, file_bytes: u64) -> Result<()> {
+    const ALWAYS_ALLOWED: u64 = 1 << 22;
+    const SPLATS_PER_BYTE: u64 = 8;
+    let limit = file_bytes.saturating_mul(SPLATS_PER_BYTE).saturating_add(ALWAYS_ALLOWED);
+    ensure!(
+        splats <= limit,
+        "{splats} splats are over the limit of {limit} for {file_bytes} bytes; the scene is cut short or damaged"
+    );
+    Ok(())
+}

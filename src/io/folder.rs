@@ -1,0 +1,81 @@
+//! Finds the scene in a folder, and names a scene.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::detect::extension;
+use super::folder_of;
+
+/// The files by which a folder is known to be one SOG, in order of precedence.
+const INDEX_NAMES: [&str; 2] = ["lod-meta.json", "meta.json"];
+const SCENE_EXTENSIONS: &[&str] = &["ply", "sog", "spz", "splat", "ksplat", "glb", "gltf", "off"];
+/// Where a run of the original trainer, or of gsplat, keeps its checkpoints.
+const CHECKPOINT_FOLDERS: [&str; 2] = ["point_cloud", "ply"];
+/// What precedes the iteration in a checkpoint's name: the original trainer's, gsplat's, Brush's and others'.
+const CHECKPOINT_PREFIXES: [&str; 4] = ["iteration_", "point_cloud_", "export_", "splat_"];
+/// The original trainer's name for every checkpoint.
+const CHECKPOINT_FILE: &str = "point_cloud.ply";
+
+/// `path` itself, or the scene in that folder.
+pub(super) fn scene_file(path: &Path) -> Result<PathBuf> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_dir() {
+        ensure!(metadata.is_file(), "this is a pipe or a device; save the scene to a file first");
+        return Ok(path.into());
+    }
+    let entries = entries(path)?;
+    let named = |name: &str| entries.iter().find(|entry| lower_name(entry) == name);
+    let index = INDEX_NAMES.into_iter().filter_map(named).find(|index| index.is_file());
+    let below = CHECKPOINT_FOLDERS.into_iter().filter_map(named).filter_map(|folder| self::entries(folder).ok());
+    let newest = || below.flatten().chain(entries.clone()).filter_map(checkpoint).max().map(|(_, file)| file);
+    if let Some(file) = index.cloned().or_else(newest) {
+        return Ok(file);
+    }
+    match &entries.into_iter().filter(|entry| is_scene(entry)).collect::<Vec<_>>()[..] {
+        [scene] => Ok(scene.clone()),
+        [] => bail!("the folder holds no scene file, meta.json, lod-meta.json or training run; name the scene's file"),
+        scenes => bail!("the folder holds {} scenes; name one, such as {}", scenes.len(), scenes[0].display()),
+    }
+}
+
+/// The name of the file, or of its folder or training run when every scene has such a file.
+pub(super) fn scene_name(file: &Path) -> String {
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let Ok(folder) = folder_of(file).canonicalize() else { return name(file) };
+    let run = folder.parent().filter(|above| lower_name(above) == CHECKPOINT_FOLDERS[0]).and_then(Path::parent);
+    match (lower_name(file).as_str(), run, iteration(&folder)) {
+        (CHECKPOINT_FILE, Some(run), Some(iteration)) => format!("{}, iteration {iteration}", name(run)),
+        (index, ..) if INDEX_NAMES.contains(&index) => name(&folder),
+        _ => name(file),
+    }
+}
+
+/// What a folder holds, in order. macOS leaves a hidden `._name` beside each file that it copies.
+fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    entries.retain(|entry| !lower_name(entry).starts_with('.'));
+    entries.sort();
+    Ok(entries)
+}
+
+/// The iteration and the scene file of a checkpoint, which is a file or a folder.
+fn checkpoint(path: PathBuf) -> Option<(u64, PathBuf)> {
+    let iteration = iteration(&path)?;
+    let file = if path.is_dir() { path.join(CHECKPOINT_FILE) } else { path };
+    is_scene(&file).then_some((iteration, file))
+}
+
+fn iteration(path: &Path) -> Option<u64> {
+    let stem = lower_name(path.file_stem()?.as_ref());
+    CHECKPOINT_PREFIXES.iter().find_map(|prefix| stem.strip_prefix(prefix)?.parse().ok())
+}
+
+fn is_scene(path: &Path) -> bool {
+    SCENE_EXTENSIONS.contains(&extension(path).as_str()) && path.is_file()
+}
+
+fn lower_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}

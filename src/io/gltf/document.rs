@@ -1,0 +1,198 @@
+//! The JSON of a glTF, and the place of each primitive in its scene.
+//!
+//! The library's own meshes forget the names of an extension's attributes, and its nodes are only f32.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use glam::{DAffine3, DMat4, DQuat, DVec3};
+use gltf::json::buffer::View;
+use gltf::json::{Accessor, Buffer};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::io::json;
+
+pub(super) const EXTENSION: &str = "KHR_gaussian_splatting";
+/// Counted once for each node that has them.
+const MAX_PRIMITIVES: usize = 1 << 18;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Document {
+    extensions_required: Vec<String>,
+    scene: usize,
+    scenes: Vec<Scene>,
+    nodes: Vec<Node>,
+    meshes: Vec<Mesh>,
+    pub(super) accessors: Vec<Accessor>,
+    pub(super) buffer_views: Vec<View>,
+    pub(super) buffers: Vec<Buffer>,
+}
+
+#[derive(Deserialize)]
+struct Scene {
+    #[serde(default)]
+    nodes: Vec<usize>,
+}
+
+#[derive(Deserialize)]
+struct Node {
+    #[serde(default)]
+    children: Vec<usize>,
+    mesh: Option<usize>,
+    matrix: Option<[f64; 16]>,
+    translation: Option<[f64; 3]>,
+    rotation: Option<[f64; 4]>,
+    scale: Option<[f64; 3]>,
+}
+
+#[derive(Deserialize)]
+struct Mesh {
+    primitives: Vec<Primitive>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Primitive {
+    pub(super) attributes: BTreeMap<String, usize>,
+    #[serde(default)]
+    pub(super) extensions: Extensions,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct Extensions {
+    #[serde(rename = "KHR_gaussian_splatting")]
+    pub(super) splatting: Option<Splatting>,
+    #[serde(rename = "KHR_spz_gaussian_splats_compression")]
+    early_spz: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Splatting {
+    kernel: Option<String>,
+    pub(super) color_space: Option<String>,
+    projection: Option<String>,
+    sorting_method: Option<String>,
+    #[serde(default)]
+    extensions: BTreeMap<String, IgnoredAny>,
+}
+
+/// A primitive of splats, as one node places it.
+pub(super) struct Placed<'document> {
+    pub(super) primitive: &'document Primitive,
+    pub(super) world_from_mesh: DAffine3,
+    node: usize,
+}
+
+impl Placed<'_> {
+    pub(super) fn describe(&self) -> String {
+        format!("node {}", self.node)
+    }
+}
+
+impl Document {
+    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            asset: Asset,
+        }
+        #[derive(Deserialize)]
+        struct Asset {
+            version: String,
+        }
+
+        let version = json::parse::<Versioned>(bytes, "glTF")?.asset.version;
+        ensure!(version.split('.').next() == Some("2"), "glTF version {version:.20} is not supported; only 2 is");
+        let document: Self = json::parse(bytes, "glTF")?;
+        for name in &document.extensions_required {
+            refuse_spz(name)?;
+            let is_harmless = ["_materials_", "_texture_", "_lights_"].iter().any(|kind| name.contains(kind));
+            let is_known = [EXTENSION, "KHR_mesh_quantization"].contains(&name.as_str());
+            ensure!(is_known || is_harmless, "the file requires the glTF extension {name:.60}, which is not supported");
+        }
+        Ok(document)
+    }
+
+    /// The scene's primitives of splats, by node and then by primitive, and the number of other primitives.
+    pub(super) fn splat_primitives(&self) -> Result<(Vec<Placed<'_>>, usize)> {
+        let (mut placed, mut others) = (Vec::new(), 0);
+        for (node, world_from_mesh) in self.place_nodes()? {
+            let Some(mesh) = self.nodes[node].mesh else { continue };
+            for primitive in &self.meshes.get(mesh).with_context(|| format!("mesh {mesh} is missing"))?.primitives {
+                ensure!(placed.len() + others < MAX_PRIMITIVES, "the limit is {MAX_PRIMITIVES} primitives");
+                if primitive.extensions.early_spz.is_some() {
+                    refuse_spz("KHR_spz_gaussian_splats_compression")?;
+                }
+                match &primitive.extensions.splatting {
+                    Some(splatting) => {
+                        splatting.check().map(|()| placed.push(Placed { primitive, world_from_mesh, node }))?
+                    }
+                    None => others += 1,
+                }
+            }
+        }
+        Ok((placed, others))
+    }
+
+    /// The transform of each node of the scene. In a file without scenes, that is every node.
+    fn place_nodes(&self) -> Result<BTreeMap<usize, DAffine3>> {
+        let roots = if self.scenes.is_empty() {
+            let mut roots: std::collections::BTreeSet<_> = (0..self.nodes.len()).collect();
+            for child in self.nodes.iter().flat_map(|node| &node.children) {
+                roots.remove(child);
+            }
+            roots.into_iter().collect()
+        } else {
+            self.scenes.get(self.scene).with_context(|| format!("scene {} is missing", self.scene))?.nodes.clone()
+        };
+        let mut pending: Vec<_> = roots.into_iter().map(|root| (root, DAffine3::IDENTITY)).collect();
+        let mut placed = BTreeMap::new();
+        while let Some((index, world_from_parent)) = pending.pop() {
+            let node = self.nodes.get(index).with_context(|| format!("node {index} is missing"))?;
+            let world_from_node = world_from_parent * node.parent_from_node();
+            ensure!(placed.insert(index, world_from_node).is_none(), "node {index} has two parents, or is its own");
+            pending.extend(node.children.iter().map(|&child| (child, world_from_node)));
+        }
+        Ok(placed)
+    }
+}
+
+impl Node {
+    fn parent_from_node(&self) -> DAffine3 {
+        match &self.matrix {
+            Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
+            None => DAffine3::from_scale_rotation_translation(
+                self.scale.map_or(DVec3::ONE, DVec3::from),
+                self.rotation.map_or(DQuat::IDENTITY, |rotation| DQuat::from_array(rotation).normalize()),
+                self.translation.map_or(DVec3::ZERO, DVec3::from),
+            ),
+        }
+    }
+}
+
+impl Splatting {
+    /// Fails on whatever would be drawn wrongly. Drafts lack the keys that are now required.
+    fn check(&self) -> Result<()> {
+        self.extensions.keys().try_for_each(|name| refuse_spz(name))?;
+        for (key, value, known) in [
+            ("kernel", &self.kernel, &["ellipse"][..]),
+            ("colorSpace", &self.color_space, &["srgb_rec709_display", "lin_rec709_display"]),
+            ("projection", &self.projection, &["perspective"]),
+            ("sortingMethod", &self.sorting_method, &["cameraDistance"]),
+        ] {
+            if let Some(value) = value.as_ref().filter(|value| !known.contains(&value.as_str())) {
+                bail!("the {key} \"{value:.40}\" is not supported; only {} is", known.join(" or "));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn refuse_spz(extension: &str) -> Result<()> {
+    ensure!(
+        !extension.contains("_spz"),
+        "glTF with embedded SPZ ({extension:.60}) is not supported; export it uncompressed, or as .spz"
+    );
+    Ok(())
+}

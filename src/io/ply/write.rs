@@ -1,0 +1,101 @@
+//! Writes splats as PLY: anew, or by copying the rows of another.
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::body::{Body, Row};
+use super::table::Table;
+use super::vertices;
+use crate::io::convert::Export;
+use crate::io::encodings::dc_from_color;
+use crate::io::{LoadOptions, Progress, Request, blaming, comments};
+
+/// Logarithms and logits stay finite, as other programs need them to. In f32 these still give exactly 0 and 1.
+const LEAST_LOG: f32 = -110.0;
+const GREATEST_LOGIT: f32 = 20.0;
+
+/// Writes the properties of the original trainer, in its order.
+pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<String>> {
+    let decoded = export.decoded;
+    let (sh_len, has_linear_opacity, has_doubles) =
+        (decoded.scene.sh_len(), decoded.overfull > 0, needs_doubles(export));
+    let numbered = |name: &'static str, count: usize| (0..count).map(move |index| format!("{name}_{index}"));
+    let colors = numbered("f_dc", 3).chain(numbered("f_rest", sh_len)).chain(["opacity".into()]);
+    let floats = colors.chain(numbered("scale", 3)).chain(numbered("rot", 4));
+
+    writeln!(out, "ply\nformat binary_little_endian 1.0")?;
+    for comment in comments::describing(&decoded.scene, &decoded.facts, export.up) {
+        writeln!(out, "comment {comment}")?;
+    }
+    writeln!(out, "element vertex {}", export.len())?;
+    for axis in ["x", "y", "z"] {
+        writeln!(out, "property {} {axis}", if has_doubles { "double" } else { "float" })?;
+    }
+    for name in floats.chain(has_linear_opacity.then(|| "opacity_linear".into())) {
+        writeln!(out, "property float {name}")?;
+    }
+    writeln!(out, "end_header")?;
+
+    let mut row = Vec::new();
+    export.for_each((0, 1), |splat, sh| {
+        row.clear();
+        if has_doubles {
+            out.write_all(splat.position.to_array().map(f64::to_le_bytes).as_flattened())?;
+        } else {
+            row.extend(splat.position.as_vec3().to_array().map(f32::to_le_bytes));
+        }
+        let (opacity, [x, y, z, w]) = (f64::from(splat.opacity.min(1.0)), splat.rotation);
+        let logit = ((opacity / (1.0 - opacity)).ln() as f32).clamp(LEAST_LOG, GREATEST_LOGIT);
+        let mut put = |value: f32| row.push(value.to_le_bytes());
+        splat.color.to_array().map(dc_from_color).into_iter().for_each(&mut put);
+        (0..3).flat_map(|channel| sh.iter().skip(channel).step_by(3)).copied().for_each(&mut put);
+        put(logit);
+        splat.scale.to_array().into_iter().map(|scale| scale.ln().max(LEAST_LOG)).for_each(&mut put);
+        [w, x, y, z].into_iter().chain(has_linear_opacity.then_some(splat.opacity)).for_each(put);
+        out.write_all(row.as_flattened())
+    })?;
+    let doubles =
+        has_doubles.then(|| "the scene is far from its origin, so positions are doubles, which some programs refuse");
+    Ok([doubles.map(String::from), export.unread(), export.sort_key()].into_iter().flatten().collect())
+}
+
+/// Whether floats would move the subject's splats by more than a hundred-thousandth of its size.
+fn needs_doubles(export: &Export) -> bool {
+    let extent = export.decoded.scene.extent();
+    let subject = export.splats().map(|splat| splat.position).filter(|at| at.distance(extent.center) <= extent.radius);
+    subject.map(|at| at.distance(at.as_vec3().as_dvec3())).any(|error| error > 1e-5 * extent.radius)
+}
+
+/// Copies the PLY at `source`, with no change but to the count and for the rows that are left out.
+pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -> Result<Vec<String>> {
+    let (header, mut body) = blaming(source, || {
+        let (header, mut body) = Body::open(source)?;
+        body.locate(&header, &Request::for_drawing(&LoadOptions::default(), &Progress::default()))?;
+        ensure!(vertices(&header)?.count == export.left_out.len(), "the file changed while it was read; try again");
+        Ok((header, body))
+    })?;
+    let (vertices, kept) = (vertices(&header)?, export.rows_kept());
+    let table = Table::new(vertices, header.encoding);
+    out.write_all(&header.with_vertex_count(kept))?;
+    io::copy(&mut body.before(vertices)?, out)?;
+    let (mut verbatim, mut scratch) = (vec![0; table.stride], Row::new());
+    for (index, &left_out) in export.left_out.iter().enumerate() {
+        export.reached(index, vertices.count)?;
+        let row = if table.is_verbatim {
+            body.rest().read_exact(&mut verbatim)?;
+            &verbatim[..]
+        } else {
+            body.skip_row(vertices, &mut scratch)?
+        };
+        if !left_out {
+            out.write_all(row)?;
+        }
+    }
+    io::copy(&mut body.rest(), out)?;
+
+    let parallel = header.elements.iter().filter(|other| other.count == vertices.count && other.name != vertices.name);
+    let warn = |name: &str| format!("the element {name:.40} was copied whole, though it may have a row for each splat");
+    Ok(parallel.filter(|_| kept < vertices.count).map(|element| warn(&element.name)).collect())
+}

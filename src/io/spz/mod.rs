@@ -1,0 +1,81 @@
+//! SPZ 1 to 4: an array for each field of the splats, in fixed point, compressed with gzip or Zstandard.
+
+mod container;
+mod frame;
+mod write;
+
+use std::path::Path;
+
+use anyhow::Result;
+use glam::{DVec3, Quat, Vec3};
+use half::f16;
+
+use self::container::{Arrays, Header};
+pub(super) use self::write::write;
+use super::encodings::{color_from_dc, smallest_three};
+use super::{Decoded, Request};
+use crate::Splat;
+use crate::scene::Cause;
+
+const MAGIC: &[u8; 4] = b"NGSP";
+const ANTIALIASED: u8 = 0x01;
+const HAS_EXTENSIONS: u8 = 0x02;
+/// Spark stores a tree of levels of detail, of which the leaves are the scene.
+const HAS_TREE: u8 = 0x80;
+/// The factor on a degree-0 coefficient, which leaves room for colours beyond 0 to 1.
+const DC_SCALE: f32 = 0.15;
+/// A logarithm of a size is stored in sixteenths above this.
+const LEAST_LOG_SCALE: f32 = -10.0;
+
+pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
+    let (header, content) = container::open(path, request)?;
+    let arrays = Arrays::of(&header, &content, request)?;
+    let mut decoded = Decoded::new(&format!("SPZ {}", header.version), header.sh_degree, request)?;
+    decoded.set_antialiased(header.flags & ANTIALIASED != 0, "the header's flag");
+    frame::apply(arrays.extensions, &mut decoded);
+    decoded.warn_of_trailing_bytes(arrays.trailing);
+    decoded.reserve(header.count as u64)?;
+
+    let widths = header.widths();
+    let sizes: [f32; 256] = std::array::from_fn(|byte| (byte as f32 / 16.0 + LEAST_LOG_SCALE).exp());
+    let most_opacity = if header.flags & HAS_TREE == 0 { 1.0 } else { 2.0 };
+    let mut sh = vec![0.0; widths[5]];
+    for index in 0..header.count {
+        request.reached(header.count + index, 2 * header.count)?;
+        let [position, alpha, color, scale, rotation, coefficients, children, _] =
+            std::array::from_fn(|field| &arrays.fields[field][index * widths[field]..][..widths[field]]);
+        if children.iter().any(|&byte| byte != 0) {
+            decoded.scene.skip(Cause::Coarser);
+            continue;
+        }
+        sh.iter_mut().zip(coefficients).for_each(|(value, &byte)| *value = (f32::from(byte) - 128.0) / 128.0);
+        let splat = Splat::new(
+            unpack_position(position, &header),
+            [0, 1, 2].map(|axis| sizes[usize::from(scale[axis])]).into(),
+            unpack_rotation(rotation),
+            most_opacity * f32::from(alpha[0]) / 255.0,
+            [0, 1, 2].map(|channel| color_from_dc((f32::from(color[channel]) / 255.0 - 0.5) / DC_SCALE)).into(),
+        );
+        decoded.push(splat, &sh);
+    }
+    Ok(decoded)
+}
+
+fn unpack_position(bytes: &[u8], header: &Header) -> DVec3 {
+    if header.version == 1 {
+        return [0, 2, 4].map(|at| f16::from_le_bytes([bytes[at], bytes[at + 1]]).to_f64()).into();
+    }
+    // Shifting down extends the sign.
+    let steps = [0, 3, 6].map(|at| f64::from(i32::from_le_bytes([0, bytes[at], bytes[at + 1], bytes[at + 2]]) >> 8));
+    DVec3::from(steps) / f64::from(1u32 << header.fractional_bits)
+}
+
+fn unpack_rotation(bytes: &[u8]) -> Quat {
+    let Ok(word) = bytes.try_into().map(u32::from_le_bytes) else {
+        let xyz = Vec3::from([0, 1, 2].map(|axis| f32::from(bytes[axis]) / 127.5 - 1.0));
+        return Quat::from_vec4(xyz.extend((1.0 - xyz.length_squared()).max(0.0).sqrt()));
+    };
+    // Each field is a sign and a magnitude.
+    let field = |shift: u32| (word >> shift & 511) as f32 / if word >> shift & 512 == 0 { 511.0 } else { -511.0 };
+    Quat::from_array(smallest_three(word as usize >> 30, [20, 10, 0].map(field)))
+}
