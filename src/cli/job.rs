@@ -8,12 +8,14 @@ use anyhow::{Context, Result};
 
 use super::args::{Background, PictureArgs, Viewpoint};
 use super::terminal;
-use crate::io::{self, Loaded};
+use crate::io::{self, LoadOptions, Loaded};
 use crate::view_file::ViewFile;
+use crate::view_file::runs::Runs;
 use crate::{Camera, Gpu, GpuOptions, GpuScene, Options};
 
 pub(super) struct Job {
     pub(super) scene: PathBuf,
+    pub(super) loading: LoadOptions,
     pub(super) viewpoint: Viewpoint,
     pub(super) options: Options,
     pub(super) range: Option<RangeInclusive<f32>>,
@@ -32,6 +34,9 @@ impl Job {
             (Some(image), _) => Some(io::read_mask(image)?),
             (None, tiles) => tiles.map(|(tiles, size)| tiles.to_mask(size)).transpose()?,
         };
+        let listed = args.without.as_deref().map(io::read_indices).transpose()?;
+        let hidden = (args.hide.is_some() || listed.is_some())
+            .then(|| args.hide.iter().flat_map(Runs::indices).chain(listed.into_iter().flatten()).collect());
         let options = Options {
             order: args.order.unwrap_or(saved.order),
             sort_key: args.sort_key.or(saved.sort_key),
@@ -47,17 +52,18 @@ impl Job {
             background: if let Some(Background::Color(color)) = args.background { color } else { saved.background },
             transparent: args.background.map_or(saved.transparent, |background| background == Background::Transparent),
             mask: mask.map(Arc::new).or(saved.mask),
-            hidden: args.hide.map(|splats| Arc::new(splats.indices().collect())).or(saved.hidden),
+            hidden: hidden.map(Arc::new).or(saved.hidden),
         };
         options.validate()?;
         let gpu = GpuOptions { adapter: args.adapter, portable: args.portable, ..GpuOptions::default() };
-        Ok(Self { scene, viewpoint, options, range: args.range.or(saved_range), gpu })
+        let loading = LoadOptions { level: args.level };
+        Ok(Self { scene, loading, viewpoint, options, range: args.range.or(saved_range), gpu })
     }
 
     /// Loads the scene and its cameras, and tells the user of any warnings.
     pub(super) fn load(&self) -> Result<Loaded> {
-        let cameras = self.viewpoint.read_cameras()?;
-        let mut loaded = terminal::watch("Loading", |progress| io::load(&self.scene, progress))?;
+        let cameras = self.viewpoint.read_cameras(&self.scene)?;
+        let mut loaded = terminal::watch("Loading", |progress| io::load_with(&self.scene, &self.loading, progress))?;
         self.viewpoint.apply(cameras, &mut loaded);
         loaded.warnings.iter().for_each(|warning| terminal::warn(warning));
         Ok(loaded)

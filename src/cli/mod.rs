@@ -3,6 +3,7 @@
 mod args;
 mod bench;
 mod compare;
+mod convert;
 mod info;
 mod inspect;
 mod job;
@@ -25,11 +26,7 @@ const ERROR_STATUS: u8 = 2;
 
 /// Runs the `splatscope` program.
 pub fn run_command_line() -> ExitCode {
-    let result = match Arguments::try_parse() {
-        Ok(arguments) => run(arguments),
-        Err(error) => terminal::explain_usage(&error),
-    };
-    match result {
+    match Arguments::try_parse().map_or_else(|error| terminal::explain_usage(&error), run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) if failure.is::<compare::FailedTest>() => {
             terminal::tell(&format!("failed: {failure}"));
@@ -37,6 +34,9 @@ pub fn run_command_line() -> ExitCode {
         }
         Err(error) => {
             terminal::tell(&format!("error: {error:#}"));
+            if error.is::<terminal::Misuse>() {
+                terminal::tell("Add --help to list the options.");
+            }
             ExitCode::from(ERROR_STATUS)
         }
     }
@@ -58,6 +58,9 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
         Some(Command::Inspect { common, place, against, ranking }) => {
             (inspect::run(&Job::new(common.scene, common.picture)?, &place, against, &ranking)?, common.json)
         }
+        Some(Command::Convert { common, output, overwrite }) => {
+            (convert::run(&Job::new(common.scene, common.picture)?, &output, overwrite)?, common.json)
+        }
         Some(Command::Bench { scene, json, timing, picture }) => {
             (bench::run(&Job::new(scene.unwrap_or_default(), picture)?, &timing)?, json)
         }
@@ -67,8 +70,9 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
 }
 
 #[cfg(feature = "viewer")]
-fn open_viewer(Job { scene, viewpoint, options, range, gpu }: Job) -> Result<()> {
-    let cameras = viewpoint.read_cameras()?;
+fn open_viewer(Job { scene, loading, viewpoint, options, range, gpu }: Job) -> Result<()> {
+    anyhow::ensure!(loading.level.is_none(), "the window takes no --level; convert that level to a file first");
+    let cameras = viewpoint.read_cameras(&scene)?;
     let window_size = viewpoint.chosen_size();
     let first_view = Box::new(move |loaded: &mut crate::io::Loaded| {
         viewpoint.apply(cameras, loaded);

@@ -10,7 +10,12 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressIterator, ProgressStyle};
 use serde_json::Value;
 
 use crate::Camera;
-use crate::io::Progress;
+use crate::io::{Progress, is_obeyed, printable};
+
+/// A fault in the command line itself.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct Misuse(String);
 
 /// A command's result, for programs and for people.
 pub(super) struct Report {
@@ -34,11 +39,25 @@ impl Report {
     pub(super) fn print(&self, as_json: bool) -> Result<()> {
         let width = self.lines.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
         let text = match as_json {
-            true => format!("{:#}\n", self.json),
-            false => self.lines.iter().map(|(label, value)| format!("{label:width$}  {value}\n")).collect(),
+            true => escaped(&format!("{:#}\n", self.json)),
+            false => {
+                self.lines.iter().map(|(label, value)| format!("{label:width$}  {}\n", printable(value))).collect()
+            }
         };
         unless_reader_left(stdout().write_all(text.as_bytes()))
     }
+}
+
+/// JSON of the same meaning, without the characters that a terminal obeys and JSON lets pass.
+fn escaped(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    for letter in json.chars() {
+        match letter != '\n' && is_obeyed(letter) {
+            true => text.push_str(&format!("\\u{:04x}", u32::from(letter))),
+            false => text.push(letter),
+        }
+    }
+    text
 }
 
 /// Lines without labels, in columns that are aligned at their right. Without rows there are no titles either.
@@ -76,7 +95,7 @@ fn unless_reader_left(written: std::io::Result<()>) -> Result<()> {
     }
 }
 
-/// Prints the help that was asked for, or fails with clap's complaint cut to two lines.
+/// Prints the help that was asked for, or fails with clap's complaint cut to one line.
 pub(super) fn explain_usage(error: &clap::Error) -> Result<()> {
     if !error.use_stderr() {
         return unless_reader_left(error.print());
@@ -92,12 +111,13 @@ pub(super) fn explain_usage(error: &clap::Error) -> Result<()> {
     let text = error.to_string();
     let complaint = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
     let complaint: Vec<&str> = complaint.map(str::trim).filter(|line| !line.is_empty()).collect();
-    bail!("{}\nAdd --help to list the options.", complaint.join(" ").trim_start_matches("error: "))
+    bail!(Misuse(complaint.join(" ").trim_start_matches("error: ").into()))
 }
 
+/// Prints one line, whatever names of files are in it.
 pub(super) fn tell(message: &str) {
     // If standard error is closed, there is nowhere left to say so.
-    let _ = writeln!(stderr(), "{message}");
+    let _ = writeln!(stderr(), "{}", printable(message));
 }
 
 pub(super) fn warn(message: &str) {

@@ -33,6 +33,7 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 
+pub(crate) use self::cameras::FoundCameras;
 pub use self::cameras::read_cameras;
 pub use self::convert::{Converted, convert, convert_overwriting};
 use self::decoded::{Decoded, Facts, Request, Up};
@@ -109,9 +110,12 @@ fn blaming<T>(path: &Path, work: impl FnOnce() -> anyhow::Result<T>) -> Result<T
 }
 
 /// Text from a file, without the characters that a terminal would obey, or that break or reorder a line.
-fn printable(text: &str) -> String {
-    let obeyed = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace(obeyed, "\u{fffd}")
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(is_obeyed, "\u{fffd}")
+}
+
+pub(crate) fn is_obeyed(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 pub(crate) fn folder_of(file: &Path) -> &Path {

@@ -1,6 +1,8 @@
 //! The real binary: its output, its files and its exit statuses.
 
 mod compare;
+mod convert;
+mod info;
 mod inspect;
 mod lenses;
 mod views;
@@ -162,20 +164,6 @@ fn bench_times_the_primitives_without_a_scene() {
     workspace.assert_refused("bench scene.ply --max-elements 65536", "--primitives");
     workspace.assert_refused("bench --primitives --max-elements 65535", "65536");
     workspace.assert_refused("bench --primitives --against exact", "cannot be used with");
-}
-
-#[test]
-fn info_needs_no_gpu_and_passes_warnings_on() {
-    let workspace = Workspace::new();
-    fs::write(workspace.path("cameras.json"), "[]").unwrap();
-    let output = workspace.command("info . --json --adapter no-such-card").output().unwrap();
-    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
-    let values = ["format", "splats", "dropped", "sh_degree", "antialiased"].map(|key| report[key].clone());
-    assert_eq!(json!(values), json!(["PLY", 2, 0, 0, false]));
-    assert_eq!(
-        String::from_utf8_lossy(&output.stderr),
-        format!("warning: {}\n", report["warnings"][0].as_str().unwrap())
-    );
 }
 
 #[test]

@@ -25,6 +25,7 @@ Examples:
   splatscope compare scene.ply --sweep --camera all
   splatscope compare scene.sog --against-scene scene.ply --camera all --min-psnr 35
   splatscope inspect scene.ply --pixel 640,360
+  splatscope convert scene.sog -o scene.ply
   splatscope bench scene.ply --size 1920x1080 --json";
 
 /// A real-time viewer for Gaussian splat scenes. Without a command, it opens SCENE in a window.
@@ -74,6 +75,18 @@ pub(super) enum Command {
         against: Option<Order>,
         #[command(flatten)]
         ranking: Ranking,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Write a scene's splats as PLY or SPZ, with or without some of them; needs no GPU
+    #[command(mut_args(picture::unlisted_if_for_pictures))]
+    Convert {
+        /// A .ply or a .spz
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        /// Let the output replace the scene's own file
+        #[arg(long)]
+        overwrite: bool,
         #[command(flatten)]
         common: Common,
     },

@@ -3,12 +3,21 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Arg, Args};
 use glam::DVec3;
 
 use super::values::{at_least_one, background, direction, field_of_view, numbers, one_of, range, size, switch, vector};
 use crate::view_file::runs::Runs;
 use crate::{Camera, Footprint, Lens, Order, SortKey, View};
+
+/// The heading of the options that choose splats.
+const SPLATS: &str = "Splats";
+
+/// For a command that draws nothing: it still takes the options of pictures, but its help leaves them out.
+pub(super) fn unlisted_if_for_pictures(option: Arg) -> Arg {
+    let is_for_pictures = option.get_help_heading().is_some_and(|heading| heading != SPLATS);
+    option.hide(is_for_pictures)
+}
 
 #[derive(Args)]
 #[command(next_help_heading = "Picture", allow_negative_numbers = true)]
@@ -61,9 +70,15 @@ pub(in crate::cli) struct PictureArgs {
     /// Skip these tiles, counted from 0 in rows from the top left, such as 3,7-9
     #[arg(long, value_name = "LIST", requires = "size", conflicts_with = "mask")]
     pub skip_tiles: Option<Runs>,
+    /// The level of detail of a streamed scene, where 0 is the finest [default: the finest]
+    #[arg(long, value_name = "N", help_heading = SPLATS)]
+    pub level: Option<u32>,
     /// Leave out the splats with these file indices, such as 3,7-9
-    #[arg(long, value_name = "LIST")]
+    #[arg(long, value_name = "LIST", help_heading = SPLATS)]
     pub hide: Option<Runs>,
+    /// Leave out the splats that this file lists: their indices as text, or what `inspect --json` printed
+    #[arg(long, value_name = "FILE", help_heading = SPLATS)]
+    pub without: Option<PathBuf>,
     #[command(flatten)]
     pub viewpoint: Viewpoint,
     /// Use the adapter whose name contains this [default: the fastest]

@@ -9,7 +9,7 @@ use glam::{DMat3, DVec2, DVec3};
 
 use super::args::Viewpoint;
 use crate::error::require;
-use crate::io::{self, Loaded};
+use crate::io::{FoundCameras, Loaded};
 use crate::{Camera, Distortion, Error, Extent, Lens, Result};
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
@@ -18,14 +18,14 @@ const ALL: &str = "all";
 
 impl Viewpoint {
     /// Reads `--cameras`, if it was given.
-    pub(super) fn read_cameras(&self) -> Result<Option<Vec<Camera>>> {
-        self.cameras.as_deref().map(io::read_cameras).transpose()
+    pub(super) fn read_cameras(&self, scene: &Path) -> Result<Option<FoundCameras>> {
+        self.cameras.as_deref().map(|path| FoundCameras::named(path, scene)).transpose()
     }
 
     /// Puts the cameras of `--cameras` and the direction of `--up` in place of the scene's own.
-    pub(super) fn apply(&self, cameras: Option<Vec<Camera>>, loaded: &mut Loaded) {
+    pub(super) fn apply(&self, cameras: Option<FoundCameras>, loaded: &mut Loaded) {
         if let Some(cameras) = cameras {
-            loaded.set_cameras(cameras);
+            cameras.give_to(loaded);
         }
         loaded.up = self.up.unwrap_or(loaded.up);
     }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::io;
 
 fn demo() -> Loaded {
     io::load(Path::new(io::DEMO), &io::Progress::default()).unwrap()

@@ -17,16 +17,36 @@ use anyhow::{Context, bail, ensure};
 
 pub(super) use self::list::parse;
 pub(super) use self::up::common_up;
-use super::{blaming, folder_of, json};
+use super::{Loaded, blaming, folder_of, json, printable};
 use crate::{Camera, Result};
 
 /// Cameras in a scene's frame, and where they came from.
 #[derive(Debug, Default)]
-pub(super) struct Found {
+pub(crate) struct FoundCameras {
     pub(super) cameras: Vec<Camera>,
     /// For a COLMAP model, its file of images.
     pub(super) file: Option<PathBuf>,
     pub(super) warnings: Vec<String>,
+}
+
+impl FoundCameras {
+    /// Like [`read_cameras`], for the scene at this path, beside which the dataparser transform may lie.
+    pub(crate) fn named(path: &Path, scene: &Path) -> Result<Self> {
+        // What is wrong with the scene is said when it is loaded.
+        let scene_file = super::scene_file(scene).ok().flatten();
+        read_named(path, &scene_file.map(|file| find::homes(folder_of(&file))).unwrap_or_default())
+    }
+
+    /// Puts these in place of a scene's cameras.
+    pub(crate) fn give_to(self, loaded: &mut Loaded) {
+        loaded.set_cameras(self.cameras);
+        loaded.cameras_file = self.file;
+        for warning in self.warnings.iter().map(|warning| printable(warning)) {
+            if !loaded.warnings.contains(&warning) {
+                loaded.warnings.push(warning);
+            }
+        }
+    }
 }
 
 /// Reads a `cameras.json`, a `transforms.json` or a COLMAP model, or the first of these that a folder holds.
@@ -38,19 +58,19 @@ pub fn read_cameras(path: &Path) -> Result<Vec<Camera>> {
 }
 
 /// The cameras beside a scene or in its training run, if there are any. A file that cannot be read gives a warning.
-pub(super) fn find_for(scene_file: &Path) -> Found {
+pub(super) fn find_for(scene_file: &Path) -> FoundCameras {
     let homes = find::homes(folder_of(scene_file));
     let mut warnings = Vec::new();
     for file in homes.iter().flat_map(|home| find::camera_files(home)) {
         match read_file(&file, &homes) {
-            Ok(found) => return Found { warnings: [warnings, found.warnings].concat(), ..found },
+            Ok(found) => return FoundCameras { warnings: [warnings, found.warnings].concat(), ..found },
             Err(error) => warnings.push(format!("the cameras were left out: {error}")),
         }
     }
-    Found { warnings, ..Found::default() }
+    FoundCameras { warnings, ..FoundCameras::default() }
 }
 
-fn read_named(path: &Path, scene_homes: &[PathBuf]) -> Result<Found> {
+fn read_named(path: &Path, scene_homes: &[PathBuf]) -> Result<FoundCameras> {
     let file = blaming(path, || match fs::metadata(path)?.is_dir() {
         true => find::camera_files(path)
             .next()
@@ -60,7 +80,7 @@ fn read_named(path: &Path, scene_homes: &[PathBuf]) -> Result<Found> {
     read_file(&file, scene_homes)
 }
 
-fn read_file(file: &Path, scene_homes: &[PathBuf]) -> Result<Found> {
+fn read_file(file: &Path, scene_homes: &[PathBuf]) -> Result<FoundCameras> {
     let dataparser = || dataparser::find(scene_homes.iter().map(PathBuf::as_path).chain([folder_of(file)]));
     let mut warnings = Vec::new();
     let cameras = blaming(file, || {
@@ -78,7 +98,7 @@ fn read_file(file: &Path, scene_homes: &[PathBuf]) -> Result<Found> {
             _ => bail!("this is not a cameras.json, a transforms.json or a part of a COLMAP model"),
         }
     })?;
-    Ok(Found { cameras, file: Some(file.into()), warnings })
+    Ok(FoundCameras { cameras, file: Some(file.into()), warnings })
 }
 
 /// Makes a camera of each entry, and says which one fails.

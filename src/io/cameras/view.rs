@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crate::Result;
-use crate::io::{Progress, blaming, folder_of, json, printable};
+use crate::io::save::save;
+use crate::io::{Progress, blaming, json, printable};
 use crate::view_file::{Saved, ViewFile};
 
 impl ViewFile {
@@ -21,11 +22,7 @@ impl ViewFile {
     /// Writes the file whole or not at all.
     #[cfg_attr(not(test), allow(dead_code))]
     pub(crate) fn write(&self, path: &Path) -> Result<()> {
-        blaming(path, || {
-            let draft = tempfile::NamedTempFile::new_in(folder_of(path))?;
-            std::fs::write(&draft, serde_json::to_string_pretty(&Saved::of(self)?)? + "\n")?;
-            Ok(draft.persist(path).map(drop)?)
-        })
+        save(path, |out| Ok(writeln!(out, "{}", serde_json::to_string_pretty(&Saved::of(self)?)?)?))
     }
 }
 

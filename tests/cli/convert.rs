@@ -1,0 +1,75 @@
+//! `convert`, and the options that choose splats.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::{VIEW, Workspace};
+
+#[test]
+fn hiding_splats_equals_drawing_the_file_that_is_saved_without_them() {
+    let workspace = Workspace::new();
+    workspace.text("convert demo -o whole.ply");
+    let view = "--eye 0,1,3 --up 0,1,0 --target 0,0,0 --size 64x40";
+    let costly =
+        workspace.text(&format!("inspect whole.ply {view} --rect 16,10,32,20 --by contribution --top 50 --json"));
+    fs::write(workspace.path("costly.json"), costly).unwrap();
+    let report = workspace.json("convert whole.ply --without costly.json -o less.ply");
+    let whole = workspace.json("info whole.ply")["splats"].as_u64().unwrap();
+    assert_eq!((&report["splats"], &report["left_out"]), (&json!(whole - 50), &json!(50)));
+    assert_eq!(report["bytes"], workspace.path("less.ply").metadata().unwrap().len());
+
+    for order in ["global", "queue:4", "exact"] {
+        let colors = |scene: &str| {
+            workspace.text(&format!("render {scene} {view} --order {order} -o color.npy"));
+            workspace.npy::<f32>("color.npy").1
+        };
+        let hidden = colors("whole.ply --without costly.json");
+        assert!(hidden == colors("less.ply") && hidden != colors("whole.ply"), "{order}");
+    }
+}
+
+#[test]
+fn the_surviving_rows_of_a_ply_are_kept_and_the_source_is_replaced_only_on_request() {
+    let workspace = Workspace::new();
+    let source = fs::read(workspace.path("scene.ply")).unwrap();
+    fs::write(workspace.path("list.txt"), "# the blue one\r\n0\r\n").unwrap();
+    workspace.assert_refused("convert scene.ply --without list.txt -o ./scene.ply", "--overwrite");
+    workspace.assert_refused("convert . --without list.txt -o scene.ply", "being read");
+    assert_eq!(fs::read(workspace.path("scene.ply")).unwrap(), source);
+
+    assert_eq!(workspace.json("convert scene.ply --without list.txt --hide 1 -o none.ply")["splats"], 0);
+    workspace.text("convert scene.ply --without list.txt -o scene.ply --overwrite");
+    let (header, rows) = source.split_at(source.len() - 2 * 56);
+    let header = str::from_utf8(header).unwrap().replace("vertex 2", "vertex 1");
+    assert_eq!(fs::read(workspace.path("scene.ply")).unwrap(), [header.as_bytes(), &rows[56..]].concat());
+}
+
+#[test]
+fn an_spz_draws_like_its_source_and_options_without_effect_are_named() {
+    let workspace = Workspace::new();
+    let report = workspace.json("convert scene.ply -o scene.SPZ --portable --sh-degree 0");
+    assert!(report["warnings"].to_string().contains("--sh-degree changes pictures"), "{report}");
+    assert!(workspace.json("info scene.SPZ")["format"].as_str().unwrap().starts_with("SPZ"));
+    workspace.text(&format!("compare scene.SPZ {VIEW} --against-scene scene.ply --min-psnr 45"));
+}
+
+#[test]
+fn a_bad_list_level_or_name_is_refused_and_nothing_is_written() {
+    let workspace = Workspace::new();
+    fs::write(workspace.path("far.txt"), "0, 2").unwrap();
+    fs::write(workspace.path("words.txt"), "0\nred").unwrap();
+    for (line, cause) in [
+        ("convert scene.ply -o new.sog", ".ply or .spz"),
+        ("convert scene.ply -o new.ply --without far.txt", "no splat 2"),
+        ("convert scene.ply -o new.ply --without words.txt", "words.txt: line 2"),
+        ("convert scene.ply -o new.ply --without absent.txt", "absent.txt"),
+        ("convert scene.ply -o new.ply --level 1", "no level 1"),
+        ("convert absent.ply -o new.ply", "absent.ply"),
+        ("render scene.ply -o new.png --without far.txt", "index 2 is beyond the scene"),
+        ("render scene.ply -o new.png --level 1", "no level 1"),
+    ] {
+        workspace.assert_refused(line, cause);
+    }
+    assert_eq!(fs::read_dir(&workspace.0).unwrap().count(), 3);
+}

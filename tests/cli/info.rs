@@ -1,0 +1,66 @@
+//! `info`, the cameras that it reports, and text from files.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::Workspace;
+
+#[test]
+fn info_needs_no_gpu_and_passes_warnings_on() {
+    let workspace = Workspace::new();
+    fs::write(workspace.path("cameras.json"), "[]").unwrap();
+    let output = workspace.command("info . --json --adapter no-such-card").output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let values = ["format", "splats", "dropped", "sh_degree", "antialiased"].map(|key| report[key].clone());
+    assert_eq!(json!(values), json!(["PLY", 2, 0, 0, false]));
+    assert_eq!(report["bounds"], json!({"min": [0.0, 0.0, 0.0], "max": [0.0, 0.0, 1.0]}));
+    assert_eq!(
+        String::from_utf8_lossy(&output.stderr),
+        format!("warning: {}\n", report["warnings"][0].as_str().unwrap())
+    );
+}
+
+#[test]
+fn named_cameras_go_through_the_dataparser_transform_beside_the_scene() {
+    let workspace = Workspace::new();
+    let frame = json!({"file_path": "a.jpg", "transform_matrix": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0]]});
+    let transforms = json!({"camera_model": "OPENCV", "w": 8, "h": 8, "fl_x": 8, "frames": [frame]});
+    fs::create_dir(workspace.path("data")).unwrap();
+    fs::write(workspace.path("data/transforms.json"), transforms.to_string()).unwrap();
+    let report = workspace.json("info scene.ply --cameras data");
+    assert!(report["warnings"][0].as_str().unwrap().contains("dataparser_transforms.json"));
+    assert!(report["cameras_file"].as_str().unwrap().ends_with("transforms.json"));
+    assert_eq!(report["up"], json!([0.0, 1.0, 0.0]));
+
+    let turn = json!({"transform": [[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0]], "scale": 1});
+    fs::write(workspace.path("dataparser_transforms.json"), turn.to_string()).unwrap();
+    let report = workspace.json("info scene.ply --cameras data");
+    assert_eq!((&report["warnings"], &report["up"]), (&json!([]), &json!([0.0, 0.0, 1.0])));
+}
+
+/// Other systems allow no such names.
+#[cfg(unix)]
+#[test]
+fn text_from_a_file_or_its_name_is_never_obeyed_by_the_terminal() {
+    const OBEYED: [char; 4] = ['\u{1b}', '\u{9b}', '\u{202e}', '\r'];
+    let (workspace, text) = (Workspace::new(), String::from_iter(OBEYED) + "\nforged");
+    let rotation = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+    let camera = json!({"img_name": text, "width": 8, "height": 8, "fx": 8, "fy": 8, "position": [0, 0, -4], "rotation": rotation});
+    fs::write(workspace.path("cameras.json"), json!([camera]).to_string()).unwrap();
+    fs::rename(workspace.path("scene.ply"), workspace.path(&format!("{text}.ply"))).unwrap();
+    fs::create_dir(workspace.path("bad")).unwrap();
+    fs::write(workspace.path(&format!("bad/{text}.ply")), format!("ply\nformat {text}\nend_header\n")).unwrap();
+    let against_it = format!("compare . --against-scene {text}.ply");
+    for line in ["info .", "info bad", "info . --camera 9", "render . --camera all -o all", &against_it] {
+        for format in ["", " --json"] {
+            let output = workspace.command(&format!("{line}{format}")).output().unwrap();
+            let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+            assert!(
+                said.contains("forged") && !said.contains(OBEYED) && !said.contains("\nforged"),
+                "{line}: {said:?}"
+            );
+        }
+    }
+    assert_eq!(workspace.json(&against_it)["against"], format!("{text}.ply"));
+}
