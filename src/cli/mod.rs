@@ -9,13 +9,14 @@ mod inspect;
 mod job;
 mod output;
 mod render;
+mod signals;
 mod terminal;
 mod viewpoint;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
-use clap::Parser;
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
 
 use self::args::{Arguments, Command};
 use self::job::Job;
@@ -43,8 +44,15 @@ pub fn run_command_line() -> ExitCode {
 }
 
 fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
+    signals::handle().context("Ctrl+C cannot be handled")?;
     let (report, json) = match command {
         None => return open_viewer(Job::new(scene, picture)?),
+        Some(Command::Completions { shell }) => {
+            // Not straight to standard output, where a failed write would panic.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);
+            return terminal::print(&script);
+        }
         Some(Command::Render { common, output, format }) => {
             (render::run(&Job::new(common.scene, common.picture)?, &output, format)?, common.json)
         }

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
-use crate::{Camera, io};
+use crate::io::{self, Drafts};
+use crate::{Camera, Error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
@@ -61,7 +62,7 @@ impl Output {
             false => io::folder_of(path),
         };
         ensure!(home.is_dir(), "{shown}: there is no folder {}; create it first", home.display());
-        let drafts = tempfile::Builder::new().prefix(".splatscope").tempdir_in(home);
+        let drafts = Drafts::add(|builder| builder.tempdir_in(home));
         let drafts = drafts.with_context(|| format!("{}: nothing can be written in this folder", home.display()))?;
         Ok(Self { path: path.into(), format: formats[0], drafts: Some(drafts), files: Vec::new() })
     }
@@ -81,8 +82,15 @@ impl Output {
         &self.files[index]
     }
 
-    /// Where to save it.
-    pub(super) fn draft(&self, index: usize) -> PathBuf {
+    /// Has `save` write that picture to the path that it is given. A failure names the file that was asked for.
+    pub(super) fn save<T>(&self, index: usize, save: impl FnOnce(&Path) -> crate::Result<T>) -> crate::Result<T> {
+        save(&self.draft(index)).map_err(|error| match error {
+            Error::File { cause, .. } => Error::File { path: self.files[index].clone(), cause },
+            other => other,
+        })
+    }
+
+    fn draft(&self, index: usize) -> PathBuf {
         match (&self.drafts, self.files[index].file_name()) {
             (Some(drafts), Some(name)) => drafts.path().join(name),
             _ => self.files[index].clone(),
@@ -92,6 +100,7 @@ impl Output {
     /// Moves the drafts into place.
     pub(super) fn finish(self) -> Result<()> {
         if self.drafts.is_some() {
+            let _uninterrupted = Drafts::lock();
             fs::create_dir_all(&self.path).with_context(|| self.path.display().to_string())?;
             for (index, file) in self.files.iter().enumerate() {
                 fs::rename(self.draft(index), file).with_context(|| file.display().to_string())?;

@@ -24,7 +24,8 @@ pub(super) fn run(job: &Job, path: &Path, format: Option<Format>) -> Result<Repo
     let mut reports = Vec::new();
     for (index, picture) in terminal::counted("Drawing", pictures).enumerate() {
         let picture = picture?;
-        let heatmap = save(&picture, &output.draft(index), output.format, job)?.filter(|heatmap| heatmap.has_range());
+        let heatmap =
+            output.save(index, |path| save(&picture, path, output.format, job))?.filter(|heatmap| heatmap.has_range());
         let (file, Picture { width, height, .. }) = (output.file(index), picture);
         let mut lines = vec![("wrote", format!("{} ({width}x{height}, {order})", file.display()))];
         match heatmap {
@@ -49,7 +50,7 @@ pub(super) fn run(job: &Job, path: &Path, format: Option<Format>) -> Result<Repo
 }
 
 /// Returns the heatmap, if one coloured the file.
-fn save(picture: &Picture, path: &Path, format: Format, job: &Job) -> Result<Option<Heatmap>> {
+fn save(picture: &Picture, path: &Path, format: Format, job: &Job) -> crate::Result<Option<Heatmap>> {
     let (view, size, transparent) = (picture.view, [picture.width, picture.height], job.options.transparent);
     match (format, view) {
         (Format::Npy, _) => io::save_npy(path, picture, transparent)?,

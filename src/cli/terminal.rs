@@ -44,8 +44,12 @@ impl Report {
                 self.lines.iter().map(|(label, value)| format!("{label:width$}  {}\n", printable(value))).collect()
             }
         };
-        unless_reader_left(stdout().write_all(text.as_bytes()))
+        print(text.as_bytes())
     }
+}
+
+pub(super) fn print(text: &[u8]) -> Result<()> {
+    unless_reader_left(stdout().write_all(text))
 }
 
 /// JSON of the same meaning, without the characters that a terminal obeys and JSON lets pass.

@@ -18,7 +18,9 @@ pub(super) fn choose(
     });
     if adapters.is_empty() {
         return Err(Error::Gpu(
-            "no GPU was found; install a Vulkan, Metal or DirectX 12 driver (Mesa's lavapipe needs no GPU)".into(),
+            "no GPU was found; install the Vulkan, Metal or DirectX 12 driver of your card. On Debian and Ubuntu, \
+             `apt install libvulkan1 mesa-vulkan-drivers` gives those for AMD and Intel, and one that needs no GPU"
+                .into(),
         ));
     }
     let name = name.unwrap_or_default();

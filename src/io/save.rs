@@ -10,7 +10,7 @@ use image::{ExtendedColorType, ImageEncoder};
 use npyz::WriterBuilder;
 use tempfile::NamedTempFile;
 
-use super::{blaming, folder_of};
+use super::{Drafts, blaming, folder_of};
 use crate::{Picture, Result, View};
 
 /// Fails if nothing can be saved at `path`, so that it is known before the slow work.
@@ -63,6 +63,7 @@ pub(super) fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Re
         let mut out = BufWriter::new(draft.as_file());
         write(&mut out)?;
         out.into_inner().map_err(|error| error.into_error())?.sync_all()?;
+        let _uninterrupted = Drafts::lock();
         draft.persist(target).map_err(|error| error.error)?;
         Ok(())
     })
@@ -79,9 +80,7 @@ fn draft_of(path: &Path) -> anyhow::Result<(NamedTempFile, PathBuf)> {
     let folder = folder_of(&target);
     ensure!(folder.is_dir(), "there is no folder {}; create it first", folder.display());
     // Created like any other file: a temporary one would be readable by its owner alone.
-    let draft = tempfile::Builder::new()
-        .prefix(".splatscope")
-        .make_in(folder, |path| fs::File::create_new(path))
+    let draft = Drafts::add(|builder| builder.make_in(folder, |path| fs::File::create_new(path)))
         .context("nothing can be written in this folder")?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;

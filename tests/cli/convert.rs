@@ -25,7 +25,10 @@ fn hiding_splats_equals_drawing_the_file_that_is_saved_without_them() {
             workspace.npy::<f32>("color.npy").1
         };
         let hidden = colors("whole.ply --without costly.json");
-        assert!(hidden == colors("less.ply") && hidden != colors("whole.ply"), "{order}");
+        let [saved, whole] = ["less.ply", "whole.ply"]
+            .map(|scene| colors(scene).iter().zip(&hidden).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max));
+        // Positions are rounded to f32 about each scene's own centre, so the last bits differ.
+        assert!(saved < 1.0 / 255.0 && whole > 0.25, "{order}: {saved}, {whole}");
     }
 }
 

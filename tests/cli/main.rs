@@ -2,6 +2,9 @@
 
 mod compare;
 mod convert;
+#[cfg(target_os = "linux")]
+mod faults;
+mod help;
 mod info;
 mod inspect;
 mod lenses;
@@ -9,7 +12,7 @@ mod views;
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Output};
 
 use image::RgbImage;
 use serde_json::{Value, json};
@@ -63,10 +66,7 @@ impl Workspace {
 
     #[track_caller]
     fn assert_refused(&self, line: &str, cause: &str) {
-        let Output { status, stdout, stderr } = self.command(line).output().unwrap();
-        let said = String::from_utf8(stderr).unwrap();
-        assert_eq!((status.code(), stdout.len()), (Some(2), 0), "{line}: {said}");
-        assert!(said.contains(cause) && said.lines().count() <= 2, "{line}: {said}");
+        assert_refuses(self.command(line), cause);
     }
 
     fn png(&self, name: &str) -> RgbImage {
@@ -77,6 +77,16 @@ impl Workspace {
         let array = npyz::NpyFile::new(fs::File::open(self.path(name)).unwrap()).unwrap();
         (array.shape().to_vec(), array.into_vec().unwrap())
     }
+}
+
+/// Returns all that was said.
+#[track_caller]
+fn assert_refuses(mut command: Command, cause: &str) -> String {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    let said = String::from_utf8(stderr).unwrap();
+    assert_eq!((status.code(), stdout.len()), (Some(2), 0), "{command:?}: {said}");
+    assert!(said.contains(cause) && said.lines().count() <= 2, "{command:?}: {said}");
+    said
 }
 
 #[test]
@@ -233,16 +243,6 @@ fn impossible_pictures_are_refused() {
     workspace.assert_refused("render scene.ply -o a.png --adapter no-such-card", "no-such-card");
     workspace.assert_refused("render scene.ply -o a.png --size 4000000000x4000000000", "4000000000");
     assert!(!workspace.path("a.png").exists());
-}
-
-#[test]
-fn a_closed_pipe_is_no_error() {
-    for line in ["info scene.ply", "--help"] {
-        let (reader, writer) = std::io::pipe().unwrap();
-        drop(reader);
-        let output = Workspace::new().command(line).stdout(writer).stderr(Stdio::piped()).output().unwrap();
-        assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
-    }
 }
 
 #[cfg(not(feature = "viewer"))]

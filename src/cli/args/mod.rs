@@ -1,5 +1,6 @@
 //! The commands and their options, as they are typed.
 
+mod examples;
 mod picture;
 mod values;
 
@@ -14,23 +15,9 @@ use crate::{Order, io};
 
 const SCENE_HELP: &str = "A file of splats or triangles, a folder that holds one scene or a training run, or `demo`";
 
-const EXAMPLES: &str = "\
-Examples:
-  splatscope scene.ply
-  splatscope render scene.ply --order exact -o picture.png
-  splatscope render scene.ply --show overdraw -o overdraw.npy
-  splatscope render scene.ply --lens equirect --size 2048x1024 -o panorama.png
-  splatscope render scene.ply --camera all -o pictures
-  splatscope compare scene.ply --order queue:8 --against exact
-  splatscope compare scene.ply --sweep --camera all
-  splatscope compare scene.sog --against-scene scene.ply --camera all --min-psnr 35
-  splatscope inspect scene.ply --pixel 640,360
-  splatscope convert scene.sog -o scene.ply
-  splatscope bench scene.ply --size 1920x1080 --json";
-
 /// A real-time viewer for Gaussian splat scenes. Without a command, it opens SCENE in a window.
 #[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true, after_help = EXAMPLES, max_term_width = 110)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = examples::VIEWER, max_term_width = 110)]
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub(super) command: Option<Command>,
@@ -43,6 +30,7 @@ pub(super) struct Arguments {
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Draw a picture, or one for each camera, and save it
+    #[command(after_help = examples::RENDER)]
     Render {
         /// A .png, or a .npy for the raw values; with --camera all, a folder
         #[arg(short, long, value_name = "FILE")]
@@ -54,6 +42,7 @@ pub(super) enum Command {
         common: Common,
     },
     /// Measure how far a picture is from another order, another scene or a photo
+    #[command(after_help = examples::COMPARE)]
     Compare {
         #[command(flatten)]
         against: Against,
@@ -67,6 +56,7 @@ pub(super) enum Command {
         common: Common,
     },
     /// List the hits of a pixel, or rank the splats of a region
+    #[command(after_help = examples::INSPECT)]
     Inspect {
         #[command(flatten)]
         place: Place,
@@ -79,7 +69,7 @@ pub(super) enum Command {
         common: Common,
     },
     /// Write a scene's splats as PLY or SPZ, with or without some of them; needs no GPU
-    #[command(mut_args(picture::unlisted_if_for_pictures))]
+    #[command(after_help = examples::CONVERT, mut_args(picture::unlisted_if_for_pictures))]
     Convert {
         /// A .ply or a .spz
         #[arg(short, long, value_name = "FILE")]
@@ -91,6 +81,7 @@ pub(super) enum Command {
         common: Common,
     },
     /// Time the frames of every camera, or inspection, or scan, compaction and sort alone
+    #[command(after_help = examples::BENCH)]
     Bench {
         #[arg(required_unless_present = "primitives", help = SCENE_HELP)]
         scene: Option<PathBuf>,
@@ -103,10 +94,14 @@ pub(super) enum Command {
         picture: PictureArgs,
     },
     /// Say what a scene holds; needs no GPU
+    #[command(after_help = examples::INFO)]
     Info {
         #[command(flatten)]
         common: Common,
     },
+    /// Print the script by which a shell completes these commands and options
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]

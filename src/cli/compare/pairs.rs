@@ -58,7 +58,8 @@ pub(super) fn run(job: &Job, against: &Against, path: Option<&Path>) -> Result<C
             ("differing", format!("{:.2}% of pixels, by more than 1", 100.0 * difference.differing_pixels)),
         ];
         if let Some(output) = &output {
-            io::save_png(&output.draft(index), size, &amplified_difference(&picture, &other, range.recip()))?;
+            output
+                .save(index, |path| io::save_png(path, size, &amplified_difference(&picture, &other, range.recip())))?;
             lines.push(("wrote", format!("{} (the difference × {})", output.file(index).display(), range.recip())));
         }
         let drawn = json!({

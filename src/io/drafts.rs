@@ -1,0 +1,35 @@
+//! The temporary files and folders of unfinished saves, kept track of so that an interrupt leaves none behind.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// While one thread has this, no other makes, finishes or discards a draft.
+pub(crate) struct Drafts(MutexGuard<'static, Vec<PathBuf>>);
+
+impl Drafts {
+    pub(crate) fn lock() -> Self {
+        Self(DRAFTS.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Has `make` create a temporary file or folder, with a builder that names it.
+    pub(crate) fn add<T: AsRef<Path>>(
+        make: impl FnOnce(&tempfile::Builder) -> std::io::Result<T>,
+    ) -> std::io::Result<T> {
+        let Self(mut paths) = Self::lock();
+        let draft = make(tempfile::Builder::new().prefix(".splatscope"))?;
+        paths.retain(|path| path.exists());
+        paths.push(draft.as_ref().into());
+        Ok(draft)
+    }
+
+    /// Removes all that are unfinished. The program should end before the lock is dropped.
+    pub(crate) fn discard(&mut self) {
+        for path in self.0.drain(..) {
+            // It may be gone already, and nothing more could be done if it stays.
+            let _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+        }
+    }
+}
