@@ -15,7 +15,7 @@ use crate::{Camera, Distortion, Error, Options};
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Saved {
-    version: u64,
+    version: Whole,
     camera: SavedCamera,
     order: Option<String>,
     sort_key: Option<String>,
@@ -27,7 +27,7 @@ pub(crate) struct Saved {
     filter: Option<f32>,
     near: Option<f32>,
     antialiased: Option<bool>,
-    sh_degree: Option<u32>,
+    sh_degree: Option<Whole>,
     hardness: Option<f32>,
     background: Option<[f32; 3]>,
     transparent: Option<bool>,
@@ -42,20 +42,38 @@ struct SavedCamera {
     eye: [f64; 3],
     /// Rows of the camera-to-world rotation.
     rotation: [[f64; 3]; 3],
-    size: [u32; 2],
+    size: [Whole; 2],
     lens: Option<String>,
     /// fx, fy, cx and cy.
     intrinsics: [f64; 4],
     distortion: Option<[f64; 8]>,
 }
 
+/// A count, which scripts often write as 720.0.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
+struct Whole(u32);
+
+impl TryFrom<f64> for Whole {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let whole = number as u32;
+        if f64::from(whole) == number {
+            Ok(Self(whole))
+        } else {
+            Err(format!("{number:?} is not a whole number from 0"))
+        }
+    }
+}
+
 impl Saved {
-    const VERSION: u64 = 1;
+    const VERSION: u32 = 1;
 
     /// To be asked first, since another version may have other keys.
     pub(crate) fn check_version(json: &serde_json::Value) -> Result<()> {
-        let version = json["version"].as_u64().filter(|&version| version > 0);
-        let version = version.context("this is not a view file, which has a version and a camera")?;
+        let version = Whole::deserialize(&json["version"]).ok().filter(|version| version.0 > 0);
+        let Whole(version) = version.context("this is not a view file, which has a number as its \"version\"")?;
         ensure!(
             version <= Self::VERSION,
             "this view file has version {version}, and this splatscope reads up to {}; update it",
@@ -86,12 +104,12 @@ impl Saved {
         } = view.options.clone();
         let camera = &view.camera;
         Ok(Self {
-            version: Self::VERSION,
+            version: Whole(Self::VERSION),
             camera: SavedCamera {
                 name: Some(camera.name.clone()),
                 eye: camera.position.into(),
                 rotation: camera.world_from_camera.transpose().to_cols_array_2d(),
-                size: [camera.width, camera.height],
+                size: [camera.width, camera.height].map(Whole),
                 lens: Some(camera.lens.to_string()),
                 intrinsics: [camera.focal.x, camera.focal.y, camera.principal_point.x, camera.principal_point.y],
                 distortion: Some(camera.distortion.terms()),
@@ -106,7 +124,7 @@ impl Saved {
             filter,
             near: Some(near),
             antialiased,
-            sh_degree,
+            sh_degree: sh_degree.map(Whole),
             hardness: Some(hardness),
             background: Some(background),
             transparent: Some(transparent),
@@ -117,6 +135,7 @@ impl Saved {
 
     pub(crate) fn into_view(self) -> Result<ViewFile> {
         let SavedCamera { name, eye, rotation, size, lens, intrinsics: [fx, fy, cx, cy], distortion } = self.camera;
+        let size = size.map(|side| side.0);
         let camera = Camera {
             name: name.unwrap_or_default(),
             position: eye.into(),
@@ -140,7 +159,7 @@ impl Saved {
             filter: self.filter,
             near: self.near.unwrap_or(defaults.near),
             antialiased: self.antialiased,
-            sh_degree: self.sh_degree,
+            sh_degree: self.sh_degree.map(|degree| degree.0),
             hardness: self.hardness.unwrap_or(defaults.hardness),
             background: self.background.unwrap_or(defaults.background),
             transparent: self.transparent.unwrap_or(defaults.transparent),
@@ -154,7 +173,7 @@ impl Saved {
 }
 
 fn parsed<T: FromStr<Err = Error>>(key: &'static str, text: Option<String>) -> Result<Option<T>> {
-    text.map(|text| text.parse()).transpose().context(key)
+    text.map(|text| text.trim().to_lowercase().parse()).transpose().context(key)
 }
 
 impl Distortion {

@@ -82,6 +82,13 @@ fn version_1_is_read_and_written_for_good() {
 }
 
 #[test]
+fn counts_may_have_a_point_and_names_any_letter_case() {
+    let respelled =
+        VERSION_1.replace(": 1,", ": 1.0,").replace("[33, 17]", "[33.0, 1.7e1]").replace("fisheye", " Fisheye");
+    assert_eq!(read(respelled).unwrap(), version_1());
+}
+
+#[test]
 fn keys_that_are_left_out_take_their_defaults() {
     let camera =
         r#"{"eye": [0, 0, 0], "rotation": [[1,0,0], [0,1,0], [0,0,1]], "size": [8, 4], "intrinsics": [2, 2, 4, 2]}"#;
@@ -104,6 +111,7 @@ fn bad_values_are_named() {
         ("/skip_tiles", json!("6"), "no tile 6"),
         ("/camera/size", json!([4_000_000_000u32, 4_000_000_000u32]), "too large"),
         ("/camera/size", json!([0, 17]), "tile"),
+        ("/camera/size/0", json!(33.5), "33.5 is not a whole number"),
         ("/camera/rotation/0/0", json!(2), "rotation"),
         ("/camera/intrinsics", json!([1, 2]), "length 4"),
     ] {

@@ -95,7 +95,10 @@ fn read_file(file: &Path, scene_homes: &[PathBuf]) -> Result<FoundCameras> {
         match encoding_rs::UTF_8.decode(&bytes).0.trim_start().chars().next() {
             Some('[') => parse(&bytes),
             Some('{') => transforms::read(&bytes, file, dataparser()?, &mut warnings),
-            _ => bail!("this is not a cameras.json, a transforms.json or a part of a COLMAP model"),
+            _ => bail!(
+                "this is not a cameras.json or a transforms.json, which begin with [ or {{ and have no comments, \
+                 nor a part of a COLMAP model"
+            ),
         }
     })?;
     Ok(FoundCameras { cameras, file: Some(file.into()), warnings })
