@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use indicatif::{HumanBytes, HumanCount};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
 use super::args::Timing;
 use super::job::Job;
@@ -106,12 +106,12 @@ fn time_inspection(job: &Job, frames: u32) -> Result<Report> {
         ("whole", format!("{whole_ms:9.3} ms to rank those of the whole picture")),
         ("cameras", format!("the times above are the slowest of these medians of {frames}")),
     ];
-    let (mut table, mut rows) = (Vec::new(), Vec::<Value>::new());
+    let (mut table, mut rows) = (Vec::new(), Vec::new());
     for (index, camera) in cameras.iter().enumerate() {
         let answers @ [pixel, quarter, whole] = [pixel[index], quarter[index], whole[index]];
-        let cells = answers.map(|Answered { ms, len }| [format!("{ms:.3}"), len.to_string()]);
-        let [[a, b], [c, d], [e, f]] = cells;
-        table.push([index.to_string(), a, b, c, d, e, f]);
+        let [[pixel_ms, hits], [quarter_ms, in_quarter], [whole_ms, in_whole]] =
+            answers.map(|Answered { ms, len }| [format!("{ms:.3}"), len.to_string()]);
+        table.push([camera.name.clone(), pixel_ms, hits, quarter_ms, in_quarter, whole_ms, in_whole]);
         rows.push(json!({
             "name": camera.name,
             "pixel_ms": pixel.ms,

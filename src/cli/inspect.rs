@@ -40,28 +40,45 @@ fn of_pixel([x, y]: [u32; 2], own: &PixelReport, [order, against]: [Order; 2]) -
             pixel.hits.len()
         )
     };
-    let mut lines = vec![("pixel", format!("{x},{y}")), ("left", format!("{order}: {}", summary(own)))];
-    lines.push(("right", format!("{against}: {}", summary(&other))));
-
-    let titles =
-        ["index", "colour", "depth", "alpha", "transmittance", "weight", "swap", "index", "transmittance", "weight"];
+    let titles = [
+        "index",
+        "colour",
+        "depth",
+        "alpha",
+        "transmittance",
+        "weight",
+        "swap",
+        "index",
+        "depth",
+        "transmittance",
+        "weight",
+    ];
     let row = |(left, right): (&Hit, &Hit)| {
         let weight = |hit: &Hit| if hit.blended { format!("{:.5}", hit.weight) } else { "-".into() };
+        // Six digits, whatever the scene's scale.
+        let depth =
+            |hit: &Hit| format!("{:.*}", (5.0 - hit.depth.log10().floor()).clamp(0.0, 12.0) as usize, hit.depth);
         [
             left.index.to_string(),
             channels(left.color, 3),
-            // Six digits, whatever the scene's scale.
-            format!("{:.*}", (5.0 - left.depth.log10().floor()).clamp(0.0, 12.0) as usize, left.depth),
+            depth(left),
             format!("{:.5}", left.alpha),
             format!("{:.5}", left.transmittance),
             weight(left),
             if left.index == right.index { "" } else { "*" }.into(),
             right.index.to_string(),
+            depth(right),
             format!("{:.5}", right.transmittance),
             weight(right),
         ]
     };
-    lines.extend(terminal::table(titles, own.hits.iter().zip(&other.hits).map(row)));
+    let mut lines = terminal::table(titles, own.hits.iter().zip(&other.hits).map(row));
+    // Last, where thousands of hits cannot scroll it away.
+    lines.extend([
+        ("pixel", format!("{x},{y}")),
+        ("left", format!("{order}: {}", summary(own))),
+        ("right", format!("{against}: {}", summary(&other))),
+    ]);
 
     let against = joined(json!({"order": against.to_string()}), pixel_json(&other, own));
     Report {

@@ -70,7 +70,8 @@ pub(super) fn table<const N: usize>(
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> Vec<(&'static str, String)> {
     let rows: Vec<_> = [titles.map(String::from)].into_iter().chain(rows).collect();
-    let widths: [usize; N] = std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).fold(0, usize::max));
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).fold(0, usize::max));
     let line = |row: &[String; N]| {
         let cells: Vec<String> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:>width$}")).collect();
         ("", cells.join("  "))
@@ -114,8 +115,10 @@ pub(super) fn explain_usage(error: &clap::Error) -> Result<()> {
     }
     let text = error.to_string();
     let complaint = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-    let complaint: Vec<&str> = complaint.map(str::trim).filter(|line| !line.is_empty()).collect();
-    bail!(Misuse(complaint.join(" ").trim_start_matches("error: ").into()))
+    // That tip would have a misplaced option taken for the scene's name.
+    let is_useful = |line: &&str| !line.is_empty() && !line.starts_with("tip: to pass");
+    let complaint = complaint.map(str::trim).filter(is_useful).collect::<Vec<_>>().join(" ");
+    bail!(Misuse(complaint.trim_start_matches("error: ").replace(" tip: ", "; ")))
 }
 
 /// Prints one line, whatever names of files are in it.

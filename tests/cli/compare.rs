@@ -53,6 +53,12 @@ fn another_scene_is_drawn_with_the_same_camera_and_nothing_hidden() {
     assert_eq!((away, &all["worst_camera"], all["least_psnr"].as_f64()), (None, &json!(1), front));
     // The same error, over twice the pixels.
     assert!((all["psnr"].as_f64().unwrap() - front.unwrap() - 10.0 * 2f64.log10()).abs() < 1e-9);
+    let text = workspace.text("compare scene.ply --camera all --hide 0 --against-scene scene.ply");
+    assert!(
+        text.contains(&format!("1  front  {:.2} dB", front.unwrap())) && text.contains("at camera 1 front"),
+        "{text}"
+    );
+    workspace.assert_refused("compare scene.ply --against scene.ply", "use --against-scene");
     workspace.assert_refused("compare scene.ply --against-scene absent.ply", "absent.ply");
 }
 

@@ -231,6 +231,7 @@ fn bad_arguments_are_refused_before_the_scene_is_read() {
     ] {
         workspace.assert_refused(&format!("render absent.ply {arguments}"), cause);
     }
+    workspace.assert_refused("info absent.ply --ordr exact", "found; a similar argument exists: '--order'");
     workspace.assert_refused("rendr scene.ply", "put a command first");
 }
 

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 pub(super) use self::picture::{Background, PictureArgs, Viewpoint};
-use self::values::{at_least_one, decibels, pixel, rect};
+use self::values::{at_least_one, decibels, other_order, pixel, rect};
 use super::output::Format;
 use crate::{Order, io};
 
@@ -108,7 +108,7 @@ pub(super) enum Command {
 #[group(id = "reference", required = true, multiple = false)]
 pub(super) struct Against {
     /// The order to compare --order with
-    #[arg(id = "against", long, value_name = "ORDER")]
+    #[arg(id = "against", long, value_name = "ORDER", value_parser = other_order)]
     pub(super) order: Option<Order>,
     /// Another scene, drawn with the same camera and options, with nothing hidden
     #[arg(id = "against-scene", long, value_name = "SCENE")]

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::DVec3;
 
 use super::Background;
-use crate::{Error, view_file};
+use crate::{Error, Order, view_file};
 
 type Parsed<T> = Result<T, &'static str>;
 
@@ -43,6 +43,10 @@ pub(super) fn pixel(text: &str) -> Parsed<[u32; 2]> {
 pub(super) fn rect(text: &str) -> Parsed<[u32; 4]> {
     let rect = list(text).filter(|&[_, _, width, height]| width > 0 && height > 0);
     rect.ok_or("give a pixel inside the image and a size of at least 1, such as 600,300,80,40")
+}
+
+pub(super) fn other_order(text: &str) -> Result<Order, String> {
+    text.parse().map_err(|error| format!("{error}; for a file, use --against-scene or --against-image"))
 }
 
 pub(super) fn decibels(text: &str) -> Parsed<f64> {

@@ -51,6 +51,11 @@ fn figures(&Score { difference: Difference { psnr, max_error, differing_pixels }
     json!({"psnr": psnr, "ssim": ssim, "max_error": max_error, "differing_pixels": differing_pixels})
 }
 
+/// The same figures, for a table.
+fn cells(&Score { difference: Difference { psnr, max_error, differing_pixels }, ssim }: &Score) -> [String; 4] {
+    [decibels(psnr), format!("{ssim:.5}"), max_error.to_string(), format!("{:.2}%", 100.0 * differing_pixels)]
+}
+
 /// The figures of several cameras together.
 fn pooled_figures(scores: &[Score]) -> Value {
     let worst = Score::worst(scores);

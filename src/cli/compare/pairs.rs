@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::{Compared, camera_label, decibels, figures, mean_psnr, pooled_figures};
+use super::{Compared, camera_label, cells, decibels, figures, mean_psnr, pooled_figures};
 use crate::analysis::{Photo, Score, amplified_difference};
 use crate::cli::args::Against;
 use crate::cli::job::Job;
@@ -75,8 +75,16 @@ pub(super) fn run(job: &Job, against: &Against, path: Option<&Path>) -> Result<C
         scores.push(score);
     }
     output.map(Output::finish).transpose()?;
-    let report = if job.viewpoint.wants_all() { summed_up(&cameras, reports, &scores) } else { reports.remove(0) };
-    Ok(Compared { report, cameras, scores })
+    if !job.viewpoint.wants_all() {
+        return Ok(Compared { report: reports.remove(0), cameras, scores });
+    }
+    let other = match (&against.image, reference.names(0)) {
+        (Some(folder), _) => format!("the images in {}", folder.display()),
+        (None, (kind, name)) => format!("the {kind} {name}"),
+    };
+    let mut heading = vec![("pictures", job.options.order.to_string()), ("distance from", other)];
+    heading.extend(path.map(|folder| ("wrote", format!("{} (the differences × {})", folder.display(), range.recip()))));
+    Ok(Compared { report: summed_up(heading, &cameras, reports, &scores), cameras, scores })
 }
 
 impl Reference {
@@ -126,8 +134,20 @@ fn find_images(path: &Path, cameras: &[Camera], output: Option<&Output>) -> Resu
     cameras.iter().enumerate().map(find).collect()
 }
 
-fn summed_up(cameras: &[Camera], reports: Vec<Report>, scores: &[Score]) -> Report {
-    let Report { json, mut lines } = Report::of_cameras(cameras, reports);
+/// A row for each camera under `heading`, and then the figures of all together.
+fn summed_up(
+    heading: Vec<(&'static str, String)>,
+    cameras: &[Camera],
+    reports: Vec<Report>,
+    scores: &[Score],
+) -> Report {
+    let (json, mut lines) = (Report::of_cameras(cameras, reports).json, heading);
+    let row = |(index, (camera, score)): (usize, (&Camera, &Score))| {
+        let [psnr, ssim, largest, differing] = cells(score);
+        [index.to_string(), camera.name.clone(), psnr, ssim, largest, differing]
+    };
+    let titles = ["camera", "name", "PSNR", "SSIM", "largest error", "differing"];
+    lines.extend(terminal::table(titles, cameras.iter().zip(scores).enumerate().map(row)));
     lines.extend([
         ("mean PSNR", decibels(mean_psnr(scores))),
         ("mean SSIM", format!("{:.5}", Score::pooled(scores).ssim)),

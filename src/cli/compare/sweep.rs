@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Compared, decibels, pooled_figures};
+use super::{Compared, cells, decibels, pooled_figures};
 use crate::analysis::{Score, SweepPoint, has_timestamps, sweep};
 use crate::cli::job::Job;
 use crate::cli::terminal::{self, Report, joined};
@@ -20,16 +20,9 @@ pub(super) fn run(job: &Job) -> Result<Compared> {
     let time = if has_timestamps(&gpu) { "GPU ms" } else { "wall ms" };
     let (mut table, mut rows) = (Vec::new(), Vec::new());
     for SweepPoint { order, scores, gpu_ms, frame_ms } in &points {
-        let Score { difference, ssim } = Score::pooled(scores);
-        table.push([
-            order.to_string(),
-            decibels(difference.psnr),
-            decibels(Score::worst(scores).map(|worst| worst.1)),
-            format!("{ssim:.5}"),
-            difference.max_error.to_string(),
-            format!("{:.2}%", 100.0 * difference.differing_pixels),
-            format!("{:.3}", gpu_ms.unwrap_or(*frame_ms)),
-        ]);
+        let [psnr, ssim, largest, differing] = cells(&Score::pooled(scores));
+        let (least, ms) = (decibels(Score::worst(scores).map(|worst| worst.1)), gpu_ms.unwrap_or(*frame_ms));
+        table.push([order.to_string(), psnr, least, ssim, largest, differing, format!("{ms:.3}")]);
         let timed = json!({"order": order.to_string(), "gpu_ms": gpu_ms, "frame_ms": frame_ms});
         rows.push(joined(timed, pooled_figures(scores)));
     }
