@@ -1,7 +1,8 @@
 // What the primitives that meet rays in 3D share, under any lens. Their bounds on the screen are only a first guess,
 // which is trimmed by testing them against each tile's real rays.
 //
-// The primitive provides tiles_of(splat): pack_bounds() of that guess.
+// The primitive provides tiles_of(splat), which is pack_bounds() of that guess, and for a plain lens
+// heights_in(splat, strip): the range of y over its hits' rays whose x is within `strip`.
 
 // uses common/records
 
@@ -89,8 +90,20 @@ fn reaches_tile(splat: Splat, tile: vec2u) -> bool {
     return (area.is_blind == 0u) & reaches(splat, area);
 }
 
+// Narrows a range of y to the rays of a plain lens whose x is within `strip`, and for which plane·ray ≤ slack.
+fn clip_heights(heights: vec2f, strip: vec2f, plane: vec3f, slack: f32) -> vec2f {
+    let limit = (slack - plane.z - min(plane.x * strip.x, plane.x * strip.y)) / plane.y;
+    return select(heights, vec2f(max(heights.x, limit), min(heights.y, limit)), vec2f(-plane.y, plane.y) > vec2f());
+}
+
 fn rows_in(splat: Splat, column: u32) -> vec2u {
     var rows = unpack_tiles(tiles_of(splat) >> 16u);
+    if PLAIN_LENS {
+        let rect = tile_rect(vec2u(column, 0u));
+        let strip = (vec2f(rect.low.x - PIXEL_MARGIN, rect.high.x + PIXEL_MARGIN) - frame.principal_point.x) / frame.focal.x;
+        let heights = heights_in(splat, strip) * frame.focal.y + frame.principal_point.y;
+        return clamp(tiles_within(heights + vec2f(-BOUNDS_MARGIN, BOUNDS_MARGIN), 1u), rows.xx, rows.yy);
+    }
     while rows.x < rows.y && !reaches_tile(splat, vec2u(column, rows.x)) {
         rows.x++;
     }

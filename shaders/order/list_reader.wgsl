@@ -1,7 +1,5 @@
-// Reads a tile's list, one entry for each thread at a time. Ids and splats are requested ahead of their use.
-
-// Holding the next splat takes registers, which only the smallest records can spare.
-const READ_AHEAD = !WHOLE_RECORD;
+// Reads a tile's list, one entry for each thread at a time. Ids are requested ahead of their use, and so are splats,
+// given READ_AHEAD.
 
 struct Entry {
     id: u32,

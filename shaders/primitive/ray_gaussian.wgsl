@@ -97,6 +97,24 @@ fn reaches(splat: Splat, area: Area) -> bool {
     return !any(at_center > along + along_down);
 }
 
+// Clips by the planes that touch the cone where it crosses the strip's edges. Any plane that touches it is safe,
+// so rounding can only cost tightness.
+fn heights_in(splat: Splat, strip: vec2f) -> vec2f {
+    let rows = mat3x3f(splat.u, splat.v, splat.w * cone_slope(splat));
+    var heights = vec2f(-FAR, FAR);
+    for (var i = 0u; i < 2u; i++) {
+        // The edge is a line in the plane where the cone is the unit circle.
+        var line = cross(vec3f(strip[i], 0.0, 1.0) * rows, transpose(rows)[1]);
+        line /= max(abs(line.x), abs(line.y));
+        let half_chord = sqrt(max(dot(line.xy, line.xy) - line.z * line.z, 0.0));
+        for (var end = -1.0; end < 2.0; end += 2.0) {
+            let touch = normalize(end * half_chord * vec2f(-line.y, line.x) - line.z * line.xy);
+            heights = clip_heights(heights, strip, rows * vec3f(touch, -1.0), 0.0);
+        }
+    }
+    return heights;
+}
+
 fn depth_range(splat: Splat, depth: SplatDepth, area: Area) -> vec2f {
     if all(area.center == vec3f()) {
         return vec2f(depth.nearest, FAR);

@@ -123,19 +123,35 @@ fn is_beside(splat: Splat, area: Area) -> bool {
         || is_beyond(splat, area.center + area.down, area.across) || is_beyond(splat, area.across, area.center - area.down);
 }
 
+// Which way round the camera sees the corners: 1 or −1, or 0 where the triangle is too nearly edge on to tell.
+fn winding(splat: Splat) -> f32 {
+    let c = splat.corners;
+    let volume = dot(c[0], cross(c[1] - c[0], c[2] - c[0]));
+    return select(0.0, sign(volume), abs(volume) > 1e-6 * length(c[0]) * length(c[1] - c[0]) * length(c[2] - c[0]));
+}
+
 // False if a plane through the camera and an edge, of the triangle or of the area, parts the two.
 fn reaches(splat: Splat, area: Area) -> bool {
     let c = splat.corners;
-    let volume = dot(c[0], cross(c[1] - c[0], c[2] - c[0]));
-    // Seen edge on, which side is inside is lost in rounding.
-    let is_clear = abs(volume) > 1e-6 * length(c[0]) * length(c[1] - c[0]) * length(c[2] - c[0]);
+    let turn = winding(splat);
     var outside = vec2<bool>();
     for (var i = 0u; i < 3u; i++) {
         let edge = c[(i + 1u) % 3u] - c[i];
         let range = rough_range_over(area, cross(c[i], edge), c[i], edge);
         outside |= vec2f(-range.y, range.x) > vec2f();
     }
-    return !select(all(outside), select(outside.y, outside.x, volume > 0.0), is_clear) && !is_beside(splat, area);
+    return !select(all(outside), select(outside.y, outside.x, turn > 0.0), turn != 0.0) && !is_beside(splat, area);
+}
+
+fn heights_in(splat: Splat, strip: vec2f) -> vec2f {
+    let c = splat.corners;
+    var heights = vec2f(-FAR, FAR);
+    for (var i = 0u; i < 3u; i++) {
+        let edge = c[(i + 1u) % 3u] - c[i];
+        let error = 2e-6 * (1.0 + frame.widest_radius) * length(c[i]) * length(edge);
+        heights = clip_heights(heights, strip, -winding(splat) * cross(c[i], edge), error);
+    }
+    return heights;
 }
 
 fn depth_range(splat: Splat, depth: SplatDepth, area: Area) -> vec2f {

@@ -21,6 +21,24 @@ fn load_item(index: u32) -> Item {
 }
 
 fn emit(id: u32, column: u32, position: u32) {
+    if HOLLOW_FOOTPRINTS {
+        spans[position] = vec2u(id, column);
+    } else {
+        spans[position] = span_of(id, column);
+    }
+}
+
+fn span_of(id: u32, column: u32) -> vec2u {
     let rows = rows_in(load_splat(id), column);
-    spans[position] = vec2u(id, rows.x | (rows.y << 16u));
+    return vec2u(id, rows.x | (rows.y << 16u));
+}
+
+// Under a lens that bends footprints, finding the rows takes a search. In `fill` that would be left to the few
+// workgroups that have the near, large splats, so there a span only notes its column.
+@compute @workgroup_size(WORKGROUP)
+fn find_rows(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let count = select(0u, counters.needed[SPANS], fits(SPANS));
+    for (var at = invocation.x; at < count; at += WORKGROUP * groups.x) {
+        spans[at] = span_of(spans[at].x, spans[at].y);
+    }
 }

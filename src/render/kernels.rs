@@ -41,7 +41,9 @@ pub(super) struct CommonKernels {
 /// The kernels that every order and view of one primitive and lens uses.
 #[derive(Debug)]
 pub(super) struct GeometryKernels {
+    /// This and `find_rows` serve lenses that bend footprints.
     pub(super) survey: Option<Kernel>,
+    pub(super) find_rows: Option<Kernel>,
     pub(super) cull: Kernel,
     pub(super) bin_columns: BinKernels,
 }
@@ -96,10 +98,12 @@ impl CommonKernels {
 
 impl GeometryKernels {
     fn new(gpu: &Gpu, tier: Tier, geometry: Geometry) -> Self {
+        let (is_bent, bin_columns) = (geometry.needs_survey(), geometry.bin_columns_shader(tier));
         Self {
-            survey: geometry.needs_survey().then(|| Kernel::new(gpu, &geometry.survey_shader(tier), "main")),
+            survey: is_bent.then(|| Kernel::new(gpu, &geometry.survey_shader(tier), "main")),
+            find_rows: is_bent.then(|| Kernel::new(gpu, &bin_columns.clone().constant("BINS", 1), "find_rows")),
             cull: Kernel::new(gpu, &geometry.cull_shader(), "main"),
-            bin_columns: BinKernels::new(gpu, &geometry.bin_columns_shader(tier)),
+            bin_columns: BinKernels::new(gpu, &bin_columns),
         }
     }
 }

@@ -100,6 +100,8 @@ impl Pipeline {
             primitives.scan(&column_offsets, column_cells, counter(SPANS))?,
             columns(geometry.bin_columns.fill(tiles.x)),
         ];
+        let searchers = buffers.capacity[SPANS].div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS);
+        let find_rows = geometry.find_rows.iter().map(|kernel| job(kernel, &[], [searchers, 1]));
         let mut stages = vec![
             ("cull", per_chunk(&geometry.cull, &|chunk| chunk.len.div_ceil(WORKGROUP))),
             (
@@ -108,7 +110,7 @@ impl Pipeline {
             ),
             ("project", per_chunk(&kernels.project, &|_| projectors)),
             ("sort", primitives.sort(sorted, spare, Length::OnGpu(counter(VISIBLE)))?),
-            ("columns", bin_columns.into_iter().collect()),
+            ("columns", bin_columns.into_iter().chain(find_rows).collect()),
             ("count", rows(&common.bin_rows.count)),
             ("scan", primitives.scan(&tile_offsets, tile_cells, counter(ENTRIES))?),
             ("fill", rows(common.bin_rows.fill(tiles.y))),

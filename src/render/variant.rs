@@ -160,7 +160,8 @@ impl Variant {
         }
         let mut shader = (self.geometry.with_primitive(tier.shader("stage/rasterize")))
             .constant("STACK", self.stack())
-            .constant("WHOLE_RECORD", self.whole_record());
+            // Holding the next splat takes registers, which the queues cannot spare.
+            .constant("READ_AHEAD", self.sorting == Sorting::Global);
         shader = match self.measuring {
             Measuring::Costs => shader.with("output/costs").constant("WEIGHT_STEPS", WEIGHT_STEPS),
             _ => (shader.with("output/picture"))
