@@ -24,6 +24,12 @@ pub enum Error {
     /// There is no usable GPU, or it failed.
     #[error("{0}")]
     Gpu(String),
+    /// The GPU has too little free memory. Smaller work may still succeed.
+    #[error("{0}")]
+    OutOfMemory(String),
+    /// The GPU was reset or removed. Nothing that was made with it works any more: open a new [`Gpu`](crate::Gpu).
+    #[error("the GPU was reset or removed: {0}")]
+    DeviceLost(String),
     /// The work exceeds a limit of this GPU.
     #[error("{0}")]
     TooLarge(String),

@@ -44,6 +44,18 @@ fn pixel_offset(p: u32) -> vec2u {
     return vec2u(thread % SUB_TILE.x, thread / SUB_TILE.x + p * SUB_TILE.y);
 }
 
+// The host can foresee the work of one pass but not the number of passes. So those are counted, and if there are too
+// many it splits the band.
+fn is_out_of_time() -> bool {
+    const GROUPS_IN_TILE = TILE * TILE / (BATCH * STACK);
+    var is_late = false;
+    if thread == 0u {
+        let share = (list.y - list.x) / GROUPS_IN_TILE;
+        is_late = atomicAdd(&counters.repeats, share) + share > frame.most_repeats;
+    }
+    return any_thread(is_late);
+}
+
 @compute @workgroup_size(BATCH)
 fn main(invocation: Invocation) {
     enter(invocation);
@@ -75,6 +87,9 @@ fn main(invocation: Invocation) {
             workgroupBarrier();
         }
         again = any_thread(end_pass());
+        if again && is_out_of_time() {
+            return;
+        }
     }
     store(tile, origin);
 }

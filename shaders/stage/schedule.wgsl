@@ -35,8 +35,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) ro
     if drawn && is_masked(vec2u(group.x, row)) {
         list.y = list.x;
     }
-    // The row makes each key unique.
-    let key = (min(list.y - list.x, 0xffffffu) << 8u) | row;
+    // The band's own rows come first, even empty ones. The row makes each key unique.
+    let key = (min(list.y - list.x + u32(drawn), 0xffffffu) << 8u) | row;
     lengths[row] = key;
     workgroupBarrier();
     if row < rows {

@@ -97,6 +97,8 @@ impl Job {
     }
 
     pub(super) fn upload_to(&self, gpu: &Gpu, loaded: &Loaded) -> Result<GpuScene> {
-        GpuScene::upload(gpu, &loaded.scene).with_context(|| self.scene.display().to_string())
+        let scene = GpuScene::upload(gpu, &loaded.scene).with_context(|| self.scene.display().to_string())?;
+        scene.warning().inspect(|warning| terminal::warn(warning));
+        Ok(scene)
     }
 }

@@ -19,6 +19,10 @@ impl Job {
         Self { dispatches: vec![Dispatch { pipeline, bind_group, workgroups }] }
     }
 
+    pub(crate) fn set_workgroups(&mut self, workgroups: [u32; 2]) {
+        self.dispatches.iter_mut().for_each(|dispatch| dispatch.workgroups = workgroups);
+    }
+
     /// Records the job. This replaces the pass's pipeline and its bind group 0.
     pub fn record(&self, pass: &mut wgpu::ComputePass<'_>) {
         for Dispatch { pipeline, bind_group, workgroups: [x, y] } in &self.dispatches {

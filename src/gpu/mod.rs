@@ -1,15 +1,15 @@
 //! The device, and the plumbing that every compute stage shares.
 
 mod adapter;
+mod faults;
 mod job;
 mod kernel;
 mod readback;
 mod shader;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use wgpu::util::DeviceExt;
-
+use self::faults::Faults;
 pub use self::job::Job;
 pub(crate) use self::kernel::{Binding, Kernel};
 pub(crate) use self::readback::Readback;
@@ -36,8 +36,9 @@ pub struct Gpu {
     queue: wgpu::Queue,
     shader_checks: bool,
     max_binding: u64,
-    /// The first error since the last [`Gpu::check`]. Left alone, wgpu would panic on it.
-    fault: Arc<Mutex<Option<String>>>,
+    faults: Arc<Faults>,
+    #[cfg(test)]
+    memory: Option<u64>,
 }
 
 impl Gpu {
@@ -76,6 +77,17 @@ impl Gpu {
         Self { max_binding, ..self }
     }
 
+    /// The same device, whose memory runs out once `spare` more bytes are allocated.
+    #[cfg(test)]
+    pub(crate) fn with_spare_memory(self, spare: u64) -> Self {
+        Self { memory: Some(self.allocated_bytes() + spare), ..self }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn allocated_bytes(&self) -> u64 {
+        self.device.generate_allocator_report().expect("the backend counts its memory").total_allocated_bytes
+    }
+
     fn open(adapter: wgpu::Adapter, limits: wgpu::Limits, options: &GpuOptions) -> Result<Self> {
         let mut wanted = wgpu::Features::TIMESTAMP_QUERY;
         wanted.set(wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES, !options.portable);
@@ -89,12 +101,16 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
             Error::Gpu(format!("{} could not be opened: {error}; try another adapter", adapter.get_info().name))
         })?;
-        let fault = Arc::new(Mutex::new(None));
-        let first_fault = Arc::clone(&fault);
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            first_fault.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| error.to_string());
-        }));
-        Ok(Self { adapter, device, queue, shader_checks: options.shader_checks, max_binding, fault })
+        Ok(Self {
+            faults: Faults::of(&device),
+            adapter,
+            device,
+            queue,
+            shader_checks: options.shader_checks,
+            max_binding,
+            #[cfg(test)]
+            memory: None,
+        })
     }
 
     /// The adapter that the device was opened on.
@@ -121,23 +137,6 @@ impl Gpu {
     pub fn warning(&self) -> Option<String> {
         let info = self.adapter.get_info();
         adapter::driver_warning(&info.driver, &info.driver_info)
-    }
-
-    /// Reports the first error that the device raised since the last call.
-    pub fn check(&self) -> Result<()> {
-        self.fault.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), |fault| Err(failure(fault)))
-    }
-
-    /// Blocks until all submitted work is done.
-    pub(crate) fn finish(&self) -> Result<()> {
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(failure)?;
-        self.check()
-    }
-
-    /// Runs the callbacks of finished work, without blocking.
-    pub(crate) fn poll(&self) -> Result<()> {
-        self.device.poll(wgpu::PollType::Poll).map_err(failure)?;
-        self.check()
     }
 
     /// The size of the largest storage buffer that a shader can use whole, in bytes.
@@ -170,15 +169,9 @@ impl Gpu {
     }
 
     pub(crate) fn uniform(&self, label: &str, value: &impl bytemuck::Pod) -> wgpu::Buffer {
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some(label),
-            contents: bytemuck::bytes_of(value),
-            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
-        })
+        let bytes = bytemuck::bytes_of(value);
+        let buffer = self.buffer(label, bytes.len() as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer, 0, bytes);
+        buffer
     }
-}
-
-fn failure(cause: impl ToString) -> Error {
-    let cause = cause.to_string();
-    Error::Gpu(format!("the GPU failed: {}", cause.split_whitespace().collect::<Vec<_>>().join(" ")))
 }

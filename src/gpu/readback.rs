@@ -3,7 +3,8 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::{Gpu, failure};
+use super::Gpu;
+use super::faults::failure;
 use crate::Result;
 
 /// How long to poll before sleeping. Waking up takes a good part of a fast GPU's frame.
@@ -13,7 +14,24 @@ const SPIN: Duration = Duration::from_millis(3);
 #[derive(Debug)]
 pub(crate) struct Readback {
     buffer: wgpu::Buffer,
-    mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
+    mapped: Arc<OnceLock<Mapped>>,
+}
+
+type Mapped = Result<(), wgpu::BufferAsyncError>;
+
+/// A submission that fails drops its callbacks without calling them. This answers even then, so no one waits forever.
+struct Reply(Arc<OnceLock<Mapped>>);
+
+impl Reply {
+    fn give(&self, result: Mapped) {
+        self.0.get_or_init(|| result);
+    }
+}
+
+impl Drop for Reply {
+    fn drop(&mut self) {
+        self.give(Err(wgpu::BufferAsyncError));
+    }
 }
 
 impl Readback {
@@ -29,9 +47,9 @@ impl Readback {
     /// Asks for the contents as they will be after `encoder`'s commands.
     pub(crate) fn request(&mut self, encoder: &wgpu::CommandEncoder) {
         self.mapped = Arc::default();
-        let mapped = Arc::clone(&self.mapped);
+        let reply = Reply(Arc::clone(&self.mapped));
         encoder.map_buffer_on_submit(&self.buffer, wgpu::MapMode::Read, .., move |result| {
-            mapped.get_or_init(|| result);
+            reply.give(result);
         });
     }
 
@@ -50,7 +68,9 @@ impl Readback {
             gpu.finish()?;
         }
         // Another thread's poll may still be running the callback.
-        self.mapped.wait().clone().map_err(failure)?;
+        if let Err(error) = self.mapped.wait() {
+            return gpu.finish().and(Err(failure(error)));
+        }
         let contents = bytemuck::pod_collect_to_vec(&self.buffer.get_mapped_range(..).map_err(failure)?);
         self.buffer.unmap();
         Ok(contents)
@@ -62,7 +82,7 @@ impl Readback {
         bytes: u64,
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
     ) -> Result<Vec<T>> {
-        let (mut readback, mut encoder) = (Self::new(gpu, bytes), gpu.encoder());
+        let (mut readback, mut encoder) = (gpu.allocate("reading a result", || Self::new(gpu, bytes))?, gpu.encoder());
         copy(&mut encoder, &readback.buffer);
         readback.request(&encoder);
         gpu.queue.submit([encoder.finish()]);

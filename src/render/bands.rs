@@ -1,4 +1,4 @@
-//! Cuts a picture into bands whose lists fit the GPU's buffers. One band is the usual case.
+//! Cuts a picture into bands that each fit one submission. One band is the usual case.
 
 use glam::UVec2;
 
@@ -17,9 +17,23 @@ pub(super) struct Band {
 }
 
 /// Bands that cover a picture exactly once.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Bands {
     pub(super) list: Vec<Band>,
+    fewest: Vec<Band>,
+}
+
+impl Band {
+    /// At least `pieces` parts, or single tiles, by halving across the longer side.
+    fn cut(self, pieces: u32) -> Vec<Self> {
+        if pieces <= 1 || self.size == UVec2::ONE {
+            return vec![self];
+        }
+        let step = self.size / 2 * if self.size.x > self.size.y { UVec2::X } else { UVec2::Y };
+        let first = Self { origin: self.origin, size: UVec2::select(step.cmpgt(UVec2::ZERO), step, self.size) };
+        let second = Self { origin: self.origin + step, size: self.size - step };
+        [first, second].into_iter().flat_map(|half| half.cut(pieces.div_ceil(2))).collect()
+    }
 }
 
 impl Bands {
@@ -39,21 +53,25 @@ impl Bands {
         let starts = |axis: usize| (first[axis]..end[axis]).step_by(MAX_BAND_SIDE as usize);
         let origins = starts(1).flat_map(|y| starts(0).map(move |x| UVec2::new(x, y)));
         let band = |origin| Band { origin, size: UVec2::min(end - origin, UVec2::splat(MAX_BAND_SIDE)) };
-        Self { list: origins.map(band).collect() }
+        let fewest: Vec<_> = origins.map(band).collect();
+        Self { list: fewest.clone(), fewest }
     }
 
-    /// Halves `band` across its longer side, unless an earlier frame did. Returns false for a single tile.
-    pub(super) fn split(&mut self, band: Band) -> bool {
-        if band.size == UVec2::ONE {
-            return false;
-        }
+    /// Cuts `band` into about so many pieces, and returns them. They take its place, unless an earlier draw's have.
+    pub(super) fn split(&mut self, band: Band, pieces: u32) -> Vec<Band> {
+        let parts = band.cut(pieces);
         if let Some(index) = self.list.iter().position(|&other| other == band) {
-            let half = band.size / 2 * if band.size.x > band.size.y { UVec2::X } else { UVec2::Y };
-            self.list[index].size -= half;
-            let size = UVec2::select(half.cmpgt(UVec2::ZERO), half, band.size);
-            self.list.push(Band { origin: band.origin + band.size - size, size });
+            self.list.splice(index..=index, parts.clone());
         }
-        true
+        parts
+    }
+
+    pub(super) fn is_split(&self) -> bool {
+        self.list.len() > self.fewest.len()
+    }
+
+    pub(super) fn rejoin(&mut self) {
+        self.list.clone_from(&self.fewest);
     }
 }
 
@@ -68,14 +86,18 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..300 {
             let band = bands.list[random.usize(..bands.list.len())];
-            assert_eq!(bands.split(band), band.size != UVec2::ONE);
+            let pieces = random.u32(2..5);
+            assert_eq!(bands.split(band, pieces).len() > 1, band.size != UVec2::ONE);
         }
         let mut covered = [[0; 263]; 7];
-        for Band { origin, size } in bands.list {
+        for &Band { origin, size } in &bands.list {
             for (x, y) in (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y))) {
                 covered[(origin.y + y) as usize][(origin.x + x) as usize] += 1;
             }
         }
         assert_eq!(covered, [[1; 263]; 7]);
+        assert!(bands.is_split());
+        bands.rejoin();
+        assert!(!bands.is_split() && bands.list.len() == 2);
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wgpu::TextureFormat::Rgba32Float;
 
 use super::bands::{Bands, TILE};
-use super::outcome::Submission;
+use super::draw::Draw;
 use super::pipeline::Target;
 use crate::gpu::Readback;
 use crate::options::Resolved;
@@ -24,14 +24,14 @@ pub struct Frame {
     pub(super) bands: Bands,
     /// What the target's bits of hidden splats were last made from.
     hidden: Option<Arc<IndexSet>>,
-    /// Oldest first. A draw has a submission for each band.
-    pub(super) draws: VecDeque<Vec<Submission>>,
+    /// Oldest first.
+    pub(super) draws: VecDeque<Draw>,
 }
 
 impl Frame {
     /// A frame of one black pixel.
     pub fn new(gpu: &Gpu) -> Self {
-        let target = new_target(gpu, [1, 1], [1, 1], gpu.storage("hidden", 0));
+        let target = new_target(gpu, [1, 1], new_texture(gpu, [1, 1]), gpu.storage("hidden", 0));
         Self { gpu: gpu.clone(), target, bands: Bands::fewest([1, 1]), hidden: None, draws: VecDeque::new() }
     }
 
@@ -56,6 +56,12 @@ impl Frame {
         self.draws.len()
     }
 
+    /// How far the latest draw has come, from 0 to 1, if it is so heavy that its bands are submitted one by one.
+    /// Another draw would take its place.
+    pub fn progress(&self) -> Option<f32> {
+        self.draws.back()?.progress()
+    }
+
     /// The GPU memory that the textures take, in bytes.
     pub fn gpu_bytes(&self) -> u64 {
         let Target { color, values, exact, .. } = &self.target;
@@ -67,7 +73,7 @@ impl Frame {
     pub(super) fn blind_target(gpu: &Gpu, size: [u32; 2], options: &Resolved) -> Result<Target> {
         check_size(gpu, size)?;
         let mut frame = Self::new(gpu);
-        frame.target = new_target(gpu, size, [1, 1], frame.target.hidden);
+        frame.target = new_target(gpu, size, frame.target.color, frame.target.hidden);
         frame.write_flags(options)?;
         Ok(frame.target)
     }
@@ -76,16 +82,15 @@ impl Frame {
     pub(super) fn prepare(&mut self, size: [u32; 2], options: &Resolved) -> Result<()> {
         check_size(&self.gpu, size)?;
         let (mut target, view) = (self.target.clone(), options.view);
+        let (needs_exact, needs_values) = (matches!(view, View::OrderError | View::QueueNeeded), view != View::Color);
+        let new_texture = || self.gpu.allocate("a picture of this size", || new_texture(&self.gpu, size));
         if size != target.size {
-            target = new_target(&self.gpu, size, size, target.hidden);
+            target = new_target(&self.gpu, size, new_texture()?, target.hidden);
         }
-        target.exact = matches!(view, View::OrderError | View::QueueNeeded)
-            .then(|| target.exact.take().unwrap_or_else(|| new_texture(&self.gpu, size)));
-        if view != View::Color && target.values.texture().size() != target.color.texture().size() {
-            target.values = new_texture(&self.gpu, size);
+        target.exact = needs_exact.then(|| target.exact.take().map_or_else(new_texture, Ok)).transpose()?;
+        if needs_values && target.values.texture().size() != target.color.texture().size() {
+            target.values = new_texture()?;
         }
-        // Keep the old textures if there was no memory for the new.
-        self.gpu.check()?;
         if size != self.size() {
             self.bands = Bands::fewest(size);
         }
@@ -111,9 +116,7 @@ impl Frame {
         hidden.iter().for_each(|index| words[index as usize / 32] |= 1 << (index % 32));
         let bytes = 4 * words.len() as u64;
         if bytes > self.target.hidden.size() {
-            let buffer = self.gpu.storage("hidden", bytes);
-            self.gpu.check()?;
-            self.target.hidden = buffer;
+            self.target.hidden = self.gpu.allocate("the hidden splats", || self.gpu.storage("hidden", bytes))?;
         }
         self.gpu.queue().write_buffer(&self.target.hidden, 0, bytemuck::cast_slice(&words));
         Ok(())
@@ -180,10 +183,10 @@ pub(super) fn check_size(gpu: &Gpu, [width, height]: [u32; 2]) -> Result<()> {
     Ok(())
 }
 
-fn new_target(gpu: &Gpu, size: [u32; 2], color_size: [u32; 2], hidden: wgpu::Buffer) -> Target {
+fn new_target(gpu: &Gpu, size: [u32; 2], color: wgpu::TextureView, hidden: wgpu::Buffer) -> Target {
     let tiles: u64 = size.map(|side| u64::from(side.div_ceil(TILE))).iter().product();
     let mask = gpu.storage("mask", tiles.div_ceil(8));
-    Target { size, color: new_texture(gpu, color_size), values: new_texture(gpu, [1, 1]), mask, hidden, exact: None }
+    Target { size, color, values: new_texture(gpu, [1, 1]), mask, hidden, exact: None }
 }
 
 fn new_texture(gpu: &Gpu, [width, height]: [u32; 2]) -> wgpu::TextureView {

@@ -6,6 +6,7 @@ mod blit;
 mod buffers;
 #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "the benchmark needs only part of it"))]
 mod display;
+mod draw;
 mod frame;
 mod gpu_scene;
 mod inspect;
@@ -14,12 +15,14 @@ mod layers;
 mod many;
 mod measure;
 mod outcome;
+mod packing;
 mod pipeline;
 mod probe;
 mod rank;
 mod renderer;
 #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "the benchmark needs only part of it"))]
 mod resolve;
+mod room;
 #[cfg(test)]
 mod tests;
 mod timer;

@@ -1,12 +1,16 @@
 //! The stages of a frame, in order, bound to their buffers. Each has the shader of its name in `shaders/stage/`,
 //! or is one of the parallel primitives.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use wgpu::BindingResource::TextureView;
 
-use super::bands::Bands;
+use super::bands::{Band, Bands};
 use super::buffers::{Buffers, ENTRIES, SPANS, VISIBLE};
-use super::gpu_scene::{Chunk, GpuScene};
+use super::gpu_scene::GpuScene;
 use super::kernels::Kernels;
+use super::packing::Chunk;
 use super::variant::{COLUMN_PARTS, ROW_PARTS, Variant};
 use crate::gpu::{Binding, Job, Kernel};
 use crate::parallel::{Length, Pairs, WORKGROUP, Word};
@@ -16,6 +20,7 @@ use crate::{Gpu, Result};
 pub(super) const LOOPING_WORKGROUPS: u32 = 4096;
 /// The size of an `Area` in `shaders/common/rays.wgsl`.
 const AREA_BYTES: u64 = 48;
+const RASTERIZE: &str = "rasterize";
 
 /// A named step of the frame.
 pub(super) type Stage = (&'static str, Job);
@@ -38,9 +43,10 @@ pub(super) struct Target {
 #[derive(Debug)]
 pub(super) struct Pipeline {
     scene: wgpu::Buffer,
-    variant: Variant,
+    pub(super) variant: Variant,
     target: Target,
-    pub(super) stages: Vec<Stage>,
+    stages: Vec<Stage>,
+    pub(super) buffers: Arc<Buffers>,
     pub(super) schedule: wgpu::Buffer,
     pub(super) table_bytes: u64,
 }
@@ -50,10 +56,25 @@ impl Pipeline {
         self.scene == scene.chunks[0].data && self.variant == variant && self.target == *target
     }
 
+    pub(super) fn stage_names(&self) -> impl Iterator<Item = &'static str> {
+        self.stages.iter().map(|stage| stage.0)
+    }
+
+    /// The stages, with no more rasterizers than `band` has work for.
+    pub(super) fn stages(&self, band: Band) -> Cow<'_, [Stage]> {
+        let mut stages = Cow::from(&self.stages);
+        if band.size != Bands::largest(self.target.size) {
+            for (_, job) in stages.to_mut().iter_mut().filter(|stage| stage.0 == RASTERIZE) {
+                job.set_workgroups(self.variant.rasterizers(band.size));
+            }
+        }
+        stages
+    }
+
     pub(super) fn new(
         gpu: &Gpu,
         kernels: &Kernels,
-        buffers: &Buffers,
+        buffers: &Arc<Buffers>,
         scene: &GpuScene,
         variant: Variant,
         target: &Target,
@@ -103,7 +124,7 @@ impl Pipeline {
         let searchers = buffers.capacity[SPANS].div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS);
         let find_rows = geometry.find_rows.iter().map(|kernel| job(kernel, &[], [searchers, 1]));
         let mut stages = vec![
-            ("cull", per_chunk(&geometry.cull, &|chunk| chunk.len.div_ceil(WORKGROUP))),
+            ("cull", per_chunk(&geometry.cull, &|chunk| chunk.places.len.div_ceil(WORKGROUP))),
             (
                 "compact",
                 primitives.compact_flags(&buffers.flags, scene.len() as u32, &buffers.visible, counter(VISIBLE))?,
@@ -118,7 +139,7 @@ impl Pipeline {
         ];
         // A report is sized by what these stages count, so the kernel that writes it is bound later.
         if variant.draws_picture() {
-            stages.push(("rasterize", job(&kernels.rasterize, &[], variant.rasterizers(tiles))));
+            stages.push((RASTERIZE, job(&kernels.rasterize, &[], variant.rasterizers(tiles))));
         }
         if let Some(survey) = &geometry.survey {
             stages.insert(0, ("survey", job(survey, &[], tiles.into())));
@@ -127,6 +148,7 @@ impl Pipeline {
             stages.push(("order error", job(&common.order_error, &[("exact", TextureView(exact))], tiles.into())));
         }
         let table_bytes = column_offsets.size() + tile_offsets.size() + schedule.size() + tile_areas.size();
-        Ok(Self { scene: scene.chunks[0].data.clone(), variant, target: target.clone(), stages, schedule, table_bytes })
+        let (scene, target, buffers) = (scene.chunks[0].data.clone(), target.clone(), Arc::clone(buffers));
+        Ok(Self { scene, variant, target, stages, buffers, schedule, table_bytes })
     }
 }

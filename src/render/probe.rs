@@ -1,10 +1,13 @@
 //! Runs the frame's stages over part of a picture, and reads back a report in place of the pixels.
 
+use std::sync::Arc;
+
 use super::bands::Bands;
 use super::buffers::{ENTRIES, VISIBLE};
+use super::draw::Piece;
 use super::pipeline::{LOOPING_WORKGROUPS, Pipeline};
-use super::renderer::exceeds;
-use super::uniforms::FrameUniforms;
+use super::room::Need;
+use super::uniforms::{Counters, FrameUniforms};
 use super::variant::{Measuring, Variant};
 use super::{Frame, FrameStats, GpuScene, Renderer};
 use crate::error::require;
@@ -25,44 +28,65 @@ impl Renderer {
         region: [u32; 4],
     ) -> Result<Vec<Record>> {
         let corners @ [left, top, right, bottom] = corners_within(camera, region)?;
-        let (gpu, variant) = (self.gpu.clone(), Variant::new(camera, options).probing(measuring));
-        let target = Frame::blind_target(&gpu, [camera.width, camera.height], options)?;
+        let variant = Variant::new(camera, options).probing(measuring);
+        let target = Frame::blind_target(&self.gpu, [camera.width, camera.height], options)?;
+        let (uniforms, region) = (FrameUniforms::new(scene, camera, options), self.gpu.uniform("region", &corners));
         let (mut bands, mut records) = (Bands::covering([left, top], [right, bottom]), Vec::new());
         while let Some(&band) = bands.list.last() {
             self.grow_buffers(scene)?;
-            let pipeline = Pipeline::new(&gpu, self.kernels.get(variant), &self.buffers, scene, variant, &target)?;
-            let uniforms = FrameUniforms::new(scene, camera, options, band, self.buffers.capacity);
-            let needed = self.submit(&pipeline, &uniforms, band, false).collect(&gpu, &mut FrameStats::default())?;
-            if exceeds(needed, self.buffers.capacity) {
-                self.make_room(&mut bands, band, needed)?;
-                continue;
+            let pipeline = self.new_pipeline(scene, variant, &target)?;
+            let submission = self.submit(Piece { pipeline: Arc::clone(&pipeline), uniforms, band, is_shown: false });
+            let allowed = submission.allowed;
+            let mut need = self.collect(submission, &mut FrameStats::default())?;
+            let mut report = Vec::new();
+            if need.fits(allowed) {
+                let entries = need.counts[ENTRIES];
+                let (len, workgroups) = match measuring {
+                    Measuring::Costs => (need.counts[VISIBLE], variant.rasterizers(band.size)),
+                    _ => (entries, [entries.div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS), 1]),
+                };
+                (report, need) = self.report(scene, &pipeline, &region, len, workgroups)?;
             }
-            bands.list.pop();
-
-            let (len, workgroups) = match measuring {
-                Measuring::Costs => (needed[VISIBLE], variant.rasterizers(Bands::largest(target.size))),
-                _ => (needed[ENTRIES], [needed[ENTRIES].div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS), 1]),
-            };
-            if len == 0 {
-                continue;
+            if need.fits(allowed) {
+                bands.list.pop();
+                records.append(&mut report);
+            } else {
+                bands.split(band, self.room.make_for(band, variant.effort(), need)?);
             }
-            let bytes = u64::from(len) * size_of::<Record>() as u64;
-            let (report, region) = (gpu.storage("report", bytes), gpu.uniform("region", &corners));
-            let own = Kernel::bind([
-                ("report", &report),
-                ("region", &region),
-                ("schedule", &pipeline.schedule),
-                ("file_indices", &scene.file_indices),
-            ]);
-            let job =
-                self.kernels.get(variant).rasterize.job(&[&own[..], &self.buffers.bindings()].concat(), workgroups);
-            gpu.check()?;
-            records.append(&mut Readback::fetch(&gpu, bytes, |encoder, readback| {
-                job.record(&mut encoder.begin_compute_pass(&Default::default()));
-                encoder.copy_buffer_to_buffer(&report, 0, readback, 0, bytes);
-            })?);
         }
         Ok(records)
+    }
+
+    /// Runs the kernel that stands in for the rasterizer. Returns its `len` records, and the need with its passes.
+    fn report<Record: bytemuck::Pod>(
+        &mut self,
+        scene: &GpuScene,
+        pipeline: &Pipeline,
+        region: &wgpu::Buffer,
+        len: u32,
+        workgroups: [u32; 2],
+    ) -> Result<(Vec<Record>, Need)> {
+        if len == 0 {
+            return Ok(Default::default());
+        }
+        let (gpu, buffers, bytes) = (&self.gpu, &pipeline.buffers, u64::from(len) * size_of::<Record>() as u64);
+        let report = gpu.allocate("a report on so many splats", || gpu.storage("report", bytes))?;
+        let own = Kernel::bind([
+            ("report", &report),
+            ("region", region),
+            ("schedule", &pipeline.schedule),
+            ("file_indices", &scene.file_indices),
+        ]);
+        let kernel = &self.kernels.get(pipeline.variant).rasterize;
+        let job = kernel.job(&[&own[..], &buffers.bindings()].concat(), workgroups);
+        let records = Readback::fetch(gpu, bytes, |encoder, readback| {
+            job.record(&mut encoder.begin_compute_pass(&Default::default()));
+            encoder.copy_buffer_to_buffer(&report, 0, readback, 0, bytes);
+        })?;
+        let counters: Vec<Counters> = Readback::fetch(gpu, size_of::<Counters>() as u64, |encoder, readback| {
+            encoder.copy_buffer_to_buffer(&buffers.counters, 0, readback, 0, readback.size());
+        })?;
+        Ok((records, counters[0].need()))
     }
 }
 

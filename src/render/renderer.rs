@@ -1,13 +1,14 @@
-//! Submits frames, and makes room for those that overflow.
+//! Draws frames, and keeps what they need from one to the next.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::bands::{Band, Bands, TILE};
 use super::buffers::{Buffers, Counts, VISIBLE};
+use super::draw::{Draw, Piece};
 use super::kernels::KernelCache;
 use super::layers::layers;
-use super::outcome::Submission;
 use super::pipeline::{Pipeline, Target};
+use super::room::{Room, exceeds};
 use super::timer::Timer;
 use super::uniforms::FrameUniforms;
 use super::variant::Variant;
@@ -27,13 +28,12 @@ const KEPT_PIPELINES: usize = 4;
 pub struct Renderer {
     pub(super) gpu: Gpu,
     pub(super) kernels: KernelCache,
-    pub(super) buffers: Buffers,
-    /// The capacity that the next draw gives the buffers.
-    wanted: Counts,
+    pub(super) buffers: Arc<Buffers>,
+    pub(super) room: Room,
     /// Oldest first.
     pipelines: Vec<Arc<Pipeline>>,
-    timer: Option<Timer>,
-    spare_readbacks: Vec<Readback>,
+    pub(super) timer: Option<Timer>,
+    pub(super) spare_readbacks: Vec<Readback>,
     /// What `render` draws into.
     own_frame: Option<Frame>,
 }
@@ -41,12 +41,11 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer that uses the fastest tier of `gpu`.
     pub fn new(gpu: &Gpu) -> Self {
-        let buffers = Buffers::new(gpu, 0, Counts::default());
         Self {
             gpu: gpu.clone(),
             kernels: KernelCache::new(gpu, Tier::best(gpu)),
-            wanted: buffers.capacity,
-            buffers,
+            buffers: Buffers::new(gpu, 0, Counts::default()).into(),
+            room: Room::new(gpu),
             pipelines: Vec::new(),
             timer: None,
             spare_readbacks: Vec::new(),
@@ -79,52 +78,46 @@ impl Renderer {
 
     /// Submits a draw into `frame` without waiting for it. Collect its [`Outcome`] with [`poll`](Self::poll) or
     /// [`wait`](Self::wait): the first few draws of a scene overflow, as the buffers find their size.
+    ///
+    /// A picture too heavy for one submission is drawn in bands, and those two calls submit each in its turn.
     pub fn draw(&mut self, frame: &mut Frame, scene: &GpuScene, camera: &Camera, options: &Options) -> Result<()> {
         let options = &scene.resolve(camera, options)?;
+        frame.draws.iter_mut().for_each(Draw::give_way);
         frame.prepare([camera.width, camera.height], options)?;
         self.grow_buffers(scene)?;
 
-        let (layers, mut submissions) = (layers(options), Vec::new());
+        let (layers, mut pieces) = (layers(options), VecDeque::new());
         for (index, (options, role)) in layers.iter().enumerate() {
             let kept = KEPT_PIPELINES.max(2 * layers.len());
             let pipeline = self.pipeline(scene, Variant::new(camera, options), &role.target(&frame.target), kept)?;
-            for &band in &frame.bands.list {
-                let uniforms = FrameUniforms::new(scene, camera, options, band, self.buffers.capacity);
-                submissions.push(self.submit(&pipeline, &uniforms, band, index + 1 == layers.len()));
-            }
+            let (uniforms, is_shown) = (FrameUniforms::new(scene, camera, options), index + 1 == layers.len());
+            let piece = |&band| Piece { pipeline: Arc::clone(&pipeline), uniforms, band, is_shown };
+            pieces.extend(frame.bands.list.iter().map(piece));
         }
+        let draw = self.start(pieces, &frame.bands);
         self.gpu.check()?;
-        frame.draws.push_back(submissions);
+        frame.draws.push_back(draw);
         Ok(())
     }
 
     /// The outcome of the oldest draw in flight into `frame`, if it has finished. Never blocks.
     pub fn poll(&mut self, frame: &mut Frame) -> Result<Option<Outcome>> {
         self.gpu.poll()?;
-        let finished = frame.draws.front().is_some_and(|draw| draw.iter().all(|band| band.readback.has_arrived()));
-        if finished { self.wait(frame) } else { Ok(None) }
+        self.outcome(frame, false)
     }
 
     /// Waits for the outcome of the oldest draw in flight into `frame`. `None` if there is no such draw.
     pub fn wait(&mut self, frame: &mut Frame) -> Result<Option<Outcome>> {
-        let Some(draw) = frame.draws.pop_front() else { return Ok(None) };
-        let (mut stats, mut overflowed, mut total) = (FrameStats::default(), false, Counts::default());
-        for mut submission in draw {
-            let needed = submission.collect(&self.gpu, &mut stats)?;
-            total = std::array::from_fn(|buffer| total[buffer].saturating_add(needed[buffer]));
-            if exceeds(needed, submission.capacity) {
-                overflowed = true;
-                self.make_room(&mut frame.bands, submission.band, needed)?;
-            }
-            self.spare_readbacks.push(submission.readback);
+        self.outcome(frame, true)
+    }
+
+    fn outcome(&mut self, frame: &mut Frame, may_block: bool) -> Result<Option<Outcome>> {
+        let Some(mut draw) = frame.draws.pop_front() else { return Ok(None) };
+        let outcome = self.advance(&mut draw, &mut frame.bands, may_block)?;
+        if outcome.is_none() {
+            frame.draws.push_front(draw);
         }
-        if overflowed {
-            return Ok(Some(Outcome::Overflowed));
-        }
-        if stats.bands > 1 && !exceeds(total.map(with_headroom), Buffers::limit(&self.gpu)) {
-            frame.bands = Bands::fewest(frame.size());
-        }
-        Ok(Some(Outcome::Complete(stats)))
+        Ok(outcome)
     }
 
     /// Whether the shaders for such a picture are compiled, so that [`draw`](Self::draw) will not block.
@@ -150,8 +143,8 @@ impl Renderer {
     /// once other scenes have taken their place.
     pub fn release_scenes(&mut self) {
         self.pipelines.clear();
-        self.buffers = Buffers::new(&self.gpu, 0, Counts::default());
-        self.wanted = self.buffers.capacity;
+        self.buffers = Buffers::new(&self.gpu, 0, Counts::default()).into();
+        self.room = Room::new(&self.gpu);
     }
 
     /// The GPU memory of the buffers between the stages, in bytes.
@@ -159,36 +152,20 @@ impl Renderer {
         self.buffers.gpu_bytes() + self.pipelines.iter().map(|pipeline| pipeline.table_bytes).sum::<u64>()
     }
 
-    pub(super) fn make_room(&mut self, bands: &mut Bands, band: Band, needed: Counts) -> Result<()> {
-        let limit = Buffers::limit(&self.gpu);
-        if !exceeds(needed, limit) {
-            for ((wanted, needed), limit) in self.wanted.iter_mut().zip(needed).zip(limit) {
-                if needed > *wanted {
-                    *wanted = with_headroom(needed).min(limit);
-                }
-            }
-        } else if !bands.split(band) {
-            return Err(Error::TooLarge(format!(
-                "{} splats fall in the tile at pixel {}, and this GPU can list {}; move closer",
-                needed[VISIBLE],
-                band.origin * TILE,
-                limit[VISIBLE]
-            )));
-        }
-        Ok(())
-    }
-
+    /// Gives the buffers the room that is wanted. Short of memory, it makes them smaller, and pictures take more bands.
     pub(super) fn grow_buffers(&mut self, scene: &GpuScene) -> Result<()> {
-        if scene.len() > self.buffers.scene_capacity() || exceeds(self.wanted, self.buffers.capacity) {
+        // More cannot be visible than there are. A larger scene drawn later grows this again.
+        let scene_capacity = scene.len().max(self.buffers.scene_capacity());
+        self.room.wanted[VISIBLE] = self.room.wanted[VISIBLE].min(scene_capacity as u32);
+        while scene_capacity > self.buffers.scene_capacity() || exceeds(self.room.wanted, self.buffers.capacity) {
+            // The old buffers go first, so that the two need not fit together.
             self.pipelines.clear();
-            // More cannot be visible than there are. A larger scene drawn later grows this again.
-            let scene_capacity = scene.len().max(self.buffers.scene_capacity());
-            self.wanted[VISIBLE] = self.wanted[VISIBLE].min(scene_capacity as u32);
-            let buffers = Buffers::new(&self.gpu, scene_capacity, self.wanted);
-            // Without the memory, keep the old buffers: a lighter view can still be drawn.
-            self.wanted = self.buffers.capacity;
-            self.gpu.check()?;
-            (self.wanted, self.buffers) = (buffers.capacity, buffers);
+            self.buffers = Buffers::new(&self.gpu, 0, Counts::default()).into();
+            let new_buffers = || Buffers::new(&self.gpu, scene_capacity, self.room.wanted);
+            match self.gpu.allocate("a frame's lists of splats", new_buffers) {
+                Err(Error::OutOfMemory(_)) if self.room.cut_down() => {}
+                buffers => self.buffers = buffers?.into(),
+            }
         }
         Ok(())
     }
@@ -199,43 +176,19 @@ impl Renderer {
             return Ok(Arc::clone(pipeline));
         }
         self.pipelines.drain(..self.pipelines.len().saturating_sub(kept - 1));
-        let pipeline =
-            Arc::new(Pipeline::new(&self.gpu, self.kernels.get(variant), &self.buffers, scene, variant, target)?);
-        self.gpu.check()?;
+        let pipeline = self.new_pipeline(scene, variant, target)?;
         self.pipelines.push(Arc::clone(&pipeline));
         Ok(pipeline)
     }
 
-    pub(super) fn submit(
+    pub(super) fn new_pipeline(
         &mut self,
-        pipeline: &Pipeline,
-        uniforms: &FrameUniforms,
-        band: Band,
-        is_shown: bool,
-    ) -> Submission {
-        let (gpu, stages) = (&self.gpu, &pipeline.stages);
-        let mut readback = self.spare_readbacks.pop().unwrap_or_else(|| Readback::new(gpu, Submission::READBACK_BYTES));
-        let (mut encoder, mut timed_stages) = (gpu.encoder(), Vec::new());
-        gpu.queue().write_buffer(&self.buffers.uniforms, 0, bytemuck::bytes_of(uniforms));
-        if let Some(timer) = &self.timer {
-            timer.record(&mut encoder, stages, readback.buffer().slice(Submission::TIMES_OFFSET..));
-            timed_stages.extend(stages.iter().map(|stage| stage.0));
-        } else {
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            stages.iter().for_each(|(_, job)| job.record(&mut pass));
-        }
-        encoder.copy_buffer_to_buffer(&self.buffers.counters, 0, readback.buffer(), 0, Submission::TIMES_OFFSET);
-        readback.request(&encoder);
-        gpu.queue().submit([encoder.finish()]);
-        Submission { band, capacity: self.buffers.capacity, is_shown, timed_stages, readback }
+        scene: &GpuScene,
+        variant: Variant,
+        target: &Target,
+    ) -> Result<Arc<Pipeline>> {
+        let kernels = self.kernels.get(variant);
+        let pipeline = || Pipeline::new(&self.gpu, kernels, &self.buffers, scene, variant, target);
+        self.gpu.allocate("a frame's tables of tiles", pipeline)?.map(Arc::new)
     }
-}
-
-pub(super) fn exceeds(counts: Counts, room: Counts) -> bool {
-    counts.into_iter().zip(room).any(|(count, room)| count > room)
-}
-
-/// Leaves room for the view to change before the next overflow.
-fn with_headroom(count: u32) -> u32 {
-    count.saturating_add(count / 2)
 }

@@ -3,11 +3,12 @@
 use super::bands::{Band, Bands};
 use super::buffers::Counts;
 use super::gpu_scene::GpuScene;
+use super::room::Need;
 use crate::options::Resolved;
 use crate::{Camera, Order, SortKey, View};
 
 #[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 pub(super) struct FrameUniforms {
     camera_from_world: [[f32; 4]; 3],
     eye: [f32; 3],
@@ -39,11 +40,13 @@ pub(super) struct FrameUniforms {
     has_mask: u32,
     has_file_indices: u32,
     hidden_end: u32,
-    padding: [u32; 2],
+    most_repeats: u32,
+    padding: u32,
 }
 
 impl FrameUniforms {
-    pub(super) fn new(scene: &GpuScene, camera: &Camera, options: &Resolved, band: Band, capacity: Counts) -> Self {
+    /// All but what depends on the band.
+    pub(super) fn new(scene: &GpuScene, camera: &Camera, options: &Resolved) -> Self {
         let image_size = [camera.width, camera.height];
         // With the cap below the threshold nothing is a hit, and no alpha's logarithm reaches 1.
         let log2_threshold =
@@ -56,15 +59,12 @@ impl FrameUniforms {
             principal_point: camera.principal_point.as_vec2().into(),
             image_size,
             largest_band: Bands::largest(image_size).into(),
-            band_origin: band.origin.into(),
-            band_size: band.size.into(),
             background: options.background,
             filter_variance: options.filter,
             log2_threshold,
             alpha_cap: options.alpha_cap,
             antialiased: options.antialiased.into(),
             sh_degree: options.sh_degree,
-            capacity,
             queue_size: if let Order::Queue(size) = options.order { size } else { 1 },
             view: match options.view {
                 View::Color => 0,
@@ -94,8 +94,13 @@ impl FrameUniforms {
             has_mask: options.mask.is_some().into(),
             has_file_indices: scene.has_file_indices.into(),
             hidden_end: options.hidden.as_ref().map_or(0, |hidden| hidden.end() as u32),
-            padding: [0; 2],
+            ..bytemuck::Zeroable::zeroed()
         }
+    }
+
+    pub(super) fn within(self, band: Band, allowed: Need) -> Self {
+        let (band_origin, band_size) = (band.origin.into(), band.size.into());
+        Self { band_origin, band_size, capacity: allowed.counts, most_repeats: allowed.repeats, ..self }
     }
 }
 
@@ -104,12 +109,15 @@ impl FrameUniforms {
 pub(super) struct Counters {
     needed: Counts,
     wrapped: Counts,
+    repeats: u32,
+    padding: u32,
 }
 
 impl Counters {
-    /// How much room the band needed in each buffer.
-    pub(super) fn needed(self) -> Counts {
-        std::array::from_fn(|buffer| if self.wrapped[buffer] == 0 { self.needed[buffer] } else { u32::MAX })
+    pub(super) fn need(self) -> Need {
+        let counts =
+            std::array::from_fn(|buffer| if self.wrapped[buffer] == 0 { self.needed[buffer] } else { u32::MAX });
+        Need { counts, repeats: self.repeats }
     }
 }
 
@@ -134,12 +142,12 @@ mod tests {
 
     #[test]
     fn layouts_match_the_shaders() {
-        assert_layout! { "Counters", Counters, needed, wrapped }
+        assert_layout! { "Counters", Counters, needed, wrapped, repeats }
         assert_layout! {
             "Frame", FrameUniforms, camera_from_world, eye, near, focal, principal_point, image_size, largest_band,
             band_origin, band_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
             capacity, queue_size, view, least_depth, sort_by_distance, hardness, radial, tangential, thin_prism,
-            radius_limit, widest_radius, mean_focal, has_mask, has_file_indices, hidden_end
+            radius_limit, widest_radius, mean_focal, has_mask, has_file_indices, hidden_end, most_repeats
         }
     }
 }

@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::bands::TILE;
-use super::gpu_scene::SCALE_OCTAVES;
+use super::packing::SCALE_OCTAVES;
 use crate::gpu::Shader;
 use crate::options::{Primitive, Resolved};
 use crate::parallel::Tier;
@@ -128,6 +128,16 @@ impl Variant {
 
     pub(super) fn draws_picture(self) -> bool {
         !matches!(self.measuring, Measuring::Costs | Measuring::Samples)
+    }
+
+    /// About how many times the global order's work a tile entry takes, when all of its pixels are hits.
+    pub(super) fn effort(self) -> u32 {
+        let per_order = match self.sorting {
+            Sorting::Global => 1,
+            Sorting::Queue { places } => 2 + places / 2,
+            Sorting::Exact => 16,
+        };
+        per_order * if self.geometry.primitive == Primitive::Triangle { 2 } else { 1 }
     }
 
     /// The workgroups that rasterize so many tiles.

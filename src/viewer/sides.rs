@@ -139,7 +139,7 @@ impl Sides {
             match self.renderer.poll(&mut side.frame)? {
                 Some(Outcome::Complete(stats)) => side.stats = side.shot.is_some().then_some(stats),
                 Some(Outcome::Overflowed) => side.shot = None,
-                None => {}
+                Some(Outcome::Superseded) | None => {}
             }
         }
         if let Some(compiled) = self.compiling.take_if(|request| request.is_ready(&mut self.renderer)) {

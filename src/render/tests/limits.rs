@@ -28,7 +28,7 @@ fn an_overflow_keeps_the_last_picture_and_the_next_draws_complete_the_new_one() 
         assert_eq!(frame.in_flight(), 1);
         match renderer.wait(&mut frame).unwrap().unwrap() {
             Outcome::Complete(stats) => break stats,
-            Outcome::Overflowed => overflows += 1,
+            outcome => overflows += u32::from(outcome == Outcome::Overflowed),
         }
         assert_eq!(frame.read(View::Color).unwrap(), last);
     };

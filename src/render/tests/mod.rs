@@ -1,5 +1,7 @@
 //! The GPU against the CPU renderer.
 
+mod faults;
+mod heavy;
 mod inspection;
 mod lenses;
 mod limits;

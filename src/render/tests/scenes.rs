@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glam::{DVec3, Quat, Vec3};
 
-use crate::render::gpu_scene::as_stored;
+use crate::render::packing::as_stored;
 use crate::{Camera, Distortion, Lens, Scene, Splat, Triangle};
 
 pub(super) fn camera(size: [u32; 2]) -> Camera {

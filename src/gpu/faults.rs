@@ -1,0 +1,91 @@
+//! Turns the device's errors, on which wgpu would panic, into the library's.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::Gpu;
+use crate::{Error, Result};
+
+#[derive(Debug, Default)]
+pub(super) struct Faults {
+    /// The first error since the last check.
+    first: Mutex<Option<Error>>,
+    /// Why the device is gone for good.
+    loss: OnceLock<String>,
+}
+
+impl Faults {
+    pub(super) fn of(device: &wgpu::Device) -> Arc<Self> {
+        let faults = Arc::new(Self::default());
+        let (for_errors, for_loss) = (Arc::clone(&faults), Arc::clone(&faults));
+        device.on_uncaptured_error(Arc::new(move |error| {
+            for_errors.first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| match error {
+                wgpu::Error::OutOfMemory { .. } => shortage("this work"),
+                other => failure(other),
+            });
+        }));
+        device.set_device_lost_callback(move |reason, message| {
+            for_loss.loss.get_or_init(|| if message.is_empty() { format!("{reason:?}") } else { message });
+        });
+        faults
+    }
+}
+
+impl Gpu {
+    /// Reports the first error that the device raised since the last call. Its loss is reported every time.
+    pub fn check(&self) -> Result<()> {
+        if let Some(cause) = self.faults.loss.get() {
+            return Err(Error::DeviceLost(cause.clone()));
+        }
+        self.faults.first.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+    }
+
+    /// Blocks until all submitted work is done.
+    pub(crate) fn finish(&self) -> Result<()> {
+        self.maintain(wgpu::PollType::wait_indefinitely())
+    }
+
+    /// Runs the callbacks of finished work, without blocking.
+    pub(crate) fn poll(&self) -> Result<()> {
+        self.maintain(wgpu::PollType::Poll)
+    }
+
+    fn maintain(&self, how: wgpu::PollType) -> Result<()> {
+        // wgpu panics if it is the poll that finds the device lost.
+        match catch_unwind(AssertUnwindSafe(|| self.device.poll(how))) {
+            Ok(polled) => self.check().and(polled.map(drop).map_err(failure)),
+            Err(_) => Err(Error::DeviceLost(self.faults.loss.get_or_init(|| "it stopped answering".into()).clone())),
+        }
+    }
+
+    /// Runs `make`, which creates buffers or textures for `purpose`. A shortage is reported to this caller alone.
+    pub(crate) fn allocate<T>(&self, purpose: &str, make: impl Fn() -> T) -> Result<T> {
+        self.try_to_allocate(purpose, &make).or_else(|error| match error {
+            // What was dropped stays allocated until the work that uses it is done.
+            Error::OutOfMemory(_) => self.finish().and_then(|()| self.try_to_allocate(purpose, &make)),
+            other => Err(other),
+        })
+    }
+
+    fn try_to_allocate<T>(&self, purpose: &str, make: impl Fn() -> T) -> Result<T> {
+        // Using what could not be made is a further error, which must not outlive the first.
+        let misuse = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let made = make();
+        let is_short = pollster::block_on(memory.pop()).is_some();
+        #[cfg(test)]
+        let is_short = is_short || self.memory.is_some_and(|memory| self.allocated_bytes() > memory);
+        let misuse = pollster::block_on(misuse.pop());
+        self.check()?;
+        if is_short { Err(shortage(purpose)) } else { misuse.map_or(Ok(made), |error| Err(failure(error))) }
+    }
+}
+
+fn shortage(purpose: &str) -> Error {
+    Error::OutOfMemory(format!("the GPU has too little free memory for {purpose}"))
+}
+
+pub(super) fn failure(cause: impl ToString) -> Error {
+    let cause = cause.to_string();
+    Error::Gpu(format!("the GPU failed: {}", cause.split_whitespace().collect::<Vec<_>>().join(" ")))
+}

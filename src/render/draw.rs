@@ -1,0 +1,165 @@
+//! A draw on its way through the GPU, a submission for each band of each of its layers.
+//!
+//! A picture that had to be split is paced: each band is submitted when the last has finished. So other work on the
+//! queue, such as a window's, waits for one band at most.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::bands::{Band, Bands};
+use super::buffers::{ENTRIES, VISIBLE};
+use super::pipeline::Pipeline;
+use super::room::{Need, exceeds};
+use super::timer::Timer;
+use super::uniforms::{Counters, FrameUniforms};
+use super::{FrameStats, Outcome, Renderer};
+use crate::Result;
+use crate::gpu::Readback;
+
+const COUNTERS_BYTES: u64 = size_of::<Counters>() as u64;
+
+/// One band of one layer.
+#[derive(Clone, Debug)]
+pub(super) struct Piece {
+    pub(super) pipeline: Arc<Pipeline>,
+    pub(super) uniforms: FrameUniforms,
+    pub(super) band: Band,
+    /// False for the layers that only serve to measure the shown one.
+    pub(super) is_shown: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Submission {
+    piece: Piece,
+    pub(super) allowed: Need,
+    start: Instant,
+    is_timed: bool,
+    /// The counters, then the timestamps.
+    readback: Readback,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Draw {
+    waiting: VecDeque<Piece>,
+    submitted: VecDeque<Submission>,
+    is_paced: bool,
+    /// Why the picture will not be completed.
+    setback: Option<Outcome>,
+    stats: FrameStats,
+    /// The need of the pieces that are done, and the effort of the hardest.
+    total: Need,
+    effort: u32,
+    tiles_done: u64,
+}
+
+impl Draw {
+    /// The share of a paced draw that is done.
+    pub(super) fn progress(&self) -> Option<f32> {
+        let pieces = self.submitted.iter().map(|submission| &submission.piece).chain(&self.waiting);
+        let left: u64 = pieces.map(|piece| u64::from(piece.band.size.element_product())).sum();
+        self.is_paced.then(|| self.tiles_done as f32 / (self.tiles_done + left) as f32)
+    }
+
+    /// Submits nothing more, since that would overwrite a later draw.
+    pub(super) fn give_way(&mut self) {
+        self.is_paced = false;
+        if !self.waiting.is_empty() {
+            self.stop(Outcome::Superseded);
+        }
+    }
+
+    fn stop(&mut self, outcome: Outcome) {
+        self.waiting.clear();
+        self.setback.get_or_insert(outcome);
+    }
+
+    fn count(&mut self, piece: &Piece, need: Need) {
+        self.tiles_done += u64::from(piece.band.size.element_product());
+        self.effort = self.effort.max(piece.pipeline.variant.effort());
+        self.total = self.total.plus(if piece.is_shown { need } else { Need { counts: [0; 3], ..need } });
+        if piece.is_shown {
+            self.stats.visible_splats += u64::from(need.counts[VISIBLE]);
+            self.stats.tile_entries += u64::from(need.counts[ENTRIES]);
+            self.stats.bands += 1;
+        }
+    }
+}
+
+impl Renderer {
+    pub(super) fn start(&mut self, pieces: VecDeque<Piece>, bands: &Bands) -> Draw {
+        let mut draw = Draw { waiting: pieces, is_paced: bands.is_split(), ..Draw::default() };
+        self.feed(&mut draw);
+        draw
+    }
+
+    /// Collects the submissions that have finished, or all of them if `may_block`, and submits those that are due.
+    pub(super) fn advance(&mut self, draw: &mut Draw, bands: &mut Bands, may_block: bool) -> Result<Option<Outcome>> {
+        while let Some(submission) = draw.submitted.pop_front_if(|next| may_block || next.readback.has_arrived()) {
+            let (piece, allowed) = (submission.piece.clone(), submission.allowed);
+            let need = self.collect(submission, &mut draw.stats)?;
+            if need.fits(allowed) {
+                draw.count(&piece, need);
+            } else {
+                let parts =
+                    bands.split(piece.band, self.room.make_for(piece.band, piece.pipeline.variant.effort(), need)?);
+                if draw.is_paced && !exceeds(self.room.wanted, piece.pipeline.buffers.capacity) {
+                    parts.into_iter().rev().for_each(|band| draw.waiting.push_front(Piece { band, ..piece.clone() }));
+                } else {
+                    draw.stop(Outcome::Overflowed);
+                }
+            }
+            self.feed(draw);
+        }
+        if !draw.submitted.is_empty() {
+            return Ok(None);
+        }
+        if draw.setback.is_none() && self.room.is_oversplit(draw.stats.bands, draw.effort, draw.total) {
+            bands.rejoin();
+        }
+        Ok(Some(draw.setback.take().unwrap_or_else(|| Outcome::Complete(std::mem::take(&mut draw.stats)))))
+    }
+
+    fn feed(&mut self, draw: &mut Draw) {
+        while let Some(piece) = draw.waiting.pop_front_if(|_| !draw.is_paced || draw.submitted.is_empty()) {
+            draw.submitted.push_back(self.submit(piece));
+        }
+    }
+
+    pub(super) fn submit(&mut self, piece: Piece) -> Submission {
+        let (gpu, buffers, stages) = (&self.gpu, &piece.pipeline.buffers, piece.pipeline.stages(piece.band));
+        let allowed = self.room.allowance(piece.band, piece.pipeline.variant.effort(), buffers.capacity);
+        gpu.queue().write_buffer(&buffers.uniforms, 0, bytemuck::bytes_of(&piece.uniforms.within(piece.band, allowed)));
+
+        let mut readback =
+            self.spare_readbacks.pop().unwrap_or_else(|| Readback::new(gpu, COUNTERS_BYTES + Timer::BYTES));
+        let mut encoder = gpu.encoder();
+        if let Some(timer) = &self.timer {
+            timer.record(&mut encoder, &stages, readback.buffer().slice(COUNTERS_BYTES..));
+        } else {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            stages.iter().for_each(|(_, job)| job.record(&mut pass));
+        }
+        encoder.copy_buffer_to_buffer(&buffers.counters, 0, readback.buffer(), 0, COUNTERS_BYTES);
+        readback.request(&encoder);
+        let start = Instant::now();
+        gpu.queue().submit([encoder.finish()]);
+        drop(stages);
+        Submission { piece, allowed, start, is_timed: self.timer.is_some(), readback }
+    }
+
+    /// Waits for a submission, adds its stages' times to `stats`, and returns the room that it needed.
+    pub(super) fn collect(&mut self, mut submission: Submission, stats: &mut FrameStats) -> Result<Need> {
+        let words: Vec<u64> = submission.readback.take(&self.gpu)?;
+        let (counters, ticks) = words.split_at(COUNTERS_BYTES as usize / size_of::<u64>());
+        let (need, pipeline) = (bytemuck::cast_slice::<_, Counters>(counters)[0].need(), &submission.piece.pipeline);
+        if need.fits(submission.allowed) && pipeline.variant.draws_picture() {
+            self.room.note_time(pipeline.variant.effort(), need, submission.start.elapsed());
+        }
+        if submission.is_timed {
+            pipeline.stage_names().zip(Timer::durations(&self.gpu, ticks)).for_each(|stage| stats.add_time(stage));
+        }
+        self.spare_readbacks.push(submission.readback);
+        Ok(need)
+    }
+}

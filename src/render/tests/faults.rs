@@ -1,0 +1,81 @@
+//! A GPU that runs out of memory, or is lost. Each test opens its own.
+
+use super::scenes::*;
+use super::*;
+use crate::{Error, Frame};
+
+fn new_gpu() -> Gpu {
+    Gpu::new(&GpuOptions::default()).unwrap()
+}
+
+#[test]
+fn a_scene_that_does_not_fit_loses_sh_degrees_or_is_refused_with_the_sizes() {
+    let (gpu, scene, camera) = (new_gpu(), jumble(50_000, 3), camera([48, 32]));
+    let upload = |spare| GpuScene::upload(&gpu.clone().with_spare_memory(spare), &scene);
+    let refusal = upload(1_000_000).unwrap_err();
+    assert!(matches!(refusal, Error::OutOfMemory(_)));
+    assert!(refusal.to_string().contains("6.48 MiB, or 1.91 MiB at SH degree 0"), "{refusal}");
+
+    let mut renderer = Renderer::new(&gpu);
+    for (spare, degree) in [(3_000_000, 0), (7_000_000, 2), (9_000_000, 3)] {
+        gpu.finish().unwrap();
+        let uploaded = upload(spare).unwrap();
+        let drawn_at = uploaded.warning().map(|warning| warning.contains(&format!("drawn at degree {degree}")));
+        assert_eq!((uploaded.len(), drawn_at), (50_000, (degree < 3).then_some(true)));
+        let expected = reference::render(&scene, &camera, &Options { sh_degree: Some(degree), ..Options::default() });
+        assert_alike(&renderer.render(&uploaded, &camera, &Options::default()).unwrap(), &expected.unwrap(), "lowered");
+        renderer.release_scenes();
+    }
+}
+
+#[test]
+fn short_of_memory_a_frame_takes_more_bands_and_a_larger_picture_is_refused() {
+    let (gpu, scene, camera, options) = (new_gpu(), jumble(60_000, 0), camera([160, 128]), Options::default());
+    let uploaded = GpuScene::upload(&gpu, &scene).unwrap();
+    let gpu = gpu.with_spare_memory(4_000_000);
+    let (mut renderer, mut frame) = (Renderer::new(&gpu), Frame::new(&gpu));
+    assert!(renderer.draw_complete(&mut frame, &uploaded, &camera, &options).unwrap().bands > 1);
+
+    let refusal = renderer.draw(&mut frame, &uploaded, &camera.with_width(1000), &options).unwrap_err();
+    assert!(matches!(refusal, Error::OutOfMemory(_)), "{refusal}");
+    renderer.draw_complete(&mut frame, &uploaded, &camera, &options).unwrap();
+    drop((renderer, uploaded));
+    assert_alike(&frame.read(View::Color).unwrap(), &DEVICES[0].render(&scene, &camera, &options), "short of memory");
+}
+
+#[test]
+fn a_lost_device_is_an_error_of_its_own_wherever_it_is_met() {
+    let (gpu, scene, camera, options) = (new_gpu(), jumble(200, 0), camera([32, 32]), Options::default());
+    let (mut renderer, mut frame) = (Renderer::new(&gpu), Frame::new(&gpu));
+    let uploaded = GpuScene::upload(&gpu, &scene).unwrap();
+    renderer.render(&uploaded, &camera, &options).unwrap();
+    renderer.draw(&mut frame, &uploaded, &camera, &options).unwrap();
+    gpu.device().destroy();
+
+    let outcomes = [
+        renderer.wait(&mut frame).and_then(|_| renderer.render(&uploaded, &camera, &options)).map(drop),
+        renderer.poll(&mut frame).map(drop),
+        renderer.draw(&mut frame, &uploaded, &camera.with_width(64), &in_order(Order::Exact)),
+        renderer.inspect_pixel(&uploaded, &camera, &options, [1, 1]).map(drop),
+        Renderer::new(&gpu).render(&uploaded, &camera, &options).map(drop),
+        GpuScene::upload(&gpu, &scene).map(drop),
+    ];
+    assert!(outcomes.iter().all(|outcome| matches!(outcome, Err(Error::DeviceLost(_)))), "{outcomes:?}");
+}
+
+#[test]
+fn many_scenes_and_sizes_in_turn_leave_memory_flat() {
+    let gpu = new_gpu();
+    let mut renderer = Renderer::new(&gpu);
+    let mut after_a_round = || {
+        for turn in 0..20 {
+            let scene = GpuScene::upload(&gpu, &jumble(100 + 10 * turn, 1)).unwrap();
+            renderer.render(&scene, &camera([16 + turn as u32, 16]), &Options::default()).unwrap();
+        }
+        gpu.finish().unwrap();
+        gpu.allocated_bytes()
+    };
+    let bytes = [(); 4].map(|()| after_a_round());
+    // Alignment moves the total by a few bytes. One leaked scene would add 8800.
+    assert!(bytes[3].abs_diff(bytes[1]) < 1000, "{bytes:?}");
+}

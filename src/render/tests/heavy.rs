@@ -1,0 +1,72 @@
+//! Frames that are too much work for one submission.
+
+use glam::{DVec3, Quat, Vec3};
+
+use super::scenes::*;
+use super::*;
+use crate::{Frame, Outcome, Splat};
+
+/// Faint splats that each cover the whole view.
+fn fog(len: u32) -> Scene {
+    let color = |index: u32| Vec3::new((index % 7) as f32 / 6.0, (index % 3) as f32 / 2.0, 0.5);
+    let position = |index: u32| DVec3::Z * (4.0 + f64::from(index) / f64::from(len));
+    scene_of((0..len).map(|at| Splat::new(position(at), Vec3::new(40.0, 40.0, 0.1), Quat::IDENTITY, 0.005, color(at))))
+}
+
+fn renderer_with_budget(budget: u64) -> Renderer {
+    let mut renderer = Renderer::new(&DEVICES[0].gpu);
+    renderer.room.fix_budget(budget);
+    renderer
+}
+
+#[test]
+fn a_heavy_frame_is_submitted_a_band_at_a_time_and_gives_way_to_the_next() {
+    let (gpu, camera, options, fog) = (&DEVICES[0].gpu, camera([128, 96]), Options::default(), fog(1000));
+    let (mut renderer, mut frame) = (renderer_with_budget(5000), Frame::new(gpu));
+    let scene = GpuScene::upload(gpu, &fog).unwrap();
+    let stats = renderer.draw_complete(&mut frame, &scene, &camera, &options).unwrap();
+    assert!(stats.tile_entries == 48_000 && (10..=24).contains(&stats.bands), "{stats:?}");
+    assert_alike(&frame.read(View::Color).unwrap(), &reference::render(&fog, &camera, &options).unwrap(), "paced");
+
+    renderer.draw(&mut frame, &scene, &camera, &options).unwrap();
+    assert_eq!(frame.progress(), Some(0.0));
+    gpu.finish().unwrap();
+    assert_eq!(renderer.poll(&mut frame).unwrap(), None);
+    assert!(frame.progress().is_some_and(|share| share > 0.0 && share < 0.5));
+
+    let light = Options { near: 4.95, ..Options::default() };
+    renderer.draw(&mut frame, &scene, &camera, &light).unwrap();
+    assert_eq!(renderer.wait(&mut frame).unwrap(), Some(Outcome::Superseded));
+    assert!(matches!(renderer.wait(&mut frame).unwrap(), Some(Outcome::Complete(_))));
+    assert_alike(&frame.read(View::Color).unwrap(), &reference::render(&fog, &camera, &light).unwrap(), "the next");
+    assert_eq!(renderer.draw_complete(&mut frame, &scene, &camera, &light).unwrap().bands, 1);
+}
+
+#[test]
+fn many_passes_of_the_exact_order_split_a_frame_whose_lists_would_not() {
+    let (gpu, camera, options) = (&DEVICES[0].gpu, camera([64, 32]), in_order(Order::Exact));
+    let layer = |splat: &Splat| Splat { position: 4.0 * DVec3::Z, scale: splat.scale.with_z(0.0), ..*splat };
+    let coincident = scene_of(fog(2000).splats().iter().map(layer));
+    let scene = GpuScene::upload(gpu, &coincident).unwrap();
+    // Room for four times the 16,000 entries.
+    let (mut renderer, mut frame) = (renderer_with_budget(16 * 64_000), Frame::new(gpu));
+    for _ in 0..2 {
+        let stats = renderer.draw_complete(&mut frame, &scene, &camera, &options).unwrap();
+        assert!(stats.tile_entries == 16_000 && stats.bands > 2, "{stats:?}");
+    }
+    let expected = reference::render(&coincident, &camera, &options).unwrap();
+    assert_alike(&frame.read(View::Color).unwrap(), &expected, "coincident");
+
+    let ranked = renderer.rank_region(&scene, &camera, &options, [0, 0, 64, 32]).unwrap();
+    let weight: f64 = ranked.iter().map(|splat| splat.contribution).sum();
+    assert!((weight / f64::from(expected.alpha.iter().sum::<f32>()) - 1.0).abs() < 1e-3);
+}
+
+#[test]
+fn views_of_several_layers_are_the_same_in_bands() {
+    let (scene, camera) = (jumble(1500, 0), camera([96, 64]));
+    let options = Options { view: View::OrderError, ..in_order(Order::Queue(4)) };
+    let uploaded = GpuScene::upload(&DEVICES[0].gpu, &scene).unwrap();
+    let in_bands = renderer_with_budget(16_000).render(&uploaded, &camera, &options).unwrap();
+    assert_alike(&in_bands, &DEVICES[0].render(&scene, &camera, &options), "bands");
+}
