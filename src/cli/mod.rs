@@ -35,8 +35,8 @@ pub fn run_command_line() -> ExitCode {
         }
         Err(error) => {
             terminal::tell(&format!("error: {error:#}"));
-            if error.is::<terminal::Misuse>() {
-                terminal::tell("Add --help to list the options.");
+            if let Some(misuse) = error.downcast_ref::<terminal::Misuse>() {
+                terminal::tell(&misuse.advice);
             }
             ExitCode::from(ERROR_STATUS)
         }

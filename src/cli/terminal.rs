@@ -14,8 +14,12 @@ use crate::io::{Progress, is_obeyed, printable};
 
 /// A fault in the command line itself.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(super) struct Misuse(String);
+#[error("{complaint}")]
+pub(super) struct Misuse {
+    complaint: String,
+    /// A second line.
+    pub(super) advice: String,
+}
 
 /// A command's result, for programs and for people.
 pub(super) struct Report {
@@ -118,7 +122,9 @@ pub(super) fn explain_usage(error: &clap::Error) -> Result<()> {
     // That tip would have a misplaced option taken for the scene's name.
     let is_useful = |line: &&str| !line.is_empty() && !line.starts_with("tip: to pass");
     let complaint = complaint.map(str::trim).filter(is_useful).collect::<Vec<_>>().join(" ");
-    bail!(Misuse(complaint.trim_start_matches("error: ").replace(" tip: ", "; ")))
+    let usage = text.lines().find(|line| line.starts_with("Usage:"));
+    let advice = usage.map_or("Add --help to list the options.".into(), |usage| format!("{usage} (or --help)"));
+    bail!(Misuse { complaint: complaint.trim_start_matches("error: ").replace(" tip: ", "; "), advice })
 }
 
 /// Prints one line, whatever names of files are in it.

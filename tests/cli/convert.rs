@@ -68,6 +68,7 @@ fn a_bad_list_level_or_name_is_refused_and_nothing_is_written() {
         ("convert scene.ply -o new.ply --without words.txt", "words.txt: line 2"),
         ("convert scene.ply -o new.ply --without absent.txt", "absent.txt"),
         ("convert scene.ply -o new.ply --level 1", "no level 1"),
+        ("convert scene.ply new.ply", "--output <FILE>"),
         ("convert absent.ply -o new.ply", "absent.ply"),
         ("render scene.ply -o new.png --without far.txt", "index 2 is beyond the scene"),
         ("render scene.ply -o new.png --level 1", "no level 1"),
