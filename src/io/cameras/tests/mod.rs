@@ -89,8 +89,11 @@ fn json_is_told_by_content_and_other_things_are_refused() {
     assert_refused(named("absent"), "absent");
 }
 
+/// Names and contents.
+type Files = Vec<(&'static str, Vec<u8>)>;
+
 /// Each dataset's first file is the one to damage. The flag says whether every truncation can be noticed.
-fn datasets() -> Vec<(bool, Vec<(&'static str, Vec<u8>)>)> {
+fn datasets() -> Vec<(bool, Files)> {
     let text = [("cameras.txt", colmap::CAMERAS.into()), ("images.txt", colmap::IMAGES.into())];
     let json = [("transforms.json", transforms::NERFSTUDIO), ("dataparser_transforms.json", transforms::DATAPARSER)];
     let pairs = [(false, text), (true, colmap::binary()), (true, json.map(|(name, text)| (name, text.into())))];
