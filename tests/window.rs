@@ -19,10 +19,12 @@ const CLEAR_ROWS: Range<u32> = 50..300;
 const RIGHT_OF_PANEL: Range<u32> = 290..SIZE[0];
 
 // Places in the panel.
-const OPEN_BUTTON: [u32; 2] = [210, 36];
+const OPEN_BUTTON: [u32; 2] = [222, 36];
 const QUEUE_FIELD: [u32; 2] = [262, 120];
 const QUEUE_SLIDER: [u32; 2] = [100, 139];
 const ALPHA_SLIDER: [u32; 2] = [100, 182];
+/// In the dialog for saving.
+const VIEW_FILE_CHOICE: [u32; 2] = [518, 189];
 
 /// A folder with `scene.ply`, whose large flat splats cut through each other, and two cameras.
 fn scene_folder() -> TempDir {
@@ -118,7 +120,13 @@ fn flying_sliders_heatmaps_and_the_wipe_show_what_render_draws() {
     });
     desktop.xdotool("keyup s");
     desktop.wait_until_idle(Duration::from_millis(500));
-    step(desktop, keys("bracketright"), RIGHT_OF_PANEL, "--camera 1");
+    // A dataset camera keeps its shape, in the middle of the window.
+    let mut framed = RgbImage::new(SIZE[0], SIZE[1]);
+    image::imageops::replace(&mut framed, &render_at(desktop, [768, 480], "--camera 1"), 16, 0);
+    desktop.xdotool("key bracketright");
+    desktop.wait_until("the window shows camera 1", |desktop| {
+        agree(&desktop.screen(), &framed, &RIGHT_OF_PANEL, CLEAR_ROWS)
+    });
     step(desktop, keys("Home"), RIGHT_OF_PANEL, "");
 
     step(desktop, drag(ALPHA_SLIDER, 280), RIGHT_OF_PANEL, "--alpha-threshold 0.5");
@@ -169,6 +177,33 @@ fn the_window_rests_resizes_and_saves_at_twice_the_display_scale() {
     desktop.wait_until("the picture is saved", |desktop| {
         image::open(desktop.folder().join("splatscope-001.png")).is_ok_and(|saved| saved.into_rgb8() == expected)
     });
+}
+
+#[test]
+fn a_view_file_gives_the_same_pixels_in_the_window_and_in_render() {
+    let options = "--eye 1,-0.5,-3 --lens fisheye --fov 110 --order queue:3 --show overdraw --range 30 --hide 5-60";
+    let desktop = &mut Desktop::open(
+        scene_folder(),
+        &Vec::from_iter(["scene.ply"].into_iter().chain(options.split(' '))),
+        &[],
+        SIZE,
+    );
+    shows(desktop, RIGHT_OF_PANEL, options);
+    drag([500, 200], 530)(desktop);
+    act(desktop, "key ctrl+s");
+    click(desktop, VIEW_FILE_CHOICE);
+    act(desktop, "key Return");
+    desktop.wait_until("the view is saved", |desktop| desktop.folder().join("scene.view.json").exists());
+    assert!(render_at(desktop, SIZE, "--view scene.view.json") != render_at(desktop, SIZE, options));
+    shows(desktop, RIGHT_OF_PANEL, "--view scene.view.json");
+
+    let folder = scene_folder();
+    fs::copy(desktop.folder().join("scene.view.json"), folder.path().join("kept.json")).unwrap();
+    shows(
+        &mut Desktop::open(folder, &["scene.ply", "--view", "kept.json"], &[], SIZE),
+        RIGHT_OF_PANEL,
+        "--view kept.json",
+    );
 }
 
 #[test]

@@ -5,6 +5,10 @@
 struct Look {
     // The first column that shows the second frame.
     split: u32,
+    // The column at which the second frame has its left edge.
+    second_origin: u32,
+    // Whether colours get straight alpha.
+    keeps_alpha: u32,
     // Above zero, the picture is the frames' difference times this.
     gain: f32,
     heatmap_min: f32,
@@ -48,16 +52,22 @@ fn heat(values: texture_2d<f32>, pixel: vec2u) -> vec3f {
     return palette[step_of(textureLoad(values, pixel, 0))].rgb;
 }
 
-fn shade(color: texture_2d<f32>, values: texture_2d<f32>, pixel: vec2u) -> vec3f {
+// The bytes of a pixel, alpha included. A photo has no values, so it shows its colours under any heatmap.
+fn shade(color: texture_2d<f32>, values: texture_2d<f32>, pixel: vec2u) -> vec4f {
+    let has_values = all(textureDimensions(values) == textureDimensions(color));
+    let opacity = select(0.0, look.heatmap_opacity, has_values);
     // An opaque heatmap hides the colours, so they need not be read.
-    if look.heatmap_opacity == 1.0 {
-        return heat(values, pixel);
+    if opacity == 1.0 {
+        return vec4f(heat(values, pixel), 255.0);
     }
-    let bytes = to_rgb8(textureLoad(color, pixel, 0).rgb);
-    if look.heatmap_opacity == 0.0 {
-        return bytes;
+    let texel = textureLoad(color, pixel, 0);
+    if opacity > 0.0 {
+        return vec4f(round(mix(to_rgb8(texel.rgb), heat(values, pixel), opacity)), 255.0);
     }
-    return round(mix(bytes, heat(values, pixel), look.heatmap_opacity));
+    if look.keeps_alpha != 0u {
+        return vec4f(to_rgb8(texel.rgb / max(texel.a, 1e-30)), to_rgb8(texel.aaa).r);
+    }
+    return vec4f(to_rgb8(texel.rgb), 255.0);
 }
 
 @compute @workgroup_size(WORKGROUP_SIDE, WORKGROUP_SIDE)
@@ -66,15 +76,15 @@ fn resolve(@builtin(global_invocation_id) id: vec3u) {
     if any(pixel >= textureDimensions(resolved)) {
         return;
     }
-    var bytes: vec3f;
+    var bytes: vec4f;
     if look.gain > 0.0 {
         let first = to_rgb8(textureLoad(first_color, pixel, 0).rgb);
         let second = to_rgb8(textureLoad(second_color, pixel, 0).rgb);
-        bytes = look.gain * abs(first - second);
+        bytes = vec4f(look.gain * abs(first - second), 255.0);
     } else if pixel.x < look.split {
         bytes = shade(first_color, first_values, pixel);
     } else {
-        bytes = shade(second_color, second_values, pixel);
+        bytes = shade(second_color, second_values, pixel - vec2u(look.second_origin, 0u));
     }
-    textureStore(resolved, pixel, vec4f(bytes / 255.0, 1.0));
+    textureStore(resolved, pixel, bytes / 255.0);
 }

@@ -16,4 +16,4 @@ pub(crate) use self::inspection::{Answered, InspectionTimes};
 pub(crate) use self::photo::Photo;
 pub(crate) use self::primitives::PrimitiveTime;
 pub(crate) use self::sweep::{SweepPoint, sweep};
-pub(crate) use self::timing::{has_timestamps, timed};
+pub(crate) use self::timing::{has_timestamps, median, timed};

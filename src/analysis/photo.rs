@@ -56,18 +56,22 @@ impl Photo {
     /// The photo over the background of `options`, resampled to the camera's size. They must have one shape.
     pub(crate) fn picture(&self, camera: &Camera, options: &Options) -> Result<Picture> {
         self.check_shape(camera)?;
-        let ([width, height], size) = (self.size(), [camera.width, camera.height]);
-        let background = if options.transparent { [0.0; 3] } else { options.background };
-        let mut opaque = RgbImage::from_fn(width, height, |x, y| {
-            let [color @ .., alpha] = self.pixels[(x, y)].0.map(f32::from);
-            let blend = |channel: usize| color[channel] * alpha / 255.0 + background[channel] * (255.0 - alpha);
-            Rgb([0, 1, 2].map(|channel| blend(channel).round() as u8))
-        });
+        let size = [camera.width, camera.height];
+        let mut opaque = self.over(if options.transparent { [0.0; 3] } else { options.background });
         if size != self.size() {
             // Bicubic, as the trainers shrink theirs.
             opaque = imageops::resize(&opaque, camera.width, camera.height, FilterType::CatmullRom);
         }
         Ok(Picture::from_rgb8(size, &opaque))
+    }
+
+    /// The photo at its own size, over this colour.
+    pub(crate) fn over(&self, background: [f32; 3]) -> RgbImage {
+        RgbImage::from_fn(self.pixels.width(), self.pixels.height(), |x, y| {
+            let [color @ .., alpha] = self.pixels[(x, y)].0.map(f32::from);
+            let blend = |channel: usize| color[channel] * alpha / 255.0 + background[channel] * (255.0 - alpha);
+            Rgb([0, 1, 2].map(|channel| blend(channel).round() as u8))
+        })
     }
 
     /// The shapes may differ by less than a pixel of the smaller one, which rounding explains.

@@ -79,14 +79,13 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
 
 #[cfg(feature = "viewer")]
 fn open_viewer(Job { scene, loading, viewpoint, options, range, gpu }: Job) -> Result<()> {
-    anyhow::ensure!(loading.level.is_none(), "the window takes no --level; convert that level to a file first");
     let cameras = viewpoint.read_cameras(&scene)?;
     let window_size = viewpoint.chosen_size();
     let first_view = Box::new(move |loaded: &mut crate::io::Loaded| {
         viewpoint.apply(cameras, loaded);
         viewpoint.camera(loaded)
     });
-    crate::viewer::run(crate::viewer::Launch { scene, options, range, gpu, window_size, first_view })
+    crate::viewer::run(crate::viewer::Launch { scene, loading, options, range, gpu, window_size, first_view })
 }
 
 #[cfg(not(feature = "viewer"))]

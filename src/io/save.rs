@@ -28,6 +28,11 @@ pub(crate) fn save_png_with_alpha(path: &Path, [width, height]: [u32; 2], rgba8:
     save(path, |out| Ok(PngEncoder::new(out).write_image(rgba8, width, height, ExtendedColorType::Rgba8)?))
 }
 
+#[cfg(feature = "viewer")]
+pub(crate) fn save_text(path: &Path, text: &str) -> Result<()> {
+    save(path, |out| Ok(out.write_all(text.as_bytes())?))
+}
+
 /// Saves a picture's raw values for NumPy, as H×W or H×W×C: counts as i32, file indices as i64, and all else as f32.
 /// `with_alpha` gives colours a fourth channel.
 pub(crate) fn save_npy(path: &Path, picture: &Picture, with_alpha: bool) -> Result<()> {

@@ -42,16 +42,22 @@ impl TileMask {
         &self.tiles
     }
 
-    /// The mask for a picture of another size. Each tile takes the flag that lies under its middle.
+    /// The mask for a picture of another size: scaled by the height and centred as a camera is, unless it `stretches`.
+    /// Each tile takes the flag that lies under its middle, and is skipped if none does.
     #[cfg(any(feature = "viewer", test))]
-    pub(crate) fn stretched(&self, size: [u32; 2]) -> Self {
+    pub(crate) fn resized(&self, size: [u32; 2], stretches: bool) -> Self {
         let middles = |axis: usize| {
+            let scaled_by = if stretches { axis } else { 1 };
+            let (own, scale) =
+                (f64::from(self.size[axis]), f64::from(self.size[scaled_by]) / f64::from(size[scaled_by]));
             (0..size[axis]).step_by(Self::TILE as usize).map(move |start| {
-                let middle = start.midpoint(size[axis].min(start + Self::TILE));
-                (u64::from(middle) * u64::from(self.size[axis]) / u64::from(size[axis])) as u32
+                let middle = f64::from(start).midpoint(size[axis].min(start + Self::TILE).into());
+                let at = 0.5 * own + scale * (middle - 0.5 * f64::from(size[axis]));
+                (0.0..own).contains(&at).then_some(at as u32)
             })
         };
-        Self { size, tiles: middles(1).flat_map(|y| middles(0).map(move |x| self.draws([x, y]))).collect() }
+        let draws = |x: Option<u32>, y| x.zip(y).is_some_and(|pixel| self.draws(pixel.into()));
+        Self { size, tiles: middles(1).flat_map(|y| middles(0).map(move |x| draws(x, y))).collect() }
     }
 
     /// Whether the tile that holds this pixel is drawn.
@@ -71,8 +77,9 @@ mod tests {
         (wanted[15 * 33 + 16], wanted[16 * 33 + 32]) = (true, true);
         let mask = TileMask::from_pixels([33, 17], &wanted).unwrap();
         assert_eq!(mask.tiles(), [false, true, false, false, false, true]);
-        assert_eq!(mask.stretched([33, 17]), mask);
-        assert_eq!(mask.stretched([66, 16]).tiles(), [false, false, true, true, false]);
+        assert_eq!(mask.resized([33, 17], false), mask);
+        assert_eq!(mask.resized([66, 16], true).tiles(), [false, false, true, true, false]);
+        assert_eq!(mask.resized([97, 17], false).tiles()[..7], [false, false, false, true, false, false, false]);
         assert!(mask.draws([31, 0]) && !mask.draws([31, 16]));
         assert!(TileMask::from_pixels([33, 16], &wanted).is_err() && TileMask::from_pixels([0, 0], &[]).is_err());
     }

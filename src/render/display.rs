@@ -57,7 +57,12 @@ impl Display {
         }
 
         let probe = cursor.filter(|_| has_values).map(|cursor| {
-            let side = usize::from(is_comparison && matches!(look.mix, Mix::Split(share) if cursor.x >= share));
+            let (is_second, cursor) = match look.mix {
+                Mix::Split(share) => (is_comparison && cursor.x >= share, cursor),
+                Mix::Difference(_) => (false, cursor),
+                Mix::Beside => (cursor.x >= 0.5, cursor.with_x((2.0 * cursor.x).fract())),
+            };
+            let side = usize::from(is_second);
             (view, side, (cursor * UVec2::from(frames[0].size()).as_vec2()).as_uvec2().into())
         });
         let wanted = Questions { difference: is_comparison, fit: (has_values && fit).then_some(view), probe };

@@ -80,8 +80,13 @@ impl Frame {
 
     /// Makes the textures and the flags that a draw needs.
     pub(super) fn prepare(&mut self, size: [u32; 2], options: &Resolved) -> Result<()> {
+        self.resize(size, options.view)?;
+        self.write_flags(options)
+    }
+
+    pub(super) fn resize(&mut self, size: [u32; 2], view: View) -> Result<()> {
         check_size(&self.gpu, size)?;
-        let (mut target, view) = (self.target.clone(), options.view);
+        let mut target = self.target.clone();
         let (needs_exact, needs_values) = (matches!(view, View::OrderError | View::QueueNeeded), view != View::Color);
         let new_texture = || self.gpu.allocate("a picture of this size", || new_texture(&self.gpu, size));
         if size != target.size {
@@ -95,7 +100,7 @@ impl Frame {
             self.bands = Bands::fewest(size);
         }
         self.target = target;
-        self.write_flags(options)
+        Ok(())
     }
 
     fn write_flags(&mut self, options: &Resolved) -> Result<()> {

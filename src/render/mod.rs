@@ -26,6 +26,8 @@ mod room;
 #[cfg(test)]
 mod tests;
 mod timer;
+#[cfg(feature = "viewer")]
+mod transfer;
 mod uniforms;
 mod variant;
 
@@ -36,7 +38,7 @@ pub use self::outcome::{FrameStats, Outcome};
 pub use self::rank::SplatCost;
 pub use self::renderer::Renderer;
 #[cfg(feature = "viewer")]
-pub(crate) use self::{blit::Blit, resolve::Download};
+pub(crate) use self::{blit::Blit, resolve::Resolve, transfer::Download};
 pub(crate) use self::{
     display::Display,
     resolve::{Look, Mix},

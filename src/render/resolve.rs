@@ -3,8 +3,8 @@
 use wgpu::BindingResource::TextureView;
 
 use super::Frame;
-use crate::gpu::{Gpu, Kernel, Readback, Shader};
-use crate::{Heatmap, Result, View};
+use crate::gpu::{Gpu, Kernel, Shader};
+use crate::{Heatmap, View};
 
 const WORKGROUP_SIDE: u32 = 16;
 
@@ -15,6 +15,8 @@ pub(crate) enum Mix {
     Split(f32),
     /// The difference of their colours, times this.
     Difference(f32),
+    /// Both whole, in a picture twice as wide.
+    Beside,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +30,8 @@ pub(crate) struct Look {
 #[repr(C)]
 struct LookUniform {
     split: u32,
+    second_origin: u32,
+    keeps_alpha: u32,
     gain: f32,
     heatmap_min: f32,
     heatmap_max: f32,
@@ -35,6 +39,7 @@ struct LookUniform {
     channels: u32,
     is_depth: u32,
     is_index: u32,
+    padding: [u32; 2],
 }
 
 /// Each colour's R, G and B from 0 to 255, and the least value that takes it.
@@ -46,6 +51,7 @@ pub(crate) struct Resolve {
     look: wgpu::Buffer,
     palette: wgpu::Buffer,
     picture: Option<wgpu::TextureView>,
+    keeps_alpha: bool,
     /// The look and the width that the buffers were written for. In flight, they stay the same.
     written: Option<(Look, u32)>,
 }
@@ -59,8 +65,14 @@ impl Resolve {
             look: gpu.uniform("look", &LookUniform::default()),
             palette: gpu.storage("palette", size_of::<Palette>() as u64),
             picture: None,
+            keeps_alpha: false,
             written: None,
         }
+    }
+
+    /// Makes colours with straight alpha, of frames that were drawn on a transparent background.
+    pub(crate) fn keeping_alpha(self, keeps_alpha: bool) -> Self {
+        Self { keeps_alpha, written: None, ..self }
     }
 
     /// The latest picture. It outlasts the frames' contents, so it can be shown while they are redrawn.
@@ -73,11 +85,17 @@ impl Resolve {
     }
 
     /// Records the work that makes the picture of two frames of one size, or of one frame given twice.
-    pub(crate) fn record(&mut self, encoder: &mut wgpu::CommandEncoder, [first, second]: [&Frame; 2], look: Look) {
-        let size = first.size();
-        if self.written.replace((look, size[0])) != Some((look, size[0])) {
-            self.write(look, size[0]);
+    pub(crate) fn record(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        [first, second]: [&Frame; 2],
+        look: Look,
+    ) -> &wgpu::TextureView {
+        let [width, height] = first.size();
+        if self.written.replace((look, width)) != Some((look, width)) {
+            self.write(look, width);
         }
+        let size = [if look.mix == Mix::Beside { 2 * width } else { width }, height];
         self.picture.take_if(|picture| size_of_view(picture) != size);
         let picture = self.picture.get_or_insert_with(|| create_picture(&self.gpu, size));
         let bindings = [
@@ -91,6 +109,15 @@ impl Resolve {
         ];
         let job = self.kernel.job(&bindings, size.map(|side| side.div_ceil(WORKGROUP_SIDE)));
         job.record(&mut encoder.begin_compute_pass(&Default::default()));
+        picture
+    }
+
+    /// Submits that work by itself, and returns the picture.
+    pub(crate) fn run(&mut self, frames: [&Frame; 2], look: Look) -> wgpu::TextureView {
+        let mut encoder = self.gpu.encoder();
+        let picture = self.record(&mut encoder, frames, look).clone();
+        self.gpu.queue().submit([encoder.finish()]);
+        picture
     }
 
     fn write(&self, look: Look, width: u32) {
@@ -107,43 +134,13 @@ impl Resolve {
         match look.mix {
             Mix::Split(share) => uniform.split = (share * width as f32).round() as u32,
             Mix::Difference(gain) => uniform.gain = gain,
+            Mix::Beside => (uniform.split, uniform.second_origin) = (width, width),
         }
+        uniform.keeps_alpha = self.keeps_alpha.into();
         self.gpu.queue().write_buffer(&self.look, 0, bytemuck::bytes_of(&uniform));
         if let Some((heatmap, _)) = look.heatmap {
             self.gpu.queue().write_buffer(&self.palette, 0, bytemuck::bytes_of(&palette(heatmap)));
         }
-    }
-
-    /// Starts copying the latest picture to the host.
-    pub(crate) fn download(&self) -> Option<Download> {
-        let picture = self.picture()?;
-        let size @ [width, height] = size_of_view(picture);
-        let row_bytes = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let mut readback = Readback::new(&self.gpu, u64::from(row_bytes) * u64::from(height));
-        let mut encoder = self.gpu.encoder();
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
-        let destination = wgpu::TexelCopyBufferInfo { buffer: readback.buffer(), layout };
-        encoder.copy_texture_to_buffer(picture.texture().as_image_copy(), destination, picture.texture().size());
-        readback.request(&encoder);
-        self.gpu.queue().submit([encoder.finish()]);
-        Some(Download { gpu: self.gpu.clone(), readback, size })
-    }
-}
-
-/// A picture on its way to the host.
-pub(crate) struct Download {
-    gpu: Gpu,
-    readback: Readback,
-    pub size: [u32; 2],
-}
-
-impl Download {
-    /// Waits for the picture's R, G, B bytes.
-    pub(crate) fn into_rgb8(mut self) -> Result<Vec<u8>> {
-        let [width, height] = self.size.map(|side| side as usize);
-        let texels: Vec<[u8; 4]> = self.readback.take(&self.gpu)?;
-        let rows = texels.chunks_exact(texels.len() / height);
-        Ok(rows.flat_map(|row| &row[..width]).flat_map(|&[red, green, blue, _]| [red, green, blue]).collect())
     }
 }
 
@@ -172,7 +169,7 @@ fn create_picture(gpu: &Gpu, [width, height]: [u32; 2]) -> wgpu::TextureView {
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format: wgpu::TextureFormat::Rgba8Unorm,
-        usage: Usage::STORAGE_BINDING | Usage::TEXTURE_BINDING | Usage::COPY_SRC,
+        usage: Usage::STORAGE_BINDING | Usage::TEXTURE_BINDING | Usage::RENDER_ATTACHMENT | Usage::COPY_SRC,
         view_formats: &[],
     });
     texture.create_view(&Default::default())

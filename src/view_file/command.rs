@@ -14,7 +14,7 @@ const LONGEST_LINE: usize = if cfg!(windows) { 8191 } else { 131_071 };
 impl ViewFile {
     /// The `splatscope render` line that draws this view of a scene, from any folder, quoted for this system's shell.
     /// `level` is that of a streamed scene. It fails if more splats are hidden than a line can list.
-    #[cfg_attr(not(test), allow(dead_code))]
+    #[cfg_attr(not(any(test, feature = "viewer")), expect(dead_code, reason = "only the window has a view to give"))]
     pub(crate) fn command(&self, scene: &Path, level: Option<u32>) -> Result<String> {
         self.validate()?;
         let mut words = vec!["splatscope".into(), "render".into(), scene_word(scene)?];

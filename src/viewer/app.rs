@@ -1,66 +1,57 @@
-//! Joins the interface, the canvas, the screen and the background tasks.
+//! Joins the window and its screen to the interface and the engine.
 
-use std::path::PathBuf;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use egui::ViewportId;
+use glam::UVec2;
 use winit::event::WindowEvent;
 use winit::event_loop::EventLoopProxy;
 use winit::window::{Fullscreen, Window};
 
-use super::canvas::Canvas;
+use super::Launch;
+use super::commands::{Command, Input, Purpose};
+use super::engine::Engine;
 use super::screen::{Presented, Screen};
-use super::settings::{Settings, suited};
-use super::state::{Command, Loading, Severity, State};
-use super::tasks::{Finished, Opened, Tasks};
 use super::ui::{self, Interface};
-use super::{FirstView, Launch};
-use crate::{Camera, Heatmap, Result, View};
 
 /// How long to leave a surface that would not take a picture.
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
 pub(super) struct App {
-    state: State,
+    engine: Engine,
     interface: Interface,
-    canvas: Canvas,
     screen: Screen,
-    tasks: Tasks,
     egui: egui_winit::State,
     window: Arc<Window>,
+    /// The scene's name in the window's title.
+    titled: Option<String>,
+    dialog: Option<JoinHandle<()>>,
     /// When the interface next has to run. `None` while the window is idle.
     due: Option<Instant>,
     updated_at: Instant,
 }
 
 impl App {
-    pub(super) fn new(window: Arc<Window>, launch: Launch, proxy: EventLoopProxy<Finished>) -> anyhow::Result<Self> {
+    pub(super) fn new(window: Arc<Window>, launch: Launch, proxy: EventLoopProxy<()>) -> anyhow::Result<Self> {
         let screen = Screen::new(Arc::clone(&window), &launch.gpu)?;
-        let gpu = screen.gpu();
         let context = egui::Context::default();
         ui::install_theme(&context);
         let (scale, largest) = (window.scale_factor() as f32, screen.largest_side() as usize);
-        let view = launch.options.view;
-        let range_end = launch.range.as_ref().map(|range| *range.end());
-        let heatmap = launch.range.filter(|_| view != View::Color).map(|range| Heatmap::new(view, range));
-        let mut app = Self {
-            state: State::new(Settings::new(launch.options, range_end), gpu.name()),
+        window.set_visible(true);
+        Ok(Self {
+            // Sending fails only once the window has closed.
+            engine: Engine::new(screen.gpu(), launch, Arc::new(move || _ = proxy.send_event(()))),
             interface: Interface::default(),
-            canvas: Canvas::new(gpu, heatmap),
-            tasks: Tasks::new(gpu.clone(), proxy),
             egui: egui_winit::State::new(context, ViewportId::ROOT, &window, Some(scale), None, Some(largest)),
             screen,
             window,
+            titled: None,
+            dialog: None,
             due: Some(Instant::now()),
             updated_at: Instant::now(),
-        };
-        if let Some(warning) = app.screen.gpu().warning() {
-            app.state.say(Severity::Warning, warning);
-        }
-        app.open(launch.scene, launch.first_view);
-        app.window.set_visible(true);
-        Ok(app)
+        })
     }
 
     pub(super) fn due(&self) -> Option<Instant> {
@@ -72,11 +63,15 @@ impl App {
     }
 
     pub(super) fn is_drawing(&self) -> bool {
-        self.canvas.is_drawing()
+        self.engine.graphics.canvas.is_drawing()
     }
 
     pub(super) fn is_awaiting_gpu(&self) -> bool {
-        self.canvas.is_awaiting_gpu()
+        self.engine.graphics.canvas.is_awaiting_gpu()
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        self.engine.is_closed()
     }
 
     pub(super) fn request_redraw(&self) {
@@ -87,17 +82,34 @@ impl App {
         self.due = [self.due, Instant::now().checked_add(delay)].into_iter().flatten().min();
     }
 
+    pub(super) fn wake(&mut self) {
+        self.update_after(Duration::ZERO);
+    }
+
+    /// Closes the window, or has it ask first.
+    pub(super) fn ask_to_close(&mut self) {
+        self.engine.carry_out(Command::Close);
+        if !self.is_closed() {
+            self.window.set_minimized(false);
+        }
+        self.wake();
+    }
+
     pub(super) fn handle_event(&mut self, event: &WindowEvent) {
         if self.egui.on_window_event(&self.window, event).repaint {
-            self.update_after(Duration::ZERO);
+            self.wake();
         }
     }
 
-    /// Takes in whatever the GPU has finished.
+    /// Takes in whatever the GPU and the other threads have finished.
     pub(super) fn poll(&mut self) {
-        let news = self.canvas.poll(&mut self.state.figures);
-        if self.report(news) != Some(false) {
-            self.update_after(Duration::ZERO);
+        if self.engine.poll() {
+            self.wake();
+        }
+        let name = self.engine.state.scene.as_ref().map(|open| &open.name);
+        if let Some(name) = name.filter(|_| name != self.titled.as_ref()) {
+            self.window.set_title(&format!("{name} — splatscope"));
+            self.titled = Some(name.clone());
         }
     }
 
@@ -106,15 +118,22 @@ impl App {
         (self.due, self.updated_at) = (None, Instant::now());
         let context = self.egui.egui_ctx().clone();
         let input = self.egui.take_egui_input(&self.window);
-        let output = context.run_ui(input, |ui| self.interface.show(ui, &mut self.state));
+        let output = context.run_ui(input, |ui| self.interface.show(ui, &mut self.engine.state));
         self.egui.handle_platform_output(&self.window, output.platform_output);
-        self.screen.set_interface(output.shapes, output.textures_delta, output.pixels_per_point);
+        self.screen.painter.keep(output.shapes, output.textures_delta, output.pixels_per_point);
         if let Some(viewport) = output.viewport_output.get(&ViewportId::ROOT) {
             self.update_after(viewport.repaint_delay);
         }
-        for command in std::mem::take(&mut self.state.commands) {
-            self.carry_out(command);
-            self.update_after(Duration::ZERO);
+        for command in std::mem::take(&mut self.engine.state.commands) {
+            match command {
+                Command::Browse(purpose) => self.browse(purpose),
+                Command::ToggleFullscreen => {
+                    let is_windowed = self.window.fullscreen().is_none();
+                    self.window.set_fullscreen(is_windowed.then_some(Fullscreen::Borderless(None)));
+                }
+                command => self.engine.carry_out(command),
+            }
+            self.wake();
         }
     }
 
@@ -129,109 +148,49 @@ impl App {
             return;
         };
         self.update();
-        self.canvas.resolve(&self.state);
-        let presented = self.screen.present(self.egui.egui_ctx(), size, self.canvas.picture());
-        match self.report(presented) {
-            Some(Presented::Hidden) => return self.due = None,
-            Some(Presented::NotYet) | None => return self.update_after(RETRY_INTERVAL),
+        self.engine.graphics.canvas.resolve(&self.engine.state);
+        let picture = self.engine.graphics.canvas.picture().zip(self.engine.state.layout()).map(|(picture, layout)| {
+            (picture, layout.place_of(UVec2::new(picture.texture().width(), picture.texture().height()), size.into()))
+        });
+        let presented = self.screen.present(self.egui.egui_ctx(), size, picture);
+        match self.engine.state.report(presented) {
+            Some(Presented::Hidden) => self.due = None,
+            Some(Presented::NotYet) | None => self.update_after(RETRY_INTERVAL),
+            Some(Presented::Shown) if self.engine.advance() => self.wake(),
             Some(Presented::Shown) => {}
         }
-        let drawn = self.canvas.draw(self.camera().as_ref(), self.state.settings.sides());
-        if self.report(drawn).is_none() {
-            self.update_after(Duration::ZERO);
+    }
+
+    /// Shows the system's file dialog, unless it is already up.
+    fn browse(&mut self, purpose: Purpose) {
+        if self.dialog.as_ref().is_some_and(|dialog| !dialog.is_finished()) {
+            return;
         }
-    }
-
-    /// The camera of the picture that fills the window at the render scale.
-    fn camera(&self) -> Option<Camera> {
-        let size = self.screen.size()?.map(|side| side as f32);
-        let scale = self.state.settings.render_scale.min(self.screen.largest_side() as f32 / size[0].max(size[1]));
-        let size = size.map(|side| ((side * scale).round() as u32).max(1));
-        Some(self.state.scene.as_ref()?.navigation.camera().with_size(size))
-    }
-
-    /// Shows an error as a message.
-    fn report<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.state.say(Severity::Error, error)).ok()
-    }
-
-    fn carry_out(&mut self, command: Command) {
-        match command {
-            Command::Open(path) => {
-                let size = self.screen.size().unwrap_or([1, 1]);
-                self.open(path, Box::new(move |loaded| loaded.first_view(size)));
+        let (kind, extensions) = purpose.filter();
+        // Some desktops match by letter case.
+        let extensions: Vec<_> = extensions.iter().flat_map(|&it| [it.to_owned(), it.to_uppercase()]).collect();
+        let dialog = rfd::AsyncFileDialog::new().set_title(purpose.title()).set_parent(&self.window);
+        let dialog = dialog.add_filter(kind, &extensions).add_filter("All files", &["*"]);
+        let then = move |engine: &mut Engine, chosen: Option<rfd::FileHandle>| match (chosen, purpose) {
+            // The prompt takes a name to save under, since the dialog may not have asked before replacing a file.
+            (Some(file), Purpose::Save(_)) => {
+                engine.state.prompt.iter_mut().for_each(|prompt| prompt.path = file.path().display().to_string());
             }
-            Command::Browse => self.tasks.browse(&self.window),
-            Command::CancelLoad => self.state.loading = None,
-            Command::PickPivot(place) => {
-                if let (Some(camera), Some(open)) = (self.camera(), &self.state.scene) {
-                    let options = suited(&self.state.settings.options, &camera);
-                    self.tasks.pick(Arc::clone(&open.splats), camera, options, place);
-                }
+            (Some(file), Purpose::Open(input)) => {
+                engine.state.prompt = None;
+                engine.carry_out(Command::Open(input, file.into()));
             }
-            Command::FitHeatmap => self.canvas.fit_heatmap(),
-            Command::SetHeatmap(heatmap) => {
-                if let Some(range) = &mut self.state.figures.heatmap {
-                    *range = heatmap;
-                    self.canvas.keep_heatmap();
-                }
-            }
-            Command::Screenshot => match self.canvas.download() {
-                Some(download) => self.tasks.save(download),
-                None => self.state.say(Severity::Note, "There is no picture to save yet."),
-            },
-            Command::ToggleFullscreen => {
-                self.window.set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
-            }
-        }
-    }
-
-    fn open(&mut self, path: PathBuf, first_view: FirstView) {
-        let progress = self.tasks.load(path.clone(), first_view);
-        self.state.loading = Some(Loading { path, progress });
-    }
-
-    pub(super) fn handle_finished(&mut self, finished: Finished) {
-        self.update_after(Duration::ZERO);
-        match finished {
-            Finished::Load(progress, opened) => {
-                // A load that was cancelled or overtaken is no longer anyone's concern.
-                if self.state.loading.take_if(|loading| Arc::ptr_eq(&loading.progress, &progress)).is_some() {
-                    self.finish_load(opened);
-                }
-            }
-            Finished::Dialog(Some(path)) => self.carry_out(Command::Open(path)),
             // The same whether the user cancelled or the desktop has no dialog, so the path field is offered.
-            Finished::Dialog(None) => self.interface.ask_for_path(),
-            Finished::Pick(scene, point) => match (&mut self.state.scene, point) {
-                (Some(open), Some(point)) if Arc::ptr_eq(&open.splats, &scene) => {
-                    open.navigation.set_pivot(point);
-                    self.interface.flash_pivot();
-                }
-                _ => self.state.say(Severity::Note, "There is no surface there to orbit around."),
-            },
-            Finished::Save(saved) => {
-                if let Some(path) = self.report(saved) {
-                    self.state.say(Severity::Note, format!("Saved {}", path.display()));
-                }
-            }
-        }
-    }
-
-    fn finish_load(&mut self, opened: Result<Box<Opened>>) {
-        if let (Err(error), None) = (&opened, &self.state.scene) {
-            use std::io::Write;
-            // Whoever started the program may be watching the terminal. If it is gone, the window still tells.
-            writeln!(std::io::stderr(), "error: {error}").ok();
-        }
-        let Some(opened) = self.report(opened) else { return };
-        let Opened { scene, on_gpu, warnings } = *opened;
-        self.window.set_title(&format!("{} — splatscope", scene.name));
-        self.canvas.set_scene(on_gpu, &mut self.state.figures);
-        self.state.scene = Some(scene);
-        self.state.messages.clear();
-        for warning in self.screen.gpu().warning().into_iter().chain(warnings) {
-            self.state.say(Severity::Warning, warning);
-        }
+            (None, Purpose::Open(Input::Scene)) => engine.state.wants_path = true,
+            (None, _) => {}
+        };
+        let errands = self.engine.errands();
+        self.dialog = Some(if let Purpose::Save(_) = purpose {
+            let choice = dialog.save_file();
+            errands.spawn(|| pollster::block_on(choice), then)
+        } else {
+            let choice = dialog.pick_file();
+            errands.spawn(|| pollster::block_on(choice), then)
+        });
     }
 }

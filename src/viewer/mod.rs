@@ -1,16 +1,23 @@
 //! The window: the only user of winit, egui and rfd.
 //!
-//! `window` runs the event loop and decides when to draw. `app` joins the other parts: `ui` edits the `state`,
-//! `canvas` draws what that asks for, `screen` presents it, and `tasks` keeps slow work on other threads.
+//! `window` runs the event loop and decides when to draw. `app` joins the window to the other parts: `ui` edits the
+//! `state` and leaves `commands`, `engine` carries those out, `graphics` draws what the state describes and answers
+//! its `studies`, and `screen` presents the picture. Only `graphics` and `screen` keep anything on the GPU.
 
 mod app;
-mod canvas;
+mod commands;
+mod engine;
+mod graphics;
+mod hiding;
+mod layout;
 mod navigation;
+mod open_scene;
+mod painter;
 mod screen;
 mod settings;
-mod sides;
+mod source;
 mod state;
-mod tasks;
+mod studies;
 #[cfg(test)]
 mod tests;
 mod ui;
@@ -18,18 +25,23 @@ mod window;
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 
-use crate::io::{self, Loaded};
+use crate::io::{self, LoadOptions, Loaded};
 use crate::{Camera, GpuOptions, Options, Result};
 
 /// Chooses the first view of a scene, whose cameras it may replace. It runs on the loading thread.
 pub(crate) type FirstView = Box<dyn FnOnce(&mut Loaded) -> Result<Camera> + Send>;
 
+/// Tells the window's thread that there is something to take in.
+type Wake = Arc<dyn Fn() + Send + Sync>;
+
 /// What the command line asks of the window.
 pub(crate) struct Launch {
     pub scene: PathBuf,
+    pub loading: LoadOptions,
     pub options: Options,
     /// The range of the heatmap of `options`, or without one of a difference.
     pub range: Option<RangeInclusive<f32>>,

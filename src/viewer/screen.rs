@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::Context;
-use egui::TexturesDelta;
-use egui::epaint::ClippedShape;
+use glam::UVec2;
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::window::Window;
 
+use super::painter::Painter;
 use crate::render::Blit;
 use crate::{Error, Gpu, GpuOptions, Result};
 
@@ -29,10 +29,7 @@ pub(super) struct Screen {
     /// The size that the surface is known to be good for.
     configured: Option<[u32; 2]>,
     blit: Blit,
-    painter: egui_wgpu::Renderer,
-    shapes: Vec<ClippedShape>,
-    textures: TexturesDelta,
-    pixels_per_point: f32,
+    pub painter: Painter,
 }
 
 impl Screen {
@@ -44,7 +41,6 @@ impl Screen {
         let format = (surface.get_capabilities(gpu.adapter()).formats.into_iter())
             .find(|format| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm))
             .with_context(|| format!("{} offers no 8-bit format for the window; try another adapter", gpu.name()))?;
-        let painter_options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         Ok(Self {
             window,
             instance,
@@ -52,11 +48,8 @@ impl Screen {
             format,
             configured: None,
             blit: Blit::new(&gpu, format),
-            painter: egui_wgpu::Renderer::new(gpu.device(), format, painter_options),
+            painter: Painter::new(&gpu, format),
             gpu,
-            shapes: Vec::new(),
-            textures: TexturesDelta::default(),
-            pixels_per_point: 1.0,
         })
     }
 
@@ -74,17 +67,12 @@ impl Screen {
         (!size.contains(&0)).then(|| size.map(|side| side.min(self.largest_side())))
     }
 
-    /// Keeps what the interface drew for the next [`Screen::present`].
-    pub(super) fn set_interface(&mut self, shapes: Vec<ClippedShape>, textures: TexturesDelta, pixels_per_point: f32) {
-        (self.shapes, self.pixels_per_point) = (shapes, pixels_per_point);
-        self.textures.append(textures);
-    }
-
+    /// `picture` comes with its origin and its size on the screen.
     pub(super) fn present(
         &mut self,
         context: &egui::Context,
         size: [u32; 2],
-        picture: Option<&wgpu::TextureView>,
+        picture: Option<(&wgpu::TextureView, [UVec2; 2])>,
     ) -> Result<Presented> {
         let surface = self.surface.take().map_or_else(|| create_surface(&self.instance, &self.window), Ok)?;
         if self.configured != Some(size) {
@@ -109,7 +97,12 @@ impl Screen {
                 return Ok(Presented::NotYet);
             }
         };
-        self.paint(context, size, picture, &texture.texture.create_view(&Default::default()));
+        let target = texture.texture.create_view(&Default::default());
+        self.painter.paint(context, &target, wgpu::LoadOp::Clear(wgpu::Color::BLACK), |pass| {
+            if let Some((picture, [origin, size])) = picture {
+                self.blit.record(pass, picture, origin.into(), size.into());
+            }
+        });
         self.window.pre_present_notify();
         self.gpu.queue().present(texture);
         Ok(Presented::Shown)
@@ -127,41 +120,6 @@ impl Screen {
         let scope = self.gpu.device().push_error_scope(wgpu::ErrorFilter::Validation);
         surface.configure(self.gpu.device(), &configuration);
         pollster::block_on(scope.pop()).is_none()
-    }
-
-    fn paint(
-        &mut self,
-        context: &egui::Context,
-        size: [u32; 2],
-        picture: Option<&wgpu::TextureView>,
-        target: &wgpu::TextureView,
-    ) {
-        let (device, queue, mut encoder) = (self.gpu.device(), self.gpu.queue(), self.gpu.encoder());
-        for (id, changes) in self.textures.set.drain() {
-            changes.iter().for_each(|change| self.painter.update_texture(device, queue, id, change));
-        }
-        let meshes = context.tessellate(std::mem::take(&mut self.shapes), self.pixels_per_point);
-        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point: self.pixels_per_point };
-        let uploads = self.painter.update_buffers(device, queue, &mut encoder, &meshes, &screen);
-
-        let mut load = wgpu::LoadOp::Clear(wgpu::Color::BLACK);
-        if let Some(picture) = picture {
-            self.blit.record(&mut encoder, picture, target);
-            load = wgpu::LoadOp::Load;
-        }
-        let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-        let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
-        let pass = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
-        self.painter.render(&mut encoder.begin_render_pass(&pass).forget_lifetime(), &meshes, &screen);
-        queue.submit(uploads.into_iter().chain([encoder.finish()]));
-        self.textures.free.drain().for_each(|id| self.painter.free_texture(&id));
-    }
-}
-
-impl Drop for Screen {
-    fn drop(&mut self) {
-        // egui asserts that changes to its textures are not dropped by accident.
-        self.textures.clear();
     }
 }
 

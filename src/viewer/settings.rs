@@ -1,8 +1,9 @@
 //! What the user has chosen to see.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::{Camera, Options, Order, View};
+use crate::{Camera, Heatmap, Lens, Options, Order, View};
 
 /// An order without its queue size, which is remembered while no queue is in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,19 +26,30 @@ impl OrderKind {
     }
 }
 
-/// How two orders share the window.
+/// What the picture is compared with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Against {
+    #[default]
+    Order,
+    Scene,
+    Photo,
+}
+
+/// How two pictures share the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum CompareMode {
     Wipe,
     Flicker,
     Difference,
+    SideBySide,
 }
 
-/// The second order, and how it is set against the first.
+/// The second picture, and how it is set against the first.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Comparison {
     pub enabled: bool,
-    pub against: OrderKind,
+    pub against: Against,
+    pub second_order: OrderKind,
     /// Used only when both orders are queues. A single queue has [`Settings::queue_size`].
     pub second_queue_size: u32,
     pub mode: CompareMode,
@@ -54,51 +66,104 @@ pub(super) struct Settings {
     pub order: OrderKind,
     pub queue_size: u32,
     pub comparison: Comparison,
+    /// The range that one view starts with, in place of a fitted one.
+    pub given_range: Option<Heatmap>,
     /// How much of the picture the heatmap covers, from 0 to 1.
     pub heatmap_opacity: f32,
     /// The picture's size over the window's.
     pub render_scale: f32,
+    pub tile_grid: bool,
+    /// Whether the dataset's cameras are drawn in the scene.
+    pub show_cameras: bool,
+    /// Whether a scene is loaded again when its file changes.
+    pub reload: bool,
 }
 
 impl Settings {
-    /// Unless `options` show a heatmap, `range` is the difference that takes the brightest colour.
-    pub(super) fn new(options: Options, range: Option<f32>) -> Self {
-        let (order, queue_size) = match options.order {
-            Order::Global => (OrderKind::Global, Order::DEFAULT_QUEUE),
-            Order::Queue(size) => (OrderKind::Queue, size),
-            Order::Exact => (OrderKind::Exact, Order::DEFAULT_QUEUE),
-        };
+    pub(super) fn new(options: Options, range: Option<RangeInclusive<f32>>) -> Self {
         let comparison = Comparison {
             enabled: false,
-            against: OrderKind::Exact,
+            against: Against::Order,
+            second_order: OrderKind::Exact,
             second_queue_size: Order::MAX_QUEUE,
             mode: CompareMode::Wipe,
             wipe: 0.5,
-            gain: range.filter(|_| options.view == View::Color).map_or(8.0, f32::recip),
+            gain: 8.0,
         };
-        Self { options, order, queue_size, comparison, heatmap_opacity: 1.0, render_scale: 1.0 }
+        let mut settings = Self {
+            options: Options::default(),
+            order: OrderKind::Global,
+            queue_size: Order::DEFAULT_QUEUE,
+            comparison,
+            given_range: None,
+            heatmap_opacity: 1.0,
+            render_scale: 1.0,
+            tile_grid: false,
+            show_cameras: false,
+            reload: true,
+        };
+        settings.take_view(options, range);
+        settings
     }
 
-    /// The options of each picture to draw: one, or two in a comparison.
+    /// Shows what `render` draws with `options`. `range` is that of their heatmap, or without one of a difference.
+    pub(super) fn take_view(&mut self, options: Options, range: Option<RangeInclusive<f32>>) {
+        self.set_order(options.order);
+        self.given_range = None;
+        match (options.view, range) {
+            (_, None) => {}
+            (View::Color, Some(range)) => self.comparison.gain = range.end().recip(),
+            (view, Some(range)) => self.given_range = Some(Heatmap::new(view, range)),
+        }
+        (self.options, self.heatmap_opacity, self.comparison.enabled) = (options, 1.0, false);
+    }
+
+    pub(super) fn first_order(&self) -> Order {
+        self.order.with_queue_size(self.queue_size)
+    }
+
+    pub(super) fn set_order(&mut self, order: Order) {
+        (self.order, self.queue_size) = match order {
+            Order::Global => (OrderKind::Global, self.queue_size),
+            Order::Queue(size) => (OrderKind::Queue, size),
+            Order::Exact => (OrderKind::Exact, self.queue_size),
+        };
+    }
+
+    /// What the picture is compared with, if it is.
+    pub(super) fn against(&self) -> Option<Against> {
+        self.comparison.enabled.then_some(self.comparison.against)
+    }
+
+    pub(super) fn compare_with(&mut self, against: Against) {
+        (self.comparison.enabled, self.comparison.against) = (false, against);
+        self.toggle_comparison();
+    }
+
+    /// The options of each order to draw: one, or two in a comparison of orders.
     pub(super) fn sides(&self) -> Vec<Options> {
-        let Comparison { enabled, against, second_queue_size, .. } = self.comparison;
+        let Comparison { second_order, second_queue_size, .. } = self.comparison;
         let second_size = if self.compares_two_queues() { second_queue_size } else { self.queue_size };
-        std::iter::once(self.order.with_queue_size(self.queue_size))
-            .chain(enabled.then(|| against.with_queue_size(second_size)))
+        std::iter::once(self.first_order())
+            .chain(self.second_order().map(|_| second_order.with_queue_size(second_size)))
             .map(|order| Options { order, ..self.options.clone() })
             .collect()
     }
 
+    fn second_order(&self) -> Option<OrderKind> {
+        (self.against() == Some(Against::Order)).then_some(self.comparison.second_order)
+    }
+
     pub(super) fn compares_two_queues(&self) -> bool {
-        self.comparison.enabled && self.order == OrderKind::Queue && self.comparison.against == OrderKind::Queue
+        self.order == OrderKind::Queue && self.second_order() == Some(OrderKind::Queue)
     }
 
     /// Sets the queue size, and brings a queue into the picture if there is none.
     pub(super) fn set_queue_size(&mut self, size: u32) {
         self.queue_size = size;
-        if self.comparison.enabled && self.order == OrderKind::Exact {
-            self.comparison.against = OrderKind::Queue;
-        } else if !(self.comparison.enabled && self.comparison.against == OrderKind::Queue) {
+        if self.second_order().is_some() && self.order == OrderKind::Exact {
+            self.comparison.second_order = OrderKind::Queue;
+        } else if self.second_order() != Some(OrderKind::Queue) {
             self.order = OrderKind::Queue;
         }
     }
@@ -107,7 +172,8 @@ impl Settings {
     pub(super) fn toggle_comparison(&mut self) {
         self.comparison.enabled = !self.comparison.enabled;
         if matches!(&self.sides()[..], [first, second] if first == second) {
-            self.comparison.against = if self.order == OrderKind::Exact { OrderKind::Queue } else { OrderKind::Exact };
+            let other = if self.order == OrderKind::Exact { OrderKind::Queue } else { OrderKind::Exact };
+            self.comparison.second_order = other;
         }
     }
 
@@ -121,7 +187,10 @@ impl Settings {
 pub(super) fn suited(options: &Options, camera: &Camera) -> Options {
     Options {
         footprint: options.footprint.filter(|_| camera.is_plain_pinhole()),
-        mask: options.mask.as_ref().map(|mask| Arc::new(mask.stretched([camera.width, camera.height]))),
+        mask: options
+            .mask
+            .as_ref()
+            .map(|mask| Arc::new(mask.resized([camera.width, camera.height], camera.lens == Lens::Equirect))),
         ..options.clone()
     }
 }

@@ -4,104 +4,186 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec2};
+use glam::Vec2;
 
-use super::navigation::Navigation;
-use super::settings::Settings;
-use crate::io::Progress;
-use crate::{Camera, Difference, Heatmap, Order, Scene, View};
+use super::commands::{Command, Export, Prompt, Purpose, Question};
+use super::layout::{Framing, Layout, Room};
+use super::open_scene::OpenScene;
+use super::settings::{Against, CompareMode, Settings};
+use super::studies::{Focus, Studies, Subject};
+use crate::analysis::Photo;
+use crate::io::{self, Progress};
+use crate::render::Mix;
+use crate::{Camera, Difference, Heatmap, Options, Order, Result, View};
 
 pub(super) struct State {
     pub settings: Settings,
     /// What the command line asked for, and what a reset goes back to.
     pub first_settings: Settings,
     pub scene: Option<OpenScene>,
-    pub loading: Option<Loading>,
+    /// The one that it is compared with.
+    pub second_scene: Option<OpenScene>,
+    /// What is to take the place of each of those two.
+    pub loading: [Option<Loading>; 2],
+    pub photo: Option<OpenPhoto>,
     pub figures: Figures,
+    pub studies: Studies,
     pub messages: Vec<Message>,
+    pub prompt: Option<Prompt>,
+    /// The last prompt for a file to open, so that a mistyped path need not be typed again.
+    pub answered: Option<Prompt>,
+    pub question: Option<Question>,
+    pub export: Export,
+    /// How many files are being written.
+    pub writing: usize,
     pub adapter: String,
+    pub room: Room,
     /// The pointer's place while it is over the picture, from 0 to 1 across and down.
     pub cursor: Option<Vec2>,
-    /// Whether a flickering comparison is on its second order.
+    /// Whether a button of the pointer is held. Measurements wait for its release.
+    pub dragging: bool,
+    /// Whether a flickering comparison is on its second picture.
     pub flickered: bool,
     /// Left by the user interface for the application to carry out.
     pub commands: Vec<Command>,
+    /// Left for the user interface to put on the clipboard.
+    pub copied: Option<String>,
+    /// Left for it to put the caret in the path field.
+    pub wants_path: bool,
+    /// Left for it to mark the pivot for a moment.
+    pub pivot_moved: bool,
 }
 
 impl State {
-    pub(super) fn new(settings: Settings, adapter: String) -> Self {
+    pub(super) fn new(settings: Settings) -> Self {
         Self {
             first_settings: settings.clone(),
             settings,
             scene: None,
-            loading: None,
+            loading: [None, None],
+            second_scene: None,
+            photo: None,
             figures: Figures::default(),
+            studies: Studies::default(),
             messages: Vec::new(),
-            adapter,
+            prompt: None,
+            answered: None,
+            question: None,
+            export: Export::default(),
+            writing: 0,
+            adapter: String::new(),
+            room: Room::default(),
             cursor: None,
+            dragging: false,
             flickered: false,
             commands: Vec::new(),
+            copied: None,
+            wants_path: false,
+            pivot_moved: false,
         }
+    }
+
+    /// The options of each order to draw, with the hidden splats.
+    pub(super) fn sides(&self) -> Vec<Options> {
+        let hidden = self.scene.as_ref().and_then(|open| open.hiding.hidden());
+        self.settings.sides().into_iter().map(|options| Options { hidden: hidden.cloned(), ..options }).collect()
+    }
+
+    /// What the picture is compared with, if that is at hand.
+    pub(super) fn against(&self) -> Option<Against> {
+        self.settings.against().filter(|against| match against {
+            Against::Order => true,
+            Against::Scene => self.second_scene.is_some(),
+            Against::Photo => self.photo.is_some(),
+        })
+    }
+
+    pub(super) fn layout(&self) -> Option<Layout> {
+        let open = self.scene.as_ref()?;
+        let side_by_side = self.against().is_some() && self.settings.comparison.mode == CompareMode::SideBySide;
+        let camera = open.navigation.camera();
+        let (camera, framing) = match (&self.photo, self.against()) {
+            (Some(OpenPhoto { photo, .. }), Some(Against::Photo)) => {
+                (&photo.fit(camera).unwrap_or_else(|_| camera.with_size(photo.size())), Framing::Pixels)
+            }
+            _ => (camera, open.framing()),
+        };
+        Some(Layout::new(camera, framing, self.settings.render_scale, side_by_side, self.room))
+    }
+
+    pub(super) fn mix(&self) -> Mix {
+        let comparison = &self.settings.comparison;
+        match comparison.mode {
+            CompareMode::Wipe => Mix::Split(comparison.wipe),
+            CompareMode::Flicker => Mix::Split(if self.flickered { 0.0 } else { 1.0 }),
+            CompareMode::Difference => Mix::Difference(comparison.gain),
+            CompareMode::SideBySide => Mix::Beside,
+        }
+    }
+
+    /// The names of the two pictures on the screen, not of ones still to come.
+    pub(super) fn side_names(&self) -> Option<[String; 2]> {
+        match (self.figures.against, &self.figures.sides[..]) {
+            (Against::Order, [first, second]) => Some([first, second].map(|side| side.order.to_string())),
+            (Against::Scene, [_, _]) => {
+                Some([self.scene.as_ref()?.name.clone(), self.second_scene.as_ref()?.name.clone()])
+            }
+            (Against::Photo, [first]) => Some([first.order.to_string(), self.photo.as_ref()?.name.clone()]),
+            _ => None,
+        }
+    }
+
+    /// The camera whose picture is measured: the frozen one, or else that of the picture on the screen.
+    pub(super) fn studied_camera(&self) -> Option<Camera> {
+        self.scene.as_ref()?.frozen().cloned().or_else(|| Some(self.layout()?.camera))
+    }
+
+    pub(super) fn study(&mut self, subject: Subject) {
+        self.studies.focus = self.studied_camera().map(|camera| Focus { camera, subject });
     }
 
     /// Shows a message, in place of any earlier one with the same words.
     pub(super) fn say(&mut self, severity: Severity, text: impl ToString) {
         const MOST: usize = 6;
-        let text = text.to_string();
+        let text = io::printable(&text.to_string());
         self.messages.retain(|message| message.text != text);
         self.messages.push(Message { severity, text, first_shown: None });
         self.messages.drain(..self.messages.len().saturating_sub(MOST));
+    }
+
+    /// Shows an error as a message.
+    pub(super) fn report<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.say(Severity::Error, error)).ok()
+    }
+
+    /// Asks the user for a path.
+    pub(super) fn prompt_for(&mut self, purpose: Purpose) {
+        let earlier = self.answered.clone().filter(|prompt| prompt.purpose == purpose);
+        self.prompt = self.scene.as_ref().map(|open| earlier.unwrap_or_else(|| Prompt::new(purpose, &open.name)));
+    }
+
+    /// Freezes the camera and steps outside, or steps back in.
+    pub(super) fn toggle_freeze(&mut self) {
+        match (self.layout(), &mut self.scene) {
+            (_, Some(open)) if open.frozen().is_some() => open.thaw(),
+            (Some(layout), Some(open)) => open.freeze(layout.camera),
+            _ => {}
+        }
     }
 
     /// Puts back every setting of the panel. The camera stays where it is.
     pub(super) fn reset(&mut self) {
         self.settings = self.first_settings.clone();
         if let Some(open) = &mut self.scene {
-            open.navigation.set_lens(open.first_view.lens);
-            open.navigation.set_distortion(open.first_view.distortion);
-            open.navigation.set_fov(open.first_view.fov());
+            open.reset_lens();
         }
     }
 }
 
-/// The scene in the window, and the user's place in it.
-pub(super) struct OpenScene {
+/// The photo that the picture is compared with.
+pub(super) struct OpenPhoto {
     pub name: String,
-    pub splats: Arc<Scene>,
-    pub cameras: Vec<Camera>,
-    /// The dataset camera that was last chosen.
-    pub camera_index: Option<usize>,
-    pub navigation: Navigation,
-    first_view: Camera,
-}
-
-impl OpenScene {
-    pub(super) fn new(name: String, scene: Scene, cameras: Vec<Camera>, up: DVec3, first_view: Camera) -> Self {
-        let navigation = Navigation::new(&first_view, up, scene.extent());
-        let mut open = Self { name, splats: Arc::new(scene), cameras, camera_index: None, navigation, first_view };
-        open.go_home();
-        open
-    }
-
-    pub(super) fn go_home(&mut self) {
-        let pose = |camera: &Camera| (camera.position, camera.world_from_camera);
-        self.camera_index = self.cameras.iter().position(|camera| pose(camera) == pose(&self.first_view));
-        self.navigation.go_to(&self.first_view);
-    }
-
-    /// Goes to the next dataset camera, or to the previous one, and round again after the last.
-    pub(super) fn step_camera(&mut self, forwards: bool) {
-        let count = self.cameras.len();
-        let Some(last) = count.checked_sub(1) else { return };
-        let index = match (self.camera_index, forwards) {
-            (Some(index), true) => (index + 1) % count,
-            (Some(index), false) => (index + last) % count,
-            (None, true) => 0,
-            (None, false) => last,
-        };
-        self.camera_index = Some(index);
-        self.navigation.go_to(&self.cameras[index]);
-    }
+    pub photo: Arc<Photo>,
 }
 
 /// A scene on its way in. Dropping this cancels the load.
@@ -119,8 +201,10 @@ impl Drop for Loading {
 /// What is known of the picture on the screen, which trails the settings by a frame or a shader compile.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Figures {
-    /// One for each order drawn.
+    /// One for each picture drawn.
     pub sides: Vec<SideFigures>,
+    /// What the second picture is, if there is one.
+    pub against: Against,
     pub difference: Option<Difference>,
     pub heatmap: Option<Heatmap>,
     /// With as many channels as its view has.
@@ -159,18 +243,4 @@ pub(super) struct Message {
     pub text: String,
     /// On the user interface's clock, in seconds.
     pub first_shown: Option<f64>,
-}
-
-/// A request that needs the GPU, the window or another thread.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Command {
-    Open(PathBuf),
-    Browse,
-    CancelLoad,
-    /// Set the pivot on the surface seen here, from 0 to 1 across and down the picture.
-    PickPivot(Vec2),
-    FitHeatmap,
-    SetHeatmap(Heatmap),
-    Screenshot,
-    ToggleFullscreen,
 }

@@ -12,7 +12,6 @@ use winit::window::{Icon, Window, WindowId};
 
 use super::Launch;
 use super::app::App;
-use super::tasks::Finished;
 
 const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 800);
 /// How often work in flight on the GPU is checked.
@@ -33,12 +32,12 @@ pub(super) fn run(launch: Launch) -> anyhow::Result<()> {
 
 struct Handler {
     launch: Option<Launch>,
-    proxy: EventLoopProxy<Finished>,
+    proxy: EventLoopProxy<()>,
     app: Option<App>,
     result: anyhow::Result<()>,
 }
 
-impl ApplicationHandler<Finished> for Handler {
+impl ApplicationHandler for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(launch) = self.launch.take() else { return };
         match create_window(event_loop, &launch).and_then(|window| App::new(window, launch, self.proxy.clone())) {
@@ -53,7 +52,8 @@ impl ApplicationHandler<Finished> for Handler {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(app) = &mut self.app else { return };
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => {
+            WindowEvent::CloseRequested => app.ask_to_close(),
+            WindowEvent::Destroyed => {
                 self.app = None;
                 event_loop.exit();
             }
@@ -62,9 +62,9 @@ impl ApplicationHandler<Finished> for Handler {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, finished: Finished) {
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
         if let Some(app) = &mut self.app {
-            app.handle_finished(finished);
+            app.wake();
         }
     }
 
@@ -79,6 +79,10 @@ impl ApplicationHandler<Finished> for Handler {
                 // Presenting would only queue up behind the splats, and might block.
                 app.update();
             }
+        }
+        if app.is_closed() {
+            self.app = None;
+            return event_loop.exit();
         }
         let wake = if app.is_awaiting_gpu() { Some(now + POLL_INTERVAL) } else { app.due().filter(|&due| due > now) };
         event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));

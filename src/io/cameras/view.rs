@@ -20,7 +20,7 @@ impl ViewFile {
     }
 
     /// Writes the file whole or not at all.
-    #[cfg_attr(not(test), allow(dead_code))]
+    #[cfg_attr(not(any(test, feature = "viewer")), expect(dead_code, reason = "only the window has a view to give"))]
     pub(crate) fn write(&self, path: &Path) -> Result<()> {
         save(path, |out| Ok(writeln!(out, "{}", serde_json::to_string_pretty(&Saved::of(self)?)?)?))
     }

@@ -62,12 +62,10 @@ pub(super) struct Navigation {
 
 impl Navigation {
     pub(super) fn new(camera: &Camera, up: DVec3, extent: Extent) -> Self {
-        // A view that was asked for on its side or on its head defines what is upright.
-        let up = up.try_normalize().filter(|&up| roll(camera, up).abs() < PI / 4.0).unwrap_or(camera.up().normalize());
         let mut navigation = Self {
             camera: camera.clone(),
             pivot: extent.center,
-            up,
+            up: upright_for(camera, up),
             turned_over: false,
             extent,
             unfinished: Gesture::default(),
@@ -85,6 +83,10 @@ impl Navigation {
         self.pivot
     }
 
+    pub(super) fn scene_radius(&self) -> f64 {
+        self.extent.radius
+    }
+
     pub(super) fn set_pivot(&mut self, pivot: DVec3) {
         self.pivot = pivot;
     }
@@ -100,11 +102,46 @@ impl Navigation {
         (self.unfinished, self.velocity) = Default::default();
     }
 
+    /// Makes this camera's way up the user's.
+    pub(super) fn stand_as(&mut self, camera: &Camera) {
+        let unturned = if std::mem::take(&mut self.turned_over) { -self.up } else { self.up };
+        self.up = upright_for(camera, unturned);
+    }
+
     /// Swaps up and down, for this view and all later ones.
     pub(super) fn turn_over(&mut self) {
         self.turned_over = !self.turned_over;
         self.up = -self.up;
         self.roll_half_turn();
+    }
+
+    pub(super) fn up(&self) -> DVec3 {
+        self.up
+    }
+
+    /// Takes this unit vector for up, and carries the camera round with it. Returns the turn that it made.
+    pub(super) fn set_up(&mut self, up: DVec3) -> DQuat {
+        let turn = if up.dot(self.up) < -0.99 {
+            let level = self.camera.forward().reject_from(self.up).normalize_or(self.up.any_orthonormal_vector());
+            DQuat::from_rotation_arc(-self.up, up) * DQuat::from_axis_angle(level, PI)
+        } else {
+            DQuat::from_rotation_arc(self.up, up)
+        };
+        self.camera = turned(&self.camera, turn, self.pivot);
+        (self.up, self.turned_over) = (up, false);
+        turn
+    }
+
+    /// Moves back and to the side, to where the place that the camera had is in view.
+    pub(super) fn step_outside(&mut self) {
+        self.perform(Gesture { orbit: DVec2::new(0.75, 0.25), approach: -0.7, ..Gesture::default() });
+    }
+
+    /// Makes the picture this many times as high about its middle, at the same scale.
+    pub(super) fn heighten(&mut self, factor: f64) {
+        let height = (f64::from(self.camera.height) * factor).round();
+        self.camera.principal_point.y += 0.5 * (height - f64::from(self.camera.height));
+        self.camera.height = height as u32;
     }
 
     fn roll_half_turn(&mut self) {
@@ -201,11 +238,23 @@ impl Navigation {
         let rotation = DQuat::from_axis_angle(self.up, -angles.x)
             * DQuat::from_axis_angle(right, -pitch)
             * DQuat::from_axis_angle(forward, unroll);
-        let orientation = rotation * DQuat::from_mat3(&self.camera.world_from_camera);
-        self.camera.world_from_camera = DMat3::from_quat(orientation.normalize());
-        self.camera.position = center + rotation * (self.camera.position - center);
+        self.camera = turned(&self.camera, rotation, center);
         self.pivot = center + rotation * (self.pivot - center);
     }
+}
+
+pub(super) fn turned(camera: &Camera, rotation: DQuat, center: DVec3) -> Camera {
+    let orientation = rotation * DQuat::from_mat3(&camera.world_from_camera);
+    Camera {
+        position: center + rotation * (camera.position - center),
+        world_from_camera: DMat3::from_quat(orientation.normalize()),
+        ..camera.clone()
+    }
+}
+
+/// `up`, unless the camera is on its side or on its head. A view that was asked for so defines what is upright.
+fn upright_for(camera: &Camera, up: DVec3) -> DVec3 {
+    up.try_normalize().filter(|&up| roll(camera, up).abs() < PI / 4.0).unwrap_or(camera.up().normalize())
 }
 
 /// The turn about its line of sight that would make the camera upright. Near a pole, any way up is.

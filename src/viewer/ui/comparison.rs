@@ -1,85 +1,132 @@
-//! Comparing two orders: the controls, the divider and labels over the picture, and the figures.
+//! Comparing two pictures: the controls, the divider and labels over them, and the figures.
 
-use egui::{Align2, Color32, CursorIcon, FontId, Id, Pos2, Rect, Sense, Stroke, Ui, Vec2, pos2, vec2};
+use egui::{Align2, Color32, CursorIcon, FontId, Id, Pos2, Rect, RichText, Sense, Stroke, Ui, Vec2, pos2, vec2};
 
+use super::stage::Stage;
 use super::widgets::{self, Dial};
-use super::{legend, theme};
+use super::{format, legend, theme};
 use crate::Order;
-use crate::viewer::settings::{CompareMode, OrderKind, Settings};
+use crate::render::Mix;
+use crate::viewer::settings::{Against, CompareMode, OrderKind};
 use crate::viewer::state::State;
+use crate::viewer::studies::Subject;
 
-/// How long a flickering comparison shows each order.
+/// How long a flickering comparison shows each picture.
 const FLICKER_SECONDS: f64 = 0.5;
 const LABEL_HEIGHT: f32 = 26.0;
 
-pub(super) fn controls(ui: &mut Ui, settings: &mut Settings) {
-    let mut enabled = settings.comparison.enabled;
-    if ui.checkbox(&mut enabled, "Compare with another order").changed() {
+pub(super) fn controls(ui: &mut Ui, state: &mut State) {
+    let settings = &mut state.settings;
+    let (mut enabled, mut against) = (settings.comparison.enabled, settings.comparison.against);
+    let title = match against {
+        Against::Order => "Compare with another order",
+        Against::Scene => "Compare with the second scene",
+        Against::Photo => "Compare with the photo",
+    };
+    if ui.checkbox(&mut enabled, title).changed() {
         settings.toggle_comparison();
     }
     if !enabled {
         return;
     }
-    widgets::choice(ui, "Against", &mut settings.comparison.against, &OrderKind::NAMED);
+    let mut at_hand = vec![(Against::Order, "order")];
+    at_hand.extend(state.second_scene.as_ref().map(|_| (Against::Scene, "scene")));
+    at_hand.extend((state.photo.is_some() || against == Against::Photo).then_some((Against::Photo, "photo")));
+    if at_hand.len() > 1 {
+        widgets::choice(ui, "Compare with", &mut against, &at_hand);
+    }
+    if against != settings.comparison.against {
+        settings.compare_with(against);
+    }
+    if against == Against::Order {
+        widgets::choice(ui, "Against", &mut settings.comparison.second_order, &OrderKind::NAMED);
+    }
     if settings.compares_two_queues() {
         Dial::new("Second queue size", &mut settings.comparison.second_queue_size, 1..=Order::MAX_QUEUE).show(ui);
     }
     let comparison = &mut settings.comparison;
-    let modes =
-        [(CompareMode::Wipe, "wipe"), (CompareMode::Flicker, "flicker"), (CompareMode::Difference, "difference")];
+    let modes = [
+        (CompareMode::Wipe, "wipe"),
+        (CompareMode::Flicker, "flicker"),
+        (CompareMode::Difference, "difference"),
+        (CompareMode::SideBySide, "side by side"),
+    ];
     widgets::choice(ui, "Compare by", &mut comparison.mode, &modes);
     if comparison.mode == CompareMode::Difference {
         Dial::new("Amplify", &mut comparison.gain, 1.0..=255.0).logarithmic().suffix("×").show(ui);
     }
 }
 
-/// Says which order is where. The names are those of the pictures on the screen, not of ones still to come.
-pub(super) fn overlay(ui: &mut Ui, state: &mut State) {
-    let [first, second] = &state.figures.sides[..] else { return };
-    let (first, second) = (first.order.to_string(), second.order.to_string());
-    let window = ui.content_rect();
-    let comparison = &mut state.settings.comparison;
-    let mut top = window.center_top() + vec2(0.0, theme::GAP);
-    let mut lit = [true; 2];
-    match comparison.mode {
-        CompareMode::Wipe => top.x = divider(ui, window, &mut comparison.wipe),
+pub(super) fn overlay(ui: &mut Ui, stage: &Stage, state: &mut State) {
+    if state.side_names().is_none() {
+        return;
+    }
+    match state.settings.comparison.mode {
+        CompareMode::Wipe => divider(ui, stage.rect(), &mut state.settings.comparison.wipe),
         CompareMode::Flicker => {
             let turns = ui.time() / FLICKER_SECONDS;
             state.flickered = turns % 2.0 >= 1.0;
-            lit = [!state.flickered, state.flickered];
             ui.request_repaint_after_secs((FLICKER_SECONDS * (1.0 - turns.fract())) as f32);
         }
-        CompareMode::Difference => {
-            let text = format!("difference of {first} and {second}, ×{}", comparison.gain);
-            return label(ui, top, Align2::CENTER_TOP, text, true);
+        CompareMode::SideBySide => {
+            ui.painter().vline(stage.rect().center().x, stage.rect().y_range(), Stroke::new(2.0, theme::CARD));
         }
+        CompareMode::Difference => {}
     }
-    label(ui, top - vec2(8.0, 0.0), Align2::RIGHT_TOP, first, lit[0]);
-    label(ui, top + vec2(8.0, 0.0), Align2::LEFT_TOP, second, lit[1]);
+    if let Some(labels) = Labels::of(state) {
+        labels.show(ui, stage.rect());
+    }
 }
 
-/// Returns the divider's x.
-fn divider(ui: &mut Ui, window: Rect, wipe: &mut f32) -> f32 {
+/// Says which picture is where.
+pub(super) struct Labels {
+    names: [String; 2],
+    mode: CompareMode,
+    mix: Mix,
+}
+
+impl Labels {
+    pub(super) fn of(state: &State) -> Option<Self> {
+        Some(Self { names: state.side_names()?, mode: state.settings.comparison.mode, mix: state.mix() })
+    }
+
+    pub(super) fn show(&self, ui: &Ui, picture: Rect) {
+        let [first, second] = self.names.clone();
+        let (share, lit) = match self.mix {
+            Mix::Split(share) if self.mode == CompareMode::Flicker => (0.5, [share > 0.5, share < 0.5]),
+            Mix::Split(share) => (share, [true; 2]),
+            Mix::Beside => (0.5, [true; 2]),
+            Mix::Difference(gain) => {
+                let text = format!("difference of {first} and {second}, ×{gain}");
+                return label(ui, picture.center_top() + vec2(0.0, theme::GAP), Align2::CENTER_TOP, text, true);
+            }
+        };
+        let top = picture.lerp_inside([share, 0.0]) + vec2(0.0, theme::GAP);
+        label(ui, top - vec2(8.0, 0.0), Align2::RIGHT_TOP, first, lit[0]);
+        label(ui, top + vec2(8.0, 0.0), Align2::LEFT_TOP, second, lit[1]);
+    }
+}
+
+fn divider(ui: &mut Ui, picture: Rect, wipe: &mut f32) {
     const HANDLE_RADIUS: f32 = 14.0;
-    let center = |wipe: f32| window.lerp_inside([wipe, 0.5]);
+    let center = |wipe: f32| picture.lerp_inside([wipe, 0.5]);
     let grip = |name: &str, size: Vec2| {
         ui.interact(Rect::from_center_size(center(*wipe), size), Id::unique(name), Sense::drag()).accessible_name(name)
     };
-    let grip = grip("Divider", vec2(12.0, window.height())) | grip("Divider handle", Vec2::splat(2.0 * HANDLE_RADIUS));
+    let grip = grip("Divider", vec2(12.0, picture.height())) | grip("Divider handle", Vec2::splat(2.0 * HANDLE_RADIUS));
     if let Some(pointer) = grip.interact_pointer_pos() {
-        *wipe = egui::remap_clamp(pointer.x, window.x_range(), 0.0..=1.0);
+        *wipe = egui::remap_clamp(pointer.x, picture.x_range(), 0.0..=1.0);
     }
     grip.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
 
     let center = center(*wipe);
     let (painter, line) = (ui.painter(), Stroke::new(1.5, theme::BRIGHT));
-    painter.vline(center.x, window.y_range(), Stroke::new(3.5, Color32::from_black_alpha(70)));
-    painter.vline(center.x, window.y_range(), line);
+    painter.vline(center.x, picture.y_range(), Stroke::new(3.5, Color32::from_black_alpha(70)));
+    painter.vline(center.x, picture.y_range(), line);
     painter.circle(center, HANDLE_RADIUS, theme::CARD.to_opaque(), line);
     for direction in [Vec2::LEFT, Vec2::RIGHT] {
         widgets::chevron(ui, center + 5.0 * direction, direction);
     }
-    center.x
 }
 
 fn label(ui: &Ui, at: Pos2, align: Align2, text: String, lit: bool) {
@@ -90,12 +137,25 @@ fn label(ui: &Ui, at: Pos2, align: Align2, text: String, lit: bool) {
     ui.painter().galley(pos2(pill.left() + 11.0, pill.center().y - 0.5 * galley.size().y), galley, color);
 }
 
-pub(super) fn readout(ui: &mut Ui, state: &State) {
+pub(super) fn readout(ui: &mut Ui, state: &mut State) {
     let Some(difference) = state.figures.difference else { return };
+    let title = match state.figures.against {
+        Against::Order if state.figures.sides.iter().any(|side| side.order == Order::Exact) => "Distance from exact",
+        Against::Order => "Distance between the orders",
+        Against::Scene => "Distance from the second scene",
+        Against::Photo => "Distance from the photo",
+    };
     theme::card().show(ui, |ui| {
         ui.set_width(legend::WIDTH);
-        widgets::figure(ui, "PSNR", difference.psnr.map_or("identical".into(), |psnr| format!("{psnr:.2} dB")));
-        widgets::figure(ui, "Largest error", format!("{} of 255", difference.max_error));
-        widgets::figure(ui, "Pixels that differ", format!("{:.2}%", 100.0 * difference.differing_pixels));
+        ui.spacing_mut().item_spacing.y = 4.0;
+        ui.label(title);
+        widgets::figure(ui, "PSNR", format::psnr(difference));
+        widgets::figure(ui, "SSIM", state.studies.ssim.fresh().map_or("…".into(), |ssim| format!("{ssim:.4}")));
+        widgets::figure(ui, "Pixels that differ", format::percent(difference.differing_pixels));
+        let largest = RichText::new(format!("{} of 255", difference.max_error)).color(theme::ACCENT);
+        let (_, link) = egui::Sides::new().height(15.0).show(ui, |ui| ui.weak("Largest error"), |ui| ui.link(largest));
+        if link.on_hover_text("Jump to that pixel").clicked() {
+            state.study(Subject::WorstPixel);
+        }
     });
 }

@@ -1,9 +1,9 @@
 //! Counts, times and memory: in the panel, and in brief on the status line.
 
-use egui::{Align2, Button, Frame, Label, Margin, RichText, Sides, Stroke, TextStyle, Ui, Vec2};
-use egui_plot::{Bar, BarChart, Plot};
+use egui::{Align2, Button, Frame, Label, Margin, RichText, Sides, Stroke, Ui, Vec2};
+use egui_plot::{Bar, BarChart};
 
-use super::{format, theme, widgets};
+use super::{format, plots, theme, widgets};
 use crate::viewer::state::{Figures, State};
 
 pub(super) fn show(ui: &mut Ui, state: &State) {
@@ -32,26 +32,12 @@ fn frame_times(ui: &mut Ui, figures: &Figures) {
     widgets::figure(ui, "Frame time", format::milliseconds(latest));
     let bar = |(&time, age): (&f64, i32)| Bar::new(-f64::from(age), time).width(1.0).fill(theme::SELECTED);
     let bars = figures.frame_times.iter().rev().zip(0..).map(bar).map(|bar| bar.stroke(Stroke::NONE)).collect();
-    let plot = Frame::NONE.fill(theme::WELL).corner_radius(5).inner_margin(4).show(ui, |ui| {
-        Plot::new("frame times")
-            .height(42.0)
-            .min_size(Vec2::ZERO)
-            .sense(egui::Sense::hover())
-            .allow_scroll(false)
-            .allow_zoom(false)
-            .show_axes(false)
-            .show_grid(false)
-            .show_background(false)
-            .show_x(false)
-            .show_y(false)
-            .show(ui, |plot| {
-                plot.set_plot_bounds_x(0.5 - Figures::HISTORY as f64..=0.5);
-                plot.set_plot_bounds_y(0.0..=(1.5 * slowest).max(1e-3));
-                plot.bar_chart(BarChart::new("frame time", bars));
-            });
+    let notes = [(Align2::LEFT_TOP, format!("peak {}", format::milliseconds(slowest)))];
+    plots::show(ui, "Frame times", Vec2::new(ui.available_width(), 50.0), &notes, |plot| {
+        plot.set_plot_bounds_x(0.5 - Figures::HISTORY as f64..=0.5);
+        plot.set_plot_bounds_y(0.0..=slowest.max(1e-3));
+        plot.bar_chart(BarChart::new("frame time", bars));
     });
-    let (corner, font) = (plot.response.rect.left_top() + Vec2::new(6.0, 3.0), TextStyle::Small.resolve(ui.style()));
-    ui.painter().text(corner, Align2::LEFT_TOP, format!("peak {}", format::milliseconds(slowest)), font, theme::WEAK);
 }
 
 /// A column of GPU times for each order.
@@ -78,8 +64,13 @@ fn stage_times(ui: &mut Ui, figures: &Figures) {
 
 pub(super) fn status_line(ui: &mut Ui, state: &State, help_open: &mut bool) {
     let (figures, kind) = (&state.figures, primitives(state).to_lowercase());
+    let open = state.scene.as_ref();
     let parts = [
         figures.sides.first().map(|side| format!("{} {kind} visible", format::count(side.visible_splats))),
+        open.map(|open| open.hiding.count())
+            .filter(|&count| count > 0)
+            .map(|count| format!("{} hidden", format::count(count as u64))),
+        open.and_then(|open| open.frozen()).map(|_| "outside a frozen camera (F)".into()),
         figures.frame_times.back().map(|&time| format::milliseconds(time)),
         Some(state.adapter.clone()),
     ];
@@ -95,9 +86,10 @@ pub(super) fn status_line(ui: &mut Ui, state: &State, help_open: &mut bool) {
                     if ui.add(Button::new(RichText::new("Controls (F1)").small().weak()).frame(false)).clicked() {
                         *help_open = true;
                     }
-                    if figures.compiling {
+                    let work = [(figures.compiling, "compiling shaders…"), (state.writing > 0, "saving…")];
+                    for (_, work) in work.into_iter().filter(|&(is_going_on, _)| is_going_on) {
                         ui.add_space(theme::GAP);
-                        ui.label(RichText::new("compiling shaders…").small().color(theme::ACCENT));
+                        ui.label(RichText::new(work).small().color(theme::ACCENT));
                     }
                 },
             );

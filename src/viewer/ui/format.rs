@@ -1,6 +1,6 @@
 //! Numbers as the window prints them.
 
-use crate::View;
+use crate::{Difference, View};
 
 /// A whole number with its thousands set apart.
 pub(super) fn count(count: u64) -> String {
@@ -16,6 +16,14 @@ pub(super) fn milliseconds(time: f64) -> String {
     format!("{time:.decimals$} ms")
 }
 
+pub(super) fn percent(share: f64) -> String {
+    if share > 0.0 && share < 5e-5 { "<0.01%".into() } else { format!("{:.2}%", 100.0 * share) }
+}
+
+pub(super) fn psnr(difference: Difference) -> String {
+    difference.psnr.map_or("identical".into(), |psnr| format!("{psnr:.2} dB"))
+}
+
 /// A value of a heatmap.
 pub(super) fn value(view: View, value: f64) -> String {
     match view {
@@ -25,6 +33,12 @@ pub(super) fn value(view: View, value: f64) -> String {
         _ if view.is_count() && value.fract() == 0.0 => count(value as u64),
         _ => number(value),
     }
+}
+
+/// Four significant digits with their zeros, so that a column lines up.
+pub(super) fn digits(value: f64) -> String {
+    let decimals = (3.0 - value.abs().log10().floor()).clamp(0.0, 4.0) as usize;
+    if (0.01..1e5).contains(&value.abs()) { format!("{value:.decimals$}") } else { format!("{value:.1e}") }
 }
 
 /// Four significant digits at most, since squared depths can have any size.

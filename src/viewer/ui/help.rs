@@ -1,10 +1,10 @@
 //! The list of controls.
 
-use egui::{Grid, Id, Modal, RichText, ScrollArea, Ui};
+use egui::{Grid, ScrollArea, Ui};
 
-use super::theme;
+use super::{dialogs, theme};
 
-const CONTROLS: [(&str, &str); 18] = [
+const CONTROLS: [(&str, &str); 26] = [
     ("Left drag", "Orbit"),
     ("Right drag", "Look around"),
     ("Middle drag, Shift + left drag", "Pan"),
@@ -12,25 +12,30 @@ const CONTROLS: [(&str, &str); 18] = [
     ("W A S D", "Fly"),
     ("Q, E", "Sink, rise"),
     ("Shift, Alt", "Fly faster, slower"),
+    ("Click", "Inspect a pixel, or a tile while the grid is on"),
+    ("Ctrl + left drag", "Rank the splats of a region"),
+    ("Escape", "Close what was found"),
     ("Double click", "Set the pivot on the surface"),
     ("Home", "Go back to the first view"),
     ("U", "Turn the scene over"),
     ("[ and ]", "Previous, next dataset camera"),
     ("1, 2, 3", "Global, queue, exact order"),
-    ("C", "Compare two orders"),
+    ("C", "Compare two pictures"),
     ("V", "Next view"),
+    ("G", "Tile grid"),
+    ("F", "Freeze the camera and step outside, or step back"),
+    ("Ctrl+Z, Ctrl+Shift+Z", "Undo, redo hiding"),
     ("Ctrl+O, or drop a file", "Open a scene"),
-    ("F12", "Save the picture"),
+    ("Ctrl+S", "Save a picture, raw values or a view file"),
+    ("Ctrl+C", "Copy the view as a command"),
+    ("F12", "Save the picture at once"),
     ("F11", "Full screen"),
     ("Tab", "Hide or show the panel"),
 ];
 
 /// Returns whether the list stays open.
 pub(super) fn show(ui: &Ui) -> bool {
-    let modal = Modal::new(Id::unique("help")).frame(theme::card().inner_margin(20)).show(ui, |ui| {
-        ui.set_max_height((ui.content_rect().height() - 80.0).max(0.0));
-        ui.label(RichText::new("Controls").heading().color(theme::BRIGHT));
-        ui.add_space(6.0);
+    dialogs::modal(ui, "Controls", |ui| {
         ScrollArea::vertical().show(ui, |ui| {
             Grid::new("controls").spacing([28.0, 1.0]).show(ui, |ui| {
                 for (input, action) in CONTROLS {
@@ -40,6 +45,6 @@ pub(super) fn show(ui: &Ui) -> bool {
                 }
             });
         });
-    });
-    !modal.should_close()
+        true
+    })
 }

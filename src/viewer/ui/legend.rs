@@ -4,8 +4,9 @@ use egui::{Align2, Color32, DragValue, Mesh, Rect, Sense, Stroke, TextStyle, Ui,
 
 use super::widgets::{self, Dial};
 use super::{format, theme};
+use crate::viewer::commands::Command;
 use crate::viewer::settings::CompareMode;
-use crate::viewer::state::{Command, State};
+use crate::viewer::state::State;
 use crate::{Heatmap, View};
 
 pub(super) const WIDTH: f32 = 220.0;
@@ -46,26 +47,18 @@ fn range(ui: &mut Ui, state: &mut State) {
     }
 }
 
+/// The heatmap on the screen. The difference of two pictures' colours is shown in place of one.
+pub(super) fn heatmap_shown(state: &State) -> Option<Heatmap> {
+    let is_difference = state.side_names().is_some() && state.settings.comparison.mode == CompareMode::Difference;
+    state.figures.heatmap.filter(|_| !is_difference)
+}
+
 pub(super) fn show(ui: &mut Ui, state: &State) {
-    let Some(heatmap @ Heatmap { view, .. }) = state.figures.heatmap else { return };
-    if state.figures.sides.len() == 2 && state.settings.comparison.mode == CompareMode::Difference {
-        // The difference of the colours is shown in the heatmap's place.
-        return;
-    }
+    let Some(heatmap @ Heatmap { view, .. }) = heatmap_shown(state) else { return };
     let probed = state.figures.value_at_cursor.filter(|&(of, _)| of == view && state.cursor.is_some());
     let values = probed.as_ref().map(|(_, values)| &values[..view.channels()]);
     theme::card().show(ui, |ui| {
-        ui.set_width(WIDTH);
-        let title = match view {
-            View::LastSplat => format!("{view}: a colour for each index"),
-            View::Depth | View::Distortion | View::DepthMoment => format!("{view}, in {}", view.unit()),
-            _ if view.channels() > 1 => format!("{}, largest channel", view.unit()),
-            _ => view.unit().into(),
-        };
-        ui.label(title);
-        if heatmap.has_range() {
-            scale(ui, heatmap, values.and_then(|values| values.iter().copied().reduce(f64::max)));
-        }
+        key(ui, heatmap, values.and_then(|values| values.iter().copied().reduce(f64::max)));
         let text = |channel: usize| values.map_or("–".into(), |values| format::value(view, values[channel]));
         if view.channels() == 1 {
             widgets::figure(ui, "Under the cursor", text(0));
@@ -75,6 +68,20 @@ pub(super) fn show(ui: &mut Ui, state: &State) {
             }
         }
     });
+}
+
+/// What the colours mean, with a mark at `value`.
+pub(super) fn key(ui: &mut Ui, heatmap @ Heatmap { view, .. }: Heatmap, value: Option<f64>) {
+    ui.set_width(WIDTH);
+    ui.label(match view {
+        View::LastSplat => format!("{view}: a colour for each index"),
+        View::Depth | View::Distortion | View::DepthMoment => format!("{view}, in {}", view.unit()),
+        _ if view.channels() > 1 => format!("{}, largest channel", view.unit()),
+        _ => view.unit().into(),
+    });
+    if heatmap.has_range() {
+        scale(ui, heatmap, value);
+    }
 }
 
 /// The colours from end to end, with a mark at `value`.

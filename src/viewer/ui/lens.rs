@@ -30,7 +30,7 @@ pub(super) fn controls(ui: &mut Ui, state: &mut State) {
             options.footprint = pick(ui, "Footprint", footprint, Footprint::ALL, Footprint::name).or(options.footprint);
         });
         if !camera.is_plain_pinhole() {
-            ui.label(RichText::new("screen needs a pinhole without distortion.").small().weak());
+            widgets::hint(ui, "screen needs a pinhole without distortion.");
         }
     }
     ui.label("Sort key");

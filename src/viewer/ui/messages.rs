@@ -1,52 +1,58 @@
 //! What the viewer has to say: a load's progress, notes, warnings and errors.
 
-use std::time::Duration;
-
-use egui::{Align2, Label, ProgressBar, RichText, Sides, Ui, vec2};
+use egui::{Align2, Label, Rect, RichText, Sides, Ui, vec2};
 
 use super::{theme, widgets};
-use crate::viewer::state::{Command, Loading, Message, Severity, State};
+use crate::viewer::commands::Command;
+use crate::viewer::state::{Loading, Message, Severity, State};
 
 const NOTE_SECONDS: f64 = 6.0;
 
-/// Stacks the messages at the top right, clear of the panel, whose right edge is at `left`.
-pub(super) fn show(ui: &Ui, state: &mut State, left: f32) {
+/// Stacks the messages at the top right of `free`.
+pub(super) fn show(ui: &Ui, state: &mut State, free: Rect, wants_region: bool) {
     let hovering_file = ui.input(|input| !input.raw.hovered_files.is_empty());
-    if state.messages.is_empty() && state.loading.is_none() && !hovering_file {
+    if state.messages.is_empty() && state.loading.iter().all(Option::is_none) && !hovering_file && !wants_region {
         return;
     }
     let margins = 2.0 * theme::GAP + theme::card().total_margin().sum().x;
-    let width = (ui.content_rect().right() - left - margins).clamp(160.0, 360.0);
-    widgets::floating(ui, "messages", Align2::RIGHT_TOP, vec2(-theme::GAP, theme::GAP), |ui| {
-        ui.set_max_height(ui.content_rect().height());
-        let mut card = |contents: &mut dyn FnMut(&mut Ui) -> bool| {
-            let card = theme::card().show(ui, |ui| {
-                ui.set_width(width);
-                contents(ui)
-            });
-            card.inner
-        };
-        if hovering_file {
-            card(&mut |ui| ui.colored_label(theme::ACCENT, "Drop to open").clicked());
-        }
-        if state.loading.as_ref().is_some_and(|loading| card(&mut |ui| progress(ui, loading))) {
-            state.commands.push(Command::CancelLoad);
-        }
-        state.messages.retain_mut(|message| !card(&mut |ui| show_message(ui, message)));
-    });
+    let width = (free.width() - margins).clamp(160.0, 360.0);
+    widgets::floating(
+        ui,
+        "messages",
+        Align2::RIGHT_TOP,
+        vec2(free.right() - ui.content_rect().right() - theme::GAP, theme::GAP),
+        |ui| {
+            ui.set_max_height(ui.content_rect().height());
+            let mut card = |contents: &mut dyn FnMut(&mut Ui) -> bool| {
+                let card = theme::card().show(ui, |ui| {
+                    ui.set_width(width);
+                    contents(ui)
+                });
+                card.inner
+            };
+            if hovering_file {
+                card(&mut |ui| ui.colored_label(theme::ACCENT, "Drop to open").clicked());
+            }
+            if wants_region {
+                card(&mut |ui| ui.colored_label(theme::ACCENT, "Drag over the region to rank.").clicked());
+            }
+            if state.loading.iter().flatten().any(|loading| card(&mut |ui| progress(ui, loading))) {
+                state.commands.push(Command::CancelLoad);
+            }
+            state.messages.retain_mut(|message| !card(&mut |ui| show_message(ui, message)));
+        },
+    );
 }
 
 /// Returns whether the user cancelled.
 fn progress(ui: &mut Ui, loading: &Loading) -> bool {
-    let name = loading.path.file_name().unwrap_or(loading.path.as_os_str()).display();
+    let name = crate::io::printable(&loading.path.file_name().unwrap_or(loading.path.as_os_str()).to_string_lossy());
     let (_, cancel) = Sides::new().shrink_left().show(
         ui,
         |ui| ui.add(Label::new(format!("Opening {name}")).truncate()),
         |ui| ui.button("Cancel"),
     );
-    let bar = ProgressBar::new(loading.progress.fraction()).desired_height(4.0).fill(theme::ACCENT);
-    ui.add(bar).accessible_name("Progress");
-    ui.request_repaint_after(Duration::from_millis(100));
+    widgets::progress(ui, "Loading", Some(loading.progress.fraction()));
     cancel.clicked()
 }
 

@@ -3,9 +3,10 @@
 use egui::{Align2, ComboBox, Frame, Key, Label, Margin, Rect, RichText, ScrollArea, Sides, TextEdit, Ui, Vec2};
 
 use super::widgets::{self, Dial};
-use super::{comparison, figures, legend, lens, theme};
+use super::{comparison, figures, jobs, legend, lens, scene, theme};
+use crate::viewer::commands::{Command, Input, Output, Purpose};
 use crate::viewer::settings::OrderKind;
-use crate::viewer::state::{Command, State};
+use crate::viewer::state::State;
 use crate::{Options, Order, View, io};
 
 const WIDTH: f32 = 244.0;
@@ -21,12 +22,13 @@ pub(super) struct Panel {
 }
 
 impl Panel {
-    pub(super) fn ask_for_path(&mut self) {
-        (self.hidden, self.opening, self.focus_path) = (false, true, true);
-    }
-
     /// Returns the place that the panel takes.
-    pub(super) fn show(&mut self, ui: &Ui, state: &mut State) -> Rect {
+    pub(super) fn show(&mut self, ui: &Ui, state: &mut State, wants_region: &mut bool) -> Rect {
+        if std::mem::take(&mut state.wants_path) {
+            (self.hidden, self.opening, self.focus_path) = (false, true, true);
+        }
+        // Until the section that shows them says otherwise.
+        state.studies.shows_cost = false;
         let corner = Vec2::splat(theme::GAP);
         if self.hidden {
             return widgets::floating(ui, "panel handle", Align2::LEFT_TOP, corner, |ui| {
@@ -42,37 +44,45 @@ impl Panel {
                 ui.set_max_height(height);
                 Frame::NONE.inner_margin(SCROLL_GUTTER).show(ui, |ui| self.header(ui, state));
                 let scroll = ScrollArea::vertical().auto_shrink([false, true]).content_margin(SCROLL_GUTTER);
-                scroll.show(ui, |ui| self.body(ui, state));
+                scroll.show(ui, |ui| self.body(ui, state, wants_region));
             });
         })
     }
 
-    fn header(&mut self, ui: &mut Ui, state: &State) {
+    fn header(&mut self, ui: &mut Ui, state: &mut State) {
         let name = state.scene.as_ref().map_or("splatscope", |open| &open.name);
-        Sides::new().height(22.0).shrink_left().show(
+        let (_, saves) = Sides::new().height(22.0).shrink_left().show(
             ui,
             |ui| ui.add(Label::new(RichText::new(name).heading().color(theme::BRIGHT)).truncate()),
             |ui| {
+                ui.spacing_mut().item_spacing.x = 3.0;
+                ui.spacing_mut().button_padding.x = 5.0;
                 self.hidden = widgets::arrow_button(ui, "Hide the panel (Tab)", Vec2::LEFT).clicked();
                 if state.scene.is_some() && ui.button("Open…").clicked() {
                     self.opening = !self.opening;
                     self.focus_path = self.opening;
                 }
+                state.scene.is_some() && ui.button("Save…").clicked()
             },
         );
+        if saves {
+            state.prompt_for(Purpose::Save(Output::Picture));
+        }
         ui.add_space(4.0);
     }
 
-    fn body(&mut self, ui: &mut Ui, state: &mut State) {
-        if self.opening || (state.scene.is_none() && state.loading.is_none()) {
+    fn body(&mut self, ui: &mut Ui, state: &mut State, wants_region: &mut bool) {
+        if self.opening || (state.scene.is_none() && state.loading[0].is_none()) {
             self.opener(ui, state);
         }
         if state.scene.is_some() {
             essentials(ui, state);
             ui.separator();
-            comparison::controls(ui, &mut state.settings);
+            comparison::controls(ui, state);
+            jobs::show(ui, state, wants_region);
             widgets::section(ui, "Picture", false, |ui| picture(ui, state));
             widgets::section(ui, "Lens", false, |ui| lens::controls(ui, state));
+            widgets::section(ui, "Scene and load report", false, |ui| scene::show(ui, state));
             widgets::section(ui, "Figures", true, |ui| figures::show(ui, state));
         }
     }
@@ -87,19 +97,23 @@ impl Panel {
             let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
             let path = self.path.trim();
             if (ui.button("Load").clicked() || entered) && !path.is_empty() {
-                state.commands.push(Command::Open(path.into()));
+                state.commands.push(Command::Open(Input::of(path.as_ref()), path.into()));
                 self.opening = false;
             }
             if ui.button("Browse…").clicked() {
-                state.commands.push(Command::Browse);
+                state.commands.push(Command::Browse(Purpose::Open(Input::Scene)));
                 self.opening = false;
             }
             if ui.button("Demo").clicked() {
-                state.commands.push(Command::Open(io::DEMO.into()));
+                state.commands.push(Command::Open(Input::Scene, io::DEMO.into()));
+                self.opening = false;
+            }
+            if state.scene.is_some() && ui.button("View…").on_hover_text("Open a view file").clicked() {
+                state.prompt_for(Purpose::Open(Input::View));
                 self.opening = false;
             }
         });
-        ui.label(RichText::new("Or drop a scene on the window.").small().weak());
+        widgets::hint(ui, "Or drop a file on the window.");
         if state.scene.is_some() {
             ui.separator();
         }
@@ -132,7 +146,7 @@ fn essentials(ui: &mut Ui, state: &mut State) {
 
 /// Buttons for the views that tell of order and cost, and a list of the others.
 fn views(ui: &mut Ui, view: &mut View) {
-    const BUTTONS: usize = 5;
+    const BUTTONS: usize = 6;
     let named: Vec<_> = View::ALL.iter().map(|&view| (view, view.name())).collect();
     let (first, others) = named.split_at(BUTTONS);
     widgets::choice(ui, "View", view, first);
@@ -153,7 +167,7 @@ fn views(ui: &mut Ui, view: &mut View) {
 }
 
 fn picture(ui: &mut Ui, state: &mut State) {
-    let (Some(open), settings) = (&mut state.scene, &mut state.settings) else { return };
+    let (Some(open), settings) = (&state.scene, &mut state.settings) else { return };
     let most = open.splats.sh_degree();
     let mut degree = settings.options.sh_degree.map_or(most, |degree| degree.min(most));
     let slider = ui.add_enabled_ui(most > 0, |ui| Dial::new("SH degree", &mut degree, 0..=most.max(1)).show(ui));
@@ -170,31 +184,7 @@ fn picture(ui: &mut Ui, state: &mut State) {
             settings.options.transparent = false;
         }
     });
-    if !open.cameras.is_empty() {
-        widgets::row(ui, "Dataset camera", |ui| {
-            if widgets::arrow_button(ui, "Next camera", Vec2::RIGHT).clicked() {
-                open.step_camera(true);
-            }
-            let number = open.camera_index.map_or("–".into(), |index| index.to_string());
-            let label = ui.label(RichText::new(number).color(theme::BRIGHT));
-            if let Some(index) = open.camera_index {
-                label.on_hover_text(&open.cameras[index].name);
-            }
-            if widgets::arrow_button(ui, "Previous camera", Vec2::LEFT).clicked() {
-                open.step_camera(false);
-            }
-        });
-    }
-    let reset = ui.horizontal(|ui| {
-        if ui.button("First view").clicked() {
-            open.go_home();
-        }
-        if ui.button("Turn over").clicked() {
-            open.navigation.turn_over();
-        }
-        ui.button("Reset").on_hover_text("Put every setting back as it was at the start").clicked()
-    });
-    if reset.inner {
+    if ui.button("Reset").on_hover_text("Put every setting back as it was at the start").clicked() {
         state.reset();
     }
 }

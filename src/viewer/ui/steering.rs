@@ -1,11 +1,13 @@
 //! Turns the pointer and the held keys into movement of the camera.
 
-use egui::{Color32, Event, Id, Key, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui};
-use glam::{DVec2, DVec3, Vec2};
+use egui::{Event, Key, PointerButton, Response, Shape, Stroke, Ui};
+use glam::{DVec2, DVec3};
 
+use super::stage::{Stage, edged};
 use super::theme;
-use crate::viewer::navigation::{Gesture, Navigation};
-use crate::viewer::state::{Command, State};
+use crate::viewer::navigation::Gesture;
+use crate::viewer::settings::Against;
+use crate::viewer::state::State;
 
 /// By their place on the keyboard, each with its thrust right, up and forward.
 const FLIGHT_KEYS: [(Key, DVec3); 6] = [
@@ -40,43 +42,41 @@ pub(super) struct Steering {
 }
 
 impl Steering {
-    pub(super) fn flash_pivot(&mut self) {
-        self.pivot_flash = PIVOT_FLASH_SECONDS;
-    }
-
-    pub(super) fn show(&mut self, ui: &mut Ui, state: &mut State) {
-        let window = ui.content_rect();
-        let scene = ui.interact(window, Id::unique("scene"), Sense::CLICK | Sense::DRAG).accessible_name("Scene");
+    /// `is_selecting` says that the pointer's drag is not for the camera.
+    pub(super) fn show(&mut self, ui: &Ui, scene: &Response, is_selecting: bool, state: &mut State) {
         if scene.is_pointer_button_down_on() {
             ui.memory_mut(|memory| memory.stop_text_input());
         }
-        // The pointer's place is the corner of a pixel; its centre cannot round to a neighbour.
-        let half_pixel = egui::Vec2::splat(0.5 / ui.pixels_per_point());
-        let share = |point: Pos2| Vec2::from_array(((point + half_pixel - window.min) / window.size()).into());
-        state.cursor = scene.hover_pos().map(share);
-        if scene.double_clicked() {
-            state.commands.extend(scene.interact_pointer_pos().map(share).map(Command::PickPivot));
-        }
-
-        let thrust = self.thrust(ui);
+        let thrust = self.thrust(ui, ui.text_edit_focused() || state.prompt.is_some() || state.question.is_some());
+        // A photo, and pictures side by side, keep their frame wherever the camera goes.
+        let framed = state.layout().filter(|layout| layout.panes == 1 && state.against() != Some(Against::Photo));
         let Some(open) = &mut state.scene else { return };
         // Time spent idle is not time spent flying.
         let seconds = self.moved_at.map_or(1.0 / 60.0, |then| ui.time() - then);
-        let gesture = gesture(ui, &scene, open.navigation.camera().fov());
+        let gesture =
+            if is_selecting { Gesture::default() } else { gesture(ui, scene, open.navigation.camera().fov()) };
         open.navigation.advance(seconds, gesture, thrust);
-        if self.pivot_flash > 0.0 {
-            mark_pivot(ui, window, &open.navigation, (2.0 * self.pivot_flash / PIVOT_FLASH_SECONDS).min(1.0) as f32);
-            self.pivot_flash -= seconds;
-            ui.request_repaint();
+        if let Some(layout) = framed {
+            open.unpin_if_moved(f64::from(layout.pane.y) / f64::from(state.room.size.y));
         }
+        self.pivot_flash =
+            if std::mem::take(&mut state.pivot_moved) { PIVOT_FLASH_SECONDS } else { self.pivot_flash - seconds };
         self.moved_at = (open.navigation.is_moving() || self.pivot_flash > 0.0).then(|| ui.time());
         if self.moved_at.is_some() {
             ui.request_repaint();
         }
     }
 
-    fn thrust(&mut self, ui: &Ui) -> DVec3 {
-        let typing = ui.text_edit_focused();
+    /// Marks a pivot that has just been set.
+    pub(super) fn mark_pivot(&self, ui: &Ui, stage: &Stage, state: &State) {
+        let open = state.scene.as_ref().filter(|_| self.pivot_flash > 0.0);
+        if let Some(at) = open.and_then(|open| stage.project(open.navigation.pivot())) {
+            let color = theme::BRIGHT.gamma_multiply((2.0 * self.pivot_flash / PIVOT_FLASH_SECONDS).min(1.0) as f32);
+            stage.paint(ui, &edged(Stroke::new(2.0, color), |stroke| Shape::circle_stroke(at, 8.0, stroke)));
+        }
+    }
+
+    fn thrust(&mut self, ui: &Ui, typing: bool) -> DVec3 {
         ui.input(|input| {
             // A tap that begins and ends between two frames counts for one.
             let mut tapped = [false; FLIGHT_KEYS.len()];
@@ -120,14 +120,4 @@ fn gesture(ui: &Ui, scene: &Response, fov: f64) -> Gesture {
         gesture.approach = f64::from(scroll) * APPROACH_RATE + f64::from(pinch).ln();
     }
     gesture
-}
-
-fn mark_pivot(ui: &Ui, window: Rect, navigation: &Navigation, opacity: f32) {
-    let camera = navigation.camera().with_size([window.width(), window.height()].map(|side| side as u32));
-    let seen = camera.world_from_camera.transpose() * (navigation.pivot() - camera.position);
-    if let Some(at) = camera.project(seen).map(|at| at.as_vec2()) {
-        for (width, color) in [(4.0, Color32::from_black_alpha(120)), (2.0, theme::BRIGHT)] {
-            ui.painter().circle_stroke(egui::pos2(at.x, at.y), 8.0, Stroke::new(width, color.gamma_multiply(opacity)));
-        }
-    }
 }

@@ -1,14 +1,19 @@
 //! The few pieces that the panel and the overlays are built from.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
+use egui::collapsing_header::CollapsingState;
 use egui::emath::Numeric;
 use egui::{
-    Align, Align2, Area, Button, CollapsingHeader, DragValue, Frame, Id, Layout, Rect, Response, RichText, Shape,
-    Sides, Slider, SliderClamping, Stroke, Ui, Vec2, WidgetText, vec2,
+    Align, Align2, Area, Button, CollapsingHeader, DragValue, Frame, Id, Layout, ProgressBar, Rect, Response, RichText,
+    Shape, Sides, Slider, SliderClamping, Stroke, TextStyle, Ui, Vec2, WidgetText, vec2,
 };
 
 use super::theme;
+
+/// How often work in the background is looked in on.
+pub(super) const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Shows `contents` over the scene, held to a corner of the window. Returns the place that they take.
 pub(super) fn floating(ui: &Ui, name: &str, corner: Align2, offset: Vec2, contents: impl FnOnce(&mut Ui)) -> Rect {
@@ -33,6 +38,19 @@ pub(super) fn row<R>(ui: &mut Ui, name: impl Into<WidgetText>, controls: impl Fn
     .inner
 }
 
+pub(super) fn hint(ui: &mut Ui, text: &str) {
+    ui.label(RichText::new(text).small().weak());
+}
+
+/// A bar for work that is this far along, if there is any.
+pub(super) fn progress(ui: &mut Ui, work: &str, share: Option<f32>) {
+    if let Some(share) = share {
+        ui.add(ProgressBar::new(share).desired_height(4.0).fill(theme::ACCENT))
+            .accessible_name(format!("{work}: progress"));
+        ui.request_repaint_after(PROGRESS_INTERVAL);
+    }
+}
+
 /// A name and its value, set closer than controls are.
 pub(super) fn figure(ui: &mut Ui, name: &str, value: String) {
     figures(ui, name, [RichText::new(value).color(theme::BRIGHT)].into_iter());
@@ -53,15 +71,25 @@ pub(super) fn figures(ui: &mut Ui, name: &str, values: impl DoubleEndedIterator<
     );
 }
 
-/// Choices side by side, in rows of at most three. `group` tells them from others of the same name.
+/// Choices side by side: in one row if they fit, else in rows of three. `group` tells them from others of the same name.
 pub(super) fn choice<T: Copy + PartialEq>(ui: &mut Ui, group: &str, value: &mut T, choices: &[(T, &str)]) {
     const SPACING: f32 = 2.0;
+    const LEAST_PADDING: f32 = 4.0;
     Frame::NONE.fill(theme::WELL).corner_radius(7).inner_margin(SPACING).show(ui, |ui| {
         ui.spacing_mut().item_spacing = Vec2::splat(SPACING);
-        for choices in choices.chunks(3) {
-            let width = (ui.available_width() + SPACING) / choices.len() as f32 - SPACING;
+        ui.spacing_mut().button_padding.x = 0.0;
+        let (room, font) = (ui.available_width() + SPACING, TextStyle::Button.resolve(ui.style()));
+        let least = |name: &str| {
+            ui.painter().layout_no_wrap(name.into(), font.clone(), theme::TEXT).size().x + LEAST_PADDING + SPACING
+        };
+        let least: Vec<f32> = choices.iter().map(|&(_, name)| least(name)).collect();
+        let in_row = if least.iter().sum::<f32>() <= room { choices.len() } else { 3 };
+        for (choices, least) in choices.chunks(in_row).zip(least.chunks(in_row)) {
+            let (even, slack) = (room / least.len() as f32, (room - least.iter().sum::<f32>()) / least.len() as f32);
+            let is_even = least.iter().all(|&least| least <= even);
             ui.horizontal(|ui| {
-                for &(choice, name) in choices {
+                for (&(choice, name), least) in choices.iter().zip(least) {
+                    let width = if is_even { even } else { least + slack } - SPACING;
                     let button = ui.add_sized([width, 22.0], Button::selectable(*value == choice, name));
                     if button.accessible_name(format!("{group}: {name}")).clicked() {
                         *value = choice;
@@ -137,11 +165,16 @@ impl<'a, N: Numeric> Dial<'a, N> {
 
 /// A part of the panel that folds away.
 pub(super) fn section(ui: &mut Ui, title: &str, open: bool, contents: impl FnOnce(&mut Ui)) {
-    ui.separator();
-    CollapsingHeader::new(RichText::new(title).color(theme::BRIGHT))
+    ui.add(egui::Separator::default().spacing(0.0));
+    let section = CollapsingHeader::new(RichText::new(title).color(theme::BRIGHT))
         .default_open(open)
         .icon(|ui, openness, header| chevron(ui, header.rect.center(), Vec2::angled(openness * 90f32.to_radians())))
         .show_unindented(ui, contents);
+    let id = section.header_response.id;
+    let is_unfolding = section.openness < 1.0 && CollapsingState::load(ui, id).is_some_and(|state| state.is_open());
+    if let Some(body) = section.body_response.filter(|_| is_unfolding) {
+        ui.scroll_to_rect(body.rect.union(section.header_response.rect), None);
+    }
 }
 
 /// A small square button that shows a chevron, pointing along `direction`.

@@ -5,8 +5,9 @@ use egui_kittest::kittest::Queryable;
 use glam::DVec3;
 
 use super::{IN_THE_SCENE, Viewer, camera, click, dataset_camera, press, slide, viewer};
+use crate::viewer::commands::Command;
+use crate::viewer::open_scene::OpenScene;
 use crate::viewer::settings::suited;
-use crate::viewer::state::{Command, OpenScene};
 use crate::{Footprint, Heatmap, Lens, Scene, SortKey, Triangle, View};
 
 fn type_into(viewer: &mut Viewer, field: &str, text: &str) {

@@ -1,6 +1,7 @@
 //! Drives the interface by the labels of its widgets, with no window and no GPU.
 
 mod lens;
+mod scene;
 
 use egui::{Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, pos2, vec2};
 use egui_kittest::Harness;
@@ -8,8 +9,10 @@ use egui_kittest::kittest::Queryable;
 use glam::{DVec3, Quat, Vec3};
 
 use super::{Interface, install_theme};
+use crate::viewer::commands::{Command, Input, Purpose};
+use crate::viewer::open_scene::OpenScene;
 use crate::viewer::settings::Settings;
-use crate::viewer::state::{Command, Loading, OpenScene, Severity, SideFigures, State};
+use crate::viewer::state::{Loading, Severity, SideFigures, State};
 use crate::{Camera, Difference, Heatmap, Lens, Options, Order, Scene, Splat, View};
 
 type Viewer = Harness<'static, State>;
@@ -23,7 +26,7 @@ fn dataset_camera(x: f64) -> Camera {
 fn without_scene() -> Viewer {
     let mut interface = Interface::default();
     let harness = Harness::builder().with_size([1000.0, 1000.0]).with_step_dt(1.0 / 60.0).with_max_steps(200);
-    let state = State::new(Settings::new(Options::default(), None), "an adapter".into());
+    let state = State::new(Settings::new(Options::default(), None));
     harness.with_context_setup(install_theme).build_ui_state(move |ui, state| interface.show(ui, state), state)
 }
 
@@ -152,7 +155,10 @@ fn keys_reach_the_window_and_its_parts() {
     viewer.key_press_modifiers(Modifiers::COMMAND, Key::O);
     press(&mut viewer, Key::F11);
     press(&mut viewer, Key::F12);
-    assert_eq!(viewer.state().commands, [Command::Browse, Command::ToggleFullscreen, Command::Screenshot]);
+    assert_eq!(
+        viewer.state().commands,
+        [Command::Browse(Purpose::Open(Input::Scene)), Command::ToggleFullscreen, Command::Screenshot]
+    );
     for shown in [true, false] {
         press(&mut viewer, Key::F1);
         assert_eq!(viewer.query_by_label("Turn the scene over").is_some(), shown);
@@ -228,7 +234,7 @@ fn an_empty_window_shows_the_error_and_opens_a_typed_path() {
     click(&mut viewer, "Path");
     viewer.get_by_label("Path").type_text(" good.ply ");
     press(&mut viewer, Key::Enter);
-    assert_eq!(viewer.state().commands, [Command::Open("good.ply".into())]);
+    assert_eq!(viewer.state().commands, [Command::Open(Input::Scene, "good.ply".into())]);
 }
 
 #[test]
@@ -246,13 +252,13 @@ fn a_dropped_file_is_opened() {
     let mut viewer = viewer();
     viewer.input_mut().dropped_files.push(std::sync::Arc::new(Dropped));
     viewer.run();
-    assert_eq!(viewer.state().commands, [Command::Open("dropped.sog".into())]);
+    assert_eq!(viewer.state().commands, [Command::Open(Input::Scene, "dropped.sog".into())]);
 }
 
 #[test]
 fn a_load_can_be_cancelled() {
     let mut viewer = viewer();
-    viewer.state_mut().loading = Some(Loading { path: "scenes/big.ply".into(), progress: Default::default() });
+    viewer.state_mut().loading[0] = Some(Loading { path: "scenes/big.ply".into(), progress: Default::default() });
     viewer.run();
     viewer.get_by_label("Opening big.ply");
     click(&mut viewer, "Cancel");

@@ -1,12 +1,14 @@
-//! Keeps a frame of each compared order up to date, drawing only what changed and never waiting.
+//! Keeps a frame of each compared picture up to date, drawing only what changed and never waiting.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use glam::DVec3;
 
-use super::settings::suited;
-use super::state::SideFigures;
+use super::shot::Rival;
 use crate::scene::SceneTraits;
+use crate::viewer::settings::{Against, suited};
+use crate::viewer::state::SideFigures;
 use crate::{Camera, Frame, FrameStats, Gpu, GpuScene, Options, Outcome, Renderer, Result, Scene, View};
 
 struct Side {
@@ -17,9 +19,16 @@ struct Side {
     stats: Option<FrameStats>,
 }
 
+impl Side {
+    fn forget(&mut self) {
+        (self.shot, self.stats) = (None, None);
+    }
+}
+
 /// The options of each side, and what else decides their shaders.
 struct Request {
-    scene: SceneTraits,
+    /// Those of the first side's scene, and of the second's.
+    scenes: [SceneTraits; 2],
     camera: Camera,
     sides: Vec<Options>,
 }
@@ -27,11 +36,8 @@ struct Request {
 impl Request {
     /// Asks about every side, because asking is what starts a compile.
     fn is_ready(&self, renderer: &mut Renderer) -> bool {
-        self.sides
-            .iter()
-            .filter(|options| !renderer.is_ready_for(self.scene, &self.camera, &suited(options, &self.camera)))
-            .count()
-            == 0
+        let is_ready = |(options, scene)| renderer.is_ready_for(scene, &self.camera, &suited(options, &self.camera));
+        self.sides.iter().zip(self.scenes).map(is_ready).filter(|&ready| !ready).count() == 0
     }
 
     /// Whether its options can stand in for others under this camera, with the same shaders.
@@ -43,6 +49,7 @@ impl Request {
 /// News of a whole set of frames.
 pub(super) struct Drawn {
     pub sides: Vec<SideFigures>,
+    pub against: Against,
     /// On the GPU's clock if it has one.
     pub milliseconds: f64,
 }
@@ -50,7 +57,8 @@ pub(super) struct Drawn {
 pub(super) struct Sides {
     gpu: Gpu,
     renderer: Renderer,
-    scene: Option<GpuScene>,
+    scene: Option<Arc<GpuScene>>,
+    rival: Option<Rival>,
     sides: Vec<Side>,
     /// The latest request whose shaders were all compiled.
     ready: Option<Request>,
@@ -64,15 +72,36 @@ impl Sides {
     pub(super) fn new(gpu: &Gpu) -> Self {
         let mut renderer = Renderer::new(gpu);
         renderer.set_stage_timing(true);
-        let (sides, ready) = (Vec::new(), None);
-        Self { gpu: gpu.clone(), renderer, scene: None, sides, ready, compiling: None, changing_since: None }
+        let (scene, rival, sides, ready) = (None, None, Vec::new(), None);
+        Self { gpu: gpu.clone(), renderer, scene, rival, sides, ready, compiling: None, changing_since: None }
     }
 
-    pub(super) fn set_scene(&mut self, scene: GpuScene) {
-        self.scene = Some(scene);
+    /// Returns whether it is another than before.
+    pub(super) fn set_scene(&mut self, scene: &Arc<GpuScene>) -> bool {
+        if self.scene.replace(Arc::clone(scene)).is_some_and(|old| Arc::ptr_eq(&old, scene)) {
+            return false;
+        }
+        self.release_scenes();
+        // They may stand in for others, and their indices are those of the old scene.
+        let requests = self.ready.iter_mut().chain(&mut self.compiling);
+        requests.flat_map(|request| &mut request.sides).for_each(|options| options.hidden = None);
+        true
+    }
+
+    pub(super) fn release_scenes(&mut self) {
         self.renderer.release_scenes();
-        for side in &mut self.sides {
-            (side.shot, side.stats) = (None, None);
+        self.sides.iter_mut().for_each(Side::forget);
+    }
+
+    /// Sets what the picture is compared with, unless that is the same scene in another order.
+    pub(super) fn set_rival(&mut self, rival: Option<Rival>) {
+        if self.rival != rival {
+            self.rival = rival;
+            self.sides.iter_mut().skip(1).for_each(Side::forget);
+            // The second side's options were meant for another scene.
+            let requests = self.ready.iter_mut().chain(&mut self.compiling);
+            requests.for_each(|request| request.sides.truncate(1));
+            self.changing_since = Some(Instant::now());
         }
     }
 
@@ -92,14 +121,19 @@ impl Sides {
     pub(super) fn whole(&self) -> Option<(Vec<&Frame>, View)> {
         let (camera, options) = self.sides.first()?.shot.as_ref()?;
         let is_whole = |side: &Side| side.stats.is_some() && side.shot.as_ref().is_some_and(|shot| shot.0 == *camera);
-        self.sides.iter().all(is_whole).then(|| (self.sides.iter().map(|side| &side.frame).collect(), options.view))
+        let mut frames: Vec<&Frame> = self.sides.iter().map(|side| &side.frame).collect();
+        if let Some(Rival::Photo(photo)) = &self.rival {
+            frames.push(photo);
+        }
+        let fit_together = frames.len() <= 2 && frames.iter().all(|frame| frame.size() == frames[0].size());
+        (self.sides.iter().all(is_whole) && fit_together).then_some((frames, options.view))
     }
 
     /// Starts on the shaders that most scenes need, while there is none yet.
     pub(super) fn prepare(&mut self, sides: &[Options]) -> Result<()> {
         let (scene, camera) =
             (Scene::new(0)?, Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::Y, Camera::DEFAULT_FOV, [1, 1])?);
-        self.choose(Request { scene: scene.traits(), camera, sides: sides.to_vec() });
+        self.choose(Request { scenes: [scene.traits(); 2], camera, sides: sides.to_vec() });
         Ok(())
     }
 
@@ -112,15 +146,18 @@ impl Sides {
 
     /// Submits a draw for each side that is out of date. While shaders compile, earlier options stand in if they can.
     pub(super) fn draw(&mut self, camera: &Camera, sides: Vec<Options>) -> Result<()> {
-        let Some(traits) = self.scene.as_ref().map(|scene| scene.traits) else { return self.prepare(&sides) };
-        self.choose(Request { scene: traits, camera: camera.clone(), sides });
-        let ready = self.ready.as_ref().filter(|ready| ready.scene == traits && ready.suits(camera));
-        let Some((scene, Request { sides, .. })) = self.scene.as_ref().zip(ready) else { return Ok(()) };
+        let Some(first) = self.scene.clone() else { return self.prepare(&sides) };
+        let second = if let Some(Rival::Scene(second)) = &self.rival { &second.0 } else { &first };
+        let scenes = [Arc::clone(&first), Arc::clone(second)];
+        let traits = scenes.each_ref().map(|scene| scene.traits);
+        self.choose(Request { scenes: traits, camera: camera.clone(), sides });
+        let ready = self.ready.as_ref().filter(|ready| ready.scenes == traits && ready.suits(camera));
+        let Some(Request { sides, .. }) = ready else { return Ok(()) };
         if self.sides.len() != sides.len() {
             self.sides.resize_with(sides.len(), || Side { frame: Frame::new(&self.gpu), shot: None, stats: None });
             self.changing_since = Some(Instant::now());
         }
-        for (side, options) in self.sides.iter_mut().zip(sides) {
+        for ((side, options), scene) in self.sides.iter_mut().zip(sides).zip(&scenes) {
             let options = &suited(options, camera);
             let shot = Some((camera.clone(), options.clone()));
             if side.shot != shot {
@@ -161,6 +198,7 @@ impl Sides {
             tile_entries: stats.tile_entries,
             stages: stats.stages.clone(),
         });
-        Some(Drawn { sides: sides.collect(), milliseconds: gpu_ms.unwrap_or(1e3 * elapsed.as_secs_f64()) })
+        let against = self.rival.as_ref().map_or(Against::Order, Rival::kind);
+        Some(Drawn { sides: sides.collect(), against, milliseconds: gpu_ms.unwrap_or(1e3 * elapsed.as_secs_f64()) })
     }
 }

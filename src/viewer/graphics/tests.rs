@@ -1,10 +1,13 @@
 //! The canvas on a GPU with WebGPU's default limits, without a window, against pictures worked out on the host.
 
+use std::sync::Arc;
+
 use glam::{DVec3, Quat, Vec2, Vec3};
 
 use super::canvas::Canvas;
-use super::settings::{CompareMode, OrderKind, Settings};
-use super::state::State;
+use crate::render::Download;
+use crate::viewer::settings::{CompareMode, OrderKind, Settings};
+use crate::viewer::state::State;
 use crate::{
     Camera, Difference, Footprint, Gpu, GpuOptions, GpuScene, Heatmap, Lens, Options, Order, Picture, Renderer, Result,
     Scene, Splat, TileMask, View,
@@ -39,8 +42,8 @@ impl Bench {
         }
         let gpu = Gpu::new(&GpuOptions { portable: true, ..GpuOptions::default() }).unwrap();
         let (mut canvas, mut state) =
-            (Canvas::new(&gpu, given_range), State::new(Settings::new(Options::default(), None), gpu.name()));
-        canvas.set_scene(GpuScene::upload(&gpu, &scene).unwrap(), &mut state.figures);
+            (Canvas::new(&gpu), State::new(Settings { given_range, ..Settings::new(Options::default(), None) }));
+        canvas.set_scene(&Arc::new(GpuScene::upload(&gpu, &scene).unwrap()), &mut state.figures);
         let camera = Camera::look_at(DVec3::new(0.0, 0.0, -4.0), DVec3::ZERO, DVec3::NEG_Y, 50.0, SIZE).unwrap();
         let (renderer, scene) = (Renderer::new(&gpu), GpuScene::upload(&gpu, &scene).unwrap());
         Self { gpu, canvas, state, camera, renderer, scene }
@@ -55,7 +58,7 @@ impl Bench {
     /// Waits for the GPU, and returns whether another redraw is called for.
     fn wait(&mut self) -> bool {
         loop {
-            let news = self.canvas.poll(&mut self.state.figures).unwrap();
+            let news = self.canvas.poll(&mut self.state).unwrap();
             if !self.canvas.is_drawing() && (news || !self.canvas.is_awaiting_gpu()) {
                 return news || self.state.figures.sides.is_empty();
             }
@@ -64,7 +67,8 @@ impl Bench {
     }
 
     fn shown(&self) -> Vec<u8> {
-        self.canvas.download().unwrap().into_rgb8().unwrap()
+        let picture = Download::of(&self.gpu, self.canvas.picture().unwrap()).wait().unwrap();
+        image::DynamicImage::from(picture).into_rgb8().into_raw()
     }
 
     /// Redraws until the canvas is idle, and returns its picture.
@@ -146,14 +150,22 @@ fn heatmaps_match_the_host_and_hold_their_range() {
 #[test]
 fn a_screen_footprint_and_a_mask_give_way_to_the_lens_and_the_size() {
     let mut bench = Bench::new(300);
-    let left_half = TileMask::from_pixels([32, 1], &[[true; 16], [false; 16]].concat()).unwrap();
+    let left_half = TileMask::from_pixels([32, 31], &[[true; 16], [false; 16]].concat().repeat(31)).unwrap();
     let options = &mut bench.state.settings.options;
     (options.footprint, options.mask) = (Some(Footprint::Screen), Some(left_half.into()));
     bench.camera = bench.camera.with_lens(Lens::Fisheye).with_width(192);
     let shown = bench.settle();
     bench.state.settings.options = Options::default();
     let whole = bench.render(Order::Global).to_rgb8();
-    assert!(shown == Vec::from_iter((0..whole.len()).map(|at| if at / 3 % 192 < 96 { whole[at] } else { 0 })));
+    // The mask is four times as large in a picture 124 high, which leaves 32 columns on each side of it.
+    assert!(
+        shown
+            == Vec::from_iter((0..whole.len()).map(|at| if (32..96).contains(&(at / 3 % 192)) {
+                whole[at]
+            } else {
+                0
+            }))
+    );
 }
 
 #[test]
@@ -235,18 +247,18 @@ fn a_replaced_scene_gives_back_its_memory_before_the_next_draw() {
         let allocations = gpu.device().generate_allocator_report().unwrap().allocations;
         allocations
             .iter()
-            .filter(|allocation| allocation.name == "scene")
+            .filter(|allocation| ["scene", "file indices"].contains(&&*allocation.name))
             .map(|allocation| allocation.size)
             .sum::<u64>()
     };
     let empty = GpuScene::upload(&gpu, &Scene::new(0).unwrap()).unwrap();
     let before = scene_bytes();
-    bench.canvas.set_scene(empty, &mut bench.state.figures);
+    bench.canvas.set_scene(&Arc::new(empty), &mut bench.state.figures);
     assert!(before - scene_bytes() >= bench.scene.gpu_bytes());
 }
 
 #[test]
 fn without_a_heatmap_a_range_is_that_of_the_difference() {
-    let gain = |view| Settings::new(Options { view, ..Options::default() }, Some(0.25)).comparison.gain;
+    let gain = |view| Settings::new(Options { view, ..Options::default() }, Some(0.0..=0.25)).comparison.gain;
     assert_eq!([View::Color, View::Tiles].map(gain), [4.0, 8.0]);
 }

@@ -1,0 +1,83 @@
+//! Moves pictures between the GPU and the host, for the window.
+
+use image::RgbaImage;
+
+use super::Frame;
+use crate::gpu::{Gpu, Readback};
+use crate::{Picture, Result, View};
+
+const TEXEL_BYTES: u32 = size_of::<[f32; 4]>() as u32;
+
+/// A picture on its way to the host.
+pub(crate) struct Download {
+    gpu: Gpu,
+    readback: Result<Readback>,
+    size: [u32; 2],
+}
+
+impl Download {
+    /// Starts copying an `Rgba8Unorm` picture.
+    pub(crate) fn of(gpu: &Gpu, picture: &wgpu::TextureView) -> Self {
+        let texture = picture.texture();
+        let size @ [width, height] = [texture.width(), texture.height()];
+        let row_bytes = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let bytes = u64::from(row_bytes) * u64::from(height);
+        let readback = gpu.allocate("reading a picture", || Readback::new(gpu, bytes)).map(|mut readback| {
+            let mut encoder = gpu.encoder();
+            let layout =
+                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
+            let destination = wgpu::TexelCopyBufferInfo { buffer: readback.buffer(), layout };
+            encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+            readback.request(&encoder);
+            gpu.queue().submit([encoder.finish()]);
+            readback
+        });
+        Self { gpu: gpu.clone(), readback, size }
+    }
+
+    /// Waits for the picture.
+    pub(crate) fn wait(self) -> Result<RgbaImage> {
+        self.gpu.check()?;
+        let [width, height] = self.size;
+        let texels: Vec<[u8; 4]> = self.readback?.take(&self.gpu)?;
+        let row = texels.len() / height as usize;
+        Ok(RgbaImage::from_fn(width, height, |x, y| texels[y as usize * row + x as usize].into()))
+    }
+}
+
+impl Frame {
+    /// A frame of these R, G, B bytes, to set against drawn ones. It has no values.
+    pub(crate) fn of_rgb8(gpu: &Gpu, size @ [width, _]: [u32; 2], rgb8: &[u8]) -> Result<Self> {
+        let mut frame = Self::new(gpu);
+        frame.resize(size, View::Color)?;
+        let texel = |rgb: &[u8]| [rgb[0], rgb[1], rgb[2], 255].map(|byte| f32::from(byte) / 255.0);
+        let texels: Vec<[f32; 4]> = rgb8.chunks_exact(3).map(texel).collect();
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(width * TEXEL_BYTES), ..Default::default() };
+        let texture = frame.color().texture();
+        gpu.queue().write_texture(texture.as_image_copy(), bytemuck::cast_slice(&texels), layout, texture.size());
+        gpu.queue().submit([]);
+        gpu.check()?;
+        Ok(frame)
+    }
+
+    /// Waits for the colours.
+    pub(crate) fn to_picture(&self) -> Result<Picture> {
+        self.read(View::Color)
+    }
+
+    /// Waits for the colours of a small part, which must lie inside.
+    pub(crate) fn crop(&self, gpu: &Gpu, [x, y]: [u32; 2], [width, height]: [u32; 2]) -> Result<Vec<[f32; 3]>> {
+        let row_bytes = (width * TEXEL_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let whole = self.color().texture().as_image_copy();
+        let texels: Vec<[f32; 4]> = Readback::fetch(gpu, (height * row_bytes).into(), |encoder, buffer| {
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
+            encoder.copy_texture_to_buffer(
+                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..whole },
+                wgpu::TexelCopyBufferInfo { buffer, layout },
+                wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            );
+        })?;
+        let rows = texels.chunks((row_bytes / TEXEL_BYTES) as usize);
+        Ok(rows.flat_map(|row| &row[..width as usize]).map(|&[red, green, blue, _]| [red, green, blue]).collect())
+    }
+}

@@ -1,0 +1,191 @@
+//! Loads the scene and the one that it is compared with, and loads them again when their files change.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Engine;
+use super::watch::Watch;
+use crate::io::{self, LoadOptions, Loaded, Progress};
+use crate::viewer::FirstView;
+use crate::viewer::commands::Command;
+use crate::viewer::layout::{Framing, size_of};
+use crate::viewer::open_scene::OpenScene;
+use crate::viewer::settings::Against;
+use crate::viewer::source::Source;
+use crate::viewer::state::{Loading, Severity};
+use crate::viewer::studies::Studies;
+use crate::{Gpu, GpuScene, IndexSet, Result};
+
+/// The places of the scene in the window, and of the one that it is compared with.
+const FIRST: usize = 0;
+const SECOND: usize = 1;
+
+struct Request {
+    place: usize,
+    path: PathBuf,
+    options: LoadOptions,
+    /// Whether the scene is in the window already, with a watch on its file.
+    again: bool,
+    first_view: FirstView,
+}
+
+impl Request {
+    fn new(place: usize, path: PathBuf, size: [u32; 2]) -> Self {
+        let first_view = Box::new(move |loaded: &mut Loaded| loaded.first_view(size));
+        Self { place, path, options: LoadOptions::default(), again: false, first_view }
+    }
+
+    fn again(place: usize, source: &Source, level: Option<u32>) -> Self {
+        let options = LoadOptions { level: level.or(source.chosen_level()) };
+        Self { options, again: true, ..Self::new(place, source.path.clone(), [1, 1]) }
+    }
+}
+
+struct Opened {
+    scene: OpenScene,
+    on_gpu: GpuScene,
+    watch: Option<Watch>,
+}
+
+impl Engine {
+    /// Opens what the command line named. A picture of a size that was asked for keeps it, even if the window cannot.
+    pub(super) fn open_first(
+        &mut self,
+        path: PathBuf,
+        options: LoadOptions,
+        first_view: FirstView,
+        size: Option<[u32; 2]>,
+        hidden: Option<Arc<IndexSet>>,
+    ) {
+        let request = Request { place: FIRST, path, options, again: false, first_view };
+        self.load(request, move |engine, opened| {
+            if let Err(error) = &opened {
+                // Whoever started the program may be watching the terminal. If it is gone, the window still tells.
+                writeln!(std::io::stderr(), "error: {}", io::printable(&error.to_string())).ok();
+            }
+            engine.take_scene(opened);
+            let Some(open) = &mut engine.state.scene else { return };
+            let camera = open.navigation.camera().clone();
+            if size == Some(size_of(&camera).into()) && size_of(&camera) != engine.state.room.size {
+                open.go_to(&camera, Framing::Pixels);
+            }
+            let hid = open.hide_as_saved(hidden);
+            engine.state.report(hid);
+        });
+    }
+
+    pub(super) fn open(&mut self, path: PathBuf) {
+        self.load(Request::new(FIRST, path, self.state.room.size.into()), Self::take_scene);
+    }
+
+    fn take_scene(&mut self, opened: Result<Opened>) {
+        let Some(opened) = self.state.report(opened) else { return };
+        self.state.messages.clear();
+        for warning in self.graphics.gpu.warning().iter().chain(&opened.scene.source.warnings) {
+            self.state.say(Severity::Warning, warning);
+        }
+        self.watches[FIRST] = None;
+        self.state.scene = Some(self.settle_in(FIRST, opened));
+        (self.state.studies, self.state.figures.heatmap) = (Studies::default(), None);
+        self.graphics.forget_questions();
+        self.forget(Against::Photo);
+    }
+
+    pub(super) fn reload(&mut self, level: Option<u32>) {
+        let Some(open) = &self.state.scene else { return };
+        let hidden = open.hiding.hidden().cloned();
+        self.load(Request::again(FIRST, &open.source, level), move |engine, opened| {
+            let Some(open) = &engine.state.scene else { return };
+            if opened.is_ok() && open.hiding.is_unsaved() && open.hiding.hidden() != hidden.as_ref() {
+                // More was hidden while the file was being read.
+                return engine.carry_out(Command::Reload(level));
+            }
+            let Some(opened) = engine.unless_unreadable(opened) else { return };
+            let newer = engine.settle_in(FIRST, opened);
+            if let Some(open) = &mut engine.state.scene {
+                open.renew(newer);
+            }
+            // Its indices are those of the old file.
+            engine.state.studies.finding.value = None;
+            engine.graphics.forget_questions();
+        });
+    }
+
+    pub(super) fn open_second(&mut self, path: PathBuf) {
+        self.load(Request::new(SECOND, path, [1, 1]), |engine, opened| {
+            let Some(opened) = engine.state.report(opened) else { return };
+            opened.scene.source.warnings.iter().for_each(|warning| engine.state.say(Severity::Warning, warning));
+            engine.watches[SECOND] = None;
+            engine.state.second_scene = Some(engine.settle_in(SECOND, opened));
+            engine.state.settings.compare_with(Against::Scene);
+        });
+    }
+
+    /// Gives each part of what was loaded to its keeper, and returns the state's.
+    fn settle_in(&mut self, place: usize, Opened { scene, on_gpu, watch }: Opened) -> OpenScene {
+        self.graphics.adopt(place, &scene.splats, on_gpu);
+        self.watches[place] = watch.or(self.watches[place].take());
+        scene
+    }
+
+    /// A file that is half written is no error: its writer will be heard from again.
+    fn unless_unreadable(&mut self, opened: Result<Opened>) -> Option<Opened> {
+        const KEPT: &str = "The scene in the window is as it was.";
+        self.state.messages.retain(|message| !message.text.ends_with(KEPT));
+        match &opened {
+            Ok(opened) => self.state.say(Severity::Note, format!("Loaded {} again.", opened.scene.name)),
+            Err(error) => self.state.say(Severity::Warning, format!("{error}. {KEPT}")),
+        }
+        opened.ok()
+    }
+
+    fn file_changed(&mut self, place: usize) {
+        let state = &self.state;
+        let Some(OpenScene { source, .. }) = [&state.scene, &state.second_scene][place] else { return };
+        let is_leaving = state.loading[place].as_ref().is_some_and(|loading| loading.path != source.path);
+        if !state.settings.reload || is_leaving {
+            return;
+        }
+        if place == FIRST {
+            return self.carry_out(Command::Reload(None));
+        }
+        self.load(Request::again(SECOND, source, None), |engine, opened| {
+            if let Some(opened) = engine.unless_unreadable(opened) {
+                engine.state.second_scene = Some(engine.settle_in(SECOND, opened));
+            }
+        });
+    }
+
+    fn load(&mut self, request: Request, then: impl FnOnce(&mut Self, Result<Opened>) + Send + 'static) {
+        let (place, progress) = (request.place, Arc::new(Progress::default()));
+        self.state.loading[place] = Some(Loading { path: request.path.clone(), progress: Arc::clone(&progress) });
+        let (gpu, courier, shared) = (self.graphics.gpu.clone(), self.errands.courier(), Arc::clone(&progress));
+        let changed = move || courier.send(move |engine| engine.file_changed(place));
+        self.errands.spawn(
+            move || read(&gpu, request, &shared, changed),
+            move |engine, opened| {
+                // A load that was cancelled or overtaken is no longer anyone's concern.
+                if engine.state.loading[place].take_if(|loading| Arc::ptr_eq(&loading.progress, &progress)).is_some() {
+                    then(engine, opened);
+                }
+            },
+        );
+    }
+}
+
+/// The upload is part of the load, so that a scene too large for the GPU leaves the old one in place.
+fn read(gpu: &Gpu, request: Request, progress: &Progress, changed: impl Fn() + Send + 'static) -> Result<Opened> {
+    let mut loaded = io::load_with(&request.path, &request.options, progress)?;
+    let first_view = (request.first_view)(&mut loaded)?;
+    let mut source = Source::of(request.path, &loaded);
+    let watch = |file: &Path| {
+        let warning = |error| format!("changes to the scene's file will go unnoticed: {error}");
+        Watch::new(&source.path, file, changed).map_err(|error| source.warnings.push(warning(error))).ok()
+    };
+    let watch = loaded.file.as_deref().filter(|_| !request.again).and_then(watch);
+    let on_gpu = GpuScene::upload(gpu, &loaded.scene)?;
+    let mut scene = OpenScene::new(loaded.name, loaded.scene, loaded.cameras, loaded.up, first_view);
+    scene.source = source;
+    Ok(Opened { scene, on_gpu, watch })
+}

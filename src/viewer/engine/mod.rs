@@ -1,0 +1,160 @@
+//! Carries out commands. It needs no window.
+
+mod errands;
+mod loading;
+mod photos;
+mod saving;
+mod views;
+mod watch;
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use self::errands::Errands;
+use self::photos::Album;
+use self::saving::Writers;
+use self::watch::Watch;
+use super::commands::{Command, Input, Loss, Question};
+use super::graphics::Graphics;
+use super::settings::{Against, Settings, suited};
+use super::state::{Severity, State};
+use super::{Launch, Wake};
+use crate::{Gpu, reference};
+
+pub(super) struct Engine {
+    pub state: State,
+    pub graphics: Graphics,
+    /// On the files of the first scene, and of the second.
+    watches: [Option<Watch>; 2],
+    album: Option<Album>,
+    errands: Errands,
+    writers: Writers,
+    closed: bool,
+}
+
+impl Engine {
+    /// Starts loading the first scene.
+    pub(super) fn new(gpu: &Gpu, launch: Launch, wake: Wake) -> Self {
+        let Launch { scene, loading, mut options, range, window_size, first_view, .. } = launch;
+        let hidden = options.hidden.take();
+        let mut state = State::new(Settings::new(options, range));
+        if let Some(warning) = gpu.warning() {
+            state.say(Severity::Warning, warning);
+        }
+        let mut engine = Self {
+            graphics: Graphics::new(gpu, &wake, &mut state),
+            state,
+            watches: Default::default(),
+            album: None,
+            errands: Errands::new(wake),
+            writers: Writers::default(),
+            closed: false,
+        };
+        engine.open_first(scene, loading, first_view, window_size, hidden);
+        engine
+    }
+
+    pub(super) fn errands(&self) -> &Errands {
+        &self.errands
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    /// Takes in whatever the GPU and the other threads have finished. Returns whether the window should be redrawn.
+    pub(super) fn poll(&mut self) -> bool {
+        let mut news = self.graphics.poll(&mut self.state);
+        while let Some(sequel) = self.errands.take() {
+            sequel(self);
+            news = true;
+        }
+        news
+    }
+
+    /// Starts on whatever the state now calls for. Returns whether the interface has something new to show.
+    pub(super) fn advance(&mut self) -> bool {
+        self.follow_camera_with_photo();
+        self.graphics.draw(&mut self.state)
+    }
+
+    /// Does what the command says, unless the user has to be asked first.
+    pub(super) fn carry_out(&mut self, command: Command) {
+        match self.loss_by(&command) {
+            Some((loss, text)) => self.state.question = Some(Question { text, loss, command }),
+            None => self.perform(command),
+        }
+    }
+
+    fn loss_by(&self, command: &Command) -> Option<(Loss, String)> {
+        let deed = match command {
+            Command::Save(_, path) => return self.replacement_warning(path).map(|text| (Loss::File, text)),
+            Command::Close => "Closing",
+            Command::Open(Input::Scene, _) => "Opening another scene",
+            Command::Open(Input::View, _) => "Opening a view",
+            Command::Reload(None) => "The scene's file has changed, and loading it again",
+            Command::Reload(Some(_)) => "Loading another level",
+            _ => return None,
+        };
+        let hiding = &self.state.scene.as_ref()?.hiding;
+        let text = format!("What you have hidden has not been saved. {deed} forgets it.");
+        hiding.is_unsaved().then_some((Loss::Hiding, text))
+    }
+
+    fn perform(&mut self, command: Command) {
+        match command {
+            Command::Confirmed(command) => self.perform(*command),
+            Command::Open(Input::Scene, path) => self.open(path),
+            Command::Open(Input::SecondScene, path) => self.open_second(path),
+            Command::Open(Input::Photo, path) => self.open_photo(path),
+            Command::Open(Input::View, path) => self.open_view(path),
+            Command::Reload(level) => self.reload(level),
+            Command::CancelLoad => self.state.loading = Default::default(),
+            Command::Forget(against) => self.forget(against),
+            Command::Save(output, path) => {
+                let started = self.save(output, path);
+                self.state.report(started);
+            }
+            Command::Screenshot => self.save_screenshot(),
+            Command::CopyCommandLine => self.copy_as_command(),
+            Command::PickPivot(place) => self.pick_pivot(place),
+            Command::FitHeatmap => self.graphics.canvas.fit_heatmap(),
+            Command::SetHeatmap(heatmap) => {
+                if let Some(range) = &mut self.state.figures.heatmap {
+                    *range = heatmap;
+                    self.graphics.canvas.keep_heatmap();
+                }
+            }
+            Command::Close => self.closed = true,
+            // These are the window's own.
+            Command::Browse(_) | Command::ToggleFullscreen => {}
+        }
+    }
+
+    fn forget(&mut self, against: Against) {
+        if against == Against::Photo {
+            (self.state.photo, self.album) = (None, None);
+        } else {
+            (self.state.second_scene, self.state.loading[1], self.watches[1]) = (None, None, None);
+        }
+        let comparison = &mut self.state.settings.comparison;
+        if comparison.against == against {
+            (comparison.enabled, comparison.against) = (false, Against::Order);
+        }
+    }
+
+    fn pick_pivot(&mut self, place: Vec2) {
+        let Some((layout, open)) = self.state.layout().zip(self.state.scene.as_ref()) else { return };
+        let (options, pixel) = (suited(&self.state.sides()[0], &layout.camera), layout.pixel_at(place));
+        let (scene, picked_in) = (Arc::clone(&open.splats), Arc::downgrade(&open.splats));
+        let pick = move || reference::surface_point(&scene, &layout.camera, &options, pixel);
+        self.errands.spawn(pick, move |engine, point| match (&mut engine.state.scene, point) {
+            (Some(open), Some(point)) if picked_in.as_ptr() == Arc::as_ptr(&open.splats) => {
+                open.navigation.set_pivot(point);
+                engine.state.pivot_moved = true;
+            }
+            _ => engine.state.say(Severity::Note, "There is no surface there to orbit around."),
+        });
+    }
+}

@@ -1,0 +1,189 @@
+//! Writes pictures, raw values, views, and what is left of a scene. None of it holds up the window.
+
+use std::fs::File;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use super::Engine;
+use crate::io::{self, LoadOptions, Progress};
+use crate::render::Look;
+use crate::viewer::commands::{Output, Purpose, has_extension};
+use crate::viewer::graphics::{Screenshot, Second, Shot};
+use crate::viewer::open_scene::OpenScene;
+use crate::viewer::state::Severity;
+use crate::viewer::ui::Caption;
+use crate::{Error, Gpu, IndexSet, Renderer, Result};
+
+/// What a finished write has to tell.
+#[derive(Default)]
+struct Written {
+    path: PathBuf,
+    warnings: Vec<String>,
+    /// The hiding that the file keeps.
+    hidden: Option<Arc<IndexSet>>,
+}
+
+/// Threads that write files, and that closing waits for.
+#[derive(Default)]
+pub(super) struct Writers(Vec<JoinHandle<()>>);
+
+impl Drop for Writers {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|thread| drop(thread.join()));
+    }
+}
+
+impl Engine {
+    /// What to ask before writing to `path`, if there is a file there.
+    pub(super) fn replacement_warning(&self, path: &Path) -> Option<String> {
+        let existing = path.canonicalize().ok().filter(|existing| existing.is_file())?;
+        let source = self.state.scene.as_ref().and_then(|open| open.source.file.canonicalize().ok());
+        let what = if source == Some(existing) { "is the file of the open scene" } else { "exists" };
+        Some(format!("{} {what}. Saving replaces it for good.", io::printable(&path.to_string_lossy())))
+    }
+
+    pub(super) fn save(&mut self, output: Output, path: PathBuf) -> Result<()> {
+        check_name(output, &path)?;
+        let OpenScene { source, hiding, .. } = self.state.scene.as_ref().ok_or_else(nothing_to_save)?;
+        let hidden = hiding.hidden().cloned();
+        match output {
+            Output::Picture => {
+                let screenshot = self.screenshot()?;
+                self.draw_and_write(move |gpu, renderer| screenshot.save(gpu, renderer, &path).map(|()| path));
+            }
+            Output::Values => {
+                let Shot { scene, camera, options } = self.exported_shots()?.0;
+                self.draw_and_write(move |_, renderer| {
+                    io::save_npy(&path, &renderer.render(&scene, &camera, &options)?, options.transparent)?;
+                    Ok(path)
+                });
+            }
+            Output::View => {
+                let view = self.view()?;
+                self.write(move || view.write(&path).map(|()| Written { path, hidden, warnings: Vec::new() }));
+            }
+            Output::Remainder if source.has_changed() => {
+                let cause = "the file has changed since it was opened, so its rows may not be those that you hid; \
+                             their indices can still be saved";
+                return Err(Error::File { path: source.file.clone(), cause: cause.into() });
+            }
+            Output::Remainder => {
+                let (file, options) = (source.file.clone(), LoadOptions { level: source.chosen_level() });
+                self.write(move || {
+                    let without: Vec<u32> = hidden.iter().flat_map(|hidden| hidden.iter()).collect();
+                    // Whatever file is there, the user has been asked about it.
+                    let converted = io::convert_overwriting(&file, &path, &options, &without, &Progress::default())?;
+                    Ok(Written { path, hidden, warnings: converted.warnings })
+                });
+            }
+            Output::Indices => self.write(move || {
+                let lines = hidden.iter().flat_map(|hidden| hidden.iter()).map(|index| index.to_string() + "\n");
+                io::save_text(&path, &lines.collect::<String>())?;
+                Ok(Written { path, hidden, warnings: Vec::new() })
+            }),
+        }
+        Ok(())
+    }
+
+    pub(super) fn save_screenshot(&mut self) {
+        match self.screenshot() {
+            Ok(screenshot) => self.draw_and_write(move |gpu, renderer| {
+                save_under_new_name(Path::new("."), |path| screenshot.save(gpu, renderer, path))
+            }),
+            Err(error) => self.state.say(Severity::Note, error),
+        }
+    }
+
+    /// What the window shows, at the size that was chosen for saving.
+    pub(super) fn exported_shots(&self) -> Result<(Shot, Option<Second>)> {
+        let camera = self.state.layout().map(|layout| self.state.export.camera(layout.camera));
+        camera.and_then(|camera| self.graphics.shots(&self.state, &camera)).ok_or_else(nothing_to_save)
+    }
+
+    fn screenshot(&self) -> Result<Screenshot> {
+        let ((first, second), state) = (self.exported_shots()?, &self.state);
+        let heatmap = state.figures.heatmap.filter(|heatmap| heatmap.view == first.options.view);
+        let look = Look { mix: state.mix(), heatmap: heatmap.map(|heatmap| (heatmap, state.settings.heatmap_opacity)) };
+        Ok(Screenshot { first, second, look, caption: state.export.legend.then(|| Caption::of(state)) })
+    }
+
+    fn write(&mut self, write: impl FnOnce() -> Result<Written> + Send + 'static) {
+        self.writers.0.retain(|thread| !thread.is_finished());
+        self.writers.0.push(self.errands.spawn(write, Self::finish_writing));
+        self.state.writing += 1;
+    }
+
+    fn draw_and_write(&mut self, write: impl FnOnce(&Gpu, &mut Renderer) -> Result<PathBuf> + Send + 'static) {
+        let courier = self.errands.courier();
+        self.graphics.exporter.run(move |gpu, renderer| {
+            let written = write(gpu, renderer).map(|path| Written { path, ..Written::default() });
+            courier.send(|engine| engine.finish_writing(written));
+        });
+        self.state.writing += 1;
+    }
+
+    fn finish_writing(&mut self, written: Result<Written>) {
+        self.state.writing -= 1;
+        let Some(Written { path, warnings, hidden }) = self.state.report(written) else { return };
+        if let Some((open, hidden)) = self.state.scene.as_mut().zip(hidden) {
+            open.hiding.mark_saved(hidden);
+        }
+        if !warnings.is_empty() {
+            self.state.say(Severity::Warning, warnings.join("; "));
+        }
+        self.state.say(Severity::Note, format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display()));
+    }
+}
+
+fn nothing_to_save() -> Error {
+    Error::Invalid("There is no picture to save yet.".into())
+}
+
+/// Fails now if saving would fail after the slow work, or leave a file whose name belies it.
+fn check_name(output: Output, path: &Path) -> Result<()> {
+    let (_, extensions) = Purpose::Save(output).filter();
+    if !has_extension(path, extensions) {
+        let cause = format!("the name must end in .{}", extensions.join(" or ."));
+        return Err(Error::File { path: path.into(), cause });
+    }
+    io::check_writable(path)
+}
+
+/// Has `save` write the first free one of the numbered names in `folder`.
+fn save_under_new_name(folder: &Path, save: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let mut number = 0;
+    let path = loop {
+        number += 1;
+        let path = folder.join(format!("splatscope-{number:03}.png"));
+        // Creating the file claims the name, even against another window.
+        match File::create_new(&path) {
+            Ok(_) => break path,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(Error::File { path, cause: error.to_string() }),
+        }
+    };
+    save(&path).inspect_err(|_| drop(std::fs::remove_file(&path)))?;
+    Ok(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_screenshot_never_replaces_a_file_and_a_failed_one_leaves_none() {
+        let folder = tempfile::tempdir().unwrap();
+        let taken = folder.path().join("splatscope-001.png");
+        std::fs::write(&taken, "precious").unwrap();
+        assert!(save_under_new_name(folder.path(), |_| Err(Error::Cancelled)).is_err());
+        let save = |path: &Path| io::save_png(path, [1, 1], &[1, 2, 3]);
+        let saved = save_under_new_name(folder.path(), save).unwrap();
+        assert_eq!(saved, folder.path().join("splatscope-002.png"));
+        assert_eq!(image::open(saved).unwrap().into_rgb8().into_raw(), [1, 2, 3]);
+        assert_eq!(std::fs::read_to_string(taken).unwrap(), "precious");
+        let error = save_under_new_name(&folder.path().join("missing"), save).unwrap_err();
+        assert!(error.to_string().contains("missing"));
+    }
+}

@@ -1,0 +1,134 @@
+//! All that the viewer keeps on the GPU. It follows the [`State`], so a new one takes up where an old one left off.
+
+mod canvas;
+mod inquiries;
+mod inquiry;
+mod screenshot;
+mod shot;
+mod sides;
+#[cfg(test)]
+mod tests;
+mod worker;
+
+use std::sync::Arc;
+
+use self::canvas::Canvas;
+use self::inquiries::Inquiries;
+use self::inquiry::Resident;
+pub(super) use self::screenshot::Screenshot;
+use self::shot::{Rival, Same};
+pub(super) use self::shot::{Second, Shot};
+use self::worker::Worker;
+use super::Wake;
+use super::settings::Against;
+use super::state::{Severity, State};
+use crate::analysis::Photo;
+use crate::{Camera, Frame, Gpu, GpuScene, Options, Scene};
+
+pub(super) struct Graphics {
+    pub gpu: Gpu,
+    pub canvas: Canvas,
+    /// The scene in the window, and the one that it is compared with.
+    scenes: [Resident<Same<Scene>, GpuScene>; 2],
+    /// Over this background.
+    photo: Resident<(Same<Photo>, [f32; 3]), Frame>,
+    /// Ahead of the workers, so that dropping cancels what they would otherwise finish.
+    inquiries: Inquiries,
+    /// For what the user is waiting to see.
+    quick: Worker,
+    /// For measurements over many frames.
+    slow: Worker,
+    /// For pictures on their way to a file.
+    pub exporter: Worker,
+}
+
+impl Graphics {
+    pub(super) fn new(gpu: &Gpu, wake: &Wake, state: &mut State) -> Self {
+        (state.adapter, state.room.largest_side) = (gpu.name(), gpu.device().limits().max_texture_dimension_2d);
+        Self {
+            gpu: gpu.clone(),
+            canvas: Canvas::new(gpu),
+            scenes: Default::default(),
+            photo: Resident::default(),
+            inquiries: Inquiries::default(),
+            quick: Worker::new(gpu, wake),
+            slow: Worker::new(gpu, wake),
+            exporter: Worker::new(gpu, wake),
+        }
+    }
+
+    /// Takes a scene that its loader has already copied to this GPU, for the first place or the second.
+    pub(super) fn adopt(&mut self, place: usize, scene: &Arc<Scene>, on_gpu: GpuScene) {
+        self.scenes[place].adopt(Same(Arc::clone(scene)), on_gpu);
+        self.canvas.release_scenes();
+    }
+
+    /// Takes in whatever the GPU and the workers have finished. Returns whether the window should be redrawn.
+    pub(super) fn poll(&mut self, state: &mut State) -> bool {
+        let mut errors = Vec::new();
+        let mut news = self.canvas.poll(state).map_err(|error| errors.push(error)) != Ok(false);
+        self.scenes.iter_mut().for_each(|scene| news |= scene.collect(&mut errors));
+        news |= self.photo.collect(&mut errors) | self.inquiries.collect(&mut state.studies, &mut errors);
+        errors.iter().for_each(|error| state.say(Severity::Error, error));
+        news
+    }
+
+    /// Starts on the next picture if it would differ, and else on what is asked about this one. Returns whether the
+    /// interface has something new to show.
+    pub(super) fn draw(&mut self, state: &mut State) -> bool {
+        self.upload(state);
+        let scene = self.scenes[0].get();
+        if let Some(scene) = scene {
+            self.canvas.set_scene(scene, &mut state.figures);
+        }
+        self.canvas.set_rival(self.rival(state));
+        let camera = scene.and(state.layout()).map(|layout| layout.camera);
+        let drawn = self.canvas.draw(camera.as_ref(), self.sides(state));
+        state.report(drawn).is_none() | self.pursue_questions(state)
+    }
+
+    /// Starts copying to the GPU what the state has and it lacks, and lets go of the rest.
+    fn upload(&mut self, state: &State) {
+        let scenes = [&state.scene, &state.second_scene].map(|open| Some(Same(Arc::clone(&open.as_ref()?.splats))));
+        for (resident, scene) in self.scenes.iter_mut().zip(scenes) {
+            if resident.follow(scene, &mut self.quick, |gpu, Same(scene)| GpuScene::upload(gpu, &scene)) {
+                self.canvas.release_scenes();
+            }
+        }
+        let Options { background, transparent, .. } = state.settings.options;
+        let background = if transparent { [0.0; 3] } else { background };
+        let photo = state.photo.as_ref().map(|open| (Same(Arc::clone(&open.photo)), background));
+        self.photo.follow(photo, &mut self.quick, |gpu, (Same(photo), background)| {
+            Frame::of_rgb8(gpu, photo.size(), &photo.over(background))
+        });
+    }
+
+    fn rival(&self, state: &State) -> Option<Rival> {
+        match state.against()? {
+            Against::Order => None,
+            Against::Scene => self.scenes[1].get().cloned().map(Same).map(Rival::Scene),
+            Against::Photo => self.photo.get().cloned().map(Same).map(Rival::Photo),
+        }
+    }
+
+    /// The options of each picture that is drawn. A second scene has the first's, with nothing hidden.
+    fn sides(&self, state: &State) -> Vec<Options> {
+        let mut sides = state.sides();
+        if let Some(Rival::Scene(_)) = self.rival(state) {
+            sides.push(Options { hidden: None, ..sides[0].clone() });
+        }
+        sides
+    }
+
+    /// What the window would show under this camera.
+    pub(super) fn shots(&self, state: &State, camera: &Camera) -> Option<(Shot, Option<Second>)> {
+        let (scene, sides) = (self.scenes[0].get()?, self.sides(state));
+        let second_of = |scene| Some(Second::Shot(Box::new(Shot::new(scene, camera, sides.get(1)?))));
+        let second = match self.rival(state) {
+            None => second_of(scene),
+            Some(Rival::Scene(second)) => second_of(&second),
+            Some(Rival::Photo(photo)) => Some(Second::Photo(photo)),
+        };
+        Some((Shot::new(scene, camera, &sides[0]), second))
+    }
+}

@@ -1,0 +1,51 @@
+//! Where a scene came from.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::io::Loaded;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Source {
+    /// As the user named it.
+    pub path: PathBuf,
+    /// The scene file that was found there, or the demo's name.
+    pub file: PathBuf,
+    /// That of the file when it was read.
+    stamp: Option<(SystemTime, u64)>,
+    /// The level of detail that was read, and how many there are.
+    pub level: u32,
+    pub levels: u32,
+    /// The load report, as names and values.
+    pub report: Vec<(&'static str, String)>,
+    pub warnings: Vec<String>,
+}
+
+impl Source {
+    pub(super) fn of(path: PathBuf, loaded: &Loaded) -> Self {
+        Self {
+            file: loaded.file.clone().unwrap_or_else(|| path.clone()),
+            path,
+            stamp: loaded.file.as_deref().and_then(stamp),
+            level: loaded.level,
+            levels: loaded.levels,
+            report: loaded.report().rows(),
+            warnings: loaded.warnings.clone(),
+        }
+    }
+
+    /// The level to ask for, to get the same splats again.
+    pub(super) fn chosen_level(&self) -> Option<u32> {
+        (self.levels > 1).then_some(self.level)
+    }
+
+    /// Whether the file has been written since it was read.
+    pub(super) fn has_changed(&self) -> bool {
+        self.stamp.is_some() && self.stamp != stamp(&self.file)
+    }
+}
+
+fn stamp(file: &Path) -> Option<(SystemTime, u64)> {
+    let metadata = file.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}

@@ -1,0 +1,51 @@
+//! The splats of a region, by what they cost and by what they give.
+
+use rayon::prelude::*;
+
+use crate::viewer::graphics::Shot;
+use crate::{Renderer, Result, SplatCost};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::viewer) enum Ranking {
+    /// Tested at the most pixels first.
+    #[default]
+    Cost,
+    /// The largest summed weight first.
+    Contribution,
+    /// The most cost for the least contribution first.
+    Waste,
+}
+
+pub(in crate::viewer) struct RegionFinding {
+    pub region: [u32; 4],
+    /// In each [`Ranking`]. They are all sorted ahead, since there may be millions.
+    ranked: [Vec<SplatCost>; 3],
+    pub total_cost: u64,
+    pub total_contribution: f64,
+}
+
+impl RegionFinding {
+    /// Added to each contribution, so that the splats that give nothing still rank by their cost.
+    const LEAST_CONTRIBUTION: f64 = 1.0 / 255.0;
+
+    pub(super) fn of(renderer: &mut Renderer, shot: &Shot, region: [u32; 4]) -> Result<Self> {
+        let by_cost = renderer.rank_region(&shot.scene, &shot.camera, &shot.options, region)?;
+        let sorted_by = |key: fn(&SplatCost) -> f64| {
+            let mut splats = by_cost.clone();
+            splats.par_sort_by(|a, b| key(b).total_cmp(&key(a)));
+            splats
+        };
+        let by_contribution = sorted_by(|splat| splat.contribution);
+        let by_waste = sorted_by(|splat| splat.cost as f64 / (splat.contribution + Self::LEAST_CONTRIBUTION));
+        Ok(Self {
+            region,
+            total_cost: by_cost.iter().map(|splat| splat.cost).sum(),
+            total_contribution: by_cost.iter().map(|splat| splat.contribution).sum(),
+            ranked: [by_cost, by_contribution, by_waste],
+        })
+    }
+
+    pub(in crate::viewer) fn ranked(&self, ranking: Ranking) -> &[SplatCost] {
+        &self.ranked[ranking as usize]
+    }
+}

@@ -1,0 +1,96 @@
+//! Why is it slow here?
+
+use std::sync::Arc;
+
+use egui::{Key, Modifiers};
+
+use super::{Viewer, ply};
+use crate::viewer::commands::Command;
+use crate::viewer::studies::Finding;
+use crate::{Difference, Options, View};
+
+fn view(viewer: &Viewer, view: View) -> Vec<f64> {
+    viewer.render("scene.ply", &Options { view, ..Options::default() }).values
+}
+
+#[test]
+fn the_worst_tile_is_found_and_seen_from_outside() {
+    let viewer = &mut Viewer::open();
+    assert!(viewer.state().studies.tiles.value.is_none(), "nothing is measured before it is asked for");
+    viewer.click("Why is it slow here?");
+    viewer.click("Jump to the worst tile");
+    let lengths = view(viewer, View::Tiles);
+    let longest = lengths.iter().copied().fold(0.0, f64::max) as usize;
+    let Some(Finding::Tile(found)) = viewer.state().studies.finding.fresh() else { panic!("no tile was found") };
+    let ([column, row], used) = (found.tile, found.used);
+    assert_eq!((found.splats.len(), lengths[16 * (200 * row + column) as usize] as usize), (longest, longest));
+    assert!(used < longest && viewer.shows(&format!("{used} (")) && viewer.shows(&longest.to_string()));
+
+    let (title, inside) = (format!("Tile {column},{row}"), viewer.camera());
+    viewer.click("Freeze the camera and step outside");
+    assert!(viewer.camera().position != inside.position && viewer.is_showing("scene.ply"));
+    viewer.click("Jump to the worst tile");
+    assert!(viewer.shows(&title) && viewer.state().studies.focus.as_ref().unwrap().camera == inside);
+    viewer.press(Key::F);
+    assert_eq!(viewer.camera(), inside);
+
+    viewer.click("Tile grid");
+    viewer.drag([100, 70], [100, 70]);
+    assert!(viewer.shows("Tile 6,4"));
+}
+
+#[test]
+fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
+    let viewer = &mut Viewer::open();
+    let camera = viewer.camera();
+    viewer.click("Why is it slow here?");
+    viewer.click("Rank a region");
+    viewer.drag([120, 90], [80, 60]);
+    assert!(viewer.shows("Region 80,60,41,31") && viewer.camera() == camera);
+    let Some(Finding::Region(found)) = viewer.state().studies.finding.fresh() else { panic!("nothing was ranked") };
+    let tested = view(viewer, View::Tested);
+    let in_region = tested.chunks(200).skip(60).take(31).flat_map(|row| &row[80..=120]);
+    assert_eq!(found.total_cost as f64, in_region.sum::<f64>());
+
+    viewer.click("Rank by: contribution");
+    let index = |row: &String| row.split(", ").nth(1).unwrap().parse().unwrap();
+    let mut chosen: Vec<u32> = viewer.labels("Rank: ").iter().take(10).map(index).collect();
+    chosen.sort_unstable();
+    viewer.click("Show only chosen");
+    assert!(viewer.shows("70 hidden"));
+    viewer.click("Undo");
+    assert!(viewer.is_showing("scene.ply"));
+    viewer.click("Hide chosen");
+    for modifiers in [Modifiers::COMMAND, Modifiers::COMMAND | Modifiers::SHIFT] {
+        viewer.harness.key_press_modifiers(modifiers, Key::Z);
+        viewer.settle();
+        assert_eq!(viewer.shows("10 hidden"), modifiers.shift);
+    }
+    viewer.click("Measure over all cameras");
+    assert!(viewer.shows("Over 2 cameras") && viewer.labels(" dB").len() == 2);
+
+    viewer.harness.state_mut().carry_out(Command::Close);
+    viewer.settle();
+    viewer.click("Save first…");
+    viewer.enter("scene.ply");
+    assert!(viewer.shows("is the file of the open scene"));
+    viewer.click("Cancel");
+    viewer.click("Save what is left…");
+    viewer.enter("left.ply");
+    let hiding = Options { hidden: Some(Arc::new(chosen.iter().copied().collect())), ..Options::default() };
+    let (whole, hidden) = (viewer.render("scene.ply", &Options::default()), viewer.render("scene.ply", &hiding));
+    assert!(*viewer.shown() == *hidden.to_rgb8());
+    assert!(viewer.shows(&format!("{:.2} dB", Difference::between(&whole, &hidden).unwrap().psnr.unwrap())));
+    // The new scene has another centre, from which the GPU's positions are rounded.
+    let left = viewer.render("left.ply", &Options::default());
+    assert!(Difference::between(&left, &hidden).unwrap().max_error <= 1);
+
+    viewer.click("Save what is left…");
+    viewer.click("Save: the hidden indices");
+    viewer.enter("hidden.txt");
+    assert_eq!(crate::io::read_indices(&viewer.path("hidden.txt")).unwrap(), chosen);
+    assert_eq!(std::fs::read_to_string(viewer.path("scene.ply")).unwrap(), ply(1));
+    assert!(!viewer.harness.state().is_closed());
+    viewer.harness.state_mut().carry_out(Command::Close);
+    assert!(viewer.harness.state().is_closed());
+}

@@ -1,0 +1,192 @@
+//! The interface, the engine and a GPU together, driven by the labels of the widgets. Only the window is missing.
+
+mod cost;
+mod likeness;
+mod queue;
+mod saving;
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use egui::{Key, Pos2, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::{NodeT, Queryable};
+use image::RgbImage;
+use image::buffer::ConvertBuffer;
+use tempfile::TempDir;
+
+use super::Launch;
+use super::engine::Engine;
+use super::state::State;
+use super::ui::{Interface, install_theme};
+use crate::io::{self, Loaded, Progress};
+use crate::render::Download;
+use crate::{Camera, Gpu, GpuOptions, GpuScene, Options, Picture, Renderer};
+
+/// The window is this many times the size of the picture, which keeps the panel whole and the frames cheap.
+const SHRINK: f32 = 8.0;
+const PICTURE: [u32; 2] = [200, 150];
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(240);
+
+/// An ASCII PLY of tilted discs that cut through each other, in front of a stack of opaque ones.
+fn ply(seed: u64) -> String {
+    let (mut random, mut rows) = (fastrand::Rng::with_seed(seed), String::new());
+    for _ in 0..60 {
+        let [x, y, z, red, green, blue, tilt, turn] = std::array::from_fn(|_| 2.0 * random.f32() - 1.0);
+        writeln!(rows, "{} {y} {} {red} {green} {blue} 0 -1 -1 -5 1 {tilt} {turn} 0", 1.5 * x, 0.2 * z).unwrap();
+    }
+    (0..20).for_each(|layer| writeln!(rows, "0 0 {} 1 1 1 9 0 0 -5 1 0 0 0", 2 + layer).unwrap());
+    let names = "x y z f_dc_0 f_dc_1 f_dc_2 opacity scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3".split(' ');
+    let properties: String = names.map(|name| format!("property float {name}\n")).collect();
+    format!("ply\nformat ascii 1.0\nelement vertex 80\n{properties}end_header\n{rows}")
+}
+
+struct Viewer {
+    harness: Harness<'static, Engine>,
+    gpu: Gpu,
+    folder: TempDir,
+}
+
+impl Viewer {
+    /// On `scene.ply`, which has two cameras of another shape than the window's.
+    fn open() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let camera = |(name, x)| {
+            let rotation = glam::DMat3::IDENTITY.to_cols_array_2d();
+            serde_json::json!({"img_name": name, "width": 96, "height": 48, "fx": 60, "fy": 55, "position": [x, 0, -4], "rotation": rotation})
+        };
+        let cameras = serde_json::to_string(&[("left", 0.0), ("right", 0.5)].map(camera)).unwrap();
+        std::fs::write(folder.path().join("cameras.json"), cameras).unwrap();
+        std::fs::write(folder.path().join("scene.ply"), ply(1)).unwrap();
+        let launch = Launch {
+            scene: folder.path().join("scene.ply"),
+            loading: Default::default(),
+            options: Options::default(),
+            range: None,
+            gpu: GpuOptions::default(),
+            window_size: None,
+            first_view: Box::new(|loaded| loaded.first_view([1, 1])),
+        };
+        let gpu = Gpu::new(&launch.gpu).unwrap();
+        let (mut engine, mut interface) = (Engine::new(&gpu, launch, Arc::new(|| {})), Interface::default());
+        engine.state.settings.render_scale = SHRINK.recip();
+        let harness = Harness::builder().with_size(PICTURE.map(|side| SHRINK * side as f32)).with_step_dt(0.05);
+        let show = move |ui: &mut egui::Ui, engine: &mut Engine| interface.show(ui, &mut engine.state);
+        let mut viewer =
+            Self { harness: harness.with_context_setup(install_theme).build_ui_state(show, engine), gpu, folder };
+        viewer.settle();
+        viewer
+    }
+
+    fn state(&self) -> &State {
+        &self.harness.state().state
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// One turn of the event loop. Returns whether the window would go on.
+    fn turn(&mut self) -> bool {
+        let news = self.harness.state_mut().poll();
+        self.harness.step();
+        let engine = self.harness.state_mut();
+        let commands = std::mem::take(&mut engine.state.commands);
+        let mut goes_on = news || !commands.is_empty();
+        commands.into_iter().for_each(|command| engine.carry_out(command));
+        if !engine.graphics.canvas.is_drawing() {
+            engine.graphics.canvas.resolve(&engine.state);
+            goes_on |= engine.advance();
+        }
+        let State { studies, loading, writing, .. } = &engine.state;
+        let answers = [studies.finding.progress, studies.sweep.progress, studies.tiles.progress, studies.ssim.progress];
+        let is_measuring =
+            answers.iter().chain([&studies.saving.progress, &studies.dataset_saving.progress]).any(Option::is_some);
+        goes_on
+            || is_measuring
+            || *writing > 0
+            || loading.iter().any(Option::is_some)
+            || engine.graphics.canvas.is_awaiting_gpu()
+    }
+
+    /// Runs until `holds`, and until nothing has happened for longer than a click or a fold takes.
+    fn wait_until(&mut self, holds: impl Fn(&Self) -> bool) {
+        let (start, mut quiet_turns) = (Instant::now(), 0);
+        while quiet_turns < 12 {
+            assert!(start.elapsed() < PATIENCE, "waited in vain; messages: {:?}", self.state().messages);
+            quiet_turns = if self.turn() || !holds(self) { 0 } else { quiet_turns + 1 };
+            std::thread::sleep(Duration::from_millis(if quiet_turns == 0 { 10 } else { 0 }));
+        }
+    }
+
+    fn settle(&mut self) {
+        self.wait_until(|_| true);
+    }
+
+    fn wait_for(&mut self, text: &str) {
+        self.wait_until(|viewer| viewer.shows(text));
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    /// The names of the widgets whose names hold this, from the top.
+    fn labels(&self, text: &str) -> Vec<String> {
+        let name = |node: egui_kittest::Node| node.accesskit_node().label().or(node.value()).unwrap();
+        self.harness.query_all_by_label_contains(text).map(name).collect()
+    }
+
+    fn click(&mut self, label: &str) {
+        self.harness.get_by_label(label).click();
+        self.settle();
+    }
+
+    fn press(&mut self, key: Key) {
+        self.harness.key_press(key);
+        self.settle();
+    }
+
+    /// Answers the prompt for a path with a file in the scene's folder.
+    fn enter(&mut self, name: &str) {
+        self.harness.key_press_modifiers(egui::Modifiers::COMMAND, Key::A);
+        self.harness.get_by_label("File").type_text(self.path(name).to_str().unwrap());
+        self.press(Key::Enter);
+    }
+
+    /// Presses the button at one pixel of a picture that fills the window, and lets go at another.
+    fn drag(&mut self, from: [u32; 2], to: [u32; 2]) {
+        let [from, to] = [from, to].map(|[x, y]| Pos2::ZERO + SHRINK * vec2(x as f32 + 0.5, y as f32 + 0.5));
+        self.harness.hover_at(from);
+        self.harness.drag_at(from);
+        self.harness.hover_at(to);
+        self.harness.drop_at(to);
+        self.settle();
+    }
+
+    fn camera(&self) -> Camera {
+        self.state().layout().unwrap().camera
+    }
+
+    /// The picture behind the interface.
+    fn shown(&self) -> RgbImage {
+        Download::of(&self.gpu, self.harness.state().graphics.canvas.picture().unwrap()).wait().unwrap().convert()
+    }
+
+    fn load(&self, name: &str) -> Loaded {
+        io::load(&self.path(name), &Progress::default()).unwrap()
+    }
+
+    /// A scene in the folder, as the library draws it under the window's camera.
+    fn render(&self, name: &str, options: &Options) -> Picture {
+        let scene = GpuScene::upload(&self.gpu, &self.load(name).scene).unwrap();
+        Renderer::new(&self.gpu).render(&scene, &self.camera(), options).unwrap()
+    }
+
+    fn is_showing(&self, name: &str) -> bool {
+        *self.shown() == *self.render(name, &Options::default()).to_rgb8()
+    }
+}

@@ -1,0 +1,79 @@
+//! Is a queue of 2 enough?
+
+use egui::Key;
+use egui_kittest::kittest::Queryable;
+
+use super::Viewer;
+use crate::viewer::studies::{Finding, PixelFinding};
+use crate::{Difference, Options, Order, reference};
+
+fn finding(viewer: &Viewer) -> &PixelFinding {
+    let Some(Finding::Pixel(found)) = viewer.state().studies.finding.fresh() else { panic!("no pixel was found") };
+    found
+}
+
+#[test]
+fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
+    let viewer = &mut Viewer::open();
+    viewer.click("Is the queue enough?");
+    viewer.click("Sweep this view");
+    let [short, exact] = [Order::Queue(2), Order::Exact].map(|order| Options { order, ..Options::default() });
+    let pictures = [&short, &exact].map(|options| viewer.render("scene.ply", options));
+    let difference = Difference::between(&pictures[0], &pictures[1]).unwrap();
+    assert_eq!(viewer.labels("Swept: ").len(), 8);
+    viewer.harness.get_by_label("Error against time");
+    viewer.harness.get_by_label_contains(&format!("Swept: queue:2, {:.2} dB", difference.psnr.unwrap())).click();
+    viewer.settle();
+    assert!(*viewer.shown() == *pictures[0].to_rgb8());
+
+    viewer.click("Jump to the worst pixel");
+    let (found, scene) = (finding(viewer), viewer.load("scene.ply").scene);
+    let pixel @ [x, y] = found.pixel;
+    let colors = pictures.each_ref().map(|picture| picture.color[(y * picture.width + x) as usize]);
+    let errors = (0..3).map(|at| colors.map(|color| (255.0 * color[at]).round() as u8)).map(|[a, b]| a.abs_diff(b));
+    assert_eq!(errors.max(), Some(difference.max_error));
+    for ((column, options), color) in found.columns.iter().zip([&short, &exact]).zip(colors) {
+        let expected = reference::weights(&scene, &viewer.camera(), options, pixel);
+        let blended: Vec<_> = column.hits.iter().filter(|hit| hit.blended).collect();
+        assert_eq!((column.color, blended.len()), (color, expected.len()));
+        for (hit, (index, weight)) in blended.into_iter().zip(expected) {
+            assert!(hit.index == index && (f64::from(hit.weight) - weight).abs() < 1e-4, "{hit:?}");
+        }
+        let rows = viewer.labels(&format!("{} hit ", options.order));
+        assert_eq!(rows.len(), column.hits.len());
+        for (place, row) in rows.iter().enumerate() {
+            let is_swapped = found.columns[0].hits[place].index != found.columns[1].hits[place].index;
+            assert_eq!(row.contains("swapped"), is_swapped, "{row}");
+        }
+    }
+    assert!(viewer.shows(&format!("Pixel {x},{y}")) && viewer.shows(", swapped with"));
+
+    // The pixel stays while the order changes, and mends.
+    viewer.harness.get_by_label_contains("Swept: queue:64").click();
+    viewer.settle();
+    assert!(finding(viewer).pixel == pixel && viewer.shows("queue:64 hit 0") && !viewer.shows(", swapped with"));
+    viewer.press(Key::Escape);
+    viewer.click("Sweep all cameras");
+    assert!(viewer.shows("Over 2 cameras") && viewer.shows("Swept: exact, identical") && !viewer.shows(" hit 0"));
+}
+
+#[test]
+fn a_click_inspects_its_pixel_and_a_hovered_row_outlines_its_splat() {
+    let viewer = &mut Viewer::open();
+    let camera = viewer.camera();
+    viewer.drag([101, 72], [101, 72]);
+    assert!(viewer.shows("Pixel 101,72") && viewer.camera() == camera);
+    let shapes = |viewer: &Viewer| {
+        viewer.harness.output().shapes.iter().filter(|it| it.clip_rect.min == egui::Pos2::ZERO).count()
+    };
+    let plain = shapes(viewer);
+    viewer.harness.get_by_label_contains("global hit 0").hover();
+    viewer.settle();
+    assert_eq!(shapes(viewer), plain + 1);
+
+    let first = finding(viewer).columns[0].hits[0].index;
+    viewer.harness.get_by_label_contains("global hit 0").click();
+    viewer.settle();
+    viewer.click("Hide chosen");
+    assert!(viewer.shows("1 hidden") && finding(viewer).columns[0].hits.iter().all(|hit| hit.index != first));
+}

@@ -1,0 +1,88 @@
+//! Taking a picture away, and bringing a view back.
+
+use std::sync::Arc;
+
+use egui::Key;
+use egui_kittest::kittest::Queryable;
+
+use super::Viewer;
+use crate::view_file::ViewFile;
+use crate::viewer::Wake;
+use crate::viewer::graphics::Graphics;
+use crate::{Gpu, GpuScene, Options, Order, Renderer, View};
+
+fn save(viewer: &mut Viewer, clicks: &[&str], name: &str) {
+    viewer.click("Save…");
+    clicks.iter().for_each(|label| viewer.click(label));
+    viewer.enter(name);
+}
+
+#[test]
+fn pictures_keep_their_alpha_at_any_size_and_take_a_legend_when_asked() {
+    let viewer = &mut Viewer::open();
+    viewer.harness.state_mut().state.settings.options.transparent = true;
+    save(viewer, &["2×"], "large.png");
+    let (scene, options) =
+        (GpuScene::upload(&viewer.gpu, &viewer.load("scene.ply").scene).unwrap(), viewer.state().sides());
+    let large = Renderer::new(&viewer.gpu).render(&scene, &viewer.camera().with_size([400, 300]), &options[0]).unwrap();
+    let saved = image::open(viewer.path("large.png")).unwrap().into_rgba8();
+    assert!(saved.dimensions() == (400, 300) && saved.iter().zip(large.to_rgba8()).all(|(a, b)| a.abs_diff(b) <= 1));
+    assert!([0, 255].iter().all(|&alpha| saved.pixels().any(|pixel| pixel[3] == alpha)));
+
+    viewer.click("View: overdraw");
+    save(viewer, &[], "plain.png");
+    save(viewer, &["With the legend and labels"], "keyed.png");
+    let [plain, keyed] = ["plain.png", "keyed.png"].map(|name| image::open(viewer.path(name)).unwrap().into_rgb8());
+    let changed: Vec<_> = plain.enumerate_pixels().filter(|&(x, y, &pixel)| pixel != keyed[(x, y)]).collect();
+    assert!(changed.len() > 10_000 && changed.iter().all(|&(x, y, _)| x > 130 && y > 200));
+
+    save(viewer, &["Save: raw values", "1×"], "counts.npy");
+    let counts = npyz::NpyFile::new(std::fs::File::open(viewer.path("counts.npy")).unwrap()).unwrap();
+    let expected = viewer.render("scene.ply", &Options { view: View::Overdraw, ..Options::default() }).values;
+    assert!(counts.into_vec::<i32>().unwrap().into_iter().map(f64::from).eq(expected));
+    save(viewer, &[], "wrong.jpg");
+    assert!(viewer.shows("must end in .png") && !viewer.path("wrong.jpg").exists());
+}
+
+#[test]
+fn a_saved_view_comes_back_whatever_was_changed_since() {
+    let viewer = &mut Viewer::open();
+    viewer.drag([100, 70], [110, 75]);
+    viewer.harness.state_mut().state.scene.as_mut().unwrap().hiding.hide(3..30);
+    viewer.click("Order: exact");
+    viewer.click("View: overdraw");
+    save(viewer, &["Save: view file"], "kept.view.json");
+    let (shown, view) = (viewer.shown(), ViewFile::read(&viewer.path("kept.view.json")).unwrap());
+    assert!(view.camera == viewer.camera() && view.options.order == Order::Exact && view.options.hidden.is_some());
+
+    viewer.click("Save…");
+    viewer.harness.get_by_label("Copy as command").click();
+    let copied = std::iter::repeat_with(|| (viewer.turn(), viewer.state().copied.clone()).1).take(5).flatten().next();
+    assert_eq!(copied, Some(view.command(&viewer.path("scene.ply"), None).unwrap()));
+
+    [Key::U, Key::CloseBracket, Key::Num1, Key::V, Key::C].into_iter().for_each(|key| viewer.press(key));
+    viewer.harness.state_mut().state.scene.as_mut().unwrap().hiding.show_all();
+    viewer.click("Open…");
+    viewer.click("View…");
+    viewer.enter("kept.view.json");
+    viewer.wait_until(|viewer| viewer.camera() == view.camera);
+    assert!(viewer.shown() == shown);
+}
+
+#[test]
+fn new_graphics_on_a_new_device_rebuild_the_picture_from_the_state() {
+    let viewer = &mut Viewer::open();
+    viewer.harness.state_mut().state.scene.as_mut().unwrap().hiding.hide(0..30);
+    viewer.click("Does it still look right?");
+    viewer.click("Second scene…");
+    viewer.enter("scene.ply");
+    viewer.click("View: overdraw");
+    let shown = viewer.shown();
+
+    viewer.gpu = Gpu::new(&Default::default()).unwrap();
+    let (engine, wake): (_, Wake) = (viewer.harness.state_mut(), Arc::new(|| {}));
+    engine.graphics = Graphics::new(&viewer.gpu, &wake, &mut engine.state);
+    engine.state.figures.sides.clear();
+    viewer.wait_until(|viewer| viewer.state().figures.sides.len() == 2);
+    assert!(viewer.shown() == shown);
+}

@@ -1,0 +1,60 @@
+//! Rows of figures that can be hovered and chosen.
+
+use std::ops::Range;
+
+use egui::{Align2, Color32, Response, ScrollArea, Sense, TextStyle, Ui, pos2, vec2};
+
+use super::theme;
+
+pub(super) const ROW_HEIGHT: f32 = 17.0;
+
+/// Each column's title, and its right edge in points from the table's left.
+pub(super) struct Table<const N: usize> {
+    pub columns: [(&'static str, f32); N],
+    pub width: f32,
+}
+
+impl<const N: usize> Table<N> {
+    pub(super) fn header(&self, ui: &mut Ui) {
+        let place = self.allocate(ui, Sense::hover());
+        self.paint(ui, &place, self.columns.map(|(title, _)| title.to_owned()), theme::WEAK);
+    }
+
+    /// `name` is what a screen reader says ahead of the cells.
+    pub(super) fn row(&self, ui: &mut Ui, name: &str, cells: [String; N], color: Color32, chosen: bool) -> Response {
+        let row = self.allocate(ui, Sense::click()).accessible_name(format!("{name}: {}", cells.join(", ")));
+        if chosen || row.hovered() {
+            let fill = if chosen { theme::SELECTED.gamma_multiply(0.6) } else { ui.visuals().widgets.hovered.bg_fill };
+            ui.painter().rect_filled(row.rect.shrink2(vec2(0.0, 0.5)), 3, fill);
+        }
+        self.paint(ui, &row, cells, color);
+        row
+    }
+
+    /// The room of a row, with nothing in it.
+    pub(super) fn blank(&self, ui: &mut Ui) {
+        self.allocate(ui, Sense::hover());
+    }
+
+    fn allocate(&self, ui: &mut Ui, sense: Sense) -> Response {
+        ui.allocate_response(vec2(self.width, ROW_HEIGHT), sense)
+    }
+
+    fn paint(&self, ui: &Ui, row: &Response, cells: [String; N], color: Color32) {
+        for (cell, (_, edge)) in cells.into_iter().zip(self.columns) {
+            let at = pos2(row.rect.left() + edge, row.rect.center().y);
+            ui.painter().text(at, Align2::RIGHT_CENTER, cell, TextStyle::Small.resolve(ui.style()), color);
+        }
+    }
+}
+
+/// A list of any length, in at most `height`. Only the rows in view are laid out.
+pub(super) fn scrolled(ui: &mut Ui, rows: usize, height: f32, show: impl FnOnce(&mut Ui, Range<usize>)) {
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.spacing_mut().interact_size.y = ROW_HEIGHT;
+        let height = height.max(4.0 * ROW_HEIGHT);
+        let area = ScrollArea::vertical().auto_shrink([false, true]).max_height(height).min_scrolled_height(height);
+        area.show_rows(ui, ROW_HEIGHT, rows, show);
+    });
+}
