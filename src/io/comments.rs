@@ -93,7 +93,7 @@ fn meaning(comment: &str, from_brush: bool) -> Option<Meaning> {
         ["vertical", "axis", "x"] => Some(Meaning::Up(DVec3::X)),
         ["vertical", "axis", "y"] => Some(Meaning::Up(DVec3::NEG_Y)),
         ["vertical", "axis", "z"] => Some(Meaning::Up(if from_brush { DVec3::NEG_Z } else { DVec3::Z })),
-        ["vertical", "axis", x, y, z] => DVec3::from(numbers([x, y, z])).try_normalize().map(Meaning::Up),
+        ["vertical", "axis", x, y, z, ..] => DVec3::from(numbers([x, y, z])).try_normalize().map(Meaning::Up),
         ["splatrendermode" | "kernel_size" | "background_color", ..] => None,
         _ => return None,
     };

@@ -60,26 +60,32 @@ pub(super) fn format(path: &Path) -> Result<Format> {
     let length = file.metadata()?.len();
     file.take(SIGNATURE_BYTES).read_to_end(&mut start)?;
     refuse_stand_ins(&start)?;
+    let text = encoding_rs::UTF_8.decode(&start).0;
+    let is_text = !text.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace());
+    // A `.splat` may begin with any bytes, even a signature, and a full sample of its splats is the stronger evidence.
+    let is_splat = !is_text && splat::is_likely(&start, length);
+    if is_splat && length >= SIGNATURE_BYTES {
+        return Ok(Format::Splat);
+    }
     if let Some((_, kind)) = OTHER_KINDS.iter().find(|(signature, _)| start.starts_with(signature)) {
         bail!("this is {kind}, not a splat scene; {WHAT_OPENS}");
     }
-    let text = encoding_rs::UTF_8.decode(&start).0;
-    let is_text = !text.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace());
     Ok(match (&start[..], text.trim_start().as_bytes(), extension(path).as_str()) {
         (_, [b'p', b'l', b'y', b'\n' | b'\r' | b' ' | b'\t', ..], _) => Format::Ply,
         ([b'P', b'K', 3, 4, ..], ..) => Format::SogBundle,
         ([b'g', b'l', b'T', b'F', ..], ..) => Format::Glb,
         ([b'N', b'G', b'S', b'P', ..] | [0x1f, 0x8b, 8, ..], ..) => Format::Spz,
-        // These two have no signature, and may begin with any bytes.
+        // These two have no signature.
         _ if ksplat::is_likely(&start) => Format::Ksplat,
-        _ if !is_text && splat::is_likely(&start, length) => Format::Splat,
+        _ if is_splat => Format::Splat,
         (.., "ksplat") if !is_text => Format::Ksplat,
         (.., "splat") if !is_text => Format::Splat,
         _ if off::has_signature(&text) => Format::Off,
         (_, [b'{', ..], _) => Format::Json,
         (_, [b'[', ..], _) => bail!("this is a JSON list, not a scene; if it lists cameras, give it to --cameras"),
         (_, [b'<', ..], _) => bail!("this is a web page or XML, not a scene; download the raw file"),
-        // Comments may fill all that was read.
+        // Their readers say what is wrong with the text. An OFF's comments may fill all that was read.
+        (.., "json" | "gltf") if is_text => Format::Json,
         (.., "off") => Format::Off,
         _ if start.iter().all(|&byte| byte == 0) => bail!("the file begins with zeros; copy or download it again"),
         _ => bail!("this is not a splat scene; {WHAT_OPENS}"),

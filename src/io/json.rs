@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use serde_json::error::Category;
 
 /// A hundred thousand indented cameras come to a quarter of this.
@@ -26,9 +27,30 @@ pub(super) fn read_up_to(source: impl Read, limit: u64) -> Result<Vec<u8>> {
 
 /// Parses `bytes` as JSON that should hold `what`.
 pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8], what: &str) -> Result<T> {
-    serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0).map_err(|error| match error.classify() {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let says = |error: &serde_json::Error, start| error.to_string().starts_with(start);
+    let parsed = match serde_json::from_str(&text) {
+        // Scripts write a count as 2.0, and glTF allows it. Only then is a tree built, whose errors name no line.
+        Err(error) if says(&error, "invalid type: floating point") => {
+            serde_json::from_str(&text).map(with_integers).and_then(serde_json::from_value)
+        }
+        parsed => parsed,
+    };
+    parsed.map_err(|error| match error.classify() {
         Category::Eof => anyhow!("the file is cut short at line {}; copy or download it again", error.line()),
         Category::Data => anyhow!("this cannot be read as {what}: {error}"),
+        _ if says(&error, "recursion limit") => anyhow!("the JSON is nested deeper than the limit of 128 levels"),
         _ => anyhow!("this is not valid JSON, which has no NaN, comments or trailing commas: {error}"),
     })
+}
+
+/// Turns each whole number from 0 into an integer.
+fn with_integers(value: Value) -> Value {
+    match value {
+        Value::Array(items) => items.into_iter().map(with_integers).collect(),
+        Value::Object(members) => members.into_iter().map(|(key, value)| (key, with_integers(value))).collect(),
+        _ => {
+            value.as_f64().filter(|&number| number as u64 as f64 == number).map_or(value, |whole| (whole as u64).into())
+        }
+    }
 }

@@ -4,6 +4,8 @@ mod accessor;
 mod document;
 mod primitive;
 
+use std::fs::File;
+use std::io::{Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -21,17 +23,20 @@ use crate::{SortKey, Splat};
 
 pub(super) fn read_binary(path: &Path, request: &Request) -> Result<Decoded> {
     const HEADER_BYTES: u32 = 12;
-    let file = std::fs::read(path)?;
-    require_length(file.len() as u64, HEADER_BYTES.into(), "the header of a GLB")?;
-    let [version, length] = [4, 8].map(|at| u32::from_le_bytes(bytemuck::pod_read_unaligned(&file[at..at + 4])));
+    let (mut file, file_length, mut header) = (File::open(path)?, path.metadata()?.len(), [[0; 4]; 3]);
+    require_length(file_length, HEADER_BYTES.into(), "the header of a GLB")?;
+    file.read_exact(header.as_flattened_mut())?;
+    let [_, version, length] = header.map(u32::from_le_bytes);
     ensure!(version == 2, "GLB version {version} is not supported; only version 2 is");
-    require_length(file.len() as u64, length.into(), "its chunks")?;
+    require_length(file_length, length.into(), "its chunks")?;
     // The library takes the length on trust, and reads past it.
     ensure!(length >= HEADER_BYTES, "the GLB is damaged: it cannot be {length} bytes long");
-    let glb = Glb::from_slice(&file[..length as usize]).ok().context("the GLB's chunks are cut short or damaged")?;
+    let mut bytes = vec![0; length as usize];
+    file.rewind().and_then(|()| file.read_exact(&mut bytes))?;
+    let glb = Glb::from_slice(&bytes).ok().context("the GLB's chunks are cut short or damaged")?;
     let mut decoded = read(&glb.json, glb.bin.as_deref(), folder_of(path), request)?;
     decoded.facts.variant = Some("GLB".into());
-    decoded.warn_of_trailing_bytes(file.len() as u64 - u64::from(length));
+    decoded.warn_of_trailing_bytes(file_length - u64::from(length));
     Ok(decoded)
 }
 
@@ -64,8 +69,8 @@ fn read(json: &[u8], binary: Option<&[u8]>, folder: &Path, request: &Request) ->
         decoded.warn("the file mixes linear and sRGB colours; all are drawn as stored");
     }
     let negative: usize = attributes.iter().map(Attributes::negative_scales).sum();
-    // Sizes are mostly below 1, so most of their logarithms are negative. A few negative values are only mirrored.
-    let has_logs = negative as u64 > 3 * count / 10;
+    // No size is negative, but a stray value among hundreds must not change the meaning of the rest.
+    let has_logs = negative as u64 > 3 * count / 100;
     if has_logs {
         decoded.warn("the scales are negative, so they were read as logarithms, which drafts of the extension had");
     } else if negative > 0 {

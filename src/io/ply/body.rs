@@ -28,6 +28,7 @@ impl<T: BufRead + Seek> Source for T {}
 pub(super) struct Body {
     source: Box<dyn Source>,
     encoding: Encoding,
+    line_end: u8,
     /// Where the body lies in the source.
     span: Range<u64>,
     /// Where each element starts, once [`Body::locate`] has found out.
@@ -51,8 +52,8 @@ impl Body {
         source.rewind()?;
         let header = Header::read(&mut source)?;
         let span = source.stream_position()?..length;
-        let encoding = header.encoding;
-        Ok((header, Self { source, encoding, span, starts: Vec::new(), raw: Vec::new() }))
+        let Header { encoding, line_end, .. } = header;
+        Ok((header, Self { source, encoding, line_end, span, starts: Vec::new(), raw: Vec::new() }))
     }
 
     /// Finds each element, which shows that the file holds all of them before memory is reserved for any. Returns the
@@ -157,7 +158,7 @@ impl Body {
     fn read_line(&mut self) -> Result<()> {
         loop {
             self.raw.clear();
-            let length = (&mut self.source).take(MAX_LINE_BYTES).read_until(b'\n', &mut self.raw)? as u64;
+            let length = (&mut self.source).take(MAX_LINE_BYTES).read_until(self.line_end, &mut self.raw)? as u64;
             ensure!(length > 0, CUT_SHORT);
             ensure!(length < MAX_LINE_BYTES, "its line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20);
             if !self.raw.trim_ascii().is_empty() {

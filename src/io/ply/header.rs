@@ -15,6 +15,8 @@ pub(super) struct Header {
     pub(super) encoding: Encoding,
     pub(super) elements: Vec<ElementDef>,
     pub(super) comments: Vec<String>,
+    /// The last byte of each line.
+    pub(super) line_end: u8,
     /// The header as the file has it, and where in it the line is that declares the vertices.
     bytes: Vec<u8>,
     vertex_line: Range<usize>,
@@ -22,24 +24,25 @@ pub(super) struct Header {
 
 impl Header {
     /// Reads the header, and leaves `source` at the first byte of the body.
-    pub(super) fn read(source: impl BufRead) -> Result<Self> {
+    pub(super) fn read(mut source: impl BufRead) -> Result<Self> {
+        let line_end = line_end(source.fill_buf()?);
         let parser = Parser::<DefaultElement>::new();
         let (mut source, mut names) = (source.take(MAX_BYTES), Names::default());
         let (mut bytes, mut tidy, mut comments, mut vertex_line) = (Vec::new(), String::new(), Vec::new(), 0..0);
         for number in 1.. {
             let start = bytes.len();
-            source.read_until(b'\n', &mut bytes)?;
+            source.read_until(line_end, &mut bytes)?;
             ensure!(source.limit() > 0, "the PLY header is longer than the limit of {} MiB", MAX_BYTES >> 20);
             let text = String::from_utf8_lossy(&bytes[start..]);
             let text = text.trim_start_matches('\u{feff}').trim();
             // A file of no splats may end without a line feed.
-            let is_whole = bytes[start..].ends_with(b"\n") || text == "end_header";
+            let is_whole = bytes[start..].ends_with(&[line_end]) || text == "end_header";
             ensure!(is_whole, "the file is cut short in its PLY header; copy or download it again");
             if let Some(comment) = text.strip_prefix("comment").or(text.strip_prefix("obj_info")) {
                 comments.push(comment.trim_start().to_owned());
             } else if !text.is_empty() {
                 let line = names.tidy(text).and_then(|line| {
-                    parser.read_header_line(&line).ok().context("it is not PLY")?;
+                    parser.read_header_line(&line).ok().context("PLY has no such type or format")?;
                     Ok(line)
                 });
                 let line = line.with_context(|| format!("header line {number} ({text:.60})"))?;
@@ -56,7 +59,7 @@ impl Header {
         let parsed = parsed
             .context("the PLY header needs one `ply` line, one `format` line, and an element before any property")?;
         let elements = parsed.elements.values().cloned().collect();
-        Ok(Self { encoding: parsed.encoding, elements, comments, bytes, vertex_line })
+        Ok(Self { encoding: parsed.encoding, elements, comments, line_end, bytes, vertex_line })
     }
 
     pub(super) fn element(&self, name: &str) -> Option<&ElementDef> {
@@ -75,6 +78,12 @@ impl Header {
         let at = self.vertex_line.start;
         [&self.bytes[..at + start], count.to_string().as_bytes(), &self.bytes[at + end..]].concat()
     }
+}
+
+/// A line feed, unless the first line ends in carriage returns alone.
+fn line_end(start: &[u8]) -> u8 {
+    let ending = start.iter().skip_while(|byte| !matches!(byte, b'\r' | b'\n')).find(|&&byte| byte != b'\r');
+    if ending.is_some_and(|&byte| byte != b'\n') { b'\r' } else { b'\n' }
 }
 
 /// Catches what ply-rs would merge in silence, refuse without cause, or panic on.
@@ -100,7 +109,9 @@ impl Names {
             ["property", "list", _, _, _] => (&mut self.properties, 4),
             ["format", _, version] if version != "1.0" => bail!("only version 1.0 of PLY exists"),
             ["ply"] | ["format", _, _] | ["end_header"] => return Ok(words.join(" ")),
-            _ => bail!("it is not PLY"),
+            ["element", ..] => bail!("an element takes a name of one word, and a count"),
+            ["property", ..] => bail!("a property takes a type, and a name of one word"),
+            _ => bail!("no line of a PLY header is like this"),
         };
         let name = identifier(words[place]);
         ensure!(!seen.contains(&name), "this name is declared twice");

@@ -1,6 +1,6 @@
 //! A PLY with a row for each splat.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::{DVec3, Quat, Vec3};
 
 use super::table::{Column, Table};
@@ -11,6 +11,10 @@ use crate::io::{Decoded, Request};
 
 pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Result<Decoded> {
     let table = Table::new(vertices(header)?, header.encoding);
+    ensure!(
+        !table.has("f_anchor_feat_0"),
+        "these are the anchors of Scaffold-GS, which only its own networks can turn into splats"
+    );
     let position = table.columns(["x", "y", "z"])?;
     let position = |row: &[u8]| DVec3::from(position.each_ref().map(|column| column.f64(row)));
     let shape = (table.has("scale_0") || table.has("rot_0")).then(|| Shape::of(&table)).transpose()?;
@@ -20,9 +24,12 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
 
     let format = if shape.is_some() { "PLY" } else { "PLY point cloud" };
     let mut decoded = begin(header, format, sh_degree, &["vertex"], request)?;
-    decoded.facts.flat |= shape.is_some() && !table.has("scale_2");
+    decoded.facts.flat |= shape.is_some() && table.has("scale_1") && !table.has("scale_2");
     decoded.facts.unread.extend(table.unused());
     decoded.warn_of_trailing_bytes(trailing);
+    if table.has("filter_3d") {
+        decoded.warn("Mip-Splatting's filter_3D is not applied, so splats are too thin; export a fused PLY");
+    }
     let (mut point, mut brightness) = (0.0, 1.0);
     if shape.is_none() {
         let mut survey = cloud::Survey::new(table.element.count);
@@ -62,7 +69,7 @@ fn scales_look_linear(Decoded { scene, facts, .. }: &Decoded) -> bool {
 }
 
 struct Shape {
-    /// A flat splat repeats its second.
+    /// A flat splat repeats its second, and a round one its first.
     log_scale: [Column; 3],
     /// As x, y, z, w.
     rotation: [Column; 4],
@@ -70,9 +77,13 @@ struct Shape {
 
 impl Shape {
     fn of(table: &Table) -> Result<Self> {
-        let third = if table.has("scale_2") { "scale_2" } else { "scale_1" };
+        let log_scale = match (table.has("scale_1"), table.has("scale_2")) {
+            (_, true) => ["scale_0", "scale_1", "scale_2"],
+            (true, false) => ["scale_0", "scale_1", "scale_1"],
+            (false, false) => ["scale_0"; 3],
+        };
         Ok(Self {
-            log_scale: table.columns(["scale_0", "scale_1", third])?,
+            log_scale: table.columns(log_scale)?,
             rotation: table.columns(["rot_1", "rot_2", "rot_3", "rot_0"])?,
         })
     }

@@ -56,9 +56,8 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
         [w, x, y, z].into_iter().chain(has_linear_opacity.then_some(splat.opacity)).for_each(put);
         out.write_all(row.as_flattened())
     })?;
-    let doubles =
-        has_doubles.then(|| "the scene is far from its origin, so positions are doubles, which some programs refuse");
-    Ok([doubles.map(String::from), export.unread(), export.sort_key()].into_iter().flatten().collect())
+    let doubles = "the scene is far from its origin, so positions are doubles, which some programs refuse";
+    Ok([has_doubles.then(|| doubles.into()), export.unread(), export.sort_key()].into_iter().flatten().collect())
 }
 
 /// Whether floats would move the subject's splats by more than a hundred-thousandth of its size.

@@ -18,8 +18,7 @@ use super::{Decoded, Request, comments};
 
 /// Reads a `.sog` archive.
 pub(super) fn read_bundle(path: &Path, request: &Request) -> Result<Decoded> {
-    let (source, index) = Source::bundle(path)?;
-    read_single(Part { meta: Meta::parse(&source.read(&index)?)?, source }, "bundled", request)
+    read_single(Part::bundled(path)?, "bundled", request)
 }
 
 /// Reads a `meta.json`, and the files that it names.
@@ -37,6 +36,13 @@ fn read_single(part: Part, variant: &str, request: &Request) -> Result<Decoded> 
 struct Part {
     meta: Meta,
     source: Source,
+}
+
+impl Part {
+    fn bundled(path: &Path) -> Result<Self> {
+        let (source, index) = Source::bundle(path)?;
+        Ok(Self { meta: Meta::parse(&source.read(&index)?)?, source })
+    }
 }
 
 /// Joins the parts in order, decoding the images of each while the one before it is unpacked.

@@ -33,6 +33,7 @@ impl Source {
     /// The archive, and the name of its `meta.json`. People also zip the folder that holds the files.
     pub(super) fn bundle(path: &Path) -> Result<(Self, String)> {
         let archive = ZipArchive::new(BufReader::new(File::open(path)?))
+            .ok()
             .context("the ZIP archive is cut short or damaged; copy or download it again")?;
         let names: Vec<_> = archive.file_names().flatten().collect();
         let indices: Vec<_> =

@@ -113,8 +113,8 @@ fn fractional_bits(export: &Export) -> Result<i32> {
     let needed = bits_for(NEEDED_STEPS).clamp(0, USUAL_FRACTIONAL_BITS);
     ensure!(
         fits(reach(farthest), needed),
-        "{} splats are out of SPZ's range, which is ±{:.0} at the precision that this scene needs (splat {} is at {:.7e}); \
-         leave them out, or write a PLY",
+        "{} splats are out of SPZ's range, which is ±{:.0} at the precision that this scene needs \
+         (splat {} is at {:.7e}); leave them out, or write a PLY",
         export.splats().filter(|splat| !fits(reach(splat), needed)).count(),
         MOST_STEPS / 2f64.powi(needed),
         farthest.file_index(),

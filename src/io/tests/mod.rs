@@ -1,13 +1,23 @@
 //! The readers, against files that the tests write.
 
 mod cameras;
+mod compressed;
+mod convert;
+mod gltf;
+mod ksplat;
 mod mesh;
 mod ply;
+mod report;
+mod samples;
 mod sog;
+mod splat;
+mod spz;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use proptest::prelude::*;
+use proptest::sample::select;
 use tempfile::TempDir;
 
 use super::{LoadOptions, Loaded, Progress, Request, load};
@@ -51,23 +61,58 @@ fn sh_of(loaded: &Loaded, index: usize) -> Vec<f32> {
     loaded.scene.sh(index).iter().map(|value| value.to_f32()).collect()
 }
 
-/// Every truncation must be refused. A mutation must be refused, or give splats that can be drawn.
+#[track_caller]
+fn assert_warned(warnings: &[String], expected: &str) {
+    assert!(warnings.iter().any(|warning| warning.contains(expected)), "{warnings:?} lacks {expected:?}");
+}
+
+/// The file with the first `from` in it replaced.
+fn replaced(file: &[u8], from: &str, to: &str) -> Vec<u8> {
+    let at = file.windows(from.len()).position(|window| window == from.as_bytes()).unwrap();
+    [&file[..at], to.as_bytes(), &file[at + from.len()..]].concat()
+}
+
+/// Every truncation must be refused, and mutations must do no harm.
 fn assert_survives_damage(file: &[u8]) {
-    let folder = Folder::new();
+    assert_survives_damage_in(&Folder::new(), file);
+}
+
+/// The same, for a file that names others in this folder.
+fn assert_survives_damage_in(folder: &Folder, file: &[u8]) {
+    open(&folder.write("whole", file)).unwrap();
     for length in 0..file.len() {
         assert_refused(open(&folder.write("cut", &file[..length])), "");
     }
-    let mut random = fastrand::Rng::with_seed(7);
-    for _ in 0..500 {
-        let mut bytes = file.to_vec();
-        for _ in 0..random.usize(1..4) {
-            bytes[random.usize(..file.len())] = if random.bool() { random.u8(..) } else { random.u8(b'0'..=b'9') };
+    assert_survives_mutation(folder, "mutated", file);
+}
+
+/// A mutation must be refused, or give a scene that can be drawn and reported on.
+fn assert_survives_mutation(folder: &Folder, name: &str, file: &[u8]) {
+    // Runs of zeros are padding, in which a change would test nothing.
+    let places: Vec<_> = (0..file.len()).filter(|&at| file[at.saturating_sub(8)..=at] != [0; 9]).collect();
+    let extremes = vec![0, u32::MAX, 1 << 31, f32::INFINITY.to_bits(), f32::MAX.to_bits()];
+    let bytes = prop_oneof![
+        any::<u8>().prop_map(|byte| vec![byte]),
+        (b'0'..=b'9').prop_map(|digit| vec![digit]),
+        select(extremes).prop_map(|word| word.to_le_bytes().to_vec()),
+        Just(Vec::new()),
+    ];
+    let edits = prop::collection::vec((select(places), bytes), 1..4);
+    proptest!(ProptestConfig { cases: 500, ..samples::seeded() }, |(edits in edits)| {
+        let mut file = file.to_vec();
+        for (at, bytes) in edits {
+            // No bytes stand for one that is lost.
+            let end = file.len().min(at + bytes.len().max(1));
+            file.splice(at.min(end)..end, bytes);
         }
-        match open(&folder.write("mutated", bytes)) {
-            Ok(loaded) => assert!(loaded.scene.splats().iter().all(|s| s.position.is_finite() && s.scale.is_finite())),
+        match open(&folder.write(name, file)) {
+            Ok(loaded) => {
+                assert!(loaded.scene.splats().iter().all(|s| s.position.is_finite() && s.scale.is_finite()));
+                assert!(loaded.report().rows().iter().all(|(_, value)| !value.contains(char::is_control)));
+            }
             refused => assert_refused(refused, ""),
         }
-    }
+    });
 }
 
 #[test]
@@ -80,6 +125,9 @@ fn other_kinds_of_file_are_refused_by_name() {
         ("a.ply", b"glTF\x02\0\0\0", "cut short"),
         ("a.SPZ", b"\x1f\x8b\x08", "cut short"),
         ("a.splat", b"{\0\0\0", "cut short"),
+        ("a.ply", &[0; 64], "begins with zeros"),
+        ("a.ply", b"v 0 0 0\n", "not a splat scene"),
+        ("a.gltf", b"// a note\n{}", "not valid JSON"),
         ("a.json", b"[{}]", "--cameras"),
         ("a.json", b"{\"frames\": []}", "not a scene"),
     ] {
@@ -99,10 +147,35 @@ fn a_folder_opens_only_when_it_holds_one_scene() {
 }
 
 #[test]
+fn a_training_run_opens_its_newest_iteration_with_its_cameras() {
+    let folder = Folder::new();
+    for (name, rows) in [("iteration_7000", 1), ("iteration_30000", 2)] {
+        folder.write(&format!("run/point_cloud/{name}/point_cloud.ply"), ply::Ply::new(0).with_rows(rows).bytes());
+    }
+    folder.write("run/point_cloud/iteration_40000/notes.txt", "it was stopped before it saved");
+    folder.write("run/input.ply", ply::Ply::new(0).with_rows(3).bytes());
+    folder.write("run/cameras.json", super::demo::CAMERAS);
+    let loaded = open(&folder.path().join("run")).unwrap();
+    assert_eq!(
+        (loaded.name.as_str(), loaded.scene.splats().len(), loaded.cameras.len()),
+        ("run, iteration 30000", 2, 6)
+    );
+    assert!(loaded.up.y > 0.999 && loaded.file.unwrap().ends_with("iteration_30000/point_cloud.ply"));
+}
+
+#[test]
 fn a_load_reports_its_end_and_can_be_cancelled() {
-    let (folder, progress) = (Folder::new(), Progress::default());
-    for bytes in [ply::Ply::new(0).bytes(), sog::Sog::new(0.0, true).bundle()] {
-        let (path, cancelled) = (folder.write("scene", bytes), Progress::default());
+    let (folder, samples) = (Folder::new(), samples::Samples::new(0, 20_000, 1));
+    for bytes in [
+        ply::file(&samples, "ascii"),
+        compressed::file(&samples, true),
+        splat::file(&samples),
+        ksplat::file(&samples, 0, 0.0),
+        spz::file(&samples, 4),
+        sog::Sog::of(&samples, 2).bundle(),
+        gltf::Gltf::new(&samples).glb(),
+    ] {
+        let (path, progress, cancelled) = (folder.write("scene", bytes), Progress::default(), Progress::default());
         load(&path, &progress).unwrap();
         assert_eq!(progress.fraction(), 1.0);
         cancelled.cancel();

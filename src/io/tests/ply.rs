@@ -1,7 +1,28 @@
 use glam::{DVec3, Vec3};
+use proptest::prelude::*;
 
-use super::{assert_refused, assert_survives_damage, open_bytes, sh_of};
+use super::samples::{Samples, Tolerance, seeded};
+use super::{assert_refused, assert_survives_damage, assert_warned, open_bytes, replaced, sh_of};
 use crate::io::encodings::sh_coefficients;
+
+pub(super) const ENCODINGS: [&str; 3] = ["ascii", "binary_little_endian", "binary_big_endian"];
+
+pub(super) fn file(samples: &Samples, encoding: &str) -> Vec<u8> {
+    let header = Ply::new(samples.sh_degree).with_rows(samples.splats.len()).header();
+    let mut file = header.replace("binary_little_endian", encoding).into_bytes();
+    for splat in &samples.splats {
+        let fixed = [&splat.position[..], &splat.dc(), &[splat.logit()], &splat.log_scale, &splat.wxyz].concat();
+        let values = fixed.into_iter().chain(splat.sh_by_channel());
+        match encoding {
+            "ascii" => {
+                file.extend((values.map(|value| value.to_string()).collect::<Vec<_>>().join(" ") + "\n").bytes())
+            }
+            "binary_big_endian" => file.extend(values.flat_map(f32::to_be_bytes)),
+            _ => file.extend(values.flat_map(f32::to_le_bytes)),
+        }
+    }
+    file
+}
 
 /// A file of `rows` splats that differ only in x, which counts up from 1.
 #[derive(Clone)]
@@ -23,7 +44,15 @@ impl Ply {
         Self { properties: properties.collect(), rows: 2, big_endian: false, preamble: ("", b"") }
     }
 
-    fn with(mut self, scalar: &'static str, name: &str, value: f64) -> Self {
+    pub(super) fn with_rows(self, rows: usize) -> Self {
+        Self { rows, ..self }
+    }
+
+    pub(super) fn after(self, header_lines: &'static str, bytes: &'static [u8]) -> Self {
+        Self { preamble: (header_lines, bytes), ..self }
+    }
+
+    pub(super) fn with(mut self, scalar: &'static str, name: &str, value: f64) -> Self {
         self = self.without(name);
         self.properties.insert(0, (scalar, name.into(), value));
         self
@@ -71,6 +100,17 @@ impl Ply {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn splats_come_back_from_every_encoding(samples in Samples::up_to(4)) {
+        for encoding in ENCODINGS {
+            samples.assert_loaded(&open_bytes(file(&samples, encoding)).unwrap(), Tolerance::default());
+        }
+    }
+}
+
 #[test]
 fn fields_have_the_values_that_trainers_mean() {
     let loaded = open_bytes(Ply::new(0).bytes()).unwrap();
@@ -114,7 +154,7 @@ fn every_scalar_type_is_read_in_both_byte_orders() {
 
 #[test]
 fn rows_stay_whole_across_blocks() {
-    let loaded = open_bytes(Ply { rows: 10_001, ..Ply::new(0) }.bytes()).unwrap();
+    let loaded = open_bytes(Ply::new(0).with_rows(10_001).bytes()).unwrap();
     assert!(loaded.scene.splats().iter().map(|splat| splat.position.x).eq((1..=10_001).map(f64::from)));
 }
 
@@ -125,13 +165,102 @@ fn untidy_files_give_the_same_splats() {
     let clean = open_bytes(ply.bytes()).unwrap();
     for bytes in [
         ply.with_header_edit("\n", "\r\n"),
+        ply.with_header_edit("\n", "\r"),
         ply.with_header_edit("\nproperty ", "  \n\n\tproperty   "),
         ply.with_header_edit("ply\n", "\u{feff}ply\ncomment end_header\n"),
         [b"ply\ncomment caf\xe9", &ply.bytes()[3..], b"trailing bytes"].concat(),
-        Ply { preamble: ("element extra 2\nproperty short a\n", b"1234"), ..ply.clone() }.bytes(),
+        ply.with_header_edit("ply\n", &format!("ply\ncomment {}\nobj_info a\n", "long ".repeat(100_000))),
+        ply.with_header_edit("unused", "Intensity_(dB)"),
+        ply.with_header_edit("float opacity", "float32 scalar_Opacity"),
+        ply.clone().after("element extra 2\nproperty short a\n", b"1234").bytes(),
+        ply.clone().after("element extra 2\nproperty list uchar uchar a\n", b"\x01a\x02bc").bytes(),
+        ply.clone().with("uchar", "list", 0.0).with_header_edit("uchar list", "list uchar int list"),
+        [ply.with_header_edit("end_header", "element version 3\nproperty uchar version\nend_header"), vec![1; 3]]
+            .concat(),
         ply.with_header_edit("end_header", "element face 0\nproperty list uchar int vertex_indices\nend_header"),
     ] {
         assert_eq!(open_bytes(bytes).unwrap().scene.splats(), clean.scene.splats());
+    }
+}
+
+#[test]
+fn text_gives_the_same_splats_however_it_was_saved() {
+    let samples = Samples::new(1, 3, 1);
+    let text = String::from_utf8(file(&samples, "ascii")).unwrap();
+    for bytes in [
+        text.replace('\n', "\r\n").into_bytes(),
+        text.replace('\n', "\r").into(),
+        text.replace('\n', "\r\r\n").into(),
+        text.replace('\n', " \n\n  ").into(),
+        text.replace(' ', "\t").into(),
+        text.trim_end().into(),
+        format!("\u{feff}{text}").into(),
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ] {
+        let loaded = open_bytes(bytes).unwrap();
+        samples.assert_loaded(&loaded, Tolerance::default());
+        assert_eq!(loaded.warnings, [""; 0]);
+    }
+}
+
+#[test]
+fn bytes_may_stand_in_for_the_dc_coefficients() {
+    let ply = Ply::new(0).without("f_dc").with("uchar", "red", 255.0).with("uchar", "green", 51.0);
+    let loaded = open_bytes(ply.with("uchar", "blue", 0.0).bytes()).unwrap();
+    assert_eq!(loaded.scene.splats()[0].color, Vec3::new(1.0, 0.2, 0.0));
+}
+
+#[test]
+fn two_scales_make_a_splat_flat_and_one_makes_it_round() {
+    for flat in [Ply::new(0).without("scale_2"), Ply::new(0).after("comment SplatRenderMode: 2dgs\n", b"")] {
+        let loaded = open_bytes(flat.bytes()).unwrap();
+        assert_eq!(loaded.scene.splats()[0].scale, Vec3::new(1.0, (-1f32).exp(), 0.0));
+        assert_warned(&loaded.warnings, "approximate");
+    }
+    let round = open_bytes(Ply::new(0).without("scale_1").without("scale_2").bytes()).unwrap();
+    assert_eq!((round.scene.splats()[0].scale, round.warnings.len()), (Vec3::ONE, 0));
+}
+
+#[test]
+fn a_point_cloud_becomes_splats_that_just_touch() {
+    let points = Ply::new(0).with_rows(9).without("scale").without("rot").without("opacity").without("f_dc");
+    let painted =
+        |scalar, level| ["red", "green", "blue"].iter().fold(points.clone(), |ply, c| ply.with(scalar, c, level));
+    for ply in [points.clone(), painted("uchar", 204.0), painted("float", 0.8), painted("float", 204.0)] {
+        let loaded = open_bytes(ply.bytes()).unwrap();
+        let splat = loaded.scene.splats()[8];
+        assert_eq!((splat.position.x, splat.scale, splat.opacity), (9.0, Vec3::splat(0.5), 1.0));
+        assert!(splat.color.abs_diff_eq(Vec3::splat(0.8), 1e-6));
+        assert_warned(&loaded.warnings, "not a trained scene");
+    }
+}
+
+#[test]
+fn what_will_look_wrong_gets_a_warning() {
+    let mut linear = Samples::new(0, 20, 1);
+    linear.splats.iter_mut().for_each(|splat| splat.log_scale = splat.log_scale.map(f32::exp));
+    for (bytes, warning) in [
+        (file(&linear, "ascii"), "the scales look linear"),
+        (Ply::new(0).with("float", "filter_3D", 0.1).bytes(), "filter_3D is not applied"),
+        (Ply::new(0).with("float", "opacity_linear", 1.5).bytes(), "2 of 2 splats have an opacity above 1"),
+        (Ply::new(0).after("comment background_color=1,1,0.5\n", b"").bytes(), "--background 1,1,0.5"),
+        (Ply::new(0).after("comment kernel_size=-1\n", b"").bytes(), "not understood"),
+        (Ply::new(0).with_header_edit("vertex 2", "vertex 1"), "56 bytes after the end"),
+        (Ply::new(0).with_rows(0).bytes(), "no splats"),
+    ] {
+        assert_warned(&open_bytes(bytes).unwrap().warnings, warning);
+    }
+}
+
+#[test]
+fn a_comment_gives_up() {
+    for (comments, up) in [
+        ("comment Vertical Axis: z\n", DVec3::Z),
+        ("comment Exported from Brush\ncomment Vertical axis: z\n", DVec3::NEG_Z),
+        ("comment Vertical axis: x\ncomment vertical axis: Y\n", DVec3::NEG_Y),
+        ("comment Vertical axis: 0 2 0 (measured)\n", DVec3::Y),
+    ] {
+        assert_eq!(open_bytes(Ply::new(0).after(comments, b"").bytes()).unwrap().up, up, "{comments}");
     }
 }
 
@@ -145,7 +274,7 @@ fn comments_give_the_antialiasing_mode() {
         ("comment antialiased 1\ncomment antialiased 0\n", false, 0.3),
         ("comment kernel_size=0.2\ncomment mip=true\n", true, 0.2),
     ] {
-        let scene = open_bytes(Ply { preamble: (comments, b""), ..Ply::new(0) }.bytes()).unwrap().scene;
+        let scene = open_bytes(Ply::new(0).after(comments, b"").bytes()).unwrap().scene;
         assert_eq!((scene.antialiased, scene.filter), (antialiased, filter), "{comments}");
     }
 }
@@ -170,10 +299,15 @@ fn bad_files_are_refused_with_the_cause() {
         (ply().with_header_edit("1.0", "99999999999999999999999.0"), "version"),
         (ply().with_header_edit("float y", "float x"), "(property float x): this name is declared twice"),
         (ply().with_header_edit("float y", "half \x1b[2J"), "line 5"),
+        (ply().with_header_edit("float y", "float y z"), "a name of one word"),
         (ply().with_header_edit("float y", "list uchar int y"), "list"),
         (ply().with_header_edit("f_rest_8", "f_rest_9"), "\"f_rest_8\" is missing"),
         (ply().with_header_edit("end_header", "element face 1\nend_header"), "mesh"),
         (ply().with_header_edit("vertex", "point"), "no vertex"),
+        (ply().with_header_edit("ply\n", &format!("ply\ncomment {}", "a".repeat(16 << 20))), "limit of 16 MiB"),
+        (replaced(&file(&Samples::new(0, 2, 1), "ascii"), "end_header\n", "end_header\na"), "is not a number"),
+        (replaced(&file(&Samples::new(0, 2, 1), "ascii"), "vertex 2", "vertex 3"), "cut short"),
+        (ply().without("f_dc").with("float", "f_anchor_feat_0", 0.0).bytes(), "Scaffold-GS"),
         (ply().without("f_rest_8").bytes(), "8 f_rest"),
         (ply().without("opacity").bytes(), "\"opacity\" is missing"),
     ] {
@@ -184,4 +318,8 @@ fn bad_files_are_refused_with_the_cause() {
 #[test]
 fn damage_causes_no_panic() {
     assert_survives_damage(&Ply::new(1).bytes());
+    // Text that is cut within its last number cannot be told from a whole file, so that one is a single digit.
+    let mut samples = Samples::new(0, 2, 1);
+    samples.splats[1].wxyz[3] = 0.0;
+    assert_survives_damage(file(&samples, "ascii").trim_ascii_end());
 }

@@ -3,12 +3,16 @@ use std::io::{Cursor, Write};
 
 use glam::{DVec3, Vec3, Vec4};
 use image::{ImageFormat, RgbaImage};
+use proptest::prelude::*;
 use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 
-use super::{Folder, assert_refused, assert_survives_damage, open, open_bytes, sh_of};
+use super::samples::{HALF_STEP, Sample, Samples, Tolerance, byte, seeded, smallest_three, step};
+use super::{
+    Folder, assert_refused, assert_survives_damage, assert_survives_damage_in, assert_warned, open, open_bytes, sh_of,
+};
+use crate::io::{LoadOptions, Progress, load_with};
 
-/// Four splats in images of 3×2, whose z tells one SOG from another.
 pub(super) struct Sog {
     meta: Value,
     images: Vec<(&'static str, Vec<u8>)>,
@@ -22,7 +26,8 @@ fn webp(width: u32, height: u32, pixel: impl Fn(u32) -> [u32; 4]) -> Vec<u8> {
 }
 
 impl Sog {
-    pub(super) fn new(z: f64, with_palette: bool) -> Self {
+    /// Four splats in images of 3×2, whose z tells one SOG from another.
+    fn new(z: f64, with_palette: bool) -> Self {
         let codebook = |step: i32| (0..256).map(|byte| byte * step).collect::<Vec<_>>();
         let mut meta = json!({
             "version": 2,
@@ -44,6 +49,70 @@ impl Sog {
             ("p.webp", webp(192, 5, |pixel| [pixel % 192, pixel / 192, 7, 255])),
             ("n.webp", webp(3, 2, |splat| [splat, 1, 0, 255])),
         ];
+        Self { meta, images }
+    }
+
+    /// Each splat has a palette entry of its own.
+    pub(super) fn of(samples: &Samples, version: u32) -> Self {
+        let (splats, coefficients) = (&samples.splats, samples.sh_len() as u32 / 3);
+        let count = splats.len() as u32;
+        let field = |files: &[&str], [min, max]: [f32; 2]| match version {
+            1 => json!({"files": files, "mins": [min, min, min, -4], "maxs": [max, max, max, 4]}),
+            _ => {
+                let codebook: Vec<_> = (0..256).map(|byte| min + (max - min) * byte as f32 / 255.0).collect();
+                json!({"files": files, "codebook": codebook})
+            }
+        };
+        let mut meta = json!({
+            "means": {"mins": [-3, -3, -3], "maxs": [3, 3, 3], "files": ["l.webp", "u.webp"]},
+            "scales": field(&["s.webp"], [-6.0, 0.0]),
+            "quats": {"files": ["q.webp"]},
+            "sh0": field(&["c.webp"], [-2.0, 2.0]),
+        });
+        let sample = |index: u32| &splats[index as usize % splats.len()];
+        let image = |pixel: &dyn Fn(&Sample) -> [u32; 4]| webp(7, count.div_ceil(7), |index| pixel(sample(index)));
+        let rgb = |values: [f32; 3], min, max, alpha: u32| {
+            let [r, g, b] = values.map(|value| byte(value, min, max).into());
+            [r, g, b, alpha]
+        };
+        let position = |splat: &Sample, shift: u32| {
+            let [x, y, z] = splat.position.map(|x| step(x.abs().ln_1p().copysign(x), -3.0, 3.0, 65535) >> shift);
+            [x, y, z, 255]
+        };
+        let rotation = |splat: &Sample| {
+            let (largest, others) = smallest_three(splat.wxyz);
+            let (w, axis) = (splat.wxyz[0], Vec3::from_slice(&splat.wxyz[1..]).normalize());
+            let turn = axis * w.signum() * w.abs().acos() / std::f32::consts::FRAC_PI_2;
+            if version < 3 { rgb(others, -1.0, 1.0, 252 + largest) } else { rgb(turn.into(), -128.0 / 127.0, 1.0, 0) }
+        };
+        let alpha = |splat: &Sample| match version {
+            1 => byte(splat.logit(), -4.0, 4.0).into(),
+            2 => byte(splat.opacity, 0.0, 1.0).into(),
+            _ => step(splat.opacity.sqrt(), 0.0, 1.0, 204),
+        };
+        let mut images = vec![
+            ("l.webp", image(&|splat| position(splat, 0))),
+            ("u.webp", image(&|splat| position(splat, 8))),
+            ("s.webp", image(&|splat| rgb(splat.log_scale, -6.0, 0.0, 255))),
+            ("q.webp", image(&rotation)),
+            ("c.webp", image(&|splat| rgb(splat.dc(), -2.0, 2.0, alpha(splat)))),
+        ];
+        if coefficients > 0 {
+            let entry = |pixel: u32| sample(pixel / coefficients).sh.as_chunks().0[(pixel % coefficients) as usize];
+            images.extend([
+                ("p.webp", webp(64 * coefficients, count.div_ceil(64), |pixel| rgb(entry(pixel), -1.0, 1.0, 255))),
+                ("n.webp", webp(7, count.div_ceil(7), |label| [label, label >> 8, 0, 255])),
+            ]);
+            meta["shN"] = field(&["p.webp", "n.webp"], [-1.0, 1.0]);
+            match version {
+                1 => (meta["shN"]["mins"], meta["shN"]["maxs"]) = (json!(-1), json!(1)),
+                _ => meta["shN"]["bands"] = samples.sh_degree.into(),
+            }
+        }
+        match version {
+            1 => meta["means"]["shape"] = json!([count, 3]),
+            _ => (meta["version"], meta["count"]) = (version.into(), count.into()),
+        }
         Self { meta, images }
     }
 
@@ -70,6 +139,58 @@ impl Sog {
             folder.write(&format!("{within}/{name}"), bytes);
         }
     }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn splats_come_back_from_every_version(samples in Samples::up_to(4), version in 1..=3u32) {
+        let version = if samples.sh_degree == 4 { 3 } else { version };
+        let loaded = open_bytes(Sog::of(&samples, version).bundle()).unwrap();
+        let within = Tolerance {
+            position: 9.0 * 3.0 / 65535.0,
+            log_scale: 6.0 * HALF_STEP,
+            rotation: 0.011,
+            opacity: [2.0 * HALF_STEP, HALF_STEP, 1.0 / 204.0][version as usize - 1],
+            color: 4.0 * 0.2821 * HALF_STEP,
+            sh: 2.0 * HALF_STEP,
+        };
+        samples.assert_loaded(&loaded, within);
+        assert_eq!(loaded.format, format!("SOG {version}"));
+    }
+}
+
+#[test]
+fn a_merged_splat_is_drawn_opaque_and_a_2d_one_flat() {
+    let mut sog = Sog::new(0.0, false).with("/version", 3.into());
+    (sog.images[4].1, sog.meta["model"]) = (webp(3, 2, |_| [0, 0, 0, 255]), "2dgs".into());
+    let loaded = open_bytes(sog.bundle()).unwrap();
+    assert_eq!((loaded.scene.splats()[0].opacity, loaded.scene.splats()[0].scale.z), (1.0, 0.0));
+    assert_warned(&loaded.warnings, "4 of 4 splats have an opacity above 1");
+}
+
+#[test]
+fn a_level_can_be_chosen_only_where_there_is_one() {
+    let folder = Folder::new();
+    Sog::new(1.0, false).unbundle(&folder, "fine");
+    let coarse = folder.write("coarse.sog", Sog::new(2.0, false).bundle());
+    let tree = json!({"lods": {"0": {"file": 0}, "1": {"file": 1}}});
+    let mut index = json!({"filenames": ["fine/meta.json", "coarse.sog"], "environment": null, "tree": tree});
+    let path = folder.write("lod-meta.json", index.to_string());
+    let at = |path, level| load_with(path, &LoadOptions { level }, &Progress::default());
+    for (asked, level, z) in [(None, 0, 1.0), (Some(0), 0, 1.0), (Some(1), 1, 2.0)] {
+        let loaded = at(&path, asked).unwrap();
+        assert_eq!((loaded.level, loaded.levels, loaded.scene.splats()[3].position.z.round()), (level, 2, z));
+    }
+    assert_refused(at(&path, Some(2)), "no level 2; choose from 0, 1");
+    assert!(at(&coarse, Some(1)).unwrap_err().to_string().contains("no level 1"));
+
+    assert_survives_damage_in(&folder, index.to_string().as_bytes());
+    index["version"] = 2.into();
+    assert_refused(open(&folder.write("lod-meta.json", index.to_string())), "streamed SOG version 2");
+    let deep = format!("{{\"filenames\": [], \"tree\": {}{{}}{}}}", "{\"children\": [".repeat(9999), "]}".repeat(9999));
+    assert_refused(open(&folder.write("lod-meta.json", deep)), "nested");
 }
 
 #[test]
@@ -166,6 +287,9 @@ fn bad_files_are_refused_with_the_cause() {
 #[test]
 fn damage_causes_no_panic() {
     assert_survives_damage(&Sog::new(0.0, true).bundle());
+    let (folder, sog) = (Folder::new(), Sog::of(&Samples::new(1, 3, 1), 1));
+    sog.unbundle(&folder, ".");
+    assert_survives_damage_in(&folder, sog.meta.to_string().as_bytes());
 }
 
 /// An archive's checksums keep damage from the image decoder, which a folder does not.
