@@ -43,10 +43,11 @@ class Bench:
 
 def write_scenes(scene: Path, folder: Path) -> None:
     splats = read_scene(scene)
-    write_ply(folder / "all.ply", splats)
-    write_ply(folder / "tenth.ply", splats.take(np.arange(0, len(splats), 10)))
+    scenes = {"all.ply": splats, "tenth.ply": splats.take(np.arange(0, len(splats), 10))}
     for name, count in [("tiny.ply", 100), ("million.ply", 1_000_000)]:
-        write_ply(folder / name, splats.take(np.arange(count) % len(splats)).with_sh_degree(3))
+        scenes[name] = splats.take(np.arange(count) % len(splats)).with_sh_degree(3)
+    for name, whole in scenes.items():
+        write_ply(folder / name, [whole], len(whole))
 
 
 def report_loading(bench: Bench, folder: Path, size: tuple[int, int]) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from io import BytesIO
 from pathlib import Path
@@ -111,11 +111,22 @@ def _quats(pixels: NDArray[np.uint8]) -> Floats:
     return quats
 
 
-def write_ply(path: Path, splats: Splats) -> None:
-    """Writes the layout of the original trainer, with its unused normals."""
+def write_ply(path: Path, parts: Iterable[Splats], count: int) -> None:
+    """Writes `count` splats in the layout of the original trainer, a part at a time."""
+    with path.open("wb") as file:
+        for part in parts:
+            columns = _ply_columns(part)
+            if file.tell() == 0:
+                properties = "".join(f"property float {name}\n" for names in columns for name in names.split())
+                header = f"ply\nformat binary_little_endian 1.0\nelement vertex {count}\n{properties}end_header\n"
+                file.write(header.encode())
+            np.concatenate(list(columns.values()), axis=1, dtype="<f4").tofile(file)
+
+
+def _ply_columns(splats: Splats) -> dict[str, Floats]:
     rest = splats.sh[:, 1:].transpose(0, 2, 1).reshape(len(splats), -1)
     opacities = splats.opacities.clip(1e-6, 1 - 1e-6)[:, None]
-    columns = {
+    return {
         "x y z": splats.means,
         "nx ny nz": np.zeros_like(splats.means),
         "f_dc_0 f_dc_1 f_dc_2": splats.sh[:, 0],
@@ -124,8 +135,3 @@ def write_ply(path: Path, splats: Splats) -> None:
         "scale_0 scale_1 scale_2": splats.log_scales,
         "rot_0 rot_1 rot_2 rot_3": splats.quats,
     }
-    properties = "".join(f"property float {name}\n" for names in columns for name in names.split())
-    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(splats)}\n{properties}end_header\n"
-    with path.open("wb") as file:
-        file.write(header.encode())
-        np.concatenate(list(columns.values()), axis=1, dtype="<f4").tofile(file)
