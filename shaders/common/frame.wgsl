@@ -41,8 +41,8 @@ struct Frame {
     has_file_indices: u32,
     // No file index from this one on is hidden.
     hidden_end: u32,
-    // The rasterizer gives up once Counters.repeats is past this.
-    most_repeats: u32,
+    // The rasterizer gives up once Counters.extra is past this.
+    most_extra: u32,
 }
 
 // Values of Frame.view.
@@ -69,8 +69,8 @@ struct Counters {
     needed: array<u32, 3>,
     // Set where that count passed 2³².
     wrapped: array<u32, 3>,
-    // The tile entries that were read again, in later passes.
-    @size(8) repeats: atomic<u32>,
+    // Work that the lists do not foretell, in tile entries.
+    @size(8) extra: atomic<u32>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -2,6 +2,8 @@
 
 // uses order/feed_as_listed
 
+const MAY_CHARGE = false;
+
 var<workgroup> batch: array<Staged, BATCH>;
 // Only given NEEDS_IDS.
 var<workgroup> batch_ids: array<u32, BATCH>;

@@ -8,6 +8,7 @@
 //
 // Constants: QUEUE_PLACES, a multiple of 4, and FAST_SLOTS.
 
+const MAY_CHARGE = true;
 const QUADS = QUEUE_PLACES / 4u;
 const SLOT_BITS = firstLeadingBit(QUEUE_PLACES - 1u) + 1u;
 const SLOT_MASK = (1u << SLOT_BITS) - 1u;
@@ -105,6 +106,10 @@ fn rank_of(id: u32) -> vec3u {
 fn precedes(a: Hit, b: Hit) -> bool {
     if !ties(a.key, b.key) {
         return a.key < b.key;
+    }
+    // This takes about as long as a hit does. One call in 1024 pays for all, as four entries of 256 pixels.
+    if (a.id + BATCH * thread) % 1024u == 0u {
+        charge(4u);
     }
     let first = rank_of(a.id);
     let second = rank_of(b.id);

@@ -18,7 +18,7 @@ fn is_hidden(place: u32) -> bool {
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     if id.x == 0u {
         counters.wrapped = array<u32, 3>();
-        atomicStore(&counters.repeats, 0u);
+        atomicStore(&counters.extra, 0u);
     }
     for (var index = id.x; index < chunk.len; index += 256u * groups.x) {
         flags[chunk.first + index] = u32(is_visible(index) && !is_hidden(chunk.first + index));

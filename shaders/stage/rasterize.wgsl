@@ -4,6 +4,7 @@
 //
 // An order provides:
 //
+//   MAY_CHARGE                   whether it can take further passes, or calls charge()
 //   begin_pass()
 //   put_in_batch(i, entry)
 //   pad_batch(i)                 fills a place beyond batch_len, which a step may still visit
@@ -44,16 +45,14 @@ fn pixel_offset(p: u32) -> vec2u {
     return vec2u(thread % SUB_TILE.x, thread / SUB_TILE.x + p * SUB_TILE.y);
 }
 
-// The host can foresee the work of one pass but not the number of passes. So those are counted, and if there are too
-// many it splits the band.
+// The host sizes a band by its lists. An order charges what work it does beyond them, and if that comes to too much
+// the rest of the band is given up, and the host splits it.
+fn charge(entries: u32) {
+    atomicAdd(&counters.extra, entries);
+}
+
 fn is_out_of_time() -> bool {
-    const GROUPS_IN_TILE = TILE * TILE / (BATCH * STACK);
-    var is_late = false;
-    if thread == 0u {
-        let share = (list.y - list.x) / GROUPS_IN_TILE;
-        is_late = atomicAdd(&counters.repeats, share) + share > frame.most_repeats;
-    }
-    return any_thread(is_late);
+    return MAY_CHARGE && any_thread(atomicLoad(&counters.extra) > frame.most_extra);
 }
 
 @compute @workgroup_size(BATCH)
@@ -76,6 +75,9 @@ fn main(invocation: Invocation) {
 
     var again = list.x < list.y;
     while again {
+        if is_out_of_time() {
+            return;
+        }
         begin_pass();
         rewind();
         while any_thread(has_batch() & wants_more()) {
@@ -87,8 +89,8 @@ fn main(invocation: Invocation) {
             workgroupBarrier();
         }
         again = any_thread(end_pass());
-        if again && is_out_of_time() {
-            return;
+        if again && thread == 0u {
+            charge((list.y - list.x) / (TILE * TILE / (BATCH * STACK)));
         }
     }
     store(tile, origin);

@@ -1,5 +1,6 @@
 //! Turns the device's errors, on which wgpu would panic, into the library's.
 
+use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -59,7 +60,7 @@ impl Gpu {
     }
 
     /// Runs `make`, which creates buffers or textures for `purpose`. A shortage is reported to this caller alone.
-    pub(crate) fn allocate<T>(&self, purpose: &str, make: impl Fn() -> T) -> Result<T> {
+    pub(crate) fn allocate<T>(&self, purpose: impl Display + Copy, make: impl Fn() -> T) -> Result<T> {
         self.try_to_allocate(purpose, &make).or_else(|error| match error {
             // What was dropped stays allocated until the work that uses it is done.
             Error::OutOfMemory(_) => self.finish().and_then(|()| self.try_to_allocate(purpose, &make)),
@@ -67,7 +68,7 @@ impl Gpu {
         })
     }
 
-    fn try_to_allocate<T>(&self, purpose: &str, make: impl Fn() -> T) -> Result<T> {
+    fn try_to_allocate<T>(&self, purpose: impl Display + Copy, make: impl Fn() -> T) -> Result<T> {
         // Using what could not be made is a further error, which must not outlive the first.
         let misuse = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
@@ -81,7 +82,7 @@ impl Gpu {
     }
 }
 
-fn shortage(purpose: &str) -> Error {
+fn shortage(purpose: impl Display) -> Error {
     Error::OutOfMemory(format!("the GPU has too little free memory for {purpose}"))
 }
 

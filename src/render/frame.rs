@@ -88,7 +88,8 @@ impl Frame {
         check_size(&self.gpu, size)?;
         let mut target = self.target.clone();
         let (needs_exact, needs_values) = (matches!(view, View::OrderError | View::QueueNeeded), view != View::Color);
-        let new_texture = || self.gpu.allocate("a picture of this size", || new_texture(&self.gpu, size));
+        let new_texture =
+            || self.gpu.allocate(format_args!("a picture of {}x{}", size[0], size[1]), || new_texture(&self.gpu, size));
         if size != target.size {
             target = new_target(&self.gpu, size, new_texture()?, target.hidden);
         }

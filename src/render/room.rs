@@ -20,8 +20,8 @@ const LEAST_CEILING: u32 = 1 << 14;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Need {
     pub(super) counts: Counts,
-    /// The tile entries that the exact order reads again, in later passes.
-    pub(super) repeats: u32,
+    /// The work that the lists do not foretell, in tile entries: further passes, and settling equal depths.
+    pub(super) extra: u32,
 }
 
 #[derive(Debug)]
@@ -37,19 +37,19 @@ pub(super) struct Room {
 
 impl Need {
     pub(super) fn fits(self, allowed: Self) -> bool {
-        !exceeds(self.counts, allowed.counts) && self.repeats <= allowed.repeats
+        !exceeds(self.counts, allowed.counts) && self.extra <= allowed.extra
     }
 
     pub(super) fn plus(self, other: Self) -> Self {
         let counts = std::array::from_fn(|buffer| self.counts[buffer].saturating_add(other.counts[buffer]));
-        Self { counts, repeats: self.repeats.saturating_add(other.repeats) }
+        Self { counts, extra: self.extra.saturating_add(other.extra) }
     }
 
-    /// How many times `limit` this is. Repeats are cut off at their limit, so there may be more of them.
+    /// How many times `limit` this is. Extra work is cut off at its limit, so there may be more of it.
     fn share_of(self, limit: Self) -> f64 {
-        let repeats = f64::from(self.repeats) * if self.repeats > limit.repeats { 2.0 } else { 1.0 };
+        let extra = f64::from(self.extra) * if self.extra > limit.extra { 2.0 } else { 1.0 };
         let shares = self.counts.into_iter().zip(limit.counts).map(|(need, limit)| f64::from(need) / f64::from(limit));
-        shares.fold(repeats / f64::from(limit.repeats), f64::max)
+        shares.fold(extra / f64::from(limit.extra), f64::max)
     }
 }
 
@@ -75,7 +75,7 @@ impl Room {
         let entries = if size == UVec2::ONE { u64::MAX } else { self.budget / u64::from(effort) };
         let entries = entries.clamp(1, u32::MAX.into()) as u32;
         let [visible, spans, listed] = self.ceiling;
-        Need { counts: [visible, spans.min(entries), listed.min(entries)], repeats: entries }
+        Need { counts: [visible, spans.min(entries), listed.min(entries)], extra: entries }
     }
 
     /// What a band may use of buffers that have this capacity.

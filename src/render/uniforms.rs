@@ -40,7 +40,7 @@ pub(super) struct FrameUniforms {
     has_mask: u32,
     has_file_indices: u32,
     hidden_end: u32,
-    most_repeats: u32,
+    most_extra: u32,
     padding: u32,
 }
 
@@ -100,7 +100,7 @@ impl FrameUniforms {
 
     pub(super) fn within(self, band: Band, allowed: Need) -> Self {
         let (band_origin, band_size) = (band.origin.into(), band.size.into());
-        Self { band_origin, band_size, capacity: allowed.counts, most_repeats: allowed.repeats, ..self }
+        Self { band_origin, band_size, capacity: allowed.counts, most_extra: allowed.extra, ..self }
     }
 }
 
@@ -109,7 +109,7 @@ impl FrameUniforms {
 pub(super) struct Counters {
     needed: Counts,
     wrapped: Counts,
-    repeats: u32,
+    extra: u32,
     padding: u32,
 }
 
@@ -117,7 +117,7 @@ impl Counters {
     pub(super) fn need(self) -> Need {
         let counts =
             std::array::from_fn(|buffer| if self.wrapped[buffer] == 0 { self.needed[buffer] } else { u32::MAX });
-        Need { counts, repeats: self.repeats }
+        Need { counts, extra: self.extra }
     }
 }
 
@@ -142,12 +142,12 @@ mod tests {
 
     #[test]
     fn layouts_match_the_shaders() {
-        assert_layout! { "Counters", Counters, needed, wrapped, repeats }
+        assert_layout! { "Counters", Counters, needed, wrapped, extra }
         assert_layout! {
             "Frame", FrameUniforms, camera_from_world, eye, near, focal, principal_point, image_size, largest_band,
             band_origin, band_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
             capacity, queue_size, view, least_depth, sort_by_distance, hardness, radial, tangential, thin_prism,
-            radius_limit, widest_radius, mean_focal, has_mask, has_file_indices, hidden_end, most_repeats
+            radius_limit, widest_radius, mean_focal, has_mask, has_file_indices, hidden_end, most_extra
         }
     }
 }

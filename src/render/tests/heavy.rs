@@ -43,23 +43,26 @@ fn a_heavy_frame_is_submitted_a_band_at_a_time_and_gives_way_to_the_next() {
 }
 
 #[test]
-fn many_passes_of_the_exact_order_split_a_frame_whose_lists_would_not() {
-    let (gpu, camera, options) = (&DEVICES[0].gpu, camera([64, 32]), in_order(Order::Exact));
+fn coincident_layers_split_a_frame_whose_lists_would_not() {
+    let (gpu, camera) = (&DEVICES[0].gpu, camera([64, 16]));
     let layer = |splat: &Splat| Splat { position: 4.0 * DVec3::Z, scale: splat.scale.with_z(0.0), ..*splat };
-    let coincident = scene_of(fog(2000).splats().iter().map(layer));
+    let coincident = scene_of(fog(1000).splats().iter().map(layer));
     let scene = GpuScene::upload(gpu, &coincident).unwrap();
-    // Room for four times the 16,000 entries.
-    let (mut renderer, mut frame) = (renderer_with_budget(16 * 64_000), Frame::new(gpu));
-    for _ in 0..2 {
-        let stats = renderer.draw_complete(&mut frame, &scene, &camera, &options).unwrap();
-        assert!(stats.tile_entries == 16_000 && stats.bands > 2, "{stats:?}");
-    }
-    let expected = reference::render(&coincident, &camera, &options).unwrap();
-    assert_alike(&frame.read(View::Color).unwrap(), &expected, "coincident");
+    // Room for twice the 4000 entries, at the exact order's effort.
+    let mut renderer = renderer_with_budget(16 * 8000);
+    for options in [Order::Queue(16), Order::Exact].map(in_order) {
+        let mut frame = Frame::new(gpu);
+        for _ in 0..2 {
+            let stats = renderer.draw_complete(&mut frame, &scene, &camera, &options).unwrap();
+            assert!(stats.tile_entries == 4000 && stats.bands > 1, "{stats:?}");
+        }
+        let expected = reference::render(&coincident, &camera, &options).unwrap();
+        assert_alike(&frame.read(View::Color).unwrap(), &expected, "coincident");
 
-    let ranked = renderer.rank_region(&scene, &camera, &options, [0, 0, 64, 32]).unwrap();
-    let weight: f64 = ranked.iter().map(|splat| splat.contribution).sum();
-    assert!((weight / f64::from(expected.alpha.iter().sum::<f32>()) - 1.0).abs() < 1e-3);
+        let ranked = renderer.rank_region(&scene, &camera, &options, [0, 0, 64, 16]).unwrap();
+        let weight: f64 = ranked.iter().map(|splat| splat.contribution).sum();
+        assert!((weight / f64::from(expected.alpha.iter().sum::<f32>()) - 1.0).abs() < 1e-3);
+    }
 }
 
 #[test]
