@@ -14,6 +14,16 @@
 //! assert_eq!(picture.to_rgb8().len(), 3 * 64 * camera.height as usize);
 //! # Ok::<(), splatscope::Error>(())
 //! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | read or convert a scene | [`io`] |
+//! | build one | [`Scene`], [`Splat`], [`Triangle`] |
+//! | draw it, once or from many cameras | [`Renderer::render`], [`Renderer::render_all`] |
+//! | draw into textures without waiting | [`Renderer::draw`], [`Frame`] |
+//! | find the splats behind a pixel or a region | [`Renderer::inspect_pixel`], [`Renderer::rank_region`] |
+//! | draw the same picture on the CPU | [`reference`](mod@reference) |
+//! | scan, compact or sort on the GPU | [`parallel`] |
 
 mod analysis;
 mod camera;

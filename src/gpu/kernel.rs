@@ -17,6 +17,8 @@ pub(crate) struct Kernel {
 
 impl Kernel {
     pub(crate) fn new(gpu: &Gpu, shader: &Shader, entry_point: &str) -> Self {
+        #[cfg(test)]
+        super::assert_portable(shader);
         let (module, info) = shader.compile(naga::valid::Capabilities::all());
         let entry = module.entry_points.iter().position(|entry| entry.name == entry_point);
         let uses = info.get_entry_point(entry.unwrap_or_else(|| panic!("no {entry_point} in {}", shader.name())));
@@ -60,7 +62,7 @@ impl Kernel {
 }
 
 #[expect(unsafe_code, reason = "wgpu's run-time shader checks slow the inner loops and keep them from unrolling")]
-fn create_module(gpu: &Gpu, shader: &Shader) -> wgpu::ShaderModule {
+pub(crate) fn create_module(gpu: &Gpu, shader: &Shader) -> wgpu::ShaderModule {
     let descriptor = wgpu::ShaderModuleDescriptor {
         label: Some(shader.name()),
         source: wgpu::ShaderSource::Wgsl(shader.source().into()),

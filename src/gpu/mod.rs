@@ -4,6 +4,8 @@ mod adapter;
 mod faults;
 mod job;
 mod kernel;
+#[cfg(test)]
+mod portability;
 mod readback;
 mod shader;
 
@@ -11,7 +13,11 @@ use std::sync::Arc;
 
 use self::faults::Faults;
 pub use self::job::Job;
+#[cfg(feature = "viewer")]
+pub(crate) use self::kernel::create_module;
 pub(crate) use self::kernel::{Binding, Kernel};
+#[cfg(test)]
+pub(crate) use self::portability::assert_portable;
 pub(crate) use self::readback::Readback;
 pub(crate) use self::shader::Shader;
 use crate::{Error, Result};

@@ -52,6 +52,7 @@ const FILES: &[(&str, &str)] = embed![
     "primitive/triangle_projection",
     "stage/bin_columns",
     "stage/bin_rows",
+    "stage/blit",
     "stage/cull",
     "stage/inspect",
     "stage/measure",
@@ -64,7 +65,7 @@ const FILES: &[(&str, &str)] = embed![
 ];
 
 /// The source of one module. WGSL declarations may come in any order, so files are simply joined.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Shader {
     files: Vec<&'static str>,
     source: String,
@@ -78,7 +79,7 @@ impl Shader {
 
     /// Adds a file that fulfils one of the module's contracts, such as a tier or an order.
     pub(crate) fn with(mut self, name: &'static str) -> Self {
-        if self.files.contains(&name) {
+        if self.has(name) {
             return self;
         }
         let (_, text) = FILES.iter().find(|file| file.0 == name).unwrap_or_else(|| panic!("no shader {name}"));
@@ -91,6 +92,10 @@ impl Shader {
     pub(crate) fn constant(mut self, name: &str, value: impl Constant) -> Self {
         writeln!(self.source, "const {name} = {};", value.literal()).expect("a string takes any write");
         self
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.files.contains(&name)
     }
 
     pub(crate) fn name(&self) -> &'static str {

@@ -12,26 +12,41 @@
 //! use splatscope::{Gpu, GpuOptions};
 //!
 //! let gpu = Gpu::new(&GpuOptions::default())?;
+//! let (device, queue) = (gpu.device(), gpu.queue());
 //! let buffer = |words: [u32; 4]| {
-//!     let (contents, usage) = (bytemuck::bytes_of(&words), wgpu::BufferUsages::STORAGE);
-//!     gpu.device().create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+//!     let (contents, usage) = (bytemuck::bytes_of(&words), wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC);
+//!     device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
 //! };
-//! let depths = buffer([30, u32::MAX, 10, 20]);
-//! let [keys, indices, spare_keys, spare_indices, count] = [[0; 4]; 5].map(buffer);
+//! let [sizes, depths] = [[3, 1, 4, 1], [30, u32::MAX, 10, 20]].map(buffer);
+//! let [keys, indices, spare_keys, spare_indices, counts] = [[0; 4]; 5].map(buffer);
 //! let (kept, spare) = (Pairs::new(&keys, &indices), Pairs::new(&spare_keys, &spare_indices));
 //!
-//! // Leave out u32::MAX and sort the rest: `indices` becomes 2, 3, 0.
 //! let primitives = Primitives::new(&gpu, Tier::best(&gpu))?;
-//! let compact = primitives.compact_keys(&depths, 4, u32::MAX, kept, Word::new(&count, 0))?;
-//! let sort = primitives.sort(kept, spare, Length::OnGpu(Word::new(&count, 0)))?;
-//!
-//! let mut encoder = gpu.device().create_command_encoder(&Default::default());
-//! let mut pass = encoder.begin_compute_pass(&Default::default());
-//! compact.record(&mut pass);
-//! sort.record(&mut pass);
-//! drop(pass);
-//! gpu.queue().submit([encoder.finish()]);
+//! let jobs = [
+//!     // Turn the sizes into offsets.
+//!     primitives.scan(&sizes, 4, Word::new(&counts, 0))?,
+//!     // Leave out u32::MAX, and sort as many depths as are left.
+//!     primitives.compact_keys(&depths, 4, u32::MAX, kept, Word::new(&counts, 1))?,
+//!     primitives.sort(kept, spare, Length::OnGpu(Word::new(&counts, 1)))?,
+//! ];
+//! let mut encoder = device.create_command_encoder(&Default::default());
+//! for job in &jobs {
+//!     job.record(&mut encoder.begin_compute_pass(&Default::default()));
+//! }
+//! queue.submit([encoder.finish()]);
 //! gpu.check()?;
+//!
+//! # let read = |buffer: &wgpu::Buffer| -> Vec<u32> {
+//! #     let (sender, receiver) = std::sync::mpsc::channel();
+//! #     wgpu::util::DownloadBuffer::read_buffer(device, queue, &buffer.slice(..), move |bytes| {
+//! #         sender.send(bytemuck::pod_collect_to_vec(&bytes.unwrap())).unwrap();
+//! #     });
+//! #     device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+//! #     receiver.recv().unwrap()
+//! # };
+//! assert_eq!(read(&sizes), [0, 3, 4, 8]);
+//! assert_eq!(read(&indices)[..3], [2, 3, 0]);
+//! assert_eq!(read(&counts)[..2], [9, 3]);
 //! # Ok::<(), splatscope::Error>(())
 //! ```
 

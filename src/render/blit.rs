@@ -2,7 +2,7 @@
 
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Shader, create_module};
 
 pub(crate) struct Blit {
     device: wgpu::Device,
@@ -15,7 +15,7 @@ impl Blit {
     /// `format` must not be an sRGB one: the picture's bytes are already what the screen should get.
     pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let device = gpu.device().clone();
-        let module = &device.create_shader_module(wgpu::include_wgsl!("../../shaders/stage/blit.wgsl"));
+        let module = &create_module(gpu, &Shader::new("stage/blit"));
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("blit"),
             layout: None,

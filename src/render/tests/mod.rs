@@ -6,6 +6,7 @@ mod inspection;
 mod lenses;
 mod limits;
 mod pictures;
+mod portability;
 mod scenes;
 mod triangles;
 mod views;
