@@ -79,13 +79,15 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
 
 #[cfg(feature = "viewer")]
 fn open_viewer(Job { scene, loading, viewpoint, options, range, gpu }: Job) -> Result<()> {
+    use crate::viewer::{self, Launch, SettingsFile};
     let cameras = viewpoint.read_cameras(&scene)?;
-    let window_size = viewpoint.chosen_size();
+    let (window_size, places_camera) = (viewpoint.chosen_size(), viewpoint.places_camera());
     let first_view = Box::new(move |loaded: &mut crate::io::Loaded| {
         viewpoint.apply(cameras, loaded);
         viewpoint.camera(loaded)
     });
-    crate::viewer::run(crate::viewer::Launch { scene, loading, options, range, gpu, window_size, first_view })
+    let settings_file = SettingsFile::of_user();
+    viewer::run(Launch { scene, loading, options, range, gpu, window_size, first_view, places_camera, settings_file })
 }
 
 #[cfg(not(feature = "viewer"))]

@@ -44,9 +44,9 @@ pub use self::loaded::Loaded;
 pub use self::mask::read_mask;
 pub use self::progress::Progress;
 pub use self::report::LoadReport;
-#[cfg(feature = "viewer")]
-pub(crate) use self::save::save_text;
 pub(crate) use self::save::{check_writable, save_npy, save_png, save_png_with_alpha};
+#[cfg(feature = "viewer")]
+pub(crate) use self::save::{save_text, save_under_new_name};
 use crate::error::require;
 use crate::{Error, Result};
 

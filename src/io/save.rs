@@ -33,6 +33,27 @@ pub(crate) fn save_text(path: &Path, text: &str) -> Result<()> {
     save(path, |out| Ok(out.write_all(text.as_bytes())?))
 }
 
+/// Has `save` write to the first of `name(1)`, `name(2)` and so on that is free. Returns that path.
+#[cfg(feature = "viewer")]
+pub(crate) fn save_under_new_name(
+    name: impl Fn(u64) -> PathBuf,
+    save: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
+    let mut number = 0;
+    let path = loop {
+        number += 1;
+        let path = name(number);
+        // Creating the file claims the name, even against another window.
+        match fs::File::create_new(&path) {
+            Ok(_) => break path,
+            Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(crate::Error::File { path, cause: error.to_string() }),
+        }
+    };
+    save(&path).inspect_err(|_| drop(fs::remove_file(&path)))?;
+    Ok(path)
+}
+
 /// Saves a picture's raw values for NumPy, as H×W or H×W×C: counts as i32, file indices as i64, and all else as f32.
 /// `with_alpha` gives colours a fourth channel.
 pub(crate) fn save_npy(path: &Path, picture: &Picture, with_alpha: bool) -> Result<()> {

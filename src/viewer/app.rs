@@ -13,6 +13,7 @@ use winit::window::{Fullscreen, Window};
 use super::Launch;
 use super::commands::{Command, Input, Purpose};
 use super::engine::Engine;
+use super::preferences::Change;
 use super::screen::{Presented, Screen};
 use super::ui::{self, Interface};
 
@@ -27,6 +28,8 @@ pub(super) struct App {
     window: Arc<Window>,
     /// The scene's name in the window's title.
     titled: Option<String>,
+    /// Whether the command line gave the size, which is then that of a picture and not one to save.
+    is_sized: bool,
     dialog: Option<JoinHandle<()>>,
     /// When the interface next has to run. `None` while the window is idle.
     due: Option<Instant>,
@@ -41,9 +44,10 @@ impl App {
         let (scale, largest) = (window.scale_factor() as f32, screen.largest_side() as usize);
         window.set_visible(true);
         Ok(Self {
+            is_sized: launch.window_size.is_some(),
+            interface: Interface::folded(&context, &launch.preferences().panel),
             // Sending fails only once the window has closed.
             engine: Engine::new(screen.gpu(), launch, Arc::new(move || _ = proxy.send_event(()))),
-            interface: Interface::default(),
             egui: egui_winit::State::new(context, ViewportId::ROOT, &window, Some(scale), None, Some(largest)),
             screen,
             window,
@@ -96,6 +100,9 @@ impl App {
     }
 
     pub(super) fn handle_event(&mut self, event: &WindowEvent) {
+        if matches!(event, WindowEvent::Resized(_)) && !self.is_sized {
+            self.engine.remember(Change::Window(self.engine.state.preferences.window.following(&self.window)));
+        }
         if self.egui.on_window_event(&self.window, event).repaint {
             self.wake();
         }
@@ -119,6 +126,7 @@ impl App {
         let context = self.egui.egui_ctx().clone();
         let input = self.egui.take_egui_input(&self.window);
         let output = context.run_ui(input, |ui| self.interface.show(ui, &mut self.engine.state));
+        self.engine.remember_choices(self.interface.folds(&context));
         self.egui.handle_platform_output(&self.window, output.platform_output);
         self.screen.painter.keep(output.shapes, output.textures_delta, output.pixels_per_point);
         if let Some(viewport) = output.viewport_output.get(&ViewportId::ROOT) {

@@ -17,6 +17,7 @@ pub(super) enum Command {
     /// Load the scene again, at this level of detail if it has levels, and keep the camera.
     Reload(Option<u32>),
     CancelLoad,
+    ClearRecent,
     /// Let go of the second scene or the photo.
     Forget(Against),
     /// Set the pivot on the surface seen here, from 0 to 1 across and down the picture.

@@ -13,6 +13,8 @@ mod layout;
 mod navigation;
 mod open_scene;
 mod painter;
+mod placement;
+mod preferences;
 mod screen;
 mod settings;
 mod source;
@@ -29,6 +31,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 
+pub(crate) use self::preferences::SettingsFile;
 use crate::io::{self, LoadOptions, Loaded};
 use crate::{Camera, GpuOptions, Options, Result};
 
@@ -50,6 +53,15 @@ pub(crate) struct Launch {
     pub window_size: Option<[u32; 2]>,
     /// For the first scene only.
     pub first_view: FirstView,
+    /// Whether it says where the camera is or which way is up, so that a saved up must not.
+    pub places_camera: bool,
+    pub settings_file: Option<SettingsFile>,
+}
+
+impl Launch {
+    fn preferences(&self) -> preferences::Preferences {
+        self.settings_file.as_ref().map(SettingsFile::peek).unwrap_or_default()
+    }
 }
 
 /// Opens the window, and returns when it is closed.

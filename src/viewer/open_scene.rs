@@ -20,6 +20,8 @@ pub(super) struct OpenScene {
     /// The dataset camera that was last chosen.
     pub camera_index: Option<usize>,
     pub navigation: Navigation,
+    /// Left for the engine to save.
+    pub newly_chosen_up: Option<DVec3>,
     first_view: Camera,
     /// How the picture is framed for as long as the camera stays where this one is.
     pin: Option<(Framing, Camera)>,
@@ -47,6 +49,7 @@ impl OpenScene {
             hiding: Hiding::default(),
             cameras,
             camera_index: None,
+            newly_chosen_up: None,
             first_view,
             pin: None,
             frozen: None,
@@ -131,6 +134,22 @@ impl OpenScene {
                 self.first_view = turned(&home, turn, pivot);
             }
         }
+        self.newly_chosen_up = Some(up);
+    }
+
+    pub(super) fn turn_over(&mut self) {
+        self.navigation.turn_over();
+        self.newly_chosen_up = Some(self.navigation.up());
+    }
+
+    /// Does again what the user did to get this up.
+    pub(super) fn restore_up(&mut self, up: DVec3) {
+        if up.abs_diff_eq(-self.navigation.up(), 1e-9) {
+            self.turn_over()
+        } else {
+            self.set_up(up)
+        }
+        self.newly_chosen_up = None;
     }
 
     pub(super) fn reset_lens(&mut self) {

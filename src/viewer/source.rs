@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use glam::DVec3;
+
 use crate::io::Loaded;
 
 #[derive(Clone, Debug, Default)]
@@ -11,6 +13,10 @@ pub(super) struct Source {
     pub path: PathBuf,
     /// The scene file that was found there, or the demo's name.
     pub file: PathBuf,
+    /// The file's canonical path, by which its up is saved. The demo has none.
+    pub identity: Option<PathBuf>,
+    /// Which way was up before the user had a say.
+    pub own_up: DVec3,
     /// That of the file when it was read.
     stamp: Option<(SystemTime, u64)>,
     /// The level of detail that was read, and how many there are.
@@ -22,10 +28,12 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub(super) fn of(path: PathBuf, loaded: &Loaded) -> Self {
+    pub(super) fn of(path: PathBuf, identity: Option<PathBuf>, own_up: DVec3, loaded: &Loaded) -> Self {
         Self {
             file: loaded.file.clone().unwrap_or_else(|| path.clone()),
             path,
+            identity,
+            own_up,
             stamp: loaded.file.as_deref().and_then(stamp),
             level: loaded.level,
             levels: loaded.levels,

@@ -9,6 +9,7 @@ use glam::Vec2;
 use super::commands::{Command, Export, Prompt, Purpose, Question};
 use super::layout::{Framing, Layout, Room};
 use super::open_scene::OpenScene;
+use super::preferences::Preferences;
 use super::settings::{Against, CompareMode, Settings};
 use super::studies::{Focus, Studies, Subject};
 use crate::analysis::Photo;
@@ -20,6 +21,8 @@ pub(super) struct State {
     pub settings: Settings,
     /// What the command line asked for, and what a reset goes back to.
     pub first_settings: Settings,
+    /// As they were saved, with this window's changes.
+    pub preferences: Preferences,
     pub scene: Option<OpenScene>,
     /// The one that it is compared with.
     pub second_scene: Option<OpenScene>,
@@ -59,6 +62,7 @@ impl State {
         Self {
             first_settings: settings.clone(),
             settings,
+            preferences: Preferences::default(),
             scene: None,
             loading: [None, None],
             second_scene: None,
@@ -147,7 +151,7 @@ impl State {
         const MOST: usize = 6;
         let text = io::printable(&text.to_string());
         self.messages.retain(|message| message.text != text);
-        self.messages.push(Message { severity, text, first_shown: None });
+        self.messages.push(Message { severity, text, first_shown: None, outlasts_scene: false });
         self.messages.drain(..self.messages.len().saturating_sub(MOST));
     }
 
@@ -243,4 +247,6 @@ pub(super) struct Message {
     pub text: String,
     /// On the user interface's clock, in seconds.
     pub first_shown: Option<f64>,
+    /// Whether it stays when another scene is opened.
+    pub outlasts_scene: bool,
 }

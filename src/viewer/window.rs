@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
 use winit::application::ApplicationHandler;
-use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Icon, Window, WindowId};
@@ -13,7 +12,6 @@ use winit::window::{Icon, Window, WindowId};
 use super::Launch;
 use super::app::App;
 
-const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 800);
 /// How often work in flight on the GPU is checked.
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
 /// How often input is handled while the GPU is too busy to show its effect.
@@ -97,10 +95,8 @@ impl ApplicationHandler for Handler {
 /// The window stays hidden until there is a GPU to draw in it.
 fn create_window(event_loop: &ActiveEventLoop, launch: &Launch) -> anyhow::Result<Arc<Window>> {
     let icon = image::load_from_memory(include_bytes!("../../assets/icon.png"))?.into_rgba8();
-    let size = launch.window_size.map_or(Size::from(DEFAULT_SIZE), |size| PhysicalSize::<u32>::from(size).into());
-    let attributes = Window::default_attributes()
+    let attributes = (launch.preferences().window.attributes(launch.window_size, event_loop))
         .with_title("splatscope")
-        .with_inner_size(size)
         .with_window_icon(Some(Icon::from_rgba(icon.to_vec(), icon.width(), icon.height())?))
         .with_visible(false);
     Ok(Arc::new(event_loop.create_window(attributes).context("the window could not be opened")?))

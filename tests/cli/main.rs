@@ -49,6 +49,7 @@ impl Workspace {
         let mut command = Command::new(env!("CARGO_BIN_EXE_splatscope"));
         // Without this variable, Mesa complains on standard error.
         command.args(line.split(' ')).current_dir(self.0.path()).env("XDG_RUNTIME_DIR", self.0.path());
+        command.env("XDG_CONFIG_HOME", self.path("configuration"));
         command
     }
 

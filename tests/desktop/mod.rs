@@ -58,6 +58,7 @@ impl Desktop {
             .env_remove("WAYLAND_DISPLAY")
             .env_remove("WAYLAND_SOCKET")
             .envs([("DISPLAY", &*display), ("WINIT_X11_SCALE_FACTOR", "1")])
+            .env("XDG_CONFIG_HOME", folder.path())
             .envs(environment.iter().copied())
             .stderr(File::create(folder.path().join("stderr")).unwrap())
             .spawn();

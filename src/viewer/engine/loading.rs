@@ -11,6 +11,7 @@ use crate::viewer::FirstView;
 use crate::viewer::commands::Command;
 use crate::viewer::layout::{Framing, size_of};
 use crate::viewer::open_scene::OpenScene;
+use crate::viewer::preferences::Preferences;
 use crate::viewer::settings::Against;
 use crate::viewer::source::Source;
 use crate::viewer::state::{Loading, Severity};
@@ -28,12 +29,14 @@ struct Request {
     /// Whether the scene is in the window already, with a watch on its file.
     again: bool,
     first_view: FirstView,
+    /// Whether the first view is to be left as it is, whatever up was saved.
+    places_camera: bool,
 }
 
 impl Request {
     fn new(place: usize, path: PathBuf, size: [u32; 2]) -> Self {
         let first_view = Box::new(move |loaded: &mut Loaded| loaded.first_view(size));
-        Self { place, path, options: LoadOptions::default(), again: false, first_view }
+        Self { place, path, options: LoadOptions::default(), again: false, first_view, places_camera: false }
     }
 
     fn again(place: usize, source: &Source, level: Option<u32>) -> Self {
@@ -55,10 +58,11 @@ impl Engine {
         path: PathBuf,
         options: LoadOptions,
         first_view: FirstView,
+        places_camera: bool,
         size: Option<[u32; 2]>,
         hidden: Option<Arc<IndexSet>>,
     ) {
-        let request = Request { place: FIRST, path, options, again: false, first_view };
+        let request = Request { place: FIRST, path, options, again: false, first_view, places_camera };
         self.load(request, move |engine, opened| {
             if let Err(error) = &opened {
                 // Whoever started the program may be watching the terminal. If it is gone, the window still tells.
@@ -81,7 +85,7 @@ impl Engine {
 
     fn take_scene(&mut self, opened: Result<Opened>) {
         let Some(opened) = self.state.report(opened) else { return };
-        self.state.messages.clear();
+        self.state.messages.retain(|message| message.outlasts_scene);
         for warning in self.graphics.gpu.warning().iter().chain(&opened.scene.source.warnings) {
             self.state.say(Severity::Warning, warning);
         }
@@ -90,6 +94,7 @@ impl Engine {
         (self.state.studies, self.state.figures.heatmap) = (Studies::default(), None);
         self.graphics.forget_questions();
         self.forget(Against::Photo);
+        self.remember_scene();
     }
 
     pub(super) fn reload(&mut self, level: Option<u32>) {
@@ -162,8 +167,9 @@ impl Engine {
         self.state.loading[place] = Some(Loading { path: request.path.clone(), progress: Arc::clone(&progress) });
         let (gpu, courier, shared) = (self.graphics.gpu.clone(), self.errands.courier(), Arc::clone(&progress));
         let changed = move || courier.send(move |engine| engine.file_changed(place));
+        let preferences = self.state.preferences.clone();
         self.errands.spawn(
-            move || read(&gpu, request, &shared, changed),
+            move || read(&gpu, request, &preferences, &shared, changed),
             move |engine, opened| {
                 // A load that was cancelled or overtaken is no longer anyone's concern.
                 if engine.state.loading[place].take_if(|loading| Arc::ptr_eq(&loading.progress, &progress)).is_some() {
@@ -175,17 +181,30 @@ impl Engine {
 }
 
 /// The upload is part of the load, so that a scene too large for the GPU leaves the old one in place.
-fn read(gpu: &Gpu, request: Request, progress: &Progress, changed: impl Fn() + Send + 'static) -> Result<Opened> {
+fn read(
+    gpu: &Gpu,
+    request: Request,
+    preferences: &Preferences,
+    progress: &Progress,
+    changed: impl Fn() + Send + 'static,
+) -> Result<Opened> {
     let mut loaded = io::load_with(&request.path, &request.options, progress)?;
+    let (own_up, identity) = (loaded.up, loaded.file.as_ref().and_then(|file| file.canonicalize().ok()));
+    let saved_up = identity.as_ref().and_then(|file| preferences.up_of(file)).filter(|_| !request.places_camera);
+    loaded.up = saved_up.unwrap_or(own_up);
     let first_view = (request.first_view)(&mut loaded)?;
-    let mut source = Source::of(request.path, &loaded);
+    let mut source = Source::of(request.path, identity, own_up, &loaded);
     let watch = |file: &Path| {
         let warning = |error| format!("changes to the scene's file will go unnoticed: {error}");
         Watch::new(&source.path, file, changed).map_err(|error| source.warnings.push(warning(error))).ok()
     };
     let watch = loaded.file.as_deref().filter(|_| !request.again).and_then(watch);
     let on_gpu = GpuScene::upload(gpu, &loaded.scene)?;
-    let mut scene = OpenScene::new(loaded.name, loaded.scene, loaded.cameras, loaded.up, first_view);
+    // A dataset's camera owes nothing to the saved up, so it is turned as the user once turned it.
+    let turn_to = saved_up.filter(|_| !loaded.cameras.is_empty());
+    let up = if turn_to.is_some() { own_up } else { loaded.up };
+    let mut scene = OpenScene::new(loaded.name, loaded.scene, loaded.cameras, up, first_view);
+    turn_to.into_iter().for_each(|up| scene.restore_up(up));
     scene.source = source;
     Ok(Opened { scene, on_gpu, watch })
 }

@@ -3,6 +3,7 @@
 mod errands;
 mod loading;
 mod photos;
+mod remembering;
 mod saving;
 mod views;
 mod watch;
@@ -17,6 +18,7 @@ use self::saving::Writers;
 use self::watch::Watch;
 use super::commands::{Command, Input, Loss, Question};
 use super::graphics::Graphics;
+use super::preferences::{Change, Keeper};
 use super::settings::{Against, Settings, suited};
 use super::state::{Severity, State};
 use super::{Launch, Wake};
@@ -30,28 +32,33 @@ pub(super) struct Engine {
     album: Option<Album>,
     errands: Errands,
     writers: Writers,
+    keeper: Keeper,
     closed: bool,
 }
 
 impl Engine {
     /// Starts loading the first scene.
     pub(super) fn new(gpu: &Gpu, launch: Launch, wake: Wake) -> Self {
-        let Launch { scene, loading, mut options, range, window_size, first_view, .. } = launch;
+        let preferences = launch.preferences();
+        let Launch { scene, loading, mut options, range, window_size, first_view, places_camera, .. } = launch;
         let hidden = options.hidden.take();
-        let mut state = State::new(Settings::new(options, range));
+        let settings = Settings { reload: preferences.viewer.reload, ..Settings::new(options, range) };
+        let mut state = State { preferences, ..State::new(settings) };
         if let Some(warning) = gpu.warning() {
             state.say(Severity::Warning, warning);
         }
+        let errands = Errands::new(Arc::clone(&wake));
         let mut engine = Self {
             graphics: Graphics::new(gpu, &wake, &mut state),
             state,
             watches: Default::default(),
             album: None,
-            errands: Errands::new(wake),
+            keeper: remembering::keeper(launch.settings_file, &errands),
+            errands,
             writers: Writers::default(),
             closed: false,
         };
-        engine.open_first(scene, loading, first_view, window_size, hidden);
+        engine.open_first(scene, loading, first_view, places_camera, window_size, hidden);
         engine
     }
 
@@ -111,6 +118,7 @@ impl Engine {
             Command::Open(Input::View, path) => self.open_view(path),
             Command::Reload(level) => self.reload(level),
             Command::CancelLoad => self.state.loading = Default::default(),
+            Command::ClearRecent => self.remember(Change::ClearRecent),
             Command::Forget(against) => self.forget(against),
             Command::Save(output, path) => {
                 let started = self.save(output, path);

@@ -1,7 +1,5 @@
 //! Writes pictures, raw values, views, and what is left of a scene. None of it holds up the window.
 
-use std::fs::File;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -90,7 +88,7 @@ impl Engine {
     pub(super) fn save_screenshot(&mut self) {
         match self.screenshot() {
             Ok(screenshot) => self.draw_and_write(move |gpu, renderer| {
-                save_under_new_name(Path::new("."), |path| screenshot.save(gpu, renderer, path))
+                save_numbered(Path::new("."), |path| screenshot.save(gpu, renderer, path))
             }),
             Err(error) => self.state.say(Severity::Note, error),
         }
@@ -152,20 +150,8 @@ fn check_name(output: Output, path: &Path) -> Result<()> {
 }
 
 /// Has `save` write the first free one of the numbered names in `folder`.
-fn save_under_new_name(folder: &Path, save: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    let mut number = 0;
-    let path = loop {
-        number += 1;
-        let path = folder.join(format!("splatscope-{number:03}.png"));
-        // Creating the file claims the name, even against another window.
-        match File::create_new(&path) {
-            Ok(_) => break path,
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            Err(error) => return Err(Error::File { path, cause: error.to_string() }),
-        }
-    };
-    save(&path).inspect_err(|_| drop(std::fs::remove_file(&path)))?;
-    Ok(path)
+fn save_numbered(folder: &Path, save: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    io::save_under_new_name(|number| folder.join(format!("splatscope-{number:03}.png")), save)
 }
 
 #[cfg(test)]
@@ -177,13 +163,13 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let taken = folder.path().join("splatscope-001.png");
         std::fs::write(&taken, "precious").unwrap();
-        assert!(save_under_new_name(folder.path(), |_| Err(Error::Cancelled)).is_err());
+        assert!(save_numbered(folder.path(), |_| Err(Error::Cancelled)).is_err());
         let save = |path: &Path| io::save_png(path, [1, 1], &[1, 2, 3]);
-        let saved = save_under_new_name(folder.path(), save).unwrap();
+        let saved = save_numbered(folder.path(), save).unwrap();
         assert_eq!(saved, folder.path().join("splatscope-002.png"));
         assert_eq!(image::open(saved).unwrap().into_rgb8().into_raw(), [1, 2, 3]);
         assert_eq!(std::fs::read_to_string(taken).unwrap(), "precious");
-        let error = save_under_new_name(&folder.path().join("missing"), save).unwrap_err();
+        let error = save_numbered(&folder.path().join("missing"), save).unwrap_err();
         assert!(error.to_string().contains("missing"));
     }
 }

@@ -3,6 +3,7 @@
 mod cost;
 mod likeness;
 mod queue;
+mod remembering;
 mod saving;
 
 use std::fmt::Write;
@@ -17,10 +18,10 @@ use image::RgbImage;
 use image::buffer::ConvertBuffer;
 use tempfile::TempDir;
 
-use super::Launch;
 use super::engine::Engine;
 use super::state::State;
 use super::ui::{Interface, install_theme};
+use super::{Launch, SettingsFile};
 use crate::io::{self, Loaded, Progress};
 use crate::render::Download;
 use crate::{Camera, Gpu, GpuOptions, GpuScene, Options, Picture, Renderer};
@@ -61,7 +62,17 @@ impl Viewer {
         let cameras = serde_json::to_string(&[("left", 0.0), ("right", 0.5)].map(camera)).unwrap();
         std::fs::write(folder.path().join("cameras.json"), cameras).unwrap();
         std::fs::write(folder.path().join("scene.ply"), ply(1)).unwrap();
-        let launch = Launch {
+        Self::start(folder, Gpu::new(&GpuOptions::default()).unwrap(), |_| {})
+    }
+
+    /// Closes the viewer, and opens it again with the settings that it saved.
+    fn reopen(self, adjust: impl FnOnce(&mut Launch)) -> Self {
+        drop(self.harness);
+        Self::start(self.folder, self.gpu, adjust)
+    }
+
+    fn start(folder: TempDir, gpu: Gpu, adjust: impl FnOnce(&mut Launch)) -> Self {
+        let mut launch = Launch {
             scene: folder.path().join("scene.ply"),
             loading: Default::default(),
             options: Options::default(),
@@ -69,12 +80,18 @@ impl Viewer {
             gpu: GpuOptions::default(),
             window_size: None,
             first_view: Box::new(|loaded| loaded.first_view([1, 1])),
+            places_camera: false,
+            settings_file: Some(SettingsFile::within(&folder.path().join("configuration"))),
         };
-        let gpu = Gpu::new(&launch.gpu).unwrap();
-        let (mut engine, mut interface) = (Engine::new(&gpu, launch, Arc::new(|| {})), Interface::default());
+        adjust(&mut launch);
+        let (mut engine, mut interface) = (Engine::new(&gpu, launch, Arc::new(|| {})), None);
         engine.state.settings.render_scale = SHRINK.recip();
         let harness = Harness::builder().with_size(PICTURE.map(|side| SHRINK * side as f32)).with_step_dt(0.05);
-        let show = move |ui: &mut egui::Ui, engine: &mut Engine| interface.show(ui, &mut engine.state);
+        let show = move |ui: &mut egui::Ui, engine: &mut Engine| {
+            let interface = interface.get_or_insert_with(|| Interface::folded(ui, &engine.state.preferences.panel));
+            interface.show(ui, &mut engine.state);
+            engine.remember_choices(interface.folds(ui));
+        };
         let mut viewer =
             Self { harness: harness.with_context_setup(install_theme).build_ui_state(show, engine), gpu, folder };
         viewer.settle();

@@ -3,7 +3,7 @@
 use egui::{Align2, ComboBox, Frame, Key, Label, Margin, Rect, RichText, ScrollArea, Sides, TextEdit, Ui, Vec2};
 
 use super::widgets::{self, Dial};
-use super::{comparison, figures, jobs, legend, lens, scene, theme};
+use super::{comparison, figures, jobs, legend, lens, recent, scene, theme};
 use crate::viewer::commands::{Command, Input, Output, Purpose};
 use crate::viewer::settings::OrderKind;
 use crate::viewer::state::State;
@@ -114,6 +114,7 @@ impl Panel {
             }
         });
         widgets::hint(ui, "Or drop a file on the window.");
+        self.opening &= !recent::show(ui, state);
         if state.scene.is_some() {
             ui.separator();
         }

@@ -29,7 +29,7 @@ pub(super) fn show(ui: &mut Ui, state: &mut State) {
     }
     ui.horizontal(|ui| {
         if ui.button("Turn over").on_hover_text("U").clicked() {
-            open.navigation.turn_over();
+            open.turn_over();
         }
         if ui.button("First view").on_hover_text("Home").clicked() {
             open.go_home();

@@ -66,7 +66,7 @@ fn press(key: Key, state: &mut State) {
         (Key::G, _) => state.settings.tile_grid ^= true,
         (Key::F, _) => state.toggle_freeze(),
         (Key::Home, Some(open)) => open.go_home(),
-        (Key::U, Some(open)) => open.navigation.turn_over(),
+        (Key::U, Some(open)) => open.turn_over(),
         (Key::OpenBracket, Some(open)) => open.step_camera(false),
         (Key::CloseBracket, Some(open)) => open.step_camera(true),
         _ => {}

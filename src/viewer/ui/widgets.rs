@@ -10,7 +10,7 @@ use egui::{
     Shape, Sides, Slider, SliderClamping, Stroke, TextStyle, Ui, Vec2, WidgetText, vec2,
 };
 
-use super::theme;
+use super::{folds, theme};
 
 /// How often work in the background is looked in on.
 pub(super) const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
@@ -167,11 +167,15 @@ impl<'a, N: Numeric> Dial<'a, N> {
 pub(super) fn section(ui: &mut Ui, title: &str, open: bool, contents: impl FnOnce(&mut Ui)) {
     ui.add(egui::Separator::default().spacing(0.0));
     let section = CollapsingHeader::new(RichText::new(title).color(theme::BRIGHT))
-        .default_open(open)
+        .default_open(folds::sections(ui, |sections| sections.get(title).copied()).unwrap_or(open))
         .icon(|ui, openness, header| chevron(ui, header.rect.center(), Vec2::angled(openness * 90f32.to_radians())))
         .show_unindented(ui, contents);
     let id = section.header_response.id;
-    let is_unfolding = section.openness < 1.0 && CollapsingState::load(ui, id).is_some_and(|state| state.is_open());
+    let is_open = CollapsingState::load(ui, id).is_some_and(|state| state.is_open());
+    if section.header_response.changed() {
+        folds::sections(ui, |sections| sections.insert(title.into(), is_open));
+    }
+    let is_unfolding = section.openness < 1.0 && is_open;
     if let Some(body) = section.body_response.filter(|_| is_unfolding) {
         ui.scroll_to_rect(body.rect.union(section.header_response.rect), None);
     }

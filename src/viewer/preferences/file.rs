@@ -1,0 +1,97 @@
+//! The settings file. What cannot be read is never written over.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use directories::ProjectDirs;
+use serde::{Deserialize, Serialize};
+
+use super::{Change, Preferences};
+use crate::io;
+
+const VERSION: NonZeroU64 = NonZeroU64::new(1).unwrap();
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: NonZeroU64,
+    #[serde(flatten)]
+    rest: T,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SettingsFile(PathBuf);
+
+/// Why a file's text is of no use.
+#[derive(Debug, thiserror::Error)]
+enum Unusable {
+    #[error("is damaged ({0})")]
+    Damaged(#[from] serde_json::Error),
+    #[error("is from a newer splatscope (it has version {0}, and this one reads up to {VERSION})")]
+    Newer(NonZeroU64),
+}
+
+impl SettingsFile {
+    /// The one in the platform's configuration folder. A user without a home has none.
+    pub(crate) fn of_user() -> Option<Self> {
+        ProjectDirs::from("", "", "splatscope").map(|folders| Self::within(folders.config_dir()))
+    }
+
+    pub(in crate::viewer) fn within(folder: &Path) -> Self {
+        Self(folder.join("settings.json"))
+    }
+
+    /// Gives the defaults if anything is amiss, which is for [`Self::update`] to put right and tell of.
+    pub(in crate::viewer) fn peek(&self) -> Preferences {
+        self.read().ok().and_then(Result::ok).unwrap_or_default()
+    }
+
+    /// Makes the changes to what the file holds by now. `tell` hears of a file that had to be put aside.
+    pub(super) fn update(&self, changes: &[Change], tell: impl FnOnce(String)) -> Result<()> {
+        let (path, folder) = (self.0.display(), io::folder_of(&self.0));
+        fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+        // Windows take turns. Some network drives have no locks, and each write is whole even so.
+        let _turn = File::create(self.0.with_extension("lock")).and_then(|file| file.lock().map(|()| file));
+        let before = match self.read().with_context(|| path.to_string())? {
+            Ok(preferences) => preferences,
+            Err(fault) => {
+                let aside =
+                    self.put_aside(&fault).with_context(|| format!("{path} {fault}, and cannot be moved aside"))?;
+                tell(format!("The settings file {fault}. It is kept as {}, and the defaults apply.", aside.display()));
+                Preferences::default()
+            }
+        };
+        let mut rest = before.clone();
+        changes.iter().for_each(|change| rest.apply(change.clone()));
+        if rest != before {
+            io::save_text(&self.0, &(serde_json::to_string_pretty(&Versioned { version: VERSION, rest })? + "\n"))?;
+        }
+        Ok(())
+    }
+
+    fn read(&self) -> std::io::Result<Result<Preferences, Unusable>> {
+        match fs::read(&self.0) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Ok(Preferences::default())),
+            bytes => Ok(parse(&bytes?)),
+        }
+    }
+
+    fn put_aside(&self, fault: &Unusable) -> crate::Result<PathBuf> {
+        let kind = if let Unusable::Newer(_) = fault { "newer" } else { "damaged" };
+        io::save_under_new_name(
+            |number| self.0.with_extension(format!("{kind}-{number}.json")),
+            |aside| fs::rename(&self.0, aside).map_err(|error| crate::Error::Invalid(error.to_string())),
+        )
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Preferences, Unusable> {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    // The version comes first, since another one may give the keys other meanings.
+    match serde_json::from_str::<Versioned<()>>(&text)?.version {
+        VERSION => Ok(serde_json::from_str::<Versioned<Preferences>>(&text)?.rest),
+        newer => Err(Unusable::Newer(newer)),
+    }
+}
