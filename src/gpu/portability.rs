@@ -2,7 +2,7 @@
 
 use wgpu::naga::back::{hlsl, msl};
 use wgpu::naga::valid::{Capabilities, ModuleInfo};
-use wgpu::naga::{AddressSpace, Module};
+use wgpu::naga::{AddressSpace, ImageClass, Module, TypeInner};
 
 use super::Shader;
 
@@ -37,12 +37,17 @@ fn exceeded_limits(module: &Module, info: &ModuleInfo) -> Vec<&'static str> {
         let shared = in_space(|space| space == AddressSpace::WorkGroup);
         let shared = shared.map(|(_, it)| module.types[it.ty].inner.size(module.to_ctx()).next_multiple_of(16)).sum();
         let storage = count(|space| matches!(space, AddressSpace::Storage { .. }));
+        let is_written =
+            |ty| matches!(module.types[ty].inner, TypeInner::Image { class: ImageClass::Storage { .. }, .. });
+        let written = used().filter(|(_, it)| is_written(it.ty)).count() as u32;
+        let sampled = count(|space| space == AddressSpace::Handle) - written;
         let needs = [
             ("threads", entry.workgroup_size.iter().product(), limits.max_compute_invocations_per_workgroup),
             ("workgroup memory", shared, limits.max_compute_workgroup_storage_size),
             ("storage buffers", storage, limits.max_storage_buffers_per_shader_stage),
             ("uniforms", count(|space| space == AddressSpace::Uniform), limits.max_uniform_buffers_per_shader_stage),
-            ("textures", count(|space| space == AddressSpace::Handle), limits.max_storage_textures_per_shader_stage),
+            ("storage textures", written, limits.max_storage_textures_per_shader_stage),
+            ("sampled textures", sampled, limits.max_sampled_textures_per_shader_stage),
         ];
         exceeded.extend(needs.into_iter().filter(|(_, need, limit)| need > limit).map(|(name, ..)| name));
     }
