@@ -33,7 +33,7 @@ impl WindowTimes {
         let whole = rounds.time(|camera| {
             let look = Look { mix: Mix::Split(0.5), heatmap: heatmap.map(|heatmap| (heatmap, 1.0)) };
             display.frames_changed();
-            display.update(&Vec::from_iter(&frames), sides[0].view, look, Some(Vec2::splat(0.5)), heatmap.is_none());
+            display.update(&Vec::from_iter(&frames), sides[0].view, look, Some(Vec2::splat(0.5)), heatmap.is_none())?;
             draw_all(renderer, &mut frames, scene, camera, sides)?;
             heatmap = display.take_answers()?.and_then(|answers| Some(answers.fit?.heatmap)).or(heatmap);
             Ok(())

@@ -1,7 +1,7 @@
 //! Turns the device's errors, on which wgpu would panic, into the library's.
 
 use std::fmt::Display;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::Gpu;
@@ -52,11 +52,27 @@ impl Gpu {
     }
 
     fn maintain(&self, how: wgpu::PollType) -> Result<()> {
-        // wgpu panics if it is the poll that finds the device lost.
-        match catch_unwind(AssertUnwindSafe(|| self.device.poll(how))) {
-            Ok(polled) => self.check().and(polled.map(drop).map_err(failure)),
-            Err(_) => Err(Error::DeviceLost(self.faults.loss.get_or_init(|| "it stopped answering".into()).clone())),
-        }
+        let polled = self.unless_lost(|| self.device.poll(how))?;
+        self.check().and(polled.map(drop).map_err(failure))
+    }
+
+    #[cfg(feature = "viewer")]
+    pub(crate) fn is_lost(&self) -> bool {
+        self.faults.loss.get().is_some()
+    }
+
+    /// Runs `work`, of the kind in which wgpu or egui panics if it is the first to find the device lost.
+    pub(crate) fn unless_lost<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        catch_unwind(AssertUnwindSafe(work)).map_err(|panic| match self.faults.loss.get() {
+            Some(cause) => Error::DeviceLost(cause.clone()),
+            None => resume_unwind(panic),
+        })
+    }
+
+    /// Notes that this GPU takes the place of one that was lost, perhaps to its driver's watchdog.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn follow_loss_of(&mut self, lost: &Self) {
+        self.losses = lost.losses + 1;
     }
 
     /// Runs `make`, which creates buffers or textures for `purpose`. A shortage is reported to this caller alone.

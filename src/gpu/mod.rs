@@ -43,6 +43,8 @@ pub struct Gpu {
     shader_checks: bool,
     max_binding: u64,
     faults: Arc<Faults>,
+    /// How many devices were lost before this one was opened.
+    pub(crate) losses: u32,
     #[cfg(test)]
     memory: Option<u64>,
 }
@@ -114,6 +116,7 @@ impl Gpu {
             queue,
             shader_checks: options.shader_checks,
             max_binding,
+            losses: 0,
             #[cfg(test)]
             memory: None,
         })

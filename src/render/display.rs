@@ -46,13 +46,20 @@ impl Display {
     /// Submits what it takes for the picture and the answers to match one frame of `view`, or two compared ones.
     ///
     /// `cursor` is from 0 to 1 across and down. `fit` asks for the range of a heatmap.
-    pub(crate) fn update(&mut self, frames: &[&Frame], view: View, look: Look, cursor: Option<Vec2>, fit: bool) {
+    pub(crate) fn update(
+        &mut self,
+        frames: &[&Frame],
+        view: View,
+        look: Look,
+        cursor: Option<Vec2>,
+        fit: bool,
+    ) -> Result<()> {
         let (is_comparison, has_values) = (frames.len() == 2, view != View::Color);
         let look = if is_comparison { look } else { Look { mix: Mix::Split(1.0), ..look } };
         let mut encoder = None;
         // A new view waits one more frame for its range, so as not to flash in wrong colours.
         if self.resolved != Some(look) && (!has_values || look.heatmap.is_some()) {
-            self.resolve.record(encoder.insert(self.gpu.encoder()), [frames[0], frames[frames.len() - 1]], look);
+            self.resolve.record(encoder.insert(self.gpu.encoder()), [frames[0], frames[frames.len() - 1]], look)?;
             self.resolved = Some(look);
         }
 
@@ -79,5 +86,6 @@ impl Display {
         if let Some(encoder) = encoder {
             self.gpu.queue().submit([encoder.finish()]);
         }
+        Ok(())
     }
 }

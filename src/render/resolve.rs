@@ -4,7 +4,7 @@ use wgpu::BindingResource::TextureView;
 
 use super::Frame;
 use crate::gpu::{Gpu, Kernel, Shader};
-use crate::{Heatmap, View};
+use crate::{Heatmap, Result, View};
 
 const WORKGROUP_SIDE: u32 = 16;
 
@@ -90,14 +90,17 @@ impl Resolve {
         encoder: &mut wgpu::CommandEncoder,
         [first, second]: [&Frame; 2],
         look: Look,
-    ) -> &wgpu::TextureView {
+    ) -> Result<&wgpu::TextureView> {
         let [width, height] = first.size();
         if self.written.replace((look, width)) != Some((look, width)) {
             self.write(look, width);
         }
         let size = [if look.mix == Mix::Beside { 2 * width } else { width }, height];
-        self.picture.take_if(|picture| size_of_view(picture) != size);
-        let picture = self.picture.get_or_insert_with(|| create_picture(&self.gpu, size));
+        let picture = match self.picture.take().filter(|picture| size_of_view(picture) == size) {
+            Some(picture) => picture,
+            None => self.gpu.allocate("the picture", || create_picture(&self.gpu, size))?,
+        };
+        let picture = self.picture.insert(picture);
         let bindings = [
             ("look", self.look.as_entire_binding()),
             ("palette", self.palette.as_entire_binding()),
@@ -109,15 +112,15 @@ impl Resolve {
         ];
         let job = self.kernel.job(&bindings, size.map(|side| side.div_ceil(WORKGROUP_SIDE)));
         job.record(&mut encoder.begin_compute_pass(&Default::default()));
-        picture
+        Ok(picture)
     }
 
     /// Submits that work by itself, and returns the picture.
-    pub(crate) fn run(&mut self, frames: [&Frame; 2], look: Look) -> wgpu::TextureView {
+    pub(crate) fn run(&mut self, frames: [&Frame; 2], look: Look) -> Result<wgpu::TextureView> {
         let mut encoder = self.gpu.encoder();
-        let picture = self.record(&mut encoder, frames, look).clone();
+        let picture = self.record(&mut encoder, frames, look)?.clone();
         self.gpu.queue().submit([encoder.finish()]);
-        picture
+        Ok(picture)
     }
 
     fn write(&self, look: Look, width: u32) {

@@ -61,6 +61,8 @@ impl Room {
             wgpu::DeviceType::Cpu => 1 << 21,
             _ => 1 << 25,
         };
+        // The same frame must not bring the watchdog down again.
+        let budget = budget >> (2 * gpu.losses.min(3));
         Self { wanted: Counts::default(), ceiling: Buffers::limit(gpu), budget, most_budget: MOST_GROWTH * budget }
     }
 

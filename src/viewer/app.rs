@@ -20,6 +20,9 @@ use super::ui::{self, Interface};
 /// How long to leave a surface that would not take a picture.
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
+/// A driver takes a few seconds to reset.
+const REOPEN_INTERVAL: Duration = Duration::from_secs(1);
+
 pub(super) struct App {
     engine: Engine,
     interface: Interface,
@@ -34,6 +37,8 @@ pub(super) struct App {
     /// When the interface next has to run. `None` while the window is idle.
     due: Option<Instant>,
     updated_at: Instant,
+    /// When to try again, while the GPU is lost and cannot be opened.
+    reopen_at: Option<Instant>,
 }
 
 impl App {
@@ -55,6 +60,7 @@ impl App {
             dialog: None,
             due: Some(Instant::now()),
             updated_at: Instant::now(),
+            reopen_at: None,
         })
     }
 
@@ -66,8 +72,8 @@ impl App {
         self.updated_at
     }
 
-    pub(super) fn is_drawing(&self) -> bool {
-        self.engine.graphics.canvas.is_drawing()
+    pub(super) fn blocks_gpu(&self) -> bool {
+        self.engine.graphics.canvas.blocks_gpu()
     }
 
     pub(super) fn is_awaiting_gpu(&self) -> bool {
@@ -92,7 +98,9 @@ impl App {
 
     /// Closes the window, or has it ask first.
     pub(super) fn ask_to_close(&mut self) {
-        self.engine.carry_out(Command::Close);
+        // With no GPU, a question could not be shown.
+        let can_ask = self.reopen_at.is_none();
+        self.engine.carry_out(if can_ask { Command::Close } else { Command::Confirmed(Command::Close.into()) });
         if !self.is_closed() {
             self.window.set_minimized(false);
         }
@@ -113,11 +121,24 @@ impl App {
         if self.engine.poll() {
             self.wake();
         }
+        if self.screen.gpu().is_lost() {
+            self.replace_gpu();
+        }
         let name = self.engine.state.scene.as_ref().map(|open| &open.name);
         if let Some(name) = name.filter(|_| name != self.titled.as_ref()) {
             self.window.set_title(&format!("{name} — splatscope"));
             self.titled = Some(name.clone());
         }
+    }
+
+    fn replace_gpu(&mut self) {
+        if self.reopen_at.is_none_or(|due| due <= Instant::now()) {
+            self.reopen_at = self.screen.reopen(self.egui.egui_ctx()).err().map(|_| Instant::now() + REOPEN_INTERVAL);
+        }
+        if self.reopen_at.is_none() {
+            self.engine.move_to(self.screen.gpu());
+        }
+        self.due = self.reopen_at.or(Some(Instant::now()));
     }
 
     /// Runs the interface on the input so far, and carries out what it asks for.
@@ -148,7 +169,7 @@ impl App {
     /// Presents the latest whole picture under the interface, then starts on the next if it would differ.
     pub(super) fn redraw(&mut self) {
         // The end of the drawing in flight brings another redraw.
-        if self.is_drawing() {
+        if self.blocks_gpu() || self.screen.gpu().is_lost() {
             return;
         }
         let Some(size) = self.screen.size() else {
@@ -156,11 +177,14 @@ impl App {
             return;
         };
         self.update();
-        self.engine.graphics.canvas.resolve(&self.engine.state);
+        self.engine.graphics.resolve(&mut self.engine.state);
         let picture = self.engine.graphics.canvas.picture().zip(self.engine.state.layout()).map(|(picture, layout)| {
             (picture, layout.place_of(UVec2::new(picture.texture().width(), picture.texture().height()), size.into()))
         });
-        let presented = self.screen.present(self.egui.egui_ctx(), size, picture);
+        let gpu = self.screen.gpu().clone();
+        let Ok(presented) = gpu.unless_lost(|| self.screen.present(self.egui.egui_ctx(), size, picture)) else {
+            return;
+        };
         match self.engine.state.report(presented) {
             Some(Presented::Hidden) => self.due = None,
             Some(Presented::NotYet) | None => self.update_after(RETRY_INTERVAL),

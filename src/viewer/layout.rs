@@ -2,6 +2,7 @@
 
 use glam::{UVec2, Vec2};
 
+use super::pace::Resolution;
 use crate::Camera;
 
 /// What decides the shape and the size of the picture.
@@ -62,6 +63,13 @@ impl Layout {
         Self { camera, panes, origin, pane }
     }
 
+    pub(super) fn camera_at(&self, resolution: Resolution) -> Camera {
+        if resolution == Resolution::FULL {
+            return self.camera.clone();
+        }
+        self.camera.with_width((f64::from(self.camera.width) * resolution.share()).ceil() as u32)
+    }
+
     /// The size that all the panes take in the window.
     pub(super) fn extent(&self) -> UVec2 {
         self.pane * UVec2::new(self.panes, 1)
@@ -69,7 +77,8 @@ impl Layout {
 
     /// The origin and the size at which to show a picture. One from before the layout changed keeps its shape.
     pub(super) fn place_of(&self, picture: UVec2, window: UVec2) -> [UVec2; 2] {
-        if picture == size_of(&self.camera) * UVec2::new(self.panes, 1) {
+        let size_at = |resolution| size_of(&self.camera_at(resolution)) * UVec2::new(self.panes, 1);
+        if Resolution::STEPS.map(size_at).contains(&picture) {
             return [self.origin, self.extent()];
         }
         let size = fitting(picture, window);

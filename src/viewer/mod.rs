@@ -12,6 +12,7 @@ mod hiding;
 mod layout;
 mod navigation;
 mod open_scene;
+mod pace;
 mod painter;
 mod placement;
 mod preferences;

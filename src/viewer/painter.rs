@@ -1,7 +1,7 @@
 //! Paints what egui has drawn on a texture: the window's, or a screenshot's.
 
-use egui::TexturesDelta;
-use egui::epaint::ClippedShape;
+use egui::epaint::{ClippedShape, ImageDelta, TextureAtlas};
+use egui::{TextureId, TexturesDelta};
 
 use crate::Gpu;
 
@@ -23,6 +23,12 @@ impl Painter {
             textures: TexturesDelta::default(),
             pixels_per_point: 1.0,
         }
+    }
+
+    /// Gives a new painter the letters that egui has already sent to another.
+    pub(super) fn catch_up(&mut self, context: &egui::Context) {
+        let letters = ImageDelta::full(context.fonts(|fonts| fonts.image()), TextureAtlas::texture_options());
+        self.textures.push(TextureId::default(), letters);
     }
 
     /// Keeps what egui drew for the next [`Painter::paint`].

@@ -22,6 +22,7 @@ pub(super) enum Presented {
 pub(super) struct Screen {
     window: Arc<Window>,
     instance: wgpu::Instance,
+    options: GpuOptions,
     gpu: Gpu,
     /// `None` from its loss until it is made again.
     surface: Option<wgpu::Surface<'static>>,
@@ -44,6 +45,7 @@ impl Screen {
         Ok(Self {
             window,
             instance,
+            options: options.clone(),
             surface: Some(surface),
             format,
             configured: None,
@@ -51,6 +53,17 @@ impl Screen {
             painter: Painter::new(&gpu, format),
             gpu,
         })
+    }
+
+    /// Opens the GPU again, after its loss.
+    pub(super) fn reopen(&mut self, context: &egui::Context) -> anyhow::Result<()> {
+        // A window can have only one surface.
+        self.surface = None;
+        let mut reopened = Self::new(Arc::clone(&self.window), &self.options)?;
+        reopened.gpu.follow_loss_of(&self.gpu);
+        reopened.painter.catch_up(context);
+        *self = reopened;
+        Ok(())
     }
 
     pub(super) fn gpu(&self) -> &Gpu {
@@ -63,8 +76,7 @@ impl Screen {
 
     /// In pixels. `None` for a window with no area, as a minimised one has on some systems.
     pub(super) fn size(&self) -> Option<[u32; 2]> {
-        let size: [u32; 2] = self.window.inner_size().into();
-        (!size.contains(&0)).then(|| size.map(|side| side.min(self.largest_side())))
+        drawable(self.window.inner_size().into(), self.largest_side())
     }
 
     /// `picture` comes with its origin and its size on the screen.
@@ -123,8 +135,23 @@ impl Screen {
     }
 }
 
+fn drawable(size: [u32; 2], largest_side: u32) -> Option<[u32; 2]> {
+    (!size.contains(&0)).then(|| size.map(|side| side.min(largest_side)))
+}
+
 fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
     instance.create_surface(Arc::clone(window)).map_err(|_| {
         Error::Gpu("no driver can draw in the window; install a Vulkan, Metal or DirectX 12 driver".into())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_window_with_no_area_gets_no_surface() {
+        let sizes = [[0, 0], [640, 0], [1, 1], [9000, 20]].map(|size| drawable(size, 8192));
+        assert_eq!(sizes, [None, None, Some([1, 1]), Some([8192, 20])]);
+    }
 }

@@ -72,6 +72,8 @@ pub(super) struct Settings {
     pub heatmap_opacity: f32,
     /// The picture's size over the window's.
     pub render_scale: f32,
+    /// Whether to lower the resolution while the camera moves, if frames are slow.
+    pub adaptive: bool,
     pub tile_grid: bool,
     /// Whether the dataset's cameras are drawn in the scene.
     pub show_cameras: bool,
@@ -98,6 +100,7 @@ impl Settings {
             given_range: None,
             heatmap_opacity: 1.0,
             render_scale: 1.0,
+            adaptive: true,
             tile_grid: false,
             show_cameras: false,
             reload: true,

@@ -9,6 +9,7 @@ use glam::Vec2;
 use super::commands::{Command, Export, Prompt, Purpose, Question};
 use super::layout::{Framing, Layout, Room};
 use super::open_scene::OpenScene;
+use super::pace::Resolution;
 use super::preferences::Preferences;
 use super::settings::{Against, CompareMode, Settings};
 use super::studies::{Focus, Studies, Subject};
@@ -115,6 +116,15 @@ impl State {
         Some(Layout::new(camera, framing, self.settings.render_scale, side_by_side, self.room))
     }
 
+    /// Whether the picture is only being looked at, in motion, so that it need not have every pixel.
+    pub(super) fn may_be_coarse(&self) -> bool {
+        let is_moving = self.scene.as_ref().is_some_and(|open| open.navigation.is_moving());
+        // A drag has pauses, in which a full frame would only hold up its next step.
+        let is_paused = self.dragging && self.figures.resolution != Resolution::FULL;
+        let is_measured = self.against().is_some() || self.settings.options.view != View::Color;
+        self.settings.adaptive && (is_moving || is_paused) && !is_measured
+    }
+
     pub(super) fn mix(&self) -> Mix {
         let comparison = &self.settings.comparison;
         match comparison.mode {
@@ -218,6 +228,9 @@ pub(super) struct Figures {
     pub scene_bytes: u64,
     pub frame_bytes: u64,
     pub compiling: bool,
+    pub resolution: Resolution,
+    /// How far the next picture has come, if it is slow.
+    pub progress: Option<f32>,
 }
 
 impl Figures {

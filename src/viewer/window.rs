@@ -71,10 +71,9 @@ impl ApplicationHandler for Handler {
         app.poll();
         let now = Instant::now();
         if app.due().is_some_and(|due| due <= now) {
-            if !app.is_drawing() {
+            if !app.blocks_gpu() {
                 app.request_redraw();
             } else if now >= app.updated_at() + INPUT_INTERVAL {
-                // Presenting would only queue up behind the splats, and might block.
                 app.update();
             }
         }

@@ -35,6 +35,10 @@ impl Errands {
         Self { courier: Courier { sender, wake }, arrived }
     }
 
+    pub(super) fn wake(&self) -> &Wake {
+        &self.courier.wake
+    }
+
     pub(super) fn courier(&self) -> Courier {
         self.courier.clone()
     }

@@ -16,7 +16,7 @@ use crate::viewer::settings::Against;
 use crate::viewer::source::Source;
 use crate::viewer::state::{Loading, Severity};
 use crate::viewer::studies::Studies;
-use crate::{Gpu, GpuScene, IndexSet, Result};
+use crate::{Error, Gpu, GpuScene, IndexSet, Result};
 
 /// The places of the scene in the window, and of the one that it is compared with.
 const FIRST: usize = 0;
@@ -47,7 +47,8 @@ impl Request {
 
 struct Opened {
     scene: OpenScene,
-    on_gpu: GpuScene,
+    /// `None` if the GPU was lost meanwhile.
+    on_gpu: Option<(Gpu, GpuScene)>,
     watch: Option<Watch>,
 }
 
@@ -129,7 +130,9 @@ impl Engine {
 
     /// Gives each part of what was loaded to its keeper, and returns the state's.
     fn settle_in(&mut self, place: usize, Opened { scene, on_gpu, watch }: Opened) -> OpenScene {
-        self.graphics.adopt(place, &scene.splats, on_gpu);
+        if let Some((gpu, on_gpu)) = on_gpu {
+            self.graphics.adopt(place, &scene.splats, &gpu, on_gpu);
+        }
         self.watches[place] = watch.or(self.watches[place].take());
         scene
     }
@@ -199,7 +202,10 @@ fn read(
         Watch::new(&source.path, file, changed).map_err(|error| source.warnings.push(warning(error))).ok()
     };
     let watch = loaded.file.as_deref().filter(|_| !request.again).and_then(watch);
-    let on_gpu = GpuScene::upload(gpu, &loaded.scene)?;
+    let on_gpu = match GpuScene::upload(gpu, &loaded.scene) {
+        Err(Error::DeviceLost(_)) => None,
+        uploaded => Some((gpu.clone(), uploaded?)),
+    };
     // A dataset's camera owes nothing to the saved up, so it is turned as the user once turned it.
     let turn_to = saved_up.filter(|_| !loaded.cameras.is_empty());
     let up = if turn_to.is_some() { own_up } else { loaded.up };

@@ -62,6 +62,12 @@ impl Engine {
         engine
     }
 
+    /// Goes on with another GPU, after the loss of the last.
+    pub(super) fn move_to(&mut self, gpu: &Gpu) {
+        self.graphics = Graphics::new(gpu, self.errands.wake(), &mut self.state);
+        self.state.say(Severity::Warning, "The GPU was reset. Everything is as you left it.");
+    }
+
     pub(super) fn errands(&self) -> &Errands {
         &self.errands
     }

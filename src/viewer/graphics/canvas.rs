@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::shot::Rival;
 use super::sides::Sides;
 use crate::render::{Display, Download, Look, Mix, Resolve};
+use crate::viewer::pace::Resolution;
 use crate::viewer::state::{Figures, State};
 use crate::{Camera, Frame, Gpu, GpuScene, Options, Result};
 
@@ -16,19 +17,23 @@ pub(in crate::viewer) struct Canvas {
     plain: Option<Resolve>,
     /// Whether the heatmap's range is to follow the next values that are not all zero.
     fit_wanted: bool,
+    /// At which a moving picture should keep up, going by the last frame.
+    pub affordable: Resolution,
 }
 
 impl Canvas {
     pub(in crate::viewer) fn new(gpu: &Gpu) -> Self {
         let (sides, display) = (Sides::new(gpu), Display::new(gpu));
-        Self { gpu: gpu.clone(), sides, display, plain: None, fit_wanted: false }
+        Self { gpu: gpu.clone(), sides, display, plain: None, fit_wanted: false, affordable: Resolution::FULL }
     }
 
-    /// The old picture stays until the new scene has a whole one.
-    pub(in crate::viewer) fn set_scene(&mut self, scene: &Arc<GpuScene>, figures: &mut Figures) {
-        if self.sides.set_scene(scene) {
+    /// The old picture stays until the new scene has a whole one. Returns whether the scene is new.
+    pub(in crate::viewer) fn set_scene(&mut self, scene: &Arc<GpuScene>, figures: &mut Figures) -> bool {
+        let is_new = self.sides.set_scene(scene);
+        if is_new {
             *figures = Figures { scene_bytes: scene.gpu_bytes(), heatmap: figures.heatmap, ..Figures::default() };
         }
+        is_new
     }
 
     pub(in crate::viewer) fn picture(&self) -> Option<&wgpu::TextureView> {
@@ -48,11 +53,9 @@ impl Canvas {
     pub(in crate::viewer) fn download_sides(&mut self) -> Option<[Download; 2]> {
         let frames: [&Frame; 2] = self.sides.whole()?.0.try_into().ok()?;
         let plain = self.plain.get_or_insert_with(|| Resolve::new(&self.gpu));
-        Some(
-            frames.map(|frame| {
-                Download::of(&self.gpu, &plain.run([frame; 2], Look { mix: Mix::Split(1.0), heatmap: None }))
-            }),
-        )
+        let look = Look { mix: Mix::Split(1.0), heatmap: None };
+        let [first, second] = frames.map(|frame| Some(Download::of(&self.gpu, &plain.run([frame; 2], look).ok()?)));
+        Some([first?, second?])
     }
 
     pub(in crate::viewer) fn fit_heatmap(&mut self) {
@@ -68,6 +71,11 @@ impl Canvas {
         self.sides.is_drawing()
     }
 
+    /// Whether presenting would only queue up behind the splats, and might block.
+    pub(in crate::viewer) fn blocks_gpu(&self) -> bool {
+        self.sides.blocks_gpu()
+    }
+
     pub(in crate::viewer) fn is_compiling(&self) -> bool {
         self.sides.is_compiling()
     }
@@ -78,9 +86,14 @@ impl Canvas {
     }
 
     /// Without a camera there is nothing to draw, but the shaders can compile while the scene loads.
-    pub(in crate::viewer) fn draw(&mut self, camera: Option<&Camera>, options: Vec<Options>) -> Result<()> {
+    pub(in crate::viewer) fn draw(
+        &mut self,
+        camera: Option<&Camera>,
+        resolution: Resolution,
+        options: Vec<Options>,
+    ) -> Result<()> {
         match camera {
-            Some(camera) => self.sides.draw(camera, options),
+            Some(camera) => self.sides.draw(camera, resolution, options),
             None => self.sides.prepare(&options),
         }
     }
@@ -105,7 +118,8 @@ impl Canvas {
                 figures.frame_times.pop_front();
             }
             figures.frame_times.push_back(drawn.milliseconds);
-            (figures.sides, figures.against) = (drawn.sides, drawn.against);
+            (figures.sides, figures.against, figures.resolution) = (drawn.sides, drawn.against, drawn.resolution);
+            self.affordable = drawn.resolution.next(drawn.milliseconds);
             figures.frame_bytes = self.sides.gpu_bytes() + self.display.resolve.gpu_bytes();
             news = true;
         }
@@ -120,14 +134,16 @@ impl Canvas {
         if figures.heatmap.is_none() {
             (figures.value_at_cursor, self.fit_wanted) = (None, true);
         }
-        let compiling = self.sides.is_compiling();
-        Ok(news | (std::mem::replace(&mut figures.compiling, compiling) != compiling))
+        let work = (self.sides.is_compiling(), self.sides.progress().map(|(share, _)| share));
+        news |= work != (figures.compiling, figures.progress);
+        (figures.compiling, figures.progress) = work;
+        Ok(news)
     }
 
     /// Submits what it takes for the picture and the figures to match `state`, given the frames as they are.
-    pub(in crate::viewer) fn resolve(&mut self, state: &State) {
-        let Some((frames, view)) = self.sides.whole() else { return };
+    pub(in crate::viewer) fn resolve(&mut self, state: &State) -> Result<()> {
+        let Some((frames, view)) = self.sides.whole() else { return Ok(()) };
         let heatmap = state.figures.heatmap.map(|heatmap| (heatmap, state.settings.heatmap_opacity));
-        self.display.update(&frames, view, Look { mix: state.mix(), heatmap }, state.cursor, self.fit_wanted);
+        self.display.update(&frames, view, Look { mix: state.mix(), heatmap }, state.cursor, self.fit_wanted)
     }
 }

@@ -20,10 +20,11 @@ use self::shot::{Rival, Same};
 pub(super) use self::shot::{Second, Shot};
 use self::worker::Worker;
 use super::Wake;
+use super::pace::Resolution;
 use super::settings::Against;
 use super::state::{Severity, State};
 use crate::analysis::Photo;
-use crate::{Camera, Frame, Gpu, GpuScene, Options, Scene};
+use crate::{Camera, Error, Frame, Gpu, GpuScene, Options, Scene};
 
 pub(super) struct Graphics {
     pub gpu: Gpu,
@@ -57,10 +58,13 @@ impl Graphics {
         }
     }
 
-    /// Takes a scene that its loader has already copied to this GPU, for the first place or the second.
-    pub(super) fn adopt(&mut self, place: usize, scene: &Arc<Scene>, on_gpu: GpuScene) {
-        self.scenes[place].adopt(Same(Arc::clone(scene)), on_gpu);
-        self.canvas.release_scenes();
+    /// Takes a scene that its loader has already copied to `gpu`, for the first place or the second. If that GPU has
+    /// been lost since, the scene is copied again in due course.
+    pub(super) fn adopt(&mut self, place: usize, scene: &Arc<Scene>, gpu: &Gpu, on_gpu: GpuScene) {
+        if !gpu.is_lost() {
+            self.scenes[place].adopt(Same(Arc::clone(scene)), on_gpu);
+            self.canvas.release_scenes();
+        }
     }
 
     /// Takes in whatever the GPU and the workers have finished. Returns whether the window should be redrawn.
@@ -69,7 +73,7 @@ impl Graphics {
         let mut news = self.canvas.poll(state).map_err(|error| errors.push(error)) != Ok(false);
         self.scenes.iter_mut().for_each(|scene| news |= scene.collect(&mut errors));
         news |= self.photo.collect(&mut errors) | self.inquiries.collect(&mut state.studies, &mut errors);
-        errors.iter().for_each(|error| state.say(Severity::Error, error));
+        errors.iter().for_each(|error| tell(state, error));
         news
     }
 
@@ -79,12 +83,20 @@ impl Graphics {
         self.upload(state);
         let scene = self.scenes[0].get();
         if let Some(scene) = scene {
-            self.canvas.set_scene(scene, &mut state.figures);
+            if self.canvas.set_scene(scene, &mut state.figures) {
+                scene.warning().inspect(|warning| state.say(Severity::Warning, warning));
+            }
         }
         self.canvas.set_rival(self.rival(state));
-        let camera = scene.and(state.layout()).map(|layout| layout.camera);
-        let drawn = self.canvas.draw(camera.as_ref(), self.sides(state));
-        state.report(drawn).is_none() | self.pursue_questions(state)
+        let resolution = if state.may_be_coarse() { self.canvas.affordable } else { Resolution::FULL };
+        let camera = scene.and(state.layout()).map(|layout| layout.camera_at(resolution));
+        let drawn = self.canvas.draw(camera.as_ref(), resolution, self.sides(state));
+        drawn.map_err(|error| tell(state, &error)).is_err() | self.pursue_questions(state)
+    }
+
+    /// Brings the picture up to date with the frames and the state.
+    pub(super) fn resolve(&mut self, state: &mut State) {
+        self.canvas.resolve(state).unwrap_or_else(|error| tell(state, &error));
     }
 
     /// Starts copying to the GPU what the state has and it lacks, and lets go of the rest.
@@ -130,5 +142,12 @@ impl Graphics {
             Some(Rival::Photo(photo)) => Some(Second::Photo(photo)),
         };
         Some((Shot::new(scene, camera, &sides[0]), second))
+    }
+}
+
+/// A lost device is told of once it has been replaced.
+fn tell(state: &mut State, error: &Error) {
+    if !matches!(error, Error::DeviceLost(_)) {
+        state.say(Severity::Error, error);
     }
 }

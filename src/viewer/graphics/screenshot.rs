@@ -53,7 +53,7 @@ impl Screenshot {
             // The window has not shown this view yet, so it has no range to give.
             look.heatmap = Some((Heatmap::fitted(options.view, &renderer.render(scene, camera, options)?.values), 1.0));
         }
-        let picture = Resolve::new(gpu).keeping_alpha(self.has_alpha()).run([&first, second], look);
+        let picture = Resolve::new(gpu).keeping_alpha(self.has_alpha()).run([&first, second], look)?;
         if let Some(caption) = &self.caption {
             paint_caption(gpu, &picture, caption);
         }

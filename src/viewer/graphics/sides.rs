@@ -1,15 +1,22 @@
 //! Keeps a frame of each compared picture up to date, drawing only what changed and never waiting.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::DVec3;
 
 use super::shot::Rival;
 use crate::scene::SceneTraits;
+use crate::viewer::pace::Resolution;
 use crate::viewer::settings::{Against, suited};
 use crate::viewer::state::SideFigures;
 use crate::{Camera, Frame, FrameStats, Gpu, GpuScene, Options, Outcome, Renderer, Result, Scene, View};
+
+/// A heavy picture that is out of date is finished all the same if that takes no longer, or a moving camera would never
+/// get one.
+const WORTH_FINISHING: Duration = Duration::from_secs(2);
+/// A draw that is done sooner needs no sign of progress.
+const NOTICEABLE: Duration = Duration::from_millis(500);
 
 struct Side {
     frame: Frame,
@@ -52,6 +59,7 @@ pub(super) struct Drawn {
     pub against: Against,
     /// On the GPU's clock if it has one.
     pub milliseconds: f64,
+    pub resolution: Resolution,
 }
 
 pub(super) struct Sides {
@@ -66,14 +74,15 @@ pub(super) struct Sides {
     compiling: Option<Request>,
     /// When the frames last began to change, until that has been reported.
     changing_since: Option<Instant>,
+    resolution: Resolution,
 }
 
 impl Sides {
     pub(super) fn new(gpu: &Gpu) -> Self {
         let mut renderer = Renderer::new(gpu);
         renderer.set_stage_timing(true);
-        let (scene, rival, sides, ready) = (None, None, Vec::new(), None);
-        Self { gpu: gpu.clone(), renderer, scene, rival, sides, ready, compiling: None, changing_since: None }
+        let (scene, rival, sides, ready, compiling, changing_since, resolution) = Default::default();
+        Self { gpu: gpu.clone(), renderer, scene, rival, sides, ready, compiling, changing_since, resolution }
     }
 
     /// Returns whether it is another than before.
@@ -107,6 +116,24 @@ impl Sides {
 
     pub(super) fn is_drawing(&self) -> bool {
         self.sides.iter().any(|side| side.frame.in_flight() > 0)
+    }
+
+    /// Whether the GPU is busy until the picture is done. A heavy one leaves a gap after each band.
+    pub(super) fn blocks_gpu(&self) -> bool {
+        self.sides.iter().any(|side| side.frame.in_flight() > usize::from(side.frame.progress().is_some()))
+    }
+
+    /// How far a heavy picture has come, and how long that has taken, once the wait is noticeable.
+    pub(super) fn progress(&self) -> Option<(f32, Duration)> {
+        let share = self.sides.iter().filter_map(|side| side.frame.progress()).reduce(f32::min)?;
+        Some((share, self.changing_since?.elapsed())).filter(|&(_, elapsed)| elapsed >= NOTICEABLE)
+    }
+
+    /// Whether the drawing in flight should be left to finish, though another picture may be wanted.
+    fn is_worth_finishing(&self, wanted: &Camera) -> bool {
+        let is_larger = self.sides.iter().any(|side| side.frame.size()[0] > wanted.width);
+        let is_slow = |(share, elapsed): (f32, Duration)| elapsed.mul_f32(1.0 - share) > WORTH_FINISHING.mul_f32(share);
+        self.blocks_gpu() || (self.is_drawing() && !is_larger && !self.progress().is_some_and(is_slow))
     }
 
     pub(super) fn is_compiling(&self) -> bool {
@@ -145,7 +172,10 @@ impl Sides {
     }
 
     /// Submits a draw for each side that is out of date. While shaders compile, earlier options stand in if they can.
-    pub(super) fn draw(&mut self, camera: &Camera, sides: Vec<Options>) -> Result<()> {
+    pub(super) fn draw(&mut self, camera: &Camera, resolution: Resolution, sides: Vec<Options>) -> Result<()> {
+        if self.is_worth_finishing(camera) {
+            return Ok(());
+        }
         let Some(first) = self.scene.clone() else { return self.prepare(&sides) };
         let second = if let Some(Rival::Scene(second)) = &self.rival { &second.0 } else { &first };
         let scenes = [Arc::clone(&first), Arc::clone(second)];
@@ -162,7 +192,7 @@ impl Sides {
             let shot = Some((camera.clone(), options.clone()));
             if side.shot != shot {
                 (side.shot, side.stats) = (shot, None);
-                self.changing_since = Some(Instant::now());
+                (self.changing_since, self.resolution) = (Some(Instant::now()), resolution);
                 self.renderer.draw(&mut side.frame, scene, camera, options)?;
             }
         }
@@ -171,9 +201,11 @@ impl Sides {
 
     /// Takes in finished draws and compiles. Returns whether [`Sides::draw`] may now have more to do.
     pub(super) fn poll(&mut self) -> Result<bool> {
-        let was_drawing = self.is_drawing();
+        let (was_drawing, was_blocking) = (self.is_drawing(), self.blocks_gpu());
         for side in self.sides.iter_mut().filter(|side| side.frame.in_flight() > 0) {
             match self.renderer.poll(&mut side.frame)? {
+                // That was of a draw whose place another has taken.
+                _ if side.frame.in_flight() > 0 => {}
                 Some(Outcome::Complete(stats)) => side.stats = side.shot.is_some().then_some(stats),
                 Some(Outcome::Overflowed) => side.shot = None,
                 Some(Outcome::Superseded) | None => {}
@@ -183,7 +215,7 @@ impl Sides {
             self.ready = Some(compiled);
             return Ok(true);
         }
-        Ok(was_drawing && !self.is_drawing())
+        Ok(was_drawing != self.is_drawing() || was_blocking != self.blocks_gpu())
     }
 
     /// Reports, once, that the frames have changed and are whole again.
@@ -199,6 +231,7 @@ impl Sides {
             stages: stats.stages.clone(),
         });
         let against = self.rival.as_ref().map_or(Against::Order, Rival::kind);
-        Some(Drawn { sides: sides.collect(), against, milliseconds: gpu_ms.unwrap_or(1e3 * elapsed.as_secs_f64()) })
+        let milliseconds = gpu_ms.unwrap_or(1e3 * elapsed.as_secs_f64());
+        Some(Drawn { sides: sides.collect(), against, milliseconds, resolution: self.resolution })
     }
 }

@@ -6,6 +6,7 @@ use glam::{DVec3, Quat, Vec2, Vec3};
 
 use super::canvas::Canvas;
 use crate::render::Download;
+use crate::viewer::pace::Resolution;
 use crate::viewer::settings::{CompareMode, OrderKind, Settings};
 use crate::viewer::state::State;
 use crate::{
@@ -51,8 +52,8 @@ impl Bench {
 
     /// One redraw, as the window does it.
     fn redraw(&mut self) -> Result<()> {
-        self.canvas.resolve(&self.state);
-        self.canvas.draw(Some(&self.camera), self.state.settings.sides())
+        self.canvas.resolve(&self.state)?;
+        self.canvas.draw(Some(&self.camera), Resolution::FULL, self.state.settings.sides())
     }
 
     /// Waits for the GPU, and returns whether another redraw is called for.

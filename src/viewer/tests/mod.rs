@@ -2,6 +2,7 @@
 
 mod cost;
 mod likeness;
+mod pace;
 mod queue;
 mod remembering;
 mod saving;
@@ -115,7 +116,7 @@ impl Viewer {
         let mut goes_on = news || !commands.is_empty();
         commands.into_iter().for_each(|command| engine.carry_out(command));
         if !engine.graphics.canvas.is_drawing() {
-            engine.graphics.canvas.resolve(&engine.state);
+            engine.graphics.canvas.resolve(&engine.state).unwrap();
             goes_on |= engine.advance();
         }
         let State { studies, loading, writing, .. } = &engine.state;

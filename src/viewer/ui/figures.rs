@@ -4,6 +4,7 @@ use egui::{Align2, Button, Frame, Label, Margin, RichText, Sides, Stroke, Ui, Ve
 use egui_plot::{Bar, BarChart};
 
 use super::{format, plots, theme, widgets};
+use crate::viewer::pace::Resolution;
 use crate::viewer::state::{Figures, State};
 
 pub(super) fn show(ui: &mut Ui, state: &State) {
@@ -62,6 +63,17 @@ fn stage_times(ui: &mut Ui, figures: &Figures) {
     }
 }
 
+fn goings_on(state: &State) -> impl Iterator<Item = String> {
+    let Figures { compiling, progress, resolution, .. } = state.figures;
+    let all = [
+        compiling.then(|| "compiling shaders…".into()),
+        progress.map(|share| format!("drawing… {:.0}%", 100.0 * share)),
+        (resolution != Resolution::FULL).then(|| format!("{:.0}% resolution", 100.0 * resolution.share())),
+        (state.writing > 0).then(|| "saving…".into()),
+    ];
+    all.into_iter().flatten()
+}
+
 pub(super) fn status_line(ui: &mut Ui, state: &State, help_open: &mut bool) {
     let (figures, kind) = (&state.figures, primitives(state).to_lowercase());
     let open = state.scene.as_ref();
@@ -86,8 +98,7 @@ pub(super) fn status_line(ui: &mut Ui, state: &State, help_open: &mut bool) {
                     if ui.add(Button::new(RichText::new("Controls (F1)").small().weak()).frame(false)).clicked() {
                         *help_open = true;
                     }
-                    let work = [(figures.compiling, "compiling shaders…"), (state.writing > 0, "saving…")];
-                    for (_, work) in work.into_iter().filter(|&(is_going_on, _)| is_going_on) {
+                    for work in goings_on(state) {
                         ui.add_space(theme::GAP);
                         ui.label(RichText::new(work).small().color(theme::ACCENT));
                     }

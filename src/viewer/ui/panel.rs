@@ -177,6 +177,8 @@ fn picture(ui: &mut Ui, state: &mut State) {
         settings.options.sh_degree = (degree < most).then_some(degree);
     }
     Dial::new("Render scale", &mut settings.render_scale, 0.25..=2.0).logarithmic().decimals(2).suffix("×").show(ui);
+    ui.checkbox(&mut settings.adaptive, "Lower the resolution while moving")
+        .on_hover_text("To hold 30 frames a second. Heatmaps, comparisons and saved pictures are always drawn in full");
     widgets::row(ui, "Background", |ui| {
         // As bytes, because the float picker would take the channels for linear light.
         let mut bytes = settings.options.background.map(|channel| (255.0 * channel).round() as u8);

@@ -99,6 +99,23 @@ impl Desktop {
         self.xdotool(&format!("windowsize {} {width} {height}", self.window));
     }
 
+    /// Announces a display scale, as a desktop's settings do.
+    pub(crate) fn set_dots_per_inch(&self, dots: u32) {
+        // The value is read from the root, but only a change on the window itself is noticed.
+        for place in ["-root".into(), format!("-id {}", self.window)] {
+            let mut xprop = Command::new("xprop");
+            xprop.args(format!("{place} -format RESOURCE_MANAGER 8s -set RESOURCE_MANAGER").split(' '));
+            xprop.arg(format!("Xft.dpi: {dots}\n")).env("DISPLAY", &self.display);
+            assert!(xprop.status().expect("xprop must be installed").success());
+        }
+    }
+
+    pub(crate) fn resident_megabytes(&self) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.viewer.0.id())).unwrap();
+        let kilobytes = status.split_whitespace().skip_while(|&word| word != "VmRSS:").nth(1).unwrap();
+        kilobytes.parse::<u64>().unwrap() / 1000
+    }
+
     /// Unmaps the window and maps it again, as minimising does.
     pub(crate) fn hide_and_show(&self) {
         self.xdotool(&format!("windowunmap --sync {0} windowmap --sync {0} windowfocus {0}", self.window));

@@ -2,6 +2,9 @@
 #![cfg(all(feature = "viewer", target_os = "linux"))]
 
 mod desktop;
+mod endurance;
+mod faults;
+mod faulty_vulkan;
 
 use std::fs;
 use std::ops::Range;

@@ -1,0 +1,92 @@
+//! The real window, on a driver that fails.
+
+use std::path::Path;
+
+use super::*;
+
+const DEVICE_LOST: i32 = -4;
+const OUT_OF_DEVICE_MEMORY: i32 = -2;
+const SURFACE_LOST: i32 = -1_000_000_000;
+const OUT_OF_DATE: i32 = -1_000_001_004;
+const TIMEOUT: i32 = 2;
+
+const OPTIONS: &str = "--eye 1,-0.5,-3 --alpha-threshold 0.1 --hide 5-60";
+
+fn open_on_faulty_driver() -> Desktop {
+    let folder = scene_folder();
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/window/faulty_vulkan.rs");
+    let mut rustc = Command::new(Path::new(env!("CARGO")).with_file_name("rustc"));
+    rustc.args(["--edition=2024", "--crate-type=cdylib", "-o"]).arg(folder.path().join("libvulkan.so.1")).arg(source);
+    assert!(rustc.status().unwrap().success());
+
+    // The real loader is the one that this process finds.
+    let _gpu = splatscope::Gpu::new(&Default::default()).unwrap();
+    let maps = fs::read_to_string("/proc/self/maps").unwrap();
+    let real = maps.split_whitespace().find(|word| word.contains("/libvulkan.so")).unwrap();
+    let path = folder.path().to_str().unwrap().to_owned();
+    let arguments = Vec::from_iter(["scene.ply"].into_iter().chain(OPTIONS.split(' ')));
+    let mut desktop = Desktop::open(folder, &arguments, &[("LD_LIBRARY_PATH", &path), ("REAL_VULKAN", real)], SIZE);
+    shows(&mut desktop, RIGHT_OF_PANEL, OPTIONS);
+    desktop
+}
+
+/// Presses a key that changes the order while `function` is about to fail. The window must go on to show that order.
+fn survives(desktop: &mut Desktop, function: &str, code: i32, key: char) {
+    let order = if key == '3' { "exact" } else { "global" };
+    desktop.wait_until_idle(Duration::from_millis(300));
+    fs::write(desktop.folder().join(function), code.to_string()).unwrap();
+    desktop.xdotool(&format!("key {key}"));
+    desktop.wait_until(&format!("{function} fails"), |desktop| !desktop.folder().join(function).exists());
+    let expected = render_at(desktop, SIZE, &format!("{OPTIONS} --order {order}"));
+    // Below any message.
+    let is_shown = |desktop: &Desktop| agree(&desktop.screen(), &expected, &RIGHT_OF_PANEL, 140..CLEAR_ROWS.end);
+    desktop.wait_until(&format!("the window shows {order} after {function} gave {code}"), is_shown);
+}
+
+#[test]
+fn a_lost_device_is_rebuilt_with_the_same_camera_settings_and_hidden_splats() {
+    let desktop = &mut open_on_faulty_driver();
+    desktop.wait_until_idle(Duration::from_millis(300));
+    let panel = desktop.screen();
+    survives(desktop, "vkQueueSubmit", DEVICE_LOST, '3');
+    survives(desktop, "vkGetSemaphoreCounterValue", DEVICE_LOST, '1');
+    assert!(agree(&desktop.screen(), &panel, &(20..270), 25..300), "the panel is as it was");
+    survives(desktop, "vkAcquireNextImageKHR", DEVICE_LOST, '3');
+}
+
+#[test]
+fn a_lost_outdated_or_slow_surface_is_tried_again() {
+    let desktop = &mut open_on_faulty_driver();
+    for (code, key) in [(SURFACE_LOST, '3'), (OUT_OF_DATE, '1'), (TIMEOUT, '3')] {
+        survives(desktop, "vkAcquireNextImageKHR", code, key);
+    }
+    assert_eq!(desktop.stderr(), "");
+}
+
+#[test]
+fn a_picture_for_which_there_is_no_memory_is_refused_and_the_window_goes_on() {
+    let desktop = &mut open_on_faulty_driver();
+    let always = desktop.folder().join("vkAllocateMemory.always");
+    fs::write(&always, OUT_OF_DEVICE_MEMORY.to_string()).unwrap();
+    let before = desktop.screen();
+    desktop.resize([7000, 4000]);
+    desktop.wait_until("the window draws without the memory", |desktop| desktop.screen() != before);
+    desktop.wait_until_idle(Duration::from_secs(1));
+    fs::remove_file(always).unwrap();
+    desktop.resize(SIZE);
+    survives(desktop, "vkAcquireNextImageKHR", TIMEOUT, '3');
+}
+
+#[test]
+fn a_change_of_display_scale_keeps_the_picture() {
+    let desktop = &mut Desktop::open(scene_folder(), &["scene.ply"], &[("WINIT_X11_SCALE_FACTOR", "")], SIZE);
+    for (dots_per_inch, panel_end) in [(96, 290), (192, 580), (96, 290)] {
+        desktop.set_dots_per_inch(dots_per_inch);
+        let expected = render_at(desktop, SIZE, "");
+        desktop.wait_until(&format!("the panel ends at {panel_end}"), |desktop| {
+            desktop.resize(SIZE);
+            let shown = |columns| agree(&desktop.screen(), &expected, &columns, CLEAR_ROWS);
+            shown(panel_end..SIZE[0]) && !shown(panel_end - 40..panel_end)
+        });
+    }
+}
