@@ -121,7 +121,9 @@ impl Engine {
     pub(super) fn open_second(&mut self, path: PathBuf) {
         self.load(Request::new(SECOND, path, [1, 1]), |engine, opened| {
             let Some(opened) = engine.state.report(opened) else { return };
-            opened.scene.source.warnings.iter().for_each(|warning| engine.state.say(Severity::Warning, warning));
+            for warning in &opened.scene.source.warnings {
+                engine.state.say(Severity::Warning, format!("{}: {warning}", opened.scene.name));
+            }
             engine.watches[SECOND] = None;
             engine.state.second_scene = Some(engine.settle_in(SECOND, opened));
             engine.state.settings.compare_with(Against::Scene);

@@ -51,7 +51,21 @@ pub(super) fn show(ui: &Ui, stage: &Stage, state: &State, outlines: &[Outline]) 
     if camera.position == stage.camera.position {
         frame(ui, stage, camera, corners);
     } else if let Some((_, depth)) = frozen {
-        frustum(ui, stage, camera, corners, 2.0 * depth, PIECES, Stroke::new(1.0, theme::BRIGHT));
+        // The beam ends at the last of its splats.
+        let splats = outlines.iter().filter_map(|outline| splat_of(&open.splats, outline.index));
+        let depths = splats.map(|splat| match camera.lens {
+            Lens::Pinhole => (splat.position - camera.position).dot(camera.forward()),
+            _ => splat.position.distance(camera.position),
+        });
+        frustum(
+            ui,
+            stage,
+            camera,
+            corners,
+            depths.reduce(f64::max).unwrap_or(depth),
+            PIECES,
+            Stroke::new(1.0, theme::BRIGHT),
+        );
     }
 }
 
@@ -119,6 +133,10 @@ fn frame(ui: &Ui, stage: &Stage, camera: &Camera, corners: [DVec2; 2]) {
     }
 }
 
+fn splat_of(scene: &Scene, index: u32) -> Option<&Splat> {
+    scene.splats().binary_search_by_key(&index, Splat::file_index).ok().map(|place| &scene.splats()[place])
+}
+
 fn outline(ui: &Ui, stage: &Stage, scene: &Scene, index: u32, alpha_threshold: f32, stroke: Stroke) {
     let triangles = scene.triangles();
     let of_face = &triangles[triangles.partition_point(|triangle| triangle.file_index < index)..];
@@ -126,8 +144,7 @@ fn outline(ui: &Ui, stage: &Stage, scene: &Scene, index: u32, alpha_threshold: f
         let [a, b, c] = triangle.positions;
         stage.line(ui, along(&[a, b, c, a], PIECES, DVec3::lerp), stroke);
     }
-    let Ok(place) = scene.splats().binary_search_by_key(&index, Splat::file_index) else { return };
-    let splat = &scene.splats()[place];
+    let Some(splat) = splat_of(scene, index) else { return };
     let rim = || rim(splat, stage.camera.position, alpha_threshold);
     let is_small = |center: &egui::Pos2| {
         rim().all(|point| stage.project(point).is_some_and(|at| at.distance(*center) < 0.5 * SMALLEST_MARK))

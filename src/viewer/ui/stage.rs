@@ -90,6 +90,6 @@ impl Stage {
 
 /// A shape in this stroke, over the same in a wider and darker one.
 pub(super) fn edged(stroke: Stroke, shape: impl Fn(Stroke) -> Shape) -> Shape {
-    let edge = Stroke::new(stroke.width + 1.5, Color32::from_black_alpha(stroke.color.a() / 2));
+    let edge = Stroke::new(2.0 * stroke.width + 0.5, Color32::from_black_alpha(stroke.color.a() / 4 * 3));
     Shape::Vec(vec![shape(edge), shape(stroke)])
 }

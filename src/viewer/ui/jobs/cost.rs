@@ -1,6 +1,6 @@
 //! Why is it slow here? The tile lists, the ranking of a region, and what hiding splats saves.
 
-use egui::{Align2, Button, RichText, Stroke, Ui, vec2};
+use egui::{Align2, Button, Stroke, Ui, vec2};
 use egui_plot::{Bar, BarChart};
 
 use crate::viewer::commands::{Output, Purpose};
@@ -69,27 +69,25 @@ fn hiding(ui: &mut Ui, state: &mut State) {
     };
     let (hiding, cameras) = (&mut open.hiding, open.cameras.len());
     let count = hiding.count();
-    ui.add_space(4.0);
-    widgets::row(ui, RichText::new(format!("{} hidden", format::count(count as u64))).color(theme::BRIGHT), |ui| {
-        ui.spacing_mut().button_padding.x = 5.0;
-        ui.spacing_mut().item_spacing.x = 3.0;
-        if ui.add_enabled(count > 0, Button::new("Show all")).clicked() {
-            hiding.show_all();
+    widgets::figure(ui, "Hidden", format::count(count as u64));
+    ui.horizontal(|ui| {
+        if ui.add_enabled(hiding.can_undo(), Button::new("Undo")).clicked() {
+            hiding.undo();
         }
         if ui.add_enabled(hiding.can_redo(), Button::new("Redo")).clicked() {
             hiding.redo();
         }
-        if ui.add_enabled(hiding.can_undo(), Button::new("Undo")).clicked() {
-            hiding.undo();
+        if ui.add_enabled(count > 0, Button::new("Show all")).clicked() {
+            hiding.show_all();
         }
     });
     if count == 0 {
         return;
     }
     let studies = &mut state.studies;
-    saving(ui, "In this view", "PSNR from the whole scene", &studies.saving);
+    saving(ui, "In this view", "PSNR from before", &studies.saving);
     if studies.wants_dataset_saving {
-        saving(ui, &format!("Over {cameras} cameras"), "PSNR at the worst camera", &studies.dataset_saving);
+        saving(ui, &format!("Over {cameras} cameras"), "worst camera's PSNR", &studies.dataset_saving);
     }
     if cameras > 0 {
         ui.checkbox(&mut studies.wants_dataset_saving, "Measure over all cameras");
