@@ -16,4 +16,6 @@ pub(crate) use self::inspection::{Answered, InspectionTimes};
 pub(crate) use self::photo::Photo;
 pub(crate) use self::primitives::PrimitiveTime;
 pub(crate) use self::sweep::{SweepPoint, sweep};
-pub(crate) use self::timing::{has_timestamps, median, timed};
+#[cfg(feature = "viewer")]
+pub(crate) use self::timing::median;
+pub(crate) use self::timing::{has_timestamps, timed};

@@ -6,7 +6,7 @@ use glam::DVec2;
 use image::imageops::{self, FilterType};
 use image::{ImageReader, Rgb, RgbImage, RgbaImage};
 
-use crate::{Camera, Error, Options, Picture, Result};
+use crate::{Camera, Error, Options, Picture, Result, io};
 
 const EXTENSIONS: [&str; 4] = ["png", "jpg", "jpeg", "webp"];
 
@@ -30,12 +30,11 @@ impl Photo {
     /// The file in a folder that is named after a dataset camera, with that camera's extension or another.
     pub(crate) fn find(folder: &Path, camera: &Camera) -> Result<PathBuf> {
         let name = Path::new(&camera.name);
-        let stays_inside = name.components().all(|part| matches!(part, std::path::Component::Normal(_)));
         let extensions = EXTENSIONS.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]);
         let others =
             extensions.flat_map(|extension| [name.with_added_extension(&extension), name.with_extension(extension)]);
         let mut files = [name.into()].into_iter().chain(others).map(|name| folder.join(name));
-        let found = files.find(|file| stays_inside && file.is_file());
+        let found = files.find(|file| io::stays_inside(name) && file.is_file());
         found.ok_or_else(|| refusal(folder, format!("the folder holds no image named after the camera {name:?}")))
     }
 

@@ -26,6 +26,16 @@ impl Distortion {
         *self == Self::default()
     }
 
+    /// k1 to k4, p1, p2, s1 and s2: the order of view files and of `--distortion`.
+    pub(crate) fn terms(self) -> [f64; 8] {
+        let Self { radial: [k1, k2, k3, k4], tangential: [p1, p2], thin_prism: [s1, s2] } = self;
+        [k1, k2, k3, k4, p1, p2, s1, s2]
+    }
+
+    pub(crate) fn from_terms([k1, k2, k3, k4, p1, p2, s1, s2]: [f64; 8]) -> Self {
+        Self { radial: [k1, k2, k3, k4], tangential: [p1, p2], thin_prism: [s1, s2] }
+    }
+
     pub(crate) fn is_finite(&self) -> bool {
         self.radial.iter().chain(&self.tangential).chain(&self.thin_prism).all(|&term| (term as f32).is_finite())
     }

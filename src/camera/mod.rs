@@ -123,11 +123,16 @@ impl Camera {
         require!(width > 0 && height > 0, "the image must be at least 1x1 pixels, not {width}x{height}");
         require!(
             focal.as_vec2().is_finite() && focal.as_vec2().min_element() > 0.0,
-            "the focal lengths must be finite and above 0, not {focal}"
+            "the focal lengths must be finite and above 0, not {:?}",
+            focal.to_array()
         );
-        require!(principal_point.as_vec2().is_finite(), "the principal point must be finite, not {principal_point}");
+        require!(
+            principal_point.as_vec2().is_finite(),
+            "the principal point must be finite, not {:?}",
+            principal_point.to_array()
+        );
         require!(self.distortion.is_finite(), "the lens's distortion coefficients must be finite numbers");
-        require!(position.as_vec3().is_finite(), "the camera's position must be finite, not {position}");
+        require!(position.as_vec3().is_finite(), "the camera's position must be finite, not {:?}", position.to_array());
         // Loose enough for matrices that were printed with three decimals.
         require!(
             (rotation.transpose() * rotation).abs_diff_eq(DMat3::IDENTITY, 1e-2) && rotation.determinant() > 0.0,

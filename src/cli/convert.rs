@@ -7,14 +7,13 @@ use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 
 use super::job::Job;
-use super::output::is_same_file;
 use super::terminal::{self, Report};
 use crate::io::{self, Converted};
 
 pub(super) fn run(job: &Job, target: &Path, overwrite: bool) -> Result<Report> {
     let shown = target.display();
     ensure!(
-        overwrite || !is_same_file(&job.scene, target),
+        overwrite || !io::is_same_file(&job.scene, target),
         "{shown}: this is the scene that is being read; choose another name, or add --overwrite"
     );
     let without: Vec<u32> = job.options.hidden.iter().flat_map(|hidden| hidden.iter()).collect();

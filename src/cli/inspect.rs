@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::args::{Place, Rank, Ranking};
 use super::job::Job;
-use super::terminal::{self, Report, decimal, joined};
+use super::terminal::{self, Report, joined};
+use crate::io::text::decimal;
 use crate::{Hit, Order, PixelReport, Renderer, SplatCost};
 
 /// A region can hold a million splats, which is a list for programs.

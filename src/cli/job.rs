@@ -45,7 +45,7 @@ impl Job {
             alpha_threshold: args.alpha_threshold.unwrap_or(saved.alpha_threshold),
             alpha_cap: args.alpha_cap.unwrap_or(saved.alpha_cap),
             filter: args.filter.or(saved.filter),
-            near: args.near.unwrap_or(saved.near),
+            near: args.near.or(saved.near),
             antialiased: args.antialiased.or(saved.antialiased),
             sh_degree: args.sh_degree.or(saved.sh_degree),
             hardness: args.hardness.unwrap_or(saved.hardness),

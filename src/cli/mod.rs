@@ -11,6 +11,8 @@ mod output;
 mod render;
 mod signals;
 mod terminal;
+#[cfg(all(test, unix))]
+mod tests;
 mod viewpoint;
 
 use std::process::ExitCode;
@@ -93,15 +95,4 @@ fn open_viewer(Job { scene, loading, viewpoint, options, range, gpu }: Job) -> R
 #[cfg(not(feature = "viewer"))]
 fn open_viewer(_: Job) -> Result<()> {
     anyhow::bail!("this build has no viewer; build with the `viewer` feature, or use `splatscope render`")
-}
-
-/// The scene and the view that the words of a `render` line ask for, if they owe nothing to that scene.
-#[cfg(all(test, unix))]
-pub(crate) fn view_of<'a>(words: impl Iterator<Item = &'a str>) -> (std::path::PathBuf, crate::view_file::ViewFile) {
-    let Some(Command::Render { common, .. }) = Arguments::try_parse_from(words).unwrap().command else {
-        panic!("this is not a render command")
-    };
-    let Job { scene, viewpoint, options, range, .. } = Job::new(common.scene, common.picture).unwrap();
-    let camera = viewpoint.camera(&crate::io::load(crate::io::DEMO.as_ref(), &Default::default()).unwrap()).unwrap();
-    (scene, crate::view_file::ViewFile { camera, options, range })
 }

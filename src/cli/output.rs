@@ -110,11 +110,6 @@ impl Output {
     }
 }
 
-/// Whether writing to one path would replace the file at the other.
-pub(super) fn is_same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-}
-
 /// Names that are safe and distinct on every file system: the images' own if they can be, else led by the index.
 fn file_stems(names: &[&str]) -> Vec<String> {
     let stems: Vec<String> = names.iter().map(|name| safe_stem(name)).collect();

@@ -7,7 +7,8 @@ use serde_json::json;
 
 use super::job::Job;
 use super::output::{Format, Output};
-use super::terminal::{self, Report, decimal};
+use super::terminal::{self, Report};
+use crate::io::text::decimal;
 use crate::{Heatmap, Picture, Renderer, View, io};
 
 pub(super) fn run(job: &Job, path: &Path, format: Option<Format>) -> Result<Report> {

@@ -10,7 +10,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressIterator, ProgressStyle};
 use serde_json::Value;
 
 use crate::Camera;
-use crate::io::{Progress, is_obeyed, printable};
+use crate::io::Progress;
+use crate::io::text::{is_obeyed, printable};
 
 /// A fault in the command line itself.
 #[derive(Debug, thiserror::Error)]
@@ -89,11 +90,6 @@ pub(super) fn joined(mut object: Value, more: Value) -> Value {
         keys.extend(more);
     }
     object
-}
-
-/// The f64 that prints as `value` does, so that JSON says 0.3 and not 0.30000001192092896.
-pub(super) fn decimal(value: f32) -> f64 {
-    value.to_string().parse().unwrap_or(value.into())
 }
 
 /// A reader such as `head` closes the pipe when it has had enough, which is no fault.

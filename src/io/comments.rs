@@ -5,9 +5,7 @@ use glam::DVec3;
 use super::{Decoded, Facts, Up, printable};
 use crate::Scene;
 
-/// The filter of the original trainer, in px².
-pub(super) const USUAL_FILTER: f32 = 0.3;
-/// That of Mip-Splatting and the trainers that follow it.
+/// The filter of Mip-Splatting and the trainers that follow it, in px².
 const MIP_FILTER: f32 = 0.1;
 
 enum Meaning {
@@ -31,7 +29,7 @@ pub(super) fn apply(comments: &[String], decoded: &mut Decoded) {
         match meaning {
             Some(Meaning::Model { mip, flat }) => {
                 decoded.set_antialiased(mip, quoted());
-                (decoded.scene.filter, decoded.facts.flat) = (if mip { MIP_FILTER } else { USUAL_FILTER }, flat);
+                (decoded.scene.filter, decoded.facts.flat) = (if mip { MIP_FILTER } else { Scene::USUAL_FILTER }, flat);
             }
             Some(Meaning::Antialiased(antialiased)) => decoded.set_antialiased(antialiased, quoted()),
             Some(Meaning::Filter(filter)) => kernel_size = Some(filter),
@@ -61,7 +59,7 @@ pub(super) fn describing(scene: &Scene, facts: &Facts, up: DVec3) -> Vec<String>
     let meaningful = [
         facts.flat.then(|| "SplatRenderMode: 2dgs".into()),
         scene.antialiased.then(|| if is_mip { "SplatRenderMode: mip" } else { "antialiased 1" }.into()),
-        (!is_mip && scene.filter != USUAL_FILTER).then(|| format!("kernel_size={}", scene.filter)),
+        (!is_mip && scene.filter != Scene::USUAL_FILTER).then(|| format!("kernel_size={}", scene.filter)),
         facts.background.map(|[red, green, blue]| format!("background_color={red},{green},{blue}")),
         (up != Up::USUAL.direction).then(|| format!("Vertical axis: {} {} {}", up.x as f32, up.y as f32, up.z as f32)),
     ];

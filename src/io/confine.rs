@@ -11,10 +11,15 @@ pub(super) fn confined(root: &Path, name: &str) -> Result<PathBuf> {
     // Tools on Windows write their own separator.
     let relative = PathBuf::from(name.replace('\\', "/"));
     // Checked by name first, so that nothing outside is so much as looked up.
-    ensure!(relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)), OUTSIDE);
+    ensure!(stays_inside(&relative), OUTSIDE);
     let path = root.join(relative);
     ensure!(path.is_file(), "the file is missing; copy or download the scene's whole folder");
     let path = path.canonicalize()?;
     ensure!(path.starts_with(root), OUTSIDE);
     Ok(path)
+}
+
+/// Whether this path, joined to a folder, names something below it. Links are not looked at.
+pub(crate) fn stays_inside(path: &Path) -> bool {
+    path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }

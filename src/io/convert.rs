@@ -6,19 +6,18 @@ use anyhow::{anyhow, ensure};
 use glam::DVec3;
 
 use super::detect::{self, Format};
-use super::save::save;
+use super::save::{is_same_file, save};
 use super::{DEMO, Decoded, LoadOptions, Progress, Request, blaming, cameras, check_writable, ply, printable, spz};
 use crate::error::require;
 use crate::{Result, Splat};
 
 /// What [`convert`] wrote.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Converted {
+pub(crate) struct Converted {
     /// The number of splats in the new file.
-    pub splats: usize,
+    pub(crate) splats: usize,
     /// What was amiss in the source, and what the new file cannot hold.
-    pub warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
 }
 
 /// Writes the splats of `source`, which is anything that [`load`](super::load) takes, as PLY or SPZ by the extension
@@ -26,30 +25,28 @@ pub struct Converted {
 ///
 /// From a PLY to a PLY, the other rows, properties, elements and comments are copied byte for byte. The target is
 /// written whole or not at all. It may exist, but it may not be the source.
-pub fn convert(
+pub(crate) fn convert(
     source: &Path,
     target: &Path,
     options: &LoadOptions,
     without: &[u32],
     progress: &Progress,
 ) -> Result<Converted> {
-    if let (Some(file), Ok(existing)) = (super::scene_file(source)?, target.canonicalize())
-        && file.canonicalize().is_ok_and(|file| file == existing)
-    {
+    if super::scene_file(source)?.is_some_and(|file| is_same_file(&file, target)) {
         return blaming(target, || Err(anyhow!("this is the scene that is being read; choose another name")));
     }
     convert_overwriting(source, target, options, without, progress)
 }
 
 /// Like [`convert`], but the target may be the source, which is then replaced.
-pub fn convert_overwriting(
+pub(crate) fn convert_overwriting(
     source: &Path,
     target: &Path,
     options: &LoadOptions,
     without: &[u32],
     progress: &Progress,
 ) -> Result<Converted> {
-    progress.report(0.0)?;
+    progress.advance(0.0)?;
     let extension = detect::extension(target);
     blaming(target, || {
         ensure!(matches!(extension.as_str(), "ply" | "spz"), "the name must end in .ply or .spz");
@@ -71,7 +68,7 @@ pub fn convert_overwriting(
             None if extension == "ply" => ply::write(&export, out)?,
             None => spz::write(&export, out)?,
         });
-        Ok(progress.report(1.0)?)
+        Ok(progress.advance(1.0)?)
     })?;
 
     if target.to_string_lossy().to_ascii_lowercase().ends_with(".compressed.ply") {
@@ -144,7 +141,7 @@ impl Export<'_> {
 
     /// Records how far the writing has come, and fails if it was cancelled.
     pub(super) fn reached(&self, index: usize, count: usize) -> Result<()> {
-        if index.is_multiple_of(4096) { self.progress.report(0.5 + 0.5 * index as f32 / count as f32) } else { Ok(()) }
+        if index.is_multiple_of(4096) { self.progress.advance(0.5 + 0.5 * index as f32 / count as f32) } else { Ok(()) }
     }
 
     /// The warning about data in the source that no reader took, if there was any.

@@ -29,7 +29,7 @@ impl<'a> Request<'a> {
 
     /// Records the share of the reading that is done, and fails if it was cancelled.
     pub(super) fn report(&self, fraction: f32) -> crate::Result<()> {
-        self.progress.report(fraction * self.share)
+        self.progress.advance(fraction * self.share)
     }
 
     /// Like [`Request::report`], and cheap enough to call for every splat.

@@ -5,6 +5,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use glam::{Quat, Vec3};
 
 use crate::Scene;
+use crate::scene::sh_coefficients;
 
 /// The spherical harmonic of degree 0.
 pub(super) const C0: f32 = 0.282_094_8;
@@ -26,11 +27,6 @@ pub(super) fn opacity_from_logit(logit: f32) -> f32 {
 pub(super) fn rgba(bytes: [u8; 4]) -> (Vec3, f32) {
     let [red, green, blue, opacity] = bytes.map(|byte| f32::from(byte) / 255.0);
     (Vec3::new(red, green, blue), opacity)
-}
-
-/// How many coefficients above degree 0 each channel has.
-pub(super) fn sh_coefficients(degree: u32) -> usize {
-    (degree as usize + 1).pow(2) - 1
 }
 
 /// The degree at which each channel has so many coefficients above degree 0.

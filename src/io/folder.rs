@@ -63,7 +63,8 @@ fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
 /// The iteration and the scene file of a checkpoint, which is a file or a folder.
 fn checkpoint(path: PathBuf) -> Option<(u64, PathBuf)> {
     let iteration = iteration(&path)?;
-    let file = if path.is_dir() { path.join(CHECKPOINT_FILE) } else { path };
+    let is_it = |entry: &PathBuf| lower_name(entry) == CHECKPOINT_FILE;
+    let file = if path.is_dir() { entries(&path).ok()?.into_iter().find(is_it)? } else { path };
     is_scene(&file).then_some((iteration, file))
 }
 

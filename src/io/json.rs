@@ -10,9 +10,9 @@ use serde_json::Value;
 use serde_json::error::Category;
 
 /// A hundred thousand indented cameras come to a quarter of this.
-const MAX_BYTES: u64 = 256 << 20;
+pub(super) const MAX_BYTES: u64 = 256 << 20;
 
-pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     read_up_to(File::open(path)?, MAX_BYTES)
 }
 
@@ -26,8 +26,8 @@ pub(super) fn read_up_to(source: impl Read, limit: u64) -> Result<Vec<u8>> {
 }
 
 /// Parses `bytes` as JSON that should hold `what`.
-pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8], what: &str) -> Result<T> {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
+pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8], what: &str) -> Result<T> {
+    let text = super::text::decode(bytes);
     let says = |error: &serde_json::Error, start| error.to_string().starts_with(start);
     let parsed = match serde_json::from_str(&text) {
         // Scripts write a count as 2.0, and glTF allows it. Only then is a tree built, whose errors name no line.

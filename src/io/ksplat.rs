@@ -8,9 +8,10 @@ use glam::{DVec3, Vec3};
 use half::f16;
 
 use super::detect::require_length;
-use super::encodings::{from_wxyz, rgba, sh_coefficients};
+use super::encodings::{from_wxyz, rgba};
 use super::{Decoded, Request};
 use crate::Splat;
+use crate::scene::sh_coefficients;
 
 const HEADER_BYTES: usize = 4096;
 const SECTION_HEADER_BYTES: usize = 1024;

@@ -76,10 +76,7 @@ impl Loaded {
             self.set_cameras(blaming(Path::new(DEMO), || cameras::parse(demo::CAMERAS))?);
             return Ok(());
         };
-        let found = cameras::find_for(file);
-        self.set_cameras(found.cameras);
-        self.cameras_file = found.file;
-        self.warnings.extend(found.warnings.iter().map(|warning| printable(warning)));
+        cameras::find_for(file).give_to(self);
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use super::blaming;
 use crate::{Result, TileMask};
 
 /// Reads a PNG of the picture's size as the mask that skips each tile that is wholly black. Alpha is ignored.
-pub fn read_mask(path: &Path) -> Result<TileMask> {
+pub(crate) fn read_mask(path: &Path) -> Result<TileMask> {
     blaming(path, || {
         let image = image::ImageReader::open(path)?.with_guessed_format()?.decode();
         // 16 bits, so that the faintest grey is not rounded to black.

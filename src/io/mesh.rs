@@ -78,8 +78,3 @@ pub(super) fn color(channels: impl IntoIterator<Item = (f64, f64)>) -> Result<Co
     }
     Ok(color)
 }
-
-/// A number in a text file.
-pub(super) fn number(word: &str) -> Result<f64> {
-    word.parse().ok().with_context(|| format!("\"{word:.20}\" is not a number"))
-}

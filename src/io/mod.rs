@@ -1,6 +1,6 @@
-//! Reads scenes and cameras, converts scenes, and writes pictures.
-//!
-//! A scene format is one reader that returns a `Decoded`, and one signature in `detect`.
+//! Reads scenes and their cameras.
+
+// A scene format is one reader that returns a `Decoded`, and one signature in `detect`.
 
 mod cameras;
 mod comments;
@@ -14,7 +14,7 @@ mod encodings;
 mod folder;
 mod gltf;
 mod indices;
-mod json;
+pub(crate) mod json;
 mod ksplat;
 mod loaded;
 mod mask;
@@ -29,6 +29,7 @@ mod splat;
 mod spz;
 #[cfg(test)]
 mod tests;
+pub(crate) mod text;
 
 use std::path::{Path, PathBuf};
 
@@ -36,17 +37,18 @@ use glam::DVec3;
 
 pub(crate) use self::cameras::FoundCameras;
 pub use self::cameras::read_cameras;
-pub use self::convert::{Converted, convert, convert_overwriting};
+pub(crate) use self::confine::stays_inside;
+pub(crate) use self::convert::{Converted, convert, convert_overwriting};
 use self::decoded::{Decoded, Facts, Request, Up};
 pub(crate) use self::drafts::Drafts;
-pub use self::indices::read_indices;
+pub(crate) use self::indices::read_indices;
 pub use self::loaded::Loaded;
-pub use self::mask::read_mask;
+pub(crate) use self::mask::read_mask;
 pub use self::progress::Progress;
-pub use self::report::LoadReport;
-pub(crate) use self::save::{check_writable, save_npy, save_png, save_png_with_alpha};
+pub(crate) use self::save::{check_writable, is_same_file, save, save_npy, save_png, save_png_with_alpha};
 #[cfg(feature = "viewer")]
 pub(crate) use self::save::{save_text, save_under_new_name};
+pub(crate) use self::text::printable;
 use crate::error::require;
 use crate::{Error, Result};
 
@@ -70,12 +72,12 @@ pub fn load(path: &Path, progress: &Progress) -> Result<Loaded> {
 
 /// Like [`load`], with a choice of what to load.
 pub fn load_with(path: &Path, options: &LoadOptions, progress: &Progress) -> Result<Loaded> {
-    progress.report(0.0)?;
+    progress.advance(0.0)?;
     let file = scene_file(path)?;
     let decoded = decode(file.as_deref(), &Request::for_drawing(options, progress))?;
     let mut loaded = Loaded::new(file, decoded);
     loaded.find_cameras()?;
-    progress.report(1.0)?;
+    progress.advance(1.0)?;
     Ok(loaded)
 }
 
@@ -103,7 +105,7 @@ fn decode(file: Option<&Path>, request: &Request) -> Result<Decoded> {
 }
 
 /// Runs `work`, and lays its failure on `path` unless it already names a file or was cancelled.
-fn blaming<T>(path: &Path, work: impl FnOnce() -> anyhow::Result<T>) -> Result<T> {
+pub(crate) fn blaming<T>(path: &Path, work: impl FnOnce() -> anyhow::Result<T>) -> Result<T> {
     work().map_err(|error| {
         let cause = printable(&format!("{error:#}"));
         match error.downcast() {
@@ -111,15 +113,6 @@ fn blaming<T>(path: &Path, work: impl FnOnce() -> anyhow::Result<T>) -> Result<T
             _ => Error::File { path: path.into(), cause },
         }
     })
-}
-
-/// Text from a file, without the characters that a terminal would obey, or that break or reorder a line.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(is_obeyed, "\u{fffd}")
-}
-
-pub(crate) fn is_obeyed(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 pub(crate) fn folder_of(file: &Path) -> &Path {

@@ -5,20 +5,22 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use glam::DVec3;
 
-use super::mesh::{self, Color, Mesh, number};
+use super::mesh::{self, Color, Mesh};
+use super::text::{self, number, uncommented_lines};
 use super::{Decoded, Request};
 
 /// Whether a file that begins with this text is OFF or one of its kin, such as NOFF.
 pub(super) fn has_signature(text: &str) -> bool {
-    let keyword = lines(text).next().map(|(_, line)| line.trim_start_matches(['S', 'T', 'C', 'N', '4', 'n']));
+    let keyword =
+        uncommented_lines(text).next().map(|(_, line)| line.trim_start_matches(['S', 'T', 'C', 'N', '4', 'n']));
     let rest = keyword.and_then(|keyword| keyword.strip_prefix("OFF"));
     rest.is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
 }
 
 pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
     let bytes = std::fs::read(path)?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let mut lines = lines(&text);
+    let text = text::decode(&bytes);
+    let mut lines = uncommented_lines(&text);
     let [vertices, faces] = read_counts(&mut lines)?;
     let total = vertices + faces;
 
@@ -45,13 +47,6 @@ pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
         bail!("line {line_number} is beyond the {vertices} vertices and {faces} faces that the file declares");
     }
     mesh.finish("OFF")
-}
-
-/// The lines that say something, each with its number and without its comment.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    let lines = text.lines().flat_map(|line| line.split('\r'));
-    let bare = lines.map(|line| line.split_once('#').map_or(line, |(before, _)| before).trim());
-    (1..).zip(bare).filter(|(_, line)| !line.is_empty())
 }
 
 /// The numbers of vertices and of faces.

@@ -24,7 +24,7 @@ impl Progress {
     }
 
     /// Records the share that is done, and fails if the work was cancelled.
-    pub(super) fn report(&self, fraction: f32) -> Result<()> {
+    pub(crate) fn advance(&self, fraction: f32) -> Result<()> {
         // Floats that are not negative are ordered like their bits, so threads cannot move it back.
         self.fraction_bits.fetch_max(fraction.to_bits(), Relaxed);
         if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }

@@ -6,12 +6,13 @@ use glam::DVec3;
 use indicatif::{HumanBytes, HumanCount};
 use serde::Serialize;
 
-use super::{Loaded, printable};
+use super::Loaded;
+use super::text::{decimal, printable};
 use crate::scene::Dropped;
 
 /// What was loaded. The fields' names are the keys of `info --json`.
 #[derive(Clone, Debug, Serialize)]
-pub struct LoadReport {
+pub(crate) struct LoadReport {
     name: String,
     file: Option<String>,
     format: String,
@@ -46,7 +47,7 @@ struct Bounds {
 
 impl Loaded {
     /// What `info` prints. It looks at every splat, so keep it rather than ask in each frame.
-    pub fn report(&self) -> LoadReport {
+    pub(crate) fn report(&self) -> LoadReport {
         let (scene, facts, extent) = (&self.scene, &self.facts, self.scene.extent());
         let text = |path: &Path| printable(&path.to_string_lossy());
         LoadReport {
@@ -61,8 +62,7 @@ impl Loaded {
             sh_degree: scene.sh_degree(),
             antialiased: scene.antialiased,
             antialiased_from: facts.antialiased_by.as_deref().map(printable),
-            // By way of text, so that JSON says 0.3 and not 0.30000001192092896.
-            filter: scene.filter.to_string().parse().unwrap_or(scene.filter.into()),
+            filter: decimal(scene.filter),
             level: self.level,
             levels: self.levels,
             up: self.up.to_array(),
@@ -81,7 +81,7 @@ impl Loaded {
 
 impl LoadReport {
     /// Labels and values for people. The warnings are not among them.
-    pub fn rows(&self) -> Vec<(&'static str, String)> {
+    pub(crate) fn rows(&self) -> Vec<(&'static str, String)> {
         let count = |count: usize| HumanCount(count as u64).to_string();
         let with = |value: String, note: Option<String>| note.map_or(value.clone(), |note| format!("{value} ({note})"));
         let from = |source: &str| format!("from {source}");

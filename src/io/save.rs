@@ -18,6 +18,11 @@ pub(crate) fn check_writable(path: &Path) -> Result<()> {
     blaming(path, || draft_of(path).map(drop))
 }
 
+/// Whether writing to one path would replace the file at the other.
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
 /// Saves R, G, B bytes as a PNG.
 pub(crate) fn save_png(path: &Path, [width, height]: [u32; 2], rgb8: &[u8]) -> Result<()> {
     save(path, |out| Ok(PngEncoder::new(out).write_image(rgb8, width, height, ExtendedColorType::Rgb8)?))
@@ -83,7 +88,7 @@ fn write_array<T: npyz::AutoSerialize>(
 }
 
 /// Puts the file in its place only once `write` has succeeded.
-pub(super) fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> Result<()> {
+pub(crate) fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> Result<()> {
     blaming(path, || {
         let (draft, target) = draft_of(path)?;
         let mut out = BufWriter::new(draft.as_file());

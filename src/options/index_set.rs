@@ -55,9 +55,3 @@ impl FromIterator<u32> for IndexSet {
         Self { indices }
     }
 }
-
-/// The number of file indices that a scene spans, dropped rows included.
-pub(crate) fn file_rows(scene: &crate::Scene) -> u32 {
-    let faces = scene.triangles().iter().map(|triangle| triangle.file_index.saturating_add(1)).max();
-    faces.unwrap_or((scene.len() + scene.dropped()) as u32)
-}

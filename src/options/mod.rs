@@ -9,14 +9,13 @@ mod view;
 use std::sync::Arc;
 
 pub use self::index_set::IndexSet;
-pub(crate) use self::index_set::file_rows;
 pub use self::mask::TileMask;
 pub use self::order::Order;
 pub(crate) use self::resolved::{Primitive, Resolved};
 pub use self::view::View;
 use crate::error::require;
 use crate::names::named;
-use crate::{Result, Scene};
+use crate::{Result, Scene, SortKey};
 
 /// How a Gaussian's density becomes an alpha at a pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,18 +28,6 @@ pub enum Footprint {
 }
 
 named!(Footprint, "a footprint", { Screen => "screen", Ray => "ray", });
-
-/// What the global order sorts centres by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum SortKey {
-    /// How far ahead of the camera they are.
-    Z,
-    /// How far from the camera they are, which turning it does not change.
-    Distance,
-}
-
-named!(SortKey, "a sort key", { Z => "z", Distance => "distance", });
 
 /// How to draw a picture. Start from [`Options::default`] and set fields.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,8 +47,9 @@ pub struct Options {
     pub alpha_cap: f32,
     /// The variance added to each footprint, in px². `None` takes the scene's.
     pub filter: Option<f32>,
-    /// Splats whose centres are nearer than this are dropped. Triangles are cut off here.
-    pub near: f32,
+    /// Splats whose centres are nearer than this are dropped. Triangles are cut off here. `None` takes 0.01, or less
+    /// for a scene so tiny that this would hide it.
+    pub near: Option<f32>,
     /// Whether opacity makes up for the filter's widening. `None` takes the scene's flag.
     pub antialiased: Option<bool>,
     /// The highest degree of spherical harmonics to use. `None` uses all that the scene has.
@@ -88,7 +76,7 @@ impl Default for Options {
             alpha_threshold: 1.0 / 255.0,
             alpha_cap: 0.99,
             filter: None,
-            near: 0.01,
+            near: None,
             antialiased: None,
             sh_degree: None,
             hardness: 1.0,
@@ -107,24 +95,26 @@ impl Options {
 
     /// Checks that every option is in range.
     pub fn validate(&self) -> Result<()> {
-        let Self { alpha_threshold, alpha_cap, near, hardness, background, .. } = *self;
+        let Self { alpha_threshold, alpha_cap, hardness, background, .. } = *self;
         self.order.validate()?;
         require!(
             (Self::MIN_ALPHA_THRESHOLD..=1.0).contains(&alpha_threshold),
-            "the alpha threshold must be from {} to 1, not {alpha_threshold}",
+            "the alpha threshold must be from {} to 1, not {alpha_threshold:?}",
             Self::MIN_ALPHA_THRESHOLD
         );
-        require!(alpha_cap > 0.0 && alpha_cap <= 1.0, "the alpha cap must be above 0 and at most 1, not {alpha_cap}");
-        require!(near.is_normal() && near > 0.0, "the near distance must be a finite number above 0, not {near}");
-        require!((0.0..=1.0).contains(&hardness), "the hardness must be from 0 to 1, not {hardness}");
+        require!(alpha_cap > 0.0 && alpha_cap <= 1.0, "the alpha cap must be above 0 and at most 1, not {alpha_cap:?}");
+        require!((0.0..=1.0).contains(&hardness), "the hardness must be from 0 to 1, not {hardness:?}");
         require!(
             background.iter().all(|channel| (0.0..=1.0).contains(channel)),
             "each channel of the background must be from 0 to 1, not {background:?}"
         );
+        if let Some(near) = self.near {
+            require!(near.is_normal() && near > 0.0, "the near distance must be a finite number above 0, not {near:?}");
+        }
         if let Some(filter) = self.filter {
             require!(
                 (0.0..=Self::MAX_FILTER).contains(&filter),
-                "the filter must be from 0 to {} px², not {filter}",
+                "the filter must be from 0 to {} px², not {filter:?}",
                 Self::MAX_FILTER
             );
         }
@@ -169,7 +159,7 @@ mod tests {
             (Options { order: Order::Queue(0), ..good() }, "queue size"),
             (Options { alpha_threshold: 0.0, ..good() }, "alpha threshold"),
             (Options { alpha_cap: f32::NAN, ..good() }, "alpha cap"),
-            (Options { near: f32::INFINITY, ..good() }, "near distance"),
+            (Options { near: Some(f32::INFINITY), ..good() }, "near distance"),
             (Options { filter: Some(-1.0), ..good() }, "filter"),
             (Options { hardness: 1.5, ..good() }, "hardness"),
             (Options { sh_degree: Some(5), ..good() }, "SH degree"),

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Footprint, IndexSet, Options, Order, SortKey, TileMask, View};
+use super::{Footprint, IndexSet, Options, Order, TileMask, View};
 use crate::error::require;
 use crate::scene::SceneTraits;
-use crate::{Camera, Lens, Result};
+use crate::{Camera, Lens, Result, SortKey};
 
 /// What is drawn, and how it is evaluated at a pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,7 +67,7 @@ impl Options {
             alpha_threshold: self.alpha_threshold,
             alpha_cap: self.alpha_cap,
             filter: self.filter.unwrap_or(scene.filter),
-            near: self.near,
+            near: self.near.unwrap_or(scene.near),
             antialiased: self.antialiased.unwrap_or(scene.antialiased),
             sh_degree: self.sh_degree.unwrap_or(u32::MAX).min(scene.sh_degree),
             hardness: self.hardness,

@@ -18,7 +18,7 @@ use self::order::{Blended, Hit};
 use self::primitive::{Patch, Primitive, Ray};
 use self::triangle::SeenTriangle;
 use crate::error::require;
-use crate::options::{Primitive as Kind, Resolved, file_rows};
+use crate::options::{Primitive as Kind, Resolved};
 use crate::{Camera, Options, Order, Picture, Result, Scene, SortKey, TileMask, View};
 
 const TILE: u32 = TileMask::TILE;
@@ -29,7 +29,7 @@ const TILE: u32 = TileMask::TILE;
 pub fn render(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture> {
     let options = &options.resolve(camera, scene.traits())?;
     require!(options.view != View::Tested, "the tested view counts the GPU's work, so the CPU cannot draw it");
-    options.hidden.iter().try_for_each(|hidden| hidden.check(file_rows(scene)))?;
+    options.hidden.iter().try_for_each(|hidden| hidden.check(scene.file_rows()))?;
     Ok(match options.primitive {
         Kind::ScreenGaussian => draw::<ScreenGaussian>(scene, camera, options),
         Kind::RayGaussian => draw::<RayGaussian>(scene, camera, options),

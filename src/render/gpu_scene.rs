@@ -1,7 +1,7 @@
 //! A scene in GPU memory.
 
 use super::packing::{Chunk, Packing};
-use crate::options::{Resolved, file_rows};
+use crate::options::Resolved;
 use crate::scene::SceneTraits;
 use crate::{Camera, Error, Extent, Gpu, Options, Result, Scene, Splat};
 
@@ -54,7 +54,7 @@ impl GpuScene {
                  {kept} ({used})"
             )
         });
-        Ok(Self { chunks, extent, file_indices, has_file_indices, file_rows: file_rows(scene), traits, warning })
+        Ok(Self { chunks, extent, file_indices, has_file_indices, file_rows: scene.file_rows(), traits, warning })
     }
 
     /// What was left out to make the scene fit, for the user.

@@ -20,6 +20,13 @@ pub struct Extent {
 }
 
 impl Extent {
+    /// The near distance when none is given. The usual one would cut into a tiny subject, or hide all of it.
+    pub(super) fn near(self) -> f32 {
+        const USUAL: f32 = 0.01;
+        const TINY_RADIUS: f64 = 0.02;
+        if self.radius < TINY_RADIUS { (USUAL * self.radius as f32).max(f32::MIN_POSITIVE) } else { USUAL }
+    }
+
     pub(super) fn of_splats(splats: &[Splat]) -> Self {
         let reach = |splat: &Splat, center| splat.position.distance(center) + f64::from(splat.scale.max_element());
         Self::of(splats, |splat| splat.position, reach)

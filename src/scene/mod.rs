@@ -2,21 +2,26 @@
 
 mod dropped;
 mod extent;
+mod sort_key;
 pub(crate) mod spherical_harmonics;
 mod splat;
 mod transform;
 mod triangle;
+
+use std::sync::OnceLock;
 
 use glam::DVec3;
 use half::f16;
 
 pub(crate) use self::dropped::{Cause, Dropped};
 pub use self::extent::Extent;
+pub use self::sort_key::SortKey;
+pub(crate) use self::spherical_harmonics::sh_coefficients;
 pub use self::splat::Splat;
 pub(crate) use self::transform::Transform;
 pub use self::triangle::Triangle;
+use crate::Result;
 use crate::error::require;
-use crate::{Result, SortKey};
 
 /// What a scene decides of the options that are left open.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +30,7 @@ pub(crate) struct SceneTraits {
     pub sh_degree: u32,
     pub antialiased: bool,
     pub filter: f32,
+    pub near: f32,
     pub sort_key: SortKey,
 }
 
@@ -37,6 +43,8 @@ pub struct Scene {
     sh: Vec<f16>,
     sh_degree: u32,
     dropped: Dropped,
+    /// Kept once it is known, since the window asks in every frame.
+    extent: OnceLock<Extent>,
     /// Whether the scene was trained with antialiasing.
     pub antialiased: bool,
     /// The filter that the scene was trained with, in px².
@@ -48,6 +56,8 @@ pub struct Scene {
 impl Scene {
     /// The highest degree of spherical harmonics.
     pub const MAX_SH_DEGREE: u32 = 4;
+    /// The filter of the original trainer, in px².
+    pub(crate) const USUAL_FILTER: f32 = 0.3;
 
     /// An empty scene whose splats have spherical harmonics of the given degree.
     pub fn new(sh_degree: u32) -> Result<Self> {
@@ -67,11 +77,12 @@ impl Scene {
         Self {
             splats: Vec::new(),
             dropped,
+            extent: OnceLock::new(),
             triangles,
             sh: Vec::new(),
             sh_degree: 0,
             antialiased: false,
-            filter: 0.3,
+            filter: Self::USUAL_FILTER,
             sort_key: SortKey::Z,
         }
     }
@@ -90,6 +101,7 @@ impl Scene {
         let Some(splat) = splat.normalized().filter(|_| sh_fits && !self.is_mesh()) else {
             return self.skip(if self.is_mesh() { Cause::InAMesh } else { splat.fault(sh) });
         };
+        self.extent.take();
         self.splats.push(Splat { file_index: self.offered() as u32, ..splat });
         let start = self.sh.len();
         self.sh.resize(start + self.sh_len(), f16::ZERO);
@@ -141,6 +153,12 @@ impl Scene {
         self.len() + self.dropped()
     }
 
+    /// The number of file indices that the scene spans, dropped rows included.
+    pub(crate) fn file_rows(&self) -> u32 {
+        let faces = self.triangles.iter().map(|triangle| triangle.file_index.saturating_add(1)).max();
+        faces.unwrap_or(self.offered() as u32)
+    }
+
     /// The host memory that the scene takes.
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&self.splats[..]) + size_of_val(&self.sh[..]) + size_of_val(&self.triangles[..])
@@ -160,12 +178,14 @@ impl Scene {
 
     /// Where most of the scene is.
     pub fn extent(&self) -> Extent {
-        if self.is_mesh() { Extent::of_triangles(&self.triangles) } else { Extent::of_splats(&self.splats) }
+        *self.extent.get_or_init(|| {
+            if self.is_mesh() { Extent::of_triangles(&self.triangles) } else { Extent::of_splats(&self.splats) }
+        })
     }
 
     pub(crate) fn traits(&self) -> SceneTraits {
         let Self { sh_degree, antialiased, filter, sort_key, .. } = *self;
-        SceneTraits { is_mesh: self.is_mesh(), sh_degree, antialiased, filter, sort_key }
+        SceneTraits { is_mesh: self.is_mesh(), sh_degree, antialiased, filter, near: self.extent().near(), sort_key }
     }
 
     /// The coefficients above degree 0 of `splats()[index]`, as R, G, B for each in turn.
@@ -175,7 +195,7 @@ impl Scene {
 
     /// The number of values in [`Scene::sh`].
     pub(crate) fn sh_len(&self) -> usize {
-        3 * ((self.sh_degree as usize + 1).pow(2) - 1)
+        3 * sh_coefficients(self.sh_degree)
     }
 }
 

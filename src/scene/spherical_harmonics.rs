@@ -7,12 +7,17 @@ use super::Scene;
 impl Scene {
     /// The colour of a splat that lies in the unit `direction` from the camera, up to `degree`.
     pub(crate) fn color_towards(&self, index: usize, degree: u32, direction: DVec3) -> DVec3 {
-        let coefficients = self.sh(index).chunks_exact(3).take((degree as usize + 1).pow(2) - 1);
+        let coefficients = self.sh(index).chunks_exact(3).take(sh_coefficients(degree));
         let terms = coefficients
             .zip(basis(direction))
             .map(|(rgb, basis)| basis * DVec3::new(rgb[0].into(), rgb[1].into(), rgb[2].into()));
         (self.splats[index].color.as_dvec3() + terms.sum::<DVec3>()).max(DVec3::ZERO)
     }
+}
+
+/// How many coefficients above degree 0 each channel has.
+pub(crate) fn sh_coefficients(degree: u32) -> usize {
+    (degree as usize + 1).pow(2) - 1
 }
 
 /// The real spherical harmonics of degrees 1 to 4, with the trainers' signs.

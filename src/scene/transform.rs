@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Quat};
 
 use super::Splat;
-use super::spherical_harmonics::basis;
+use super::spherical_harmonics::{basis, sh_coefficients};
 
 /// Any affine map, with stretching, shear and mirroring.
 pub(crate) struct Transform {
@@ -16,7 +16,7 @@ pub(crate) struct Transform {
 
 impl Transform {
     pub(crate) fn new(affine: DAffine3, sh_degree: u32) -> Self {
-        let (turn, coefficients) = (nearest_orthogonal(affine.matrix3), (sh_degree as usize + 1).pow(2) - 1);
+        let (turn, coefficients) = (nearest_orthogonal(affine.matrix3), sh_coefficients(sh_degree));
         let turns = coefficients > 0 && !turn.abs_diff_eq(DMat3::IDENTITY, 1e-12);
         Self { affine, sh_rows: if turns { sh_rows(turn, coefficients) } else { Vec::new() } }
     }

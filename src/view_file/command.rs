@@ -55,7 +55,7 @@ impl ViewFile {
             ("--alpha-threshold", unless(options.alpha_threshold, defaults.alpha_threshold)),
             ("--alpha-cap", unless(options.alpha_cap, defaults.alpha_cap)),
             ("--filter", options.filter.map(|filter| filter.to_string())),
-            ("--near", unless(options.near, defaults.near)),
+            ("--near", options.near.map(|near| near.to_string())),
             ("--antialiased", options.antialiased.map(|is_on| if is_on { "on" } else { "off" }.into())),
             ("--sh-degree", options.sh_degree.map(|degree| degree.to_string())),
             ("--hardness", unless(options.hardness, defaults.hardness)),

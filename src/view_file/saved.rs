@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use super::ViewFile;
 use super::runs::Runs;
+use crate::io::{json, printable, text};
 use crate::{Camera, Distortion, Error, Options};
 
 /// A key that is missing or null takes its default. An unknown one is refused, since it would change the picture.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Saved {
-    version: Whole,
+pub(super) struct Saved {
+    version: u32,
     camera: SavedCamera,
     order: Option<String>,
     sort_key: Option<String>,
@@ -27,7 +28,7 @@ pub(crate) struct Saved {
     filter: Option<f32>,
     near: Option<f32>,
     antialiased: Option<bool>,
-    sh_degree: Option<Whole>,
+    sh_degree: Option<u32>,
     hardness: Option<f32>,
     background: Option<[f32; 3]>,
     transparent: Option<bool>,
@@ -42,47 +43,31 @@ struct SavedCamera {
     eye: [f64; 3],
     /// Rows of the camera-to-world rotation.
     rotation: [[f64; 3]; 3],
-    size: [Whole; 2],
+    size: [u32; 2],
     lens: Option<String>,
     /// fx, fy, cx and cy.
     intrinsics: [f64; 4],
     distortion: Option<[f64; 8]>,
 }
 
-/// A count, which scripts often write as 720.0.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(try_from = "f64")]
-struct Whole(u32);
-
-impl TryFrom<f64> for Whole {
-    type Error = String;
-
-    fn try_from(number: f64) -> Result<Self, String> {
-        let whole = number as u32;
-        if f64::from(whole) == number {
-            Ok(Self(whole))
-        } else {
-            Err(format!("{number:?} is not a whole number from 0"))
-        }
-    }
-}
-
 impl Saved {
     const VERSION: u32 = 1;
 
-    /// To be asked first, since another version may have other keys.
-    pub(crate) fn check_version(json: &serde_json::Value) -> Result<()> {
-        let version = Whole::deserialize(&json["version"]).ok().filter(|version| version.0 > 0);
-        let Whole(version) = version.context("this is not a view file, which has a number as its \"version\"")?;
+    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
+        const WHAT: &str = "a view file";
+        // The version is read first, since another may have other keys.
+        let version = json::parse::<serde_json::Value>(bytes, WHAT)?["version"].as_f64().and_then(text::whole);
+        let version = version.filter(|&version| version > 0);
+        let version = version.context("this is not a view file, which has a number as its \"version\"")?;
         ensure!(
             version <= Self::VERSION,
             "this view file has version {version}, and this splatscope reads up to {}; update it",
             Self::VERSION
         );
-        Ok(())
+        json::parse(bytes, WHAT)
     }
 
-    pub(crate) fn of(view: &ViewFile) -> Result<Self> {
+    pub(super) fn of(view: &ViewFile) -> Result<Self> {
         view.validate()?;
         // Naming every field makes a new option fail to compile until it is saved too.
         let Options {
@@ -104,12 +89,12 @@ impl Saved {
         } = view.options.clone();
         let camera = &view.camera;
         Ok(Self {
-            version: Whole(Self::VERSION),
+            version: Self::VERSION,
             camera: SavedCamera {
                 name: Some(camera.name.clone()),
                 eye: camera.position.into(),
                 rotation: camera.world_from_camera.transpose().to_cols_array_2d(),
-                size: [camera.width, camera.height].map(Whole),
+                size: [camera.width, camera.height],
                 lens: Some(camera.lens.to_string()),
                 intrinsics: [camera.focal.x, camera.focal.y, camera.principal_point.x, camera.principal_point.y],
                 distortion: Some(camera.distortion.terms()),
@@ -122,9 +107,9 @@ impl Saved {
             alpha_threshold: Some(alpha_threshold),
             alpha_cap: Some(alpha_cap),
             filter,
-            near: Some(near),
+            near,
             antialiased,
-            sh_degree: sh_degree.map(Whole),
+            sh_degree,
             hardness: Some(hardness),
             background: Some(background),
             transparent: Some(transparent),
@@ -133,11 +118,10 @@ impl Saved {
         })
     }
 
-    pub(crate) fn into_view(self) -> Result<ViewFile> {
+    pub(super) fn into_view(self) -> Result<ViewFile> {
         let SavedCamera { name, eye, rotation, size, lens, intrinsics: [fx, fy, cx, cy], distortion } = self.camera;
-        let size = size.map(|side| side.0);
         let camera = Camera {
-            name: name.unwrap_or_default(),
+            name: printable(&name.unwrap_or_default()),
             position: eye.into(),
             world_from_camera: DMat3::from_cols_array_2d(&rotation).transpose(),
             width: size[0],
@@ -157,9 +141,9 @@ impl Saved {
             alpha_threshold: self.alpha_threshold.unwrap_or(defaults.alpha_threshold),
             alpha_cap: self.alpha_cap.unwrap_or(defaults.alpha_cap),
             filter: self.filter,
-            near: self.near.unwrap_or(defaults.near),
+            near: self.near,
             antialiased: self.antialiased,
-            sh_degree: self.sh_degree.map(|degree| degree.0),
+            sh_degree: self.sh_degree,
             hardness: self.hardness.unwrap_or(defaults.hardness),
             background: self.background.unwrap_or(defaults.background),
             transparent: self.transparent.unwrap_or(defaults.transparent),
@@ -174,16 +158,4 @@ impl Saved {
 
 fn parsed<T: FromStr<Err = Error>>(key: &'static str, text: Option<String>) -> Result<Option<T>> {
     text.map(|text| text.trim().to_lowercase().parse()).transpose().context(key)
-}
-
-impl Distortion {
-    /// k1 to k4, p1, p2, s1 and s2: the order of view files and of `--distortion`.
-    pub(super) fn terms(self) -> [f64; 8] {
-        let Self { radial: [k1, k2, k3, k4], tangential: [p1, p2], thin_prism: [s1, s2] } = self;
-        [k1, k2, k3, k4, p1, p2, s1, s2]
-    }
-
-    pub(crate) fn from_terms([k1, k2, k3, k4, p1, p2, s1, s2]: [f64; 8]) -> Self {
-        Self { radial: [k1, k2, k3, k4], tangential: [p1, p2], thin_prism: [s1, s2] }
-    }
 }

@@ -25,7 +25,7 @@ const VERSION_1: &str = r#"{
   "hardness": 0.5, "background": [0.1, 0.2, 0.3], "transparent": true, "skip_tiles": "0,2-4", "hide": "3,7-9"
 }"#;
 
-fn version_1() -> ViewFile {
+pub(crate) fn version_1() -> ViewFile {
     let wanted: Vec<bool> = (0..33 * 17).map(|pixel| pixel == 16 || pixel == 33 * 17 - 1).collect();
     let camera = Camera {
         name: "café".into(),
@@ -46,7 +46,7 @@ fn version_1() -> ViewFile {
         alpha_threshold: 0.01,
         alpha_cap: 0.9,
         filter: Some(0.1),
-        near: 0.2,
+        near: Some(0.2),
         antialiased: Some(true),
         sh_degree: Some(1),
         hardness: 0.5,
@@ -111,7 +111,7 @@ fn bad_values_are_named() {
         ("/skip_tiles", json!("6"), "no tile 6"),
         ("/camera/size", json!([4_000_000_000u32, 4_000_000_000u32]), "too large"),
         ("/camera/size", json!([0, 17]), "tile"),
-        ("/camera/size/0", json!(33.5), "33.5 is not a whole number"),
+        ("/camera/size/0", json!(33.5), "`33.5`, expected u32"),
         ("/camera/rotation/0/0", json!(2), "rotation"),
         ("/camera/intrinsics", json!([1, 2]), "length 4"),
     ] {
@@ -140,7 +140,7 @@ proptest! {
     #[test]
     fn numbers_come_back_exactly(wide in -1e30..1e30, narrow in prop::num::f32::POSITIVE | prop::num::f32::NORMAL, hidden: Vec<u32>) {
         let mut view = version_1();
-        (view.camera.position.x, view.camera.principal_point.y, view.options.near) = (wide, wide * 1e-45, narrow);
+        (view.camera.position.x, view.camera.principal_point.y, view.options.near) = (wide, wide * 1e-45, Some(narrow));
         view.options.hidden = Some(Arc::new(hidden.into_iter().collect()));
         prop_assert_eq!(read(written(&view)).unwrap(), view);
     }
@@ -153,25 +153,6 @@ proptest! {
         if let Ok(ViewFile { camera, options, .. }) = read(bytes) {
             prop_assert!(camera.validate().and(options.validate()).is_ok());
         }
-    }
-}
-
-#[cfg(unix)]
-#[test]
-fn the_command_passes_through_a_shell_and_means_the_same_view() {
-    let scene = Path::new("/-a b/it's \"$HOME\" `id` *;é!\\.ply");
-    let mut full = version_1();
-    full.camera.name.clear();
-    // The line has one word for the two.
-    full.options.background = [0.0; 3];
-    let camera = Camera::look_at(DVec3::new(-0.1, 1e-9, 1e7 / 3.0), DVec3::ONE, DVec3::Y, 47.0, [640, 361]).unwrap();
-    let options = Options { background: [0.1, 0.2, 1.0 / 3.0], antialiased: Some(false), ..Options::default() };
-    let panorama = ViewFile { camera: camera.with_lens(Lens::Equirect), options: Options::default(), range: None };
-    for view in [full, ViewFile { camera, options, range: None }, panorama] {
-        let line = view.command(scene, None).unwrap();
-        let script = format!(r#"splatscope() {{ printf '%s\n' splatscope "$@"; }}; {line}"#);
-        let words = std::process::Command::new("sh").args(["-c", &script]).output().unwrap().stdout;
-        assert_eq!(crate::cli::view_of(String::from_utf8(words).unwrap().lines()), (scene.into(), view), "{line}");
     }
 }
 

@@ -8,7 +8,6 @@ use super::hiding::Hiding;
 use super::layout::Framing;
 use super::navigation::{Navigation, turned};
 use super::source::Source;
-use crate::options::file_rows;
 use crate::{Camera, IndexSet, Lens, Result, Scene};
 
 pub(super) struct OpenScene {
@@ -85,7 +84,7 @@ impl OpenScene {
     /// Hides just the splats that a file lists, which so need no saving.
     pub(super) fn hide_as_saved(&mut self, hidden: Option<Arc<IndexSet>>) -> Result<()> {
         let hidden = hidden.unwrap_or_default();
-        hidden.check(file_rows(&self.splats))?;
+        hidden.check(self.splats.file_rows())?;
         self.hiding.set(Arc::clone(&hidden));
         self.hiding.mark_saved(hidden);
         Ok(())

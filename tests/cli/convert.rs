@@ -49,6 +49,15 @@ fn the_surviving_rows_of_a_ply_are_kept_and_the_source_is_replaced_only_on_reque
 }
 
 #[test]
+#[cfg(unix)]
+fn an_empty_list_may_come_through_a_pipe() {
+    let workspace = Workspace::new();
+    let mut command = workspace.command("convert scene.ply --without /dev/stdin -o same.ply");
+    assert!(command.stdin(std::process::Stdio::piped()).output().unwrap().status.success());
+    assert_eq!(fs::read(workspace.path("same.ply")).unwrap(), fs::read(workspace.path("scene.ply")).unwrap());
+}
+
+#[test]
 fn an_spz_draws_like_its_source_and_options_without_effect_are_named() {
     let workspace = Workspace::new();
     let report = workspace.json("convert scene.ply -o scene.SPZ --portable --sh-degree 0");

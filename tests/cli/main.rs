@@ -8,6 +8,7 @@ mod help;
 mod info;
 mod inspect;
 mod lenses;
+mod scenes;
 mod views;
 
 use std::fs;
@@ -97,6 +98,7 @@ fn render_blends_as_on_paper_under_each_option() {
     for (options, expected) in [
         ("--background 0,1,0", [0.5, 0.25, 0.25]),
         ("--alpha-cap 0.2 --order queue:2", [0.2, 0.0, 0.16]),
+        ("--alpha-cap 1/5 --alpha-threshold 1/255", [0.2, 0.0, 0.16]),
         ("--alpha-threshold 0.6", [0.0, 0.0, 0.0]),
         ("--near 4.5 --order exact --portable", [0.0, 0.0, 0.5]),
         // Blue's variance is (12.5·e⁻¹/5)² = 0.84585 px², so half of it is left.

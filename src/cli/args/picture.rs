@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use clap::{Arg, Args};
 use glam::DVec3;
 
-use super::values::{at_least_one, background, direction, field_of_view, numbers, one_of, range, size, switch, vector};
+use super::values::{
+    at_least_one, background, direction, field_of_view, fraction, numbers, one_of, range, size, switch, vector,
+};
 use crate::view_file::runs::Runs;
 use crate::{Camera, Footprint, Lens, Order, SortKey, View};
 
@@ -28,7 +30,7 @@ pub(in crate::cli) struct PictureArgs {
     /// The blending order: global, queue (of 16), queue:K with K from 1 to 64, or exact [default: global]
     #[arg(long)]
     pub order: Option<Order>,
-    /// What the global order sorts by [default: z under a pinhole lens, else distance]
+    /// What the global order sorts by [default: distance for glTF, fisheye and equirect, else z]
     #[arg(long, value_name = "KEY", value_parser = one_of(SortKey::ALL, SortKey::name))]
     pub sort_key: Option<SortKey>,
     /// Evaluate Gaussians on the screen, or along each pixel's ray [default: screen, if the lens is a plain pinhole]
@@ -41,15 +43,15 @@ pub(in crate::cli) struct PictureArgs {
     #[arg(long, value_name = "[MIN,]MAX", value_parser = range)]
     pub range: Option<RangeInclusive<f32>>,
     /// The least alpha that counts as a hit [default: 1/255]
-    #[arg(long, value_name = "ALPHA")]
+    #[arg(long, value_name = "ALPHA", value_parser = fraction)]
     pub alpha_threshold: Option<f32>,
     /// The greatest alpha of one hit [default: 0.99]
-    #[arg(long, value_name = "ALPHA")]
+    #[arg(long, value_name = "ALPHA", value_parser = fraction)]
     pub alpha_cap: Option<f32>,
     /// The variance added to each footprint, in px² [default: the scene's, usually 0.3]
     #[arg(long, value_name = "VARIANCE")]
     pub filter: Option<f32>,
-    /// Drop splats whose centres are nearer than this, and cut triangles off there [default: 0.01]
+    /// Drop splats whose centres are nearer than this, and cut triangles off there [default: 0.01; less in a tiny scene]
     #[arg(long, value_name = "DISTANCE")]
     pub near: Option<f32>,
     /// Whether opacity makes up for the filter [default: the scene's flag]

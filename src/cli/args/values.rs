@@ -32,6 +32,12 @@ pub(super) fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     numbers.ok_or_else(|| format!("give {N} finite numbers with commas between"))
 }
 
+pub(super) fn fraction(text: &str) -> Parsed<f32> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    let parts = above.trim().parse::<f32>().ok().zip(below.trim().parse::<f32>().ok());
+    parts.map(|(above, below)| above / below).ok_or("give a number or a fraction, such as 0.5 or 1/255")
+}
+
 pub(super) fn vector(text: &str) -> Parsed<DVec3> {
     numbers(text).map(DVec3::from_array).or(Err("give three finite numbers with commas between, such as 0,0.5,1"))
 }

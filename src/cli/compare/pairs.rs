@@ -9,8 +9,9 @@ use super::{Compared, camera_label, cells, decibels, figures, mean_psnr, pooled_
 use crate::analysis::{Photo, Score, amplified_difference};
 use crate::cli::args::Against;
 use crate::cli::job::Job;
-use crate::cli::output::{Format, Output, is_same_file};
-use crate::cli::terminal::{self, Report, decimal, joined};
+use crate::cli::output::{Format, Output};
+use crate::cli::terminal::{self, Report, joined};
+use crate::io::text::decimal;
 use crate::{Camera, GpuScene, Options, Order, Picture, Renderer, View, io};
 
 /// The difference, on the 0–1 scale, that is drawn at full brightness.
@@ -127,7 +128,7 @@ fn find_images(path: &Path, cameras: &[Camera], output: Option<&Output>) -> Resu
     ensure!(is_folder || cameras.len() == 1, "{}: with --camera all, name the folder of images", path.display());
     let find = |(index, camera)| {
         let image = if is_folder { Photo::find(path, camera)? } else { path.into() };
-        let is_kept = output.is_none_or(|output| !is_same_file(output.file(index), &image));
+        let is_kept = output.is_none_or(|output| !io::is_same_file(output.file(index), &image));
         ensure!(is_kept, "{}: the difference would overwrite this image; choose another output", image.display());
         Ok(image)
     };

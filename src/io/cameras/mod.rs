@@ -8,7 +8,6 @@ mod list;
 mod tests;
 mod transforms;
 mod up;
-mod view;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,7 +16,7 @@ use anyhow::{Context, bail, ensure};
 
 pub(super) use self::list::parse;
 pub(super) use self::up::common_up;
-use super::{Loaded, blaming, folder_of, json, printable};
+use super::{Loaded, blaming, folder_of, json, printable, text};
 use crate::{Camera, Result};
 
 /// Cameras in a scene's frame, and where they came from.
@@ -92,7 +91,7 @@ fn read_file(file: &Path, scene_homes: &[PathBuf]) -> Result<FoundCameras> {
             };
         }
         let bytes = json::read(file)?;
-        match encoding_rs::UTF_8.decode(&bytes).0.trim_start().chars().next() {
+        match text::decode(&bytes).trim_start().chars().next() {
             Some('[') => parse(&bytes),
             Some('{') => transforms::read(&bytes, file, dataparser()?, &mut warnings),
             _ => bail!(
@@ -111,8 +110,7 @@ fn each_camera<T>(entries: Vec<T>, camera: impl Fn(T) -> anyhow::Result<Camera>)
     entries.into_iter().enumerate().map(numbered).collect()
 }
 
-/// A side of an image. It comes as a float, because some exporters write 1920.0.
+/// A side of an image.
 fn pixels(side: &str, value: f64) -> anyhow::Result<u32> {
-    ensure!(f64::from(value as u32) == value, "the {side} must be a whole number of pixels, not {value:?}");
-    Ok(value as u32)
+    text::whole(value).with_context(|| format!("the {side} must be a whole number of pixels, not {value:?}"))
 }

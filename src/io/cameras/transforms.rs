@@ -1,7 +1,7 @@
 //! The `transforms.json` of nerfstudio, Instant NGP and the Blender datasets.
 
 use std::f64::consts::PI;
-use std::path::{Component, Path};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use glam::{DMat3, DVec2};
@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::dataparser::{self, Rows, Similarity};
 use super::{each_camera, pixels};
-use crate::io::{folder_of, json, printable};
+use crate::io::{folder_of, json, printable, stays_inside};
 use crate::{Camera, Distortion, Lens};
 
 #[derive(Deserialize)]
@@ -145,9 +145,7 @@ impl Frame {
 
 /// The Blender datasets leave `.png` off their paths.
 fn image_size(folder: &Path, name: &str) -> Result<(u32, u32)> {
-    let stays_inside =
-        Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-    ensure!(stays_inside, "{name:.200} is outside the file's folder");
+    ensure!(stays_inside(name.as_ref()), "{name:.200} is outside the file's folder");
     let file =
         [name.into(), format!("{name}.png")].into_iter().map(|name| folder.join(name)).find(|file| file.is_file());
     let file = file.with_context(|| format!("{name:.200} is missing"))?;

@@ -12,7 +12,7 @@ use super::header::Header;
 use super::table::{Column, Table};
 use crate::io::Request;
 use crate::io::detect::require_length;
-use crate::io::mesh::number;
+use crate::io::text::number;
 
 /// Rows pass through a buffer of about this size, which stays in the cache.
 const BLOCK_BYTES: usize = 256 << 10;

@@ -107,8 +107,9 @@ impl Names {
             }
             ["property", _, _] => (&mut self.properties, 2),
             ["property", "list", _, _, _] => (&mut self.properties, 4),
-            ["format", _, version] if version != "1.0" => bail!("only version 1.0 of PLY exists"),
-            ["ply"] | ["format", _, _] | ["end_header"] => return Ok(words.join(" ")),
+            ["format", encoding, version] if version.parse() == Ok(1.0) => return Ok(format!("format {encoding} 1.0")),
+            ["format", _, _] => bail!("only version 1.0 of PLY exists"),
+            ["ply"] | ["end_header"] => return Ok(words.join(" ")),
             ["element", ..] => bail!("an element takes a name of one word, and a count"),
             ["property", ..] => bail!("a property takes a type, and a name of one word"),
             _ => bail!("no line of a PLY header is like this"),

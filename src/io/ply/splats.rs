@@ -26,7 +26,13 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
     let mut decoded = begin(header, format, sh_degree, &["vertex"], request)?;
     decoded.facts.flat |= shape.is_some() && table.has("scale_1") && !table.has("scale_2");
     decoded.facts.unread.extend(table.unused());
-    decoded.warn_of_trailing_bytes(trailing);
+    if trailing > 0 && table.is_verbatim && trailing.is_multiple_of(table.stride as u64) {
+        let (count, more) = (table.element.count as u64, trailing / table.stride as u64);
+        decoded
+            .warn(format!("the file has {} rows, and its header counts {count}; the rest were ignored", count + more));
+    } else {
+        decoded.warn_of_trailing_bytes(trailing);
+    }
     if table.has("filter_3d") {
         decoded.warn("Mip-Splatting's filter_3D is not applied, so splats are too thin; export a fused PLY");
     }
@@ -58,14 +64,16 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
     Ok(decoded)
 }
 
-/// Real logarithms are spread widely and are mostly negative. Sizes in their place are never so, and mostly below 1.
+/// Real logarithms are spread widely and are mostly negative. Sizes in their place are mostly below 1, and
+/// not negative but for strays.
 fn scales_look_linear(Decoded { scene, facts, .. }: &Decoded) -> bool {
-    let mut smallest = scene.splats().iter().map(|splat| match facts.flat {
+    let smallest = scene.splats().iter().map(|splat| match facts.flat {
         true => splat.scale.truncate().min_element(),
         false => splat.scale.min_element(),
     });
     let below_e = smallest.clone().filter(|&size| 1.0 < size && size < std::f32::consts::E);
-    smallest.all(|size| size >= 1.0) && 2 * below_e.count() > scene.splats().len()
+    let (negative, count) = (smallest.filter(|&size| size < 1.0).count(), scene.splats().len());
+    100 * negative <= count && 2 * below_e.count() > count
 }
 
 struct Shape {

@@ -14,7 +14,8 @@ use super::meta::{Meta, Palette, Table};
 use super::source::MAX_BYTES;
 use crate::Splat;
 use crate::io::Decoded;
-use crate::io::encodings::{self, from_wxyz, sh_coefficients, smallest_three};
+use crate::io::encodings::{self, from_wxyz, smallest_three};
+use crate::scene::sh_coefficients;
 
 /// Palette entries in each row of the centroid image.
 const ENTRIES_PER_ROW: usize = 64;

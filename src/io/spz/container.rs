@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -14,7 +14,7 @@ use crate::Scene;
 use crate::io::Request;
 use crate::io::decoded::check_expansion;
 use crate::io::detect::require_length;
-use crate::io::encodings::sh_coefficients;
+use crate::scene::sh_coefficients;
 
 const HEADER_BYTES: usize = 16;
 const HEADER_BYTES_OF_VERSION_4: usize = 32;
@@ -65,11 +65,35 @@ pub(super) fn open(path: &Path, request: &Request) -> Result<(Header, Vec<u8>)> 
     (&mut source).take(HEADER_BYTES as u64).read_to_end(&mut content).ok().context(DAMAGED)?;
     let header = Header::parse(&content)?;
     check_expansion(header.count as u64, length)?;
+    if !is_plain && header.version < 4 {
+        check_ending(path, header.array_bytes() + HEADER_BYTES as u64)?;
+    }
     let limit = if is_plain { length } else { header.array_bytes() + MAX_EXTRA_BYTES };
     let share = if header.version < 4 { 0.5 } else { 0.0 };
     let report = |bytes: usize| request.report(share * (bytes as f32 / header.array_bytes().max(1) as f32).min(1.0));
     read_on(source, limit, &mut content, report)?;
     Ok((header, content))
+}
+
+/// Refuses a large gzip file at a glance if it cannot hold `needed` bytes, where unpacking it would take seconds. A
+/// whole one ends in the low 32 bits of its unpacked length, after which there may be stray bytes.
+fn check_ending(path: &Path, needed: u64) -> Result<()> {
+    const QUICKLY_UNPACKED_BYTES: u64 = 64 << 20;
+    const MAX_STRAY_BYTES: u64 = 1 << 20;
+    /// More would let any data pass for a length somewhere among the stray bytes.
+    const USUAL_EXTRA_BYTES: u64 = 64;
+    if needed < QUICKLY_UNPACKED_BYTES {
+        return Ok(());
+    }
+    let (mut file, mut ending) = (File::open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MAX_STRAY_BYTES + 4)))?;
+    file.read_to_end(&mut ending)?;
+    let mut extras = ending.windows(4).rev().map(|bytes| u64::from(word(bytes, 0).wrapping_sub(needed as u32)));
+    ensure!(
+        extras.next().is_some_and(|extra| extra <= MAX_EXTRA_BYTES) || extras.any(|extra| extra <= USUAL_EXTRA_BYTES),
+        "the file is cut short, or its count of splats is false; copy or download it again"
+    );
+    Ok(())
 }
 
 /// Reads to the end. Memory grows only as the data proves to be there.

@@ -8,10 +8,9 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::{ANTIALIASED, DC_SCALE, HAS_EXTENSIONS, LEAST_LOG_SCALE, MAGIC, frame};
-use crate::Splat;
-use crate::io::comments::USUAL_FILTER;
 use crate::io::convert::Export;
 use crate::io::encodings::dc_from_color;
+use crate::{Scene, Splat};
 
 const VERSION: u32 = 3;
 const USUAL_FRACTIONAL_BITS: i32 = 12;
@@ -56,7 +55,7 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
     out.into_inner().map_err(|error| error.into_error())?.finish()?;
 
     let lost = [
-        (scene.filter != USUAL_FILTER).then(|| format!("the filter of {} px²", scene.filter)),
+        (scene.filter != Scene::USUAL_FILTER).then(|| format!("the filter of {} px²", scene.filter)),
         facts.flat.then(|| "that the splats are 2D".into()),
         facts.background.map(|_| "the background colour".into()),
         (up.dot(export.up) < 0.99).then(|| "an up direction that is not along Y or Z".into()),

@@ -136,6 +136,18 @@ fn other_kinds_of_file_are_refused_by_name() {
 }
 
 #[test]
+fn padding_after_text_changes_nothing() {
+    let folder = Folder::new();
+    for padding in [&b"\0\0\0"[..], b"\r\n\x1a"] {
+        let mesh = open_bytes([b"OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2", padding].concat());
+        assert_eq!(mesh.unwrap().scene.triangles().len(), 1);
+        let cameras = folder.write("cameras.json", [super::demo::CAMERAS, padding].concat());
+        assert_eq!(super::read_cameras(&cameras).unwrap().len(), 6);
+        assert_eq!(super::read_indices(&folder.write("list", [b"3 1", padding].concat())).unwrap(), [1, 3]);
+    }
+}
+
+#[test]
 fn a_folder_opens_only_when_it_holds_one_scene() {
     let folder = Folder::new();
     assert_refused(open(folder.path()), "holds no");
@@ -161,6 +173,9 @@ fn a_training_run_opens_its_newest_iteration_with_its_cameras() {
         ("run, iteration 30000", 2, 6)
     );
     assert!(loaded.up.y > 0.999 && loaded.file.unwrap().ends_with("iteration_30000/point_cloud.ply"));
+
+    folder.write("run/point_cloud/ITERATION_50000/POINT_CLOUD.PLY", ply::Ply::new(0).bytes());
+    assert_eq!(open(&folder.path().join("run")).unwrap().name, "run, iteration 50000");
 }
 
 #[test]

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 
 use super::samples::{Samples, Tolerance, seeded};
 use super::{assert_refused, assert_survives_damage, assert_warned, open_bytes, replaced, sh_of};
-use crate::io::encodings::sh_coefficients;
+use crate::scene::sh_coefficients;
 
 pub(super) const ENCODINGS: [&str; 3] = ["ascii", "binary_little_endian", "binary_big_endian"];
 
@@ -245,7 +245,8 @@ fn what_will_look_wrong_gets_a_warning() {
         (Ply::new(0).with("float", "opacity_linear", 1.5).bytes(), "2 of 2 splats have an opacity above 1"),
         (Ply::new(0).after("comment background_color=1,1,0.5\n", b"").bytes(), "--background 1,1,0.5"),
         (Ply::new(0).after("comment kernel_size=-1\n", b"").bytes(), "not understood"),
-        (Ply::new(0).with_header_edit("vertex 2", "vertex 1"), "56 bytes after the end"),
+        ([Ply::new(0).bytes(), vec![7; 57]].concat(), "57 bytes after the end"),
+        (Ply::new(0).with_rows(5).with_header_edit("vertex 5", "vertex 2"), "has 5 rows, and its header counts 2"),
         (Ply::new(0).with_rows(0).bytes(), "no splats"),
     ] {
         assert_warned(&open_bytes(bytes).unwrap().warnings, warning);
@@ -286,6 +287,24 @@ fn infinite_logs_are_valid_and_nan_is_dropped_with_a_warning() {
     assert_eq!(open_with("opacity_linear", 0.25).scene.splats()[0].opacity, 0.25);
     assert_eq!(open_with("scale_1", f64::NEG_INFINITY).scene.splats()[0].scale.y, 0.0);
     assert!(open_with("z", f64::NAN).warnings[0].starts_with("2 of 2 splats were dropped"));
+}
+
+#[test]
+fn nan_and_infinity_may_be_spelled_as_on_windows() {
+    let header = Ply::new(0).with_rows(5).header().replace("binary_little_endian 1.0", "ascii 1");
+    let row = |opacity: &str| format!("0 0 0 0 0 0 {opacity} -1 -1 -1 1 0 0 0\r\n");
+    let loaded = open_bytes(header + &["-nan(ind)", "1.#INF00", "1.#QNAN", "-1.#INF", "-1.#IND"].map(row).concat());
+    let scene = loaded.unwrap().scene;
+    let kept: Vec<_> = scene.splats().iter().map(|splat| (splat.file_index(), splat.opacity)).collect();
+    assert_eq!((kept, scene.dropped()), (vec![(1, 1.0), (3, 0.0)], 3));
+}
+
+#[test]
+fn a_stray_negative_scale_does_not_hide_that_the_rest_are_linear() {
+    let mut samples = Samples::new(0, 200, 1);
+    samples.splats.iter_mut().for_each(|splat| splat.log_scale = [0.01; 3]);
+    samples.splats[7].log_scale[0] = -0.001;
+    assert_warned(&open_bytes(file(&samples, "ascii")).unwrap().warnings, "look linear");
 }
 
 #[test]

@@ -118,6 +118,20 @@ fn bytes_after_the_end_change_nothing() {
 }
 
 #[test]
+fn a_large_file_that_is_cut_off_is_known_by_its_ending() {
+    const COUNT: u32 = 750_000;
+    let header = [*b"NGSP", [3, 0, 0, 0], COUNT.to_le_bytes(), [4, 12, 0x02, 0]].concat();
+    let whole = |extra: usize| gzip(&[&header[..], &vec![128; 92 * COUNT as usize], &vec![0; extra]].concat());
+    let with_a_record = whole(8);
+    for file in [[&with_a_record[..], b"\0\0\r\n"].concat(), whole(8000)] {
+        assert_eq!(open_bytes(file).unwrap().scene.splats().len(), COUNT as usize);
+    }
+    for length in [with_a_record.len() / 2, with_a_record.len() - 4] {
+        assert_refused(open_bytes(&with_a_record[..length]), "cut short, or its count of splats is false");
+    }
+}
+
+#[test]
 fn bad_files_are_refused_with_the_cause() {
     let bad = |version, at, bytes: &[u8]| patched(content(&Samples::new(1, 5, 1), version, 0, &[]), at, bytes);
     for (file, cause) in [

@@ -86,7 +86,12 @@ fn the_sort_key_orders_but_does_not_drop() {
     // The second has the lesser z and the greater distance.
     let scene = scene(&[ball([0.0, 0.0, 4.0], 1.0), ball([2.0, 0.0, 3.9], 1.0)]);
     let last = |key, near| {
-        values(&scene, &camera(), &Options { sort_key: Some(key), near, ..Options::default() }, View::LastSplat)[CENTER]
+        values(
+            &scene,
+            &camera(),
+            &Options { sort_key: Some(key), near: Some(near), ..Options::default() },
+            View::LastSplat,
+        )[CENTER]
     };
     assert_eq!([last(SortKey::Z, 1.0), last(SortKey::Distance, 1.0), last(SortKey::Distance, 3.95)], [0.0, 1.0, 0.0]);
 }

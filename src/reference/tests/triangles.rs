@@ -49,7 +49,7 @@ fn every_view_of_two_walls() {
         (View::LastSplat, &[16_777_217.0], -1.0),
     ] {
         assert_near(&values(&scene, &camera(), &Options::default(), view), &expected.repeat(81));
-        let nothing = values(&scene, &camera(), &Options { near: 6.0, ..Options::default() }, view);
+        let nothing = values(&scene, &camera(), &Options { near: Some(6.0), ..Options::default() }, view);
         assert_eq!(nothing, vec![empty; 81 * view.channels()]);
     }
 }
@@ -68,7 +68,7 @@ fn crossing_walls_swap_in_exact_order_only() {
 fn a_floor_that_passes_under_the_camera_is_drawn_from_the_near_distance() {
     // Its centroid is behind the camera. The ray of row 4 + n meets it at z = 4.5/n.
     let scene = Scene::mesh([plain([[-50.0, 1.0, -40.0], [50.0, 1.0, -40.0], [0.0, 1.0, 20.0]], RED, 0)]);
-    let depths = values(&scene, &camera(), &Options { near: 1.2, ..Options::default() }, View::Depth);
+    let depths = values(&scene, &camera(), &Options { near: Some(1.2), ..Options::default() }, View::Depth);
     assert_near(&[3, 4, 5, 6, 7, 8].map(|row| depths[9 * row + 4]), &[0.0, 0.0, 4.5, 2.25, 1.5, 0.0]);
     assert_near(&surface_point(&scene, &camera(), &Options::default(), [5, 6]).unwrap().to_array(), &[0.5, 1.0, 2.25]);
 }

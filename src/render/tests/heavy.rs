@@ -34,7 +34,7 @@ fn a_heavy_frame_is_submitted_a_band_at_a_time_and_gives_way_to_the_next() {
     assert_eq!(renderer.poll(&mut frame).unwrap(), None);
     assert!(frame.progress().is_some_and(|share| share > 0.0 && share < 0.5));
 
-    let light = Options { near: 4.95, ..Options::default() };
+    let light = Options { near: Some(4.95), ..Options::default() };
     renderer.draw(&mut frame, &scene, &camera, &light).unwrap();
     assert_eq!(renderer.wait(&mut frame).unwrap(), Some(Outcome::Superseded));
     assert!(matches!(renderer.wait(&mut frame).unwrap(), Some(Outcome::Complete(_))));

@@ -55,7 +55,7 @@ fn ray_options_match_and_change_the_picture() {
             Options { sort_key: Some(other_key), ..plain() },
             Options { antialiased: Some(true), ..plain() },
             Options { filter: Some(0.0), ..plain() },
-            Options { near: 2.0, ..plain() },
+            Options { near: Some(2.0), ..plain() },
         ] {
             assert!(psnr(&assert_matches_cpu(&scene, camera, &options), &plain_picture) < LEAST_PSNR, "{options:?}");
         }
@@ -100,7 +100,7 @@ fn turning_the_camera_leaves_a_rays_colour_alone_in_exact_order_but_not_in_globa
         let [left, right] = [-0.4, 0.4].map(|turn| {
             let mut camera =
                 Camera::look_at(DVec3::ZERO, DVec3::new(turn, 0.0, 1.0), DVec3::NEG_Y, 1.0, [1, 1]).unwrap();
-            assert!(scene.splats().iter().all(|splat| splat.position.dot(camera.forward()) > options.near.into()));
+            assert!(scene.splats().iter().all(|splat| splat.position.dot(camera.forward()) > 0.01));
             // Slide the image until its one pixel looks along the ray.
             let pixel = camera.project(camera.world_from_camera.transpose() * ray).unwrap();
             camera.principal_point += DVec2::splat(0.5) - pixel;

@@ -44,7 +44,7 @@ fn every_option_matches_and_changes_the_picture() {
             Options { alpha_cap: 0.5, ..plain() },
             Options { alpha_cap: 0.01, alpha_threshold: 0.02, ..plain() },
             Options { filter: Some(2.0), ..plain() },
-            Options { near: 3.0, ..plain() },
+            Options { near: Some(3.0), ..plain() },
             Options { antialiased: Some(true), ..plain() },
             Options { background: [1.0, 0.5, 0.25], ..plain() },
         ];
@@ -181,7 +181,7 @@ fn extreme_splats_and_options_give_finite_pictures() {
         scene_of(shapes.flat_map(|scale| places.map(|at| Splat::new(at, scale, rotation, 0.05, Vec3::splat(1e30)))));
     for (device, order) in DEVICES.iter().flat_map(|device| ORDERS.map(|order| (device, order))) {
         for (filter, near) in [(0.3, 0.01), (0.0, 1e-30), (1e6, 0.01)] {
-            let options = Options { filter: Some(filter), near, alpha_cap: 1.0, ..in_order(order) };
+            let options = Options { filter: Some(filter), near: Some(near), alpha_cap: 1.0, ..in_order(order) };
             for lens in [Lens::Pinhole, Lens::Fisheye] {
                 let picture = device.render(&scene, &camera([20, 20]).with_lens(lens), &options);
                 assert!(picture.color.as_flattened().iter().all(|channel| channel.is_finite()), "{lens}, {options:?}");

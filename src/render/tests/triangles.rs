@@ -59,8 +59,8 @@ fn a_floor_that_runs_behind_the_camera_is_cut_at_the_near_distance() {
     for order in ORDERS {
         assert_color(&scene, &in_order(order), [4, 7], [0.4; 3]);
         assert_color(&scene, &in_order(order), [4, 2], [0.0; 3]);
-        assert_color(&scene, &Options { near: 2.0, ..in_order(order) }, [4, 6], [0.4; 3]);
-        assert_color(&scene, &Options { near: 2.0, ..in_order(order) }, [4, 7], [0.0; 3]);
+        assert_color(&scene, &Options { near: Some(2.0), ..in_order(order) }, [4, 6], [0.4; 3]);
+        assert_color(&scene, &Options { near: Some(2.0), ..in_order(order) }, [4, 7], [0.0; 3]);
     }
 }
 

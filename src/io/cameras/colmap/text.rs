@@ -10,6 +10,7 @@ use glam::DVec2;
 use super::Image;
 use super::lenses::{Intrinsics, MODELS};
 use crate::io::json::read_up_to;
+use crate::io::text;
 
 /// Nearly all of `images.txt` is points: about half a MiB an image.
 const MAX_BYTES: u64 = 4 << 30;
@@ -47,12 +48,10 @@ pub(super) fn images(path: &Path) -> Result<Vec<Image>> {
 fn rows<T>(path: &Path, row: impl Fn(Line) -> Result<Option<T>>) -> Result<Vec<T>> {
     let bytes = read_up_to(File::open(path)?, MAX_BYTES)?;
     let mut rows = Vec::new();
-    for (line, number) in encoding_rs::UTF_8.decode(&bytes).0.lines().map(str::trim).zip(1u64..) {
-        // A lone CR would let a comment swallow the rest of the file.
-        for line in line.split('\r').map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
-            rows.extend(row(Line(line)).with_context(|| format!("line {number}"))?);
-            ensure!(rows.len() <= super::MAX_ROWS, "there are more entries than the limit of {}", super::MAX_ROWS);
-        }
+    // An image's name may hold a #.
+    for (number, line) in text::lines(&text::decode(&bytes)).filter(|(_, line)| !line.starts_with('#')) {
+        rows.extend(row(Line(line)).with_context(|| format!("line {number}"))?);
+        ensure!(rows.len() <= super::MAX_ROWS, "there are more entries than the limit of {}", super::MAX_ROWS);
     }
     Ok(rows)
 }
