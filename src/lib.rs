@@ -17,13 +17,16 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | read or convert a scene | [`io`] |
+//! | read a scene, or cameras | [`io`] |
 //! | build one | [`Scene`], [`Splat`], [`Triangle`] |
 //! | draw it, once or from many cameras | [`Renderer::render`], [`Renderer::render_all`] |
-//! | draw into textures without waiting | [`Renderer::draw`], [`Frame`] |
+//! | draw without waiting | [`Renderer::draw`], [`Frame`] |
 //! | find the splats behind a pixel or a region | [`Renderer::inspect_pixel`], [`Renderer::rank_region`] |
 //! | draw the same picture on the CPU | [`reference`](mod@reference) |
 //! | scan, compact or sort on the GPU | [`parallel`] |
+//!
+//! Vectors are those of [`glam`], and buffers and textures those of [`wgpu`]. Take both from this crate, so that the
+//! versions match.
 
 mod analysis;
 mod camera;

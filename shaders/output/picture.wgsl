@@ -63,7 +63,10 @@ fn view_value(p: u32, listed: u32) -> vec3f {
         }
         case LAST_SPLAT: {
             // One more than the index, in two halves that floats hold exactly.
-            let number = select(0u, file_index_at(visible[m.last_id]) + 1u, m.blended > 0u);
+            var number = 0u;
+            if m.blended > 0u {
+                number = file_index_at(visible[m.last_id]) + 1u;
+            }
             return vec3f(f32(number & 0xffffu), f32(number >> 16u), 0.0);
         }
         default: {

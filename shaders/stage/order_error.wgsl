@@ -13,7 +13,9 @@ const CLOSE_ENOUGH = 1.0 / 255.0;
 @compute @workgroup_size(TILE, TILE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let position = frame.band_origin * TILE + id.xy;
-    if any(id.xy >= frame.band_size * TILE) || any(position >= frame.image_size) || !everything_fits() {
+    // A rasterizer that ran out of time has left some pixels as they were.
+    let is_drawn = everything_fits() && atomicLoad(&counters.extra) <= frame.most_extra;
+    if any(id.xy >= frame.band_size * TILE) || any(position >= frame.image_size) || !is_drawn {
         return;
     }
     let errors = abs(textureLoad(color, position, 0) - textureLoad(exact, position, 0));

@@ -2,8 +2,8 @@
 
 use crate::Gpu;
 use crate::gpu::{Job, Kernel, Shader};
+use crate::parallel::WORKGROUP;
 
-const WORKGROUP: u32 = 256;
 /// A large buffer needs more workgroups than one dimension of a dispatch may have.
 const ROW_THREADS: u32 = 1024 * WORKGROUP;
 

@@ -126,13 +126,13 @@ impl<T> Samples<T> {
 }
 
 impl Samples<FrameStats> {
-    /// Each stage's time, in the order of the frame. A stage that ran several times is summed.
+    /// Each stage's time, in the order of the frame. Not every lens has every stage.
     fn stages(&self) -> Vec<(&'static str, f64)> {
         let mut stages: Vec<(&'static str, f64)> = Vec::new();
         for &(name, _) in self.0.iter().flatten().flat_map(|sample| &sample.stats.stages) {
             if stages.iter().all(|stage| stage.0 != name) {
                 let time = |sample: &Sample<FrameStats>| {
-                    sample.stats.stages.iter().filter(|stage| stage.0 == name).map(|stage| stage.1).sum()
+                    sample.stats.stages.iter().find(|stage| stage.0 == name).map_or(0.0, |stage| stage.1)
                 };
                 stages.push((name, self.average(time)));
             }
@@ -146,7 +146,7 @@ mod tests {
     use super::*;
 
     fn sample(wall_ms: f64) -> Sample<FrameStats> {
-        let stages = vec![("sort", wall_ms), ("blend", 1.0), ("blend", 2.0)];
+        let stages = vec![("sort", wall_ms), ("blend", 3.0)];
         Sample { wall_ms, stats: FrameStats { visible_splats: 0, tile_entries: 0, bands: 2, stages } }
     }
 

@@ -8,8 +8,6 @@ use image::{ImageReader, Rgb, RgbImage, RgbaImage};
 
 use crate::{Camera, Error, Options, Picture, Result, io};
 
-const EXTENSIONS: [&str; 4] = ["png", "jpg", "jpeg", "webp"];
-
 /// Pixels are taken as stored, as COLMAP and the trainers take them: with no colour profile and no EXIF turn.
 #[derive(Clone, Debug)]
 pub(crate) struct Photo {
@@ -18,6 +16,8 @@ pub(crate) struct Photo {
 }
 
 impl Photo {
+    pub(crate) const EXTENSIONS: [&str; 4] = ["png", "jpg", "jpeg", "webp"];
+
     /// Reads a PNG, a JPEG or a WebP, whatever its name.
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
@@ -30,7 +30,8 @@ impl Photo {
     /// The file in a folder that is named after a dataset camera, with that camera's extension or another.
     pub(crate) fn find(folder: &Path, camera: &Camera) -> Result<PathBuf> {
         let name = Path::new(&camera.name);
-        let extensions = EXTENSIONS.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]);
+        let extensions =
+            Self::EXTENSIONS.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]);
         let others =
             extensions.flat_map(|extension| [name.with_added_extension(&extension), name.with_extension(extension)]);
         let mut files = [name.into()].into_iter().chain(others).map(|name| folder.join(name));

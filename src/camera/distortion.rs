@@ -2,7 +2,8 @@
 
 use glam::{DMat2, DVec2};
 
-/// A lens's coefficients, as OpenCV names them. All are zero by default.
+/// A lens's coefficients, as in COLMAP's `THIN_PRISM_FISHEYE`. All are zero by default. OpenCV's pinhole shares k1
+/// to k3, p1, p2 and s1; its k4 and s2 are other terms, and s2 here is its s3.
 ///
 /// With r² = u² + v² and G = 1 + k1·r² + k2·r⁴ + k3·r⁶ + k4·r⁸, the point (u, v) moves to
 /// (u·G + 2·p1·u·v + p2·(r² + 2u²) + s1·r², v·G + 2·p2·u·v + p1·(r² + 2v²) + s2·r²).

@@ -16,7 +16,7 @@ pub(super) fn run(job: &Job, target: &Path, overwrite: bool) -> Result<Report> {
         overwrite || !io::is_same_file(&job.scene, target),
         "{shown}: this is the scene that is being read; choose another name, or add --overwrite"
     );
-    let without: Vec<u32> = job.options.hidden.iter().flat_map(|hidden| hidden.iter()).collect();
+    let without = job.options.hidden.clone().unwrap_or_default();
     let convert = if overwrite { io::convert_overwriting } else { io::convert };
     let Converted { splats, mut warnings } =
         terminal::watch("Converting", |progress| convert(&job.scene, target, &job.loading, &without, progress))?;

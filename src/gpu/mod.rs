@@ -50,6 +50,9 @@ pub struct Gpu {
 }
 
 impl Gpu {
+    /// Shaders address bytes with 32 bits, and some drivers take them as signed.
+    pub(crate) const MOST_ADDRESSED: u64 = 1 << 31;
+
     /// Opens a GPU for work without a window.
     pub fn new(options: &GpuOptions) -> Result<Self> {
         Self::for_surface(&Self::instance(), None, options)
@@ -99,8 +102,8 @@ impl Gpu {
     fn open(adapter: wgpu::Adapter, limits: wgpu::Limits, options: &GpuOptions) -> Result<Self> {
         let mut wanted = wgpu::Features::TIMESTAMP_QUERY;
         wanted.set(wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES, !options.portable);
-        // Shaders address bytes with 32 bits, and some drivers take them as signed.
-        let max_binding = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) & !15;
+        let max_binding =
+            limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(Self::MOST_ADDRESSED) & !15;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted,
             required_limits: limits,
@@ -122,8 +125,12 @@ impl Gpu {
         })
     }
 
-    /// The adapter that the device was opened on.
-    pub fn adapter(&self) -> &wgpu::Adapter {
+    /// Whether the two share a device. wgpu's own comparison takes the devices of two instances for one.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.faults, &other.faults)
+    }
+
+    pub(crate) fn adapter(&self) -> &wgpu::Adapter {
         &self.adapter
     }
 

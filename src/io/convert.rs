@@ -9,7 +9,7 @@ use super::detect::{self, Format};
 use super::save::{is_same_file, save};
 use super::{DEMO, Decoded, LoadOptions, Progress, Request, blaming, cameras, check_writable, ply, printable, spz};
 use crate::error::require;
-use crate::{Result, Splat};
+use crate::{IndexSet, Result, Splat};
 
 /// What [`convert`] wrote.
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ pub(crate) fn convert(
     source: &Path,
     target: &Path,
     options: &LoadOptions,
-    without: &[u32],
+    without: &IndexSet,
     progress: &Progress,
 ) -> Result<Converted> {
     if super::scene_file(source)?.is_some_and(|file| is_same_file(&file, target)) {
@@ -43,7 +43,7 @@ pub(crate) fn convert_overwriting(
     source: &Path,
     target: &Path,
     options: &LoadOptions,
-    without: &[u32],
+    without: &IndexSet,
     progress: &Progress,
 ) -> Result<Converted> {
     progress.advance(0.0)?;
@@ -84,10 +84,10 @@ pub(crate) fn convert_overwriting(
 }
 
 /// For each file index, whether it is in `without`.
-fn left_out(Decoded { scene, .. }: &Decoded, without: &[u32], source: &Path) -> Result<Vec<bool>> {
+fn left_out(Decoded { scene, .. }: &Decoded, without: &IndexSet, source: &Path) -> Result<Vec<bool>> {
     require!(!scene.is_mesh(), "{} is a mesh, and only splats can be converted", source.display());
     let mut left_out = vec![false; scene.offered()];
-    for &index in without {
+    for index in without.iter() {
         require!(
             (index as usize) < left_out.len(),
             "there is no splat {index} to leave out: {} has {}, counted from 0",
@@ -96,6 +96,7 @@ fn left_out(Decoded { scene, .. }: &Decoded, without: &[u32], source: &Path) -> 
         );
         left_out[index as usize] = true;
     }
+    without.check(scene.file_rows())?;
     Ok(left_out)
 }
 

@@ -82,7 +82,7 @@ pub fn load_with(path: &Path, options: &LoadOptions, progress: &Progress) -> Res
 }
 
 /// The file that `path` stands for. The demo has none.
-fn scene_file(path: &Path) -> Result<Option<PathBuf>> {
+pub(crate) fn scene_file(path: &Path) -> Result<Option<PathBuf>> {
     (path.as_os_str() != DEMO).then(|| blaming(path, || folder::scene_file(path))).transpose()
 }
 

@@ -1,11 +1,11 @@
-//! How far a load or a conversion has come, and the way to stop it.
+//! How far long work has come, and the way to stop it.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use crate::{Error, Result};
 
-/// Shared between a load or a conversion and the thread that watches it.
+/// Shared between a load and the thread that watches it.
 #[derive(Debug, Default)]
 pub struct Progress {
     fraction_bits: AtomicU32,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 /// The text of a file in UTF-8, or in the encoding of its byte-order mark, without the zeros or DOS's Ctrl+Z that
 /// some programs pad it with.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     const PADDING: [char; 2] = ['\0', '\x1a'];
     match encoding_rs::UTF_8.decode(bytes).0 {
         Cow::Borrowed(text) => text.trim_end_matches(PADDING).into(),

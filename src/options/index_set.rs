@@ -4,10 +4,18 @@ use crate::Result;
 use crate::error::require;
 
 /// A set of file indices. Collect one from an iterator.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, Eq)]
 pub struct IndexSet {
     /// Ascending, without repeats.
     indices: Vec<u32>,
+    /// The number of rows of the file that they were chosen in, if that is known.
+    rows: Option<u32>,
+}
+
+impl PartialEq for IndexSet {
+    fn eq(&self, other: &Self) -> bool {
+        self.indices == other.indices
+    }
 }
 
 impl IndexSet {
@@ -36,8 +44,23 @@ impl IndexSet {
         self.indices.last().map_or(0, |&last| u64::from(last) + 1)
     }
 
+    /// Makes the set unfit for a file of another length, in which its indices would name other splats.
+    pub(crate) fn tie_to(&mut self, rows: u32) {
+        self.rows = Some(rows);
+    }
+
+    pub(crate) fn tied_to(&self) -> Option<u32> {
+        self.rows
+    }
+
     /// Checks that every index names a row of a file that has `rows`.
     pub(crate) fn check(&self, rows: u32) -> Result<()> {
+        let own = self.rows.unwrap_or(rows);
+        require!(
+            own == rows,
+            "the view hides splats of a scene that has {own}, and this one has {rows}; open that scene, at that level \
+             of detail"
+        );
         require!(
             self.end() <= rows.into(),
             "index {} is beyond the scene, which has {rows} splats or faces, counted from 0",
@@ -52,6 +75,6 @@ impl FromIterator<u32> for IndexSet {
         let mut indices: Vec<u32> = indices.into_iter().collect();
         indices.sort_unstable();
         indices.dedup();
-        Self { indices }
+        Self { indices, rows: None }
     }
 }

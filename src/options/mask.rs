@@ -32,13 +32,22 @@ impl TileMask {
         Ok(Self { size, tiles })
     }
 
+    /// The mask that draws the tiles for whose column and row `draws` holds.
+    pub(crate) fn from_tiles(size: [u32; 2], draws: impl Fn([u32; 2]) -> bool) -> Self {
+        let [columns, rows] = size.map(|side| side.div_ceil(Self::TILE));
+        Self {
+            size,
+            tiles: (0..rows).flat_map(|row| (0..columns).map(move |column| [column, row])).map(draws).collect(),
+        }
+    }
+
     /// The width and height of the pictures that the mask fits, in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
 
     /// Whether each tile is drawn, in rows from the top left.
-    pub fn tiles(&self) -> &[bool] {
+    pub(crate) fn tiles(&self) -> &[bool] {
         &self.tiles
     }
 

@@ -55,6 +55,8 @@ impl Options {
                 camera.height
             );
         }
+        let filter = self.filter.unwrap_or(scene.filter);
+        Self { filter: Some(filter), ..Self::default() }.validate()?;
         Ok(Resolved {
             primitive: match self.footprint_for(camera) {
                 _ if scene.is_mesh => Primitive::Triangle,
@@ -66,7 +68,7 @@ impl Options {
             view: self.view,
             alpha_threshold: self.alpha_threshold,
             alpha_cap: self.alpha_cap,
-            filter: self.filter.unwrap_or(scene.filter),
+            filter,
             near: self.near.unwrap_or(scene.near),
             antialiased: self.antialiased.unwrap_or(scene.antialiased),
             sh_degree: self.sh_degree.unwrap_or(u32::MAX).min(scene.sh_degree),
@@ -122,6 +124,8 @@ mod tests {
         assert!(
             refusal(&screen, distorted).contains("is distorted") && refusal(&screen, fisheye).contains("is fisheye")
         );
+        let blurred = SceneTraits { filter: f32::NAN, ..Scene::new(0).unwrap().traits() };
+        assert!(Options::default().resolve(plain, blurred).unwrap_err().to_string().contains("filter"));
         let mask = Some(Arc::new(TileMask::from_pixels([1, 2], &[true; 2]).unwrap()));
         assert!(refusal(&Options { mask, ..screen }, plain).contains("1x2 and the picture is 2x1"));
     }

@@ -52,6 +52,8 @@ impl Picture {
     fn require_size_of(&self, other: &Self) -> Result<()> {
         let [own, others] = [self, other].map(|picture| format!("{}x{}", picture.width, picture.height));
         require!(own == others, "a picture of {own} cannot be compared with one of {others}");
+        let is_whole = |it: &Self| it.color.len() as u64 == u64::from(it.width) * u64::from(it.height);
+        require!(is_whole(self) && is_whole(other), "a picture of {own} must have a colour for each pixel");
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use glam::UVec2;
 use crate::parallel::WORKGROUP;
 
 /// The side of a tile, in pixels.
-pub(super) const TILE: u32 = 16;
+pub(super) const TILE: u32 = crate::TileMask::TILE;
 /// Binning gives each thread of a workgroup one row or column.
 pub(super) const MAX_BAND_SIDE: u32 = WORKGROUP;
 

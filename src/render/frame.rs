@@ -14,12 +14,13 @@ use crate::{Error, Gpu, IndexSet, Picture, Result, TileMask, View};
 
 /// The most that is copied to the host at a time, which keeps a large picture within the limit on buffers.
 const STRIP_BYTES: u32 = 64 << 20;
-const TEXEL_BYTES: u32 = 16;
+pub(super) const TEXEL_BYTES: u32 = 16;
 
 /// The textures that [`Renderer::draw`](super::Renderer::draw) draws into. They take the size of each camera.
 #[derive(Debug)]
 pub struct Frame {
-    gpu: Gpu,
+    pub(super) gpu: Gpu,
+    view: View,
     pub(super) target: Target,
     pub(super) bands: Bands,
     /// What the target's bits of hidden splats were last made from.
@@ -32,7 +33,14 @@ impl Frame {
     /// A frame of one black pixel.
     pub fn new(gpu: &Gpu) -> Self {
         let target = new_target(gpu, [1, 1], new_texture(gpu, [1, 1]), gpu.storage("hidden", 0));
-        Self { gpu: gpu.clone(), target, bands: Bands::fewest([1, 1]), hidden: None, draws: VecDeque::new() }
+        Self {
+            gpu: gpu.clone(),
+            view: View::Color,
+            target,
+            bands: Bands::fewest([1, 1]),
+            hidden: None,
+            draws: VecDeque::new(),
+        }
     }
 
     /// The colour over the background, and alpha, as `Rgba32Float`.
@@ -42,7 +50,7 @@ impl Frame {
 
     /// The values of the view that was drawn, as `Rgba32Float`: in red, or in red, green and blue.
     /// [`View::LastSplat`] is red + 65536 × green − 1. After [`View::Color`] neither they nor their size mean anything.
-    pub fn values(&self) -> &wgpu::TextureView {
+    pub(crate) fn values(&self) -> &wgpu::TextureView {
         &self.target.values
     }
 
@@ -100,7 +108,7 @@ impl Frame {
         if size != self.size() {
             self.bands = Bands::fewest(size);
         }
-        self.target = target;
+        (self.target, self.view) = (target, view);
         Ok(())
     }
 
@@ -134,30 +142,38 @@ impl Frame {
         self.gpu.queue().write_buffer(&self.target.mask, 0, bytemuck::cast_slice(&words));
     }
 
-    /// Copies the picture to the host, and waits for it.
-    pub(super) fn read(&self, view: View) -> Result<Picture> {
-        let [width, height] = self.size();
+    /// Copies the picture to the host, and waits for it. It is whole if the last outcome was
+    /// [`Complete`](super::Outcome::Complete) and no draw is in flight.
+    pub fn read(&self) -> Result<Picture> {
+        let (size @ [width, height], view) = (self.size(), self.view);
         let mut picture = Picture { width, height, color: Vec::new(), alpha: Vec::new(), view, values: Vec::new() };
-        self.read_texels(self.color(), |[red, green, blue, alpha]| {
+        self.read_texels(self.color(), [0, 0], size, |[red, green, blue, alpha]| {
             picture.color.push([red, green, blue]);
             picture.alpha.push(alpha);
         })?;
         if view != View::Color {
-            self.read_texels(self.values(), |texel| picture.values.extend(&decode(view, texel)[..view.channels()]))?;
+            let take = |texel| picture.values.extend(&decode(view, texel)[..view.channels()]);
+            self.read_texels(self.values(), [0, 0], size, take)?;
         }
         Ok(picture)
     }
 
-    fn read_texels(&self, view: &wgpu::TextureView, mut take: impl FnMut([f32; 4])) -> Result<()> {
-        let ([width, height], texture) = (self.size(), view.texture());
+    pub(super) fn read_texels(
+        &self,
+        view: &wgpu::TextureView,
+        [x, top]: [u32; 2],
+        [width, height]: [u32; 2],
+        mut take: impl FnMut([f32; 4]),
+    ) -> Result<()> {
+        let texture = view.texture();
         let row_bytes = (width * TEXEL_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let strip_rows = STRIP_BYTES / row_bytes;
-        for y in (0..height).step_by(strip_rows as usize) {
-            let rows = strip_rows.min(height - y);
+        for y in (top..top + height).step_by(strip_rows as usize) {
+            let rows = strip_rows.min(top + height - y);
             let strip: Vec<[f32; 4]> = Readback::fetch(&self.gpu, (rows * row_bytes).into(), |encoder, buffer| {
                 let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
                 encoder.copy_texture_to_buffer(
-                    wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y, z: 0 }, ..texture.as_image_copy() },
+                    wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() },
                     wgpu::TexelCopyBufferInfo { buffer, layout },
                     wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 },
                 );

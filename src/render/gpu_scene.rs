@@ -3,7 +3,7 @@
 use super::packing::{Chunk, Packing};
 use crate::options::Resolved;
 use crate::scene::SceneTraits;
-use crate::{Camera, Error, Extent, Gpu, Options, Result, Scene, Splat};
+use crate::{Camera, Error, Extent, Gpu, Options, Result, Scene};
 
 /// The memory that must be left for frames beside a scene, in bytes. It lists about a quarter of the splats at once.
 const SPARED_PER_SPLAT: u64 = 32;
@@ -11,6 +11,7 @@ const SPARED_PER_SPLAT: u64 = 32;
 /// A scene in GPU memory: 40 bytes a splat, and 96 more at SH degree 3; or 64 bytes a triangle.
 #[derive(Debug)]
 pub struct GpuScene {
+    pub(super) gpu: Gpu,
     /// Never empty.
     pub(super) chunks: Vec<Chunk>,
     /// Positions are stored relative to its centre, so that f32 serves a scene far from its file's origin.
@@ -37,10 +38,8 @@ impl GpuScene {
         let (extent, (chunks, packing)) = (scene.extent(), allocate(gpu, scene)?);
         chunks.iter().try_for_each(|chunk| packing.fill(gpu, chunk, scene, extent.center))?;
 
-        let of_triangles = scene.triangles().iter().map(|triangle| triangle.file_index);
-        let indices = scene.splats().iter().map(Splat::file_index).chain(of_triangles);
-        let has_file_indices = !indices.clone().eq(0..len as u32);
-        let indices: Vec<u32> = if has_file_indices { indices.collect() } else { Vec::new() };
+        let has_file_indices = !scene.file_indices().eq(0..len as u32);
+        let indices: Vec<u32> = if has_file_indices { scene.file_indices().collect() } else { Vec::new() };
         let file_indices = gpu.allocate("the scene", || gpu.storage("file indices", 4 * indices.len() as u64))?;
         gpu.queue().write_buffer(&file_indices, 0, bytemuck::cast_slice(&indices));
         gpu.queue().submit([]);
@@ -54,7 +53,8 @@ impl GpuScene {
                  {kept} ({used})"
             )
         });
-        Ok(Self { chunks, extent, file_indices, has_file_indices, file_rows: scene.file_rows(), traits, warning })
+        let gpu = gpu.clone();
+        Ok(Self { gpu, chunks, extent, file_indices, has_file_indices, file_rows: scene.file_rows(), traits, warning })
     }
 
     /// What was left out to make the scene fit, for the user.

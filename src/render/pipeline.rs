@@ -1,5 +1,5 @@
-//! The stages of a frame, in order, bound to their buffers. Each has the shader of its name in `shaders/stage/`,
-//! or is one of the parallel primitives.
+//! The stages of a frame, in order, bound to their buffers. Each has a shader in `shaders/stage/`, or is one of
+//! the parallel primitives.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -44,7 +44,7 @@ pub(super) struct Target {
 pub(super) struct Pipeline {
     scene: wgpu::Buffer,
     pub(super) variant: Variant,
-    target: Target,
+    pub(super) target: Target,
     stages: Vec<Stage>,
     pub(super) buffers: Arc<Buffers>,
     pub(super) schedule: wgpu::Buffer,

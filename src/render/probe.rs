@@ -27,6 +27,7 @@ impl Renderer {
         measuring: Measuring,
         region: [u32; 4],
     ) -> Result<Vec<Record>> {
+        self.check_owner("scene", &scene.gpu)?;
         let corners @ [left, top, right, bottom] = corners_within(camera, region)?;
         let variant = Variant::new(camera, options).probing(measuring);
         let target = Frame::blind_target(&self.gpu, [camera.width, camera.height], options)?;

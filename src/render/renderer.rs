@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::buffers::{Buffers, Counts, VISIBLE};
 use super::draw::{Draw, Piece};
+use super::frame::check_size;
 use super::kernels::KernelCache;
 use super::layers::layers;
 use super::pipeline::{Pipeline, Target};
@@ -13,6 +14,7 @@ use super::timer::Timer;
 use super::uniforms::FrameUniforms;
 use super::variant::Variant;
 use super::{Frame, FrameStats, GpuScene, Outcome};
+use crate::error::require;
 use crate::gpu::Readback;
 use crate::parallel::Tier;
 use crate::scene::SceneTraits;
@@ -23,7 +25,7 @@ const KEPT_PIPELINES: usize = 4;
 
 /// Draws scenes. It keeps its shaders and buffers from frame to frame, so keep one for as long as the [`Gpu`].
 ///
-/// Scenes and frames must belong to the same GPU as the renderer.
+/// It refuses scenes and frames that were made with another.
 #[derive(Debug)]
 pub struct Renderer {
     pub(super) gpu: Gpu,
@@ -57,7 +59,7 @@ impl Renderer {
     pub fn render(&mut self, scene: &GpuScene, camera: &Camera, options: &Options) -> Result<Picture> {
         let mut frame = self.own_frame.take().unwrap_or_else(|| Frame::new(&self.gpu));
         self.draw_complete(&mut frame, scene, camera, options)?;
-        self.own_frame.insert(frame).read(options.view)
+        self.own_frame.insert(frame).read()
     }
 
     /// Draws into a frame with no draws in flight, as often as it takes to complete the picture.
@@ -81,9 +83,16 @@ impl Renderer {
     ///
     /// A picture too heavy for one submission is drawn in bands, and those two calls submit each in its turn.
     pub fn draw(&mut self, frame: &mut Frame, scene: &GpuScene, camera: &Camera, options: &Options) -> Result<()> {
-        let options = &scene.resolve(camera, options)?;
+        let (options, size) = (&scene.resolve(camera, options)?, [camera.width, camera.height]);
+        self.check_owner("frame", &frame.gpu)?;
+        self.check_owner("scene", &scene.gpu)?;
+        check_size(&self.gpu, size)?;
         frame.draws.iter_mut().for_each(Draw::give_way);
-        frame.prepare([camera.width, camera.height], options)?;
+        if size != frame.size() {
+            // They would keep the old textures in memory.
+            self.pipelines.retain(|pipeline| pipeline.target.mask != frame.target.mask);
+        }
+        frame.prepare(size, options)?;
         self.grow_buffers(scene)?;
 
         let (layers, mut pieces) = (layers(options), VecDeque::new());
@@ -112,12 +121,18 @@ impl Renderer {
     }
 
     fn outcome(&mut self, frame: &mut Frame, may_block: bool) -> Result<Option<Outcome>> {
+        self.check_owner("frame", &frame.gpu)?;
         let Some(mut draw) = frame.draws.pop_front() else { return Ok(None) };
         let outcome = self.advance(&mut draw, &mut frame.bands, may_block)?;
         if outcome.is_none() {
             frame.draws.push_front(draw);
         }
         Ok(outcome)
+    }
+
+    pub(super) fn check_owner(&self, thing: &str, owner: &Gpu) -> Result<()> {
+        require!(self.gpu.is(owner), "the {thing} was made with another Gpu than the renderer; make it again");
+        Ok(())
     }
 
     /// Whether the shaders for such a picture are compiled, so that [`draw`](Self::draw) will not block.
@@ -143,6 +158,7 @@ impl Renderer {
     /// once other scenes have taken their place.
     pub fn release_scenes(&mut self) {
         self.pipelines.clear();
+        self.own_frame = None;
         self.buffers = Buffers::new(&self.gpu, 0, Counts::default()).into();
         self.room = Room::new(&self.gpu);
     }
@@ -164,7 +180,7 @@ impl Renderer {
             let new_buffers = || Buffers::new(&self.gpu, scene_capacity, self.room.wanted);
             match self.gpu.allocate("a frame's lists of splats", new_buffers) {
                 Err(Error::OutOfMemory(_)) if self.room.cut_down() => {}
-                buffers => self.buffers = buffers?.into(),
+                buffers => self.buffers = buffers.inspect_err(|_| self.room.forget_shortage())?.into(),
             }
         }
         Ok(())

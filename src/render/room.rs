@@ -30,6 +30,8 @@ pub(super) struct Room {
     pub(super) wanted: Counts,
     /// The most that a binding, or the GPU's memory, can hold.
     ceiling: Counts,
+    /// The same while memory is not short.
+    binding_limit: Counts,
     /// The work of one submission, in tile entries of the global order.
     budget: u64,
     most_budget: u64,
@@ -63,7 +65,14 @@ impl Room {
         };
         // The same frame must not bring the watchdog down again.
         let budget = budget >> (2 * gpu.losses.min(3));
-        Self { wanted: Counts::default(), ceiling: Buffers::limit(gpu), budget, most_budget: MOST_GROWTH * budget }
+        let limit = Buffers::limit(gpu);
+        Self {
+            wanted: Counts::default(),
+            ceiling: limit,
+            binding_limit: limit,
+            budget,
+            most_budget: MOST_GROWTH * budget,
+        }
     }
 
     #[cfg(test)]
@@ -95,12 +104,15 @@ impl Room {
         let limit = self.limit(band.size, effort);
         let pieces = if need.fits(limit) { 1 } else { pieces_for(need, limit).clamp(2, MOST_PIECES) };
         if pieces > 1 && band.size == UVec2::ONE {
-            return Err(Error::TooLarge(format!(
-                "{} splats fall in the tile at pixel {}, and this GPU can list {}; move closer",
-                need.counts[VISIBLE],
-                band.origin * TILE,
-                limit.counts[VISIBLE]
-            )));
+            let crowd = format!("{} splats fall in the tile at pixel {}", need.counts[VISIBLE], band.origin * TILE);
+            if self.ceiling != self.binding_limit {
+                self.forget_shortage();
+                return Err(Error::OutOfMemory(format!(
+                    "{crowd}, and the GPU has too little free memory to list them"
+                )));
+            }
+            let most = limit.counts[VISIBLE];
+            return Err(Error::TooLarge(format!("{crowd}, and this GPU can list {most}; move closer")));
         }
         for ((wanted, need), limit) in self.wanted.iter_mut().zip(need.counts).zip(limit.counts) {
             if need > *wanted {
@@ -137,6 +149,11 @@ impl Room {
             }
         }
         self.wanted != was_wanted
+    }
+
+    /// Lets the next draw try for larger buffers again, since memory may have been freed by then.
+    pub(super) fn forget_shortage(&mut self) {
+        self.ceiling = self.binding_limit;
     }
 }
 

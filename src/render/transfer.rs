@@ -3,10 +3,9 @@
 use image::RgbaImage;
 
 use super::Frame;
+use super::frame::TEXEL_BYTES;
 use crate::gpu::{Gpu, Readback};
-use crate::{Picture, Result, View};
-
-const TEXEL_BYTES: u32 = size_of::<[f32; 4]>() as u32;
+use crate::{Result, View};
 
 /// A picture on its way to the host.
 pub(crate) struct Download {
@@ -60,24 +59,10 @@ impl Frame {
         Ok(frame)
     }
 
-    /// Waits for the colours.
-    pub(crate) fn to_picture(&self) -> Result<Picture> {
-        self.read(View::Color)
-    }
-
-    /// Waits for the colours of a small part, which must lie inside.
-    pub(crate) fn crop(&self, gpu: &Gpu, [x, y]: [u32; 2], [width, height]: [u32; 2]) -> Result<Vec<[f32; 3]>> {
-        let row_bytes = (width * TEXEL_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let whole = self.color().texture().as_image_copy();
-        let texels: Vec<[f32; 4]> = Readback::fetch(gpu, (height * row_bytes).into(), |encoder, buffer| {
-            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
-            encoder.copy_texture_to_buffer(
-                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..whole },
-                wgpu::TexelCopyBufferInfo { buffer, layout },
-                wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            );
-        })?;
-        let rows = texels.chunks((row_bytes / TEXEL_BYTES) as usize);
-        Ok(rows.flat_map(|row| &row[..width as usize]).map(|&[red, green, blue, _]| [red, green, blue]).collect())
+    /// Waits for the colours of a part, which must lie inside.
+    pub(crate) fn crop(&self, origin: [u32; 2], size: [u32; 2]) -> Result<Vec<[f32; 3]>> {
+        let mut colors = Vec::new();
+        self.read_texels(self.color(), origin, size, |[red, green, blue, _]| colors.push([red, green, blue]))?;
+        Ok(colors)
     }
 }

@@ -129,6 +129,11 @@ impl Scene {
         &self.triangles
     }
 
+    /// The file index of each splat or triangle.
+    pub(crate) fn file_indices(&self) -> impl Iterator<Item = u32> {
+        self.splats.iter().map(Splat::file_index).chain(self.triangles.iter().map(|triangle| triangle.file_index))
+    }
+
     /// Whether the scene holds triangles, and so no splats.
     pub fn is_mesh(&self) -> bool {
         !self.triangles.is_empty()

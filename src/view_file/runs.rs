@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crate::error::require;
-use crate::{Error, Result, TileMask};
+use crate::{Error, IndexSet, Result, TileMask};
 
 /// A few bytes of text must not claim all memory. No GPU holds a scene of so many splats.
 const MAX_INDICES: u64 = 1 << 28;
-const MAX_MASK_PIXELS: u64 = 1 << 28;
+const MAX_MASK_TILES: u64 = 1 << 22;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Runs(Vec<RangeInclusive<u32>>);
@@ -36,18 +36,12 @@ impl Runs {
 
     /// The mask that skips these tiles of a picture, counted in rows from the top left.
     pub(crate) fn to_mask(&self, size @ [width, height]: [u32; 2]) -> Result<TileMask> {
-        let pixels = u64::from(width) * u64::from(height);
-        require!(pixels <= MAX_MASK_PIXELS, "a picture of {width}x{height} is too large for a mask");
         let [columns, rows] = size.map(|side| side.div_ceil(TileMask::TILE));
-        let mut wanted = vec![false; pixels as usize];
-        // One wanted pixel keeps its tile.
-        let corner = |tile: u32| ((tile / columns * width + tile % columns) * TileMask::TILE) as usize;
-        (0..columns * rows).for_each(|tile| wanted[corner(tile)] = true);
-        for tile in self.indices() {
-            require!(tile < columns * rows, "there is no tile {tile}; the picture has {}", columns * rows);
-            wanted[corner(tile)] = false;
-        }
-        TileMask::from_pixels(size, &wanted)
+        let tiles = u64::from(columns) * u64::from(rows);
+        require!(tiles <= MAX_MASK_TILES, "a picture of {width}x{height} is too large for a mask");
+        let skipped: IndexSet = self.indices().collect();
+        require!(skipped.end() <= tiles, "there is no tile {}; the picture has {tiles}", skipped.end() - 1);
+        Ok(TileMask::from_tiles(size, |[column, row]| !skipped.contains(row * columns + column)))
     }
 }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::ViewFile;
 use super::runs::Runs;
 use crate::io::{json, printable, text};
-use crate::{Camera, Distortion, Error, Options};
+use crate::{Camera, Distortion, Error, IndexSet, Options};
 
 /// A key that is missing or null takes its default. An unknown one is refused, since it would change the picture.
 #[derive(Serialize, Deserialize)]
@@ -34,6 +34,8 @@ pub(super) struct Saved {
     transparent: Option<bool>,
     skip_tiles: Option<String>,
     hide: Option<String>,
+    /// The number of rows in the scene that `hide` is meant for.
+    hide_of: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -114,6 +116,7 @@ impl Saved {
             background: Some(background),
             transparent: Some(transparent),
             skip_tiles: mask.map(|mask| Runs::of_skipped_tiles(&mask).to_string()),
+            hide_of: hidden.as_ref().and_then(|hidden| hidden.tied_to()),
             hide: hidden.map(|hidden| Runs::of(hidden.iter()).to_string()),
         })
     }
@@ -132,6 +135,10 @@ impl Saved {
             distortion: Distortion::from_terms(distortion.unwrap_or_default()),
         };
         let mask = parsed::<Runs>("skip_tiles", self.skip_tiles)?.map(|tiles| tiles.to_mask(size)).transpose()?;
+        let mut hidden = parsed::<Runs>("hide", self.hide)?.map(|splats| IndexSet::from_iter(splats.indices()));
+        if let Some((hidden, rows)) = hidden.as_mut().zip(self.hide_of) {
+            hidden.tie_to(rows);
+        }
         let defaults = Options::default();
         let options = Options {
             order: parsed("order", self.order)?.unwrap_or(defaults.order),
@@ -148,7 +155,7 @@ impl Saved {
             background: self.background.unwrap_or(defaults.background),
             transparent: self.transparent.unwrap_or(defaults.transparent),
             mask: mask.map(Arc::new),
-            hidden: parsed::<Runs>("hide", self.hide)?.map(|splats| Arc::new(splats.indices().collect())),
+            hidden: hidden.map(Arc::new),
         };
         let view = ViewFile { camera, options, range: self.range.map(|[min, max]| min..=max) };
         view.validate()?;

@@ -22,7 +22,8 @@ const VERSION_1: &str = r#"{
   },
   "order": "queue:8", "sort_key": "z", "footprint": "ray", "show": "depth", "range": [0.1, 2.5],
   "alpha_threshold": 0.01, "alpha_cap": 0.9, "filter": 0.1, "near": 0.2, "antialiased": true, "sh_degree": 1,
-  "hardness": 0.5, "background": [0.1, 0.2, 0.3], "transparent": true, "skip_tiles": "0,2-4", "hide": "3,7-9"
+  "hardness": 0.5, "background": [0.1, 0.2, 0.3], "transparent": true, "skip_tiles": "0,2-4", "hide": "3,7-9",
+  "hide_of": 12
 }"#;
 
 pub(crate) fn version_1() -> ViewFile {

@@ -1,5 +1,6 @@
 //! Joins the window and its screen to the interface and the engine.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -11,7 +12,7 @@ use winit::event_loop::EventLoopProxy;
 use winit::window::{Fullscreen, Window};
 
 use super::Launch;
-use super::commands::{Command, Input, Purpose};
+use super::commands::{Command, Purpose};
 use super::engine::Engine;
 use super::preferences::Change;
 use super::screen::{Presented, Screen};
@@ -84,6 +85,11 @@ impl App {
         self.engine.is_closed()
     }
 
+    /// Takes the window off the screen first, since dropping waits for whatever the GPU has been given.
+    pub(super) fn close(self) {
+        self.window.set_visible(false);
+    }
+
     pub(super) fn request_redraw(&self) {
         self.window.request_redraw();
     }
@@ -99,8 +105,11 @@ impl App {
     /// Closes the window, or has it ask first.
     pub(super) fn ask_to_close(&mut self) {
         // With no GPU, a question could not be shown.
-        let can_ask = self.reopen_at.is_none();
-        self.engine.carry_out(if can_ask { Command::Close } else { Command::Confirmed(Command::Close.into()) });
+        if self.reopen_at.is_some() {
+            self.engine.close_unasked(Path::new("."));
+        } else {
+            self.engine.carry_out(Command::Close);
+        }
         if !self.is_closed() {
             self.window.set_minimized(false);
         }
@@ -203,19 +212,8 @@ impl App {
         let extensions: Vec<_> = extensions.iter().flat_map(|&it| [it.to_owned(), it.to_uppercase()]).collect();
         let dialog = rfd::AsyncFileDialog::new().set_title(purpose.title()).set_parent(&self.window);
         let dialog = dialog.add_filter(kind, &extensions).add_filter("All files", &["*"]);
-        let then = move |engine: &mut Engine, chosen: Option<rfd::FileHandle>| match (chosen, purpose) {
-            // The prompt takes a name to save under, since the dialog may not have asked before replacing a file.
-            (Some(file), Purpose::Save(_)) => {
-                engine.state.prompt.iter_mut().for_each(|prompt| prompt.path = file.path().display().to_string());
-            }
-            (Some(file), Purpose::Open(input)) => {
-                engine.state.prompt = None;
-                engine.carry_out(Command::Open(input, file.into()));
-            }
-            // The same whether the user cancelled or the desktop has no dialog, so the path field is offered.
-            (None, Purpose::Open(Input::Scene)) => engine.state.wants_path = true,
-            (None, _) => {}
-        };
+        let then =
+            move |engine: &mut Engine, file: Option<rfd::FileHandle>| engine.take_choice(purpose, file.map(Into::into));
         let errands = self.engine.errands();
         self.dialog = Some(if let Purpose::Save(_) = purpose {
             let choice = dialog.save_file();

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::Vec2;
 
 use super::settings::Against;
+use crate::analysis::Photo;
 use crate::{Camera, Heatmap};
 
 /// A request that needs the GPU, the window, a file or another thread.
@@ -107,7 +108,7 @@ impl Purpose {
             Self::Open(Input::Scene | Input::SecondScene) => {
                 ("Scenes", &["ply", "spz", "sog", "splat", "ksplat", "glb", "gltf", "json", "off"])
             }
-            Self::Open(Input::Photo) => ("Pictures", &["png", "jpg", "jpeg", "webp"]),
+            Self::Open(Input::Photo) => ("Pictures", &Photo::EXTENSIONS),
             Self::Open(Input::View) | Self::Save(Output::View) => ("Views", &["json"]),
             Self::Save(Output::Picture) => ("PNG pictures", &["png"]),
             Self::Save(Output::Values) => ("NumPy arrays", &["npy"]),

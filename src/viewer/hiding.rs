@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{IndexSet, Scene, Splat};
+use crate::{IndexSet, Scene};
 
 #[derive(Default)]
 pub(super) struct Hiding {
@@ -30,9 +30,7 @@ impl Hiding {
 
     pub(super) fn show_only(&mut self, indices: impl Iterator<Item = u32>, scene: &Scene) {
         let shown: IndexSet = indices.collect();
-        let of_triangles = scene.triangles().iter().map(|triangle| triangle.file_index);
-        let all = scene.splats().iter().map(Splat::file_index).chain(of_triangles);
-        self.set(Arc::new(all.filter(|&index| !shown.contains(index)).collect()));
+        self.set(Arc::new(scene.file_indices().filter(|&index| !shown.contains(index)).collect()));
     }
 
     pub(super) fn show_all(&mut self) {

@@ -18,6 +18,7 @@ mod placement;
 mod preferences;
 mod screen;
 mod settings;
+mod shot;
 mod source;
 mod state;
 mod studies;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::commands::Output;
 use super::hiding::Hiding;
 use super::layout::Framing;
 use super::navigation::{Navigation, turned};
@@ -70,15 +71,19 @@ impl OpenScene {
     }
 
     pub(super) fn go_to(&mut self, camera: &Camera, framing: Framing) {
-        self.camera_index = self.cameras.iter().position(|other| same_pose(other, camera));
         self.navigation.go_to(camera);
+        self.arrive_at(camera, framing);
+    }
+
+    fn arrive_at(&mut self, camera: &Camera, framing: Framing) {
+        self.camera_index = self.cameras.iter().position(|other| same_pose(other, camera));
         self.pin = Some((framing, self.navigation.camera().clone()));
     }
 
     /// Like [`Self::go_to`], but with the camera as it is even if the scene has been turned over.
     pub(super) fn take_view(&mut self, camera: &Camera, framing: Framing) {
         self.navigation.stand_as(camera);
-        self.go_to(camera, framing);
+        self.arrive_at(camera, framing);
     }
 
     /// Hides just the splats that a file lists, which so need no saving.
@@ -88,6 +93,11 @@ impl OpenScene {
         self.hiding.set(Arc::clone(&hidden));
         self.hiding.mark_saved(hidden);
         Ok(())
+    }
+
+    /// The fullest way in which what is hidden can still be saved.
+    pub(super) fn hiding_output(&self) -> Output {
+        if self.splats.is_mesh() || self.source.has_changed() { Output::Indices } else { Output::Remainder }
     }
 
     /// Shows all that a dataset camera sees, and nothing else.

@@ -7,6 +7,9 @@ use glam::DVec3;
 
 use crate::io::Loaded;
 
+/// When a file was last written, and its length.
+type Stamp = (SystemTime, u64);
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Source {
     /// As the user named it.
@@ -17,8 +20,8 @@ pub(super) struct Source {
     pub identity: Option<PathBuf>,
     /// Which way was up before the user had a say.
     pub own_up: DVec3,
-    /// That of the file when it was read.
-    stamp: Option<(SystemTime, u64)>,
+    /// That of the file just before it was read.
+    stamp: Option<Stamp>,
     /// The level of detail that was read, and how many there are.
     pub level: u32,
     pub levels: u32,
@@ -28,13 +31,19 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub(super) fn of(path: PathBuf, identity: Option<PathBuf>, own_up: DVec3, loaded: &Loaded) -> Self {
+    pub(super) fn of(
+        path: PathBuf,
+        identity: Option<PathBuf>,
+        own_up: DVec3,
+        stamp: Option<Stamp>,
+        loaded: &Loaded,
+    ) -> Self {
         Self {
             file: loaded.file.clone().unwrap_or_else(|| path.clone()),
             path,
             identity,
             own_up,
-            stamp: loaded.file.as_deref().and_then(stamp),
+            stamp,
             level: loaded.level,
             levels: loaded.levels,
             report: loaded.report().rows(),
@@ -47,13 +56,13 @@ impl Source {
         (self.levels > 1).then_some(self.level)
     }
 
-    /// Whether the file has been written since it was read.
+    /// Whether the file has been written since its reading began.
     pub(super) fn has_changed(&self) -> bool {
         self.stamp.is_some() && self.stamp != stamp(&self.file)
     }
 }
 
-fn stamp(file: &Path) -> Option<(SystemTime, u64)> {
+pub(super) fn stamp(file: &Path) -> Option<Stamp> {
     let metadata = file.metadata().ok()?;
     Some((metadata.modified().ok()?, metadata.len()))
 }

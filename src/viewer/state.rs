@@ -36,6 +36,8 @@ pub(super) struct State {
     pub prompt: Option<Prompt>,
     /// The last prompt for a file to open, so that a mistyped path need not be typed again.
     pub answered: Option<Prompt>,
+    /// The same whether the user cancelled the last file dialog, or the desktop has none.
+    pub dialog_gave_nothing: bool,
     pub question: Option<Question>,
     pub export: Export,
     /// How many files are being written.
@@ -84,6 +86,7 @@ impl State {
             commands: Vec::new(),
             copied: None,
             wants_path: false,
+            dialog_gave_nothing: false,
             pivot_moved: false,
         }
     }
@@ -137,12 +140,17 @@ impl State {
 
     /// The names of the two pictures on the screen, not of ones still to come.
     pub(super) fn side_names(&self) -> Option<[String; 2]> {
-        match (self.figures.against, &self.figures.sides[..]) {
-            (Against::Order, [first, second]) => Some([first, second].map(|side| side.order.to_string())),
+        self.names_of(self.figures.against, &Vec::from_iter(self.figures.sides.iter().map(|side| side.order)))
+    }
+
+    /// The names of two compared pictures, given the order of each that is drawn.
+    pub(super) fn names_of(&self, against: Against, orders: &[Order]) -> Option<[String; 2]> {
+        match (against, orders) {
+            (Against::Order, [first, second]) => Some([first, second].map(Order::to_string)),
             (Against::Scene, [_, _]) => {
                 Some([self.scene.as_ref()?.name.clone(), self.second_scene.as_ref()?.name.clone()])
             }
-            (Against::Photo, [first]) => Some([first.order.to_string(), self.photo.as_ref()?.name.clone()]),
+            (Against::Photo, [first]) => Some([first.to_string(), self.photo.as_ref()?.name.clone()]),
             _ => None,
         }
     }
@@ -174,6 +182,12 @@ impl State {
     pub(super) fn prompt_for(&mut self, purpose: Purpose) {
         let earlier = self.answered.clone().filter(|prompt| prompt.purpose == purpose);
         self.prompt = self.scene.as_ref().map(|open| earlier.unwrap_or_else(|| Prompt::new(purpose, &open.name)));
+    }
+
+    pub(super) fn prompt_to_save_hiding(&mut self) {
+        if let Some(output) = self.scene.as_ref().map(OpenScene::hiding_output) {
+            self.prompt_for(Purpose::Save(output));
+        }
     }
 
     /// Freezes the camera and steps outside, or steps back in.
@@ -223,8 +237,8 @@ pub(super) struct Figures {
     pub heatmap: Option<Heatmap>,
     /// With as many channels as its view has.
     pub value_at_cursor: Option<(View, [f64; 3])>,
-    /// The latest [`Figures::HISTORY`] frame times, in milliseconds.
-    pub frame_times: VecDeque<f64>,
+    /// The latest [`Figures::HISTORY`] frame times in milliseconds, each with its frame's resolution.
+    pub frame_times: VecDeque<(f64, Resolution)>,
     pub scene_bytes: u64,
     pub frame_bytes: u64,
     pub compiling: bool,

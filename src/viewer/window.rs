@@ -78,7 +78,7 @@ impl ApplicationHandler for Handler {
             }
         }
         if app.is_closed() {
-            self.app = None;
+            self.app.take().into_iter().for_each(App::close);
             return event_loop.exit();
         }
         let wake = if app.is_awaiting_gpu() { Some(now + POLL_INTERVAL) } else { app.due().filter(|&due| due > now) };
@@ -98,5 +98,9 @@ fn create_window(event_loop: &ActiveEventLoop, launch: &Launch) -> anyhow::Resul
         .with_title("splatscope")
         .with_window_icon(Some(Icon::from_rgba(icon.to_vec(), icon.width(), icon.height())?))
         .with_visible(false);
+    // The name by which a desktop finds `splatscope.desktop`. X11 and Wayland share the setting.
+    #[cfg(all(unix, not(target_vendor = "apple")))]
+    let attributes =
+        winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "splatscope", "splatscope");
     Ok(Arc::new(event_loop.create_window(attributes).context("the window could not be opened")?))
 }

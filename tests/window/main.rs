@@ -237,6 +237,22 @@ fn a_failed_load_leaves_the_window_and_its_scene() {
 }
 
 #[test]
+fn without_a_file_dialog_ctrl_o_goes_to_the_path_field() {
+    let nothing = [("PATH", "/nowhere"), ("DBUS_SESSION_BUS_ADDRESS", "disabled:")];
+    let desktop = &mut Desktop::open(scene_folder(), &["scene.ply"], &nothing, SIZE);
+    shows(desktop, RIGHT_OF_PANEL, "");
+    assert_eq!(desktop.xdotool("search --onlyvisible --class ^splatscope$").lines().count(), 1);
+    desktop.wait_until_idle(Duration::from_millis(300));
+    let before = desktop.screen();
+    desktop.xdotool("key ctrl+o");
+    desktop.wait_until("the field is offered", |desktop| !agree(&desktop.screen(), &before, &(20..270), 60..200));
+    fs::copy(desktop.folder().join("scene.ply"), desktop.folder().join("other.ply")).unwrap();
+    act(desktop, "type other.ply");
+    act(desktop, "key Return");
+    desktop.wait_until("the typed scene opens", |desktop| desktop.title().starts_with("other.ply"));
+}
+
+#[test]
 fn a_missing_scene_or_display_is_an_error() {
     for (scene, cause) in [("no-such-scene.ply", "no-such-scene.ply"), ("demo", "no display")] {
         let mut viewer = Command::new(env!("CARGO_BIN_EXE_splatscope"));

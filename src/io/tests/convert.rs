@@ -15,7 +15,7 @@ use crate::{Error, Result};
 const LITTLE: &str = "binary_little_endian";
 
 fn convert_file(source: &Path, target: &Path, without: &[u32]) -> Result<Converted> {
-    convert(source, target, &LoadOptions::default(), without, &Progress::default())
+    convert(source, target, &LoadOptions::default(), &without.iter().copied().collect(), &Progress::default())
 }
 
 /// The scene in the new file, and the warnings of the conversion.
@@ -175,7 +175,10 @@ fn a_refusal_leaves_every_file_as_it_was() {
         (convert_file(&mesh, &target, &[]), "is a mesh"),
         (convert_file(&source, &folder.path().join("b.sog"), &[]), ".ply or .spz"),
         (convert_file(&source, &folder.path().join("mesh/../a.ply"), &[0]), "being read"),
-        (convert(&source, &target, &LoadOptions::default(), &[], &cancelled), &Error::Cancelled.to_string()),
+        (
+            convert(&source, &target, &LoadOptions::default(), &Default::default(), &cancelled),
+            &Error::Cancelled.to_string(),
+        ),
     ] {
         let message = result.unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
@@ -183,7 +186,8 @@ fn a_refusal_leaves_every_file_as_it_was() {
     assert_eq!((fs::read(&source).unwrap(), fs::read(&target).unwrap()), (Ply::new(0).bytes(), b"old".into()));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
 
-    convert_overwriting(&source, &source, &LoadOptions::default(), &[1], &Progress::default()).unwrap();
+    convert_overwriting(&source, &source, &LoadOptions::default(), &[1].into_iter().collect(), &Progress::default())
+        .unwrap();
     assert_eq!(fs::read(&source).unwrap(), Ply::new(0).with_rows(1).bytes());
 }
 

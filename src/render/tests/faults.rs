@@ -40,7 +40,7 @@ fn short_of_memory_a_frame_takes_more_bands_and_a_larger_picture_is_refused() {
     assert!(matches!(refusal, Error::OutOfMemory(_)), "{refusal}");
     renderer.draw_complete(&mut frame, &uploaded, &camera, &options).unwrap();
     drop((renderer, uploaded));
-    assert_alike(&frame.read(View::Color).unwrap(), &DEVICES[0].render(&scene, &camera, &options), "short of memory");
+    assert_alike(&frame.read().unwrap(), &DEVICES[0].render(&scene, &camera, &options), "short of memory");
 }
 
 #[test]
@@ -61,6 +61,44 @@ fn a_lost_device_is_an_error_of_its_own_wherever_it_is_met() {
         GpuScene::upload(&gpu, &scene).map(drop),
     ];
     assert!(outcomes.iter().all(|outcome| matches!(outcome, Err(Error::DeviceLost(_)))), "{outcomes:?}");
+}
+
+#[test]
+fn what_was_made_with_another_gpu_is_refused() {
+    let ([own, other], camera, options) = ([new_gpu(), new_gpu()], camera([8, 8]), Options::default());
+    let [scene, foreign] = [&own, &other].map(|gpu| GpuScene::upload(gpu, &jumble(10, 0)).unwrap());
+    let mut renderer = Renderer::new(&own);
+    let outcomes = [
+        renderer.render(&foreign, &camera, &options).map(drop),
+        renderer.inspect_pixel(&foreign, &camera, &options, [1, 1]).map(drop),
+        renderer.draw(&mut Frame::new(&other), &scene, &camera, &options),
+        renderer.wait(&mut Frame::new(&other)).map(drop),
+    ];
+    assert!(outcomes.iter().all(|outcome| matches!(outcome, Err(Error::Invalid(_)))), "{outcomes:?}");
+}
+
+#[test]
+fn a_shortage_of_memory_is_forgotten_once_it_has_caused_a_refusal() {
+    let (gpu, camera, options) = (new_gpu(), camera([16, 16]), Options::default());
+    let scene = GpuScene::upload(&gpu, &jumble(100_000, 0)).unwrap();
+    let gpu = gpu.with_spare_memory(40_000_000);
+    let (mut renderer, hog) = (Renderer::new(&gpu), gpu.storage("hog", 37_000_000));
+    assert!(matches!(renderer.render(&scene, &camera, &options), Err(Error::OutOfMemory(_))));
+    drop(hog);
+    gpu.finish().unwrap();
+    renderer.render(&scene, &camera, &options).unwrap();
+}
+
+#[test]
+fn pictures_of_earlier_sizes_take_no_memory() {
+    let gpu = new_gpu();
+    let (mut renderer, scene) = (Renderer::new(&gpu), GpuScene::upload(&gpu, &jumble(10, 0)).unwrap());
+    let bytes = [16, 500, 501, 502, 16].map(|side| {
+        renderer.render(&scene, &camera([side; 2]), &Options::default()).unwrap();
+        gpu.finish().unwrap();
+        gpu.allocated_bytes()
+    });
+    assert!(bytes[3] > bytes[0] + 4_000_000 && bytes[4] < bytes[0] + 1_000_000, "{bytes:?}");
 }
 
 #[test]

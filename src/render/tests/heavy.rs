@@ -26,7 +26,7 @@ fn a_heavy_frame_is_submitted_a_band_at_a_time_and_gives_way_to_the_next() {
     let scene = GpuScene::upload(gpu, &fog).unwrap();
     let stats = renderer.draw_complete(&mut frame, &scene, &camera, &options).unwrap();
     assert!(stats.tile_entries == 48_000 && (10..=24).contains(&stats.bands), "{stats:?}");
-    assert_alike(&frame.read(View::Color).unwrap(), &reference::render(&fog, &camera, &options).unwrap(), "paced");
+    assert_alike(&frame.read().unwrap(), &reference::render(&fog, &camera, &options).unwrap(), "paced");
 
     renderer.draw(&mut frame, &scene, &camera, &options).unwrap();
     assert_eq!(frame.progress(), Some(0.0));
@@ -38,7 +38,7 @@ fn a_heavy_frame_is_submitted_a_band_at_a_time_and_gives_way_to_the_next() {
     renderer.draw(&mut frame, &scene, &camera, &light).unwrap();
     assert_eq!(renderer.wait(&mut frame).unwrap(), Some(Outcome::Superseded));
     assert!(matches!(renderer.wait(&mut frame).unwrap(), Some(Outcome::Complete(_))));
-    assert_alike(&frame.read(View::Color).unwrap(), &reference::render(&fog, &camera, &light).unwrap(), "the next");
+    assert_alike(&frame.read().unwrap(), &reference::render(&fog, &camera, &light).unwrap(), "the next");
     assert_eq!(renderer.draw_complete(&mut frame, &scene, &camera, &light).unwrap().bands, 1);
 }
 
@@ -57,7 +57,7 @@ fn coincident_layers_split_a_frame_whose_lists_would_not() {
             assert!(stats.tile_entries == 4000 && stats.bands > 1, "{stats:?}");
         }
         let expected = reference::render(&coincident, &camera, &options).unwrap();
-        assert_alike(&frame.read(View::Color).unwrap(), &expected, "coincident");
+        assert_alike(&frame.read().unwrap(), &expected, "coincident");
 
         let ranked = renderer.rank_region(&scene, &camera, &options, [0, 0, 64, 16]).unwrap();
         let weight: f64 = ranked.iter().map(|splat| splat.contribution).sum();
@@ -68,8 +68,11 @@ fn coincident_layers_split_a_frame_whose_lists_would_not() {
 #[test]
 fn views_of_several_layers_are_the_same_in_bands() {
     let (scene, camera) = (jumble(1500, 0), camera([96, 64]));
-    let options = Options { view: View::OrderError, ..in_order(Order::Queue(4)) };
     let uploaded = GpuScene::upload(&DEVICES[0].gpu, &scene).unwrap();
-    let in_bands = renderer_with_budget(16_000).render(&uploaded, &camera, &options).unwrap();
-    assert_alike(&in_bands, &DEVICES[0].render(&scene, &camera, &options), "bands");
+    let mut renderer = renderer_with_budget(16_000);
+    for view in [View::OrderError, View::QueueNeeded] {
+        let options = Options { view, ..in_order(Order::Queue(4)) };
+        let in_bands = renderer.render(&uploaded, &camera, &options).unwrap();
+        assert_alike(&in_bands, &DEVICES[0].render(&scene, &camera, &options), "bands");
+    }
 }

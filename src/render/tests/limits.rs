@@ -20,7 +20,7 @@ fn an_overflow_keeps_the_last_picture_and_the_next_draws_complete_the_new_one() 
     let (mut renderer, mut frame) = (Renderer::new(gpu), Frame::new(gpu));
     let (light, heavy) = (jumble(5, 0), jumble(3000, 0));
     renderer.draw_complete(&mut frame, &GpuScene::upload(gpu, &light).unwrap(), &camera, &options).unwrap();
-    let (last, bytes) = (frame.read(View::Color).unwrap(), renderer.gpu_bytes());
+    let (last, bytes) = (frame.read().unwrap(), renderer.gpu_bytes());
 
     let (scene, mut overflows) = (GpuScene::upload(gpu, &heavy).unwrap(), 0);
     let stats = loop {
@@ -30,11 +30,11 @@ fn an_overflow_keeps_the_last_picture_and_the_next_draws_complete_the_new_one() 
             Outcome::Complete(stats) => break stats,
             outcome => overflows += u32::from(outcome == Outcome::Overflowed),
         }
-        assert_eq!(frame.read(View::Color).unwrap(), last);
+        assert_eq!(frame.read().unwrap(), last);
     };
     assert!((1..=3).contains(&overflows) && renderer.gpu_bytes() > bytes);
     assert_eq!(renderer.poll(&mut frame).unwrap(), None);
-    assert_alike(&frame.read(View::Color).unwrap(), &reference::render(&heavy, &camera, &options).unwrap(), "regrown");
+    assert_alike(&frame.read().unwrap(), &reference::render(&heavy, &camera, &options).unwrap(), "regrown");
 
     let tiles = renderer.render(&scene, &camera, &Options { view: View::Tiles, ..options }).unwrap().values;
     let listed: f64 = tiles.chunks(80).step_by(16).flat_map(|row| row.iter().step_by(16)).sum();

@@ -79,3 +79,23 @@ fn masked_tiles_show_the_background_and_test_nothing() {
         assert!(picture.values.iter().sum::<f64>() > 1000.0);
     }
 }
+
+#[test]
+fn each_of_many_pictures_has_its_own_lens_size_background_and_mask() {
+    let (scene, [.., fisheye, pinhole]) = (surroundings(400), every_lens());
+    let narrow = pinhole.with_width(40);
+    let mask = Some(Arc::new(TileMask::from_tiles([narrow.width, narrow.height], |[column, _]| column == 1)));
+    let mut shots = vec![
+        (fisheye, Options { background: [1.0, 0.0, 0.0], ..Options::default() }),
+        (narrow, Options { background: [0.0, 0.5, 1.0], mask: mask.clone(), ..Options::default() }),
+        (pinhole, Options::default()),
+    ];
+    let (uploaded, mut renderer) = (GpuScene::upload(&DEVICES[0].gpu, &scene).unwrap(), DEVICES[0].renderer());
+    let pictures: Vec<_> = renderer.render_all(&uploaded, shots.clone()).unwrap().map(Result::unwrap).collect();
+    assert_eq!(pictures.len(), 3);
+    for (picture, (camera, options)) in pictures.iter().zip(&shots) {
+        assert_alike(picture, &reference::render(&scene, camera, options).unwrap(), "one of many");
+    }
+    shots[2].1.mask = mask;
+    assert!(renderer.render_all(&uploaded, shots).err().unwrap().to_string().starts_with("camera 2: the mask"));
+}

@@ -8,12 +8,12 @@ use super::Engine;
 use super::watch::Watch;
 use crate::io::{self, LoadOptions, Loaded, Progress};
 use crate::viewer::FirstView;
-use crate::viewer::commands::Command;
+use crate::viewer::commands::{Command, Input};
 use crate::viewer::layout::{Framing, size_of};
 use crate::viewer::open_scene::OpenScene;
 use crate::viewer::preferences::Preferences;
 use crate::viewer::settings::Against;
-use crate::viewer::source::Source;
+use crate::viewer::source::{Source, stamp};
 use crate::viewer::state::{Loading, Severity};
 use crate::viewer::studies::Studies;
 use crate::{Error, Gpu, GpuScene, IndexSet, Result};
@@ -81,7 +81,23 @@ impl Engine {
     }
 
     pub(super) fn open(&mut self, path: PathBuf) {
-        self.load(Request::new(FIRST, path, self.state.room.size.into()), Self::take_scene);
+        let request = Request::new(FIRST, path.clone(), self.state.room.size.into());
+        self.replace_scene(request, Command::Open(Input::Scene, path), Self::take_scene);
+    }
+
+    /// Loads for `command`, which is put to the user again if more is hidden while the file is being read.
+    fn replace_scene(&mut self, request: Request, command: Command, then: fn(&mut Self, Result<Opened>)) {
+        let unsaved = |engine: &Self| {
+            let hiding = &engine.state.scene.as_ref()?.hiding;
+            hiding.hidden().filter(|_| hiding.is_unsaved()).cloned()
+        };
+        let given_up = unsaved(self);
+        self.load(request, move |engine, opened| {
+            if opened.is_ok() && unsaved(engine).is_some_and(|hidden| Some(hidden) != given_up) {
+                return engine.carry_out(command);
+            }
+            then(engine, opened);
+        });
     }
 
     fn take_scene(&mut self, opened: Result<Opened>) {
@@ -100,13 +116,7 @@ impl Engine {
 
     pub(super) fn reload(&mut self, level: Option<u32>) {
         let Some(open) = &self.state.scene else { return };
-        let hidden = open.hiding.hidden().cloned();
-        self.load(Request::again(FIRST, &open.source, level), move |engine, opened| {
-            let Some(open) = &engine.state.scene else { return };
-            if opened.is_ok() && open.hiding.is_unsaved() && open.hiding.hidden() != hidden.as_ref() {
-                // More was hidden while the file was being read.
-                return engine.carry_out(Command::Reload(level));
-            }
+        self.replace_scene(Request::again(FIRST, &open.source, level), Command::Reload(level), |engine, opened| {
             let Some(opened) = engine.unless_unreadable(opened) else { return };
             let newer = engine.settle_in(FIRST, opened);
             if let Some(open) = &mut engine.state.scene {
@@ -150,7 +160,18 @@ impl Engine {
         opened.ok()
     }
 
-    fn file_changed(&mut self, place: usize) {
+    /// Waits for the user to finish what they are answering or saving. Returns whether there was anything to do.
+    pub(super) fn reload_changed_files(&mut self) -> bool {
+        let is_busy = self.state.question.is_some() || self.state.prompt.is_some() || self.state.writing > 0;
+        if is_busy || self.closing || !self.state.commands.is_empty() {
+            return false;
+        }
+        let changed = std::mem::take(&mut self.changed);
+        [FIRST, SECOND].into_iter().filter(|&place| changed[place]).for_each(|place| self.reload_changed(place));
+        changed.contains(&true)
+    }
+
+    fn reload_changed(&mut self, place: usize) {
         let state = &self.state;
         let Some(OpenScene { source, .. }) = [&state.scene, &state.second_scene][place] else { return };
         let is_leaving = state.loading[place].as_ref().is_some_and(|loading| loading.path != source.path);
@@ -171,13 +192,15 @@ impl Engine {
         let (place, progress) = (request.place, Arc::new(Progress::default()));
         self.state.loading[place] = Some(Loading { path: request.path.clone(), progress: Arc::clone(&progress) });
         let (gpu, courier, shared) = (self.graphics.gpu.clone(), self.errands.courier(), Arc::clone(&progress));
-        let changed = move || courier.send(move |engine| engine.file_changed(place));
+        let changed = move || courier.send(move |engine| engine.changed[place] = true);
         let preferences = self.state.preferences.clone();
         self.errands.spawn(
             move || read(&gpu, request, &preferences, &shared, changed),
             move |engine, opened| {
                 // A load that was cancelled or overtaken is no longer anyone's concern.
                 if engine.state.loading[place].take_if(|loading| Arc::ptr_eq(&loading.progress, &progress)).is_some() {
+                    // No watch saw what was written while the file was first being read.
+                    engine.changed[place] |= opened.as_ref().is_ok_and(|opened| opened.scene.source.has_changed());
                     then(engine, opened);
                 }
             },
@@ -193,12 +216,13 @@ fn read(
     progress: &Progress,
     changed: impl Fn() + Send + 'static,
 ) -> Result<Opened> {
+    let stamp = io::scene_file(&request.path)?.as_deref().and_then(stamp);
     let mut loaded = io::load_with(&request.path, &request.options, progress)?;
     let (own_up, identity) = (loaded.up, loaded.file.as_ref().and_then(|file| file.canonicalize().ok()));
     let saved_up = identity.as_ref().and_then(|file| preferences.up_of(file)).filter(|_| !request.places_camera);
     loaded.up = saved_up.unwrap_or(own_up);
     let first_view = (request.first_view)(&mut loaded)?;
-    let mut source = Source::of(request.path, identity, own_up, &loaded);
+    let mut source = Source::of(request.path, identity, own_up, stamp, &loaded);
     let watch = |file: &Path| {
         let warning = |error| format!("changes to the scene's file will go unnoticed: {error}");
         Watch::new(&source.path, file, changed).map_err(|error| source.warnings.push(warning(error))).ok()

@@ -8,6 +8,7 @@ mod saving;
 mod views;
 mod watch;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::Vec2;
@@ -16,9 +17,9 @@ use self::errands::Errands;
 use self::photos::Album;
 use self::saving::Writers;
 use self::watch::Watch;
-use super::commands::{Command, Input, Loss, Question};
+use super::commands::{Command, Input, Loss, Purpose, Question};
 use super::graphics::Graphics;
-use super::preferences::{Change, Keeper};
+use super::preferences::{Change, Habits, Keeper};
 use super::settings::{Against, Settings, suited};
 use super::state::{Severity, State};
 use super::{Launch, Wake};
@@ -29,11 +30,14 @@ pub(super) struct Engine {
     pub graphics: Graphics,
     /// On the files of the first scene, and of the second.
     watches: [Option<Watch>; 2],
+    /// Whether each of those has changed, and waits its turn to be loaded again.
+    changed: [bool; 2],
     album: Option<Album>,
     errands: Errands,
     writers: Writers,
     keeper: Keeper,
-    closed: bool,
+    /// Whether the window is to close once its files are written.
+    closing: bool,
 }
 
 impl Engine {
@@ -42,7 +46,8 @@ impl Engine {
         let preferences = launch.preferences();
         let Launch { scene, loading, mut options, range, window_size, first_view, places_camera, .. } = launch;
         let hidden = options.hidden.take();
-        let settings = Settings { reload: preferences.viewer.reload, ..Settings::new(options, range) };
+        let Habits { reload, adaptive } = preferences.viewer;
+        let settings = Settings { reload, adaptive, ..Settings::new(options, range) };
         let mut state = State { preferences, ..State::new(settings) };
         if let Some(warning) = gpu.warning() {
             state.say(Severity::Warning, warning);
@@ -52,11 +57,12 @@ impl Engine {
             graphics: Graphics::new(gpu, &wake, &mut state),
             state,
             watches: Default::default(),
+            changed: [false; 2],
             album: None,
             keeper: remembering::keeper(launch.settings_file, &errands),
             errands,
             writers: Writers::default(),
-            closed: false,
+            closing: false,
         };
         engine.open_first(scene, loading, first_view, places_camera, window_size, hidden);
         engine
@@ -72,8 +78,13 @@ impl Engine {
         &self.errands
     }
 
+    #[cfg(test)]
+    pub(super) fn has_reload_waiting(&self) -> bool {
+        self.changed[0]
+    }
+
     pub(super) fn is_closed(&self) -> bool {
-        self.closed
+        self.closing && self.state.writing == 0
     }
 
     /// Takes in whatever the GPU and the other threads have finished. Returns whether the window should be redrawn.
@@ -83,7 +94,7 @@ impl Engine {
             sequel(self);
             news = true;
         }
-        news
+        news | self.reload_changed_files()
     }
 
     /// Starts on whatever the state now calls for. Returns whether the interface has something new to show.
@@ -97,6 +108,23 @@ impl Engine {
         match self.loss_by(&command) {
             Some((loss, text)) => self.state.question = Some(Question { text, loss, command }),
             None => self.perform(command),
+        }
+    }
+
+    /// Takes the answer of the system's file dialog.
+    pub(super) fn take_choice(&mut self, purpose: Purpose, chosen: Option<PathBuf>) {
+        self.state.dialog_gave_nothing = chosen.is_none();
+        match (chosen, purpose) {
+            // The prompt takes a name to save under, since the dialog may not have asked before replacing a file.
+            (Some(path), Purpose::Save(_)) => {
+                self.state.prompt.iter_mut().for_each(|prompt| prompt.path = path.display().to_string());
+            }
+            (Some(path), Purpose::Open(input)) => {
+                self.state.prompt = None;
+                self.carry_out(Command::Open(input, path));
+            }
+            (None, Purpose::Open(Input::Scene)) => self.state.wants_path = true,
+            (None, _) => {}
         }
     }
 
@@ -140,7 +168,7 @@ impl Engine {
                     self.graphics.canvas.keep_heatmap();
                 }
             }
-            Command::Close => self.closed = true,
+            Command::Close => self.closing = true,
             // These are the window's own.
             Command::Browse(_) | Command::ToggleFullscreen => {}
         }

@@ -31,7 +31,7 @@ impl Engine {
         if folds != self.state.preferences.panel {
             self.remember(Change::Panel(folds));
         }
-        let habits = Habits { reload: self.state.settings.reload };
+        let habits = Habits { reload: self.state.settings.reload, adaptive: self.state.settings.adaptive };
         if habits != self.state.preferences.viewer {
             self.remember(Change::Viewer(habits));
         }

@@ -1,5 +1,6 @@
 //! Writes pictures, raw values, views, and what is left of a scene. None of it holds up the window.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -8,8 +9,9 @@ use super::Engine;
 use crate::io::{self, LoadOptions, Progress};
 use crate::render::Look;
 use crate::viewer::commands::{Output, Purpose, has_extension};
-use crate::viewer::graphics::{Screenshot, Second, Shot};
+use crate::viewer::graphics::Screenshot;
 use crate::viewer::open_scene::OpenScene;
+use crate::viewer::shot::{Second, Shot};
 use crate::viewer::state::Severity;
 use crate::viewer::ui::Caption;
 use crate::{Error, Gpu, IndexSet, Renderer, Result};
@@ -70,19 +72,32 @@ impl Engine {
             Output::Remainder => {
                 let (file, options) = (source.file.clone(), LoadOptions { level: source.chosen_level() });
                 self.write(move || {
-                    let without: Vec<u32> = hidden.iter().flat_map(|hidden| hidden.iter()).collect();
+                    let without = hidden.clone().unwrap_or_default();
                     // Whatever file is there, the user has been asked about it.
                     let converted = io::convert_overwriting(&file, &path, &options, &without, &Progress::default())?;
                     Ok(Written { path, hidden, warnings: converted.warnings })
                 });
             }
             Output::Indices => self.write(move || {
-                let lines = hidden.iter().flat_map(|hidden| hidden.iter()).map(|index| index.to_string() + "\n");
-                io::save_text(&path, &lines.collect::<String>())?;
+                save_indices(&path, hidden.as_deref())?;
                 Ok(Written { path, hidden, warnings: Vec::new() })
             }),
         }
         Ok(())
+    }
+
+    /// Closes when no question can be shown. Unsaved hiding goes to a new file in `folder`.
+    pub(in crate::viewer) fn close_unasked(&mut self, folder: &Path) {
+        if let Some(OpenScene { hiding, .. }) = self.state.scene.as_ref().filter(|open| open.hiding.is_unsaved()) {
+            let name = |number| folder.join(format!("splatscope-hidden-{number:03}.txt"));
+            let news = match io::save_under_new_name(name, |path| save_indices(path, hiding.hidden().map(Arc::as_ref)))
+            {
+                Ok(path) => format!("the hidden splats are listed in {}", path.display()),
+                Err(error) => format!("the hidden splats could not be saved: {error}"),
+            };
+            writeln!(std::io::stderr(), "warning: the GPU is gone; {}", io::printable(&news)).ok();
+        }
+        self.closing = true;
     }
 
     pub(super) fn save_screenshot(&mut self) {
@@ -104,7 +119,13 @@ impl Engine {
         let ((first, second), state) = (self.exported_shots()?, &self.state);
         let heatmap = state.figures.heatmap.filter(|heatmap| heatmap.view == first.options.view);
         let look = Look { mix: state.mix(), heatmap: heatmap.map(|heatmap| (heatmap, state.settings.heatmap_opacity)) };
-        Ok(Screenshot { first, second, look, caption: state.export.legend.then(|| Caption::of(state)) })
+        // From the shots and not the screen, which may be a frame or a compile behind.
+        let mut orders = vec![first.options.order];
+        if let Some(Second::Shot(second)) = &second {
+            orders.push(second.options.order);
+        }
+        let names = state.against().and_then(|against| state.names_of(against, &orders));
+        Ok(Screenshot { first, second, look, caption: state.export.legend.then(|| Caption::of(state, names)) })
     }
 
     fn write(&mut self, write: impl FnOnce() -> Result<Written> + Send + 'static) {
@@ -124,15 +145,24 @@ impl Engine {
 
     fn finish_writing(&mut self, written: Result<Written>) {
         self.state.writing -= 1;
+        // A window that was only waiting for this file stays, to tell of its loss.
+        self.closing &= written.is_ok();
         let Some(Written { path, warnings, hidden }) = self.state.report(written) else { return };
         if let Some((open, hidden)) = self.state.scene.as_mut().zip(hidden) {
             open.hiding.mark_saved(hidden);
+            // The hiding may be all that held back a reload.
+            self.changed[0] |= open.source.has_changed();
         }
         if !warnings.is_empty() {
             self.state.say(Severity::Warning, warnings.join("; "));
         }
         self.state.say(Severity::Note, format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display()));
     }
+}
+
+fn save_indices(path: &Path, hidden: Option<&IndexSet>) -> Result<()> {
+    let lines = hidden.iter().flat_map(|hidden| hidden.iter()).map(|index| index.to_string() + "\n");
+    io::save_text(path, &lines.collect::<String>())
 }
 
 fn nothing_to_save() -> Error {

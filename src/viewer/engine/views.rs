@@ -1,18 +1,22 @@
 //! The window's picture as a view file or a command line, and back.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::Engine;
 use crate::Result;
 use crate::view_file::ViewFile;
-use crate::viewer::graphics::Shot;
 use crate::viewer::layout::Framing;
+use crate::viewer::shot::Shot;
 use crate::viewer::state::Severity;
 
 impl Engine {
     /// Of a comparison, the first picture.
     pub(super) fn view(&self) -> Result<ViewFile> {
-        let Shot { camera, options, .. } = self.exported_shots()?.0;
+        let Shot { camera, mut options, .. } = self.exported_shots()?.0;
+        if let Some((hidden, open)) = options.hidden.as_mut().zip(self.state.scene.as_ref()) {
+            Arc::make_mut(hidden).tie_to(open.splats.file_rows());
+        }
         let heatmap = self.state.figures.heatmap.filter(|heatmap| heatmap.view == options.view && heatmap.has_range());
         Ok(ViewFile { camera, options, range: heatmap.map(|heatmap| heatmap.min..=heatmap.max) })
     }
@@ -42,6 +46,8 @@ impl Engine {
         open.take_view(&camera, Framing::Pixels);
         self.state.settings.take_view(options, range);
         (self.state.figures.heatmap, self.state.export.size) = (None, None);
+        // The range is to be fitted to the view's own picture, and not to the one on the screen.
+        self.graphics.canvas.release_scenes();
         self.graphics.canvas.fit_heatmap();
         Ok(())
     }

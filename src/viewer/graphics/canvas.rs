@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::shot::Rival;
 use super::sides::Sides;
 use crate::render::{Display, Download, Look, Mix, Resolve};
 use crate::viewer::pace::Resolution;
+use crate::viewer::shot::Rival;
 use crate::viewer::state::{Figures, State};
 use crate::{Camera, Frame, Gpu, GpuScene, Options, Result};
 
@@ -27,13 +27,11 @@ impl Canvas {
         Self { gpu: gpu.clone(), sides, display, plain: None, fit_wanted: false, affordable: Resolution::FULL }
     }
 
-    /// The old picture stays until the new scene has a whole one. Returns whether the scene is new.
-    pub(in crate::viewer) fn set_scene(&mut self, scene: &Arc<GpuScene>, figures: &mut Figures) -> bool {
-        let is_new = self.sides.set_scene(scene);
-        if is_new {
+    /// The old picture stays until the new scene has a whole one.
+    pub(in crate::viewer) fn set_scene(&mut self, scene: &Arc<GpuScene>, figures: &mut Figures) {
+        if self.sides.set_scene(scene) {
             *figures = Figures { scene_bytes: scene.gpu_bytes(), heatmap: figures.heatmap, ..Figures::default() };
         }
-        is_new
     }
 
     pub(in crate::viewer) fn picture(&self) -> Option<&wgpu::TextureView> {
@@ -44,7 +42,7 @@ impl Canvas {
         self.sides.set_rival(rival);
     }
 
-    /// Frees the memory of a second scene that has been let go.
+    /// Forgets the frames, and frees the memory of a second scene that has been let go.
     pub(in crate::viewer) fn release_scenes(&mut self) {
         self.sides.release_scenes();
     }
@@ -117,7 +115,7 @@ impl Canvas {
             if figures.frame_times.len() == Figures::HISTORY {
                 figures.frame_times.pop_front();
             }
-            figures.frame_times.push_back(drawn.milliseconds);
+            figures.frame_times.push_back((drawn.milliseconds, drawn.resolution));
             (figures.sides, figures.against, figures.resolution) = (drawn.sides, drawn.against, drawn.resolution);
             self.affordable = drawn.resolution.next(drawn.milliseconds);
             figures.frame_bytes = self.sides.gpu_bytes() + self.display.resolve.gpu_bytes();

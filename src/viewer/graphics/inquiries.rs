@@ -2,7 +2,7 @@
 
 use super::Graphics;
 use super::inquiry::Inquiry;
-use super::shot::{Second, Shot};
+use crate::viewer::shot::{Second, Shot};
 use crate::viewer::state::State;
 use crate::viewer::studies::{self, Cameras, Finding, Focus, Saving, Studies, Subject, Sweep, TileCounts};
 use crate::{Camera, Error, Order};
@@ -71,19 +71,21 @@ impl Graphics {
 
         let (Self { inquiries, quick, slow, canvas, .. }, studies) = (self, &mut state.studies);
         studies.wants_dataset_saving &= hides;
-        let mut measure_saving = |shots: Vec<Shot>| {
-            is_at_rest.then(|| slow.ask(move |gpu, renderer, progress| Saving::of(gpu, renderer, &shots, progress)))
-        };
-        let mut news = inquiries.saving.pursue(saving, &mut studies.saving, &mut measure_saving);
-        news |= inquiries.dataset_saving.pursue(dataset_saving, &mut studies.dataset_saving, measure_saving);
-        news |= inquiries.sweep.pursue(sweep, &mut studies.sweep, |shots| {
-            is_at_rest.then(|| slow.ask(move |gpu, _, progress| Sweep::of(gpu, &shots, progress)))
-        });
-        news |= inquiries.finding.pursue(finding, &mut studies.finding, |(subject, first, second)| {
+        let mut news = inquiries.finding.pursue(finding, &mut studies.finding, |(subject, first, second)| {
             is_idle.then(|| quick.ask(move |gpu, renderer, _| Finding::of(gpu, renderer, subject, &first, &second)))
         });
         news |= inquiries.tiles.pursue(tiles, &mut studies.tiles, |shot| {
             is_at_rest.then(|| quick.ask(move |_, renderer, _| TileCounts::of(renderer, &shot)))
+        });
+        // A time is only true of a GPU that has nothing else to do.
+        let can_time = is_at_rest && studies.finding.progress.is_none() && studies.tiles.progress.is_none();
+        let mut measure_saving = |shots: Vec<Shot>| {
+            can_time.then(|| slow.ask(move |gpu, renderer, progress| Saving::of(gpu, renderer, &shots, progress)))
+        };
+        news |= inquiries.saving.pursue(saving, &mut studies.saving, &mut measure_saving);
+        news |= inquiries.dataset_saving.pursue(dataset_saving, &mut studies.dataset_saving, measure_saving);
+        news |= inquiries.sweep.pursue(sweep, &mut studies.sweep, |shots| {
+            can_time.then(|| slow.ask(move |gpu, _, progress| Sweep::of(gpu, &shots, progress)))
         });
         news | inquiries.ssim.pursue(ssim, &mut studies.ssim, |_| {
             let downloads = is_at_rest.then(|| canvas.download_sides()).flatten()?;

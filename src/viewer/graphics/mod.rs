@@ -4,24 +4,22 @@ mod canvas;
 mod inquiries;
 mod inquiry;
 mod screenshot;
-mod shot;
 mod sides;
 #[cfg(test)]
 mod tests;
 mod worker;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use self::canvas::Canvas;
 use self::inquiries::Inquiries;
 use self::inquiry::Resident;
 pub(super) use self::screenshot::Screenshot;
-use self::shot::{Rival, Same};
-pub(super) use self::shot::{Second, Shot};
 use self::worker::Worker;
 use super::Wake;
 use super::pace::Resolution;
 use super::settings::Against;
+use super::shot::{Rival, Same, Second, Shot};
 use super::state::{Severity, State};
 use crate::analysis::Photo;
 use crate::{Camera, Error, Frame, Gpu, GpuScene, Options, Scene};
@@ -31,6 +29,8 @@ pub(super) struct Graphics {
     pub canvas: Canvas,
     /// The scene in the window, and the one that it is compared with.
     scenes: [Resident<Same<Scene>, GpuScene>; 2],
+    /// Those of the scenes whose warnings the user has been given.
+    told_of: [Weak<GpuScene>; 2],
     /// Over this background.
     photo: Resident<(Same<Photo>, [f32; 3]), Frame>,
     /// Ahead of the workers, so that dropping cancels what they would otherwise finish.
@@ -50,6 +50,7 @@ impl Graphics {
             gpu: gpu.clone(),
             canvas: Canvas::new(gpu),
             scenes: Default::default(),
+            told_of: Default::default(),
             photo: Resident::default(),
             inquiries: Inquiries::default(),
             quick: Worker::new(gpu, wake),
@@ -81,11 +82,10 @@ impl Graphics {
     /// interface has something new to show.
     pub(super) fn draw(&mut self, state: &mut State) -> bool {
         self.upload(state);
+        self.tell_of_lowered_scenes(state);
         let scene = self.scenes[0].get();
         if let Some(scene) = scene {
-            if self.canvas.set_scene(scene, &mut state.figures) {
-                scene.warning().inspect(|warning| state.say(Severity::Warning, warning));
-            }
+            self.canvas.set_scene(scene, &mut state.figures);
         }
         self.canvas.set_rival(self.rival(state));
         let resolution = if state.may_be_coarse() { self.canvas.affordable } else { Resolution::FULL };
@@ -113,6 +113,15 @@ impl Graphics {
         self.photo.follow(photo, &mut self.quick, |gpu, (Same(photo), background)| {
             Frame::of_rgb8(gpu, photo.size(), &photo.over(background))
         });
+    }
+
+    fn tell_of_lowered_scenes(&mut self, state: &mut State) {
+        for ((scene, told_of), which) in self.scenes.iter().zip(&mut self.told_of).zip(["", "The second scene: "]) {
+            if let Some(scene) = scene.get().filter(|scene| Arc::as_ptr(scene) != told_of.as_ptr()) {
+                *told_of = Arc::downgrade(scene);
+                scene.warning().inspect(|warning| state.say(Severity::Warning, format!("{which}{warning}")));
+            }
+        }
     }
 
     fn rival(&self, state: &State) -> Option<Rival> {

@@ -6,10 +6,10 @@ use egui::{Pos2, RawInput, Rect, ViewportId, vec2};
 use image::buffer::ConvertBuffer;
 use image::{RgbImage, RgbaImage};
 
-use super::shot::{Second, Shot};
 use crate::error::require;
 use crate::render::{Download, Look, Mix, Resolve};
 use crate::viewer::painter::Painter;
+use crate::viewer::shot::{Second, Shot};
 use crate::viewer::ui::{self, Caption};
 use crate::{Gpu, Heatmap, Renderer, Result, View, io};
 
@@ -55,13 +55,14 @@ impl Screenshot {
         }
         let picture = Resolve::new(gpu).keeping_alpha(self.has_alpha()).run([&first, second], look)?;
         if let Some(caption) = &self.caption {
-            paint_caption(gpu, &picture, caption);
+            let heatmap = look.heatmap.filter(|_| !matches!(look.mix, Mix::Difference(_)));
+            paint_caption(gpu, &picture, caption, heatmap.map(|(heatmap, _)| heatmap));
         }
         Download::of(gpu, &picture).wait()
     }
 }
 
-fn paint_caption(gpu: &Gpu, picture: &wgpu::TextureView, caption: &Caption) {
+fn paint_caption(gpu: &Gpu, picture: &wgpu::TextureView, caption: &Caption, heatmap: Option<Heatmap>) {
     let (context, texture) = (egui::Context::default(), picture.texture());
     ui::install_theme(&context);
     let size = vec2(texture.width() as f32, texture.height() as f32);
@@ -72,7 +73,7 @@ fn paint_caption(gpu: &Gpu, picture: &wgpu::TextureView, caption: &Caption) {
     let mut painter = Painter::new(gpu, texture.format());
     // The first run only measures what floats.
     for _ in 0..2 {
-        let output = context.run_ui(input.clone(), |ui| caption.show(ui));
+        let output = context.run_ui(input.clone(), |ui| caption.show(ui, heatmap));
         painter.keep(output.shapes, output.textures_delta, output.pixels_per_point);
     }
     painter.paint(&context, picture, wgpu::LoadOp::Load, |_| {});

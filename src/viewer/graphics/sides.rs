@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use glam::DVec3;
 
-use super::shot::Rival;
 use crate::scene::SceneTraits;
 use crate::viewer::pace::Resolution;
 use crate::viewer::settings::{Against, suited};
+use crate::viewer::shot::Rival;
 use crate::viewer::state::SideFigures;
 use crate::{Camera, Frame, FrameStats, Gpu, GpuScene, Options, Outcome, Renderer, Result, Scene, View};
 

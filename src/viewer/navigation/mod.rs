@@ -91,21 +91,28 @@ impl Navigation {
         self.pivot = pivot;
     }
 
-    /// Takes exactly this view, with the pivot ahead at the depth of the subject.
+    /// Takes this view, on its head if the scene has been turned over.
     pub(super) fn go_to(&mut self, camera: &Camera) {
-        self.camera = camera.clone();
+        self.take(camera);
         if self.turned_over {
             self.roll_half_turn();
         }
-        let depth = (self.extent.center - camera.position).dot(camera.forward()).max(0.25 * self.extent.radius);
-        self.pivot = camera.position + camera.forward() * depth;
-        (self.unfinished, self.velocity) = Default::default();
     }
 
-    /// Makes this camera's way up the user's.
+    /// Takes exactly this view. Unless it is upright already, its way up becomes the user's.
     pub(super) fn stand_as(&mut self, camera: &Camera) {
-        let unturned = if std::mem::take(&mut self.turned_over) { -self.up } else { self.up };
-        self.up = upright_for(camera, unturned);
+        if !is_upright(camera, self.up) {
+            let unturned = if std::mem::take(&mut self.turned_over) { -self.up } else { self.up };
+            self.up = upright_for(camera, unturned);
+        }
+        self.take(camera);
+    }
+
+    /// Puts the pivot ahead, at the depth of the subject.
+    fn take(&mut self, camera: &Camera) {
+        let depth = (self.extent.center - camera.position).dot(camera.forward()).max(0.25 * self.extent.radius);
+        (self.camera, self.pivot) = (camera.clone(), camera.position + camera.forward() * depth);
+        (self.unfinished, self.velocity) = Default::default();
     }
 
     /// Swaps up and down, for this view and all later ones.
@@ -254,7 +261,11 @@ pub(super) fn turned(camera: &Camera, rotation: DQuat, center: DVec3) -> Camera 
 
 /// `up`, unless the camera is on its side or on its head. A view that was asked for so defines what is upright.
 fn upright_for(camera: &Camera, up: DVec3) -> DVec3 {
-    up.try_normalize().filter(|&up| roll(camera, up).abs() < PI / 4.0).unwrap_or(camera.up().normalize())
+    up.try_normalize().filter(|&up| is_upright(camera, up)).unwrap_or(camera.up().normalize())
+}
+
+fn is_upright(camera: &Camera, up: DVec3) -> bool {
+    roll(camera, up).abs() < PI / 4.0
 }
 
 /// The turn about its line of sight that would make the camera upright. Near a pole, any way up is.

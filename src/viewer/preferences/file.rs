@@ -88,7 +88,7 @@ impl SettingsFile {
 }
 
 fn parse(bytes: &[u8]) -> Result<Preferences, Unusable> {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let text = io::text::decode(bytes);
     // The version comes first, since another one may give the keys other meanings.
     match serde_json::from_str::<Versioned<()>>(&text)?.version {
         VERSION => Ok(serde_json::from_str::<Versioned<Preferences>>(&text)?.rest),

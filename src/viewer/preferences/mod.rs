@@ -55,11 +55,12 @@ pub(super) struct Folds {
 #[serde(default)]
 pub(super) struct Habits {
     pub reload: bool,
+    pub adaptive: bool,
 }
 
 impl Default for Habits {
     fn default() -> Self {
-        Self { reload: true }
+        Self { reload: true, adaptive: true }
     }
 }
 

@@ -10,7 +10,7 @@ const VERSION_1: &str = r#"{
   "version": 1,
   "window": {"size": [900, 600], "maximized": true, "fullscreen": false},
   "panel": {"hidden": true, "sections": {"Figures": false, "Lens": true}},
-  "viewer": {"reload": false},
+  "viewer": {"reload": false, "adaptive": true},
   "recent": ["/scenes/b.spz", "/scenes/a.ply"],
   "up": [{"file": "/scenes/a.ply", "direction": [0.0, 0.0, -1.0]}]
 }"#;
@@ -19,7 +19,7 @@ fn changes_of_version_1() -> [Change; 6] {
     [
         Change::Window(Placement { size: Some([900, 600]), maximized: true, fullscreen: false }),
         Change::Panel(Folds { hidden: true, sections: [("Lens".into(), true), ("Figures".into(), false)].into() }),
-        Change::Viewer(Habits { reload: false }),
+        Change::Viewer(Habits { reload: false, adaptive: true }),
         opened("/scenes/a.ply"),
         opened("/scenes/b.spz"),
         Change::Up("/scenes/a.ply".into(), Some(DVec3::NEG_Z)),

@@ -15,7 +15,7 @@ pub(super) use self::region::{Ranking, RegionFinding};
 pub(super) use self::saving::Saving;
 pub(super) use self::sweep::{Sweep, SweepRow};
 pub(super) use self::tiles::{TileCounts, TileFinding};
-use super::graphics::{Second, Shot};
+use super::shot::{Second, Shot};
 use crate::render::Download;
 use crate::{Camera, Gpu, Picture, Renderer, Result, TileMask};
 

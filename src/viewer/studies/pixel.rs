@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use crate::viewer::graphics::{Second, Shot};
 use crate::viewer::layout::size_of;
+use crate::viewer::shot::{Second, Shot};
 use crate::{Frame, Gpu, Hit, Order, Renderer, Result, TileMask};
 
 /// The side of the square that the magnifier shows, in pixels.
@@ -43,26 +43,25 @@ impl PixelFinding {
         second: &Second,
         pixel: [u32; 2],
     ) -> Result<Self> {
-        let mask = Arc::new(mask_around(first, pixel)?);
+        let mask = Arc::new(mask_around(first, pixel));
         let masked = |shot: &Shot| shot.with(|options| options.mask = Some(Arc::clone(&mask)));
         let frames = [masked(first).draw(gpu, renderer)?, second.map(masked).draw(gpu, renderer)?];
-        Self::in_frames(gpu, renderer, first, second, pixel, &frames)
+        Self::in_frames(renderer, first, second, pixel, &frames)
     }
 
     /// At the pixel with the largest difference in any 8-bit channel. Of several, the one that differs most in all.
     pub(super) fn worst(gpu: &Gpu, renderer: &mut Renderer, first: &Shot, second: &Second) -> Result<Self> {
         let frames = [first.draw(gpu, renderer)?, second.draw(gpu, renderer)?];
-        let [a, b] = [frames[0].to_picture()?.to_rgb8(), frames[1].to_picture()?.to_rgb8()];
+        let [a, b] = [frames[0].read()?.to_rgb8(), frames[1].read()?.to_rgb8()];
         let errors = a.chunks_exact(3).zip(b.chunks_exact(3)).map(|(a, b)| {
             let errors = [0, 1, 2].map(|channel| u32::from(a[channel].abs_diff(b[channel])));
             (errors.into_iter().max(), errors.into_iter().sum::<u32>())
         });
         let at = errors.zip(0..).max().map_or(0, |(_, at)| at);
-        Self::in_frames(gpu, renderer, first, second, [at % first.camera.width, at / first.camera.width], &frames)
+        Self::in_frames(renderer, first, second, [at % first.camera.width, at / first.camera.width], &frames)
     }
 
     fn in_frames(
-        gpu: &Gpu,
         renderer: &mut Renderer,
         first: &Shot,
         second: &Second,
@@ -82,7 +81,7 @@ impl PixelFinding {
         };
         let (patch_origin, patch_size) = patch_around(first, pixel);
         let column = |frame: &Frame, order, is_first_scene, hits: &[Hit], other: &[Hit]| -> Result<Column> {
-            let patch = frame.crop(gpu, patch_origin.into(), patch_size.into())?;
+            let patch = frame.crop(patch_origin.into(), patch_size.into())?;
             let within = UVec2::from(pixel) - patch_origin;
             let color = patch[(within.y * patch_size.x + within.x) as usize];
             let places_in_other = if is_one_scene { places(hits, other) } else { Vec::new() };
@@ -103,16 +102,14 @@ fn patch_around(shot: &Shot, pixel: [u32; 2]) -> (UVec2, UVec2) {
     (UVec2::from(pixel).saturating_sub(size / 2).min(picture - size), size)
 }
 
-fn mask_around(shot: &Shot, pixel: [u32; 2]) -> Result<TileMask> {
-    let ((origin, size), picture) = (patch_around(shot, pixel), size_of(&shot.camera));
-    let mut wanted = vec![false; picture.x as usize * picture.y as usize];
-    for y in origin.y..origin.y + size.y {
-        for x in origin.x..origin.x + size.x {
-            wanted[y as usize * picture.x as usize + x as usize] =
-                shot.options.mask.as_ref().is_none_or(|mask| mask.draws([x, y]));
-        }
-    }
-    TileMask::from_pixels(picture.into(), &wanted)
+fn mask_around(shot: &Shot, pixel: [u32; 2]) -> TileMask {
+    let (origin, size) = patch_around(shot, pixel);
+    let (first, last) = (origin / TileMask::TILE, (origin + size - 1) / TileMask::TILE);
+    TileMask::from_tiles(size_of(&shot.camera).into(), |tile| {
+        let tile = UVec2::from(tile);
+        tile.clamp(first, last) == tile
+            && shot.options.mask.as_ref().is_none_or(|mask| mask.draws((tile * TileMask::TILE).into()))
+    })
 }
 
 /// Where each of `hits` is among the same hits in another order.

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::viewer::graphics::Shot;
+use crate::viewer::shot::Shot;
 use crate::{Renderer, Result, SplatCost};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

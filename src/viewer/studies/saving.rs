@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::analysis::{median, timed};
 use crate::io::Progress;
-use crate::viewer::graphics::Shot;
+use crate::viewer::shot::Shot;
 use crate::{Difference, Frame, Gpu, Renderer, Result};
 
 /// The fewest and the most draws that a time is the median of, and how long to go on making them.
@@ -41,7 +41,7 @@ impl Saving {
                 *sum += middle;
                 noise += times.iter().map(|time| (time - middle).abs()).sum::<f64>() / times.len() as f64;
             }
-            let difference = Difference::between(&frames[0].to_picture()?, &frames[1].to_picture()?)?;
+            let difference = Difference::between(&frames[0].read()?, &frames[1].read()?)?;
             if difference.psnr.is_some_and(|psnr| worst.psnr.is_none_or(|lowest| psnr < lowest)) {
                 worst = difference;
             }

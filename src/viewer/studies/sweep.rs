@@ -2,7 +2,7 @@
 
 use crate::analysis::{Score, sweep};
 use crate::io::Progress;
-use crate::viewer::graphics::Shot;
+use crate::viewer::shot::Shot;
 use crate::{Difference, Gpu, Options, Order, Result};
 
 /// From the global order, through the queues, to the exact one.

@@ -1,6 +1,6 @@
 //! The tile lists: how long they all are, and what is in one.
 
-use crate::viewer::graphics::Shot;
+use crate::viewer::shot::Shot;
 use crate::{Order, Renderer, Result, TileMask, View};
 
 pub(in crate::viewer) struct TileCounts {

@@ -34,6 +34,16 @@ fn the_worst_tile_is_found_and_seen_from_outside() {
     viewer.press(Key::F);
     assert_eq!(viewer.camera(), inside);
 
+    viewer.press(Key::U);
+    viewer.click("Jump to the worst tile");
+    let turned = viewer.camera();
+    viewer.drag([100, 70], [110, 75]);
+    viewer.click("Go back");
+    assert_eq!(viewer.camera(), turned);
+    viewer.press(Key::Home);
+    assert_eq!(viewer.camera(), turned, "the scene stays turned over");
+    viewer.press(Key::U);
+
     viewer.click("Tile grid");
     viewer.drag([100, 70], [100, 70]);
     assert!(viewer.shows("Tile 6,4"));
@@ -52,6 +62,9 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
     let in_region = tested.chunks(200).skip(60).take(31).flat_map(|row| &row[80..=120]);
     assert_eq!(found.total_cost as f64, in_region.sum::<f64>());
 
+    let most_costly = viewer.labels("Rank: ")[0].clone();
+    viewer.click("Rank by: waste");
+    assert_ne!(viewer.labels("Rank: ")[0], most_costly);
     viewer.click("Rank by: contribution");
     let index = |row: &String| row.split(", ").nth(1).unwrap().parse().unwrap();
     let mut chosen: Vec<u32> = viewer.labels("Rank: ").iter().take(10).map(index).collect();
@@ -66,6 +79,7 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
         viewer.settle();
         assert_eq!(viewer.shows("10 hidden"), modifiers.shift);
     }
+    assert!(viewer.shows(" saved") || viewer.shows(" lost ("), "the time is told");
     viewer.click("Measure over all cameras");
     assert!(viewer.shows("Over 2 cameras") && viewer.labels(" dB").len() == 2);
 

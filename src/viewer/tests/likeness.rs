@@ -15,8 +15,14 @@ fn shows_score(viewer: &Viewer, title: &str, a: &Picture, b: &Picture) -> bool {
 #[test]
 fn a_compressed_scene_is_set_beside_its_source() {
     let viewer = &mut Viewer::open();
-    io::convert(&viewer.path("scene.ply"), &viewer.path("small.spz"), &Default::default(), &[], &Default::default())
-        .unwrap();
+    io::convert(
+        &viewer.path("scene.ply"),
+        &viewer.path("small.spz"),
+        &Default::default(),
+        &Default::default(),
+        &Default::default(),
+    )
+    .unwrap();
     viewer.click("Does it still look right?");
     viewer.click("Second scene…");
     viewer.enter("small.spz");

@@ -2,6 +2,7 @@
 
 mod cost;
 mod likeness;
+mod losing;
 mod pace;
 mod queue;
 mod remembering;

@@ -4,11 +4,17 @@ use super::*;
 use crate::viewer::pace::Resolution;
 
 impl Viewer {
+    fn hold_backwards(&self, pressed: bool) {
+        let (key, modifiers) = (Key::S, egui::Modifiers::NONE);
+        self.harness.event(egui::Event::Key { key, physical_key: Some(key), pressed, repeat: false, modifiers });
+    }
+
     /// The width of a picture drawn in mid-flight, if every frame were too slow, and whether the window tells of it.
     fn width_in_flight(&mut self) -> (u32, bool) {
-        self.harness.key_down(Key::S);
-        let mut frames = 0;
+        self.hold_backwards(true);
+        let (start, mut frames) = (Instant::now(), 0);
         while frames < 3 {
+            assert!(start.elapsed() < PATIENCE, "nothing is drawn");
             self.harness.state_mut().state.figures.frame_times.clear();
             self.harness.state_mut().graphics.canvas.affordable = Resolution::FULL.next(100.0);
             while self.harness.state().graphics.canvas.is_drawing() {
@@ -18,8 +24,8 @@ impl Viewer {
             frames += self.state().figures.frame_times.len();
             self.turn();
         }
-        let seen = (self.shown().width(), self.shows("50% resolution"));
-        self.harness.key_up(Key::S);
+        let seen = (self.shown().width(), self.shows("50% resolution") && self.shows("Frame time at 50%"));
+        self.hold_backwards(false);
         self.settle();
         seen
     }

@@ -16,13 +16,16 @@ fn the_panel_and_the_viewer_s_habits_come_back_but_not_the_picture_s_options() {
     for label in ["Figures", "Does it still look right?", "Reload a scene when its file changes", "Order: exact"] {
         viewer.click(label);
     }
+    viewer.click("Picture");
+    viewer.click("Lower the resolution while moving");
     [Key::V, Key::Tab].into_iter().for_each(|key| viewer.press(key));
 
     let mut viewer = viewer.reopen(|_| {});
     assert!(!viewer.shows("Order: exact"));
     viewer.press(Key::Tab);
     assert!(viewer.shows("Reload a scene when its file changes") && !viewer.shows("Tile entries"));
-    assert!(!viewer.state().settings.reload && viewer.state().sides() == [Options::default()]);
+    assert!(!viewer.state().settings.reload && !viewer.state().settings.adaptive);
+    assert!(viewer.state().sides() == [Options::default()]);
     viewer.click("Figures");
     assert!(viewer.reopen(|_| {}).shows("Tile entries"));
 }

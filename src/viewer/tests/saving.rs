@@ -1,14 +1,10 @@
 //! Taking a picture away, and bringing a view back.
 
-use std::sync::Arc;
-
 use egui::Key;
 use egui_kittest::kittest::Queryable;
 
 use super::Viewer;
 use crate::view_file::ViewFile;
-use crate::viewer::Wake;
-use crate::viewer::graphics::Graphics;
 use crate::{Gpu, GpuScene, Options, Order, Renderer, View};
 
 fn save(viewer: &mut Viewer, clicks: &[&str], name: &str) {
@@ -70,6 +66,34 @@ fn a_saved_view_comes_back_whatever_was_changed_since() {
 }
 
 #[test]
+fn a_save_that_fails_keeps_the_hiding_unsaved_and_a_window_that_cannot_ask_lists_it() {
+    let viewer = &mut Viewer::open();
+    viewer.harness.state_mut().state.scene.as_mut().unwrap().hiding.hide(3..6);
+    std::fs::create_dir(viewer.path("folder.ply")).unwrap();
+    viewer.click("Why is it slow here?");
+    for (name, cause) in [("absent/left.ply", "there is no folder"), ("folder.ply", "this is a folder")] {
+        viewer.click("Save what is left…");
+        viewer.enter(name);
+        assert!(viewer.shows(cause) && viewer.state().scene.as_ref().unwrap().hiding.is_unsaved());
+    }
+
+    viewer.harness.state_mut().close_unasked(viewer.folder.path());
+    assert!(viewer.harness.state().is_closed());
+    assert_eq!(std::fs::read_to_string(viewer.path("splatscope-hidden-001.txt")).unwrap(), "3\n4\n5\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_dialog_that_gives_nothing_leads_to_the_path_field_and_says_what_to_install() {
+    use crate::viewer::commands::{Input, Purpose};
+    let viewer = &mut Viewer::open();
+    assert!(!viewer.shows("zenity"));
+    viewer.harness.state_mut().take_choice(Purpose::Open(Input::Scene), None);
+    viewer.settle();
+    assert!(viewer.harness.get_by_label("Path").is_focused() && viewer.shows("install xdg-desktop-portal or zenity"));
+}
+
+#[test]
 fn new_graphics_on_a_new_device_rebuild_the_picture_from_the_state() {
     let viewer = &mut Viewer::open();
     viewer.harness.state_mut().state.scene.as_mut().unwrap().hiding.hide(0..30);
@@ -80,8 +104,8 @@ fn new_graphics_on_a_new_device_rebuild_the_picture_from_the_state() {
     let shown = viewer.shown();
 
     viewer.gpu = Gpu::new(&Default::default()).unwrap();
-    let (engine, wake): (_, Wake) = (viewer.harness.state_mut(), Arc::new(|| {}));
-    engine.graphics = Graphics::new(&viewer.gpu, &wake, &mut engine.state);
+    let engine = viewer.harness.state_mut();
+    engine.move_to(&viewer.gpu);
     engine.state.figures.sides.clear();
     viewer.wait_until(|viewer| viewer.state().figures.sides.len() == 2);
     assert!(viewer.shown() == shown);

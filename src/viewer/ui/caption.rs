@@ -8,21 +8,21 @@ use crate::Heatmap;
 use crate::viewer::state::State;
 
 pub(in crate::viewer) struct Caption {
-    heatmap: Option<Heatmap>,
     labels: Option<Labels>,
 }
 
 impl Caption {
-    pub(in crate::viewer) fn of(state: &State) -> Self {
-        Self { heatmap: legend::heatmap_shown(state), labels: Labels::of(state) }
+    /// `names` are those of the pictures that are compared, if any.
+    pub(in crate::viewer) fn of(state: &State, names: Option<[String; 2]>) -> Self {
+        Self { labels: names.map(|names| Labels::of(state, names)) }
     }
 
     /// `ui` covers the picture.
-    pub(in crate::viewer) fn show(&self, ui: &mut Ui) {
+    pub(in crate::viewer) fn show(&self, ui: &mut Ui, heatmap: Option<Heatmap>) {
         if let Some(labels) = &self.labels {
             labels.show(ui, ui.content_rect());
         }
-        if let Some(heatmap) = self.heatmap {
+        if let Some(heatmap) = heatmap {
             widgets::floating(ui, "legend", Align2::RIGHT_BOTTOM, Vec2::splat(-theme::GAP), |ui| {
                 theme::card().show(ui, |ui| legend::key(ui, heatmap, None));
             });

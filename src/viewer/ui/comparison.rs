@@ -73,8 +73,8 @@ pub(super) fn overlay(ui: &mut Ui, stage: &Stage, state: &mut State) {
         }
         CompareMode::Difference => {}
     }
-    if let Some(labels) = Labels::of(state) {
-        labels.show(ui, stage.rect());
+    if let Some(names) = state.side_names() {
+        Labels::of(state, names).show(ui, stage.rect());
     }
 }
 
@@ -86,8 +86,8 @@ pub(super) struct Labels {
 }
 
 impl Labels {
-    pub(super) fn of(state: &State) -> Option<Self> {
-        Some(Self { names: state.side_names()?, mode: state.settings.comparison.mode, mix: state.mix() })
+    pub(super) fn of(state: &State, names: [String; 2]) -> Self {
+        Self { names, mode: state.settings.comparison.mode, mix: state.mix() }
     }
 
     pub(super) fn show(&self, ui: &Ui, picture: Rect) {

@@ -47,7 +47,7 @@ fn answer(ui: &mut Ui, Question { text, loss, command }: &Question, state: &mut 
         }
         let saves = *loss == Loss::Hiding && ui.button("Save first…").clicked();
         if saves {
-            state.prompt_for(Purpose::Save(Output::Remainder));
+            state.prompt_to_save_hiding();
         }
         ui.button("Cancel").clicked() || goes_ahead || saves
     };
@@ -77,6 +77,7 @@ fn ask_for_path(ui: &mut Ui, prompt: &mut Prompt, state: &mut State) -> bool {
     if !entered && ui.memory(|memory| memory.focused().is_none()) {
         field.request_focus();
     }
+    advise_on_file_dialog(ui, state);
     ui.add_space(4.0);
     let (browses, copies, goes, cancels) = {
         let others =
@@ -93,6 +94,13 @@ fn ask_for_path(ui: &mut Ui, prompt: &mut Prompt, state: &mut State) -> bool {
         state.answered = Some(prompt.clone());
     }
     copies || goes || cancels
+}
+
+/// Goes under a path field. Windows and macOS always have a dialog.
+pub(super) fn advise_on_file_dialog(ui: &mut Ui, state: &State) {
+    if state.dialog_gave_nothing && !cfg!(any(windows, target_os = "macos")) {
+        widgets::hint(ui, "If no file dialog came up, type the path, or install xdg-desktop-portal or zenity.");
+    }
 }
 
 fn explanation(purpose: Purpose) -> &'static str {

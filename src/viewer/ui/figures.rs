@@ -14,7 +14,7 @@ pub(super) fn show(ui: &mut Ui, state: &State) {
     widgets::figure(ui, &format!("{kind} loaded"), format::count(open.splats.len() as u64));
     let Some(first) = figures.sides.first() else { return };
     widgets::figure(ui, &format!("{kind} visible"), format::count(first.visible_splats));
-    widgets::figure(ui, "Tile entries", format::count(first.tile_entries));
+    widgets::figure(ui, &at("Tile entries", figures.resolution), format::count(first.tile_entries));
     widgets::figure(ui, "Scene memory", format::bytes(figures.scene_bytes));
     widgets::figure(ui, "Frame memory", format::bytes(figures.frame_bytes));
     ui.add_space(6.0);
@@ -27,11 +27,19 @@ fn primitives(state: &State) -> &'static str {
     if state.scene.as_ref().is_some_and(|open| open.splats.is_mesh()) { "Triangles" } else { "Splats" }
 }
 
+/// Names a figure so that one of a lowered resolution is not taken for a full frame's.
+fn at(name: &str, resolution: Resolution) -> String {
+    if resolution == Resolution::FULL { name.into() } else { format!("{name} at {:.0}%", 100.0 * resolution.share()) }
+}
+
 fn frame_times(ui: &mut Ui, figures: &Figures) {
-    let Some(&latest) = figures.frame_times.back() else { return };
-    let slowest = figures.frame_times.iter().copied().fold(0.0, f64::max);
-    widgets::figure(ui, "Frame time", format::milliseconds(latest));
-    let bar = |(&time, age): (&f64, i32)| Bar::new(-f64::from(age), time).width(1.0).fill(theme::SELECTED);
+    let Some(&(latest, resolution)) = figures.frame_times.back() else { return };
+    let slowest = figures.frame_times.iter().map(|frame| frame.0).fold(0.0, f64::max);
+    widgets::figure(ui, &at("Frame time", resolution), format::milliseconds(latest));
+    let bar = |(&(time, resolution), age): (&(f64, Resolution), i32)| {
+        let color = if resolution == Resolution::FULL { theme::SELECTED } else { theme::WEAK.gamma_multiply(0.4) };
+        Bar::new(-f64::from(age), time).width(1.0).fill(color)
+    };
     let bars = figures.frame_times.iter().rev().zip(0..).map(bar).map(|bar| bar.stroke(Stroke::NONE)).collect();
     let notes = [(Align2::LEFT_TOP, format!("peak {}", format::milliseconds(slowest)))];
     plots::show(ui, "Frame times", Vec2::new(ui.available_width(), 50.0), &notes, |plot| {
@@ -53,7 +61,11 @@ fn stage_times(ui: &mut Ui, figures: &Figures) {
         ui.weak("This adapter cannot time stages.");
         return;
     }
-    widgets::figures(ui, "GPU time", figures.sides.iter().map(|side| RichText::new(side.order.to_string()).weak()));
+    widgets::figures(
+        ui,
+        &at("GPU time", figures.resolution),
+        figures.sides.iter().map(|side| RichText::new(side.order.to_string()).weak()),
+    );
     for name in names {
         let times = figures.sides.iter().map(|side| {
             let times = side.stages.iter().filter(|stage| stage.0 == name).map(|stage| stage.1);
@@ -83,7 +95,7 @@ pub(super) fn status_line(ui: &mut Ui, state: &State, help_open: &mut bool) {
             .filter(|&count| count > 0)
             .map(|count| format!("{} hidden", format::count(count as u64))),
         open.and_then(|open| open.frozen()).map(|_| "outside a frozen camera (F)".into()),
-        figures.frame_times.back().map(|&time| format::milliseconds(time)),
+        figures.frame_times.back().map(|&(time, _)| format::milliseconds(time)),
         Some(state.adapter.clone()),
     ];
     let status = parts.into_iter().flatten().collect::<Vec<_>>().join("   ·   ");

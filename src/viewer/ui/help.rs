@@ -33,13 +33,18 @@ const CONTROLS: [(&str, &str); 26] = [
     ("Tab", "Hide or show the panel"),
 ];
 
+/// Gives the modifiers in `text` the names that they have on this system's keyboards.
+pub(super) fn in_local_keys(ui: &Ui, text: &str) -> String {
+    if ui.os().is_mac() { text.replace("Ctrl", "Cmd").replace("Alt", "Option") } else { text.into() }
+}
+
 /// Returns whether the list stays open.
 pub(super) fn show(ui: &Ui) -> bool {
     dialogs::modal(ui, "Controls", |ui| {
         ScrollArea::vertical().show(ui, |ui| {
             Grid::new("controls").spacing([28.0, 1.0]).show(ui, |ui| {
                 for (input, action) in CONTROLS {
-                    ui.colored_label(theme::ACCENT, input);
+                    ui.colored_label(theme::ACCENT, in_local_keys(ui, input));
                     ui.label(action);
                     ui.end_row();
                 }

@@ -4,6 +4,7 @@ use egui::{Align2, Color32, DragValue, Mesh, Rect, Sense, Stroke, TextStyle, Ui,
 
 use super::widgets::{self, Dial};
 use super::{format, theme};
+use crate::view_file::is_drawable;
 use crate::viewer::commands::Command;
 use crate::viewer::settings::CompareMode;
 use crate::viewer::state::State;
@@ -41,7 +42,7 @@ fn range(ui: &mut Ui, state: &mut State) {
     if edited != shown {
         edited.min = edited.min.max(0.0);
         edited.max = if view.is_count() { edited.max.round() } else { edited.max };
-        if edited.min < edited.max && (edited.max - edited.min).is_normal() {
+        if is_drawable(&(edited.min..=edited.max)) {
             state.commands.push(Command::SetHeatmap(edited));
         }
     }

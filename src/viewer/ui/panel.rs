@@ -3,7 +3,7 @@
 use egui::{Align2, ComboBox, Frame, Key, Label, Margin, Rect, RichText, ScrollArea, Sides, TextEdit, Ui, Vec2};
 
 use super::widgets::{self, Dial};
-use super::{comparison, figures, jobs, legend, lens, recent, scene, theme};
+use super::{comparison, dialogs, figures, jobs, legend, lens, recent, scene, theme};
 use crate::viewer::commands::{Command, Input, Output, Purpose};
 use crate::viewer::settings::OrderKind;
 use crate::viewer::state::State;
@@ -93,6 +93,7 @@ impl Panel {
         if std::mem::take(&mut self.focus_path) {
             field.request_focus();
         }
+        dialogs::advise_on_file_dialog(ui, state);
         ui.horizontal(|ui| {
             let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
             let path = self.path.trim();

@@ -59,8 +59,8 @@ impl Picking {
             ui.set_cursor_icon(CursorIcon::Crosshair);
         }
         if is_armed && scene.drag_started_by(PointerButton::Primary) {
-            let start =
-                ui.input(|input| input.pointer.press_origin()).map(|start| stage.rect().shrink(1.0).clamp(start));
+            let inside = stage.rect().shrink((0.25 * stage.rect().size().min_elem()).min(1.0));
+            let start = ui.input(|input| input.pointer.press_origin()).map(|start| inside.clamp(start));
             self.drag = start.and_then(|start| Some((stage.pane_at(start)?, start)));
         }
         let Some((pane, start)) = self.drag else { return false };

@@ -30,13 +30,14 @@ pub(super) struct Findings {
     toggled: BTreeSet<u32>,
     /// The finding that those rows belong to.
     serial: u64,
+    sums: Option<region::Sums>,
     /// The splat whose row is under the pointer, and whether it is of the first scene.
     hovered: Option<(u32, bool)>,
 }
 
 impl Default for Findings {
     fn default() -> Self {
-        Self { ranking: Ranking::default(), top: 10, toggled: BTreeSet::new(), serial: 0, hovered: None }
+        Self { ranking: Ranking::default(), top: 10, toggled: BTreeSet::new(), serial: 0, sums: None, hovered: None }
     }
 }
 
@@ -44,7 +45,11 @@ impl Findings {
     /// Shows the card within `free`, above `readouts` and off its subject. Returns what is still free at the top.
     pub(super) fn show(&mut self, ui: &Ui, stage: &Stage, state: &mut State, free: Rect, readouts: Rect) -> Rect {
         let hovered_before = self.hovered.take();
-        let Some(focus) = state.studies.focus.clone() else { return free };
+        let Some(focus) = state.studies.focus.clone() else {
+            // Another scene counts its findings from the start.
+            self.sums = None;
+            return free;
+        };
         if std::mem::replace(&mut self.serial, state.studies.finding.serial) != self.serial {
             self.toggled.clear();
         }

@@ -1,5 +1,7 @@
 //! The splats of a region, ranked.
 
+use std::collections::BTreeSet;
+
 use egui::Ui;
 
 use super::{Findings, NARROW};
@@ -11,6 +13,14 @@ use crate::viewer::ui::{format, theme};
 
 const RANKS: Table<4> =
     Table { columns: [("rank", 44.0), ("index", 108.0), ("cost", 184.0), ("contribution", 268.0)], width: NARROW };
+
+/// What the chosen splats come to.
+pub(super) struct Sums {
+    /// The finding, its ranking, how many of the first, and the rows that were clicked.
+    choice: (u64, Ranking, usize, BTreeSet<u32>),
+    cost: u64,
+    contribution: f64,
+}
 
 impl Findings {
     pub(super) fn region(&mut self, ui: &mut Ui, found: &RegionFinding, floor: f32) {
@@ -38,12 +48,15 @@ impl Findings {
             self.toggled.clear();
         }
 
-        let is_chosen = |toggled: &std::collections::BTreeSet<u32>, rank: usize| {
-            (rank < top) != toggled.contains(&ranked[rank].index)
-        };
-        let looked_at = if self.toggled.is_empty() { top } else { ranked.len() };
-        let chosen = (0..looked_at).filter(|&rank| is_chosen(&self.toggled, rank)).map(|rank| &ranked[rank]);
-        let (cost, contribution) = chosen.fold((0, 0.0), |sums, it| (sums.0 + it.cost, sums.1 + it.contribution));
+        let is_chosen = |toggled: &BTreeSet<u32>, rank: usize| (rank < top) != toggled.contains(&ranked[rank].index);
+        // There may be millions, so they are not summed in every frame.
+        let choice = (self.serial, self.ranking, top, self.toggled.clone());
+        self.sums.take_if(|sums| sums.choice != choice);
+        let &mut Sums { cost, contribution, .. } = self.sums.get_or_insert_with(|| {
+            let chosen = (0..ranked.len()).filter(|&rank| is_chosen(&self.toggled, rank)).map(|rank| &ranked[rank]);
+            let (cost, contribution) = chosen.fold((0, 0.0), |sums, it| (sums.0 + it.cost, sums.1 + it.contribution));
+            Sums { choice, cost, contribution }
+        });
         widgets::figure(ui, "Their share of the cost", format::percent(cost as f64 / found.total_cost as f64));
         let total_contribution = found.total_contribution.max(f64::MIN_POSITIVE);
         widgets::figure(ui, "Their share of the picture", format::percent(contribution / total_contribution));

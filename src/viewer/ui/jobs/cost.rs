@@ -3,14 +3,17 @@
 use egui::{Align2, Button, Stroke, Ui, vec2};
 use egui_plot::{Bar, BarChart};
 
-use crate::viewer::commands::{Output, Purpose};
 use crate::viewer::state::State;
 use crate::viewer::studies::{Answer, Saving, Subject, TileCounts};
-use crate::viewer::ui::{format, plots, theme, widgets};
+use crate::viewer::ui::{format, help, plots, theme, widgets};
 
 pub(super) fn show(ui: &mut Ui, state: &mut State, wants_region: &mut bool) {
     state.studies.shows_cost = true;
-    histogram(ui, state.studies.tiles.value.as_ref());
+    ui.scope(|ui| {
+        // Until the camera rests, they are of an earlier view.
+        ui.multiply_opacity(if state.studies.tiles.fresh().is_some() { 1.0 } else { 0.4 });
+        histogram(ui, state.studies.tiles.value.as_ref());
+    });
     ui.horizontal(|ui| {
         if ui.button("Jump to the worst tile").clicked() {
             state.study(Subject::WorstTile);
@@ -19,7 +22,7 @@ pub(super) fn show(ui: &mut Ui, state: &mut State, wants_region: &mut bool) {
     });
     ui.horizontal(|ui| {
         let button = ui.add(Button::new("Rank a region").selected(*wants_region));
-        *wants_region ^= button.on_hover_text("Or drag with Ctrl held").clicked();
+        *wants_region ^= button.on_hover_text(help::in_local_keys(ui, "Or drag with Ctrl held")).clicked();
         if ui.button("Rank the whole view").clicked()
             && let Some(camera) = state.studied_camera()
         {
@@ -93,7 +96,7 @@ fn hiding(ui: &mut Ui, state: &mut State) {
         ui.checkbox(&mut studies.wants_dataset_saving, "Measure over all cameras");
     }
     if ui.button("Save what is left…").clicked() {
-        state.prompt_for(Purpose::Save(Output::Remainder));
+        state.prompt_to_save_hiding();
     }
 }
 

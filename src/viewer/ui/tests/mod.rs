@@ -3,6 +3,7 @@
 mod lens;
 mod scene;
 
+use egui::os::OperatingSystem;
 use egui::{Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
@@ -171,6 +172,17 @@ fn keys_reach_the_window_and_its_parts() {
 }
 
 #[test]
+fn the_controls_name_cmd_on_macos() {
+    let viewer = &mut viewer();
+    press(viewer, Key::F1);
+    for (system, key) in [(OperatingSystem::Mac, "Cmd+S"), (OperatingSystem::Windows, "Ctrl+S")] {
+        viewer.ctx.set_os(system);
+        viewer.run_steps(2);
+        viewer.get_by_label(key);
+    }
+}
+
+#[test]
 fn each_button_drags_the_camera_its_own_way() {
     for (button, moves, turns) in [
         (PointerButton::Primary, true, true),
@@ -271,7 +283,7 @@ fn figures_and_the_legend_are_printed() {
     press(&mut viewer, Key::V);
     let figures = &mut viewer.state_mut().figures;
     figures.sides = vec![side(Order::Global), side(Order::Exact)];
-    figures.frame_times.push_back(12.34);
+    figures.frame_times.push_back((12.34, Default::default()));
     figures.difference = Some(Difference::from_sums(2, 51 * 51 + 1, 51, 1));
     figures.heatmap = Some(Heatmap::new(View::Tiles, 0.0..=300.0));
     figures.value_at_cursor = Some((View::Tiles, [4321.0, 0.0, 0.0]));

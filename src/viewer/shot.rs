@@ -3,11 +3,11 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::viewer::settings::{Against, suited};
+use super::settings::{Against, suited};
 use crate::{Camera, Frame, Gpu, GpuScene, Options, Renderer, Result, View};
 
 /// Something too large to compare, which equals only itself.
-pub(in crate::viewer) struct Same<T>(pub Arc<T>);
+pub(super) struct Same<T>(pub Arc<T>);
 
 impl<T> Clone for Same<T> {
     fn clone(&self) -> Self {
@@ -30,29 +30,29 @@ impl<T> Deref for Same<T> {
 }
 
 #[derive(Clone, PartialEq)]
-pub(in crate::viewer) struct Shot {
+pub(super) struct Shot {
     pub scene: Same<GpuScene>,
     pub camera: Camera,
     pub options: Options,
 }
 
 impl Shot {
-    pub(in crate::viewer) fn new(scene: &Arc<GpuScene>, camera: &Camera, options: &Options) -> Self {
+    pub(super) fn new(scene: &Arc<GpuScene>, camera: &Camera, options: &Options) -> Self {
         Self { scene: Same(Arc::clone(scene)), camera: camera.clone(), options: suited(options, camera) }
     }
 
     /// The same shot with some options changed.
-    pub(in crate::viewer) fn with(&self, change: impl FnOnce(&mut Options)) -> Self {
+    pub(super) fn with(&self, change: impl FnOnce(&mut Options)) -> Self {
         let mut shot = self.clone();
         change(&mut shot.options);
         shot
     }
 
-    pub(in crate::viewer) fn in_color(&self) -> Self {
+    pub(super) fn in_color(&self) -> Self {
         self.with(|options| options.view = View::Color)
     }
 
-    pub(in crate::viewer) fn draw(&self, gpu: &Gpu, renderer: &mut Renderer) -> Result<Arc<Frame>> {
+    pub(super) fn draw(&self, gpu: &Gpu, renderer: &mut Renderer) -> Result<Arc<Frame>> {
         let mut frame = Frame::new(gpu);
         renderer.draw_complete(&mut frame, &self.scene, &self.camera, &self.options)?;
         Ok(Arc::new(frame))
@@ -61,13 +61,13 @@ impl Shot {
 
 /// What the scene is compared with, when that is not itself in another order.
 #[derive(Clone, PartialEq)]
-pub(in crate::viewer) enum Rival {
+pub(super) enum Rival {
     Scene(Same<GpuScene>),
     Photo(Same<Frame>),
 }
 
 impl Rival {
-    pub(in crate::viewer) fn kind(&self) -> Against {
+    pub(super) fn kind(&self) -> Against {
         match self {
             Self::Scene(_) => Against::Scene,
             Self::Photo(_) => Against::Photo,
@@ -77,13 +77,13 @@ impl Rival {
 
 /// The second picture of a comparison.
 #[derive(Clone, PartialEq)]
-pub(in crate::viewer) enum Second {
+pub(super) enum Second {
     Shot(Box<Shot>),
     Photo(Same<Frame>),
 }
 
 impl Second {
-    pub(in crate::viewer) fn draw(&self, gpu: &Gpu, renderer: &mut Renderer) -> Result<Arc<Frame>> {
+    pub(super) fn draw(&self, gpu: &Gpu, renderer: &mut Renderer) -> Result<Arc<Frame>> {
         match self {
             Self::Shot(shot) => shot.draw(gpu, renderer),
             Self::Photo(photo) => Ok(Arc::clone(photo)),
@@ -91,7 +91,7 @@ impl Second {
     }
 
     /// The same with its shot changed. A photo stays as it is.
-    pub(in crate::viewer) fn map(&self, change: impl FnOnce(&Shot) -> Shot) -> Self {
+    pub(super) fn map(&self, change: impl FnOnce(&Shot) -> Shot) -> Self {
         match self {
             Self::Shot(shot) => Self::Shot(Box::new(change(shot))),
             Self::Photo(_) => self.clone(),

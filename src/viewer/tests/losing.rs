@@ -1,0 +1,93 @@
+//! Hiding is the user's work, and nothing may lose it or apply it to other splats unasked.
+
+use super::*;
+use crate::viewer::commands::{Command, Input, Output};
+use crate::viewer::hiding::Hiding;
+
+impl Viewer {
+    fn hiding(&mut self) -> &mut Hiding {
+        &mut self.harness.state_mut().state.scene.as_mut().unwrap().hiding
+    }
+
+    fn carry_out(&mut self, command: Command) {
+        self.harness.state_mut().carry_out(command);
+    }
+
+    fn scene_name(&self) -> &str {
+        &self.state().scene.as_ref().unwrap().name
+    }
+}
+
+#[test]
+fn what_is_hidden_while_another_scene_loads_is_asked_about() {
+    let viewer = &mut Viewer::open();
+    std::fs::write(viewer.path("other.ply"), ply(2)).unwrap();
+    viewer.carry_out(Command::Open(Input::Scene, viewer.path("other.ply")));
+    viewer.hiding().hide(3..6);
+    viewer.wait_for("Opening another scene forgets it");
+    assert_eq!(viewer.scene_name(), "scene.ply");
+    viewer.click("Forget it");
+    assert!(viewer.scene_name() == "other.ply" && viewer.is_showing("other.ply"));
+}
+
+#[test]
+fn a_changed_file_waits_its_turn_and_leaves_only_the_indices_to_save() {
+    let viewer = &mut Viewer::open();
+    viewer.hiding().hide(3..6);
+    std::fs::write(viewer.path("old.ply"), "old").unwrap();
+    viewer.carry_out(Command::Save(Output::Remainder, viewer.path("old.ply")));
+    std::fs::write(viewer.path("scene.ply"), ply(2)).unwrap();
+    viewer.wait_until(|viewer| viewer.harness.state().has_reload_waiting());
+    viewer.click("Replace");
+    assert!(viewer.shows("its rows may not be those that you hid") && viewer.shows("loading it again forgets it"));
+    assert_eq!(std::fs::read(viewer.path("old.ply")).unwrap(), b"old");
+
+    viewer.click("Save first…");
+    viewer.enter("hidden.txt");
+    viewer.wait_for("Loaded scene.ply again");
+    assert_eq!(io::read_indices(&viewer.path("hidden.txt")).unwrap(), [3, 4, 5]);
+    assert!(viewer.is_showing("scene.ply"));
+}
+
+#[test]
+fn a_file_that_is_replaced_while_it_is_first_read_is_read_again() {
+    let mut viewer = Viewer::open().reopen(|launch| {
+        let file = launch.scene.clone();
+        launch.first_view = Box::new(move |loaded| {
+            std::fs::write(file, ply(2)).unwrap();
+            loaded.first_view([1, 1])
+        });
+    });
+    viewer.wait_for("Loaded scene.ply again");
+    assert!(viewer.is_showing("scene.ply"));
+}
+
+#[test]
+fn a_view_does_not_hide_the_splats_of_another_scene() {
+    let viewer = &mut Viewer::open();
+    viewer.hiding().hide(3..6);
+    for (output, name) in [(Output::View, "kept.view.json"), (Output::Remainder, "left.ply")] {
+        viewer.carry_out(Command::Save(output, viewer.path(name)));
+        viewer.settle();
+    }
+    for (input, name) in [(Input::Scene, "left.ply"), (Input::View, "kept.view.json")] {
+        viewer.carry_out(Command::Open(input, viewer.path(name)));
+        viewer.settle();
+    }
+    viewer.wait_for("a scene that has 80, and this one has 77");
+    assert_eq!(viewer.hiding().count(), 0);
+}
+
+#[test]
+fn closing_waits_for_a_save_and_is_called_off_if_that_fails() {
+    let viewer = &mut Viewer::open();
+    viewer.harness.state_mut().state.export.size = Some([u32::MAX >> 8, 1]);
+    for (name, closes) in [("too-wide.png", false), ("fine.png", true)] {
+        viewer.carry_out(Command::Save(Output::Picture, viewer.path(name)));
+        viewer.carry_out(Command::Close);
+        assert!(!viewer.harness.state().is_closed());
+        viewer.settle();
+        assert_eq!((viewer.harness.state().is_closed(), viewer.path(name).exists()), (closes, closes));
+        viewer.harness.state_mut().state.export.size = None;
+    }
+}
