@@ -10,6 +10,11 @@ use std::time::{Duration, Instant};
 
 use image::RgbImage;
 use tempfile::TempDir;
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{
+    AtomEnum, CONFIGURE_NOTIFY_EVENT, ConfigureNotifyEvent, ConnectionExt, EventMask, PropMode,
+};
+use x11rb::wrapper::ConnectionExt as _;
 
 /// Long enough for a software GPU on a busy machine. Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(180);
@@ -99,15 +104,18 @@ impl Desktop {
         self.xdotool(&format!("windowsize {} {width} {height}", self.window));
     }
 
-    /// Announces a display scale, as a desktop's settings do.
-    pub(crate) fn set_dots_per_inch(&self, dots: u32) {
+    /// Announces a display scale, as a desktop's settings and then its window manager do.
+    pub(crate) fn set_dots_per_inch(&self, dots: u32, [width, height]: [u32; 2]) {
+        let (server, screen) = x11rb::connect(Some(&self.display)).unwrap();
+        let (window, setting) = (self.window.parse().unwrap(), format!("Xft.dpi: {dots}\n"));
         // The value is read from the root, but only a change on the window itself is noticed.
-        for place in ["-root".into(), format!("-id {}", self.window)] {
-            let mut xprop = Command::new("xprop");
-            xprop.args(format!("{place} -format RESOURCE_MANAGER 8s -set RESOURCE_MANAGER").split(' '));
-            xprop.arg(format!("Xft.dpi: {dots}\n")).env("DISPLAY", &self.display);
-            assert!(xprop.status().expect("xprop must be installed").success());
+        for place in [server.setup().roots[screen].root, window] {
+            let (name, kind) = (AtomEnum::RESOURCE_MANAGER, AtomEnum::STRING);
+            server.change_property8(PropMode::REPLACE, place, name, kind, setting.as_bytes()).unwrap();
         }
+        let (response_type, width, height) = (CONFIGURE_NOTIFY_EVENT, width as u16, height as u16);
+        let placed = ConfigureNotifyEvent { response_type, event: window, window, width, height, ..Default::default() };
+        server.send_event(false, window, EventMask::STRUCTURE_NOTIFY, placed).unwrap().check().unwrap();
     }
 
     pub(crate) fn resident_megabytes(&self) -> u64 {

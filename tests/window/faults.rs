@@ -81,7 +81,7 @@ fn a_picture_for_which_there_is_no_memory_is_refused_and_the_window_goes_on() {
 fn a_change_of_display_scale_keeps_the_picture() {
     let desktop = &mut Desktop::open(scene_folder(), &["scene.ply"], &[("WINIT_X11_SCALE_FACTOR", "")], SIZE);
     for (dots_per_inch, panel_end) in [(96, 290), (192, 580), (96, 290)] {
-        desktop.set_dots_per_inch(dots_per_inch);
+        desktop.set_dots_per_inch(dots_per_inch, SIZE);
         let expected = render_at(desktop, SIZE, "");
         desktop.wait_until(&format!("the panel ends at {panel_end}"), |desktop| {
             desktop.resize(SIZE);
