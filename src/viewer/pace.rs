@@ -1,4 +1,6 @@
-//! Chooses how far to lower the resolution, so that a slow GPU keeps up with a moving camera.
+//! Keeps a slow GPU up with a moving camera: how far to lower the resolution, and when to give up a frame.
+
+use std::time::Duration;
 
 /// 30 frames a second.
 const TARGET_MS: f64 = 1000.0 / 30.0;
@@ -34,6 +36,13 @@ impl Resolution {
     }
 }
 
+/// Whether to go on with a heavy picture that is out of date, of which `share` was drawn in `elapsed`. The longer the
+/// screen has been `starved` of pictures the more it is worth, or a camera that keeps moving would never get one.
+pub(super) fn is_worth_finishing(share: f32, elapsed: Duration, starved: Duration) -> bool {
+    let patience = starved.clamp(Duration::from_secs(2), Duration::from_secs(10));
+    elapsed.mul_f32(1.0 - share) <= patience.mul_f32(share)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -50,6 +59,12 @@ mod tests {
         assert_eq!(flight(0.0, 100.0), [1.0, 0.5, 0.5, 0.5, 0.5]);
         assert_eq!(flight(20.0, 70.0), [1.0, 0.5, 0.375, 0.375, 0.375]);
         assert_eq!(flight(300.0, 900.0), [1.0, 0.25, 0.25, 0.25, 0.25]);
+    }
+
+    #[test]
+    fn a_slow_picture_is_finished_once_the_screen_has_waited_as_long_but_an_endless_one_never() {
+        let after = |starved, share| is_worth_finishing(share, Duration::from_secs(1), Duration::from_secs(starved));
+        assert_eq!([after(0, 0.5), after(0, 0.2), after(5, 0.2), after(900, 0.01)], [true, false, true, false]);
     }
 
     #[test]

@@ -29,14 +29,17 @@ const ALPHA_SLIDER: [u32; 2] = [100, 182];
 /// In the dialog for saving.
 const VIEW_FILE_CHOICE: [u32; 2] = [518, 189];
 
+fn ply_header(format: &str, splats: usize) -> String {
+    let properties = "x y z f_dc_0 f_dc_1 f_dc_2 opacity scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3";
+    let properties: String = properties.split(' ').map(|name| format!("property float {name}\n")).collect();
+    format!("ply\nformat {format} 1.0\nelement vertex {splats}\n{properties}end_header\n")
+}
+
 /// A folder with `scene.ply`, whose large flat splats cut through each other, and two cameras.
 fn scene_folder() -> TempDir {
     const SPLATS: usize = 150;
     let folder = tempfile::tempdir().unwrap();
-    let properties = "x y z f_dc_0 f_dc_1 f_dc_2 opacity scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3";
-    let properties: String = properties.split(' ').map(|name| format!("property float {name}\n")).collect();
-    let mut ply =
-        format!("ply\nformat binary_little_endian 1.0\nelement vertex {SPLATS}\n{properties}end_header\n").into_bytes();
+    let mut ply = ply_header("binary_little_endian", SPLATS).into_bytes();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..SPLATS {
         let reach = [3.0, 1.8, 0.3, 1.7, 1.7, 1.7, 2.0, 0.3, 0.3, 0.0, 0.0, 0.4, 0.4, 0.4];
@@ -234,6 +237,22 @@ fn a_failed_load_leaves_the_window_and_its_scene() {
     });
     assert!(agree(&desktop.screen(), &before, &RIGHT_OF_PANEL, 160..450));
     assert_eq!(desktop.title(), "scene.ply — splatscope");
+}
+
+#[test]
+fn the_window_answers_during_a_frame_that_takes_a_software_gpu_many_minutes() {
+    let (folder, layers) = (scene_folder(), "0 0 0 1 0 -1 -5.3 4 4 -20 1 0 0 0\n".repeat(2000));
+    fs::write(folder.path().join("scene.ply"), ply_header("ascii", 2000) + &layers).unwrap();
+    let desktop = &mut Desktop::open(folder, &["scene.ply", "--order", "exact"], &[], SIZE);
+    desktop.wait_until("the scene is open", |desktop| desktop.title().starts_with("scene.ply"));
+    // Long enough for the shaders to compile and the frame to begin.
+    std::thread::sleep(Duration::from_secs(15));
+    let shows_panel = |desktop: &Desktop| desktop.screen()[(270, 300)] != desktop.screen()[(300, 300)];
+    desktop.wait_until("the panel shows", shows_panel);
+    desktop.xdotool("key Tab");
+    desktop.wait_until("the panel is hidden", |desktop| !shows_panel(desktop));
+    desktop.xdotool("key 1");
+    shows(desktop, RIGHT_OF_PANEL, "");
 }
 
 #[test]

@@ -6,15 +6,12 @@ use std::time::{Duration, Instant};
 use glam::DVec3;
 
 use crate::scene::SceneTraits;
-use crate::viewer::pace::Resolution;
+use crate::viewer::pace::{Resolution, is_worth_finishing};
 use crate::viewer::settings::{Against, suited};
 use crate::viewer::shot::Rival;
 use crate::viewer::state::SideFigures;
 use crate::{Camera, Frame, FrameStats, Gpu, GpuScene, Options, Outcome, Renderer, Result, Scene, View};
 
-/// A heavy picture that is out of date is finished all the same if that takes no longer, or a moving camera would never
-/// get one.
-const WORTH_FINISHING: Duration = Duration::from_secs(2);
 /// A draw that is done sooner needs no sign of progress.
 const NOTICEABLE: Duration = Duration::from_millis(500);
 
@@ -74,6 +71,8 @@ pub(super) struct Sides {
     compiling: Option<Request>,
     /// When the frames last began to change, until that has been reported.
     changing_since: Option<Instant>,
+    /// When the first of the draws was given up that have left the screen without a new picture.
+    starved_since: Option<Instant>,
     resolution: Resolution,
 }
 
@@ -81,8 +80,9 @@ impl Sides {
     pub(super) fn new(gpu: &Gpu) -> Self {
         let mut renderer = Renderer::new(gpu);
         renderer.set_stage_timing(true);
-        let (scene, rival, sides, ready, compiling, changing_since, resolution) = Default::default();
-        Self { gpu: gpu.clone(), renderer, scene, rival, sides, ready, compiling, changing_since, resolution }
+        let (scene, rival, sides, ready, compiling, changing_since, starved_since, resolution) = Default::default();
+        let gpu = gpu.clone();
+        Self { gpu, renderer, scene, rival, sides, ready, compiling, changing_since, starved_since, resolution }
     }
 
     /// Returns whether it is another than before.
@@ -130,9 +130,10 @@ impl Sides {
     }
 
     /// Whether the drawing in flight should be left to finish, though another picture may be wanted.
-    fn is_worth_finishing(&self, wanted: &Camera) -> bool {
+    fn should_finish(&self, wanted: &Camera) -> bool {
         let is_larger = self.sides.iter().any(|side| side.frame.size()[0] > wanted.width);
-        let is_slow = |(share, elapsed): (f32, Duration)| elapsed.mul_f32(1.0 - share) > WORTH_FINISHING.mul_f32(share);
+        let starved = self.starved_since.map_or(Duration::ZERO, |since| since.elapsed());
+        let is_slow = |(share, elapsed)| !is_worth_finishing(share, elapsed, starved);
         self.blocks_gpu() || (self.is_drawing() && !is_larger && !self.progress().is_some_and(is_slow))
     }
 
@@ -173,7 +174,7 @@ impl Sides {
 
     /// Submits a draw for each side that is out of date. While shaders compile, earlier options stand in if they can.
     pub(super) fn draw(&mut self, camera: &Camera, resolution: Resolution, sides: Vec<Options>) -> Result<()> {
-        if self.is_worth_finishing(camera) {
+        if self.should_finish(camera) {
             return Ok(());
         }
         let Some(first) = self.scene.clone() else { return self.prepare(&sides) };
@@ -191,6 +192,9 @@ impl Sides {
             let options = &suited(options, camera);
             let shot = Some((camera.clone(), options.clone()));
             if side.shot != shot {
+                if side.frame.in_flight() > 0 {
+                    self.starved_since.get_or_insert_with(Instant::now);
+                }
                 (side.shot, side.stats) = (shot, None);
                 (self.changing_since, self.resolution) = (Some(Instant::now()), resolution);
                 self.renderer.draw(&mut side.frame, scene, camera, options)?;
@@ -222,6 +226,7 @@ impl Sides {
     pub(super) fn take_drawn(&mut self) -> Option<Drawn> {
         self.whole()?;
         let elapsed = self.changing_since.take()?.elapsed();
+        self.starved_since = None;
         let drawn = self.sides.iter().filter_map(|side| side.shot.as_ref().zip(side.stats.as_ref()));
         let gpu_ms: Option<f64> = drawn.clone().map(|(_, stats)| stats.gpu_ms()).sum();
         let sides = drawn.map(|((_, options), stats)| SideFigures {
