@@ -1,6 +1,7 @@
 //! Long runs that watch the viewer's memory: `./dev test --test window -- --ignored --nocapture`.
 //!
-//! With a software driver, the GPU's memory is part of the process's.
+//! With a software driver, the GPU's memory is part of the process's. Use Mesa 25: the lavapipe of Mesa 26.2 compiles
+//! code for each new texture, and never frees it.
 
 use std::time::Instant;
 
@@ -27,12 +28,16 @@ fn opening_200_scenes_leaves_memory_flat() {
         );
     }
     let desktop = &mut Desktop::open(folder, &["scene.ply"], &[], [400, 300]);
+    act(desktop, &format!("mousemove {} {}", OPEN_BUTTON[0], OPEN_BUTTON[1]));
     let open = |name: &&str| {
-        click(desktop, OPEN_BUTTON);
-        for words in ["key ctrl+a", &format!("type {name}"), "key Return"] {
-            act(desktop, words);
-        }
+        // Keys that reach the window together with the click would find no field yet.
+        let (before, top_of_panel) = (desktop.screen(), 20..270);
+        desktop.xdotool("click 1");
+        desktop.wait_until("the field shows", |desktop| !agree(&desktop.screen(), &before, &top_of_panel, 60..120));
+        desktop.xdotool(&format!("key ctrl+a type {name}"));
+        desktop.xdotool("key Return");
         desktop.wait_until(&format!("{name} opens"), |desktop| desktop.title().starts_with(name));
+        desktop.wait_until_idle(Duration::from_secs(1));
         desktop.resident_megabytes()
     };
     assert_flat("200 scenes", &Vec::from_iter(["a.ply", "b.ply"].iter().cycle().take(200).map(open)));
