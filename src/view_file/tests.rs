@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::ViewFile;
 use super::command::quote_for_windows;
 use super::runs::Runs;
-use crate::{Camera, Distortion, Footprint, Lens, Options, Order, Result, SortKey, TileMask, View};
+use crate::{Camera, Distortion, Footprint, IndexSet, Lens, Options, Order, Result, SortKey, TileMask, View};
 
 /// Never edit this: files like it are on people's disks.
 const VERSION_1: &str = r#"{
@@ -39,6 +39,8 @@ pub(crate) fn version_1() -> ViewFile {
         lens: Lens::Fisheye,
         distortion: Distortion { radial: [0.01, 0.02, 0.03, 0.04], tangential: [0.05, 0.06], thin_prism: [0.07, 0.08] },
     };
+    let mut hidden = IndexSet::from_iter([3, 7, 8, 9]);
+    hidden.tie_to(12);
     let options = Options {
         order: Order::Queue(8),
         sort_key: Some(SortKey::Z),
@@ -54,7 +56,7 @@ pub(crate) fn version_1() -> ViewFile {
         background: [0.1, 0.2, 0.3],
         transparent: true,
         mask: Some(Arc::new(TileMask::from_pixels([33, 17], &wanted).unwrap())),
-        hidden: Some(Arc::new([3, 7, 8, 9].into_iter().collect())),
+        hidden: Some(Arc::new(hidden)),
     };
     ViewFile { camera, options, range: Some(0.1..=2.5) }
 }
@@ -74,6 +76,7 @@ fn written(view: &ViewFile) -> String {
 #[test]
 fn version_1_is_read_and_written_for_good() {
     assert_eq!(read(VERSION_1).unwrap(), version_1());
+    assert_eq!(read(VERSION_1).unwrap().options.hidden.unwrap().tied_to(), Some(12));
     let without_spaces = |text: &str| text.replace([' ', '\n'], "");
     assert_eq!(without_spaces(&written(&version_1())), without_spaces(VERSION_1));
 
