@@ -1,4 +1,4 @@
-//! Long runs that watch the viewer's memory: `./dev test --test window -- --ignored --nocapture`.
+//! Long runs that watch the viewer's memory. `docs/machines.md` has the command.
 //!
 //! With a software driver, the GPU's memory is part of the process's. Use Mesa 25: the lavapipe of Mesa 26.2 compiles
 //! code for each new texture, and never frees it.
