@@ -15,7 +15,9 @@ pub(crate) struct Benchmark {
     pub(crate) gpu_ms: Option<f64>,
     /// Empty on an adapter without timestamps.
     pub(crate) stages: Vec<(&'static str, f64)>,
+    /// A splat counts in each of the `bands` that it reaches.
     pub(crate) visible_splats: f64,
+    pub(crate) bands: f64,
     pub(crate) tile_entries: f64,
     /// The buffers and textures that a frame needs, beside the scene.
     pub(crate) frame_bytes: u64,
@@ -60,6 +62,7 @@ impl Benchmark {
                 .map(|stamped| stamped.average(|sample| sample.stats.gpu_ms().unwrap_or(0.0))),
             stages,
             visible_splats: plain.average(|sample| sample.stats.visible_splats as f64),
+            bands: plain.average(|sample| sample.stats.bands as f64),
             tile_entries: plain.average(|sample| sample.stats.tile_entries as f64),
             frame_bytes,
             window: window.transpose()?,

@@ -140,6 +140,7 @@ fn bench_covers_every_camera_and_its_figures_add_up() {
     let report = workspace.json("bench scene.ply --cameras two.json --frames 3");
     let number = |key: &str| report.pointer(key).and_then(Value::as_f64).unwrap();
     assert_eq!(["/splats", "/visible_splats", "/tile_entries", "/size/0"].map(number), [2.0, 1.0, 2.0, 32.0]);
+    assert_eq!(number("/bands"), 1.0);
     assert!((number("/frame_ms") - (number("/camera_ms/0") + number("/camera_ms/1")) / 2.0).abs() < 1e-9);
     assert_eq!(number("/gpu_bytes"), number("/scene_bytes") + number("/frame_bytes"));
     assert_eq!(report.get("gpu_ms").unwrap().is_number(), report.get("stages").unwrap().is_object());

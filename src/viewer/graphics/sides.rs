@@ -232,6 +232,7 @@ impl Sides {
         let sides = drawn.map(|((_, options), stats)| SideFigures {
             order: options.order,
             visible_splats: stats.visible_splats,
+            bands: stats.bands,
             tile_entries: stats.tile_entries,
             stages: stats.stages.clone(),
         });

@@ -5,7 +5,7 @@ use egui_plot::{Bar, BarChart};
 
 use super::{format, plots, theme, widgets};
 use crate::viewer::pace::Resolution;
-use crate::viewer::state::{Figures, State};
+use crate::viewer::state::{Figures, SideFigures, State};
 
 pub(super) fn show(ui: &mut Ui, state: &State) {
     let (Some(open), figures) = (&state.scene, &state.figures) else { return };
@@ -13,7 +13,8 @@ pub(super) fn show(ui: &mut Ui, state: &State) {
     let kind = primitives(state);
     widgets::figure(ui, &format!("{kind} loaded"), format::count(open.splats.len() as u64));
     let Some(first) = figures.sides.first() else { return };
-    widgets::figure(ui, &format!("{kind} visible"), format::count(first.visible_splats));
+    let name = band_sum(first).map_or(format!("{kind} visible"), |sum| format!("Visible, {sum}"));
+    widgets::figure(ui, &name, format::count(first.visible_splats));
     widgets::figure(ui, &at("Tile entries", figures.resolution), format::count(first.tile_entries));
     widgets::figure(ui, "Scene memory", format::bytes(figures.scene_bytes));
     widgets::figure(ui, "Frame memory", format::bytes(figures.frame_bytes));
@@ -25,6 +26,11 @@ pub(super) fn show(ui: &mut Ui, state: &State) {
 
 fn primitives(state: &State) -> &'static str {
     if state.scene.as_ref().is_some_and(|open| open.splats.is_mesh()) { "Triangles" } else { "Splats" }
+}
+
+/// Explains a count of visible splats that can exceed the scene's.
+fn band_sum(side: &SideFigures) -> Option<String> {
+    (side.bands > 1).then(|| format!("sum of {} bands", side.bands))
 }
 
 /// Names a figure so that one of a lowered resolution is not taken for a full frame's.
@@ -90,7 +96,10 @@ pub(super) fn status_line(ui: &mut Ui, state: &State, help_open: &mut bool) {
     let (figures, kind) = (&state.figures, primitives(state).to_lowercase());
     let open = state.scene.as_ref();
     let parts = [
-        figures.sides.first().map(|side| format!("{} {kind} visible", format::count(side.visible_splats))),
+        figures.sides.first().map(|side| {
+            let sum = band_sum(side).map(|sum| format!(" ({sum})")).unwrap_or_default();
+            format!("{} {kind} visible{sum}", format::count(side.visible_splats))
+        }),
         open.map(|open| open.hiding.count())
             .filter(|&count| count > 0)
             .map(|count| format!("{} hidden", format::count(count as u64))),

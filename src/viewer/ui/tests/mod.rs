@@ -51,7 +51,7 @@ fn orders(viewer: &Viewer) -> Vec<Order> {
 }
 
 fn side(order: Order) -> SideFigures {
-    SideFigures { order, visible_splats: 1_234_567, tile_entries: 89, stages: vec![("sort", 0.25)] }
+    SideFigures { order, visible_splats: 1_234_567, bands: 1, tile_entries: 89, stages: vec![("sort", 0.25)] }
 }
 
 fn click(viewer: &mut Viewer, label: &str) {
@@ -294,6 +294,20 @@ fn figures_and_the_legend_are_printed() {
     }
     click(&mut viewer, "Fit");
     assert_eq!(viewer.state().commands, [Command::FitHeatmap]);
+}
+
+#[test]
+fn a_count_that_is_summed_over_bands_says_so() {
+    let mut viewer = viewer();
+    for (bands, name, status) in [
+        (1, "Splats visible", "1,234,567 splats visible   ·"),
+        (3, "Visible, sum of 3 bands", "1,234,567 splats visible (sum of 3 bands)"),
+    ] {
+        viewer.state_mut().figures.sides = vec![SideFigures { bands, ..side(Order::Global) }];
+        viewer.run();
+        viewer.get_by_label(name);
+        viewer.get_by_label_contains(status);
+    }
 }
 
 #[test]
