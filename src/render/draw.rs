@@ -1,4 +1,4 @@
-//! A draw on its way through the GPU, a submission for each band of each of its layers.
+//! A draw on its way through the GPU, submitted a band of one of its layers at a time.
 //!
 //! A picture that had to be split is paced: each band is submitted when the last has finished. So other work on the
 //! queue, such as a window's, waits for one band at most.
@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use super::bands::{Band, Bands};
 use super::buffers::{ENTRIES, VISIBLE};
-use super::pipeline::Pipeline;
+use super::pipeline::{Pipeline, Stage};
 use super::room::{Need, exceeds};
 use super::timer::Timer;
 use super::uniforms::{Counters, FrameUniforms};
@@ -18,6 +18,8 @@ use crate::Result;
 use crate::gpu::Readback;
 
 const COUNTERS_BYTES: u64 = size_of::<Counters>() as u64;
+/// So many stages are submitted by themselves, for the GPU to run while the host records the others.
+const HEAD_START: usize = 3;
 
 /// One band of one layer.
 #[derive(Clone, Debug)]
@@ -133,16 +135,17 @@ impl Renderer {
 
         let mut readback =
             self.spare_readbacks.pop().unwrap_or_else(|| Readback::new(gpu, COUNTERS_BYTES + Timer::BYTES));
-        let mut encoder = gpu.encoder();
+        let (start, mut encoder) = (Instant::now(), gpu.encoder());
         if let Some(timer) = &self.timer {
             timer.record(&mut encoder, &stages, readback.buffer().slice(COUNTERS_BYTES..));
         } else {
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            stages.iter().for_each(|(_, job)| job.record(&mut pass));
+            let ((head_start, rest), mut first) = (stages.split_at(HEAD_START), gpu.encoder());
+            record(&mut first, head_start);
+            gpu.queue().submit([first.finish()]);
+            record(&mut encoder, rest);
         }
         encoder.copy_buffer_to_buffer(&buffers.counters, 0, readback.buffer(), 0, COUNTERS_BYTES);
         readback.request(&encoder);
-        let start = Instant::now();
         gpu.queue().submit([encoder.finish()]);
         drop(stages);
         Submission { piece, allowed, start, is_timed: self.timer.is_some(), readback }
@@ -162,4 +165,9 @@ impl Renderer {
         self.spare_readbacks.push(submission.readback);
         Ok(need)
     }
+}
+
+fn record(encoder: &mut wgpu::CommandEncoder, stages: &[Stage]) {
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    stages.iter().for_each(|(_, job)| job.record(&mut pass));
 }
