@@ -13,10 +13,13 @@
 
 // Fewer than the queue order has, since the pool takes workgroup memory too.
 const FAST_SLOTS = 12u;
+const TANGLED_QUADS = 6u;
 
 // The waiting hits are in the quads of `queue` after quad `head`, which is the same in every thread. The quads before
 // it only carry free slots.
 var<private> head: u32;
+// The quads before this one have not been written in this pass.
+var<private> least_head: u32;
 // Quad `head` and the next, in registers. The front holds the keys that are going out, and between steps their slots.
 var<private> front: vec4u;
 var<private> second: vec4u;
@@ -29,11 +32,9 @@ var<private> limited: bool;
 var<private> bound: u32;
 
 fn begin_pass() {
-    for (var quad = 0u; quad < QUADS; quad++) {
-        queue[quad] = blanks(4u * (QUADS - 1u - quad) + vec4u(0u, 1u, 2u, 3u));
-    }
     head = QUADS - 1u;
-    front = queue[head];
+    least_head = head;
+    front = first_blanks(head);
     second = vec4u(LAST_KEY);
     bound = 0u;
     resume = horizon;
@@ -48,8 +49,18 @@ fn begin_pass() {
     }
 }
 
+// Whether so many hits wait that the fast slots do little for them, and their memory serves better as a larger pool.
+fn is_tangled() -> bool {
+    return head + TANGLED_QUADS < QUADS;
+}
+
 fn blanks(keys: vec4u) -> vec4u {
     return vec4u(blank(keys.x), blank(keys.y), blank(keys.z), blank(keys.w));
+}
+
+// The slots that a quad starts with. The last quads, which are used most, have the fast ones.
+fn first_blanks(quad: u32) -> vec4u {
+    return blanks(4u * (QUADS - 1u - quad) + vec4u(0u, 1u, 2u, 3u));
 }
 
 fn ordered(a: u32, b: u32) -> vec2u {
@@ -104,7 +115,12 @@ fn grow() {
     write_back();
     second = front;
     head--;
-    front = queue[head];
+    if head < least_head {
+        least_head = head;
+        front = first_blanks(head);
+    } else {
+        front = queue[head];
+    }
 }
 
 fn shrink() {
@@ -138,12 +154,8 @@ fn visit(first: u32) {
     }
     front = sort_four(front);
     if head < QUADS - 1u {
-        // Each quad is requested a turn early, to hide the wait for memory.
-        var upcoming = queue[QUADS - 1u];
         for (var quad = QUADS - 1u; quad > head + 1u; quad--) {
-            let keys = upcoming;
-            upcoming = queue[quad - 1u];
-            queue[quad] = merge_with_front(keys);
+            queue[quad] = merge_with_front(queue[quad]);
         }
         second = merge_with_front(second);
     }
@@ -161,19 +173,20 @@ fn visit(first: u32) {
 }
 
 // Makes room in a full queue. Where the front is not safe it stays, and blanks take its place.
+//
+// With an early return in place of the selects, NVIDIA's 580 driver makes the whole shader a tenth slower.
 fn give_up_farthest() {
-    if is_safe(front) {
-        return;
-    }
+    let gives_up = !is_safe(front);
     write_back();
-    if ties(queue[QUADS - 2u].w, queue[QUADS - 1u].x) || ties(queue[QUADS - 1u].x, queue[QUADS - 1u].y) {
+    let farthest = queue[QUADS - 1u];
+    if gives_up & (ties(queue[QUADS - 2u].w, farthest.x) | ties(farthest.x, farthest.y)) {
         settle_ties(0u, QUEUE_PLACES);
     }
-    horizon = hit_of(queue[QUADS - 1u].x);
-    second = front;
-    front = blanks(queue[QUADS - 1u]);
+    horizon = Hit(select(horizon.key, farthest.x, gives_up), select(horizon.id, hit_of(farthest.x).id, gives_up));
+    second = select(second, front, gives_up);
+    front = select(front, blanks(farthest), gives_up);
     for (var quad = QUADS - 1u; quad > 0u; quad--) {
-        queue[quad] = queue[quad - 1u];
+        queue[quad] = select(queue[quad], queue[quad - 1u], gives_up);
     }
 }
 

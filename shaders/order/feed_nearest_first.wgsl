@@ -1,107 +1,112 @@
 // Feeds splats by a lower bound on their depth at the workgroup's own pixels.
 //
-// The tile's list is sorted by a bound over the whole splat, which is loose for large ones. So splats wait in a pool,
-// from which the nearest are taken. The tighter the bounds, the fewer hits each pixel has to keep waiting.
+// The tile's list is sorted by a bound over the whole splat, which is loose for large ones. So splats wait in the pool
+// until no later one can be nearer, or it is full. The tighter the bounds, the fewer hits a pixel has to keep waiting.
+//
+// A splat's key in the pool is that of its bound, whose lowest bits give way to its place in the list. That rounds the
+// bound down, makes the key unique, and spares the memory for an id.
+//
+// The order provides is_tangled(), which says when to enlarge the pool.
 
 // uses order/list_reader
+// uses order/pool
 
-// A multiple of BATCH, at most POOL_INDEX + 1.
-const POOL = 96u;
-const POOL_INDEX = 127u;
+// Places in a list this long leave too few bits for a good bound.
+const LONG_LIST = 8192u;
 
-var<private> pooled: u32;
 // Splats that lie wholly nearer than this have been blended in an earlier pass.
 var<private> finished_depth: f32;
-
-// Sorted with the nearest last, from where they can be taken without moving the rest. A key is the bits of a bound,
-// of which the lowest give way to its index: that rounds the bound down and makes the key unique.
-var<workgroup> pool_keys: array<u32, POOL>;
-var<workgroup> pool_ids: array<u32, POOL>;
+// Keys that have been read, and go into the pool with its next batch.
+var<workgroup> surplus: array<u32, BATCH>;
+var<private> surplus_len: u32;
+// The key of a depth that no splat is nearer than, of those that are yet to be pooled.
+var<workgroup> unpooled_bound: u32;
 // For each step of the batch, the key of a depth that no later splat is nearer than.
 var<workgroup> later_bounds: array<u32, BATCH / STEP>;
 
 fn rewind() {
     rewind_list();
     pooled = 0u;
+    surplus_len = 0u;
+}
+
+fn has_unpooled() -> bool {
+    return has_unread() || surplus_len > 0u;
 }
 
 fn has_batch() -> bool {
-    return has_unread() || pooled > 0u;
+    return has_unpooled() || pooled > 0u;
 }
 
-fn put_in_pool(index: u32, bound: u32, id: u32) {
-    pool_keys[index] = (bound | POOL_INDEX) - index;
-    pool_ids[index] = id;
+fn list_place_mask() -> u32 {
+    return 0xffffffffu >> countLeadingZeros((list.y - list.x) | SLOT_MASK);
 }
 
-fn fill_pool() {
-    while pooled + BATCH <= POOL && has_unread() {
+fn id_of(key: u32) -> u32 {
+    return entries[list.x + (key & list_place_mask())];
+}
+
+// The key of a depth that no splat is nearer than, from this place of the pool on.
+fn pooled_bound(place: u32) -> u32 {
+    let key = pool_key(place);
+    let rounded = select(LAST_KEY, key & ~list_place_mask(), place < pooled);
+    if list.y - list.x < LONG_LIST || place >= pooled {
+        return rounded;
+    }
+    // Keys that were rounded alike are in the order of the list, so its bound holds among them.
+    return clamp(key_of(load_depth(id_of(key)).nearest), rounded, (key | list_place_mask()) & ~SLOT_MASK);
+}
+
+// Fills `batch` with the keys of the next splats that matter to this pass, and returns how many there are.
+fn read_keys() -> u32 {
+    var count = surplus_len;
+    batch[thread] = select(LAST_KEY, surplus[thread], thread < count);
+    workgroupBarrier();
+    while count <= BATCH && has_unread() {
+        let list_place = cursor + thread - list.x;
         let depth = load_depth(next_id);
         let entry = read_entry();
         let range = depth_range(entry.splat, depth, area);
+        let key = (key_of(range.x) & ~list_place_mask()) | list_place;
         let keep = entry.reaches & !(range.y < finished_depth);
         let kept = vote(keep);
-        if keep {
-            put_in_pool(pooled + rank_in(kept), bitcast<u32>(abs(range.x)), entry.id);
+        let place = count + rank_in(kept);
+        if keep & (place < BATCH) {
+            batch[place] = key;
         }
-        pooled += countOneBits(kept);
+        if keep & (place >= BATCH) {
+            surplus[place - BATCH] = key;
+        }
+        if keep & (place == BATCH) {
+            unpooled_bound = key_of(depth.nearest);
+        }
+        count += countOneBits(kept);
     }
+    if count <= BATCH && thread == 0u {
+        unpooled_bound = key_of(FAR);
+    }
+    surplus_len = max(count, BATCH) - BATCH;
+    return min(count, BATCH);
 }
 
-// Sorts the pool, whose first `sorted` keys are in order already. A key's place is the number of keys above it.
-fn sort_pool(sorted: u32) {
-    const HELD = POOL / BATCH;
-    var keys: array<u32, HELD>;
-    var ids: array<u32, HELD>;
-    var places: array<u32, HELD>;
-    for (var i = 0u; i < HELD; i++) {
-        keys[i] = pool_keys[i * BATCH + thread];
-        ids[i] = pool_ids[i * BATCH + thread];
-    }
-    for (var stride = 64u; stride > 0u; stride /= 2u) {
-        for (var i = 0u; i < HELD; i++) {
-            let probe = min(places[i] + stride, sorted);
-            places[i] = select(places[i], probe, pool_keys[max(probe, 1u) - 1u] > keys[i]);
-        }
-    }
-    for (var other = sorted; other < pooled; other++) {
-        let key = pool_keys[other];
-        for (var i = 0u; i < HELD; i++) {
-            if key > keys[i] {
-                places[i]++;
-            }
-        }
-    }
-    workgroupBarrier();
-    for (var i = 0u; i < HELD; i++) {
-        if i * BATCH + thread < pooled {
-            put_in_pool(places[i], keys[i], ids[i]);
-        }
-    }
-    workgroupBarrier();
+// Whether the pool has a batch that no later splat can precede.
+fn is_ripe() -> bool {
+    return pooled > BATCH && pool_key(BATCH - 1u) <= unpooled_bound;
 }
 
 fn next_batch() -> u32 {
-    let sorted = pooled;
-    fill_pool();
-    var bound = FAR;
-    if has_unread() {
-        bound = load_depth(entries[cursor]).nearest;
+    if pool_size < LARGE_POOL && is_tangled() {
+        enlarge_pool();
     }
-    workgroupBarrier();
-    sort_pool(sorted);
-
-    if thread + 1u < pooled {
-        bound = min(bound, bitcast<f32>(pool_keys[pooled - 2u - thread] & ~POOL_INDEX));
+    while pooled + BATCH <= pool_size && has_unpooled() && !is_ripe() {
+        add_to_pool(read_keys());
     }
     if thread % STEP == STEP - 1u {
-        later_bounds[thread / STEP] = key_of(bound);
+        later_bounds[thread / STEP] = clamp(pooled_bound(thread + 1u), LEAST_KEY, unpooled_bound);
     }
     pad_batch(thread);
     if thread < pooled {
-        batch[thread] = pool_ids[pooled - 1u - thread];
+        batch[thread] = id_of(pool_key(thread));
     }
-    let count = min(pooled, BATCH);
-    pooled -= count;
-    return count;
+    return take_from_pool();
 }

@@ -6,7 +6,7 @@
 //
 // A blank is a key that stands for no hit. It is nearer than any hit, and ties with nothing.
 //
-// Constants: QUEUE_PLACES, a multiple of 4, and FAST_SLOTS.
+// Constants: QUEUE_PLACES, a multiple of 4; FAST_SLOTS; and POOL_WORDS, which precede those in `fast_memory`.
 
 const MAY_CHARGE = true;
 const QUADS = QUEUE_PLACES / 4u;
@@ -28,7 +28,8 @@ var<private> queue: array<vec4u, QUADS>;
 // Drivers give so little workgroup memory that more of it would let fewer workgroups run at once. So it holds only
 // the batch's ids and the slots that are used most. The rest are in private memory, which is slower.
 var<workgroup> batch: array<u32, BATCH>;
-var<workgroup> fast_slots: array<array<u32, BATCH>, min(FAST_SLOTS, QUEUE_PLACES)>;
+var<workgroup> fast_memory: array<u32, POOL_WORDS + min(FAST_SLOTS, QUEUE_PLACES) * BATCH>;
+var<private> fast_slots = FAST_SLOTS;
 var<private> slots: array<u32, QUEUE_PLACES>;
 
 fn put_in_batch(i: u32, entry: Entry) {
@@ -40,12 +41,24 @@ fn pad_batch(i: u32) {
 }
 
 fn is_fast(key: u32) -> bool {
-    return QUEUE_PLACES <= FAST_SLOTS || (key & SLOT_MASK) < FAST_SLOTS;
+    return QUEUE_PLACES <= FAST_SLOTS || (key & SLOT_MASK) < fast_slots;
+}
+
+fn fast_word(key: u32) -> u32 {
+    return POOL_WORDS + (key & SLOT_MASK) * BATCH + thread;
+}
+
+// Moves the fast slots to private memory, for good.
+fn vacate_fast_slots() {
+    for (var slot = 0u; slot < min(FAST_SLOTS, QUEUE_PLACES); slot++) {
+        slots[slot] = fast_memory[fast_word(slot)];
+    }
+    fast_slots = 0u;
 }
 
 fn set_slot(key: u32, id: u32) {
     if is_fast(key) {
-        fast_slots[key & SLOT_MASK][thread] = id;
+        fast_memory[fast_word(key)] = id;
     } else {
         slots[key & SLOT_MASK] = id;
     }
@@ -76,7 +89,7 @@ fn ties(a: u32, b: u32) -> bool {
 
 fn hit_of(key: u32) -> Hit {
     if is_fast(key) {
-        return Hit(key, fast_slots[key & SLOT_MASK][thread]);
+        return Hit(key, fast_memory[fast_word(key)]);
     }
     return Hit(key, slots[key & SLOT_MASK]);
 }

@@ -7,6 +7,7 @@
 // uses order/hit_queue
 
 const FAST_SLOTS = 16u;
+const POOL_WORDS = 0u;
 
 // The queue proper. It is never indexed by a variable, so it stays in registers.
 var<private> waiting: array<vec4u, QUADS>;

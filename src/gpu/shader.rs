@@ -33,6 +33,7 @@ const FILES: &[(&str, &str)] = embed![
     "order/global",
     "order/hit_queue",
     "order/list_reader",
+    "order/pool",
     "order/queue",
     "output/costs",
     "output/picture",

@@ -127,6 +127,35 @@ fn thousands_of_hits_in_reverse_depth_order_are_exact() {
 }
 
 #[test]
+fn crossing_discs_are_each_blended_once_and_in_order() {
+    let camera = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 2.0, [19, 9]).unwrap();
+    let options = Options { alpha_threshold: 1e-4, view: View::Overdraw, ..in_order(Order::Exact) };
+    // Around the sizes of a batch, and of the small and the large pool.
+    for len in [31, 32, 33, 64, 65, 127, 128, 129, 511, 512, 513, 900] {
+        let scene = crossing_discs(len);
+        let expected = reference::render(&scene, &camera, &options).unwrap();
+        for device in DEVICES.iter() {
+            let got = device.render(&scene, &camera, &options);
+            assert_eq!(got.values, [f64::from(len); 19 * 9], "{}", device.name);
+            assert_alike(&got, &expected, &format!("{}, {len} discs", device.name));
+        }
+    }
+}
+
+#[test]
+fn a_list_so_long_that_it_coarsens_the_bounds_is_exact() {
+    // Specks in one corner lengthen the tile's list, and leave the rest of it to the discs behind them.
+    let specks = (0..70_000).map(|index| {
+        let position = DVec3::new(-0.54, -0.54, 1.0) * (1.0 + f64::from(index) * 1e-5);
+        Splat::new(position, Vec3::splat(1e-3), Quat::IDENTITY, 0.5, Vec3::ONE)
+    });
+    let scene = scene_of(specks.chain(bundles(300).splats().iter().copied()));
+    let options = Options { view: View::Tiles, ..in_order(Order::Exact) };
+    let picture = assert_matches_cpu(&scene, &camera([16, 16]), &options);
+    assert_eq!(picture.values[0], 70_300.0);
+}
+
+#[test]
 fn equal_depths_keep_the_global_order() {
     let (scene, camera) = (coplanar(150), camera([32, 24]));
     let global = reference::render(&scene, &camera, &Options::default()).unwrap();

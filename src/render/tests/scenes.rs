@@ -53,6 +53,27 @@ pub(super) fn reversed_layers(len: u32) -> Scene {
     }))
 }
 
+/// Faint, wide discs that cross at all angles before the camera, so that a disc's nearest point says little of where
+/// a pixel meets it.
+pub(super) fn crossing_discs(len: u32) -> Scene {
+    let random = &mut Rng::with_seed(8);
+    scene_of((0..len).map(|_| {
+        let position = signed(random) * Vec3::new(0.2, 0.2, 0.5) + Vec3::Z * 4.0;
+        let rotation = Quat::from_rotation_arc(Vec3::Z, (signed(random) + 1.5 * Vec3::Z).normalize());
+        as_stored(Splat::new(position.as_dvec3(), Vec3::new(0.5, 0.5, 0.0), rotation, 0.01, unit(random)))
+    }))
+}
+
+/// Discs that cross within a hundredth of a unit, in a few bundles one behind the other.
+pub(super) fn bundles(len: u32) -> Scene {
+    let random = &mut Rng::with_seed(9);
+    scene_of((0..len).map(|index| {
+        let position = Vec3::Z * (4.0 + 0.1 * (index % 3) as f32 + 0.01 * random.f32());
+        let rotation = Quat::from_rotation_arc(Vec3::Z, (0.003 * signed(random) + Vec3::Z).normalize());
+        as_stored(Splat::new(position.as_dvec3(), Vec3::new(2.0, 2.0, 0.0), rotation, 0.04, unit(random)))
+    }))
+}
+
 /// Discs of different sizes in one plane that faces the camera, so that every hit has the same depth.
 pub(super) fn coplanar(len: u32) -> Scene {
     let random = &mut Rng::with_seed(3);

@@ -1,0 +1,87 @@
+// A sorted ring of distinct keys, least first, which the workgroup fills and empties a batch at a time.
+//
+// It lies in `fast_memory`, before the queue's fast slots. Enlarged, it takes their room too.
+
+// uses order/hit_queue
+
+// Powers of two.
+const POOL_WORDS = 128u;
+const LARGE_POOL = POOL_WORDS + FAST_SLOTS * BATCH;
+const_assert countOneBits(POOL_WORDS) == 1u && countOneBits(LARGE_POOL) == 1u;
+
+var<private> pool_size = POOL_WORDS;
+// The count of the keys that have been taken, and of those that remain.
+var<private> pool_start: u32;
+var<private> pooled: u32;
+// A bit for each place that goes to a new key.
+var<workgroup> new_places: array<atomic<u32>, LARGE_POOL / BATCH>;
+
+fn pool_word(place: u32) -> u32 {
+    return (pool_start + place) & (pool_size - 1u);
+}
+
+fn pool_key(place: u32) -> u32 {
+    return fast_memory[pool_word(place)];
+}
+
+fn enlarge_pool() {
+    vacate_fast_slots();
+    workgroupBarrier();
+    // With the small ring repeated, each key is where the large ring looks for it.
+    for (var word = POOL_WORDS + thread; word < LARGE_POOL; word += BATCH) {
+        fast_memory[word] = fast_memory[word % POOL_WORDS];
+    }
+    pool_size = LARGE_POOL;
+    workgroupBarrier();
+}
+
+// The number of keys below this one, in the pool and in `batch`.
+fn place_of(key: u32) -> u32 {
+    var place = 0u;
+    for (var stride = pool_size / 2u; stride > 0u; stride /= 2u) {
+        let probe = place + stride;
+        place = select(place, probe, (probe <= pooled) & (pool_key(probe - 1u) < key));
+    }
+    for (var other = 0u; other < BATCH; other++) {
+        place += u32(batch[other] < key);
+    }
+    return place;
+}
+
+// Merges in the first `count` keys of `batch`, whose others are LAST_KEY. There must be room for a whole batch.
+fn add_to_pool(count: u32) {
+    if thread < LARGE_POOL / BATCH {
+        atomicStore(&new_places[thread], 0u);
+    }
+    workgroupBarrier();
+    let key = batch[thread];
+    let place = place_of(key);
+    if thread < count {
+        atomicOr(&new_places[place / BATCH], 1u << (place % BATCH));
+    }
+    pooled += count;
+    workgroupBarrier();
+
+    // From the far end, each old key moves up by the number of new ones below it.
+    var below = count;
+    for (var row = (pooled - 1u) / BATCH; below > 0u; row--) {
+        let are_new = atomicLoad(&new_places[row]);
+        below -= countOneBits(are_new);
+        let moved = pool_key(row * BATCH + thread - below - rank_in(are_new));
+        workgroupBarrier();
+        fast_memory[pool_word(row * BATCH + thread)] = moved;
+    }
+    workgroupBarrier();
+    if thread < count {
+        fast_memory[pool_word(place)] = key;
+    }
+    workgroupBarrier();
+}
+
+// Drops up to a batch of the least keys, and returns how many.
+fn take_from_pool() -> u32 {
+    let count = min(pooled, BATCH);
+    pool_start += count;
+    pooled -= count;
+    return count;
+}
