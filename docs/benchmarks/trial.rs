@@ -27,7 +27,6 @@ fn main() -> Result<()> {
     let scene = GpuScene::upload(&gpu, &loaded.scene)?;
     println!("{}: {} splats read in {read:.2?}, uploaded in {:.2?}", gpu.name(), scene.len(), start.elapsed() - read);
     println!("{} MB on the GPU; host peak {}", scene.gpu_bytes() / 1_000_000, host_peak().unwrap_or("unknown".into()));
-    ensure!(scene.warning().is_none(), "the scene does not fit whole");
 
     let first_view = loaded.first_view([3840, 2160])?;
     if widths.is_empty() {

@@ -71,6 +71,7 @@ fn count(invocation: Invocation) {
     if has_bin() {
         offsets[cell_of(invocation.group)] = counted;
     }
+    check_loops();
 }
 
 // Fills `members` as a running sum, to which each item adds its bit at its first bin and takes it away after its last.
@@ -184,4 +185,5 @@ fn fill(invocation: Invocation) {
         }
         workgroupBarrier();
     }
+    check_loops();
 }

@@ -43,6 +43,8 @@ struct Frame {
     hidden_end: u32,
     // The rasterizer gives up once Counters.extra is past this.
     most_extra: u32,
+    // The length of the loop in check_loops(), which no compiler can know.
+    trial_loop: u32,
 }
 
 // Values of Frame.view.
@@ -70,11 +72,25 @@ struct Counters {
     // Set where that count passed 2³².
     wrapped: array<u32, 3>,
     // Work that the lists do not foretell, in tile entries.
-    @size(8) extra: atomic<u32>,
+    extra: atomic<u32>,
+    // Set if the driver ended a loop early.
+    loop_was_cut: u32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 @group(0) @binding(1) var<storage, read_write> counters: Counters;
+
+// The lavapipe of Mesa 22 allows a thread 65,535 iterations in all, and after those it runs each loop only once.
+// Every kernel whose loops follow a list's length ends with this.
+fn check_loops() {
+    var done = 0u;
+    while done < frame.trial_loop {
+        done++;
+    }
+    if done != frame.trial_loop {
+        counters.loop_was_cut = 1u;
+    }
+}
 
 // The bounds of a block of pixel centres.
 struct Rect {

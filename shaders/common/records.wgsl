@@ -8,14 +8,15 @@
 // Its own file serves binning and the rasterizer. `sight` is what a pixel is to it, and `Area` a block of pixels.
 //
 //   Splat, unpack_splat(first, second)            what every order needs
-//   SplatDepth, unpack_depth(second)              what the per-pixel orders also need: `global_key` and `nearest`
+//   SplatDepth, unpack_depth(second)              what the per-pixel orders also need, with a field `nearest`
+//   global_key_of(splat, depth) -> u32            for settling equal depths
 //   columns_of(splat), rows_in(splat, column)     ranges of tiles: the first, and one past the last
 //   HOLLOW_FOOTPRINTS, reaches_tile(splat, tile)  whether those ranges may hold tiles that a splat does not reach
 //   sight_of(pixel) -> vec3f                      zero for a pixel that sees nothing
 //   Area, survey(rect) -> Area                    called by the whole workgroup
 //   reaches(splat, area) -> bool                  never false where there is a hit
 //   shade(splat, sight) -> vec4f                  the colour, and the base-2 logarithm of alpha before the cap
-//   depth_at(splat, depth, sight) -> f32          before it is floored at zero
+//   depth_at(splat, depth, sight) -> f32          above zero at a hit
 //   depth_range(splat, depth, area) -> vec2f      bounds on the hits' depths, of which the lower is not negative
 //   Staged, stage(splat, area), stage_nothing(), shade_staged(staged, offset, sight)
 //                                                 the form in which the global order shares a splat among pixels

@@ -111,9 +111,9 @@ fn blend_key(key: u32) {
 
 // What orders hits whose keys tie: the whole depth, then the global order.
 fn rank_of(id: u32) -> vec3u {
+    let splat = load_splat(id);
     let depth = load_depth(id);
-    let whole = max(bitcast<i32>(depth_at(load_splat(id), depth, pixels[0].sight)), 0);
-    return vec3u(u32(whole), depth.global_key, id);
+    return vec3u(bitcast<u32>(depth_at(splat, depth, pixels[0].sight)), global_key_of(splat, depth), id);
 }
 
 fn precedes(a: Hit, b: Hit) -> bool {

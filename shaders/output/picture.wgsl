@@ -31,7 +31,7 @@ fn note_test(p: u32, id: u32, is_real: bool) {
 
 fn note_hit(p: u32, id: u32, weight: f32, color: vec3f) {
     if MOMENTS {
-        let depth = max(depth_at(load_splat(id), load_depth(id), pixels[p].sight), 0.0);
+        let depth = depth_at(load_splat(id), load_depth(id), pixels[p].sight);
         let value = select(vec3f(depth), color, frame.view == COLOR_DISTORTION || frame.view == COLOR_MOMENT);
         var m = measures[p];
         m.origin = select(m.origin, value, m.blended == 0u);

@@ -11,13 +11,12 @@ struct Splat {
     color_and_columns: vec2u,
 }
 
-// At an offset v from the centre, the density peaks at the depth
-// center_depth·Z / (Z² + |whiten(thickness, v)|²), where Z = 1 − slope·v.
+// See peak_depth(). At an offset v from the centre, Z = 1 − slope·v and T = |whiten(thickness, v)|².
 struct SplatDepth {
     thickness: vec3f,
     center_depth: f32,
     slope: vec2f,
-    global_key: u32,
+    far_side: f32,
     nearest: f32,
 }
 
@@ -40,13 +39,19 @@ fn unpack_splat(first: Packed, second: Packed) -> Splat {
 fn pack_depth(depth: SplatDepth) -> Packed {
     return Packed(
         bitcast<vec4u>(vec4f(depth.thickness, depth.center_depth)),
-        vec4u(bitcast<vec2u>(depth.slope), depth.global_key, bitcast<u32>(depth.nearest)),
+        bitcast<vec4u>(vec4f(depth.slope, depth.far_side, depth.nearest)),
     );
 }
 
 fn unpack_depth(second: Packed) -> SplatDepth {
     let low = bitcast<vec4f>(second.low);
-    return SplatDepth(low.xyz, low.w, bitcast<vec2f>(second.high.xy), second.high.z, bitcast<f32>(second.high.w));
+    let high = bitcast<vec4f>(second.high);
+    return SplatDepth(low.xyz, low.w, high.xy, high.z, high.w);
+}
+
+// The record has no room for it, and it is needed only where depths are equal.
+fn global_key_of(splat: Splat, depth: SplatDepth) -> u32 {
+    return global_key(depth.center_depth * vec3f((splat.center - frame.principal_point) / frame.focal, 1.0));
 }
 
 fn sight_of(pixel: vec2f) -> vec3f {
@@ -136,12 +141,19 @@ fn y_range(splat: Splat, strip: vec2f) -> vec2f {
     return splat.center.y + (sides * half_chord - f.y * x) / f.z + sides * PIXEL_MARGIN;
 }
 
+// The density peaks at center_depth·Z / (Z² + T). On rays that pass far from the splat, that swings back through the
+// camera, so it is held at its greatest value. It then never rises with Z or with T.
+fn peak_depth(depth: SplatDepth, z: f32, t: f32) -> f32 {
+    let held = max(z, sqrt(t));
+    return min(depth.center_depth * held / fma(held, held, t), depth.far_side);
+}
+
 // Explicit fma() leaves the compiler nothing to regroup.
 fn depth_at(splat: Splat, depth: SplatDepth, sight: vec3f) -> f32 {
     let offset = sight.xy - splat.center;
     let z = fma(-depth.slope.y, offset.y, fma(-depth.slope.x, offset.x, 1.0));
     let thick = whiten(depth.thickness, offset);
-    return depth.center_depth * z / fma(z, z, fma(thick.x, thick.x, fma(thick.y, thick.y, 1e-30)));
+    return peak_depth(depth, z, fma(thick.x, thick.x, fma(thick.y, thick.y, 1e-30)));
 }
 
 // The linear function offset ↦ `gradient`·offset, as a function of the whitened offset.
@@ -168,7 +180,6 @@ fn depth_range(splat: Splat, depth: SplatDepth, rect: Rect) -> vec2f {
     let b = whitened_gradient(splat, depth.thickness.yz);
     let thickest = min(dot(corner, corner), reach * (max(dot(a, a), dot(b, b)) + abs(dot(a, b))));
 
-    // Z / (Z² + t) rises and then falls, so it is least at an end of the range.
-    let ends = depth.center_depth * z / (z * z + thickest * (1.0 + REACH_MARGIN));
-    return select(vec2f(0.0, FAR), vec2f(max(min(ends.x, ends.y), 0.0), depth.center_depth / z.x), z.x > 0.0);
+    let farthest = select(depth.far_side, min(depth.center_depth / z.x, depth.far_side), z.x > 0.0);
+    return vec2f(peak_depth(depth, z.y, fma(thickest, 1.0 + REACH_MARGIN, 2e-30)), farthest);
 }

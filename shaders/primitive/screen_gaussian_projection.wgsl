@@ -5,6 +5,8 @@
 
 // The Jacobian is taken no farther beyond the image than this share of its size.
 const JACOBIAN_MARGIN = 0.15;
+// No hit is more standard deviations behind the centre than this.
+const FAR_SIDE = 4.0;
 
 fn jacobian_direction(center: vec3f) -> vec2f {
     let size = vec2f(frame.image_size);
@@ -56,7 +58,8 @@ fn project(index: u32) -> Projected {
     let seen = see(gaussian, pinhole_aim(center, center.xy / center.z));
     let c = covariance(seen);
     let peak = peak_of(seen, c);
-    var depth = SplatDepth(sqrt(peak.variance) * whitening(c), center.z, peak.slope, global_key(center), 0.0);
+    let far_side = center.z * (1.0 + FAR_SIDE * length(seen.z));
+    var depth = SplatDepth(sqrt(peak.variance) * whitening(c), center.z, peak.slope, far_side, 0.0);
     depth.nearest = depth_range(splat, depth, band_rect()).x;
-    return Projected(pack_splat(splat), pack_depth(depth), depth.global_key, depth.nearest);
+    return Projected(pack_splat(splat), pack_depth(depth), global_key(center), depth.nearest);
 }

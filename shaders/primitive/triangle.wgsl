@@ -40,6 +40,10 @@ fn unpack_depth(second: Packed) -> SplatDepth {
     return SplatDepth(second.high.z, bitcast<f32>(second.high.w));
 }
 
+fn global_key_of(splat: Splat, depth: SplatDepth) -> u32 {
+    return depth.global_key;
+}
+
 fn tiles_of(splat: Splat) -> u32 {
     return splat.tiles;
 }

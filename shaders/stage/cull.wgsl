@@ -19,6 +19,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     if id.x == 0u {
         counters.wrapped = array<u32, 3>();
         atomicStore(&counters.extra, 0u);
+        counters.loop_was_cut = 0u;
     }
     for (var index = id.x; index < chunk.len; index += 256u * groups.x) {
         flags[chunk.first + index] = u32(is_visible(index) && !is_hidden(chunk.first + index));

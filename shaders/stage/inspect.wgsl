@@ -25,9 +25,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroup
         let shaded = shade(splat, sight);
         let is_hit = shaded.a >= frame.log2_threshold && any(sight != vec3f());
         let alpha = select(0.0, min(exp2(shaded.a), frame.alpha_cap), is_hit);
-        let peak = depth_at(splat, load_depth(id), sight);
-        // Unlike max(), this gives no −0, which would sort before 0.
-        let depth = select(0.0, peak, peak > 0.0);
+        let depth = depth_at(splat, load_depth(id), sight);
         report[position] = Sample(array(shaded.r, shaded.g, shaded.b), alpha, depth, file_index_at(visible[id]));
     }
 }

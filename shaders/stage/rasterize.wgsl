@@ -94,4 +94,5 @@ fn main(invocation: Invocation) {
         }
     }
     store(tile, origin);
+    check_loops();
 }

@@ -91,14 +91,10 @@ impl Job {
     }
 
     pub(super) fn open_gpu(&self) -> Result<Gpu> {
-        let gpu = Gpu::new(&self.gpu)?;
-        gpu.warning().inspect(|warning| terminal::warn(warning));
-        Ok(gpu)
+        Ok(Gpu::new(&self.gpu)?)
     }
 
     pub(super) fn upload_to(&self, gpu: &Gpu, loaded: &Loaded) -> Result<GpuScene> {
-        let scene = GpuScene::upload(gpu, &loaded.scene).with_context(|| self.scene.display().to_string())?;
-        scene.warning().inspect(|warning| terminal::warn(warning));
-        Ok(scene)
+        GpuScene::upload_up_to(gpu, &loaded.scene, self.options.sh_degree).with_context(|| loaded.name.clone())
     }
 }

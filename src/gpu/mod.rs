@@ -149,12 +149,6 @@ impl Gpu {
         self.adapter.get_info().name
     }
 
-    /// What the user should be told about a driver that is known to draw wrongly.
-    pub fn warning(&self) -> Option<String> {
-        let info = self.adapter.get_info();
-        adapter::driver_warning(&info.driver, &info.driver_info)
-    }
-
     /// The size of the largest storage buffer that a shader can use whole, in bytes.
     pub(crate) fn max_binding(&self) -> u64 {
         self.max_binding

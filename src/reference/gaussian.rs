@@ -9,6 +9,8 @@ use crate::{Camera, Lens, Scene, Splat};
 
 /// The Jacobian is taken no farther beyond the image than this share of its size.
 const JACOBIAN_MARGIN: f64 = 0.15;
+/// Under the screen footprint, no hit is more standard deviations behind the centre than this.
+const FAR_SIDE: f64 = 4.0;
 
 /// What the footprints share.
 ///
@@ -65,8 +67,18 @@ impl Gaussian {
         direction.dot(self.adjugate * mean) / direction.dot(self.adjugate * direction)
     }
 
-    fn hit(&self, alpha: f64, ray: &Ray) -> Hit {
-        Hit { depth: self.peak(ray.direction).max(0.0), alpha, color: self.color, file_index: self.file_index }
+    /// The same, but held at its greatest value on lines that pass so far off that it would swing back.
+    fn held_peak(&self, direction: DVec3) -> f64 {
+        let (mean, own_direction) = (self.own_from_camera * self.center, self.own_from_camera * direction);
+        let normal = mean.cross(own_direction);
+        // With A = dᵀΣ⁻¹d, B = dᵀΣ⁻¹μ and M = μᵀΣ⁻¹μ, this is √(A·M − B²) times the determinant.
+        let aside = (self.filtered.determinant() * normal.dot(self.filtered * normal)).max(0.0).sqrt();
+        let towards = self.adjugate * mean;
+        if own_direction.dot(towards) < aside { mean.dot(towards) / (2.0 * aside) } else { self.peak(direction) }
+    }
+
+    fn hit(&self, alpha: f64, depth: f64) -> Hit {
+        Hit { depth, alpha, color: self.color, file_index: self.file_index }
     }
 }
 
@@ -91,6 +103,7 @@ pub(super) struct ScreenGaussian {
     /// Half the size of a box around every hit.
     reach: DVec2,
     conic: DMat2,
+    far_side: f64,
     opacity: f64,
     gaussian: Gaussian,
 }
@@ -109,7 +122,9 @@ impl Primitive for ScreenGaussian {
         let opacity = opacity_of(&scene.splats()[index], projected.determinant() / footprint.determinant(), options);
         let variances = DVec2::new(footprint.x_axis.x, footprint.y_axis.y);
         let reach = (squared_reach(opacity, options) * variances).map(f64::sqrt) + 1.0;
-        Some(Self { position, reach, conic: footprint.inverse(), opacity, gaussian })
+        let ahead = gaussian.own_from_camera.inverse().transpose() * DVec3::Z;
+        let far_side = gaussian.center.z + FAR_SIDE * ahead.dot(gaussian.variances * ahead).sqrt();
+        Some(Self { position, reach, conic: footprint.inverse(), far_side, opacity, gaussian })
     }
 
     fn center(&self) -> DVec3 {
@@ -123,7 +138,7 @@ impl Primitive for ScreenGaussian {
     fn hit(&self, ray: &Ray, options: &Resolved) -> Option<Hit> {
         let offset = ray.position - self.position;
         let alpha = hit_alpha(self.opacity * (-0.5 * offset.dot(self.conic * offset)).exp(), options)?;
-        Some(self.gaussian.hit(alpha, ray))
+        Some(self.gaussian.hit(alpha, self.gaussian.held_peak(ray.direction).min(self.far_side)))
     }
 }
 
@@ -166,6 +181,6 @@ impl Primitive for RayGaussian {
         let normal = (own_from_camera * center).cross(direction);
         let squared_distance = normal.dot(filtered * normal) / direction.dot(adjugate * direction);
         let alpha = hit_alpha(self.opacity * (-0.5 * squared_distance).exp(), options)?;
-        Some(self.gaussian.hit(alpha, ray)).filter(|hit| hit.depth > 0.0)
+        Some(self.gaussian.hit(alpha, self.gaussian.peak(ray.direction))).filter(|hit| hit.depth > 0.0)
     }
 }

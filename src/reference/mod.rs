@@ -73,8 +73,7 @@ pub(crate) fn surface_point(scene: &Scene, camera: &Camera, options: &Options, p
         gathered += weight;
         gathered >= 0.5 * alpha
     })?;
-    (alpha >= LEAST_ALPHA && middle.depth > 0.0)
-        .then(|| camera.position + camera.world_from_camera * ray.direction * middle.depth)
+    (alpha >= LEAST_ALPHA).then(|| camera.position + camera.world_from_camera * ray.direction * middle.depth)
 }
 
 fn in_global_order<P: Primitive>(

@@ -155,7 +155,7 @@ impl Renderer {
     pub(super) fn collect(&mut self, mut submission: Submission, stats: &mut FrameStats) -> Result<Need> {
         let words: Vec<u64> = submission.readback.take(&self.gpu)?;
         let (counters, ticks) = words.split_at(COUNTERS_BYTES as usize / size_of::<u64>());
-        let (need, pipeline) = (bytemuck::cast_slice::<_, Counters>(counters)[0].need(), &submission.piece.pipeline);
+        let (need, pipeline) = (bytemuck::cast_slice::<_, Counters>(counters)[0].need()?, &submission.piece.pipeline);
         if need.fits(submission.allowed) && pipeline.variant.draws_picture() {
             self.room.note_time(pipeline.variant.effort(), need, submission.start.elapsed());
         }

@@ -5,9 +5,6 @@ use crate::options::Resolved;
 use crate::scene::SceneTraits;
 use crate::{Camera, Error, Extent, Gpu, Options, Result, Scene};
 
-/// The memory that must be left for frames beside a scene, in bytes. It lists about a quarter of the splats at once.
-const SPARED_PER_SPLAT: u64 = 32;
-
 /// A scene in GPU memory: 40 bytes a splat, and 96 more at SH degree 3; or 64 bytes a triangle.
 #[derive(Debug)]
 pub struct GpuScene {
@@ -22,20 +19,48 @@ pub struct GpuScene {
     /// The number of file indices, dropped rows included.
     pub(super) file_rows: u32,
     pub(crate) traits: SceneTraits,
-    warning: Option<String>,
 }
 
 impl GpuScene {
-    /// Packs `scene` and copies it to the GPU. If memory is short, it leaves out the highest degrees of the spherical
-    /// harmonics, and has a [`warning`](Self::warning).
+    /// Packs `scene` and copies it to the GPU.
     pub fn upload(gpu: &Gpu, scene: &Scene) -> Result<Self> {
+        Self::upload_up_to(gpu, scene, None)
+    }
+
+    /// The same without the spherical harmonics above `sh_degree`, which saves their memory.
+    pub fn upload_up_to(gpu: &Gpu, scene: &Scene, sh_degree: Option<u32>) -> Result<Self> {
+        Self::packed(gpu, scene, Packing::up_to(scene, sh_degree), 0)
+    }
+
+    /// Uploads the highest degree of spherical harmonics that leaves room to draw the scene.
+    #[cfg(any(feature = "viewer", test))]
+    pub(crate) fn upload_what_fits(gpu: &Gpu, scene: &Scene) -> Result<Self> {
+        /// In bytes. It lists about a quarter of the splats at once.
+        const SPARED_PER_SPLAT: u64 = 32;
+        let mut packing = Packing::up_to(scene, None);
+        while let Some(lowered) = packing.lowered() {
+            match Self::packed(gpu, scene, packing, (SPARED_PER_SPLAT * scene.len() as u64).min(gpu.max_binding())) {
+                Err(Error::OutOfMemory(_)) => packing = lowered,
+                uploaded => return uploaded,
+            }
+        }
+        // With nothing more to give up, the frames make do with what is left.
+        Self::packed(gpu, scene, packing, 0)
+    }
+
+    /// Fails unless `spared` bytes are free beside the scene.
+    fn packed(gpu: &Gpu, scene: &Scene, packing: Packing, spared: u64) -> Result<Self> {
         let len = scene.len();
         // A frame keeps one flag for each splat in a single binding.
         let most = gpu.max_binding() / 4;
         if len as u64 > most {
             return Err(Error::TooLarge(format!("the scene has {len} splats, and this GPU can draw {most}")));
         }
-        let (extent, (chunks, packing)) = (scene.extent(), allocate(gpu, scene)?);
+        let chunks = match gpu.allocate("the scene", || (packing.chunks(gpu, len), gpu.storage("spared", spared))) {
+            Err(Error::OutOfMemory(_)) => return Err(refusal(packing, len)),
+            allocated => allocated?.0,
+        };
+        let extent = scene.extent();
         chunks.iter().try_for_each(|chunk| packing.fill(gpu, chunk, scene, extent.center))?;
 
         let has_file_indices = !scene.file_indices().eq(0..len as u32);
@@ -45,21 +70,8 @@ impl GpuScene {
         gpu.queue().submit([]);
         gpu.finish()?;
         let traits = SceneTraits { sh_degree: packing.sh_degree, ..scene.traits() };
-        let warning = (packing.sh_degree < scene.sh_degree()).then(|| {
-            let [(whole, needed), (kept, used)] =
-                [Packing::whole(scene), packing].map(|it| (it.sh_degree, it.size(len)));
-            format!(
-                "the GPU has too little free memory for SH degree {whole} ({needed}), so the scene is drawn at degree \
-                 {kept} ({used})"
-            )
-        });
         let gpu = gpu.clone();
-        Ok(Self { gpu, chunks, extent, file_indices, has_file_indices, file_rows: scene.file_rows(), traits, warning })
-    }
-
-    /// What was left out to make the scene fit, for the user.
-    pub fn warning(&self) -> Option<&str> {
-        self.warning.as_deref()
+        Ok(Self { gpu, chunks, extent, file_indices, has_file_indices, file_rows: scene.file_rows(), traits })
     }
 
     /// Checks that such a picture can be taken of this scene, and fills in what the options leave open.
@@ -84,26 +96,13 @@ impl GpuScene {
     }
 }
 
-/// Chunks for as much of the scene as leaves room to draw it.
-fn allocate(gpu: &Gpu, scene: &Scene) -> Result<(Vec<Chunk>, Packing)> {
-    let (len, mut packing) = (scene.len(), Packing::whole(scene));
-    loop {
-        // With nothing more to give up, the frames make do with what is left.
-        let spared = packing.lowered().map_or(0, |_| (SPARED_PER_SPLAT * len as u64).min(gpu.max_binding()));
-        match gpu.allocate("the scene", || (packing.chunks(gpu, len), gpu.storage("spared", spared))) {
-            Err(Error::OutOfMemory(_)) => packing = packing.lowered().ok_or_else(|| refusal(scene))?,
-            allocated => return Ok((allocated?.0, packing)),
-        }
-    }
-}
-
-fn refusal(scene: &Scene) -> Error {
-    let (len, whole) = (scene.len(), Packing::whole(scene));
-    let least = std::iter::successors(whole.lowered(), |packing| packing.lowered()).last();
+fn refusal(packing: Packing, len: usize) -> Error {
+    let lower = std::iter::successors(packing.lowered(), |packing| packing.lowered());
+    let sizes: Vec<_> = lower.map(|it| format!("{} with --sh-degree {}", it.size(len), it.sh_degree)).collect();
+    let smaller = if sizes.is_empty() { String::new() } else { format!(" ({})", sizes.join(", ")) };
     Error::OutOfMemory(format!(
-        "the GPU has too little free memory for the scene, which takes {}{}; close other programs, or open a coarser \
-         level of detail",
-        whole.size(len),
-        least.map(|least| format!(", or {} at SH degree 0", least.size(len))).unwrap_or_default()
+        "the GPU has too little free memory for the scene, which takes {}{smaller}; close other programs, or load \
+         less of it",
+        packing.size(len)
     ))
 }

@@ -46,8 +46,8 @@ pub(super) struct Packing {
 }
 
 impl Packing {
-    pub(super) fn whole(scene: &Scene) -> Self {
-        Self { is_mesh: scene.is_mesh(), sh_degree: scene.sh_degree() }
+    pub(super) fn up_to(scene: &Scene, sh_degree: Option<u32>) -> Self {
+        Self { is_mesh: scene.is_mesh(), sh_degree: scene.sh_degree().min(sh_degree.unwrap_or(u32::MAX)) }
     }
 
     /// The same with one degree less.

@@ -87,7 +87,7 @@ impl Renderer {
         let counters: Vec<Counters> = Readback::fetch(gpu, size_of::<Counters>() as u64, |encoder, readback| {
             encoder.copy_buffer_to_buffer(&buffers.counters, 0, readback, 0, readback.size());
         })?;
-        Ok((records, counters[0].need()))
+        Ok((records, counters[0].need()?))
     }
 }
 

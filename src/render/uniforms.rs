@@ -5,7 +5,7 @@ use super::buffers::Counts;
 use super::gpu_scene::GpuScene;
 use super::room::Need;
 use crate::options::Resolved;
-use crate::{Camera, Order, SortKey, View};
+use crate::{Camera, Error, Order, Result, SortKey, View};
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
@@ -41,7 +41,7 @@ pub(super) struct FrameUniforms {
     has_file_indices: u32,
     hidden_end: u32,
     most_extra: u32,
-    padding: u32,
+    trial_loop: u32,
 }
 
 impl FrameUniforms {
@@ -94,6 +94,7 @@ impl FrameUniforms {
             has_mask: options.mask.is_some().into(),
             has_file_indices: scene.has_file_indices.into(),
             hidden_end: options.hidden.as_ref().map_or(0, |hidden| hidden.end() as u32),
+            trial_loop: 2,
             ..bytemuck::Zeroable::zeroed()
         }
     }
@@ -110,14 +111,21 @@ pub(super) struct Counters {
     needed: Counts,
     wrapped: Counts,
     extra: u32,
-    padding: u32,
+    loop_was_cut: u32,
 }
 
 impl Counters {
-    pub(super) fn need(self) -> Need {
+    pub(super) fn need(self) -> Result<Need> {
+        if self.loop_was_cut != 0 {
+            return Err(Error::Gpu(
+                "this picture is too busy for the GPU's driver, which ends long loops early; if it is lavapipe, \
+                 install Mesa 25 or later"
+                    .into(),
+            ));
+        }
         let counts =
             std::array::from_fn(|buffer| if self.wrapped[buffer] == 0 { self.needed[buffer] } else { u32::MAX });
-        Need { counts, extra: self.extra }
+        Ok(Need { counts, extra: self.extra })
     }
 }
 
@@ -142,12 +150,13 @@ mod tests {
 
     #[test]
     fn layouts_match_the_shaders() {
-        assert_layout! { "Counters", Counters, needed, wrapped, extra }
+        assert_layout! { "Counters", Counters, needed, wrapped, extra, loop_was_cut }
         assert_layout! {
             "Frame", FrameUniforms, camera_from_world, eye, near, focal, principal_point, image_size, largest_band,
             band_origin, band_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
             capacity, queue_size, view, least_depth, sort_by_distance, hardness, radial, tangential, thin_prism,
-            radius_limit, widest_radius, mean_focal, has_mask, has_file_indices, hidden_end, most_extra
+            radius_limit, widest_radius, mean_focal, has_mask, has_file_indices, hidden_end, most_extra,
+            trial_loop
         }
     }
 }

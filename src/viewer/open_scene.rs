@@ -15,6 +15,8 @@ pub(super) struct OpenScene {
     pub name: String,
     pub source: Source,
     pub splats: Arc<Scene>,
+    /// The degree of spherical harmonics that the GPU has room for.
+    pub held_sh_degree: u32,
     pub hiding: Hiding,
     pub cameras: Vec<Camera>,
     /// The dataset camera that was last chosen.
@@ -45,6 +47,7 @@ impl OpenScene {
             name,
             source: Source::default(),
             navigation: Navigation::new(&first_view, up, scene.extent()),
+            held_sh_degree: scene.sh_degree(),
             splats: Arc::new(scene),
             hiding: Hiding::default(),
             cameras,
@@ -61,6 +64,7 @@ impl OpenScene {
     /// Takes the splats of a newer load, and keeps the user's place. Indices mean nothing in another file.
     pub(super) fn renew(&mut self, newer: Self) {
         (self.source, self.splats, self.hiding) = (newer.source, newer.splats, newer.hiding);
+        self.held_sh_degree = newer.held_sh_degree;
         if self.cameras.is_empty() {
             self.cameras = newer.cameras;
         }

@@ -45,6 +45,18 @@ fn a_round_splat_on_the_screen() {
 }
 
 #[test]
+fn a_depth_on_the_screen_neither_swings_back_nor_passes_the_far_side() {
+    let options = Options { filter: Some(0.0), ..Options::default() };
+    let depth = |splat| values(&scene(&[splat]), &camera(), &options, View::Depth)[CENTER + 2];
+    // With d = (4/9, 0, 1), M = 81/400 and A·M − B² = 1/100. The peak itself is at 0.43.
+    let needle = Splat { scale: Vec3::new(2.0, 2.0, 20.0), ..ball([0.0, 0.0, 9.0], 1.0) };
+    // It lies in the plane z = 4 + 2x, which the ray meets at 36.
+    let steep = Quat::from_rotation_y(-f32::atan(2.0));
+    let disc = Splat::new(DVec3::Z * 4.0, Vec3::new(2.0, 2.0, 0.0), steep, 0.9, Vec3::ONE);
+    assert_near(&[depth(needle), depth(disc)], &[81.0 / 80.0, 4.0 + 16.0 / 5f64.sqrt()]);
+}
+
+#[test]
 fn a_round_splat_along_a_pinholes_ray() {
     // Σ′ = diag(5, 5, 4) and d = (4/9, 0, 1), so dᵀΣ′⁻¹d = 469/1620, dᵀΣ′⁻¹μ = 9/4 and μᵀΣ′⁻¹μ = 81/4.
     let scene = scene(&[ball([0.0, 0.0, 9.0], 2.0)]);

@@ -9,19 +9,27 @@ fn new_gpu() -> Gpu {
 }
 
 #[test]
-fn a_scene_that_does_not_fit_loses_sh_degrees_or_is_refused_with_the_sizes() {
-    let (gpu, scene, camera) = (new_gpu(), jumble(50_000, 3), camera([48, 32]));
-    let upload = |spare| GpuScene::upload(&gpu.clone().with_spare_memory(spare), &scene);
-    let refusal = upload(1_000_000).unwrap_err();
+fn a_scene_that_does_not_fit_is_refused_and_a_lower_sh_degree_saves_the_memory() {
+    let (gpu, scene) = (new_gpu(), jumble(50_000, 3));
+    let upload = |degree| GpuScene::upload_up_to(&gpu.clone().with_spare_memory(5_000_000), &scene, degree);
+    let refusal = upload(None).unwrap_err();
     assert!(matches!(refusal, Error::OutOfMemory(_)));
-    assert!(refusal.to_string().contains("6.48 MiB, or 1.91 MiB at SH degree 0"), "{refusal}");
+    assert!(refusal.to_string().contains("6.48 MiB (4.20 MiB with --sh-degree 2, "), "{refusal}");
+    gpu.finish().unwrap();
+    assert_eq!(upload(Some(2)).unwrap().gpu_bytes(), 50_000 * 88 + 16);
+}
+
+#[test]
+fn the_window_takes_the_sh_degrees_that_fit() {
+    let (gpu, scene, camera) = (new_gpu(), jumble(50_000, 3), camera([48, 32]));
+    let upload = |spare| GpuScene::upload_what_fits(&gpu.clone().with_spare_memory(spare), &scene);
+    assert!(matches!(upload(1_000_000), Err(Error::OutOfMemory(_))));
 
     let mut renderer = Renderer::new(&gpu);
     for (spare, degree) in [(3_000_000, 0), (7_000_000, 2), (9_000_000, 3)] {
         gpu.finish().unwrap();
         let uploaded = upload(spare).unwrap();
-        let drawn_at = uploaded.warning().map(|warning| warning.contains(&format!("drawn at degree {degree}")));
-        assert_eq!((uploaded.len(), drawn_at), (50_000, (degree < 3).then_some(true)));
+        assert_eq!((uploaded.len(), uploaded.traits.sh_degree), (50_000, degree));
         let expected = reference::render(&scene, &camera, &Options { sh_degree: Some(degree), ..Options::default() });
         assert_alike(&renderer.render(&uploaded, &camera, &Options::default()).unwrap(), &expected.unwrap(), "lowered");
         renderer.release_scenes();

@@ -178,7 +178,7 @@ fn depths_that_differ_in_their_last_bits_are_told_apart() {
 }
 
 #[test]
-fn depths_floored_at_zero_keep_the_global_order() {
+fn depths_far_from_a_splat_match() {
     for order in [Order::Queue(16), Order::Exact] {
         assert_matches_cpu(&passing_needles(200), &camera([64, 48]), &in_order(order));
     }

@@ -94,7 +94,7 @@ pub(super) fn nearly_coplanar(len: u32) -> Scene {
     }))
 }
 
-/// Needles that point past the camera, so that at many pixels their density peaks behind it.
+/// Needles that point past the camera, so that at many pixels the peak of their density swings back towards it.
 pub(super) fn passing_needles(len: u32) -> Scene {
     let random = &mut Rng::with_seed(5);
     scene_of((0..len).map(|_| {

@@ -103,7 +103,7 @@ impl Engine {
     fn take_scene(&mut self, opened: Result<Opened>) {
         let Some(opened) = self.state.report(opened) else { return };
         self.state.messages.retain(|message| message.outlasts_scene);
-        for warning in self.graphics.gpu.warning().iter().chain(&opened.scene.source.warnings) {
+        for warning in &opened.scene.source.warnings {
             self.state.say(Severity::Warning, warning);
         }
         self.watches[FIRST] = None;
@@ -228,7 +228,7 @@ fn read(
         Watch::new(&source.path, file, changed).map_err(|error| source.warnings.push(warning(error))).ok()
     };
     let watch = loaded.file.as_deref().filter(|_| !request.again).and_then(watch);
-    let on_gpu = match GpuScene::upload(gpu, &loaded.scene) {
+    let on_gpu = match GpuScene::upload_what_fits(gpu, &loaded.scene) {
         Err(Error::DeviceLost(_)) => None,
         uploaded => Some((gpu.clone(), uploaded?)),
     };

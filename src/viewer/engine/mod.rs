@@ -49,9 +49,6 @@ impl Engine {
         let Habits { reload, adaptive } = preferences.viewer;
         let settings = Settings { reload, adaptive, ..Settings::new(options, range) };
         let mut state = State { preferences, ..State::new(settings) };
-        if let Some(warning) = gpu.warning() {
-            state.say(Severity::Warning, warning);
-        }
         let errands = Errands::new(Arc::clone(&wake));
         let mut engine = Self {
             graphics: Graphics::new(gpu, &wake, &mut state),

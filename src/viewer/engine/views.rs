@@ -17,6 +17,9 @@ impl Engine {
         if let Some((hidden, open)) = options.hidden.as_mut().zip(self.state.scene.as_ref()) {
             Arc::make_mut(hidden).tie_to(open.splats.file_rows());
         }
+        if let Some(open) = self.state.scene.as_ref().filter(|open| open.held_sh_degree < open.splats.sh_degree()) {
+            options.sh_degree = Some(open.held_sh_degree.min(options.sh_degree.unwrap_or(u32::MAX)));
+        }
         let heatmap = self.state.figures.heatmap.filter(|heatmap| heatmap.view == options.view && heatmap.has_range());
         Ok(ViewFile { camera, options, range: heatmap.map(|heatmap| heatmap.min..=heatmap.max) })
     }

@@ -9,7 +9,7 @@ mod sides;
 mod tests;
 mod worker;
 
-use std::sync::{Arc, Weak};
+use std::sync::{Arc};
 
 use self::canvas::Canvas;
 use self::inquiries::Inquiries;
@@ -29,8 +29,6 @@ pub(super) struct Graphics {
     pub canvas: Canvas,
     /// The scene in the window, and the one that it is compared with.
     scenes: [Resident<Same<Scene>, GpuScene>; 2],
-    /// Those of the scenes whose warnings the user has been given.
-    told_of: [Weak<GpuScene>; 2],
     /// Over this background.
     photo: Resident<(Same<Photo>, [f32; 3]), Frame>,
     /// Ahead of the workers, so that dropping cancels what they would otherwise finish.
@@ -50,7 +48,6 @@ impl Graphics {
             gpu: gpu.clone(),
             canvas: Canvas::new(gpu),
             scenes: Default::default(),
-            told_of: Default::default(),
             photo: Resident::default(),
             inquiries: Inquiries::default(),
             quick: Worker::new(gpu, wake),
@@ -82,7 +79,7 @@ impl Graphics {
     /// interface has something new to show.
     pub(super) fn draw(&mut self, state: &mut State) -> bool {
         self.upload(state);
-        self.tell_of_lowered_scenes(state);
+        self.note_sh_degrees(state);
         let scene = self.scenes[0].get();
         if let Some(scene) = scene {
             self.canvas.set_scene(scene, &mut state.figures);
@@ -103,7 +100,7 @@ impl Graphics {
     fn upload(&mut self, state: &State) {
         let scenes = [&state.scene, &state.second_scene].map(|open| Some(Same(Arc::clone(&open.as_ref()?.splats))));
         for (resident, scene) in self.scenes.iter_mut().zip(scenes) {
-            if resident.follow(scene, &mut self.quick, |gpu, Same(scene)| GpuScene::upload(gpu, &scene)) {
+            if resident.follow(scene, &mut self.quick, |gpu, Same(scene)| GpuScene::upload_what_fits(gpu, &scene)) {
                 self.canvas.release_scenes();
             }
         }
@@ -115,11 +112,18 @@ impl Graphics {
         });
     }
 
-    fn tell_of_lowered_scenes(&mut self, state: &mut State) {
-        for ((scene, told_of), which) in self.scenes.iter().zip(&mut self.told_of).zip(["", "The second scene: "]) {
-            if let Some(scene) = scene.get().filter(|scene| Arc::as_ptr(scene) != told_of.as_ptr()) {
-                *told_of = Arc::downgrade(scene);
-                scene.warning().inspect(|warning| state.say(Severity::Warning, format!("{which}{warning}")));
+    /// Tells the state, and the user, of each scene that the GPU holds only in part.
+    fn note_sh_degrees(&self, state: &mut State) {
+        for (place, resident) in self.scenes.iter().enumerate() {
+            let open = if place == 0 { &mut state.scene } else { &mut state.second_scene };
+            let Some((open, held)) = open.as_mut().zip(resident.get().map(|it| it.traits.sh_degree)) else { continue };
+            let whole = open.splats.sh_degree();
+            if std::mem::replace(&mut open.held_sh_degree, held) != held && held < whole {
+                let text = format!(
+                    "The GPU has too little free memory for SH degree {whole}, so {} is drawn at degree {held}.",
+                    open.name
+                );
+                state.say(Severity::Warning, text);
             }
         }
     }

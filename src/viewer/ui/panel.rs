@@ -170,7 +170,7 @@ fn views(ui: &mut Ui, view: &mut View) {
 
 fn picture(ui: &mut Ui, state: &mut State) {
     let (Some(open), settings) = (&state.scene, &mut state.settings) else { return };
-    let most = open.splats.sh_degree();
+    let most = open.held_sh_degree;
     let mut degree = settings.options.sh_degree.map_or(most, |degree| degree.min(most));
     let slider = ui.add_enabled_ui(most > 0, |ui| Dial::new("SH degree", &mut degree, 0..=most.max(1)).show(ui));
     if slider.inner.changed() {
