@@ -186,7 +186,10 @@ fn give_up_farthest() {
     second = select(second, front, gives_up);
     front = select(front, blanks(farthest), gives_up);
     for (var quad = QUADS - 1u; quad > 0u; quad--) {
-        queue[quad] = select(queue[quad], queue[quad - 1u], gives_up);
+        // The lavapipe of Mesa 22 miscompiles a select here.
+        if gives_up {
+            queue[quad] = queue[quad - 1u];
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use super::{VIEW, Workspace};
 
 /// Draws a red splat behind very many that reach the middle pixel's neighbours, and not that pixel.
 fn busy() -> (Workspace, String) {
-    const DECOYS: usize = 150_000;
+    const DECOYS: usize = 400_000;
     let workspace = Workspace::new();
     let small = fs::read(workspace.path("scene.ply")).unwrap();
     let (header, rows) = small.split_at(small.len() - 2 * 56);
