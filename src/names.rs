@@ -25,7 +25,8 @@ macro_rules! named {
             type Err = $crate::Error;
 
             fn from_str(text: &str) -> $crate::Result<Self> {
-                Self::ALL.iter().copied().find(|value| value.name() == text).ok_or_else(|| {
+                let usual = text.trim().to_ascii_lowercase().replace('_', "-").replace("colour", "color");
+                Self::ALL.iter().copied().find(|value| value.name() == usual).ok_or_else(|| {
                     $crate::Error::Invalid(format!("{text:?} is not {}; use one of {}", $what, [$($name),+].join(", ")))
                 })
             }

@@ -7,11 +7,23 @@ use crate::{Difference, Picture, Result};
 pub(crate) struct Score {
     pub(crate) difference: Difference,
     pub(crate) ssim: f64,
+    /// The share of the pixels in which a scene shows.
+    pub(crate) coverage: f64,
 }
 
 impl Score {
     pub(crate) fn between(a: &Picture, b: &Picture) -> Result<Self> {
-        Ok(Self { difference: Difference::between(a, b)?, ssim: a.ssim(b)? })
+        Self::of(a, b, a.alpha.iter().zip(&b.alpha).map(|(a, b)| a.max(*b)))
+    }
+
+    /// A photo fills its picture whatever it shows, so only the scene counts as covering it.
+    pub(crate) fn against_photo(picture: &Picture, photo: &Picture) -> Result<Self> {
+        Self::of(picture, photo, picture.alpha.iter().copied())
+    }
+
+    fn of(a: &Picture, b: &Picture, alphas: impl Iterator<Item = f32>) -> Result<Self> {
+        let coverage = alphas.filter(|&alpha| alpha >= 0.5 / 255.0).count() as f64 / a.alpha.len() as f64;
+        Ok(Self { difference: Difference::between(a, b)?, ssim: a.ssim(b)?, coverage })
     }
 
     /// The PSNR of the mean squared error, the largest error, and the means of the rest. There must be a score.
@@ -23,7 +35,8 @@ impl Score {
             max_error: scores.iter().map(|score| score.difference.max_error).fold(0, u8::max),
             differing_pixels: mean(|score| score.difference.differing_pixels),
         };
-        if let [only] = scores { *only } else { Self { difference, ssim: mean(|score| score.ssim) } }
+        let (ssim, coverage) = (mean(|score| score.ssim), mean(|score| score.coverage));
+        if let [only] = scores { *only } else { Self { difference, ssim, coverage } }
     }
 
     /// The place and the PSNR of the worst score. `None` if all the pictures were equal.

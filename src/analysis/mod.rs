@@ -1,5 +1,6 @@
 //! Questions about a scene that take more than one frame to answer, and the benchmarks.
 
+mod alignment;
 mod baseline;
 mod bench;
 mod compare;
@@ -10,6 +11,7 @@ mod sweep;
 mod timing;
 mod window;
 
+pub(crate) use self::alignment::Alignment;
 pub(crate) use self::bench::Benchmark;
 pub(crate) use self::compare::{Score, amplified_difference};
 pub(crate) use self::inspection::{Answered, InspectionTimes};

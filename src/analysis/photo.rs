@@ -6,7 +6,7 @@ use glam::DVec2;
 use image::imageops::{self, FilterType};
 use image::{ImageReader, Rgb, RgbImage, RgbaImage};
 
-use crate::{Camera, Error, Options, Picture, Result, io};
+use crate::{Camera, Error, Options, Picture, Result};
 
 /// Pixels are taken as stored, as COLMAP and the trainers take them: with no colour profile and no EXIF turn.
 #[derive(Clone, Debug)]
@@ -16,6 +16,7 @@ pub(crate) struct Photo {
 }
 
 impl Photo {
+    #[cfg(feature = "viewer")]
     pub(crate) const EXTENSIONS: [&str; 4] = ["png", "jpg", "jpeg", "webp"];
 
     /// Reads a PNG, a JPEG or a WebP, whatever its name.
@@ -27,16 +28,9 @@ impl Photo {
         Ok(Self { path: path.into(), pixels: image.into_rgba8() })
     }
 
-    /// The file in a folder that is named after a dataset camera, with that camera's extension or another.
-    pub(crate) fn find(folder: &Path, camera: &Camera) -> Result<PathBuf> {
-        let name = Path::new(&camera.name);
-        let extensions =
-            Self::EXTENSIONS.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]);
-        let others =
-            extensions.flat_map(|extension| [name.with_added_extension(&extension), name.with_extension(extension)]);
-        let mut files = [name.into()].into_iter().chain(others).map(|name| folder.join(name));
-        let found = files.find(|file| io::stays_inside(name) && file.is_file());
-        found.ok_or_else(|| refusal(folder, format!("the folder holds no image named after the camera {name:?}")))
+    /// The size of the photo in this file, without decoding it.
+    pub(crate) fn size_in(path: &Path) -> Option<[u32; 2]> {
+        Some(ImageReader::open(path).ok()?.with_guessed_format().ok()?.into_dimensions().ok()?.into())
     }
 
     pub(crate) fn size(&self) -> [u32; 2] {
@@ -130,16 +124,12 @@ mod tests {
     }
 
     #[test]
-    fn a_camera_finds_its_photo_in_each_format_and_only_in_the_folder() {
+    fn a_photo_is_read_in_each_format() {
         let folder = tempfile::tempdir().unwrap();
-        let inner = folder.path().join("inner");
-        std::fs::create_dir(&inner).unwrap();
-        let named = |name: &str| Camera { name: name.into(), ..camera([8, 8]) };
-        for (file, name) in [("a.1.JPG", "a.1"), ("b.webp", "b.jpg"), ("c.png", "c.png")] {
-            RgbImage::from_pixel(8, 8, Rgb([128; 3])).save(folder.path().join(file)).unwrap();
-            let photo = Photo::read(&Photo::find(folder.path(), &named(name)).unwrap()).unwrap();
-            assert_eq!(photo.pixels[(7, 7)].0, [128, 128, 128, 255], "{file}");
+        for file in ["a.JPG", "b.webp", "c.png"].map(|name| folder.path().join(name)) {
+            RgbImage::from_pixel(8, 9, Rgb([128; 3])).save(&file).unwrap();
+            assert_eq!(Photo::read(&file).unwrap().pixels[(7, 7)].0, [128, 128, 128, 255]);
+            assert_eq!(Photo::size_in(&file), Some([8, 9]));
         }
-        assert!(["../c.png", "", "d"].iter().all(|name| Photo::find(&inner, &named(name)).is_err()));
     }
 }

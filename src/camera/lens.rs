@@ -63,6 +63,16 @@ impl Camera {
     /// The pixel position of a point in camera axes, which may lie outside the image. `None` where the lens
     /// cannot see: behind a pinhole, straight behind a fisheye, and past a fold of the distortion.
     pub fn project(&self, point: DVec3) -> Option<DVec2> {
+        self.project_within(point, self.radius_limit())
+    }
+
+    /// Projects points of the scene. It is quicker than [`project`](Self::project) for many.
+    pub(crate) fn projector(&self) -> impl Fn(DVec3) -> Option<DVec2> + Sync {
+        let (camera_from_world, limit) = (self.world_from_camera.transpose(), self.radius_limit());
+        move |point| self.project_within(camera_from_world * (point - self.position), limit)
+    }
+
+    fn project_within(&self, point: DVec3, radius_limit: f64) -> Option<DVec2> {
         let DVec3 { x, y, z } = point.try_normalize()?;
         let ideal = match self.lens {
             Lens::Pinhole => (z > 0.0).then(|| DVec2::new(x, y) / z)?,
@@ -71,7 +81,7 @@ impl Camera {
                 return Some(self.size() * (0.5 + DVec2::new(x.atan2(z) / TAU, y.atan2(x.hypot(z)) / PI)));
             }
         };
-        Some(self.focal * self.distortion.apply(ideal, self.radius_limit())?.0 + self.principal_point)
+        Some(self.focal * self.distortion.apply(ideal, radius_limit)?.0 + self.principal_point)
     }
 
     /// The ray through a point of the image, in camera axes: with z = 1 under a pinhole lens, and of unit length

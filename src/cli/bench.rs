@@ -5,7 +5,7 @@ use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Map, json};
 
 use super::args::Timing;
-use super::job::Job;
+use super::job::{Chosen, Job};
 use super::terminal::{self, Report};
 use crate::analysis::{Answered, Benchmark, InspectionTimes, PrimitiveTime, has_timestamps, timed};
 
@@ -27,11 +27,10 @@ fn progress() -> impl FnMut(u64, u64) {
 }
 
 fn time_scene(job: &Job, &Timing { frames, against, .. }: &Timing) -> Result<Report> {
-    let (loaded, load_ms) = timed(|| job.load())?;
-    let cameras = job.viewpoint.all_cameras(&loaded)?;
     let gpu = job.open_gpu()?;
-    let (scene, upload_ms) = timed(|| job.upload_to(&gpu, &loaded))?;
-    drop(loaded);
+    let (loaded, load_ms) = timed(|| job.load())?;
+    let (cameras, chosen) = (job.viewpoint.all_cameras(&loaded)?, Chosen::of(&loaded));
+    let (scene, upload_ms) = timed(|| job.upload(&gpu, loaded))?;
     let bench = Benchmark::run(&gpu, &scene, &cameras, &job.options, against, frames, progress())?;
 
     let (order, size) = (job.options.order, [cameras[0].width, cameras[0].height]);
@@ -87,13 +86,13 @@ fn time_scene(job: &Job, &Timing { frames, against, .. }: &Timing) -> Result<Rep
         "bands": bench.bands,
         "tile_entries": bench.tile_entries,
     });
-    Ok(Report { json, lines })
+    Ok(chosen.head(Report { json, lines }))
 }
 
 fn time_inspection(job: &Job, frames: u32) -> Result<Report> {
-    let loaded = job.load()?;
-    let cameras = job.viewpoint.all_cameras(&loaded)?;
-    let (gpu, scene) = job.upload(loaded)?;
+    let (gpu, loaded) = (job.open_gpu()?, job.load()?);
+    let (cameras, chosen) = (job.viewpoint.all_cameras(&loaded)?, Chosen::of(&loaded));
+    let scene = job.upload(&gpu, loaded)?;
     let InspectionTimes { pixel, quarter, whole } =
         InspectionTimes::run(&gpu, &scene, &cameras, &job.options, frames, progress())?;
 
@@ -135,7 +134,7 @@ fn time_inspection(job: &Job, frames: u32) -> Result<Report> {
         "whole_ms": whole_ms,
         "cameras": rows,
     });
-    Ok(Report { json, lines })
+    Ok(chosen.head(Report { json, lines }))
 }
 
 fn time_primitives(job: &Job, &Timing { frames, max_elements, .. }: &Timing) -> Result<Report> {

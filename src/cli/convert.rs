@@ -2,24 +2,20 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 
-use super::job::Job;
+use super::job::{Chosen, Job};
 use super::terminal::{self, Report};
-use crate::io::{self, Converted};
+use crate::io::{Conversion, Converted};
 
 pub(super) fn run(job: &Job, target: &Path, overwrite: bool) -> Result<Report> {
     let shown = target.display();
-    ensure!(
-        overwrite || !io::is_same_file(&job.scene, target),
-        "{shown}: this is the scene that is being read; choose another name, or add --overwrite"
-    );
-    let without = job.options.hidden.clone().unwrap_or_default();
-    let convert = if overwrite { io::convert_overwriting } else { io::convert };
-    let Converted { splats, mut warnings } =
-        terminal::watch("Converting", |progress| convert(&job.scene, target, &job.loading, &without, progress))?;
+    let without = job.options.hidden.as_deref().cloned().unwrap_or_default();
+    let conversion = Conversion { loading: job.loading.clone(), without, up: job.viewpoint.up, overwrite };
+    let Converted { source_file, source_cameras, splats, cameras_file, mut warnings } =
+        terminal::watch("Converting", |progress| conversion.run(&job.scene, target, progress))?;
     warnings.extend(options_without_effect(job).map(|flag| format!("{flag} changes pictures, not the new file")));
     warnings.iter().for_each(|warning| terminal::warn(warning));
 
@@ -27,25 +23,26 @@ pub(super) fn run(job: &Job, target: &Path, overwrite: bool) -> Result<Report> {
     let mut lines =
         vec![("wrote", format!("{shown} ({})", HumanBytes(bytes))), ("splats", HumanCount(splats as u64).to_string())];
     if job.options.hidden.is_some() {
-        lines.push(("left out", HumanCount(without.len() as u64).to_string()));
+        lines.push(("left out", HumanCount(conversion.without.len() as u64).to_string()));
     }
+    lines.extend(cameras_file.iter().map(|file| ("wrote", format!("{} (the cameras)", file.display()))));
     let json = json!({
         "output": target.to_string_lossy(),
+        "cameras_output": cameras_file.as_ref().map(|file| file.to_string_lossy()),
         "splats": splats,
-        "left_out": without.len(),
+        "left_out": conversion.without.len(),
         "bytes": bytes,
         "warnings": warnings,
     });
-    Ok(Report { json, lines })
+    Ok(Chosen::new(source_file.as_deref(), source_cameras.as_deref()).head(Report { json, lines }))
 }
 
 /// Those that were given, of the options that stand for something that a file can hold.
-fn options_without_effect(Job { options, viewpoint, .. }: &Job) -> impl Iterator<Item = &'static str> {
+fn options_without_effect(Job { options, .. }: &Job) -> impl Iterator<Item = &'static str> {
     let flags = [
         options.sh_degree.map(|_| "--sh-degree"),
         options.antialiased.map(|_| "--antialiased"),
         options.filter.map(|_| "--filter"),
-        viewpoint.up.map(|_| "--up"),
     ];
     flags.into_iter().flatten()
 }

@@ -4,9 +4,10 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::args::{Place, Rank, Ranking};
-use super::job::Job;
+use super::job::{Chosen, Job, Start};
 use super::terminal::{self, Report, joined};
 use crate::io::text::decimal;
+use crate::options::Origin;
 use crate::{Hit, Order, PixelReport, Renderer, SplatCost};
 
 /// A region can hold a million splats, which is a list for programs.
@@ -14,9 +15,9 @@ const SPLATS_FOR_PEOPLE: usize = 20;
 
 pub(super) fn run(job: &Job, place: &Place, against: Option<Order>, ranking: &Ranking) -> Result<Report> {
     ensure!(!job.viewpoint.wants_all(), "inspect looks at one picture; name one camera");
-    let loaded = job.load()?;
-    let camera = job.cameras(&loaded)?.remove(0);
-    let (gpu, scene) = job.upload(loaded)?;
+    let Start { gpu, loaded, mut cameras } = job.start()?;
+    let (camera, origin) = (cameras.remove(0), Origin::of(&loaded.scene));
+    let (chosen, scene) = (Chosen::of(&loaded), job.upload(&gpu, loaded)?);
     let (mut renderer, order) = (Renderer::new(&gpu), job.options.order);
     let Report { json, mut lines } = match (place.rect, place.pixel.unwrap_or_default()) {
         (Some(rect), _) => of_region(rect, renderer.rank_region(&scene, &camera, &job.options, rect)?, ranking),
@@ -26,8 +27,14 @@ pub(super) fn run(job: &Job, place: &Place, against: Option<Order>, ranking: &Ra
         }
     };
     lines.insert(0, ("picture", format!("{order}, {}x{}", camera.width, camera.height)));
-    let drawn = json!({"order": order.to_string(), "size": [camera.width, camera.height], "adapter": gpu.name()});
-    Ok(Report { json: joined(drawn, json), lines })
+    let drawn = json!({
+        "order": order.to_string(),
+        "size": [camera.width, camera.height],
+        "adapter": gpu.name(),
+        "scene_rows": origin.rows,
+        "scene_checksum": origin.checksum,
+    });
+    Ok(chosen.head(Report { json: joined(drawn, json), lines }))
 }
 
 fn of_pixel([x, y]: [u32; 2], own: &PixelReport, [order, against]: [Order; 2]) -> Report {

@@ -1,17 +1,17 @@
 //! The options that all commands share, checked once, and the steps that they all begin with.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 use super::args::{Background, PictureArgs, Viewpoint};
-use super::terminal;
+use super::terminal::{self, Report};
 use crate::io::{self, LoadOptions, Loaded};
+use crate::render::check_size;
 use crate::view_file::ViewFile;
-use crate::view_file::runs::Runs;
-use crate::{Camera, Gpu, GpuOptions, GpuScene, Options};
+use crate::{Camera, Gpu, GpuOptions, GpuScene, IndexSet, Options};
 
 pub(super) struct Job {
     pub(super) scene: PathBuf,
@@ -20,6 +20,39 @@ pub(super) struct Job {
     pub(super) options: Options,
     pub(super) range: Option<RangeInclusive<f32>>,
     pub(super) gpu: GpuOptions,
+    /// The files that the options were read from.
+    pub(super) option_files: Vec<PathBuf>,
+}
+
+/// What a command that draws begins with.
+pub(super) struct Start {
+    pub(super) gpu: Gpu,
+    pub(super) loaded: Loaded,
+    pub(super) cameras: Vec<Camera>,
+}
+
+/// The files that a command chose, which it names beside its result.
+pub(super) struct Chosen {
+    scene: Option<String>,
+    cameras: Option<String>,
+}
+
+impl Chosen {
+    pub(super) fn new(scene: Option<&Path>, cameras: Option<&Path>) -> Self {
+        let [scene, cameras] = [scene, cameras].map(|file| Some(file?.to_string_lossy().into_owned()));
+        Self { scene, cameras }
+    }
+
+    pub(super) fn of(loaded: &Loaded) -> Self {
+        Self::new(loaded.file.as_deref(), loaded.cameras_file())
+    }
+
+    pub(super) fn head(self, mut report: Report) -> Report {
+        (report.json["file"], report.json["cameras_file"]) = (self.scene.clone().into(), self.cameras.clone().into());
+        let cameras = self.cameras.map(|file| ("camera file", file));
+        report.lines.splice(..0, [("scene", self.scene.unwrap_or(io::DEMO.into()))].into_iter().chain(cameras));
+        report
+    }
 }
 
 impl Job {
@@ -35,8 +68,9 @@ impl Job {
             (None, tiles) => tiles.map(|(tiles, size)| tiles.to_mask(size)).transpose()?,
         };
         let listed = args.without.as_deref().map(io::read_indices).transpose()?;
-        let hidden = (args.hide.is_some() || listed.is_some())
-            .then(|| args.hide.iter().flat_map(Runs::indices).chain(listed.into_iter().flatten()).collect());
+        let typed = args.hide.map(|runs| IndexSet::from_iter(runs.indices()));
+        let mut lists = typed.into_iter().chain(listed).chain(saved.hidden.map(Arc::unwrap_or_clone));
+        let hidden = lists.next().map(|first| lists.try_fold(first, |all, more| all.union(&more))).transpose()?;
         let options = Options {
             order: args.order.unwrap_or(saved.order),
             sort_key: args.sort_key.or(saved.sort_key),
@@ -52,49 +86,55 @@ impl Job {
             background: if let Some(Background::Color(color)) = args.background { color } else { saved.background },
             transparent: args.background.map_or(saved.transparent, |background| background == Background::Transparent),
             mask: mask.map(Arc::new).or(saved.mask),
-            hidden: hidden.map(Arc::new).or(saved.hidden),
+            hidden: hidden.map(Arc::new),
         };
         options.validate()?;
         let gpu = GpuOptions { adapter: args.adapter, portable: args.portable, ..GpuOptions::default() };
-        let loading = LoadOptions { level: args.level };
-        Ok(Self { scene, loading, viewpoint, options, range: args.range.or(saved_range), gpu })
+        let loading = LoadOptions { level: args.level, cameras: viewpoint.cameras.clone() };
+        let option_files = [args.view, args.mask, args.without].into_iter().flatten().collect();
+        Ok(Self { scene, loading, viewpoint, options, range: args.range.or(saved_range), gpu, option_files })
     }
 
     /// Loads the scene and its cameras, and tells the user of any warnings.
     pub(super) fn load(&self) -> Result<Loaded> {
-        let cameras = self.viewpoint.read_cameras(&self.scene)?;
         let mut loaded = terminal::watch("Loading", |progress| io::load_with(&self.scene, &self.loading, progress))?;
-        self.viewpoint.apply(cameras, &mut loaded);
+        self.viewpoint.apply(&mut loaded);
+        if let Some(hidden) = &self.options.hidden {
+            hidden.check_in(&loaded.scene).with_context(|| self.scene.display().to_string())?;
+        }
         loaded.warnings.iter().for_each(|warning| terminal::warn(warning));
         Ok(loaded)
     }
 
-    /// The cameras to draw, once it is known that the options suit each.
-    pub(super) fn cameras(&self, loaded: &Loaded) -> Result<Vec<Camera>> {
-        let cameras = self.viewpoint.cameras(loaded)?;
+    /// Opens the GPU, loads the scene, and checks that each camera can be drawn with the options.
+    pub(super) fn start(&self) -> Result<Start> {
+        let gpu = self.open_gpu()?;
+        let loaded = self.load()?;
+        let cameras = self.viewpoint.cameras(&loaded)?;
         for (index, camera) in cameras.iter().enumerate() {
-            let resolved = self.options.resolve(camera, loaded.scene.traits());
+            let checked = check_size(&gpu, [camera.width, camera.height])
+                .and(self.options.resolve(camera, loaded.scene.traits()));
             if cameras.len() > 1 {
-                resolved.with_context(|| format!("camera {index}"))?
+                checked.with_context(|| format!("camera {index}"))?
             } else {
-                resolved?
+                checked?
             };
         }
-        Ok(cameras)
+        Ok(Start { gpu, loaded, cameras })
     }
 
-    /// Opens the GPU and moves the scene to it.
-    pub(super) fn upload(&self, loaded: Loaded) -> Result<(Gpu, GpuScene)> {
-        let gpu = self.open_gpu()?;
-        let scene = self.upload_to(&gpu, &loaded)?;
-        Ok((gpu, scene))
-    }
-
+    /// Fails at once on a size that the GPU cannot draw.
     pub(super) fn open_gpu(&self) -> Result<Gpu> {
-        Ok(Gpu::new(&self.gpu)?)
+        let gpu = Gpu::new(&self.gpu)?;
+        let Viewpoint { size, width, .. } = self.viewpoint;
+        if let Some(size) = size.or(width.and(self.viewpoint.chosen_size())) {
+            check_size(&gpu, size)?;
+        }
+        Ok(gpu)
     }
 
-    pub(super) fn upload_to(&self, gpu: &Gpu, loaded: &Loaded) -> Result<GpuScene> {
-        GpuScene::upload_up_to(gpu, &loaded.scene, self.options.sh_degree).with_context(|| loaded.name.clone())
+    /// Moves a scene to the GPU, as far as the options use it.
+    pub(super) fn upload(&self, gpu: &Gpu, loaded: Loaded) -> Result<GpuScene> {
+        GpuScene::upload_up_to(gpu, &loaded.scene, self.options.sh_degree).context(loaded.name)
     }
 }

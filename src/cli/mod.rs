@@ -8,6 +8,7 @@ mod info;
 mod inspect;
 mod job;
 mod output;
+mod protection;
 mod render;
 mod signals;
 mod terminal;
@@ -80,12 +81,11 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
 }
 
 #[cfg(feature = "viewer")]
-fn open_viewer(Job { scene, loading, viewpoint, options, range, gpu }: Job) -> Result<()> {
+fn open_viewer(Job { scene, loading, viewpoint, options, range, gpu, .. }: Job) -> Result<()> {
     use crate::viewer::{self, Launch, SettingsFile};
-    let cameras = viewpoint.read_cameras(&scene)?;
     let (window_size, places_camera) = (viewpoint.chosen_size(), viewpoint.places_camera());
     let first_view = Box::new(move |loaded: &mut crate::io::Loaded| {
-        viewpoint.apply(cameras, loaded);
+        viewpoint.apply(loaded);
         viewpoint.camera(loaded)
     });
     let settings_file = SettingsFile::of_user();

@@ -1,12 +1,12 @@
 //! Where a command's pictures go: one file, or a folder with a file for each camera.
 
-use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
+use super::protection::Protected;
 use crate::io::{self, Drafts};
 use crate::{Camera, Error};
 
@@ -67,14 +67,15 @@ impl Output {
         Ok(Self { path: path.into(), format: formats[0], drafts: Some(drafts), files: Vec::new() })
     }
 
-    /// In a folder, gives each camera its file.
-    pub(super) fn name_after(&mut self, cameras: &[Camera]) -> Result<()> {
-        if self.drafts.is_some() {
-            let stems = file_stems(&cameras.iter().map(|camera| camera.name.as_str()).collect::<Vec<_>>());
-            self.files = stems.into_iter().map(|stem| self.path.join(stem + self.format.extension())).collect();
+    /// In a folder, gives each camera its file. Fails if any file would do harm where it is to go.
+    pub(super) fn settle_names(&mut self, cameras: &[Camera], protected: &Protected) -> Result<()> {
+        let is_folder = self.drafts.is_some();
+        if is_folder {
+            let stems = io::file_stems(cameras).into_iter();
+            self.files = stems.map(|stem| self.path.join(stem + self.format.extension())).collect();
             self.files.iter().filter(|file| file.exists()).try_for_each(|file| io::check_writable(file))?;
         }
-        Ok(())
+        protected.check(&self.files, is_folder)
     }
 
     /// Where the picture of the camera at this index ends up.
@@ -107,47 +108,5 @@ impl Output {
             }
         }
         Ok(())
-    }
-}
-
-/// Names that are safe and distinct on every file system: the images' own if they can be, else led by the index.
-fn file_stems(names: &[&str]) -> Vec<String> {
-    let stems: Vec<String> = names.iter().map(|name| safe_stem(name)).collect();
-    let mut seen = HashSet::new();
-    if stems.iter().map(|stem| stem.to_uppercase()).all(|stem| !is_reserved(&stem) && seen.insert(stem)) {
-        return stems;
-    }
-    let digits = names.len().to_string().len().max(3);
-    let numbered = |(index, stem)| format!("{index:0digits$}-{stem}").trim_end_matches('-').to_owned();
-    stems.into_iter().enumerate().map(numbered).collect()
-}
-
-fn safe_stem(name: &str) -> String {
-    /// In bytes. Most file systems take 255.
-    const LONGEST: usize = 200;
-    let is_image = |extension: &str| image::ImageFormat::from_extension(extension).is_some();
-    let stem = name.rsplit_once('.').filter(|(_, extension)| is_image(extension)).map_or(name, |(stem, _)| stem);
-    let stem = stem.replace(|letter: char| !letter.is_alphanumeric() && !"-.".contains(letter), "_");
-    stem[..stem.floor_char_boundary(LONGEST)].trim_start_matches(['.', '-']).into()
-}
-
-/// Whether a name in upper case is empty, or one that Windows takes for a device.
-fn is_reserved(stem: &str) -> bool {
-    let first = stem.split('.').next().unwrap_or_default();
-    let port = first.strip_suffix(char::is_numeric);
-    matches!(first, "" | "CON" | "PRN" | "AUX" | "NUL") || matches!(port, Some("COM" | "LPT"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn file_names_are_safe_and_distinct() {
-        assert_eq!(file_stems(&["0001.JPG", "frame.7", "../up/é:.png"]), ["0001", "frame.7", "_up_é_"]);
-        assert_eq!(file_stems(&["a.jpg", "A.png"]), ["000-a", "001-A"]);
-        assert_eq!(file_stems(&["", "..", "b"]), ["000", "001", "002-b"]);
-        assert_eq!(file_stems(&["com1.x"]), ["000-com1.x"]);
-        assert_eq!(file_stems(&[&"€語".repeat(99)])[0].len(), 200);
     }
 }

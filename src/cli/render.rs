@@ -5,8 +5,9 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use super::job::Job;
+use super::job::{Chosen, Job, Start};
 use super::output::{Format, Output};
+use super::protection::Protected;
 use super::terminal::{self, Report};
 use crate::io::text::decimal;
 use crate::{Heatmap, Picture, Renderer, View, io};
@@ -14,10 +15,9 @@ use crate::{Heatmap, Picture, Renderer, View, io};
 pub(super) fn run(job: &Job, path: &Path, format: Option<Format>) -> Result<Report> {
     let formats = format.as_ref().map_or(Format::ALL, std::slice::from_ref);
     let mut output = Output::new(path, formats, job.viewpoint.wants_all())?;
-    let loaded = job.load()?;
-    let cameras = job.cameras(&loaded)?;
-    output.name_after(&cameras)?;
-    let (gpu, scene) = job.upload(loaded)?;
+    let Start { gpu, loaded, cameras } = job.start()?;
+    output.settle_names(&cameras, &Protected::new(job, &loaded, []))?;
+    let (chosen, scene) = (Chosen::of(&loaded), job.upload(&gpu, loaded)?);
 
     let (order, view) = (job.options.order, job.options.view);
     let mut renderer = Renderer::new(&gpu);
@@ -47,7 +47,7 @@ pub(super) fn run(job: &Job, path: &Path, format: Option<Format>) -> Result<Repo
         reports.push(Report { json, lines });
     }
     output.finish()?;
-    Ok(if job.viewpoint.wants_all() { Report::of_cameras(&cameras, reports) } else { reports.remove(0) })
+    Ok(chosen.head(if job.viewpoint.wants_all() { Report::of_cameras(&cameras, reports) } else { reports.remove(0) }))
 }
 
 /// Returns the heatmap, if one coloured the file.

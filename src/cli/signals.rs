@@ -1,4 +1,4 @@
-//! Ctrl+C and its kin end the program as they always do, but leave no unfinished file.
+//! Ctrl+C and its kin end the program as they always do, but leave no unfinished file and lose no work.
 
 use anyhow::Result;
 
@@ -6,15 +6,16 @@ use crate::io::Drafts;
 
 #[cfg(unix)]
 pub(super) fn handle() -> Result<()> {
-    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 
-    // SIGHUP is left alone, or `nohup` would not work.
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ])?;
+    // Under `nohup`, a closed terminal must go on being ignored.
+    let hangup = (!is_ignored(SIGHUP)).then_some(SIGHUP);
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGINT, SIGQUIT, SIGTERM, SIGXFSZ].into_iter().chain(hangup))?;
     std::thread::Builder::new().spawn(move || {
         // Once its signal is caught, a write past the limit on file sizes fails like one to a full disk.
         for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
-            let mut drafts = Drafts::lock();
-            drafts.discard();
+            let _no_more_drafts = tidy_up();
             // A shell ends its loop only if the signal itself ended the program.
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
@@ -22,12 +23,29 @@ pub(super) fn handle() -> Result<()> {
     Ok(())
 }
 
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "no safe call tells how a signal is handled")]
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills in the present one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
 #[cfg(windows)]
 pub(super) fn handle() -> Result<()> {
     const STATUS_CONTROL_C_EXIT: u32 = 0xC000_013A;
     Ok(ctrlc::set_handler(|| {
-        let mut drafts = Drafts::lock();
-        drafts.discard();
+        let _no_more_drafts = tidy_up();
         std::process::exit(STATUS_CONTROL_C_EXIT.cast_signed())
     })?)
+}
+
+fn tidy_up() -> Drafts {
+    #[cfg(feature = "viewer")]
+    crate::viewer::rescue_unsaved_hiding();
+    let mut drafts = Drafts::lock();
+    drafts.discard();
+    drafts
 }

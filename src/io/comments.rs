@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Decoded, Facts, Up, printable};
+use super::{Decoded, Facts, Up};
 use crate::Scene;
 
 /// The filter of Mip-Splatting and the trainers that follow it, in px².
@@ -17,6 +17,7 @@ enum Meaning {
     Filter(f32),
     Background([f32; 3]),
     Up(DVec3),
+    ChosenUp(DVec3),
     /// It has a known name, and a value that makes no sense.
     Unclear,
 }
@@ -35,7 +36,7 @@ pub(super) fn apply(comments: &[String], decoded: &mut Decoded) {
             Some(Meaning::Filter(filter)) => kernel_size = Some(filter),
             Some(Meaning::Background(color)) => decoded.facts.background = Some(color),
             Some(Meaning::Unclear) => decoded.warn(format!("{} is not understood, and was ignored", quoted())),
-            Some(Meaning::Up(_)) | None => {}
+            Some(Meaning::Up(_) | Meaning::ChosenUp(_)) | None => {}
         }
     }
     decoded.scene.filter = kernel_size.unwrap_or(decoded.scene.filter);
@@ -46,7 +47,8 @@ pub(super) fn apply(comments: &[String], decoded: &mut Decoded) {
 pub(super) fn keep(comments: &[String], facts: &mut Facts) {
     for (comment, meaning) in meanings(comments) {
         match meaning {
-            Some(Meaning::Up(up)) => facts.up = Up::new(up, "the comment \"Vertical axis\""),
+            Some(Meaning::Up(up)) if !facts.up.is_chosen => facts.up = Up::new(up, "the comment \"Vertical axis\""),
+            Some(Meaning::ChosenUp(up)) => facts.up = Up::chosen(up),
             Some(_) => {}
             None => facts.comments.push(comment.clone()),
         }
@@ -54,16 +56,23 @@ pub(super) fn keep(comments: &[String], facts: &mut Facts) {
 }
 
 /// The comments with which [`apply`] would give the same scene again.
-pub(super) fn describing(scene: &Scene, facts: &Facts, up: DVec3) -> Vec<String> {
+pub(super) fn describing(scene: &Scene, facts: &Facts, up: &Up) -> Vec<String> {
     let is_mip = scene.antialiased && scene.filter == MIP_FILTER && !facts.flat;
-    let meaningful = [
+    let vector = up.direction.as_vec3().to_array().map(|part| (part + 0.0).to_string()).join(" ");
+    let comments = [
         facts.flat.then(|| "SplatRenderMode: 2dgs".into()),
         scene.antialiased.then(|| if is_mip { "SplatRenderMode: mip" } else { "antialiased 1" }.into()),
         (!is_mip && scene.filter != Scene::USUAL_FILTER).then(|| format!("kernel_size={}", scene.filter)),
         facts.background.map(|[red, green, blue]| format!("background_color={red},{green},{blue}")),
-        (up != Up::USUAL.direction).then(|| format!("Vertical axis: {} {} {}", up.x as f32, up.y as f32, up.z as f32)),
+        (up.direction != Up::USUAL.direction).then(|| format!("Vertical axis: {vector}")),
+        up.is_chosen.then(|| format!("Chosen up: {vector}")),
     ];
-    facts.comments.iter().map(|comment| printable(comment)).chain(meaningful.into_iter().flatten()).collect()
+    comments.into_iter().flatten().collect()
+}
+
+/// Whether [`describing`] gives a comment in the place of this one.
+pub(super) fn is_setting(comment: &str) -> bool {
+    meaning(comment, false).is_some_and(|meaning| !matches!(meaning, Meaning::Unclear))
 }
 
 fn meanings(comments: &[String]) -> impl Iterator<Item = (&String, Option<Meaning>)> {
@@ -92,6 +101,7 @@ fn meaning(comment: &str, from_brush: bool) -> Option<Meaning> {
         ["vertical", "axis", "y"] => Some(Meaning::Up(DVec3::NEG_Y)),
         ["vertical", "axis", "z"] => Some(Meaning::Up(if from_brush { DVec3::NEG_Z } else { DVec3::Z })),
         ["vertical", "axis", x, y, z, ..] => DVec3::from(numbers([x, y, z])).try_normalize().map(Meaning::Up),
+        ["chosen", "up", x, y, z] => DVec3::from(numbers([x, y, z])).try_normalize().map(Meaning::ChosenUp),
         ["splatrendermode" | "kernel_size" | "background_color", ..] => None,
         _ => return None,
     };

@@ -1,102 +1,117 @@
 //! Writes a scene in another format, or without some of its splats.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{anyhow, ensure};
+use anyhow::ensure;
 use glam::DVec3;
 
 use super::detect::{self, Format};
 use super::save::{is_same_file, save};
-use super::{DEMO, Decoded, LoadOptions, Progress, Request, blaming, cameras, check_writable, ply, printable, spz};
+use super::{DEMO, Decoded, LoadOptions, Progress, Request, Up, blaming, cameras, check_writable, ply, printable, spz};
 use crate::error::require;
-use crate::{IndexSet, Result, Splat};
+use crate::{Camera, IndexSet, Result, Splat};
 
-/// What [`convert`] wrote.
+/// How to write a scene anew.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Conversion {
+    pub(crate) loading: LoadOptions,
+    /// The file indices of the splats to leave out.
+    pub(crate) without: IndexSet,
+    /// The up that the user chose, if they did.
+    pub(crate) up: Option<DVec3>,
+    /// Whether a file that exists may be replaced, even the source.
+    pub(crate) overwrite: bool,
+}
+
+/// What a conversion read and wrote.
 #[derive(Clone, Debug)]
 pub(crate) struct Converted {
+    pub(crate) source_file: Option<PathBuf>,
+    pub(crate) source_cameras: Option<PathBuf>,
     /// The number of splats in the new file.
     pub(crate) splats: usize,
+    /// Where the cameras were written, unless there are none or the new file finds them anyway.
+    pub(crate) cameras_file: Option<PathBuf>,
     /// What was amiss in the source, and what the new file cannot hold.
     pub(crate) warnings: Vec<String>,
 }
 
-/// Writes the splats of `source`, which is anything that [`load`](super::load) takes, as PLY or SPZ by the extension
-/// of `target`. The splats whose file indices are in `without` are left out.
-///
-/// From a PLY to a PLY, the other rows, properties, elements and comments are copied byte for byte. The target is
-/// written whole or not at all. It may exist, but it may not be the source.
-pub(crate) fn convert(
-    source: &Path,
-    target: &Path,
-    options: &LoadOptions,
-    without: &IndexSet,
-    progress: &Progress,
-) -> Result<Converted> {
-    if super::scene_file(source)?.is_some_and(|file| is_same_file(&file, target)) {
-        return blaming(target, || Err(anyhow!("this is the scene that is being read; choose another name")));
-    }
-    convert_overwriting(source, target, options, without, progress)
-}
+impl Conversion {
+    /// Writes the splats of `source`, which is anything that [`load`](super::load) takes, as PLY or SPZ by the
+    /// extension of `target`. It is written whole or not at all.
+    ///
+    /// From a PLY to a PLY, the other rows, properties, elements and comments are copied byte for byte.
+    pub(crate) fn run(&self, source: &Path, target: &Path, progress: &Progress) -> Result<Converted> {
+        let extension = detect::extension(target);
+        blaming(target, || {
+            ensure!(matches!(extension.as_str(), "ply" | "spz"), "the name must end in .ply or .spz");
+            Ok(check_writable(target)?)
+        })?;
+        let file = super::scene_file(source)?;
+        self.check_free(target, file.as_deref())?;
+        let is_plain_ply = |file: &&Path| detect::format(file).is_ok_and(|it| it == Format::Ply) && ply::is_plain(file);
+        let copied = file.as_deref().filter(|_| extension == "ply").filter(is_plain_ply);
+        let request = Request::for_converting(&self.loading, copied.is_none(), progress);
+        let (_, decoded, found) =
+            super::decode_with_cameras(file.as_deref().unwrap_or(source), &self.loading, &request)?;
+        let left_out = left_out(&decoded, &self.without, file.as_deref().unwrap_or(Path::new(DEMO)))?;
+        let cameras_file = self.file_for(&found.cameras, target, &decoded)?;
 
-/// Like [`convert`], but the target may be the source, which is then replaced.
-pub(crate) fn convert_overwriting(
-    source: &Path,
-    target: &Path,
-    options: &LoadOptions,
-    without: &IndexSet,
-    progress: &Progress,
-) -> Result<Converted> {
-    progress.advance(0.0)?;
-    let extension = detect::extension(target);
-    blaming(target, || {
-        ensure!(matches!(extension.as_str(), "ply" | "spz"), "the name must end in .ply or .spz");
-        Ok(check_writable(target)?)
-    })?;
-    let file = super::scene_file(source)?;
-    let is_plain_ply = |file: &&Path| detect::format(file).is_ok_and(|it| it == Format::Ply) && ply::is_plain(file);
-    let copied = file.as_deref().filter(|_| extension == "ply").filter(is_plain_ply);
-    let decoded = super::decode(file.as_deref(), &Request::for_converting(options, copied.is_none(), progress))?;
-    let left_out = left_out(&decoded, without, file.as_deref().unwrap_or(Path::new(DEMO)))?;
-    let from_cameras = || cameras::common_up(&cameras::find_for(file.as_deref()?).cameras);
-    let up = from_cameras().unwrap_or(decoded.facts.up.direction);
+        let up = self.up.map_or_else(|| decoded.up_with(&found.cameras), Up::chosen);
+        let export = Export { decoded: &decoded, left_out: &left_out, up, progress };
+        let mut warnings = decoded.facts.warnings.clone();
+        save(target, |out| {
+            warnings.extend(match copied {
+                Some(file) => ply::copy(file, &export, out)?,
+                None if extension == "ply" => ply::write(&export, out)?,
+                None => spz::write(&export, out)?,
+            });
+            out.flush()?;
+            progress.advance(1.0)?;
+            // Another program may have taken the name meanwhile.
+            self.check_free(target, None)?;
+            Ok(cameras_file.iter().try_for_each(|file| save(file, |out| cameras::write(&found.cameras, out)))?)
+        })?;
 
-    let export = Export { decoded: &decoded, left_out: &left_out, up, progress };
-    let mut warnings = decoded.facts.warnings.clone();
-    save(target, |out| {
-        warnings.extend(match copied {
-            Some(file) => ply::copy(file, &export, out)?,
-            None if extension == "ply" => ply::write(&export, out)?,
-            None => spz::write(&export, out)?,
-        });
-        Ok(progress.advance(1.0)?)
-    })?;
+        if target.to_string_lossy().to_ascii_lowercase().ends_with(".compressed.ply") {
+            warnings.push("the new file is a plain PLY, whatever its name; SPZ is the compact format".into());
+        }
+        let scene = &decoded.scene;
+        if copied.is_none() && scene.dropped() > 0 {
+            let causes = scene.dropped_by_cause();
+            warnings.push(format!("splats that cannot be drawn were left out, so later indices change: {causes}"));
+        }
+        let splats = if copied.is_some() { export.rows_kept() } else { export.len() };
+        let warnings = warnings.iter().map(|warning| printable(warning)).collect();
+        Ok(Converted { source_file: file, source_cameras: found.file, splats, cameras_file, warnings })
+    }
 
-    if target.to_string_lossy().to_ascii_lowercase().ends_with(".compressed.ply") {
-        warnings.push("the new file is a plain PLY, whatever its name; SPZ is the compact format".into());
+    fn check_free(&self, target: &Path, source: Option<&Path>) -> Result<()> {
+        let is_source = source.is_some_and(|source| is_same_file(source, target));
+        let what = if is_source { "this is the scene that is being read" } else { "the file exists" };
+        blaming(target, || {
+            ensure!(self.overwrite || !target.exists(), "{what}; choose another name, or add --overwrite");
+            Ok(())
+        })
     }
-    let scene = &decoded.scene;
-    if copied.is_none() && scene.dropped() > 0 {
-        let causes = scene.dropped_by_cause();
-        warnings.push(format!("splats that cannot be drawn were left out, so later indices change: {causes}"));
+
+    /// The file to write the cameras to, unless a scene at `target` would find the same ones without it.
+    fn file_for(&self, cameras: &[Camera], target: &Path, decoded: &Decoded) -> Result<Option<PathBuf>> {
+        if cameras.is_empty() || cameras::search(target, decoded).0.cameras == cameras {
+            return Ok(None);
+        }
+        let file = cameras::own_file(target);
+        self.check_free(&file, None).and_then(|()| check_writable(&file))?;
+        Ok(Some(file))
     }
-    let splats = if copied.is_some() { export.rows_kept() } else { export.len() };
-    Ok(Converted { splats, warnings: warnings.iter().map(|warning| printable(warning)).collect() })
 }
 
 /// For each file index, whether it is in `without`.
 fn left_out(Decoded { scene, .. }: &Decoded, without: &IndexSet, source: &Path) -> Result<Vec<bool>> {
     require!(!scene.is_mesh(), "{} is a mesh, and only splats can be converted", source.display());
+    blaming(source, || Ok(without.check_in(scene)?))?;
     let mut left_out = vec![false; scene.offered()];
-    for index in without.iter() {
-        require!(
-            (index as usize) < left_out.len(),
-            "there is no splat {index} to leave out: {} has {}, counted from 0",
-            source.display(),
-            left_out.len()
-        );
-        left_out[index as usize] = true;
-    }
-    without.check(scene.file_rows())?;
+    without.iter().for_each(|index| left_out[index as usize] = true);
     Ok(left_out)
 }
 
@@ -105,7 +120,7 @@ pub(super) struct Export<'a> {
     pub(super) decoded: &'a Decoded,
     /// By file index.
     pub(super) left_out: &'a [bool],
-    pub(super) up: DVec3,
+    pub(super) up: Up,
     progress: &'a Progress,
 }
 

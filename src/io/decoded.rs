@@ -1,5 +1,7 @@
 //! What a scene reader is asked for, and what it returns.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, ensure};
 use glam::DVec3;
 
@@ -43,6 +45,8 @@ impl<'a> Request<'a> {
 pub(super) struct Up {
     pub(super) direction: DVec3,
     pub(super) reason: &'static str,
+    /// Whether a user chose it, so that cameras have no say.
+    pub(super) is_chosen: bool,
 }
 
 impl Up {
@@ -50,7 +54,11 @@ impl Up {
     pub(super) const USUAL: Self = Self::new(DVec3::NEG_Y, "the habit of trainers");
 
     pub(super) const fn new(direction: DVec3, reason: &'static str) -> Self {
-        Self { direction, reason }
+        Self { direction, reason, is_chosen: false }
+    }
+
+    pub(super) const fn chosen(direction: DVec3) -> Self {
+        Self { direction, reason: "a choice that was saved in the file", is_chosen: true }
     }
 }
 
@@ -74,7 +82,13 @@ pub(super) struct Facts {
     pub(super) comments: Vec<String>,
     /// The names of data that the scene has no use for.
     pub(super) unread: Vec<String>,
+    /// What was concluded from signs in the file, and from which.
+    pub(super) inferred: Vec<String>,
     pub(super) warnings: Vec<String>,
+    /// The images that were read beside the scene's file.
+    pub(super) other_files: Vec<PathBuf>,
+    /// How the trainer took the scene out of its dataset's frame, if it is known to have.
+    pub(super) moved_in_training: Option<&'static str>,
 }
 
 /// The values that a [`Scene`] keeps less well than a file can, for each of its splats.
@@ -110,13 +124,20 @@ impl Decoded {
             background: None,
             comments: Vec::new(),
             unread: Vec::new(),
+            inferred: Vec::new(),
             warnings: Vec::new(),
+            other_files: Vec::new(),
+            moved_in_training: None,
         };
         Self { scene, facts, overfull: 0, originals: None }
     }
 
     pub(super) fn warn(&mut self, warning: impl Into<String>) {
         self.facts.warnings.push(warning.into());
+    }
+
+    pub(super) fn infer(&mut self, conclusion: impl Into<String>) {
+        self.facts.inferred.push(conclusion.into());
     }
 
     pub(super) fn warn_of_trailing_bytes(&mut self, bytes: u64) {

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::detect::extension;
-use super::folder_of;
+use super::{folder_of, json, text};
 
 /// The files by which a folder is known to be one SOG, in order of precedence.
 const INDEX_NAMES: [&str; 2] = ["lod-meta.json", "meta.json"];
@@ -30,14 +30,36 @@ pub(super) fn scene_file(path: &Path) -> Result<PathBuf> {
     let index = INDEX_NAMES.into_iter().filter_map(named).find(|index| index.is_file());
     let below = CHECKPOINT_FOLDERS.into_iter().filter_map(named).filter_map(|folder| self::entries(folder).ok());
     let newest = || below.flatten().chain(entries.clone()).filter_map(checkpoint).max().map(|(_, file)| file);
-    if let Some(file) = index.cloned().or_else(newest) {
+    if let Some(file) = index.filter(|index| is_of_sog(index)).cloned().or_else(newest) {
         return Ok(file);
     }
-    match &entries.into_iter().filter(|entry| is_scene(entry)).collect::<Vec<_>>()[..] {
-        [scene] => Ok(scene.clone()),
-        [] => bail!("the folder holds no scene file, meta.json, lod-meta.json or training run; name the scene's file"),
+    match &entries.iter().filter(|entry| is_scene(entry)).collect::<Vec<_>>()[..] {
+        [scene] => Ok(scene.into()),
+        // Its reader says what is wrong with it.
+        [] => index
+            .cloned()
+            .context("the folder holds no scene file, meta.json, lod-meta.json or training run; name the scene's file"),
         scenes => bail!("the folder holds {} scenes; name one, such as {}", scenes.len(), scenes[0].display()),
     }
+}
+
+/// Many programs write a `meta.json`. A SOG's is known by its keys, even when it is damaged.
+fn is_of_sog(index: &Path) -> bool {
+    let has_keys = |bytes: Vec<u8>| ["\"means\"", "\"files\""].iter().all(|key| text::decode(&bytes).contains(key));
+    lower_name(index) == INDEX_NAMES[0] || json::read(index).is_ok_and(has_keys)
+}
+
+/// The scene's folder, then those above it as far as the root of its training run.
+pub(super) fn homes(scene_file: &Path) -> Vec<PathBuf> {
+    let is_inside_a_run = |folder: &&Path| match lower_name(folder).as_str() {
+        "point_cloud" => true,
+        "ply" => iteration(scene_file).is_some(),
+        name => name.starts_with("iteration_"),
+    };
+    let folder = folder_of(scene_file);
+    let whole = folder.canonicalize().unwrap_or_default();
+    let above = whole.ancestors().take_while(is_inside_a_run).filter_map(Path::parent);
+    std::iter::once(folder).chain(above).map(Path::to_owned).collect()
 }
 
 /// The name of the file, or of its folder or training run when every scene has such a file.

@@ -1,59 +1,127 @@
 //! Lists of splats, by file index.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::ops::RangeInclusive;
 use std::path::Path;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use super::{blaming, json, text};
-use crate::Result;
+use crate::IndexSet;
+use crate::options::{Origin, Runs};
 
-/// Reads the file indices of some splats, and returns them in order and each once.
+/// How a list that we write begins. Its version, its scene's rows and that scene's checksum follow.
+const HEADING: &str = "# splatscope indices, version ";
+const VERSION: u32 = 1;
+
+type Listed = (Vec<RangeInclusive<u32>>, Origin);
+
+/// Reads the file indices of some splats.
 ///
-/// The file is text, with white space or commas between the numbers and `#` before a comment; or a JSON list of them;
-/// or what `inspect --json` prints.
-pub(crate) fn read_indices(path: &Path) -> Result<Vec<u32>> {
+/// The file is text, with white space or commas between indices and runs, and `#` before a comment; or a table with a
+/// column named `index`; or a JSON list; or what `inspect --json` prints.
+pub(crate) fn read_indices(path: &Path) -> crate::Result<IndexSet> {
     blaming(path, || {
-        // An empty list is no fault, and it may come through a pipe.
-        let mut file = BufReader::new(File::open(path)?);
-        if file.fill_buf()?.is_empty() {
-            return Ok(Vec::new());
-        }
-        let bytes = json::read_up_to(file, json::MAX_BYTES)?;
+        let bytes = json::read(path)?;
         let text = text::decode(&bytes);
         let is_json = text.trim_start().starts_with(['{', '[']);
-        let mut indices =
+        let (runs, origin) =
             if is_json { from_json(&json::parse(&bytes, "a list of splats")?) } else { from_text(&text) }?;
-        indices.sort_unstable();
-        indices.dedup();
-        Ok(indices)
+        let (count, are_flags) = (runs.len(), runs.iter().all(|run| *run.end() <= 1));
+        let indices: IndexSet = Runs::new(runs)?.indices().collect();
+        ensure!(
+            !are_flags || count <= indices.len() || origin.rows.is_some(),
+            "these {count} zeros and ones look like a mask; list the indices of the splats, as NumPy's flatnonzero does"
+        );
+        Ok(indices.chosen_in(origin))
     })
 }
 
-fn from_text(text: &str) -> anyhow::Result<Vec<u32>> {
-    let mut indices = Vec::new();
-    for (number, line) in text::uncommented_lines(text) {
-        for word in line.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';')).filter(|word| !word.is_empty()) {
-            let index = word.parse().ok().and_then(text::whole);
-            indices.push(index.with_context(|| format!("line {number}: {}", not_an_index(word)))?);
-        }
-    }
-    Ok(indices)
+/// Writes a list that [`read_indices`] will apply to this scene alone.
+#[cfg(any(feature = "viewer", test))]
+pub(crate) fn save_indices(path: &Path, indices: &IndexSet, scene: &crate::Scene) -> crate::Result<()> {
+    super::save(path, |out| {
+        writeln!(out, "{HEADING}{VERSION}, rows {}, checksum {}", scene.file_rows(), scene.checksum())?;
+        Ok(indices.iter().try_for_each(|index| writeln!(out, "{index}"))?)
+    })
 }
 
-fn from_json(value: &Value) -> anyhow::Result<Vec<u32>> {
+fn from_text(text: &str) -> Result<Listed> {
+    let origin = text::lines(text).find_map(|(_, line)| line.strip_prefix(HEADING)).map(origin_of).transpose()?;
+    // Spreadsheets write an empty row as its separators.
+    let has_cells = |(_, line): &(usize, &str)| words(line).next().is_some();
+    let mut lines =
+        text::uncommented_lines(text).filter(has_cells).skip_while(|(_, line)| line.starts_with("sep=")).peekable();
+    let is_title = |word: &str| word.trim_matches('"').eq_ignore_ascii_case("index");
+    let column = lines.peek().and_then(|(_, line)| line.split([',', ';', '\t']).flat_map(cells).position(is_title));
+    let (mut runs, lines) = (Vec::new(), lines.skip(column.is_some().into()));
+    for (number, line) in lines.clone() {
+        let chosen: Vec<_> = match column {
+            Some(column) => vec![line.split([',', ';', '\t']).flat_map(cells).nth(column).unwrap_or_default()],
+            None => words(line).collect(),
+        };
+        for word in chosen {
+            runs.push(run_of(word).with_context(|| format!("line {number}: {}", not_an_index(word)))?);
+        }
+    }
+    ensure!(!runs.is_empty() || origin.is_some(), "the file lists no splats");
+    if column.is_none() && runs.iter().all(|run| run.start() == run.end()) {
+        refuse_table(lines.map(|(_, line)| line))?;
+    }
+    Ok((runs, origin.unwrap_or_default()))
+}
+
+fn origin_of(heading: &str) -> Result<Origin> {
+    match words(heading).filter_map(|word| word.parse().ok()).collect::<Vec<u32>>()[..] {
+        [VERSION, rows, checksum] => Ok(Origin { rows: Some(rows), checksum: Some(checksum) }),
+        _ => bail!("the list's heading is damaged, or of a version after {VERSION}; update splatscope"),
+    }
+}
+
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';')).filter(|word| !word.is_empty())
+}
+
+/// The words between two separators of a table. An empty cell keeps its place.
+fn cells(field: &str) -> impl Iterator<Item = &str> {
+    field.split_whitespace().chain(field.trim().is_empty().then_some(""))
+}
+
+/// An index, or a run such as 7-9.
+fn run_of(word: &str) -> Option<RangeInclusive<u32>> {
+    let index = |word: &str| word.trim_matches('"').parse().ok().and_then(text::whole);
+    let ends = index(word).map(|index| (index, index)).or_else(|| {
+        let (first, last) = word.split_once('-')?;
+        index(first).zip(index(last))
+    });
+    ends.map(|(first, last)| first..=last).filter(|run| !run.is_empty())
+}
+
+/// Lines of one length may be a list that was wrapped, or a table of which one column is meant.
+fn refuse_table<'a>(mut lines: impl Iterator<Item = &'a str>) -> Result<()> {
+    let (Some(first), Some(second)) = (lines.next(), lines.next()) else { return Ok(()) };
+    let columns = words(first).count();
+    let is_even = [second].into_iter().chain(lines).all(|line| words(line).count() == columns);
+    ensure!(
+        columns < 2 || !is_even || first.ends_with(','),
+        "this is a table of {columns} columns; name one of them \"index\" in a first line, or list one index on each line"
+    );
+    Ok(())
+}
+
+fn from_json(value: &Value) -> Result<Listed> {
     let Some(list) = [value, &value["hits"], &value["splats"]].into_iter().find_map(Value::as_array) else {
         bail!("this JSON has no list of \"hits\" or \"splats\"; save what `inspect --json` prints");
     };
-    let index = |item: &Value| {
+    let whole = |number: &Value| number.as_f64().and_then(text::whole);
+    let run = |item: &Value| {
         let number = item.get("index").unwrap_or(item);
-        number.as_f64().and_then(text::whole).with_context(|| not_an_index(&number.to_string()))
+        whole(number).map(|index| index..=index).with_context(|| not_an_index(&number.to_string()))
     };
-    list.iter().map(index).collect()
+    let origin = Origin { rows: whole(&value["scene_rows"]), checksum: whole(&value["scene_checksum"]) };
+    Ok((list.iter().map(run).collect::<Result<_>>()?, origin))
 }
 
 fn not_an_index(text: &str) -> String {
-    format!("\"{text:.20}\" is not a splat's index, which is a whole number from 0")
+    format!("\"{text:.20}\" is not a splat's index, which is a whole number from 0, or a rising run like 7-9")
 }

@@ -10,17 +10,29 @@ use serde_json::Value;
 use serde_json::error::Category;
 
 /// A hundred thousand indented cameras come to a quarter of this.
-pub(super) const MAX_BYTES: u64 = 256 << 20;
+const MAX_BYTES: u64 = 256 << 20;
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
-    read_up_to(File::open(path)?, MAX_BYTES)
+    read_up_to(open_within(path, MAX_BYTES)?, MAX_BYTES)
+}
+
+/// Opens a file, unless its length is already known to be over `limit`.
+pub(super) fn open_within(path: &Path, limit: u64) -> Result<File> {
+    let file = File::open(path)?;
+    require_within(file.metadata()?.len(), limit)?;
+    Ok(file)
+}
+
+pub(super) fn require_within(bytes: u64, limit: u64) -> Result<()> {
+    ensure!(bytes <= limit, "the file is larger than the limit of {} MiB", limit >> 20);
+    Ok(())
 }
 
 /// All of `source`, unless it is empty or longer than `limit`.
 pub(super) fn read_up_to(source: impl Read, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(limit + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= limit, "the file is larger than the limit of {} MiB", limit >> 20);
+    require_within(bytes.len() as u64, limit)?;
     super::detect::refuse_stand_ins(&bytes)?;
     Ok(bytes)
 }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 
-use super::{DEMO, Decoded, Facts, Up, blaming, cameras, demo, folder, printable};
+use super::cameras::{FoundCameras, common_up};
+use super::{DEMO, Decoded, Facts, Up, folder, printable};
 use crate::{Camera, Result, Scene};
 
 /// A scene with all that was found beside it.
@@ -19,7 +20,7 @@ pub struct Loaded {
     pub scene: Scene,
     /// The dataset's cameras, if there are any.
     pub cameras: Vec<Camera>,
-    /// The unit vector that points up: from the cameras, else from the file's hints, else by the format's habit.
+    /// The unit vector that points up: as the user saved it, else from the cameras, else from the file.
     pub up: DVec3,
     /// The name of the file's format, with its version.
     pub format: String,
@@ -29,55 +30,74 @@ pub struct Loaded {
     pub level: u32,
     /// Whatever was amiss without stopping the load.
     pub warnings: Vec<String>,
-    /// Where the cameras were found, unless they were set.
-    pub(super) cameras_file: Option<PathBuf>,
+    cameras_file: Option<PathBuf>,
+    /// The index of the first camera that sees the scene.
+    first_camera: usize,
     /// What `up` was until the user had a say.
     pub(super) found_up: Up,
     pub(super) facts: Facts,
 }
 
 impl Loaded {
-    pub(super) fn new(file: Option<PathBuf>, decoded: Decoded) -> Self {
-        let warnings = warnings_about(&decoded);
+    pub(super) fn new(file: Option<PathBuf>, decoded: Decoded, found: FoundCameras) -> Self {
+        let (warnings, up) = (warnings_about(&decoded), decoded.up_with(&found.cameras));
         let Decoded { scene, facts, .. } = decoded;
         Self {
             name: file.as_deref().map_or(DEMO.into(), |file| printable(&folder::scene_name(file))),
             file,
             scene,
-            cameras: Vec::new(),
-            up: facts.up.direction,
+            cameras: found.cameras,
+            up: up.direction,
             format: facts.format.clone(),
             levels: facts.levels,
             level: facts.level,
             warnings,
-            cameras_file: None,
-            found_up: facts.up.clone(),
+            cameras_file: found.file,
+            first_camera: found.first,
+            found_up: up,
             facts,
         }
     }
 
-    /// The first dataset camera, unchanged; without one, a view of the whole subject at this size.
+    /// The first dataset camera that sees the scene, unchanged; without one, a view of the whole subject at this size.
     pub fn first_view(&self, size: [u32; 2]) -> Result<Camera> {
-        match self.cameras.first() {
-            Some(camera) => Ok(camera.clone()),
+        match self.first_camera() {
+            Some(index) => Ok(self.cameras[index].clone()),
             None => Camera::framing(self.scene.extent(), self.up, Camera::DEFAULT_FOV, size),
         }
     }
 
-    /// Replaces the cameras, and with them the up direction.
-    pub(crate) fn set_cameras(&mut self, cameras: Vec<Camera>) {
-        let from_cameras = cameras::common_up(&cameras).map(|up| Up::new(up, "the cameras"));
-        self.found_up = from_cameras.unwrap_or_else(|| self.facts.up.clone());
-        (self.up, self.cameras, self.cameras_file) = (self.found_up.direction, cameras, None);
+    pub(crate) fn first_camera(&self) -> Option<usize> {
+        // The list is public, and may have been shortened.
+        self.cameras.len().checked_sub(1).map(|last| self.first_camera.min(last))
     }
 
-    pub(super) fn find_cameras(&mut self) -> Result<()> {
-        let Some(file) = &self.file else {
-            self.set_cameras(blaming(Path::new(DEMO), || cameras::parse(demo::CAMERAS))?);
-            return Ok(());
-        };
-        cameras::find_for(file).give_to(self);
-        Ok(())
+    pub(crate) fn cameras_file(&self) -> Option<&Path> {
+        self.cameras_file.as_deref()
+    }
+
+    /// Every file that was read.
+    pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.file.iter().chain(&self.cameras_file).chain(&self.facts.other_files).cloned()
+    }
+
+    /// The up that a user saved in the file, if one did.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn chosen_up(&self) -> Option<DVec3> {
+        self.found_up.is_chosen.then_some(self.found_up.direction)
+    }
+
+    /// The direction in which the dataset's cameras are upright.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn up_of_cameras(&self) -> DVec3 {
+        common_up(&self.cameras).unwrap_or(self.found_up.direction)
+    }
+}
+
+impl Decoded {
+    pub(super) fn up_with(&self, cameras: &[Camera]) -> Up {
+        let from_cameras = common_up(cameras).filter(|_| !self.facts.up.is_chosen);
+        from_cameras.map_or_else(|| self.facts.up.clone(), |up| Up::new(up, "the cameras"))
     }
 }
 

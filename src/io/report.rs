@@ -35,6 +35,7 @@ pub(crate) struct LoadReport {
     radius: f64,
     bounds: Option<Bounds>,
     memory_bytes: usize,
+    inferred: Vec<String>,
     unread: Vec<String>,
     warnings: Vec<String>,
 }
@@ -68,11 +69,12 @@ impl Loaded {
             up: self.up.to_array(),
             up_from: if self.up == self.found_up.direction { self.found_up.reason } else { "your choice" },
             cameras: self.cameras.len(),
-            cameras_file: self.cameras_file.as_deref().map(text),
+            cameras_file: self.cameras_file().map(text),
             center: extent.center.to_array(),
             radius: extent.radius,
             bounds: scene.bounds().map(|[min, max]| Bounds { min: min.to_array(), max: max.to_array() }),
             memory_bytes: scene.bytes(),
+            inferred: facts.inferred.iter().map(|text| printable(text)).collect(),
             unread: facts.unread.iter().map(|name| printable(name)).collect(),
             warnings: self.warnings.clone(),
         }
@@ -88,7 +90,9 @@ impl LoadReport {
         // Three digits of the subject's size, so that a tiny scene does not print as zeros.
         let decimals = (2.0 - self.radius.log10().floor()).clamp(0.0, 15.0) as usize;
 
-        let mut rows = vec![("scene", self.name.clone()), ("format", with(self.format.clone(), self.variant.clone()))];
+        let mut rows = vec![("scene", self.name.clone())];
+        rows.extend(self.file.clone().filter(|file| *file != self.name).map(|file| ("file", file)));
+        rows.push(("format", with(self.format.clone(), self.variant.clone())));
         if self.levels > 1 {
             rows.push(("level", format!("{} of 0 (finest) to {}", self.level, self.levels - 1)));
         }
@@ -113,6 +117,7 @@ impl LoadReport {
             rows.push(("bounds", format!("{} to {}", vector(min, decimals), vector(max, decimals))));
         }
         rows.push(("memory", HumanBytes(self.memory_bytes as u64).to_string()));
+        rows.extend(self.inferred.iter().map(|conclusion| ("inferred", conclusion.clone())));
         if !self.unread.is_empty() {
             rows.push(("not used", few_of(&self.unread)));
         }

@@ -5,13 +5,10 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder};
-use npyz::WriterBuilder;
 use tempfile::NamedTempFile;
 
 use super::{Drafts, blaming, folder_of};
-use crate::{Picture, Result, View};
+use crate::Result;
 
 /// Fails if nothing can be saved at `path`, so that it is known before the slow work.
 pub(crate) fn check_writable(path: &Path) -> Result<()> {
@@ -21,21 +18,6 @@ pub(crate) fn check_writable(path: &Path) -> Result<()> {
 /// Whether writing to one path would replace the file at the other.
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-}
-
-/// Saves R, G, B bytes as a PNG.
-pub(crate) fn save_png(path: &Path, [width, height]: [u32; 2], rgb8: &[u8]) -> Result<()> {
-    save(path, |out| Ok(PngEncoder::new(out).write_image(rgb8, width, height, ExtendedColorType::Rgb8)?))
-}
-
-/// Saves R, G, B, A bytes as a PNG.
-pub(crate) fn save_png_with_alpha(path: &Path, [width, height]: [u32; 2], rgba8: &[u8]) -> Result<()> {
-    save(path, |out| Ok(PngEncoder::new(out).write_image(rgba8, width, height, ExtendedColorType::Rgba8)?))
-}
-
-#[cfg(feature = "viewer")]
-pub(crate) fn save_text(path: &Path, text: &str) -> Result<()> {
-    save(path, |out| Ok(out.write_all(text.as_bytes())?))
 }
 
 /// Has `save` write to the first of `name(1)`, `name(2)` and so on that is free. Returns that path.
@@ -57,34 +39,6 @@ pub(crate) fn save_under_new_name(
     };
     save(&path).inspect_err(|_| drop(fs::remove_file(&path)))?;
     Ok(path)
-}
-
-/// Saves a picture's raw values for NumPy, as H×W or H×W×C: counts as i32, file indices as i64, and all else as f32.
-/// `with_alpha` gives colours a fourth channel.
-pub(crate) fn save_npy(path: &Path, picture: &Picture, with_alpha: bool) -> Result<()> {
-    let (height, width) = (picture.height.into(), picture.width.into());
-    let (flat, deep) = (&[height, width][..], &[height, width, picture.view.channels() as u64][..]);
-    let values = picture.values.iter().copied();
-    save(path, |out| match picture.view {
-        View::Color if with_alpha => {
-            let pixels = picture.color.iter().zip(&picture.alpha).flat_map(|(&[r, g, b], &alpha)| [r, g, b, alpha]);
-            write_array(out, &[height, width, 4], pixels)
-        }
-        View::Color => write_array(out, deep, picture.color.as_flattened().iter().copied()),
-        View::LastSplat => write_array(out, flat, values.map(|index| index as i64)),
-        view if view.is_count() => write_array(out, flat, values.map(|count| count as i32)),
-        view => write_array(out, if view.channels() == 1 { flat } else { deep }, values.map(|value| value as f32)),
-    })
-}
-
-fn write_array<T: npyz::AutoSerialize>(
-    out: &mut dyn Write,
-    shape: &[u64],
-    values: impl Iterator<Item = T>,
-) -> anyhow::Result<()> {
-    let mut array = npyz::WriteOptions::new().default_dtype().shape(shape).writer(out).begin_nd()?;
-    array.extend(values)?;
-    Ok(array.finish()?)
 }
 
 /// Puts the file in its place only once `write` has succeeded.
@@ -141,7 +95,7 @@ mod tests {
     fn a_png_holds_its_pixels_and_has_ordinary_permissions() {
         let folder = tempfile::tempdir().unwrap();
         let (path, ordinary) = (folder.path().join("new.png"), folder.path().join("ordinary"));
-        save_png(&path, [2, 1], &[1, 2, 3, 4, 5, 6]).unwrap();
+        crate::io::save_png(&path, [2, 1], &[1, 2, 3, 4, 5, 6]).unwrap();
         fs::write(&ordinary, "").unwrap();
         assert_eq!(image::open(&path).unwrap().as_bytes(), [1, 2, 3, 4, 5, 6]);
         assert_eq!(path.metadata().unwrap().permissions(), ordinary.metadata().unwrap().permissions());

@@ -1,15 +1,27 @@
 //! Sets of splats, named by their places in the file.
 
-use crate::Result;
 use crate::error::require;
+use crate::{Result, Scene};
 
 /// A set of file indices. Collect one from an iterator.
 #[derive(Clone, Debug, Default, Eq)]
 pub struct IndexSet {
     /// Ascending, without repeats.
     indices: Vec<u32>,
-    /// The number of rows of the file that they were chosen in, if that is known.
-    rows: Option<u32>,
+    origin: Origin,
+}
+
+/// What is known of the scene that indices were chosen in. In any other they would name other splats.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Origin {
+    pub rows: Option<u32>,
+    pub checksum: Option<u32>,
+}
+
+impl Origin {
+    pub(crate) fn of(scene: &Scene) -> Self {
+        Self { rows: Some(scene.file_rows()), checksum: Some(scene.checksum()) }
+    }
 }
 
 impl PartialEq for IndexSet {
@@ -44,22 +56,45 @@ impl IndexSet {
         self.indices.last().map_or(0, |&last| u64::from(last) + 1)
     }
 
-    /// Makes the set unfit for a file of another length, in which its indices would name other splats.
-    pub(crate) fn tie_to(&mut self, rows: u32) {
-        self.rows = Some(rows);
+    /// Makes the set unfit for any other scene.
+    #[must_use]
+    pub(crate) fn chosen_in(self, origin: Origin) -> Self {
+        Self { origin, ..self }
     }
 
-    pub(crate) fn tied_to(&self) -> Option<u32> {
-        self.rows
+    pub(crate) fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// The indices of both, unless they were chosen in different scenes.
+    pub(crate) fn union(&self, other: &Self) -> Result<Self> {
+        let agreed = |own: Option<u32>, others: Option<u32>| {
+            require!(own.zip(others).is_none_or(|(a, b)| a == b), "the lists of splats were made for different scenes");
+            Ok(own.or(others))
+        };
+        let rows = agreed(self.origin.rows, other.origin.rows)?;
+        let checksum = agreed(self.origin.checksum, other.origin.checksum)?;
+        Ok(self.iter().chain(other.iter()).collect::<Self>().chosen_in(Origin { rows, checksum }))
+    }
+
+    /// Checks that these are splats of this very scene, as far as their origin tells.
+    pub(crate) fn check_in(&self, scene: &Scene) -> Result<()> {
+        self.check(scene.file_rows())?;
+        require!(
+            self.origin.checksum.is_none_or(|checksum| checksum == scene.checksum()),
+            "the splats to leave out were chosen in another scene of the same length, or the file has changed since; \
+             choose them again in this one"
+        );
+        Ok(())
     }
 
     /// Checks that every index names a row of a file that has `rows`.
     pub(crate) fn check(&self, rows: u32) -> Result<()> {
-        let own = self.rows.unwrap_or(rows);
+        let own = self.origin.rows.unwrap_or(rows);
         require!(
             own == rows,
-            "the view hides splats of a scene that has {own}, and this one has {rows}; open that scene, at that level \
-             of detail"
+            "the splats to leave out were chosen in a scene that has {own}, and this one has {rows}; open that scene, \
+             at that level of detail"
         );
         require!(
             self.end() <= rows.into(),
@@ -75,6 +110,6 @@ impl FromIterator<u32> for IndexSet {
         let mut indices: Vec<u32> = indices.into_iter().collect();
         indices.sort_unstable();
         indices.dedup();
-        Self { indices, rows: None }
+        Self { indices, origin: Origin::default() }
     }
 }

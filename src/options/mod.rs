@@ -4,14 +4,17 @@ mod index_set;
 mod mask;
 mod order;
 mod resolved;
+mod runs;
 mod view;
 
 use std::sync::Arc;
 
 pub use self::index_set::IndexSet;
+pub(crate) use self::index_set::Origin;
 pub use self::mask::TileMask;
 pub use self::order::Order;
 pub(crate) use self::resolved::{Primitive, Resolved};
+pub(crate) use self::runs::Runs;
 pub use self::view::View;
 use crate::error::require;
 use crate::names::named;

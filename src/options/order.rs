@@ -72,11 +72,12 @@ impl FromStr for Order {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match text {
+        let usual = text.trim().to_ascii_lowercase();
+        match usual.as_str() {
             "global" => Ok(Self::Global),
             "queue" => Ok(Self::Queue(Self::DEFAULT_QUEUE)),
             "exact" => Ok(Self::Exact),
-            _ => match text.strip_prefix("queue:").map(str::parse) {
+            _ => match usual.strip_prefix("queue:").map(|size| size.trim().parse()) {
                 Some(Ok(size)) => Self::Queue(size).validate(),
                 _ => Err(Error::Invalid(format!(
                     "{text:?} is not an order; use global, exact, queue or queue:K with K from 1 to {}",

@@ -195,7 +195,7 @@ pub(super) fn decode(view: View, texel: [f32; 4]) -> [f64; 3] {
     }
 }
 
-pub(super) fn check_size(gpu: &Gpu, [width, height]: [u32; 2]) -> Result<()> {
+pub(crate) fn check_size(gpu: &Gpu, [width, height]: [u32; 2]) -> Result<()> {
     let limit = gpu.device().limits().max_texture_dimension_2d;
     if width.max(height) > limit {
         return Err(Error::TooLarge(format!(

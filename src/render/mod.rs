@@ -41,5 +41,6 @@ pub use self::renderer::Renderer;
 pub(crate) use self::{blit::Blit, resolve::Resolve, transfer::Download};
 pub(crate) use self::{
     display::Display,
+    frame::check_size,
     resolve::{Look, Mix},
 };

@@ -45,6 +45,7 @@ pub struct Scene {
     dropped: Dropped,
     /// Kept once it is known, since the window asks in every frame.
     extent: OnceLock<Extent>,
+    checksum: OnceLock<u32>,
     /// Whether the scene was trained with antialiasing.
     pub antialiased: bool,
     /// The filter that the scene was trained with, in px².
@@ -78,6 +79,7 @@ impl Scene {
             splats: Vec::new(),
             dropped,
             extent: OnceLock::new(),
+            checksum: OnceLock::new(),
             triangles,
             sh: Vec::new(),
             sh_degree: 0,
@@ -101,11 +103,15 @@ impl Scene {
         let Some(splat) = splat.normalized().filter(|_| sh_fits && !self.is_mesh()) else {
             return self.skip(if self.is_mesh() { Cause::InAMesh } else { splat.fault(sh) });
         };
-        self.extent.take();
+        self.forget_measures();
         self.splats.push(Splat { file_index: self.offered() as u32, ..splat });
         let start = self.sh.len();
         self.sh.resize(start + self.sh_len(), f16::ZERO);
         self.sh[start..][..sh.len()].convert_from_f32_slice(sh);
+    }
+
+    fn forget_measures(&mut self) {
+        (self.extent, self.checksum) = Default::default();
     }
 
     /// Counts a splat that is left out, so that those after it keep their file indices.
@@ -132,6 +138,32 @@ impl Scene {
     /// The file index of each splat or triangle.
     pub(crate) fn file_indices(&self) -> impl Iterator<Item = u32> {
         self.splats.iter().map(Splat::file_index).chain(self.triangles.iter().map(|triangle| triangle.file_index))
+    }
+
+    /// The centre of the splat or triangle at this place, and the radius within which it is plainly visible.
+    pub(crate) fn sphere(&self, place: usize) -> (DVec3, f64) {
+        let Some(triangle) = self.triangles.get(place) else {
+            return (self.splats[place].position, 2.0 * f64::from(self.splats[place].scale.max_element()));
+        };
+        let center = triangle.centroid();
+        (center, triangle.positions.iter().map(|corner| corner.distance(center)).fold(0.0, f64::max))
+    }
+
+    /// At most `count` places, evenly spread over the scene.
+    pub(crate) fn sample(&self, count: usize) -> impl Iterator<Item = usize> + Clone + use<> {
+        (0..self.len()).step_by(self.len().div_ceil(count).max(1))
+    }
+
+    /// Tells this scene from another of the same length: the CRC-32 of its centres, as little-endian f32.
+    pub(crate) fn checksum(&self) -> u32 {
+        *self.checksum.get_or_init(|| {
+            let mut crc = flate2::Crc::new();
+            for center in self.splats.iter().map(|it| it.position).chain(self.triangles.iter().map(Triangle::centroid))
+            {
+                crc.update(center.as_vec3().to_array().map(f32::to_le_bytes).as_flattened());
+            }
+            crc.sum()
+        })
     }
 
     /// Whether the scene holds triangles, and so no splats.

@@ -3,9 +3,11 @@
 use std::f64::consts::TAU;
 
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Quat};
+use half::slice::HalfFloatSliceExt;
+use rayon::prelude::*;
 
-use super::Splat;
 use super::spherical_harmonics::{basis, sh_coefficients};
+use super::{Scene, Splat};
 
 /// Any affine map, with stretching, shear and mirroring.
 pub(crate) struct Transform {
@@ -37,6 +39,25 @@ impl Transform {
             *new = terms.map(|(&weight, &rgb)| glam::Vec3::from(rgb) * weight).sum::<glam::Vec3>().into();
         }
         splat
+    }
+}
+
+impl Scene {
+    /// Turns the whole scene about its origin.
+    pub(crate) fn turn(&mut self, turn: DMat3) {
+        let (transform, sh_len) = (Transform::new(DAffine3::from_mat3(turn), self.sh_degree), self.sh_len());
+        if sh_len == 0 {
+            self.splats.par_iter_mut().for_each(|splat| *splat = transform.apply(*splat, &mut []));
+        } else {
+            self.splats.par_iter_mut().zip(self.sh.par_chunks_mut(sh_len)).for_each(|(splat, halves)| {
+                let sh = &mut [0.0; 72][..sh_len];
+                halves.convert_to_f32_slice(sh);
+                *splat = transform.apply(*splat, sh);
+                halves.convert_from_f32_slice(sh);
+            });
+        }
+        self.triangles.iter_mut().flat_map(|triangle| &mut triangle.positions).for_each(|at| *at = turn * *at);
+        self.forget_measures();
     }
 }
 

@@ -4,8 +4,8 @@ use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 
 use super::ViewFile;
-use super::runs::Runs;
 use crate::error::require;
+use crate::options::Runs;
 use crate::{Error, Lens, Options, Result, View, io};
 
 /// What `cmd.exe` takes, and what Linux takes in one argument.

@@ -1,7 +1,6 @@
 //! A camera and every picture option, kept as a file or as a command line. Either gives the same picture again.
 
 mod command;
-pub(crate) mod runs;
 mod saved;
 #[cfg(test)]
 pub(crate) mod tests;

@@ -8,8 +8,8 @@ use glam::{DMat3, DVec2};
 use serde::{Deserialize, Serialize};
 
 use super::ViewFile;
-use super::runs::Runs;
 use crate::io::{json, printable, text};
+use crate::options::{Origin, Runs};
 use crate::{Camera, Distortion, Error, IndexSet, Options};
 
 /// A key that is missing or null takes its default. An unknown one is refused, since it would change the picture.
@@ -34,8 +34,10 @@ pub(super) struct Saved {
     transparent: Option<bool>,
     skip_tiles: Option<String>,
     hide: Option<String>,
-    /// The number of rows in the scene that `hide` is meant for.
+    /// The number of rows in the scene that `hide` is meant for, and its checksum.
     hide_of: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hide_checksum: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -116,7 +118,8 @@ impl Saved {
             background: Some(background),
             transparent: Some(transparent),
             skip_tiles: mask.map(|mask| Runs::of_skipped_tiles(&mask).to_string()),
-            hide_of: hidden.as_ref().and_then(|hidden| hidden.tied_to()),
+            hide_of: hidden.as_ref().and_then(|hidden| hidden.origin().rows),
+            hide_checksum: hidden.as_ref().and_then(|hidden| hidden.origin().checksum),
             hide: hidden.map(|hidden| Runs::of(hidden.iter()).to_string()),
         })
     }
@@ -135,10 +138,9 @@ impl Saved {
             distortion: Distortion::from_terms(distortion.unwrap_or_default()),
         };
         let mask = parsed::<Runs>("skip_tiles", self.skip_tiles)?.map(|tiles| tiles.to_mask(size)).transpose()?;
-        let mut hidden = parsed::<Runs>("hide", self.hide)?.map(|splats| IndexSet::from_iter(splats.indices()));
-        if let Some((hidden, rows)) = hidden.as_mut().zip(self.hide_of) {
-            hidden.tie_to(rows);
-        }
+        let origin = Origin { rows: self.hide_of, checksum: self.hide_checksum };
+        let hidden =
+            parsed::<Runs>("hide", self.hide)?.map(|runs| IndexSet::from_iter(runs.indices()).chosen_in(origin));
         let defaults = Options::default();
         let options = Options {
             order: parsed("order", self.order)?.unwrap_or(defaults.order),
@@ -164,5 +166,5 @@ impl Saved {
 }
 
 fn parsed<T: FromStr<Err = Error>>(key: &'static str, text: Option<String>) -> Result<Option<T>> {
-    text.map(|text| text.trim().to_lowercase().parse()).transpose().context(key)
+    text.map(|text| text.parse()).transpose().context(key)
 }

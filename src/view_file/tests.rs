@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::ViewFile;
 use super::command::quote_for_windows;
-use super::runs::Runs;
+use crate::options::{Origin, Runs};
 use crate::{Camera, Distortion, Footprint, IndexSet, Lens, Options, Order, Result, SortKey, TileMask, View};
 
 /// Never edit this: files like it are on people's disks.
@@ -39,8 +39,7 @@ pub(crate) fn version_1() -> ViewFile {
         lens: Lens::Fisheye,
         distortion: Distortion { radial: [0.01, 0.02, 0.03, 0.04], tangential: [0.05, 0.06], thin_prism: [0.07, 0.08] },
     };
-    let mut hidden = IndexSet::from_iter([3, 7, 8, 9]);
-    hidden.tie_to(12);
+    let hidden = IndexSet::from_iter([3, 7, 8, 9]).chosen_in(Origin { rows: Some(12), checksum: None });
     let options = Options {
         order: Order::Queue(8),
         sort_key: Some(SortKey::Z),
@@ -76,7 +75,9 @@ fn written(view: &ViewFile) -> String {
 #[test]
 fn version_1_is_read_and_written_for_good() {
     assert_eq!(read(VERSION_1).unwrap(), version_1());
-    assert_eq!(read(VERSION_1).unwrap().options.hidden.unwrap().tied_to(), Some(12));
+    assert_eq!(read(VERSION_1).unwrap().options.hidden.unwrap().origin().rows, Some(12));
+    let with_checksum = read(VERSION_1.replace(r#""hide_of""#, r#""hide_checksum": 7, "hide_of""#)).unwrap();
+    assert_eq!(read(written(&with_checksum)).unwrap().options.hidden.unwrap().origin().checksum, Some(7));
     let without_spaces = |text: &str| text.replace([' ', '\n'], "");
     assert_eq!(without_spaces(&written(&version_1())), without_spaces(VERSION_1));
 

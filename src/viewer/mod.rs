@@ -16,6 +16,7 @@ mod pace;
 mod painter;
 mod placement;
 mod preferences;
+mod rescue;
 mod screen;
 mod settings;
 mod shot;
@@ -34,10 +35,11 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 
 pub(crate) use self::preferences::SettingsFile;
+pub(crate) use self::rescue::rescue_unsaved_hiding;
 use crate::io::{self, LoadOptions, Loaded};
 use crate::{Camera, GpuOptions, Options, Result};
 
-/// Chooses the first view of a scene, whose cameras it may replace. It runs on the loading thread.
+/// Chooses the first view of a scene, whose up it may replace. It runs on the loading thread.
 pub(crate) type FirstView = Box<dyn FnOnce(&mut Loaded) -> Result<Camera> + Send>;
 
 /// Tells the window's thread that there is something to take in.
@@ -79,5 +81,6 @@ pub(crate) fn run(launch: Launch) -> anyhow::Result<()> {
     if launch.scene.as_os_str() != io::DEMO {
         std::fs::metadata(&launch.scene).with_context(|| launch.scene.display().to_string())?;
     }
+    launch.loading.cameras.as_deref().map(io::read_cameras).transpose()?;
     window::run(launch)
 }

@@ -9,6 +9,7 @@ use super::hiding::Hiding;
 use super::layout::Framing;
 use super::navigation::{Navigation, turned};
 use super::source::Source;
+use crate::analysis::Alignment;
 use crate::{Camera, IndexSet, Lens, Result, Scene};
 
 pub(super) struct OpenScene {
@@ -18,12 +19,16 @@ pub(super) struct OpenScene {
     /// The degree of spherical harmonics that the GPU has room for.
     pub held_sh_degree: u32,
     pub hiding: Hiding,
+    /// For a second scene, how it was brought into the frame of the first.
+    pub alignment: Option<Alignment>,
     pub cameras: Vec<Camera>,
     /// The dataset camera that was last chosen.
     pub camera_index: Option<usize>,
     pub navigation: Navigation,
     /// Left for the engine to save.
     pub newly_chosen_up: Option<DVec3>,
+    /// The last up that the user asked for. The navigation's own also follows a camera that lies on its side.
+    pub asked_up: Option<DVec3>,
     first_view: Camera,
     /// How the picture is framed for as long as the camera stays where this one is.
     pin: Option<(Framing, Camera)>,
@@ -50,9 +55,11 @@ impl OpenScene {
             held_sh_degree: scene.sh_degree(),
             splats: Arc::new(scene),
             hiding: Hiding::default(),
+            alignment: None,
             cameras,
             camera_index: None,
             newly_chosen_up: None,
+            asked_up: None,
             first_view,
             pin: None,
             frozen: None,
@@ -93,7 +100,7 @@ impl OpenScene {
     /// Hides just the splats that a file lists, which so need no saving.
     pub(super) fn hide_as_saved(&mut self, hidden: Option<Arc<IndexSet>>) -> Result<()> {
         let hidden = hidden.unwrap_or_default();
-        hidden.check(self.splats.file_rows())?;
+        hidden.check_in(&self.splats)?;
         self.hiding.set(Arc::clone(&hidden));
         self.hiding.mark_saved(hidden);
         Ok(())
@@ -147,12 +154,18 @@ impl OpenScene {
                 self.first_view = turned(&home, turn, pivot);
             }
         }
-        self.newly_chosen_up = Some(up);
+        (self.asked_up, self.newly_chosen_up) = (Some(up), Some(up));
     }
 
     pub(super) fn turn_over(&mut self) {
         self.navigation.turn_over();
-        self.newly_chosen_up = Some(self.navigation.up());
+        self.asked_up = Some(self.navigation.up());
+        self.newly_chosen_up = self.asked_up;
+    }
+
+    /// Which way is up, if the user has made it another than the file's.
+    pub(super) fn chosen_up(&self) -> Option<DVec3> {
+        self.asked_up.filter(|up| !up.abs_diff_eq(self.source.own_up, 1e-9))
     }
 
     /// Does again what the user did to get this up.

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use glam::DVec3;
 
-use crate::io::Loaded;
+use crate::io::{LoadOptions, Loaded};
 
 /// When a file was last written, and its length.
 type Stamp = (SystemTime, u64);
@@ -25,6 +25,8 @@ pub(super) struct Source {
     /// The level of detail that was read, and how many there are.
     pub level: u32,
     pub levels: u32,
+    /// The file of cameras that the user named, if they did.
+    pub named_cameras: Option<PathBuf>,
     /// The load report, as names and values.
     pub report: Vec<(&'static str, String)>,
     pub warnings: Vec<String>,
@@ -46,6 +48,7 @@ impl Source {
             stamp,
             level: loaded.level,
             levels: loaded.levels,
+            named_cameras: None,
             report: loaded.report().rows(),
             warnings: loaded.warnings.clone(),
         }
@@ -54,6 +57,11 @@ impl Source {
     /// The level to ask for, to get the same splats again.
     pub(super) fn chosen_level(&self) -> Option<u32> {
         (self.levels > 1).then_some(self.level)
+    }
+
+    /// How to load the same again.
+    pub(super) fn loading(&self) -> LoadOptions {
+        LoadOptions { level: self.chosen_level(), cameras: self.named_cameras.clone() }
     }
 
     /// Whether the file has been written since its reading began.

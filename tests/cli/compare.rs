@@ -114,6 +114,36 @@ fn one_picture_below_the_least_psnr_fails_the_test_with_status_1() {
 }
 
 #[test]
+fn empty_pictures_pass_no_test() {
+    let workspace = with_cameras();
+    workspace.text("render scene.ply --camera away -o black.png");
+    for against in ["--against exact", "--against-scene scene.ply", "--against-image black.png"] {
+        let line = format!("compare scene.ply --camera away {against} --min-psnr 30 --json");
+        let output = workspace.command(&line).output().unwrap();
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!((output.status.code(), &report["coverage"]), (Some(1), &json!(0.0)), "{against}");
+        assert!(String::from_utf8(output.stderr).unwrap().contains("nothing to compare"));
+    }
+    let report = workspace.json("compare scene.ply --against exact --min-psnr 30");
+    workspace.text("render scene.ply --show overdraw -o hits.npy");
+    let covered = workspace.npy::<i32>("hits.npy").1.into_iter().filter(|&hits| hits > 0).count();
+    assert!(covered > 0 && report["coverage"] == covered as f64 / 512.0, "{report}");
+}
+
+#[test]
+fn every_command_names_the_files_that_it_chose() {
+    let workspace = with_cameras();
+    let lines = ["info", "render -o a.png", "compare --against exact", "inspect --pixel 0,0", "bench --frames 1"];
+    for line in lines.map(|line| format!("{line} .")) {
+        let (report, text) = (workspace.json(&line), workspace.text(&line));
+        for (key, file) in [("file", "scene.ply"), ("cameras_file", "cameras.json")] {
+            assert!(report[key].as_str().unwrap().ends_with(file) && text.contains(file), "{line}: {text}");
+        }
+    }
+    assert!(workspace.text("convert . -o a.spz").contains("cameras.json"));
+}
+
+#[test]
 fn a_sweep_lists_what_each_comparison_with_exact_gives() {
     let workspace = Workspace::new();
     let line = "compare demo --camera orb --width 48 --order queue:4";

@@ -50,11 +50,52 @@ fn the_surviving_rows_of_a_ply_are_kept_and_the_source_is_replaced_only_on_reque
 
 #[test]
 #[cfg(unix)]
-fn an_empty_list_may_come_through_a_pipe() {
+fn a_list_may_come_through_a_pipe_but_not_from_a_program_that_printed_nothing() {
     let workspace = Workspace::new();
-    let mut command = workspace.command("convert scene.ply --without /dev/stdin -o same.ply");
-    assert!(command.stdin(std::process::Stdio::piped()).output().unwrap().status.success());
-    assert_eq!(fs::read(workspace.path("same.ply")).unwrap(), fs::read(workspace.path("scene.ply")).unwrap());
+    let with_input = |list: &str| {
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        std::io::Write::write_all(&mut writer, list.as_bytes()).unwrap();
+        let mut command = workspace.command("convert scene.ply --without /dev/stdin -o none.ply");
+        command.stdin(reader);
+        command
+    };
+    super::assert_refuses(with_input(""), "empty");
+    assert!(with_input("0-1").output().unwrap().status.success());
+    assert_eq!(workspace.json("info none.ply")["splats"], 0);
+}
+
+#[test]
+fn a_round_trip_does_not_replace_the_trained_scene() {
+    let workspace = Workspace::new();
+    let trained = fs::read(workspace.path("scene.ply")).unwrap();
+    workspace.text("convert scene.ply -o scene.spz");
+    workspace.assert_refused("convert scene.spz -o scene.ply", "--overwrite");
+    assert_eq!(fs::read(workspace.path("scene.ply")).unwrap(), trained);
+}
+
+#[test]
+fn what_inspect_found_applies_only_to_the_scene_that_it_was_found_in() {
+    let workspace = Workspace::new();
+    let found = workspace.text(&format!("inspect scene.ply {VIEW} --pixel 16,12 --json"));
+    fs::write(workspace.path("found.json"), found).unwrap();
+    let mut other = fs::read(workspace.path("scene.ply")).unwrap();
+    let rows = other.len() - 2 * 56;
+    other[rows..].rotate_left(56);
+    fs::write(workspace.path("other.ply"), other).unwrap();
+    for scene in ["demo", "other.ply"] {
+        workspace.assert_refused(&format!("convert {scene} --without found.json -o new.ply"), "were chosen in");
+        workspace.assert_refused(&format!("render {scene} --without found.json -o new.png"), "were chosen in");
+    }
+    assert_eq!(workspace.json("convert scene.ply --without found.json -o new.ply")["splats"], 0);
+}
+
+#[test]
+fn hide_adds_to_what_a_view_hides() {
+    let workspace = Workspace::new();
+    let rotation = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+    let camera = json!({"eye": [0, 0, -4], "rotation": rotation, "size": [8, 8], "intrinsics": [8, 8, 4, 4]});
+    fs::write(workspace.path("view.json"), json!({"version": 1, "camera": camera, "hide": "0"}).to_string()).unwrap();
+    assert_eq!(workspace.json("convert scene.ply --view view.json --hide 1 -o new.ply")["left_out"], 2);
 }
 
 #[test]
@@ -73,7 +114,7 @@ fn a_bad_list_level_or_name_is_refused_and_nothing_is_written() {
     fs::write(workspace.path("words.txt"), "0\nred").unwrap();
     for (line, cause) in [
         ("convert scene.ply -o new.sog", ".ply or .spz"),
-        ("convert scene.ply -o new.ply --without far.txt", "no splat 2"),
+        ("convert scene.ply -o new.ply --without far.txt", "index 2 is beyond the scene"),
         ("convert scene.ply -o new.ply --without words.txt", "words.txt: line 2"),
         ("convert scene.ply -o new.ply --without absent.txt", "absent.txt"),
         ("convert scene.ply -o new.ply --level 1", "no level 1"),

@@ -19,9 +19,9 @@ const SAVES: [&str; 7] = [
     "render demo --width 64 --camera all -o out/new",
     "compare demo --width 64 --camera orb --against exact --range 0.01 -o out/old.png",
     "convert demo -o out/new.ply",
-    "convert demo -o out/old.spz",
+    "convert demo -o out/old.spz --overwrite",
 ];
-const OLD_FILES: [&str; 3] = ["old.png", "old.spz", "orb.png"];
+const OLD_FILES: [&str; 3] = ["old.png", "old.spz", "photo.png"];
 const MANY_PICTURES: &str = "scene.ply --cameras many.json --camera all";
 
 /// With `many.json`, and the folder `out`, which holds the old files.
@@ -65,7 +65,9 @@ fn new_files(folder: &Path) -> usize {
 
 /// Starts `line`, and runs `fault` with its process id at the end once it has begun so many files.
 fn struck(workspace: &Workspace, line: &str, files: usize, fault: &str) -> Output {
-    let mut child = workspace.command(line).stderr(Stdio::piped()).spawn().unwrap();
+    // The tests themselves may be running under `nohup`.
+    let mut child =
+        through(&["env", "--default-signal"], workspace.command(line)).stderr(Stdio::piped()).spawn().unwrap();
     while new_files(&workspace.path("out")) < files {
         assert_eq!(child.try_wait().unwrap(), None, "{line}");
         std::thread::sleep(Duration::from_millis(1));
@@ -77,7 +79,7 @@ fn struck(workspace: &Workspace, line: &str, files: usize, fault: &str) -> Outpu
 #[test]
 fn a_disk_that_fills_up_during_a_save_loses_nothing() {
     let workspace = workspace();
-    for line in ["convert demo -o out/new.ply", "convert demo -o out/old.spz"] {
+    for line in ["convert demo -o out/new.ply", "convert demo -o out/old.spz --overwrite"] {
         assert_refuses(through(&["prlimit", "--fsize=9999"], workspace.command(line)), "File too large");
         assert_untouched(&workspace, line);
     }
@@ -129,7 +131,7 @@ fn an_unwritable_folder_is_refused() {
 }
 
 #[test]
-fn ctrl_c_during_a_save_leaves_nothing_behind() {
+fn ctrl_c_or_a_closed_terminal_during_a_save_leaves_nothing_behind() {
     let workspace = workspace();
     // Saving it takes far longer than a signal does.
     let small = fs::read(workspace.path("scene.ply")).unwrap();
@@ -140,12 +142,29 @@ fn ctrl_c_during_a_save_leaves_nothing_behind() {
     for (signal, line) in [
         (2, "convert large.ply -o out/new.ply".into()),
         (2, format!("render {MANY_PICTURES} -o out")),
+        (1, "convert large.ply -o out/new.spz".into()),
+        (1, format!("render {MANY_PICTURES} -o out")),
         (15, format!("render {MANY_PICTURES} -o out/new")),
     ] {
         let output = struck(&workspace, &line, 1, &format!("kill -{signal}"));
         assert_eq!((output.status.signal(), output.stderr.len()), (Some(signal), 0), "{line}");
         assert_untouched(&workspace, &line);
     }
+}
+
+#[test]
+fn under_nohup_a_closed_terminal_changes_nothing() {
+    let workspace = workspace();
+    let mut command = through(&["nohup"], workspace.command(&format!("render {MANY_PICTURES} -o out")));
+    let mut child = command.stdout(Stdio::null()).spawn().unwrap();
+    for (files, signal) in [(1, "-1"), (50, "-15")] {
+        while new_files(&workspace.path("out")) < files {
+            assert_eq!(child.try_wait().unwrap(), None);
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        assert!(Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]).status().unwrap().success());
+    }
+    assert_eq!(child.wait().unwrap().signal(), Some(15));
 }
 
 #[test]

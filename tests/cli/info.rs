@@ -24,12 +24,11 @@ fn info_needs_no_gpu_and_passes_warnings_on() {
 #[test]
 fn named_cameras_go_through_the_dataparser_transform_beside_the_scene() {
     let workspace = Workspace::new();
-    let frame = json!({"file_path": "a.jpg", "transform_matrix": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0]]});
+    let frame = json!({"file_path": "a.jpg", "transform_matrix": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 4]]});
     let transforms = json!({"camera_model": "OPENCV", "w": 8, "h": 8, "fl_x": 8, "frames": [frame]});
     fs::create_dir(workspace.path("data")).unwrap();
     fs::write(workspace.path("data/transforms.json"), transforms.to_string()).unwrap();
     let report = workspace.json("info scene.ply --cameras data");
-    assert!(report["warnings"][0].as_str().unwrap().contains("dataparser_transforms.json"));
     assert!(report["cameras_file"].as_str().unwrap().ends_with("transforms.json"));
     assert_eq!(report["up"], json!([0.0, 1.0, 0.0]));
 

@@ -138,9 +138,10 @@ fn all_cameras_go_to_a_folder_each_as_it_would_alone() {
 fn one_impossible_camera_leaves_nothing_behind() {
     let workspace = Workspace::new();
     workspace.assert_refused("render scene.ply --camera all -o all", "--cameras");
-    write_cameras(&workspace, &[json!({}), json!({"model": "fisheye", "width": 1_000_000})]);
+    write_cameras(&workspace, &[json!({}), json!({"model": "fisheye"})]);
     workspace
         .assert_refused("render scene.ply --camera all -o all --footprint screen", "camera 1: the screen footprint");
+    write_cameras(&workspace, &[json!({}), json!({"model": "fisheye", "width": 1_000_000})]);
     workspace.assert_refused("render scene.ply --camera all -o all", "camera 1: a picture of 1000000x25");
     workspace.assert_refused("compare scene.ply --camera all --against exact -o all", "1000000x25");
     assert_eq!(names_in(&workspace, "."), ["cameras.json", "scene.ply"]);

@@ -9,6 +9,7 @@ mod help;
 mod info;
 mod inspect;
 mod lenses;
+mod photos;
 mod scenes;
 mod views;
 
@@ -100,6 +101,7 @@ fn render_blends_as_on_paper_under_each_option() {
         ("--background 0,1,0", [0.5, 0.25, 0.25]),
         ("--alpha-cap 0.2 --order queue:2", [0.2, 0.0, 0.16]),
         ("--alpha-cap 1/5 --alpha-threshold 1/255", [0.2, 0.0, 0.16]),
+        ("--background LIME --order EXACT --show Colour --antialiased False --lens Pinhole", [0.5, 0.25, 0.25]),
         ("--alpha-threshold 0.6", [0.0, 0.0, 0.0]),
         ("--near 4.5 --order exact --portable", [0.0, 0.0, 0.5]),
         // Blue's variance is (12.5·e⁻¹/5)² = 0.84585 px², so half of it is left.
@@ -217,7 +219,7 @@ fn bad_arguments_are_refused_before_the_scene_is_read() {
         ("-o a.png --show depths", "overdraw"),
         ("-o a.png --alpha-threshold -1", "alpha threshold"),
         ("-o a.png --near nan", "near distance"),
-        ("-o a.png --background 255,0,0", "0 to 1"),
+        ("-o a.png --background 256,0,0", "give a colour"),
         ("-o a.png --eye -1,2", "three finite numbers"),
         ("-o a.png --up 0,0,0", "zero"),
         ("-o a.png --fov -5", "180"),
@@ -230,6 +232,7 @@ fn bad_arguments_are_refused_before_the_scene_is_read() {
         ("-o a.png --format npy", "must end in .npy"),
         ("-o a.png --camera all", "must be a folder"),
         ("-o nowhere/all --camera all", "no folder nowhere"),
+        ("-o a.png --size 18000x12000 --portable", "too large"),
         ("-o a.png --size 0x5", "at least 1"),
         ("-o a.png --size 5x5 --width 5", "cannot be used with"),
         ("-o a.png --cameras absent.json", "absent.json"),

@@ -60,7 +60,7 @@ fn every_command_loads_the_level_that_is_named() {
     for (scene, level, splats, color) in [("streamed", 0, 2, [252, 0, 0]), ("streamed --level 1", 1, 1, [0, 0, 252])] {
         let info = workspace.json(&format!("info {scene}"));
         assert_eq!([&info["level"], &info["levels"], &info["splats"]], [level, 2, splats]);
-        assert_eq!(workspace.json(&format!("convert {scene} -o level.ply"))["splats"], splats);
+        assert_eq!(workspace.json(&format!("convert {scene} -o level{level}.ply"))["splats"], splats);
         workspace.text(&format!("render {scene} {VIEW} -o color.png"));
         let drawn = workspace.png("color.png")[(16, 12)].0;
         assert!(drawn.iter().zip(color).all(|(got, want)| got.abs_diff(want) <= 3), "{scene}: {drawn:?}");

@@ -37,7 +37,9 @@ fn a_view_file_draws_what_its_options_do_and_other_options_override_it() {
         // The saved range is of depths, so it is dropped.
         (" --show alpha", "--show alpha --alpha-cap 0.4 --hide 1"),
         (" --show color", "--alpha-cap 0.4 --background 0,1,0 --hide 1"),
-        (" --show color --alpha-cap 0.99 --hide 0 --background 0,0,0", "--hide 0"),
+        (" --show color --alpha-cap 0.99 --background 0,0,0", "--hide 1"),
+        // What the view hides stays hidden.
+        (" --show color --hide 0", "--background 0,1,0 --hide 0,1"),
         (" --size 33x25 --skip-tiles 0", "--show depth --range 1,9 --alpha-cap 0.4 --hide 1 --skip-tiles 0"),
     ] {
         let drawn = picture(&format!("--view view.json{overrides}"));

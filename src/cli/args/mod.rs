@@ -36,7 +36,7 @@ pub(super) enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
         /// The kind of the files that --camera all writes [default: png]
-        #[arg(long)]
+        #[arg(long, ignore_case = true)]
         format: Option<Format>,
         #[command(flatten)]
         common: Common,
@@ -74,7 +74,7 @@ pub(super) enum Command {
         /// A .ply or a .spz
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
-        /// Let the output replace the scene's own file
+        /// Let the output replace a file that exists
         #[arg(long)]
         overwrite: bool,
         #[command(flatten)]
@@ -101,7 +101,10 @@ pub(super) enum Command {
     },
     /// Print the script by which a shell completes these commands and options
     #[command(after_help = examples::COMPLETIONS)]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
@@ -135,7 +138,7 @@ pub(super) struct Place {
 #[derive(Args)]
 pub(super) struct Ranking {
     /// What to rank a region's splats by [default: cost]
-    #[arg(long, value_name = "KEY", conflicts_with = "pixel")]
+    #[arg(long, value_name = "KEY", ignore_case = true, conflicts_with = "pixel")]
     pub(super) by: Option<Rank>,
     /// List only the first N [default: 20, or all with --json]
     #[arg(long, value_name = "N", value_parser = at_least_one, conflicts_with = "pixel")]

@@ -3,13 +3,14 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use clap::builder::BoolishValueParser;
 use clap::{Arg, Args};
 use glam::DVec3;
 
 use super::values::{
-    at_least_one, background, direction, field_of_view, fraction, numbers, one_of, range, size, switch, vector,
+    OneOf, at_least_one, background, direction, field_of_view, fraction, numbers, range, size, vector,
 };
-use crate::view_file::runs::Runs;
+use crate::options::Runs;
 use crate::{Camera, Footprint, Lens, Order, SortKey, View};
 
 /// The heading of the options that choose splats.
@@ -31,13 +32,13 @@ pub(in crate::cli) struct PictureArgs {
     #[arg(long)]
     pub order: Option<Order>,
     /// What the global order sorts by [default: distance for glTF, fisheye and equirect, else z]
-    #[arg(long, value_name = "KEY", value_parser = one_of(SortKey::ALL, SortKey::name))]
+    #[arg(long, value_name = "KEY", value_parser = OneOf(SortKey::ALL, SortKey::name))]
     pub sort_key: Option<SortKey>,
     /// Evaluate Gaussians on the screen, or along each pixel's ray [default: screen, if the lens is a plain pinhole]
-    #[arg(long, value_parser = one_of(Footprint::ALL, Footprint::name))]
+    #[arg(long, value_parser = OneOf(Footprint::ALL, Footprint::name))]
     pub footprint: Option<Footprint>,
     /// The colour, or a heatmap [default: color]
-    #[arg(long, value_name = "VIEW", value_parser = one_of(View::ALL, View::name))]
+    #[arg(long, value_name = "VIEW", value_parser = OneOf(View::ALL, View::name))]
     pub show: Option<View>,
     /// The values at the ends of a heatmap's or a difference's colours [default: fitted; 0.125 for a difference]
     #[arg(long, value_name = "[MIN,]MAX", value_parser = range)]
@@ -55,16 +56,16 @@ pub(in crate::cli) struct PictureArgs {
     #[arg(long, value_name = "DISTANCE")]
     pub near: Option<f32>,
     /// Whether opacity makes up for the filter [default: the scene's flag]
-    #[arg(long, value_name = "on|off", value_parser = switch(), hide_possible_values = true)]
+    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub antialiased: Option<bool>,
-    /// The highest degree of spherical harmonics to use [default: all]
+    /// The highest degree of spherical harmonics to use; a lower one takes less GPU memory [default: all]
     #[arg(long, value_name = "DEGREE")]
     pub sh_degree: Option<u32>,
     /// The edge of a triangle, from 0 (it fades from the centroid) to 1 (sharp) [default: 1]
     #[arg(long)]
     pub hardness: Option<f32>,
-    /// The colour behind the scene, each channel from 0 to 1, or none [default: black]
-    #[arg(long, value_name = "R,G,B|transparent", value_parser = background, allow_hyphen_values = true)]
+    /// The colour behind the scene: a name, #RRGGBB, R,G,B up to 1 or up to 255, or transparent [default: black]
+    #[arg(long, value_name = "COLOUR", value_parser = background, allow_hyphen_values = true)]
     pub background: Option<Background>,
     /// An image of the picture's size; the 16x16 tiles that are wholly black in it are skipped
     #[arg(long, value_name = "PNG")]
@@ -113,15 +114,15 @@ pub(in crate::cli) struct Viewpoint {
     /// The point that the camera faces
     #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
     pub target: Option<DVec3>,
-    /// The direction that is up
-    #[arg(long, value_name = "X,Y,Z", value_parser = direction, allow_hyphen_values = true)]
+    /// The direction that is up: an axis, such as z or -y, or a vector
+    #[arg(long, value_name = "AXIS|X,Y,Z", value_parser = direction, allow_hyphen_values = true)]
     pub up: Option<DVec3>,
     /// The rows of the camera-to-world rotation, whose columns point right, down and forward
     #[arg(long, value_name = "9 NUMBERS", value_parser = numbers::<9>, allow_hyphen_values = true)]
     #[arg(conflicts_with_all = ["target", "up"])]
     pub rotation: Option<[f64; 9]>,
     /// The lens [default: the dataset camera's, else pinhole]
-    #[arg(long, value_parser = one_of(Lens::ALL, Lens::name))]
+    #[arg(long, value_parser = OneOf(Lens::ALL, Lens::name))]
     pub lens: Option<Lens>,
     /// The vertical field of view [default: the dataset camera's, else 60]
     #[arg(long, value_name = "DEGREES", value_parser = field_of_view)]

@@ -1,9 +1,10 @@
 //! The values of options, from their text.
 
+use std::ffi::OsStr;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, TypedValueParser};
 use glam::DVec3;
 
 use super::Background;
@@ -11,20 +12,25 @@ use crate::{Error, Order, view_file};
 
 type Parsed<T> = Result<T, &'static str>;
 
-pub(super) fn one_of<T>(all: &[T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T>
-where
-    T: FromStr<Err = Error> + Copy + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(|name| name.parse())
-}
+/// Takes every spelling that the type does, and lists the usual ones in the help.
+#[derive(Clone)]
+pub(super) struct OneOf<T: 'static>(pub &'static [T], pub fn(T) -> &'static str);
 
-pub(super) fn switch() -> impl TypedValueParser<Value = bool> {
-    PossibleValuesParser::new(["on", "off"]).map(|word| word == "on")
+impl<T: FromStr<Err = Error> + Copy + Send + Sync> TypedValueParser for OneOf<T> {
+    type Value = T;
+
+    fn parse_ref(&self, command: &clap::Command, option: Option<&clap::Arg>, text: &OsStr) -> Result<T, clap::Error> {
+        T::from_str.parse_ref(command, option, text)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(self.0.iter().copied().map(self.1).map(PossibleValue::new)))
+    }
 }
 
 fn list<T: FromStr, const N: usize>(text: &str) -> Option<[T; N]> {
-    let items: Option<Vec<T>> = text.split(',').map(|item| item.trim().parse().ok()).collect();
-    items?.try_into().ok()
+    let words: Vec<_> = if text.contains(',') { text.split(',').collect() } else { text.split_whitespace().collect() };
+    words.iter().map(|word| word.trim().parse().ok()).collect::<Option<Vec<T>>>()?.try_into().ok()
 }
 
 pub(super) fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
@@ -63,15 +69,34 @@ pub(super) fn decibels(text: &str) -> Parsed<f64> {
 }
 
 pub(super) fn background(text: &str) -> Parsed<Background> {
-    if text == "transparent" {
-        return Ok(Background::Transparent);
+    const ADVICE: &str = "give a colour such as white, '#ff8000', 255,128,0 or 1,0.5,0, or the word transparent";
+    let text = text.trim();
+    if let Some(channels) = list::<f32, 3>(text) {
+        let are_bytes = channels.iter().any(|&it| it > 1.0) && channels.iter().all(|it| it.fract() == 0.0);
+        let color = channels.map(|channel| if are_bytes { channel / 255.0 } else { channel });
+        return color.iter().all(|it| (0.0..=1.0).contains(it)).then_some(Background::Color(color)).ok_or(ADVICE);
     }
-    let color = vector(text).or(Err("give three numbers from 0 to 1, such as 1,0.5,0, or the word transparent"))?;
-    Ok(Background::Color(color.as_vec3().into()))
+    // A lone 128 would pass for #112288.
+    let is_one_number = text.len() < 6 && text.parse::<u32>().is_ok();
+    match csscolorparser::parse(text).ok().filter(|_| !is_one_number).map(|color| color.to_array()) {
+        Some([red, green, blue, 1.0]) => Ok(Background::Color([red, green, blue].map(|it| it.clamp(0.0, 1.0)))),
+        Some([.., 0.0]) => Ok(Background::Transparent),
+        _ if text.eq_ignore_ascii_case("none") => Ok(Background::Transparent),
+        _ => Err(ADVICE),
+    }
 }
 
 pub(super) fn direction(text: &str) -> Parsed<DVec3> {
-    vector(text)?.try_normalize().ok_or("a direction cannot be zero")
+    let text = text.trim();
+    let (sign, letter) = text.strip_prefix(['-', '−']).map_or((1.0, text.trim_start_matches('+')), |rest| (-1.0, rest));
+    match ["x", "y", "z"].iter().position(|axis| letter.eq_ignore_ascii_case(axis)) {
+        // Adding zero turns −0 into 0.
+        Some(axis) => Ok(sign * DVec3::AXES[axis] + 0.0),
+        None => vector(text)
+            .or(Err("give an axis, such as z or -y, or three finite numbers with commas between"))?
+            .try_normalize()
+            .ok_or("a direction cannot be zero"),
+    }
 }
 
 pub(super) fn field_of_view(text: &str) -> Parsed<f64> {
@@ -90,11 +115,35 @@ pub(super) fn range(text: &str) -> Parsed<RangeInclusive<f32>> {
 }
 
 pub(super) fn at_least_one(text: &str) -> Parsed<u32> {
-    text.parse().ok().filter(|&count| count > 0).ok_or("give a whole number, at least 1")
+    text.trim().parse().ok().filter(|&count| count > 0).ok_or("give a whole number, at least 1")
 }
 
 pub(super) fn size(text: &str) -> Parsed<[u32; 2]> {
     let sides = text.split_once(['x', 'X', '×']);
     let size = sides.and_then(|(width, height)| Some([at_least_one(width).ok()?, at_least_one(height).ok()?]));
     size.ok_or("give a width and a height of at least 1 pixel, such as 1920x1080")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_background_is_read_however_it_is_typed() {
+        for text in ["white", "WHITE", "#ffffff", "#FFF", "ffffff", "255,255,255", "255 255 255", "1, 1, 1"] {
+            assert!(background(text) == Ok(Background::Color([1.0; 3])), "{text}");
+        }
+        assert!(background("51,0,1") == Ok(Background::Color([0.2, 0.0, 1.0 / 255.0])));
+        assert!(["Transparent", "none"].iter().all(|text| background(text) == Ok(Background::Transparent)));
+        for text in ["128", "256,0,0", "1.5,0,0", "255,0.5,0", "-1,0,0", "nan,0,0", "#ffffff80", "clear", ""] {
+            assert!(background(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_direction_is_an_axis_or_a_vector() {
+        let expected = [DVec3::Z, DVec3::NEG_Y, DVec3::X, DVec3::NEG_Z].map(Ok);
+        assert_eq!(["z", "-y", "+X", "0,0,-2"].map(direction), expected);
+        assert!(["w", "--y", "0,0,0"].iter().all(|text| direction(text).is_err()));
+    }
 }

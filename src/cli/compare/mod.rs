@@ -14,7 +14,7 @@ use super::terminal::{Report, joined};
 use crate::analysis::Score;
 use crate::{Camera, Difference};
 
-/// A PSNR below `--min-psnr`, which has an exit status of its own.
+/// A test of `--min-psnr` that failed, which has an exit status of its own.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub(super) struct FailedTest(String);
@@ -31,28 +31,46 @@ pub(super) fn run(job: &Job, against: &Against, output: Option<&Path>) -> Result
 }
 
 impl Compared {
-    /// Prints the report, and then fails if any picture is below `min_psnr`.
+    /// Prints the report, and then fails if the pictures do not pass `min_psnr`.
     pub(super) fn print(mut self, min_psnr: Option<f64>, as_json: bool) -> Result<()> {
-        let failure = Score::worst(&self.scores).zip(min_psnr).filter(|((_, psnr), least)| psnr < least);
+        let failure = min_psnr.and_then(|least| self.failure(least));
         self.report.json["passed"] = min_psnr.map(|_| failure.is_none()).into();
         self.report.print(as_json)?;
-        let Some(((index, psnr), least)) = failure else { return Ok(()) };
+        failure.map_or(Ok(()), |failure| Err(FailedTest(failure).into()))
+    }
+
+    fn failure(&self, least: f64) -> Option<String> {
+        if Score::pooled(&self.scores).coverage == 0.0 {
+            return Some("no scene shows in any picture, so there is nothing to compare; choose another camera".into());
+        }
+        let (index, psnr) = Score::worst(&self.scores).filter(|&(_, psnr)| psnr < least)?;
         let place =
             if self.cameras.len() > 1 { format!(" at {}", camera_label(&self.cameras, index)) } else { String::new() };
-        Err(FailedTest(format!("the PSNR{place} is {psnr:.3} dB, below the {least} dB of --min-psnr")).into())
+        Some(format!("the PSNR{place} is {psnr:.3} dB, below the {least} dB of --min-psnr"))
     }
+}
+
+/// The line that says how much of the pictures was there to compare.
+fn coverage_line(scores: &[Score]) -> (&'static str, String) {
+    let empty = scores.iter().filter(|score| score.coverage == 0.0).count();
+    let note = match empty {
+        0 => String::new(),
+        _ if empty == scores.len() => ": there is nothing to compare".into(),
+        _ => format!("; {empty} of {} pictures are empty", scores.len()),
+    };
+    ("covered", format!("{:.2}% of pixels{note}", 100.0 * Score::pooled(scores).coverage))
 }
 
 fn camera_label(cameras: &[Camera], index: usize) -> String {
     format!("camera {index} {}", cameras[index].name).trim_end().into()
 }
 
-fn figures(&Score { difference: Difference { psnr, max_error, differing_pixels }, ssim }: &Score) -> Value {
-    json!({"psnr": psnr, "ssim": ssim, "max_error": max_error, "differing_pixels": differing_pixels})
+fn figures(&Score { difference: Difference { psnr, max_error, differing_pixels }, ssim, coverage }: &Score) -> Value {
+    json!({"psnr": psnr, "ssim": ssim, "max_error": max_error, "differing_pixels": differing_pixels, "coverage": coverage})
 }
 
 /// The same figures, for a table.
-fn cells(&Score { difference: Difference { psnr, max_error, differing_pixels }, ssim }: &Score) -> [String; 4] {
+fn cells(&Score { difference: Difference { psnr, max_error, differing_pixels }, ssim, .. }: &Score) -> [String; 4] {
     [decibels(psnr), format!("{ssim:.5}"), max_error.to_string(), format!("{:.2}%", 100.0 * differing_pixels)]
 }
 

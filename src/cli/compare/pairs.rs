@@ -5,14 +5,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::{Compared, camera_label, cells, decibels, figures, mean_psnr, pooled_figures};
-use crate::analysis::{Photo, Score, amplified_difference};
+use super::{Compared, camera_label, cells, coverage_line, decibels, figures, mean_psnr, pooled_figures};
+use crate::analysis::{Alignment, Photo, Score, amplified_difference};
 use crate::cli::args::Against;
-use crate::cli::job::Job;
+use crate::cli::job::{Chosen, Job, Start};
 use crate::cli::output::{Format, Output};
+use crate::cli::protection::Protected;
 use crate::cli::terminal::{self, Report, joined};
 use crate::io::text::decimal;
-use crate::{Camera, GpuScene, Options, Order, Picture, Renderer, View, io};
+use crate::io::{Loaded, Photos};
+use crate::render::check_size;
+use crate::{Camera, Gpu, GpuScene, Options, Order, Picture, Renderer, View, io};
 
 /// The difference, on the 0–1 scale, that is drawn at full brightness.
 const DEFAULT_RANGE: f32 = 0.125;
@@ -29,30 +32,33 @@ pub(super) fn run(job: &Job, against: &Against, path: Option<&Path>) -> Result<C
     let (start, range) = job.range.clone().map_or((0.0, DEFAULT_RANGE), |range| range.into_inner());
     ensure!(start == 0.0, "the range of a difference starts at 0; give --range its end alone");
     let mut output = path.map(|path| Output::new(path, &[Format::Png], job.viewpoint.wants_all())).transpose()?;
-    let loaded = job.load()?;
-    let cameras = job.cameras(&loaded)?;
-    output.as_mut().map(|output| output.name_after(&cameras)).transpose()?;
-    let images = against.image.as_deref().map(|path| find_images(path, &cameras, output.as_ref())).transpose()?;
-    let (gpu, scene) = job.upload(loaded)?;
-    let reference = match (images, &against.scene) {
+    let Start { gpu, loaded, cameras } = job.start()?;
+    let images = against.image.as_deref().map(|path| find_images(path, job, &gpu, &loaded, &cameras)).transpose()?;
+    let (other, alignment) = against.scene.as_deref().map(|path| load_aligned(path, &loaded)).transpose()?.unzip();
+    if let Some(output) = &mut output {
+        let inputs = images.iter().flatten().cloned().chain(other.iter().flat_map(Loaded::files));
+        output.settle_names(&cameras, &Protected::new(job, &loaded, inputs))?;
+    }
+    let (chosen, scene) = (Chosen::of(&loaded), job.upload(&gpu, loaded)?);
+    let reference = match (images, other) {
         (Some(images), _) => Reference::Images(images),
-        (None, Some(path)) => {
-            let other = terminal::watch("Loading", |progress| io::load(path, progress))?;
-            other.warnings.iter().for_each(|warning| terminal::warn(&format!("{}: {warning}", path.display())));
-            let other = GpuScene::upload(&gpu, &other.scene).with_context(|| path.display().to_string())?;
-            Reference::Scene(path.clone(), other.into())
+        (None, Some(other)) => {
+            Reference::Scene(other.file.clone().unwrap_or(io::DEMO.into()), job.upload(&gpu, other)?.into())
         }
         (None, None) => Reference::Order(against.order.unwrap_or(Order::Exact)),
     };
+    let head = |report| chosen.head(with_alignment(report, alignment, &job.options));
 
     let (mut renderer, mut reports, mut scores) = (Renderer::new(&gpu), Vec::new(), Vec::new());
     for (index, camera) in terminal::counted("Comparing", cameras.iter()).enumerate() {
         let [picture, other] = reference.draw_pair(&mut renderer, &scene, job, camera, index)?;
-        let (score, size) = (Score::between(&picture, &other)?, [picture.width, picture.height]);
+        let judge = if matches!(reference, Reference::Images(_)) { Score::against_photo } else { Score::between };
+        let (score, size) = (judge(&picture, &other)?, [picture.width, picture.height]);
         let (order, (kind, name), difference) = (job.options.order, reference.names(index), score.difference);
         let mut lines = vec![
             ("picture", format!("{order}, {}x{}", size[0], size[1])),
             ("distance from", format!("the {kind} {name}")),
+            coverage_line(&[score]),
             ("PSNR", decibels(difference.psnr) + difference.psnr.map_or(": the pictures are equal", |_| "")),
             ("SSIM", format!("{:.5}", score.ssim)),
             ("largest error", format!("{} of 255", difference.max_error)),
@@ -77,15 +83,16 @@ pub(super) fn run(job: &Job, against: &Against, path: Option<&Path>) -> Result<C
     }
     output.map(Output::finish).transpose()?;
     if !job.viewpoint.wants_all() {
-        return Ok(Compared { report: reports.remove(0), cameras, scores });
+        return Ok(Compared { report: head(reports.remove(0)), cameras, scores });
     }
     let other = match (&against.image, reference.names(0)) {
         (Some(folder), _) => format!("the images in {}", folder.display()),
         (None, (kind, name)) => format!("the {kind} {name}"),
     };
-    let mut heading = vec![("pictures", job.options.order.to_string()), ("distance from", other)];
+    let mut heading =
+        vec![("pictures", job.options.order.to_string()), ("distance from", other), coverage_line(&scores)];
     heading.extend(path.map(|folder| ("wrote", format!("{} (the differences × {})", folder.display(), range.recip()))));
-    Ok(Compared { report: summed_up(heading, &cameras, reports, &scores), cameras, scores })
+    Ok(Compared { report: head(summed_up(heading, &cameras, reports, &scores)), cameras, scores })
 }
 
 impl Reference {
@@ -104,7 +111,7 @@ impl Reference {
             Self::Scene(_, other) => renderer.render(other, &camera, &Options { hidden: None, ..options.clone() })?,
             Self::Images(files) => {
                 let photo = Photo::read(&files[index])?;
-                if job.viewpoint.size.is_none() && job.viewpoint.width.is_none() && options.mask.is_none() {
+                if takes_size_of_photo(job) {
                     camera = photo.fit(&camera)?;
                 }
                 photo.picture(&camera, &options)?
@@ -123,16 +130,44 @@ impl Reference {
     }
 }
 
-fn find_images(path: &Path, cameras: &[Camera], output: Option<&Output>) -> Result<Vec<PathBuf>> {
+fn takes_size_of_photo(job: &Job) -> bool {
+    job.viewpoint.size.is_none() && job.viewpoint.width.is_none() && job.options.mask.is_none()
+}
+
+/// The image of each of `cameras`, once it is known that the GPU can draw at its size.
+fn find_images(path: &Path, job: &Job, gpu: &Gpu, loaded: &Loaded, cameras: &[Camera]) -> Result<Vec<PathBuf>> {
     let is_folder = path.metadata().with_context(|| path.display().to_string())?.is_dir();
     ensure!(is_folder || cameras.len() == 1, "{}: with --camera all, name the folder of images", path.display());
-    let find = |(index, camera)| {
-        let image = if is_folder { Photo::find(path, camera)? } else { path.into() };
-        let is_kept = output.is_none_or(|output| !io::is_same_file(output.file(index), &image));
-        ensure!(is_kept, "{}: the difference would overwrite this image; choose another output", image.display());
+    // The name that a picture is saved under depends on all of the dataset's cameras.
+    let (named, first) = job.viewpoint.dataset_index(loaded)?.map_or((cameras, 0), |first| (&loaded.cameras, first));
+    let photos = is_folder.then(|| Photos::find(path, named));
+    let find = |index| {
+        let image = photos.as_ref().map_or(Ok(path.into()), |photos| photos.of(first + index))?;
+        if let Some(size) = Photo::size_in(&image).filter(|_| takes_size_of_photo(job)) {
+            check_size(gpu, size).with_context(|| image.display().to_string())?;
+        }
         Ok(image)
     };
-    cameras.iter().enumerate().map(find).collect()
+    (0..cameras.len()).map(find).collect()
+}
+
+/// The scene at `path`, turned into the frame of `first`.
+fn load_aligned(path: &Path, first: &Loaded) -> Result<(Loaded, Alignment)> {
+    let mut other =
+        terminal::watch("Loading", |progress| io::load_without_cameras(path, &Default::default(), progress))?;
+    other.warnings.iter().for_each(|warning| terminal::warn(&format!("{}: {warning}", path.display())));
+    let alignment = Alignment::apply(&first.scene, &mut other.scene);
+    Ok((other, alignment))
+}
+
+/// Puts how two scenes differ before the figures of their pictures.
+fn with_alignment(mut report: Report, alignment: Option<Alignment>, options: &Options) -> Report {
+    let Some(alignment) = alignment else { return report };
+    let (turn, differences) = (alignment.turn_in_words(), alignment.differences(options));
+    (report.json["turn"], report.json["differences"]) = (json!(alignment.turn_as_rows()), json!(differences));
+    let lines = differences.into_iter().map(|difference| ("difference", difference));
+    report.lines.splice(..0, turn.map(|turn| ("turned", turn)).into_iter().chain(lines));
+    report
 }
 
 /// A row for each camera under `heading`, and then the figures of all together.

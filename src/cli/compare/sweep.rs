@@ -3,20 +3,20 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Compared, cells, decibels, pooled_figures};
+use super::{Compared, cells, coverage_line, decibels, pooled_figures};
 use crate::analysis::{Score, SweepPoint, has_timestamps, sweep};
-use crate::cli::job::Job;
+use crate::cli::job::{Chosen, Job, Start};
 use crate::cli::terminal::{self, Report, joined};
 
 pub(super) fn run(job: &Job) -> Result<Compared> {
-    let loaded = job.load()?;
-    let cameras = job.cameras(&loaded)?;
-    let (gpu, scene) = job.upload(loaded)?;
+    let Start { gpu, loaded, cameras } = job.start()?;
+    let (chosen, scene) = (Chosen::of(&loaded), job.upload(&gpu, loaded)?);
     let points = terminal::watch("Sweeping", |progress| sweep(&gpu, &scene, &cameras, &job.options, progress))?;
 
     let (order, size, is_many) = (job.options.order, [cameras[0].width, cameras[0].height], cameras.len() > 1);
     let pictures = if is_many { format!("{} cameras", cameras.len()) } else { format!("{}x{}", size[0], size[1]) };
     let mut lines = vec![("adapter", gpu.name()), ("sweep", format!("distance from the order exact, for {pictures}"))];
+    lines.push(coverage_line(&points[0].scores));
     let time = if has_timestamps(&gpu) { "GPU ms" } else { "wall ms" };
     let (mut table, mut rows) = (Vec::new(), Vec::new());
     for SweepPoint { order, scores, gpu_ms, frame_ms } in &points {
@@ -39,5 +39,9 @@ pub(super) fn run(job: &Job) -> Result<Compared> {
         "adapter": gpu.name(),
         "sweep": rows,
     });
-    Ok(Compared { report: Report { json: joined(pooled_figures(&scores), drawn), lines }, cameras, scores })
+    Ok(Compared {
+        report: chosen.head(Report { json: joined(pooled_figures(&scores), drawn), lines }),
+        cameras,
+        scores,
+    })
 }

@@ -3,13 +3,11 @@
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
-
 use glam::{DMat3, DVec2, DVec3};
 
 use super::args::Viewpoint;
 use crate::error::require;
-use crate::io::{FoundCameras, Loaded};
+use crate::io::{Loaded, picture_stem};
 use crate::{Camera, Distortion, Error, Extent, Lens, Result};
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
@@ -17,16 +15,8 @@ const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 const ALL: &str = "all";
 
 impl Viewpoint {
-    /// Reads `--cameras`, if it was given.
-    pub(super) fn read_cameras(&self, scene: &Path) -> Result<Option<FoundCameras>> {
-        self.cameras.as_deref().map(|path| FoundCameras::named(path, scene)).transpose()
-    }
-
-    /// Puts the cameras of `--cameras` and the direction of `--up` in place of the scene's own.
-    pub(super) fn apply(&self, cameras: Option<FoundCameras>, loaded: &mut Loaded) {
-        if let Some(cameras) = cameras {
-            cameras.give_to(loaded);
-        }
+    /// Puts the direction of `--up` in place of the scene's own.
+    pub(super) fn apply(&self, loaded: &mut Loaded) {
         loaded.up = self.up.unwrap_or(loaded.up);
     }
 
@@ -38,17 +28,21 @@ impl Viewpoint {
     }
 
     pub(super) fn wants_all(&self) -> bool {
-        self.camera.as_deref() == Some(ALL)
+        self.camera.as_deref().is_some_and(|wanted| wanted.eq_ignore_ascii_case(ALL))
+    }
+
+    /// The place among the dataset's cameras of the one that the view starts from.
+    pub(super) fn dataset_index(&self, loaded: &Loaded) -> Result<Option<usize>> {
+        Ok(match &self.camera {
+            Some(wanted) => Some(find(&loaded.cameras, if self.wants_all() { "0" } else { wanted })?),
+            // An eye of its own makes a new camera, which owes nothing to the dataset's first.
+            None => loaded.first_camera().filter(|_| self.eye.is_none() && self.saved.is_none()),
+        })
     }
 
     /// The one view that the options ask for, or the first of all.
     pub(super) fn camera(&self, loaded: &Loaded) -> Result<Camera> {
-        let dataset_camera = match &self.camera {
-            Some(wanted) => Some(find(&loaded.cameras, if self.wants_all() { "0" } else { wanted })?),
-            // An eye of its own makes a new camera, which owes nothing to the dataset's first.
-            None => self.saved.as_ref().or(loaded.cameras.first().filter(|_| self.eye.is_none())),
-        };
-        match dataset_camera {
+        match self.dataset_index(loaded)?.map(|index| &loaded.cameras[index]).or(self.saved.as_ref()) {
             Some(camera) => self.adjust(camera, loaded.up),
             None => self.automatic(loaded.scene.extent(), loaded.up),
         }
@@ -145,21 +139,32 @@ impl Viewpoint {
     }
 }
 
-/// The camera at this place in the list, else the one of this name, with or without its extension.
-fn find<'a>(cameras: &'a [Camera], wanted: &str) -> Result<&'a Camera> {
+/// The index that is given, or that of the camera of this name, with or without its extension.
+fn find(cameras: &[Camera], wanted: &str) -> Result<usize> {
     require!(!cameras.is_empty(), "no cameras were found beside the scene; name them with --cameras");
+    let index = wanted.parse::<usize>().ok().filter(|&index| index < cameras.len());
     // Images are often named 00001, which must not be taken for an index.
-    let index = wanted.parse::<usize>().ok();
-    let at_index = index.and_then(|index| cameras.get(index));
-    let stem = |name: &str| Path::new(name).with_extension("");
-    let found = (at_index.filter(|_| index.is_some_and(|index| index.to_string() == wanted)))
-        .or_else(|| cameras.iter().find(|camera| camera.name == wanted))
-        .or_else(|| cameras.iter().find(|camera| stem(&camera.name) == *wanted || stem(wanted) == *camera.name))
-        .or(at_index);
-    found.ok_or_else(|| {
-        let (last, name) = (cameras.len() - 1, &cameras[0].name);
-        Error::Invalid(format!(
-            "there is no camera {wanted:?}; give an index from 0 to {last}, or a name like {name:?}"
-        ))
-    })
+    let has_numbered_names = cameras.iter().any(|camera| picture_stem(&camera.name).parse::<usize>().is_ok());
+    if let Some(index) = index.filter(|index| index.to_string() == wanted || !has_numbered_names) {
+        return Ok(index);
+    }
+    let closest_first: [fn(&str, &str) -> bool; 3] = [
+        |name, wanted| name == wanted,
+        |name, wanted| picture_stem(name) == picture_stem(wanted),
+        |name, wanted| picture_stem(name).to_lowercase() == picture_stem(wanted).to_lowercase(),
+    ];
+    for matches in closest_first {
+        let mut found = (0..cameras.len()).filter(|&index| matches(&cameras[index].name, wanted));
+        match (found.next(), found.next()) {
+            (Some(only), None) => return Ok(only),
+            (Some(a), Some(b)) => {
+                return Err(Error::Invalid(format!("cameras {a} and {b} are both named {wanted:?}; give an index")));
+            }
+            (None, _) => {}
+        }
+    }
+    let (last, name) = (cameras.len() - 1, &cameras[0].name);
+    Err(Error::Invalid(format!(
+        "there is no camera {wanted:?}; give an index from 0 to {last}, or a name like {name:?}"
+    )))
 }

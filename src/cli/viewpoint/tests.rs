@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use super::*;
 use crate::io;
 
@@ -57,7 +59,16 @@ fn numbered_images_are_not_mistaken_for_indices() {
     let camera = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::Y, 60.0, [8, 8]).unwrap();
     let cameras = ["001.jpg", "002.jpg", "900"].map(|name| Camera { name: name.into(), ..camera.clone() });
     for (wanted, name) in [("1", "002.jpg"), ("001", "001.jpg"), ("900", "900"), ("900.png", "900")] {
-        assert_eq!(find(&cameras, wanted).unwrap().name, name);
+        assert_eq!(cameras[find(&cameras, wanted).unwrap()].name, name);
     }
     assert!(find(&cameras, "3").unwrap_err().to_string().contains("0 to 2"));
+    assert!(find(&cameras, "000").is_err());
+}
+
+#[test]
+fn only_a_pictures_extension_is_left_off_a_name() {
+    let camera = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::Y, 60.0, [8, 8]).unwrap();
+    let cameras = ["shot", "shot.009.png", "a.jpg", "a.png"].map(|name| Camera { name: name.into(), ..camera.clone() });
+    let found = ["shot.009", "SHOT.009.jpg", "shot.png", "a.png", "shot.010", "a"].map(|it| find(&cameras, it).ok());
+    assert_eq!(found, [Some(1), Some(1), Some(0), Some(3), None, None]);
 }

@@ -10,7 +10,7 @@ use super::find::Listing;
 use crate::Camera;
 use crate::io::{blaming, json};
 
-pub(super) const FILE_NAME: &str = "dataparser_transforms.json";
+const FILE_NAME: &str = "dataparser_transforms.json";
 
 /// Rows of a matrix that turns and shifts. A fourth row says nothing.
 pub(super) type Rows = Vec<[f64; 4]>;

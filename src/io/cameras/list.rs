@@ -1,10 +1,11 @@
 //! The `cameras.json` that trainers write.
 
 use std::f64::consts::PI;
+use std::io::Write;
 
 use anyhow::{Result, bail, ensure};
 use glam::{DMat3, DVec2};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{each_camera, pixels};
 use crate::io::{json, printable};
@@ -14,7 +15,15 @@ pub(in crate::io) fn parse(bytes: &[u8]) -> Result<Vec<Camera>> {
     each_camera(json::parse(bytes, "a list of cameras")?, Entry::camera)
 }
 
-#[derive(Deserialize)]
+/// Writes the list that [`parse`] reads back exactly, with a camera on each line.
+pub(in crate::io) fn write(cameras: &[Camera], out: &mut dyn Write) -> Result<()> {
+    for (index, camera) in cameras.iter().enumerate() {
+        writeln!(out, "{}{}", if index == 0 { '[' } else { ',' }, serde_json::to_string(&Entry::of(camera))?)?;
+    }
+    Ok(writeln!(out, "]")?)
+}
+
+#[derive(Deserialize, Serialize)]
 #[serde(expecting = "a camera")]
 struct Entry {
     img_name: Option<String>,
@@ -34,8 +43,27 @@ struct Entry {
 }
 
 impl Entry {
+    fn of(camera: &Camera) -> Self {
+        let Distortion { radial, tangential, thin_prism } = camera.distortion;
+        Self {
+            img_name: Some(camera.name.clone()),
+            width: camera.width.into(),
+            height: camera.height.into(),
+            position: camera.position.into(),
+            rotation: camera.world_from_camera.transpose().to_cols_array_2d(),
+            fx: Some(camera.focal.x),
+            fy: Some(camera.focal.y),
+            cx: Some(camera.principal_point.x),
+            cy: Some(camera.principal_point.y),
+            model: Some(camera.lens.to_string()),
+            radial: Some(radial.into()),
+            tangential: Some(tangential.into()),
+            thin_prism: Some(thin_prism.into()),
+        }
+    }
+
     fn camera(self) -> Result<Camera> {
-        let lens = self.model.map_or(Ok(Lens::Pinhole), |model| model.to_ascii_lowercase().parse())?;
+        let lens = self.model.map_or(Ok(Lens::Pinhole), |model| model.parse())?;
         let distortion = Distortion {
             radial: padded("radial", self.radial)?,
             tangential: padded("tangential", self.tangential)?,

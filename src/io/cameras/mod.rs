@@ -4,6 +4,7 @@ mod colmap;
 mod dataparser;
 mod find;
 mod list;
+mod sight;
 #[cfg(test)]
 mod tests;
 mod transforms;
@@ -14,37 +15,51 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 
-pub(super) use self::list::parse;
+pub(super) use self::find::{Listing, own_file};
+pub(super) use self::list::{parse, write};
 pub(super) use self::up::common_up;
-use super::{Loaded, blaming, folder_of, json, printable, text};
+use super::{Decoded, blaming, folder, folder_of, json, text};
 use crate::{Camera, Result};
 
-/// Cameras in a scene's frame, and where they came from.
-#[derive(Debug, Default)]
-pub(crate) struct FoundCameras {
+/// The cameras of one file.
+#[derive(Clone, Debug, Default)]
+pub(super) struct FoundCameras {
     pub(super) cameras: Vec<Camera>,
     /// For a COLMAP model, its file of images.
     pub(super) file: Option<PathBuf>,
-    pub(super) warnings: Vec<String>,
+    /// The index of the first that sees the scene.
+    pub(super) first: usize,
+    /// Whether they are a dataset's as it was before training, which some trainers then move.
+    are_original: bool,
 }
 
 impl FoundCameras {
-    /// Like [`read_cameras`], for the scene at this path, beside which the dataparser transform may lie.
-    pub(crate) fn named(path: &Path, scene: &Path) -> Result<Self> {
-        // What is wrong with the scene is said when it is loaded.
-        let scene_file = super::scene_file(scene).ok().flatten();
-        read_named(path, &scene_file.map(|file| find::homes(folder_of(&file))).unwrap_or_default())
+    /// Cameras that come with the scene itself.
+    pub(super) fn built_in(cameras: Vec<Camera>) -> Self {
+        Self { cameras, ..Self::default() }
     }
 
-    /// Puts these in place of a scene's cameras.
-    pub(crate) fn give_to(self, loaded: &mut Loaded) {
-        loaded.set_cameras(self.cameras);
-        loaded.cameras_file = self.file;
-        for warning in self.warnings.iter().map(|warning| printable(warning)) {
-            if !loaded.warnings.contains(&warning) {
-                loaded.warnings.push(warning);
+    /// Reads a file, or the first that a folder holds. The dataparser transform may lie beside `scene_file`.
+    pub(super) fn named(path: &Path, scene_file: Option<&Path>) -> Result<Self> {
+        let file = blaming(path, || match fs::metadata(path)?.is_dir() {
+            true => find::camera_files(path)
+                .next()
+                .context("the folder holds no cameras.json, transforms.json or COLMAP model (cameras and images)"),
+            false => Ok(path.into()),
+        })?;
+        read_file(&file, &scene_file.map(folder::homes).unwrap_or_default())
+    }
+
+    /// The same cameras, unless they are known to be in another frame than the scene, or none of them sees it.
+    pub(super) fn for_scene(self, decoded: &Decoded) -> Result<Self> {
+        let first = blaming(self.file.as_deref().unwrap_or(Path::new("")), || {
+            if let Some(cause) = decoded.facts.moved_in_training.filter(|_| self.are_original) {
+                bail!("these cameras are not in the scene's frame: {cause}");
             }
-        }
+            let first = sight::first_that_sees(&self.cameras, &decoded.scene);
+            first.context("none of these cameras sees the scene; they are of another scene, or in another frame")
+        })?;
+        Ok(Self { first, ..self })
     }
 }
 
@@ -53,54 +68,60 @@ impl FoundCameras {
 ///
 /// A `dataparser_transforms.json` beside the last two moves the cameras into the frame that nerfstudio trained in.
 pub fn read_cameras(path: &Path) -> Result<Vec<Camera>> {
-    Ok(read_named(path, &[])?.cameras)
+    Ok(FoundCameras::named(path, None)?.cameras)
 }
 
-/// The cameras beside a scene or in its training run, if there are any. A file that cannot be read gives a warning.
-pub(super) fn find_for(scene_file: &Path) -> FoundCameras {
-    let homes = find::homes(folder_of(scene_file));
-    let mut warnings = Vec::new();
-    for file in homes.iter().flat_map(|home| find::camera_files(home)) {
-        match read_file(&file, &homes) {
-            Ok(found) => return FoundCameras { warnings: [warnings, found.warnings].concat(), ..found },
-            Err(error) => warnings.push(format!("the cameras were left out: {error}")),
-        }
+/// Whether a folder holds a dataset's cameras.
+pub(super) fn lie_in(folder: &Path) -> bool {
+    find::camera_files(folder).next().is_some()
+}
+
+/// The first cameras beside a scene or in its training run that look at it, and why any before them were passed over.
+pub(super) fn search(scene_file: &Path, decoded: &Decoded) -> (FoundCameras, Vec<String>) {
+    let (homes, own, mut warnings) = (folder::homes(scene_file), own_file(scene_file), Vec::new());
+    let in_homes = homes.iter().flat_map(|home| find::camera_files(home));
+    for file in own.is_file().then(|| own.clone()).into_iter().chain(in_homes) {
+        let found = read_file(&file, &homes).and_then(|found| found.for_scene(decoded));
+        // Only a file that is tied to the scene is sure to be meant for it.
+        let is_tied = file == own || (homes.len() > 1 && found.as_ref().is_ok_and(|found| !found.are_original));
+        warnings.push(match found {
+            Ok(found) if is_tied || sight::most_face_the_subject(&found.cameras, &decoded.scene) => {
+                return (found, warnings);
+            }
+            Ok(_) => format!(
+                "the cameras were left out: {}: most do not look at the scene; --cameras uses them all the same",
+                file.display()
+            ),
+            Err(error) => format!("the cameras were left out: {error}"),
+        });
     }
-    FoundCameras { warnings, ..FoundCameras::default() }
-}
-
-fn read_named(path: &Path, scene_homes: &[PathBuf]) -> Result<FoundCameras> {
-    let file = blaming(path, || match fs::metadata(path)?.is_dir() {
-        true => find::camera_files(path)
-            .next()
-            .context("the folder holds no cameras.json, transforms.json or COLMAP model (cameras and images)"),
-        false => Ok(path.into()),
-    })?;
-    read_file(&file, scene_homes)
+    (FoundCameras::default(), warnings)
 }
 
 fn read_file(file: &Path, scene_homes: &[PathBuf]) -> Result<FoundCameras> {
     let dataparser = || dataparser::find(scene_homes.iter().map(PathBuf::as_path).chain([folder_of(file)]));
-    let mut warnings = Vec::new();
-    let cameras = blaming(file, || {
+    let (cameras, are_original) = blaming(file, || {
         if colmap::is_part(file) {
             let cameras = colmap::read(file)?;
             return match dataparser()? {
-                Some(trained_from_original) => trained_from_original.apply(cameras),
-                None => Ok(cameras),
+                Some(trained_from_original) => Ok((trained_from_original.apply(cameras)?, false)),
+                None => Ok((cameras, true)),
             };
         }
         let bytes = json::read(file)?;
         match text::decode(&bytes).trim_start().chars().next() {
-            Some('[') => parse(&bytes),
-            Some('{') => transforms::read(&bytes, file, dataparser()?, &mut warnings),
+            Some('[') => Ok((parse(&bytes)?, false)),
+            Some('{') => {
+                let trained_from_original = dataparser()?;
+                Ok((transforms::read(&bytes, file, trained_from_original)?, trained_from_original.is_none()))
+            }
             _ => bail!(
                 "this is not a cameras.json or a transforms.json, which begin with [ or {{ and have no comments, \
                  nor a part of a COLMAP model"
             ),
         }
     })?;
-    Ok(FoundCameras { cameras, file: Some(file.into()), warnings })
+    Ok(FoundCameras { cameras, file: Some(file.into()), first: 0, are_original })
 }
 
 /// Makes a camera of each entry, and says which one fails.

@@ -55,12 +55,7 @@ const SHARED_KEYS: &str = "w h fl_x fl_y camera_angle_x camera_angle_y cx cy cam
 /// Keys that ask for a lens, or for terms of one, that cannot be drawn.
 const FOREIGN_KEYS: &[&str] = &["k5", "k6", "ftheta_p0", "latlong", "equirectangular", "orthographic"];
 
-pub(super) fn read(
-    bytes: &[u8],
-    file: &Path,
-    trained_from_original: Option<Similarity>,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<Camera>> {
+pub(super) fn read(bytes: &[u8], file: &Path, trained_from_original: Option<Similarity>) -> Result<Vec<Camera>> {
     let Transforms { frames, applied_transform, applied_scale, shared } = json::parse(bytes, "a transforms.json")?;
     let mut cameras = each_camera(frames, |mut keys| {
         for &key in FOREIGN_KEYS {
@@ -82,13 +77,6 @@ pub(super) fn read(
         return trained_from_original
             .after_undoing(applied.context("applied_transform or applied_scale")?)
             .apply(cameras);
-    }
-    if applied_transform.is_some() || shared.contains_key("camera_model") {
-        warnings.push(printable(&format!(
-            "if nerfstudio trained this scene, {} is in another frame; copy the run's {} beside the scene",
-            file.display(),
-            dataparser::FILE_NAME
-        )));
     }
     Ok(cameras)
 }

@@ -7,6 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use ply_rs::parser::Parser;
 use ply_rs::ply::{DefaultElement, ElementDef, Encoding};
 
+use crate::io::comments::is_setting;
+
 const MAX_BYTES: u64 = 16 << 20;
 /// ply-rs takes time for each, and real files have under a hundred.
 const MAX_DECLARATIONS: usize = 10_000;
@@ -20,6 +22,9 @@ pub(super) struct Header {
     /// The header as the file has it, and where in it the line is that declares the vertices.
     bytes: Vec<u8>,
     vertex_line: Range<usize>,
+    /// Where each of `comments` is, and where the first element is declared.
+    comment_lines: Vec<Range<usize>>,
+    first_element: usize,
 }
 
 impl Header {
@@ -29,6 +34,7 @@ impl Header {
         let parser = Parser::<DefaultElement>::new();
         let (mut source, mut names) = (source.take(MAX_BYTES), Names::default());
         let (mut bytes, mut tidy, mut comments, mut vertex_line) = (Vec::new(), String::new(), Vec::new(), 0..0);
+        let (mut comment_lines, mut first_element) = (Vec::new(), usize::MAX);
         for number in 1.. {
             let start = bytes.len();
             source.read_until(line_end, &mut bytes)?;
@@ -40,6 +46,7 @@ impl Header {
             ensure!(is_whole, "the file is cut short in its PLY header; copy or download it again");
             if let Some(comment) = text.strip_prefix("comment").or(text.strip_prefix("obj_info")) {
                 comments.push(comment.trim_start().to_owned());
+                comment_lines.push(start..bytes.len());
             } else if !text.is_empty() {
                 let line = names.tidy(text).and_then(|line| {
                     parser.read_header_line(&line).ok().context("PLY has no such type or format")?;
@@ -47,6 +54,9 @@ impl Header {
                 });
                 let line = line.with_context(|| format!("header line {number} ({text:.60})"))?;
                 tidy.extend([&line, "\n"]);
+                if line.starts_with("element ") {
+                    first_element = first_element.min(start);
+                }
                 if line.starts_with("element vertex ") {
                     vertex_line = start..bytes.len();
                 } else if line == "end_header" {
@@ -59,7 +69,16 @@ impl Header {
         let parsed = parsed
             .context("the PLY header needs one `ply` line, one `format` line, and an element before any property")?;
         let elements = parsed.elements.values().cloned().collect();
-        Ok(Self { encoding: parsed.encoding, elements, comments, line_end, bytes, vertex_line })
+        Ok(Self {
+            encoding: parsed.encoding,
+            elements,
+            comments,
+            line_end,
+            bytes,
+            vertex_line,
+            comment_lines,
+            first_element,
+        })
     }
 
     pub(super) fn element(&self, name: &str) -> Option<&ElementDef> {
@@ -70,13 +89,25 @@ impl Header {
         self.element(element).is_some_and(|element| element.count > 0)
     }
 
-    /// The header's own bytes, with another count of vertices.
-    pub(super) fn with_vertex_count(&self, count: usize) -> Vec<u8> {
+    /// The header's own bytes, with another count of vertices. Any `settings` replace the comments that hold such.
+    pub(super) fn edited(&self, count: usize, settings: Option<Vec<String>>) -> Vec<u8> {
         let line = &self.bytes[self.vertex_line.clone()];
         let end = line.iter().rposition(u8::is_ascii_digit).map_or(0, |last| last + 1);
         let start = line[..end].iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |before| before + 1);
         let at = self.vertex_line.start;
-        [&self.bytes[..at + start], count.to_string().as_bytes(), &self.bytes[at + end..]].concat()
+        let mut edits = vec![(at + start..at + end, count.to_string())];
+        if let Some(settings) = settings {
+            let line_end = if line.ends_with(b"\r\n") { "\r\n".into() } else { char::from(self.line_end).to_string() };
+            let old = self.comments.iter().zip(&self.comment_lines).filter(|(comment, _)| is_setting(comment));
+            edits.extend(old.map(|(_, line)| (line.clone(), String::new())));
+            let lines = settings.iter().flat_map(|setting| ["comment ", setting, &line_end]).collect();
+            edits.push((self.first_element..self.first_element, lines));
+        }
+        // From the end, so that no edit moves the place of another.
+        edits.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
+        let mut bytes = self.bytes.clone();
+        edits.into_iter().for_each(|(place, text)| drop(bytes.splice(place, text.into_bytes())));
+        bytes
     }
 }
 

@@ -3,14 +3,15 @@
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::body::{Body, Row};
 use super::table::Table;
 use super::vertices;
+use crate::Error;
 use crate::io::convert::Export;
 use crate::io::encodings::dc_from_color;
-use crate::io::{LoadOptions, Progress, Request, blaming, comments};
+use crate::io::{Decoded, LoadOptions, Progress, Request, blaming, comments, printable};
 
 /// Logarithms and logits stay finite, as other programs need them to. In f32 these still give exactly 0 and 1.
 const LEAST_LOG: f32 = -110.0;
@@ -26,7 +27,8 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
     let floats = colors.chain(numbered("scale", 3)).chain(numbered("rot", 4));
 
     writeln!(out, "ply\nformat binary_little_endian 1.0")?;
-    for comment in comments::describing(&decoded.scene, &decoded.facts, export.up) {
+    let settings = comments::describing(&decoded.scene, &decoded.facts, &export.up);
+    for comment in decoded.facts.comments.iter().map(|comment| printable(comment)).chain(settings) {
         writeln!(out, "comment {comment}")?;
     }
     writeln!(out, "element vertex {}", export.len())?;
@@ -67,7 +69,7 @@ fn needs_doubles(export: &Export) -> bool {
     subject.map(|at| at.distance(at.as_vec3().as_dvec3())).any(|error| error > 1e-5 * extent.radius)
 }
 
-/// Copies the PLY at `source`, with no change but to the count and for the rows that are left out.
+/// Copies the PLY at `source`, with no change but for the rows that are left out and for settings that it lacks.
 pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -> Result<Vec<String>> {
     let (header, mut body) = blaming(source, || {
         let (header, mut body) = Body::open(source)?;
@@ -77,7 +79,18 @@ pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -
     })?;
     let (vertices, kept) = (vertices(&header)?, export.rows_kept());
     let table = Table::new(vertices, header.encoding);
-    out.write_all(&header.with_vertex_count(kept))?;
+    let parallel = header.elements.iter().find(|other| other.count == vertices.count && other.name != vertices.name);
+    if let Some(parallel) = parallel.filter(|_| kept < vertices.count) {
+        let cause = format!(
+            "the element {:.40} may have a row for each splat, and would no longer match them; write an SPZ, which \
+             leaves it out",
+            parallel.name
+        );
+        bail!(Error::File { path: source.into(), cause });
+    }
+    let Decoded { scene, facts, .. } = export.decoded;
+    let is_up_new = export.up.is_chosen && !(facts.up.is_chosen && facts.up.direction == export.up.direction);
+    out.write_all(&header.edited(kept, is_up_new.then(|| comments::describing(scene, facts, &export.up))))?;
     io::copy(&mut body.before(vertices)?, out)?;
     let (mut verbatim, mut scratch) = (vec![0; table.stride], Row::new());
     for (index, &left_out) in export.left_out.iter().enumerate() {
@@ -93,8 +106,5 @@ pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -
         }
     }
     io::copy(&mut body.rest(), out)?;
-
-    let parallel = header.elements.iter().filter(|other| other.count == vertices.count && other.name != vertices.name);
-    let warn = |name: &str| format!("the element {name:.40} was copied whole, though it may have a row for each splat");
-    Ok(parallel.filter(|_| kept < vertices.count).map(|element| warn(&element.name)).collect())
+    Ok(Vec::new())
 }

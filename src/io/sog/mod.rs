@@ -66,6 +66,8 @@ fn assemble(format: &str, model: Option<Model>, parts: &[Part], request: &Reques
         comments::keep(&meta.comments, &mut decoded.facts);
         decoded.facts.unread.clone_from(&meta.unread);
     }
+    let files = parts.iter().flat_map(|Part { meta, source }| meta.files().filter_map(|name| source.path_of(name)));
+    decoded.facts.other_files = files.collect();
     let mut images: Option<Chunk> = None;
     for step in 0..=parts.len() {
         let report = |share: f32| request.report((step as f32 + share) / (parts.len() as f32 + 1.0));

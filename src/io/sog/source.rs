@@ -10,7 +10,7 @@ use zip::ZipArchive;
 
 use crate::io::confine::confined;
 use crate::io::detect::{refuse_stand_ins, require_length};
-use crate::io::json::read_up_to;
+use crate::io::json::{open_within, read_up_to, require_within};
 
 /// The raw size of WebP's largest image.
 pub(super) const MAX_BYTES: u64 = 1 << 30;
@@ -62,12 +62,12 @@ impl Source {
                 let (mut archive, name) = (lock(archive), self.describe(name));
                 ensure!(archive.index_for_name(&name).is_some(), "the file is missing from the archive");
                 let entry = archive.by_name(&name)?;
-                ensure!(entry.size() <= MAX_BYTES, "the file is larger than the limit of {} MiB", MAX_BYTES >> 20);
+                require_within(entry.size(), MAX_BYTES)?;
                 return Ok(entry.compressed_size());
             }
             Store::Folder(root) => root,
         };
-        let (file, mut start) = (File::open(confined(root, &self.describe(name))?)?, Vec::new());
+        let (file, mut start) = (open_within(&confined(root, &self.describe(name))?, MAX_BYTES)?, Vec::new());
         let length = file.metadata()?.len();
         file.take(64).read_to_end(&mut start)?;
         refuse_stand_ins(&start)?;
@@ -78,10 +78,23 @@ impl Source {
         Ok(length)
     }
 
+    /// Where an image lies, unless it is in an archive.
+    pub(super) fn path_of(&self, name: &str) -> Option<PathBuf> {
+        let Store::Folder(root) = &self.store else { return None };
+        confined(root, &self.describe(name)).ok()
+    }
+
     pub(super) fn read(&self, name: &str) -> Result<Vec<u8>> {
         match &self.store {
-            Store::Bundle(archive) => read_up_to(lock(archive).by_name(&self.describe(name))?, MAX_BYTES),
-            Store::Folder(root) => read_up_to(File::open(confined(root, &self.describe(name))?)?, MAX_BYTES),
+            Store::Bundle(archive) => {
+                let mut archive = lock(archive);
+                let entry = archive.by_name(&self.describe(name))?;
+                require_within(entry.size(), MAX_BYTES)?;
+                read_up_to(entry, MAX_BYTES)
+            }
+            Store::Folder(root) => {
+                read_up_to(open_within(&confined(root, &self.describe(name))?, MAX_BYTES)?, MAX_BYTES)
+            }
         }
     }
 }

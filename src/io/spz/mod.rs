@@ -1,13 +1,13 @@
 //! SPZ 1 to 4: an array for each field of the splats, in fixed point, compressed with gzip or Zstandard.
 
 mod container;
-mod frame;
+mod records;
 mod write;
 
 use std::path::Path;
 
 use anyhow::Result;
-use glam::{DVec3, Quat, Vec3};
+use glam::{DAffine3, DVec3, Quat, Vec3};
 use half::f16;
 
 use self::container::{Arrays, Header};
@@ -15,7 +15,7 @@ pub(super) use self::write::write;
 use super::encodings::{color_from_dc, smallest_three};
 use super::{Decoded, Request};
 use crate::Splat;
-use crate::scene::Cause;
+use crate::scene::{Cause, Transform};
 
 const MAGIC: &[u8; 4] = b"NGSP";
 const ANTIALIASED: u8 = 0x01;
@@ -32,7 +32,9 @@ pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
     let arrays = Arrays::of(&header, &content, request)?;
     let mut decoded = Decoded::new(&format!("SPZ {}", header.version), header.sh_degree, request)?;
     decoded.set_antialiased(header.flags & ANTIALIASED != 0, "the header's flag");
-    frame::apply(arrays.extensions, &mut decoded);
+    let is_mirrored = records::apply(arrays.extensions, &mut decoded);
+    let mirror =
+        is_mirrored.then(|| Transform::new(DAffine3::from_scale(DVec3::new(-1.0, 1.0, 1.0)), header.sh_degree));
     decoded.warn_of_trailing_bytes(arrays.trailing);
     decoded.reserve(header.count as u64)?;
 
@@ -56,7 +58,7 @@ pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
             most_opacity * f32::from(alpha[0]) / 255.0,
             [0, 1, 2].map(|channel| color_from_dc((f32::from(color[channel]) / 255.0 - 0.5) / DC_SCALE)).into(),
         );
-        decoded.push(splat, &sh);
+        decoded.push(mirror.as_ref().map_or(splat, |mirror| mirror.apply(splat, &mut sh)), &sh);
     }
     Ok(decoded)
 }

@@ -7,10 +7,10 @@ use anyhow::{Result, ensure};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::{ANTIALIASED, DC_SCALE, HAS_EXTENSIONS, LEAST_LOG_SCALE, MAGIC, frame};
+use super::{ANTIALIASED, DC_SCALE, HAS_EXTENSIONS, LEAST_LOG_SCALE, MAGIC, records};
+use crate::Splat;
 use crate::io::convert::Export;
 use crate::io::encodings::dc_from_color;
-use crate::{Scene, Splat};
 
 const VERSION: u32 = 3;
 const USUAL_FRACTIONAL_BITS: i32 = 12;
@@ -50,19 +50,10 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
             warnings.push(format!("{clamped} of {} splats have {beyond}, which SPZ clamps", export.len()));
         }
     }
-    let (record, up) = frame::record(export.up);
-    out.write_all(&record)?;
+    out.write_all(&records::of(export))?;
     out.into_inner().map_err(|error| error.into_error())?.finish()?;
 
-    let lost = [
-        (scene.filter != Scene::USUAL_FILTER).then(|| format!("the filter of {} px²", scene.filter)),
-        facts.flat.then(|| "that the splats are 2D".into()),
-        facts.background.map(|_| "the background colour".into()),
-        (up.dot(export.up) < 0.99).then(|| "an up direction that is not along Y or Z".into()),
-        (!facts.comments.is_empty()).then(|| "comments".into()),
-    ];
-    let lost: Vec<String> = lost.into_iter().flatten().collect();
-    warnings.extend((!lost.is_empty()).then(|| format!("SPZ cannot record {}", lost.join(", or "))));
+    warnings.extend((!facts.comments.is_empty()).then(|| "SPZ cannot record comments".into()));
     warnings.extend(export.unread().into_iter().chain(export.sort_key()));
     Ok(warnings)
 }

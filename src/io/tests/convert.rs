@@ -9,20 +9,25 @@ use super::ply::{self, Ply};
 use super::samples::{Samples, Tolerance, seeded};
 use super::sog::Sog;
 use super::{Folder, assert_refused, assert_warned, compressed, ksplat, open, replaced, sh_of, splat, spz};
-use crate::io::{Converted, LoadOptions, Loaded, Progress, convert, convert_overwriting, read_indices};
+use crate::io::{Conversion, Converted, Loaded, Progress};
 use crate::{Error, Result};
 
 const LITTLE: &str = "binary_little_endian";
 
 fn convert_file(source: &Path, target: &Path, without: &[u32]) -> Result<Converted> {
-    convert(source, target, &LoadOptions::default(), &without.iter().copied().collect(), &Progress::default())
+    let conversion = Conversion { without: without.iter().copied().collect(), ..Conversion::default() };
+    conversion.run(source, target, &Progress::default())
+}
+
+fn replacing(without: &[u32]) -> Conversion {
+    Conversion { without: without.iter().copied().collect(), overwrite: true, ..Conversion::default() }
 }
 
 /// The scene in the new file, and the warnings of the conversion.
 fn converted(source: impl AsRef<[u8]>, target: &str, without: &[u32]) -> Result<(Loaded, Vec<String>)> {
     let folder = Folder::new();
     let (source, target) = (folder.write("source", source), folder.path().join(target));
-    let Converted { splats, warnings } = convert_file(&source, &target, without)?;
+    let Converted { splats, warnings, .. } = convert_file(&source, &target, without)?;
     let loaded = open(&target)?;
     assert_eq!(splats, loaded.scene.offered());
     Ok((loaded, warnings))
@@ -99,16 +104,16 @@ fn the_demo_converts_and_stays_upright() {
         let target = folder.path().join(name);
         convert_file(Path::new("demo"), &target, &[]).unwrap();
         let loaded = open(&target).unwrap();
-        assert_eq!((loaded.scene.splats().len(), loaded.up), (demo.scene.splats().len(), DVec3::Y));
+        assert_eq!((loaded.scene.splats().len(), loaded.up), (demo.scene.splats().len(), demo.up));
+        assert_eq!(loaded.cameras, demo.cameras);
     }
 }
 
 #[test]
-fn the_training_mode_and_up_survive_as_far_as_the_target_allows() {
+fn the_training_mode_and_up_survive() {
     let source = Ply::new(0).after("comment SplatRenderMode: mip\ncomment Vertical axis: z\n", b"").bytes();
-    let (spz, warnings) = converted(source, "a.spz", &[]).unwrap();
-    assert_eq!((spz.scene.antialiased, spz.up), (true, DVec3::Z));
-    assert_warned(&warnings, "cannot record the filter of 0.1");
+    let spz = converted(source, "a.spz", &[]).unwrap().0;
+    assert_eq!((spz.scene.antialiased, spz.scene.filter, spz.up), (true, 0.1, DVec3::Z));
 
     let comment = "comment SplatRenderMode: mip\nelement chunk";
     let source = replaced(&compressed::file(&Samples::new(0, 2, 1), true), "element chunk", comment);
@@ -171,14 +176,12 @@ fn a_refusal_leaves_every_file_as_it_was() {
     let cancelled = Progress::default();
     cancelled.cancel();
     for (result, cause) in [
-        (convert_file(&source, &target, &[2]), "no splat 2"),
-        (convert_file(&mesh, &target, &[]), "is a mesh"),
+        (convert_file(&source, &target, &[]), "b.spz: the file exists"),
+        (replacing(&[2]).run(&source, &target, &Progress::default()), "index 2 is beyond"),
+        (replacing(&[]).run(&mesh, &target, &Progress::default()), "is a mesh"),
         (convert_file(&source, &folder.path().join("b.sog"), &[]), ".ply or .spz"),
         (convert_file(&source, &folder.path().join("mesh/../a.ply"), &[0]), "being read"),
-        (
-            convert(&source, &target, &LoadOptions::default(), &Default::default(), &cancelled),
-            &Error::Cancelled.to_string(),
-        ),
+        (replacing(&[]).run(&source, &target, &cancelled), &Error::Cancelled.to_string()),
     ] {
         let message = result.unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
@@ -186,26 +189,66 @@ fn a_refusal_leaves_every_file_as_it_was() {
     assert_eq!((fs::read(&source).unwrap(), fs::read(&target).unwrap()), (Ply::new(0).bytes(), b"old".into()));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
 
-    convert_overwriting(&source, &source, &LoadOptions::default(), &[1].into_iter().collect(), &Progress::default())
-        .unwrap();
+    replacing(&[1]).run(&source, &source, &Progress::default()).unwrap();
     assert_eq!(fs::read(&source).unwrap(), Ply::new(0).with_rows(1).bytes());
 }
 
 #[test]
-fn indices_are_read_however_they_are_written() {
-    let read = |text: &str| read_indices(&Folder::new().write("list", text));
-    for text in [
-        "12\n3\n12\n",
-        "\u{feff}# floaters\r\n3, 12 # near\r\n",
-        "3.000e+00\t1.2e+01",
-        "[12, 3]",
-        r#"{"hits": [{"index": 3}, {"index": 12}]}"#,
-        r#"{"splats": [{"index": 12}, {"index": 3}]}"#,
-    ] {
-        assert_eq!(read(text).unwrap(), [3, 12], "{text}");
+fn rows_are_not_taken_from_under_an_element_that_may_follow_them() {
+    let source = Ply::new(0).after("element label 2\nproperty uchar a\n", b"ab").bytes();
+    assert_refused(converted(&source, "a.ply", &[0]), "the element label may have a row for each splat");
+    assert!(converted(&source, "a.ply", &[]).is_ok() && converted(&source, "a.spz", &[0]).is_ok());
+}
+
+#[test]
+fn a_chosen_up_is_saved_and_beats_the_cameras() {
+    let folder = Folder::new();
+    convert_file(Path::new("demo"), &folder.path().join("demo.ply"), &[]).unwrap();
+    let mut source = folder.path().join("demo.ply");
+    for (name, up) in [("a.ply", DVec3::NEG_Y), ("b.ply", DVec3::X), ("c.spz", DVec3::NEG_X)] {
+        let target = folder.path().join(name);
+        Conversion { up: Some(up), ..Conversion::default() }.run(&source, &target, &Progress::default()).unwrap();
+        let loaded = open(&target).unwrap();
+        assert_eq!((loaded.up, loaded.cameras.len()), (up, 6), "{name}");
+        source = target;
     }
-    assert!(read("").unwrap().is_empty());
-    for (text, cause) in [("1\n-2", "line 2"), ("1.5", "\"1.5\""), ("4294967296", "whole number"), ("{}", "no list")] {
-        assert_refused(read(text), cause);
-    }
+    assert_eq!(converted(fs::read(source).unwrap(), "d.ply", &[]).unwrap().0.up, DVec3::NEG_X);
+}
+
+#[test]
+fn cameras_are_written_only_where_the_new_file_would_lose_them() {
+    let folder = Folder::new();
+    let source = folder.path().join("source.ply");
+    fs::rename(
+        convert_file(Path::new("demo"), &source, &[]).unwrap().cameras_file.unwrap(),
+        folder.path().join("cameras.json"),
+    )
+    .unwrap();
+    assert_eq!(convert_file(&source, &folder.path().join("beside.ply"), &[]).unwrap().cameras_file, None);
+
+    let taken = folder.write("away/a.ply.cameras.json", "precious");
+    assert_refused(convert_file(&source, &folder.path().join("away/a.ply"), &[]), "the file exists");
+    assert!(fs::read(taken).unwrap() == b"precious" && !folder.path().join("away/a.ply").exists());
+}
+
+#[test]
+fn the_stored_forms_of_version_1_keep_their_meaning() {
+    let folder = Folder::new();
+    let mut plain = Vec::new();
+    std::io::Read::read_to_end(
+        &mut flate2::read::GzDecoder::new(&spz::file(&Samples::new(0, 50, 1), 3)[..]),
+        &mut plain,
+    )
+    .unwrap();
+    plain[14] |= 2;
+    let settings = b"SplatRenderMode: mip\nChosen up: 1 0 0";
+    let scene = folder.write("a.spz", [&plain[..], b"\x01\0SS", &[settings.len() as u8, 0, 0, 0], settings].concat());
+    folder.write(
+        "a.spz.cameras.json",
+        r#"[{"img_name":"a","width":8.0,"height":4.0,"position":[0.0,0.0,-20.0],"rotation":[[1.0,0.0,0.0],[0.0,1.0,0.0],
+        [0.0,0.0,1.0]],"fx":5.0,"fy":6.0,"cx":4.0,"cy":2.0,"model":"fisheye","radial":[0.1,0.0,0.0,0.0],
+        "tangential":[0.0,0.0],"thin_prism":[0.0,0.0]}]"#,
+    );
+    let loaded = open(&scene).unwrap();
+    assert_eq!((loaded.scene.filter, loaded.up, loaded.cameras[0].distortion.radial[0]), (0.1, DVec3::X, 0.1));
 }

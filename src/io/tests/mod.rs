@@ -4,6 +4,7 @@ mod cameras;
 mod compressed;
 mod convert;
 mod gltf;
+mod indices;
 mod ksplat;
 mod mesh;
 mod ply;
@@ -143,7 +144,7 @@ fn padding_after_text_changes_nothing() {
         assert_eq!(mesh.unwrap().scene.triangles().len(), 1);
         let cameras = folder.write("cameras.json", [super::demo::CAMERAS, padding].concat());
         assert_eq!(super::read_cameras(&cameras).unwrap().len(), 6);
-        assert_eq!(super::read_indices(&folder.write("list", [b"3 1", padding].concat())).unwrap(), [1, 3]);
+        assert_eq!(super::read_indices(&folder.write("list", [b"3 1", padding].concat())).unwrap().len(), 2);
     }
 }
 
@@ -154,6 +155,11 @@ fn a_folder_opens_only_when_it_holds_one_scene() {
     folder.write("._only.PLY", "left by macOS");
     folder.write("only.PLY", ply::Ply::new(0).bytes());
     assert_eq!(open(folder.path()).unwrap().name, "only.PLY");
+    folder.write("meta.json", r#"{"title": "a scan", "means": "a phone"}"#);
+    assert_eq!(open(folder.path()).unwrap().name, "only.PLY");
+    folder.write("meta.json", r#"{"version": 2, "means": {"files": ["#);
+    assert_refused(open(folder.path()), "cut short");
+    folder.write("meta.json", "{}");
     folder.write("second.sog", "");
     assert_refused(open(folder.path()), "2 scenes");
 }

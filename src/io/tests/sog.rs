@@ -178,7 +178,7 @@ fn a_level_can_be_chosen_only_where_there_is_one() {
     let tree = json!({"lods": {"0": {"file": 0}, "1": {"file": 1}}});
     let mut index = json!({"filenames": ["fine/meta.json", "coarse.sog"], "environment": null, "tree": tree});
     let path = folder.write("lod-meta.json", index.to_string());
-    let at = |path, level| load_with(path, &LoadOptions { level }, &Progress::default());
+    let at = |path, level| load_with(path, &LoadOptions { level, cameras: None }, &Progress::default());
     for (asked, level, z) in [(None, 0, 1.0), (Some(0), 0, 1.0), (Some(1), 1, 2.0)] {
         let loaded = at(&path, asked).unwrap();
         assert_eq!((loaded.level, loaded.levels, loaded.scene.splats()[3].position.z.round()), (level, 2, z));

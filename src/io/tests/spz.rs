@@ -93,7 +93,8 @@ fn the_flag_gives_antialiasing_and_a_record_gives_up() {
             let loaded = open_in(version, frame);
             assert_eq!((loaded.up, loaded.scene.antialiased, loaded.warnings), (up, true, vec![]), "{frame}");
         }
-        assert_warned(&open_in(version, 8).warnings, "RUF, is left-handed");
+        let [plain, mirrored] = [7, 8].map(|frame| open_in(version, frame).scene.splats()[0].position);
+        assert_eq!(mirrored, plain * DVec3::new(-1.0, 1.0, 1.0));
         assert_warned(&open_in(version, 17).warnings, "number 17, is unknown");
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Engine;
 use super::watch::Watch;
+use crate::analysis::Alignment;
 use crate::io::{self, LoadOptions, Loaded, Progress};
 use crate::viewer::FirstView;
 use crate::viewer::commands::{Command, Input};
@@ -16,7 +17,7 @@ use crate::viewer::settings::Against;
 use crate::viewer::source::{Source, stamp};
 use crate::viewer::state::{Loading, Severity};
 use crate::viewer::studies::Studies;
-use crate::{Error, Gpu, GpuScene, IndexSet, Result};
+use crate::{Error, Gpu, GpuScene, IndexSet, Result, Scene};
 
 /// The places of the scene in the window, and of the one that it is compared with.
 const FIRST: usize = 0;
@@ -40,7 +41,7 @@ impl Request {
     }
 
     fn again(place: usize, source: &Source, level: Option<u32>) -> Self {
-        let options = LoadOptions { level: level.or(source.chosen_level()) };
+        let options = LoadOptions { level: level.or(source.chosen_level()), ..source.loading() };
         Self { options, again: true, ..Self::new(place, source.path.clone(), [1, 1]) }
     }
 }
@@ -112,6 +113,37 @@ impl Engine {
         self.graphics.forget_questions();
         self.forget(Against::Photo);
         self.remember_scene();
+        self.align_second_scene();
+    }
+
+    /// Looks again at how the second scene stands to the first, which has changed.
+    fn align_second_scene(&mut self) {
+        let Some((first, second)) = self.state.scene.as_ref().zip(self.state.second_scene.as_ref()) else { return };
+        let scenes = [first, second].map(|open| Arc::clone(&open.splats));
+        let compared = scenes.each_ref().map(Arc::downgrade);
+        self.errands.spawn(
+            move || Alignment::between(&scenes[0], &scenes[1]),
+            move |engine, alignment| {
+                let (Some(first), Some(second)) = (&engine.state.scene, &mut engine.state.second_scene) else { return };
+                if compared.map(|scene| scene.as_ptr()) != [&first.splats, &second.splats].map(Arc::as_ptr) {
+                    return;
+                }
+                if alignment.turns() {
+                    engine.reload_second();
+                } else {
+                    second.alignment = second.alignment.as_ref().map(|earlier| alignment.after(earlier));
+                }
+            },
+        );
+    }
+
+    fn reload_second(&mut self) {
+        let Some(second) = &self.state.second_scene else { return };
+        self.load(Request::again(SECOND, &second.source, None), |engine, opened| {
+            if let Some(opened) = engine.unless_unreadable(opened) {
+                engine.state.second_scene = Some(engine.settle_in(SECOND, opened));
+            }
+        });
     }
 
     pub(super) fn reload(&mut self, level: Option<u32>) {
@@ -125,6 +157,7 @@ impl Engine {
             // Its indices are those of the old file.
             engine.state.studies.finding.value = None;
             engine.graphics.forget_questions();
+            engine.align_second_scene();
         });
     }
 
@@ -178,14 +211,7 @@ impl Engine {
         if !state.settings.reload || is_leaving {
             return;
         }
-        if place == FIRST {
-            return self.carry_out(Command::Reload(None));
-        }
-        self.load(Request::again(SECOND, source, None), |engine, opened| {
-            if let Some(opened) = engine.unless_unreadable(opened) {
-                engine.state.second_scene = Some(engine.settle_in(SECOND, opened));
-            }
-        });
+        if place == FIRST { self.carry_out(Command::Reload(None)) } else { self.reload_second() }
     }
 
     fn load(&mut self, request: Request, then: impl FnOnce(&mut Self, Result<Opened>) + Send + 'static) {
@@ -194,8 +220,9 @@ impl Engine {
         let (gpu, courier, shared) = (self.graphics.gpu.clone(), self.errands.courier(), Arc::clone(&progress));
         let changed = move || courier.send(move |engine| engine.changed[place] = true);
         let preferences = self.state.preferences.clone();
+        let first = self.state.scene.as_ref().filter(|_| place == SECOND).map(|open| Arc::clone(&open.splats));
         self.errands.spawn(
-            move || read(&gpu, request, &preferences, &shared, changed),
+            move || read(&gpu, request, first.as_deref(), &preferences, &shared, changed),
             move |engine, opened| {
                 // A load that was cancelled or overtaken is no longer anyone's concern.
                 if engine.state.loading[place].take_if(|loading| Arc::ptr_eq(&loading.progress, &progress)).is_some() {
@@ -208,21 +235,26 @@ impl Engine {
     }
 }
 
-/// The upload is part of the load, so that a scene too large for the GPU leaves the old one in place.
+/// The upload is part of the load, so that a scene too large for the GPU leaves the old one in place. A second
+/// scene is turned into the frame of `first`.
 fn read(
     gpu: &Gpu,
     request: Request,
+    first: Option<&Scene>,
     preferences: &Preferences,
     progress: &Progress,
     changed: impl Fn() + Send + 'static,
 ) -> Result<Opened> {
     let stamp = io::scene_file(&request.path)?.as_deref().and_then(stamp);
-    let mut loaded = io::load_with(&request.path, &request.options, progress)?;
+    let load = if request.place == FIRST { io::load_with } else { io::load_without_cameras };
+    let mut loaded = load(&request.path, &request.options, progress)?;
+    let alignment = first.map(|first| Alignment::apply(first, &mut loaded.scene));
     let (own_up, identity) = (loaded.up, loaded.file.as_ref().and_then(|file| file.canonicalize().ok()));
     let saved_up = identity.as_ref().and_then(|file| preferences.up_of(file)).filter(|_| !request.places_camera);
     loaded.up = saved_up.unwrap_or(own_up);
     let first_view = (request.first_view)(&mut loaded)?;
     let mut source = Source::of(request.path, identity, own_up, stamp, &loaded);
+    source.named_cameras = request.options.cameras;
     let watch = |file: &Path| {
         let warning = |error| format!("changes to the scene's file will go unnoticed: {error}");
         Watch::new(&source.path, file, changed).map_err(|error| source.warnings.push(warning(error))).ok()
@@ -233,10 +265,10 @@ fn read(
         uploaded => Some((gpu.clone(), uploaded?)),
     };
     // A dataset's camera owes nothing to the saved up, so it is turned as the user once turned it.
-    let turn_to = saved_up.filter(|_| !loaded.cameras.is_empty());
-    let up = if turn_to.is_some() { own_up } else { loaded.up };
+    let turn_to = saved_up.or(loaded.chosen_up()).filter(|_| !loaded.cameras.is_empty() && !request.places_camera);
+    let up = if turn_to.is_some() { loaded.up_of_cameras() } else { loaded.up };
     let mut scene = OpenScene::new(loaded.name, loaded.scene, loaded.cameras, up, first_view);
     turn_to.into_iter().for_each(|up| scene.restore_up(up));
-    scene.source = source;
+    (scene.source, scene.alignment, scene.asked_up) = (source, alignment, saved_up);
     Ok(Opened { scene, on_gpu, watch })
 }

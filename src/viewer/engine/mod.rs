@@ -20,6 +20,7 @@ use self::watch::Watch;
 use super::commands::{Command, Input, Loss, Purpose, Question};
 use super::graphics::Graphics;
 use super::preferences::{Change, Habits, Keeper};
+use super::rescue::{self, Unsaved};
 use super::settings::{Against, Settings, suited};
 use super::state::{Severity, State};
 use super::{Launch, Wake};
@@ -86,6 +87,7 @@ impl Engine {
 
     /// Takes in whatever the GPU and the other threads have finished. Returns whether the window should be redrawn.
     pub(super) fn poll(&mut self) -> bool {
+        rescue::keep(Unsaved::of(self.state.scene.as_ref()));
         let mut news = self.graphics.poll(&mut self.state);
         while let Some(sequel) = self.errands.take() {
             sequel(self);

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::Engine;
 use crate::analysis::Photo;
+use crate::io::{self, Photos};
 use crate::viewer::layout::Framing;
 use crate::viewer::settings::Against;
 use crate::viewer::state::{OpenPhoto, Severity};
-use crate::{Camera, Result, io};
+use crate::{Camera, Result};
 
 /// A folder of photos that are named after the dataset's cameras.
 #[derive(Clone, PartialEq)]
@@ -27,7 +28,7 @@ impl Engine {
         let read = move || {
             let album = album_of(&path, &cameras, chosen);
             let (photo, camera) = match &album {
-                Some(album) if path.is_dir() => (album.read(&cameras[album.camera])?, cameras[album.camera].clone()),
+                Some(album) if path.is_dir() => (album.read(&cameras)?, cameras[album.camera].clone()),
                 Some(album) => (read(&path)?, cameras[album.camera].clone()),
                 None => {
                     // A picture that was saved from the window has the window's shape, and not the camera's own.
@@ -57,8 +58,8 @@ impl Engine {
         let is_comparing = self.state.settings.against() == Some(Against::Photo);
         let Some(index) = open.camera_index.filter(|&index| is_comparing && index != album.camera) else { return };
         (album.camera, self.state.photo) = (index, None);
-        let (album, camera) = (album.clone(), open.cameras[index].clone());
-        let read = move || (album.read(&camera).and_then(|open| open.photo.fit(&camera).map(|_| open)), album);
+        let (album, cameras) = (album.clone(), open.cameras.clone());
+        let read = move || (album.read(&cameras).and_then(|open| open.photo.fit(&cameras[index]).map(|_| open)), album);
         self.errands.spawn(read, |engine, (photo, album)| match photo {
             _ if engine.album != Some(album) => {}
             Ok(photo) => engine.state.photo = Some(photo),
@@ -68,8 +69,8 @@ impl Engine {
 }
 
 impl Album {
-    fn read(&self, camera: &Camera) -> Result<OpenPhoto> {
-        read(&Photo::find(&self.folder, camera)?)
+    fn read(&self, cameras: &[Camera]) -> Result<OpenPhoto> {
+        read(&Photos::find(&self.folder, cameras).of(self.camera)?)
     }
 }
 
@@ -78,11 +79,13 @@ fn album_of(path: &Path, cameras: &[Camera], chosen: usize) -> Option<Album> {
     if path.is_dir() {
         return (!cameras.is_empty()).then(|| Album { folder: path.into(), camera: chosen });
     }
-    let is_named = |camera: &Camera| {
-        let name = Path::new(&camera.name);
-        [name.file_name(), name.file_stem()].contains(&path.file_stem())
-    };
-    Some(Album { folder: io::folder_of(path).into(), camera: cameras.iter().position(is_named)? })
+    // A camera's name may begin with folders.
+    let mut folders = path.ancestors().skip(1).take(3).map(|folder| Path::new(".").join(folder));
+    folders.find_map(|folder| {
+        let is_it = |file: &PathBuf| file.file_name() == path.file_name() && io::is_same_file(file, path);
+        let camera = Photos::find(&folder, cameras).files().position(|files| files.iter().any(is_it))?;
+        Some(Album { folder, camera })
+    })
 }
 
 fn read(file: &Path) -> Result<OpenPhoto> {

@@ -1,16 +1,16 @@
 //! Writes pictures, raw values, views, and what is left of a scene. None of it holds up the window.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use super::Engine;
-use crate::io::{self, LoadOptions, Progress};
+use crate::io::{self, Conversion, Progress};
 use crate::render::Look;
 use crate::viewer::commands::{Output, Purpose, has_extension};
 use crate::viewer::graphics::Screenshot;
 use crate::viewer::open_scene::OpenScene;
+use crate::viewer::rescue::Unsaved;
 use crate::viewer::shot::{Second, Shot};
 use crate::viewer::state::Severity;
 use crate::viewer::ui::Caption;
@@ -46,7 +46,7 @@ impl Engine {
 
     pub(super) fn save(&mut self, output: Output, path: PathBuf) -> Result<()> {
         check_name(output, &path)?;
-        let OpenScene { source, hiding, .. } = self.state.scene.as_ref().ok_or_else(nothing_to_save)?;
+        let open @ OpenScene { source, hiding, .. } = self.state.scene.as_ref().ok_or_else(nothing_to_save)?;
         let hidden = hiding.hidden().cloned();
         match output {
             Output::Picture => {
@@ -70,33 +70,29 @@ impl Engine {
                 return Err(Error::File { path: source.file.clone(), cause: cause.into() });
             }
             Output::Remainder => {
-                let (file, options) = (source.file.clone(), LoadOptions { level: source.chosen_level() });
+                let (file, without) = (source.file.clone(), hidden.as_deref().cloned().unwrap_or_default());
+                // Whatever file is there, the user has been asked about it.
+                let conversion =
+                    Conversion { loading: source.loading(), without, up: open.chosen_up(), overwrite: true };
                 self.write(move || {
-                    let without = hidden.clone().unwrap_or_default();
-                    // Whatever file is there, the user has been asked about it.
-                    let converted = io::convert_overwriting(&file, &path, &options, &without, &Progress::default())?;
+                    let converted = conversion.run(&file, &path, &Progress::default())?;
                     Ok(Written { path, hidden, warnings: converted.warnings })
                 });
             }
-            Output::Indices => self.write(move || {
-                save_indices(&path, hidden.as_deref())?;
-                Ok(Written { path, hidden, warnings: Vec::new() })
-            }),
+            Output::Indices => {
+                let scene = Arc::clone(&open.splats);
+                self.write(move || {
+                    io::save_indices(&path, &hidden.clone().unwrap_or_default(), &scene)?;
+                    Ok(Written { path, hidden, warnings: Vec::new() })
+                });
+            }
         }
         Ok(())
     }
 
     /// Closes when no question can be shown. Unsaved hiding goes to a new file in `folder`.
     pub(in crate::viewer) fn close_unasked(&mut self, folder: &Path) {
-        if let Some(OpenScene { hiding, .. }) = self.state.scene.as_ref().filter(|open| open.hiding.is_unsaved()) {
-            let name = |number| folder.join(format!("splatscope-hidden-{number:03}.txt"));
-            let news = match io::save_under_new_name(name, |path| save_indices(path, hiding.hidden().map(Arc::as_ref)))
-            {
-                Ok(path) => format!("the hidden splats are listed in {}", path.display()),
-                Err(error) => format!("the hidden splats could not be saved: {error}"),
-            };
-            writeln!(std::io::stderr(), "warning: the GPU is gone; {}", io::printable(&news)).ok();
-        }
+        Unsaved::of(self.state.scene.as_ref()).inspect(|unsaved| unsaved.save_in(folder));
         self.closing = true;
     }
 
@@ -158,11 +154,6 @@ impl Engine {
         }
         self.state.say(Severity::Note, format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display()));
     }
-}
-
-fn save_indices(path: &Path, hidden: Option<&IndexSet>) -> Result<()> {
-    let lines = hidden.iter().flat_map(|hidden| hidden.iter()).map(|index| index.to_string() + "\n");
-    io::save_text(path, &lines.collect::<String>())
 }
 
 fn nothing_to_save() -> Error {

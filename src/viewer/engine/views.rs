@@ -4,18 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Engine;
-use crate::Result;
+use crate::options::Origin;
 use crate::view_file::ViewFile;
 use crate::viewer::layout::Framing;
 use crate::viewer::shot::Shot;
 use crate::viewer::state::Severity;
+use crate::{IndexSet, Result};
 
 impl Engine {
     /// Of a comparison, the first picture.
     pub(super) fn view(&self) -> Result<ViewFile> {
         let Shot { camera, mut options, .. } = self.exported_shots()?.0;
         if let Some((hidden, open)) = options.hidden.as_mut().zip(self.state.scene.as_ref()) {
-            Arc::make_mut(hidden).tie_to(open.splats.file_rows());
+            *hidden = Arc::new(IndexSet::clone(hidden).chosen_in(Origin::of(&open.splats)));
         }
         if let Some(open) = self.state.scene.as_ref().filter(|open| open.held_sh_degree < open.splats.sh_degree()) {
             options.sh_degree = Some(open.held_sh_degree.min(options.sh_degree.unwrap_or(u32::MAX)));

@@ -1,5 +1,7 @@
 //! Has the workers answer what the state asks, again whenever the question changes, and never ahead of the picture.
 
+use std::sync::Arc;
+
 use super::Graphics;
 use super::inquiry::Inquiry;
 use crate::viewer::shot::{Second, Shot};
@@ -69,10 +71,14 @@ impl Graphics {
         let compared = state.against().and_then(|_| self.shots(state, &state.layout()?.camera));
         let ssim = compared.and_then(|(first, second)| Some((first.in_color(), second?.map(Shot::in_color))));
 
+        let scene = Arc::clone(&open.splats);
+
         let (Self { inquiries, quick, slow, canvas, .. }, studies) = (self, &mut state.studies);
         studies.wants_dataset_saving &= hides;
         let mut news = inquiries.finding.pursue(finding, &mut studies.finding, |(subject, first, second)| {
-            is_idle.then(|| quick.ask(move |gpu, renderer, _| Finding::of(gpu, renderer, subject, &first, &second)))
+            is_idle.then(|| {
+                quick.ask(move |gpu, renderer, _| Finding::of(gpu, renderer, subject, &scene, &first, &second))
+            })
         });
         news |= inquiries.tiles.pursue(tiles, &mut studies.tiles, |shot| {
             is_at_rest.then(|| quick.ask(move |_, renderer, _| TileCounts::of(renderer, &shot)))

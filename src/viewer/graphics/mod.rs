@@ -9,7 +9,7 @@ mod sides;
 mod tests;
 mod worker;
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use self::canvas::Canvas;
 use self::inquiries::Inquiries;

@@ -66,7 +66,8 @@ impl SettingsFile {
         let mut rest = before.clone();
         changes.iter().for_each(|change| rest.apply(change.clone()));
         if rest != before {
-            io::save_text(&self.0, &(serde_json::to_string_pretty(&Versioned { version: VERSION, rest })? + "\n"))?;
+            let text = serde_json::to_string_pretty(&Versioned { version: VERSION, rest })?;
+            io::save(&self.0, |out| Ok(writeln!(out, "{text}")?))?;
         }
         Ok(())
     }

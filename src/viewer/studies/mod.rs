@@ -17,7 +17,7 @@ pub(super) use self::sweep::{Sweep, SweepRow};
 pub(super) use self::tiles::{TileCounts, TileFinding};
 use super::shot::{Second, Shot};
 use crate::render::Download;
-use crate::{Camera, Gpu, Picture, Renderer, Result, TileMask};
+use crate::{Camera, Gpu, Picture, Renderer, Result, Scene, TileMask};
 
 /// What is asked for, and what has come of it. Nothing is measured unless it is asked for here.
 #[derive(Default)]
@@ -115,6 +115,7 @@ impl Finding {
         gpu: &Gpu,
         renderer: &mut Renderer,
         subject: Subject,
+        scene: &Scene,
         first: &Shot,
         second: &Second,
     ) -> Result<Self> {
@@ -126,7 +127,7 @@ impl Finding {
                 let worst = TileCounts::of(renderer, first)?.worst;
                 Self::Tile(TileFinding::at(renderer, first, worst)?)
             }
-            Subject::Region(region) => Self::Region(RegionFinding::of(renderer, first, region)?),
+            Subject::Region(region) => Self::Region(RegionFinding::of(renderer, first, scene, region)?),
         })
     }
 

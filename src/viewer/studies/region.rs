@@ -1,9 +1,10 @@
 //! The splats of a region, by what they cost and by what they give.
 
+use glam::UVec2;
 use rayon::prelude::*;
 
 use crate::viewer::shot::Shot;
-use crate::{Renderer, Result, SplatCost};
+use crate::{IndexSet, Renderer, Result, Scene, SplatCost};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(in crate::viewer) enum Ranking {
@@ -28,8 +29,13 @@ impl RegionFinding {
     /// Added to each contribution, so that the splats that give nothing still rank by their cost.
     const LEAST_CONTRIBUTION: f64 = 1.0 / 255.0;
 
-    pub(super) fn of(renderer: &mut Renderer, shot: &Shot, region: [u32; 4]) -> Result<Self> {
-        let by_cost = renderer.rank_region(&shot.scene, &shot.camera, &shot.options, region)?;
+    pub(super) fn of(renderer: &mut Renderer, shot: &Shot, scene: &Scene, region: [u32; 4]) -> Result<Self> {
+        let mut by_cost = renderer.rank_region(&shot.scene, &shot.camera, &shot.options, region)?;
+        let tested: IndexSet = by_cost.iter().map(|splat| splat.index).collect();
+        // A box around an object means its far side too, which the rasterizer never reaches.
+        let centered = centered_in(region, scene, shot);
+        let occluded = centered.iter().filter(|&index| !tested.contains(index));
+        by_cost.extend(occluded.map(|index| SplatCost { index, cost: 0, contribution: 0.0 }));
         let sorted_by = |key: fn(&SplatCost) -> f64| {
             let mut splats = by_cost.clone();
             splats.par_sort_by(|a, b| key(b).total_cmp(&key(a)));
@@ -48,4 +54,14 @@ impl RegionFinding {
     pub(in crate::viewer) fn ranked(&self, ranking: Ranking) -> &[SplatCost] {
         &self.ranked[ranking as usize]
     }
+}
+
+/// The splats that are not hidden, and whose centres lie in a region of the picture.
+fn centered_in([x, y, width, height]: [u32; 4], scene: &Scene, shot: &Shot) -> IndexSet {
+    let (project, [low, size]) =
+        (shot.camera.projector(), [[x, y], [width, height]].map(|it| UVec2::from(it).as_dvec2()));
+    let is_inside =
+        |place| project(scene.sphere(place).0).is_some_and(|at| at.cmpge(low).all() && at.cmplt(low + size).all());
+    let inside = scene.file_indices().enumerate().filter(|&(place, _)| is_inside(place)).map(|(_, index)| index);
+    inside.filter(|&index| shot.options.hidden.as_ref().is_none_or(|hidden| !hidden.contains(index))).collect()
 }

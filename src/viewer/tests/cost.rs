@@ -102,9 +102,22 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
     viewer.click("Save what is left…");
     viewer.click("Save: the hidden indices");
     viewer.enter("hidden.txt");
-    assert_eq!(crate::io::read_indices(&viewer.path("hidden.txt")).unwrap(), chosen);
+    assert!(crate::io::read_indices(&viewer.path("hidden.txt")).unwrap().iter().eq(chosen));
     assert_eq!(std::fs::read_to_string(viewer.path("scene.ply")).unwrap(), ply(1));
     assert!(!viewer.harness.state().is_closed());
     viewer.harness.state_mut().carry_out(Command::Close);
     assert!(viewer.harness.state().is_closed());
+}
+
+#[test]
+fn a_box_around_everything_chooses_the_occluded_splats_too() {
+    let viewer = &mut Viewer::open();
+    viewer.harness.state_mut().state.scene.as_mut().unwrap().hiding.hide(78..80);
+    viewer.click("Why is it slow here?");
+    viewer.click("Rank a region");
+    viewer.drag([98, 73], [102, 77]);
+    let Some(Finding::Region(found)) = viewer.state().studies.finding.fresh() else { panic!("nothing was ranked") };
+    let stack = found.ranked(Default::default()).iter().filter(|splat| splat.index >= 60);
+    assert_eq!(stack.clone().count(), 18, "all of the opaque stack that is not hidden");
+    assert!(stack.clone().any(|splat| splat.cost == 0) && stack.clone().any(|splat| splat.cost > 0));
 }

@@ -5,24 +5,18 @@ use image::{GenericImageView, RgbImage};
 
 use super::{Viewer, ply};
 use crate::analysis::Score;
+use crate::viewer::commands::{Command, Input};
 use crate::{Options, Picture, io};
 
 fn shows_score(viewer: &Viewer, title: &str, a: &Picture, b: &Picture) -> bool {
-    let Score { difference, ssim } = Score::between(a, b).unwrap();
+    let Score { difference, ssim, .. } = Score::between(a, b).unwrap();
     [title, &format!("{:.2} dB", difference.psnr.unwrap()), &format!("{ssim:.4}")].iter().all(|text| viewer.shows(text))
 }
 
 #[test]
 fn a_compressed_scene_is_set_beside_its_source() {
     let viewer = &mut Viewer::open();
-    io::convert(
-        &viewer.path("scene.ply"),
-        &viewer.path("small.spz"),
-        &Default::default(),
-        &Default::default(),
-        &Default::default(),
-    )
-    .unwrap();
+    io::Conversion::default().run(&viewer.path("scene.ply"), &viewer.path("small.spz"), &Default::default()).unwrap();
     viewer.click("Does it still look right?");
     viewer.click("Second scene…");
     viewer.enter("small.spz");
@@ -43,6 +37,29 @@ fn a_compressed_scene_is_set_beside_its_source() {
     viewer.click("Close the second scene");
     viewer.press(Key::C);
     assert!(viewer.is_showing("scene.ply"));
+}
+
+#[test]
+fn a_second_scene_in_another_frame_is_turned_to_match_whichever_is_first() {
+    let viewer = &mut Viewer::open();
+    // Half a turn about x takes the quaternion (w, x, y, z) to (−x, w, −z, y).
+    let turn = |line: &str| match line.split(' ').map(str::parse).collect::<Result<Vec<f32>, _>>().as_deref() {
+        Ok(&[x, y, z, ref between @ .., qw, qx, qy, qz]) => {
+            [&[x, -y, -z], between, &[-qx, qw, -qz, qy]].concat().iter().map(|value| format!("{value} ")).collect()
+        }
+        _ => line.to_owned(),
+    };
+    std::fs::write(viewer.path("turned.ply"), ply(1).lines().map(|line| turn(line) + "\n").collect::<String>())
+        .unwrap();
+    viewer.click("Does it still look right?");
+    viewer.click("Second scene…");
+    viewer.enter("turned.ply");
+    let is_alike = |viewer: &Viewer| viewer.state().figures.difference.is_some_and(|it| it.max_error <= 1);
+    assert!(viewer.shows("by 180° about X") && is_alike(viewer));
+
+    let open = Command::Open(Input::Scene, viewer.path("turned.ply"));
+    viewer.harness.state_mut().carry_out(open);
+    viewer.wait_until(|viewer| !viewer.shows("by 180° about X") && is_alike(viewer));
 }
 
 #[test]

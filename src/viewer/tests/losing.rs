@@ -45,7 +45,7 @@ fn a_changed_file_waits_its_turn_and_leaves_only_the_indices_to_save() {
     viewer.click("Save first…");
     viewer.enter("hidden.txt");
     viewer.wait_for("Loaded scene.ply again");
-    assert_eq!(io::read_indices(&viewer.path("hidden.txt")).unwrap(), [3, 4, 5]);
+    assert!(io::read_indices(&viewer.path("hidden.txt")).unwrap().iter().eq(3..6));
     assert!(viewer.is_showing("scene.ply"));
 }
 

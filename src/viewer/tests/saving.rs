@@ -79,7 +79,22 @@ fn a_save_that_fails_keeps_the_hiding_unsaved_and_a_window_that_cannot_ask_lists
 
     viewer.harness.state_mut().close_unasked(viewer.folder.path());
     assert!(viewer.harness.state().is_closed());
-    assert_eq!(std::fs::read_to_string(viewer.path("splatscope-hidden-001.txt")).unwrap(), "3\n4\n5\n");
+    assert!(crate::io::read_indices(&viewer.path("splatscope-hidden-001.txt")).unwrap().iter().eq(3..6));
+}
+
+#[test]
+fn a_scene_that_is_saved_elsewhere_keeps_its_cameras_and_stays_turned_over() {
+    let mut viewer = Viewer::open();
+    viewer.press(Key::U);
+    let (camera, cameras, saved) = (viewer.camera(), viewer.load("scene.ply").cameras, viewer.path("away/turned.ply"));
+    std::fs::create_dir(viewer.path("away")).unwrap();
+    viewer.click("Scene and load report");
+    viewer.click("Save this way up…");
+    viewer.enter("away/turned.ply");
+
+    let viewer = viewer.reopen(|launch| launch.scene = saved);
+    assert_eq!(viewer.state().scene.as_ref().unwrap().cameras, cameras);
+    assert!(viewer.camera().world_from_camera.abs_diff_eq(camera.world_from_camera, 1e-6) && camera.up().y > 0.9);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Comparing two pictures: the controls, the divider and labels over them, and the figures.
 
-use egui::{Align2, Color32, CursorIcon, FontId, Id, Pos2, Rect, RichText, Sense, Stroke, Ui, Vec2, pos2, vec2};
+use egui::{Align2, Color32, CursorIcon, FontId, Id, Label, Pos2, Rect, RichText, Sense, Stroke, Ui, Vec2, pos2, vec2};
 
 use super::stage::Stage;
 use super::widgets::{self, Dial};
@@ -149,6 +149,9 @@ pub(super) fn readout(ui: &mut Ui, state: &mut State) {
         ui.set_width(legend::WIDTH);
         ui.spacing_mut().item_spacing.y = 4.0;
         ui.label(title);
+        for note in notes_on_scenes(state) {
+            ui.add(Label::new(RichText::new(note).color(theme::WARNING)).wrap());
+        }
         widgets::figure(ui, "PSNR", format::psnr(difference));
         widgets::figure(ui, "SSIM", state.studies.ssim.fresh().map_or("…".into(), |ssim| format!("{ssim:.4}")));
         widgets::figure(ui, "Pixels that differ", format::percent(difference.differing_pixels));
@@ -158,4 +161,14 @@ pub(super) fn readout(ui: &mut Ui, state: &mut State) {
             state.study(Subject::WorstPixel);
         }
     });
+}
+
+/// What the figures of two scenes cannot be read without.
+fn notes_on_scenes(state: &State) -> Vec<String> {
+    let second = state.second_scene.as_ref().filter(|_| state.figures.against == Against::Scene);
+    let Some(alignment) = second.and_then(|second| second.alignment.as_ref()) else { return Vec::new() };
+    let turn = alignment.turn_in_words().map(|turn| format!("turned {turn}"));
+    let lowered = state.scene.iter().chain(second).filter(|open| open.held_sh_degree < open.splats.sh_degree());
+    let lowered = lowered.map(|open| format!("{} is drawn at SH degree {}", open.name, open.held_sh_degree));
+    turn.into_iter().chain(alignment.differences(&state.settings.options)).chain(lowered).collect()
 }

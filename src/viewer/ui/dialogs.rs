@@ -111,7 +111,9 @@ fn explanation(purpose: Purpose) -> &'static str {
         Purpose::Save(Output::Picture) => "A PNG of what the window shows, drawn again at this size.",
         Purpose::Save(Output::Values) => "The view's numbers at each pixel, as an array for NumPy.",
         Purpose::Save(Output::View) => "The camera and every picture option, for --view.",
-        Purpose::Save(Output::Remainder) => "A new PLY or SPZ without the hidden splats.",
+        Purpose::Save(Output::Remainder) => {
+            "A new PLY or SPZ without the hidden splats, with its cameras and this side up."
+        }
         Purpose::Save(Output::Indices) => "A list for splatscope convert --without.",
     }
 }

@@ -4,7 +4,7 @@ use egui::{ComboBox, Label, RichText, Ui};
 use glam::DVec3;
 
 use super::{theme, widgets};
-use crate::viewer::commands::Command;
+use crate::viewer::commands::{Command, Output, Purpose};
 use crate::viewer::source::Source;
 use crate::viewer::state::State;
 
@@ -35,10 +35,15 @@ pub(super) fn show(ui: &mut Ui, state: &mut State) {
             open.go_home();
         }
     });
+    let can_save = open.chosen_up().is_some() && open.hiding_output() == Output::Remainder;
+    let saves = can_save && ui.button("Save this way up…").clicked();
     if open.source.levels > 1 {
         state.commands.extend(level(ui, &open.source).map(|level| Command::Reload(Some(level))));
     }
     report(ui, &open.source);
+    if saves {
+        state.prompt_for(Purpose::Save(Output::Remainder));
+    }
 }
 
 /// Returns the level if another was chosen.

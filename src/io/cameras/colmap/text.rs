@@ -1,19 +1,22 @@
 //! `cameras.txt` and `images.txt`.
 
-use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
+use encoding_rs_io::DecodeReaderBytes;
 use glam::DVec2;
 
 use super::Image;
 use super::lenses::{Intrinsics, MODELS};
-use crate::io::json::read_up_to;
+use crate::io::detect::refuse_stand_ins;
+use crate::io::json::open_within;
 use crate::io::text;
 
 /// Nearly all of `images.txt` is points: about half a MiB an image.
 const MAX_BYTES: u64 = 4 << 30;
+const MAX_LINE_BYTES: u64 = 64 << 20;
 
 pub(super) fn cameras(path: &Path) -> Result<Vec<Intrinsics>> {
     rows(path, |mut line| {
@@ -46,12 +49,21 @@ pub(super) fn images(path: &Path) -> Result<Vec<Image>> {
 
 /// What `row` makes of each line that is neither blank nor a comment.
 fn rows<T>(path: &Path, row: impl Fn(Line) -> Result<Option<T>>) -> Result<Vec<T>> {
-    let bytes = read_up_to(File::open(path)?, MAX_BYTES)?;
-    let mut rows = Vec::new();
-    // An image's name may hold a #.
-    for (number, line) in text::lines(&text::decode(&bytes)).filter(|(_, line)| !line.starts_with('#')) {
-        rows.extend(row(Line(line)).with_context(|| format!("line {number}"))?);
-        ensure!(rows.len() <= super::MAX_ROWS, "there are more entries than the limit of {}", super::MAX_ROWS);
+    let mut file = BufReader::new(DecodeReaderBytes::new(open_within(path, MAX_BYTES)?));
+    refuse_stand_ins(file.fill_buf()?)?;
+    let (mut rows, mut bytes) = (Vec::new(), Vec::new());
+    for lines_before in 0.. {
+        bytes.clear();
+        let length = file.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? as u64;
+        ensure!(length < MAX_LINE_BYTES, "a line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20);
+        if length == 0 {
+            break;
+        }
+        // Carriage returns may part it further. An image's name may hold a #.
+        for (number, line) in text::lines(&text::decode(&bytes)).filter(|(_, line)| !line.starts_with('#')) {
+            rows.extend(row(Line(line)).with_context(|| format!("line {}", lines_before + number))?);
+            ensure!(rows.len() <= super::MAX_ROWS, "there are more entries than the limit of {}", super::MAX_ROWS);
+        }
     }
     Ok(rows)
 }

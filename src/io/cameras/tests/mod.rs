@@ -11,8 +11,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
-use super::{find_for, read_cameras};
-use crate::{Camera, Error, Result};
+use super::{FoundCameras, read_cameras, search};
+use crate::io::Decoded;
+use crate::{Camera, Error, Result, Scene};
 
 const LIST: &str = r#"[{"img_name": "listed", "width": 200, "height": 100, "fx": 80, "fy": 90, "position": [1, 2, 3],
     "rotation": [[1, 0, 0], [0, 0, 1], [0, -1, 0]]}]"#;
@@ -28,6 +29,11 @@ fn folder_of(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
     let folder = TempDir::new().unwrap();
     files.iter().for_each(|(name, bytes)| drop(write(&folder, name, bytes)));
     folder
+}
+
+/// Searches for the cameras of an empty scene, which any will do for.
+fn find_for(scene: &Path) -> (FoundCameras, Vec<String>) {
+    search(scene, &Decoded::of(Scene::new(0).unwrap(), ""))
 }
 
 fn read(files: &[(&str, impl AsRef<[u8]>)]) -> Result<Vec<Camera>> {
@@ -55,16 +61,17 @@ const POSE: [DVec3; 3] = [DVec3::new(1.0, 2.0, 3.0), DVec3::Y, DVec3::Z];
 fn a_scene_takes_the_best_cameras_of_its_training_run_and_none_from_outside_it() {
     let folder = folder_of(&[("cameras.json", LIST)]);
     let scene = write(&folder, "run/point_cloud/iteration_7/point_cloud.ply", "");
-    assert!(find_for(&scene).file.is_none());
+    assert!(find_for(&scene).0.file.is_none());
     write(&folder, "run/sparse/0/cameras.txt", colmap::CAMERAS);
     for (name, text) in [
         ("run/sparse/0/images.txt", colmap::IMAGES),
         ("run/transforms_train.json", transforms::NERFSTUDIO),
         ("run/Cameras.JSON", LIST),
         ("run/point_cloud/iteration_7/transforms.json", transforms::NERFSTUDIO),
+        ("run/point_cloud/iteration_7/point_cloud.ply.cameras.json", LIST),
     ] {
         write(&folder, name, text);
-        let found = find_for(&scene);
+        let found = find_for(&scene).0;
         assert!(found.file.unwrap().ends_with(name), "{name}");
         assert_pose(&found.cameras[0], POSE);
     }
@@ -73,9 +80,19 @@ fn a_scene_takes_the_best_cameras_of_its_training_run_and_none_from_outside_it()
 #[test]
 fn a_broken_file_is_named_and_the_next_one_serves() {
     let folder = folder_of(&[("cameras.json", "[{"), ("cameras.txt", colmap::CAMERAS), ("images.txt", colmap::IMAGES)]);
-    let found = find_for(&folder.path().join("scene.ply"));
-    assert!(found.cameras.len() == 2 && found.warnings[0].contains("cameras.json: the file is cut short"));
-    assert!(find_for(Path::new("no/such/folder/scene.ply")).cameras.is_empty());
+    let (found, warnings) = find_for(&folder.path().join("scene.ply"));
+    assert!(found.cameras.len() == 2 && warnings[0].contains("cameras.json: the file is cut short"));
+    assert!(find_for(Path::new("no/such/folder/scene.ply")).0.cameras.is_empty());
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_unread() {
+    let folder = folder_of(&[("cameras.txt", colmap::CAMERAS), ("images.txt", "not read"), ("a.json", "not read")]);
+    for (name, bytes) in [("images.txt", 1 << 32), ("a.json", 1 << 28)] {
+        let path = folder.path().join(name);
+        fs::File::options().write(true).open(&path).unwrap().set_len(bytes + 1).unwrap();
+        assert_refused(read_cameras(&path), &format!("limit of {} MiB", bytes >> 20));
+    }
 }
 
 #[test]

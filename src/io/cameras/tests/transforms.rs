@@ -1,8 +1,7 @@
 use glam::{DVec2, DVec3};
 use serde_json::{Value, json};
 
-use super::{POSE, assert_pose, assert_refused, folder_of, read, write};
-use crate::io::cameras::find_for;
+use super::{POSE, assert_pose, assert_refused, find_for, folder_of, read, write};
 use crate::io::read_cameras;
 use crate::{Camera, Distortion, Lens, Result};
 
@@ -41,16 +40,13 @@ fn cameras_look_down_their_negative_z_and_a_frames_own_keys_win() {
 }
 
 #[test]
-fn the_dataparser_transform_undoes_the_applied_one_and_its_absence_is_said() {
+fn the_dataparser_transform_undoes_the_applied_one() {
     let folder = folder_of(&[("transforms.json", NERFSTUDIO)]);
     let scene = folder.path().join("scene.ply");
-    assert!(find_for(&scene).warnings[0].contains("copy the run's dataparser_transforms.json"));
-
     write(&folder, "dataparser_transforms.json", DATAPARSER);
-    let found = find_for(&scene);
+    let found = find_for(&scene).0;
     // Turned back, it is at (1, −3, 2) and looks along +Z with −Y up. Both scales act last, after the shift.
     assert_pose(&found.cameras[0], [DVec3::new(3.25, 0.25, 0.5), DVec3::Z, DVec3::X]);
-    assert!(found.warnings.is_empty());
 
     for (from, to, cause) in [("0.5", "0", "the scale must be above 0"), ("-1", "-2", "the transform may only turn")] {
         write(&folder, "dataparser_transforms.json", DATAPARSER.replace(from, to));
@@ -69,10 +65,10 @@ fn a_blender_camera_takes_its_size_from_its_image() {
     let image = write(&folder, "train/r_0.png", "");
     assert_refused(read_cameras(folder.path()), "r_0.png");
     image::RgbImage::new(20, 10).save(&image).unwrap();
-    let found = find_for(&folder.path().join("scene.ply"));
+    let found = find_for(&folder.path().join("scene.ply")).0;
     let camera = &found.cameras[0];
     assert_eq!((camera.name.as_str(), camera.principal_point), ("r_0", DVec2::new(10.0, 5.0)));
-    assert!(camera.focal.abs_diff_eq(DVec2::splat(10.0), 1e-12) && found.warnings.is_empty());
+    assert!(camera.focal.abs_diff_eq(DVec2::splat(10.0), 1e-12));
 
     for path in ["../train/r_0", image.to_str().unwrap()] {
         assert_refused(read_cameras(&write(&folder, "inner/transforms.json", file(path))), "outside the file's folder");

@@ -30,7 +30,7 @@ impl Findings {
         widgets::hint(
             ui,
             match self.ranking {
-                Ranking::Cost => "The pixels at which a splat was tested.",
+                Ranking::Cost => "The pixels at which a splat was tested. Occluded ones come last.",
                 Ranking::Contribution => "The sum of a splat's weights, in pixels.",
                 Ranking::Waste => "The most cost for the least contribution.",
             },
@@ -57,7 +57,7 @@ impl Findings {
             let (cost, contribution) = chosen.fold((0, 0.0), |sums, it| (sums.0 + it.cost, sums.1 + it.contribution));
             Sums { choice, cost, contribution }
         });
-        widgets::figure(ui, "Their share of the cost", format::percent(cost as f64 / found.total_cost as f64));
+        widgets::figure(ui, "Their share of the cost", format::percent(cost as f64 / found.total_cost.max(1) as f64));
         let total_contribution = found.total_contribution.max(f64::MIN_POSITIVE);
         widgets::figure(ui, "Their share of the picture", format::percent(contribution / total_contribution));
 

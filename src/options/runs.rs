@@ -14,8 +14,14 @@ const MAX_MASK_TILES: u64 = 1 << 22;
 pub(crate) struct Runs(Vec<RangeInclusive<u32>>);
 
 impl Runs {
+    pub(crate) fn new(runs: Vec<RangeInclusive<u32>>) -> Result<Self> {
+        let count: u64 = runs.iter().map(|run| u64::from(run.end() - run.start()) + 1).sum();
+        require!(count <= MAX_INDICES, "{count} indices are more than the limit of {MAX_INDICES}");
+        Ok(Self(runs))
+    }
+
     /// The indices should rise, or the text is longer than it need be.
-    pub(super) fn of(indices: impl Iterator<Item = u32>) -> Self {
+    pub(crate) fn of(indices: impl Iterator<Item = u32>) -> Self {
         let mut runs: Vec<RangeInclusive<u32>> = Vec::new();
         for index in indices {
             match runs.last_mut() {
@@ -26,7 +32,7 @@ impl Runs {
         Self(runs)
     }
 
-    pub(super) fn of_skipped_tiles(mask: &TileMask) -> Self {
+    pub(crate) fn of_skipped_tiles(mask: &TileMask) -> Self {
         Self::of((0..).zip(mask.tiles()).filter(|(_, is_drawn)| !**is_drawn).map(|(tile, _)| tile))
     }
 
@@ -69,8 +75,6 @@ impl FromStr for Runs {
             }
         };
         let runs: Vec<_> = text.trim().split_terminator(',').map(run).collect::<Result<_>>()?;
-        let count: u64 = runs.iter().map(|run| u64::from(run.end() - run.start()) + 1).sum();
-        require!(count <= MAX_INDICES, "{count} indices are more than the limit of {MAX_INDICES}");
-        Ok(Self(runs))
+        Self::new(runs)
     }
 }

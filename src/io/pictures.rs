@@ -1,0 +1,77 @@
+//! Writes pictures as PNG and NPY, and knows those files again.
+
+use std::fs::File;
+use std::io::{BufReader, Read, Write};
+use std::path::Path;
+
+use npyz::WriterBuilder;
+use png::ColorType;
+
+use super::save;
+use crate::{Picture, Result, View};
+
+/// The text chunk that every PNG of ours has.
+const MARK: (&str, &str) = ("Software", "splatscope");
+
+/// Saves R, G, B bytes as a PNG.
+pub(crate) fn save_png(path: &Path, size: [u32; 2], rgb8: &[u8]) -> Result<()> {
+    save(path, |out| write_png(out, size, ColorType::Rgb, rgb8))
+}
+
+/// Saves R, G, B, A bytes as a PNG.
+pub(crate) fn save_png_with_alpha(path: &Path, size: [u32; 2], rgba8: &[u8]) -> Result<()> {
+    save(path, |out| write_png(out, size, ColorType::Rgba, rgba8))
+}
+
+fn write_png(out: &mut dyn Write, [width, height]: [u32; 2], color: ColorType, bytes: &[u8]) -> anyhow::Result<()> {
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color(color);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.add_text_chunk(MARK.0.into(), MARK.1.into())?;
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(bytes)?;
+    Ok(writer.finish()?)
+}
+
+/// Saves a picture's raw values for NumPy, as H×W or H×W×C: counts as i32, file indices as i64, and all else as f32.
+/// `with_alpha` gives colours a fourth channel.
+pub(crate) fn save_npy(path: &Path, picture: &Picture, with_alpha: bool) -> Result<()> {
+    let (height, width) = (picture.height.into(), picture.width.into());
+    let (flat, deep) = (&[height, width][..], &[height, width, picture.view.channels() as u64][..]);
+    let values = picture.values.iter().copied();
+    save(path, |out| match picture.view {
+        View::Color if with_alpha => {
+            let pixels = picture.color.iter().zip(&picture.alpha).flat_map(|(&[r, g, b], &alpha)| [r, g, b, alpha]);
+            write_array(out, &[height, width, 4], pixels)
+        }
+        View::Color => write_array(out, deep, picture.color.as_flattened().iter().copied()),
+        View::LastSplat => write_array(out, flat, values.map(|index| index as i64)),
+        view if view.is_count() => write_array(out, flat, values.map(|count| count as i32)),
+        view => write_array(out, if view.channels() == 1 { flat } else { deep }, values.map(|value| value as f32)),
+    })
+}
+
+fn write_array<T: npyz::AutoSerialize>(
+    out: &mut dyn Write,
+    shape: &[u64],
+    values: impl Iterator<Item = T>,
+) -> anyhow::Result<()> {
+    let mut array = npyz::WriteOptions::new().default_dtype().shape(shape).writer(out).begin_nd()?;
+    array.extend(values)?;
+    Ok(array.finish()?)
+}
+
+/// Whether this is a PNG or an NPY that splatscope wrote.
+pub(crate) fn is_own_picture(path: &Path) -> bool {
+    let is_marked_png = || {
+        let png = png::Decoder::new(BufReader::new(File::open(path).ok()?)).read_info().ok()?;
+        Some(png.info().uncompressed_latin1_text.iter().any(|chunk| (&*chunk.keyword, &*chunk.text) == MARK))
+    };
+    // An NPY has no room for a mark, but NumPy never ends a shape with a comma and a space, as our library does.
+    let is_our_array = || {
+        let mut start = Vec::new();
+        File::open(path).ok()?.take(128).read_to_end(&mut start).ok()?;
+        Some(start.starts_with(b"\x93NUMPY") && String::from_utf8_lossy(&start).contains(", ), }"))
+    };
+    path.is_file() && is_marked_png().or_else(is_our_array) == Some(true)
+}
