@@ -32,6 +32,7 @@ mod analysis;
 mod camera;
 mod cli;
 mod error;
+mod framing;
 mod gpu;
 pub mod io;
 mod names;
@@ -45,7 +46,7 @@ mod view_file;
 #[cfg(feature = "viewer")]
 mod viewer;
 
-pub use camera::{Camera, Distortion, Lens};
+pub use camera::{Camera, Distortion, DistortionModel, Lens};
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use error::{Error, Result};

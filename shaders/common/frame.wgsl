@@ -45,6 +45,10 @@ struct Frame {
     most_extra: u32,
     // The length of the loop in check_loops(), which no compiler can know.
     trial_loop: u32,
+    model_terms: vec4f,
+    distortion_model: u32,
+    // Whether blended colours are to be encoded as sRGB.
+    @size(12) is_linear: u32,
 }
 
 // Values of Frame.view.
@@ -60,6 +64,8 @@ const COLOR_MOMENT = 9u;
 const LAST_SPLAT = 10u;
 const ORDER_ERROR = 11u;
 const QUEUE_NEEDED = 12u;
+const MEDIAN_DEPTH = 13u;
+const NORMAL = 14u;
 
 // Indices into Counters and Frame.capacity.
 const VISIBLE = 0u;

@@ -6,7 +6,7 @@
 const LEAST_TRANSMITTANCE = 1.00002e-4;
 
 struct Pixel {
-    sight: vec3f,
+    sight: Sight,
     color: vec3f,
     // What the blended hits let through.
     transmittance: f32,
@@ -19,7 +19,7 @@ var<private> pixels: array<Pixel, STACK>;
 
 fn new_pixel(position: vec2u) -> Pixel {
     let sight = sight_of(vec2f(position) + 0.5);
-    return Pixel(sight, vec3f(), 1.0, f32(is_wanted(position) && any(sight != vec3f())));
+    return Pixel(sight, vec3f(), 1.0, f32(is_wanted(position) && has_ray(sight)));
 }
 
 fn is_open(p: u32) -> bool {

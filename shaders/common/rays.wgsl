@@ -14,6 +14,7 @@ struct Area {
     is_blind: u32,
     across: vec3f,
     down: vec3f,
+    pixels: Rect,
 }
 
 // Each tile's area, unless the lens is so plain that they are quicker to compute.
@@ -26,13 +27,9 @@ const HOLLOW_FOOTPRINTS = !PLAIN_LENS;
 const ANGLE_MARGIN = 2e-4;
 const BOUNDS_MARGIN = 0.05;
 
-fn sight_of(pixel: vec2f) -> vec3f {
-    return ray_of(pixel);
-}
-
 fn plain_area(rect: Rect) -> Area {
     let extent = (0.5 * (rect.high - rect.low) + PIXEL_MARGIN) / frame.focal;
-    return Area(ray_of(0.5 * (rect.low + rect.high)), 0u, vec3f(extent.x, 0.0, 0.0), vec3f(0.0, extent.y, 0.0));
+    return Area(ray_of(0.5 * (rect.low + rect.high)), 0u, vec3f(extent.x, 0.0, 0.0), vec3f(0.0, extent.y, 0.0), rect);
 }
 
 fn longest(area: Area) -> f32 {

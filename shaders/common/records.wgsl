@@ -5,14 +5,14 @@
 //   is_visible(index) -> bool
 //   project(index) -> Projected
 //
-// Its own file serves binning and the rasterizer. `sight` is what a pixel is to it, and `Area` a block of pixels.
+// Its own file serves binning and the rasterizer. A `Sight` is what a pixel is to it, and `Area` a block of pixels.
 //
 //   Splat, unpack_splat(first, second)            what every order needs
 //   SplatDepth, unpack_depth(second)              what the per-pixel orders also need, with a field `nearest`
 //   global_key_of(splat, depth) -> u32            for settling equal depths
 //   columns_of(splat), rows_in(splat, column)     ranges of tiles: the first, and one past the last
 //   HOLLOW_FOOTPRINTS, reaches_tile(splat, tile)  whether those ranges may hold tiles that a splat does not reach
-//   sight_of(pixel) -> vec3f                      zero for a pixel that sees nothing
+//   Sight, sight_of(pixel), has_ray(sight)        a pixel without a ray sees nothing
 //   Area, survey(rect) -> Area                    called by the whole workgroup
 //   reaches(splat, area) -> bool                  never false where there is a hit
 //   shade(splat, sight) -> vec4f                  the colour, and the base-2 logarithm of alpha before the cap
@@ -60,6 +60,11 @@ fn pack_tiles(range: vec2u) -> u32 {
 
 fn unpack_tiles(packed: u32) -> vec2u {
     return vec2u(packed & 0xffu, ((packed >> 8u) & 0xffu) + 1u);
+}
+
+// Normals are blended as colours. This one is turned to face a camera that sees it in the direction `towards`.
+fn normal_as_color(normal: vec3f, towards: vec3f) -> vec3f {
+    return 0.5 + select(0.5, -0.5, dot(normal, towards) > 0.0) * normal;
 }
 
 // A colour as half floats, and 16 further bits.

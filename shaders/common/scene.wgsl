@@ -18,6 +18,8 @@ struct Gaussian {
     // The columns are the axes, each one standard deviation long.
     axes: mat3x3f,
     opacity: f32,
+    // The direction of the shortest axis.
+    normal: vec3f,
 }
 
 // The centre, and the largest standard deviation.
@@ -34,7 +36,9 @@ fn load_gaussian(index: u32) -> Gaussian {
     let x = vec3f(0.5 - q.y * q.y - q.z * q.z, q.x * q.y + q.w * q.z, q.x * q.z - q.w * q.y);
     let y = vec3f(q.x * q.y - q.w * q.z, 0.5 - q.x * q.x - q.z * q.z, q.y * q.z + q.w * q.x);
     let z = vec3f(q.x * q.z + q.w * q.y, q.y * q.z - q.w * q.x, 0.5 - q.x * q.x - q.y * q.y);
-    return Gaussian(sphere.xyz, mat3x3f(x * (2.0 * scale.x), y * (2.0 * scale.y), z * (2.0 * scale.z)), rest.w);
+    let axes = mat3x3f(x * (2.0 * scale.x), y * (2.0 * scale.y), z * (2.0 * scale.z));
+    let normal = select(select(x, y, rest.y > rest.x), z, rest.z > max(rest.x, rest.y));
+    return Gaussian(sphere.xyz, axes, rest.w, 2.0 * normal);
 }
 
 fn load_base_color(index: u32) -> vec3f {

@@ -42,25 +42,25 @@ fn survey(rect: Rect) -> Area {
     var too_wide = false;
     for (var first = 0u; first < size.x * size.y; first += 32u) {
         let ray = ray_in(rect, first + thread);
-        let has_ray = any(ray != vec3f());
+        let is_ray = any(ray != vec3f());
         if !found {
-            let holders = vote(has_ray);
+            let holders = vote(is_ray);
             found = holders != 0u;
-            if has_ray && rank_in(holders) == 0u {
+            if is_ray && rank_in(holders) == 0u {
                 first_ray = ray;
             }
             workgroupBarrier();
             axes = axes_around(first_ray, rect);
             workgroupBarrier();
         }
-        if has_ray {
+        if is_ray {
             let local = ray * axes;
             too_wide |= local.z < LEAST_COSINE;
             greatest = max(greatest, vec4f(local.xy, -local.xy) / max(local.z, LEAST_COSINE));
         }
     }
     if !found || any_thread(too_wide) {
-        return Area(vec3f(), u32(!found), vec3f(), vec3f());
+        return Area(vec3f(), u32(!found), vec3f(), vec3f(), rect);
     }
 
     if thread < 4u {
@@ -76,5 +76,5 @@ fn survey(rect: Rect) -> Area {
     }
     let middle = 0.5 * (greatest.xy - greatest.zw);
     let extent = 0.5 * (greatest.xy + greatest.zw) + 2e-6 * (1.0 + abs(middle));
-    return Area(axes * vec3f(middle, 1.0), 0u, axes[0] * extent.x, axes[1] * extent.y);
+    return Area(axes * vec3f(middle, 1.0), 0u, axes[0] * extent.x, axes[1] * extent.y, rect);
 }

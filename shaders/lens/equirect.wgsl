@@ -3,11 +3,18 @@
 // uses common/frame
 
 const PERSPECTIVE = false;
+const WRAPS = true;
 const FULL_ANGLES = vec2f(2.0 * PI, PI);
 
 fn ray_of(pixel: vec2f) -> vec3f {
     let angles = (pixel / vec2f(frame.image_size) - 0.5) * FULL_ANGLES;
     return vec3f(cos(angles.y) * sin(angles.x), sin(angles.y), cos(angles.y) * cos(angles.x));
+}
+
+fn pixel_of(point: vec3f) -> vec2f {
+    let level = length(point.xz);
+    let angles = vec2f(select(0.0, atan2(point.x, point.z), level > 0.0), atan2(point.y, level));
+    return (angles / FULL_ANGLES + 0.5) * vec2f(frame.image_size);
 }
 
 fn gradients_at(axis: vec3f) -> mat2x3f {

@@ -3,13 +3,17 @@
 // uses lens/distortion
 
 const PERSPECTIVE = false;
+const WRAPS = false;
 
 fn ray_of(pixel: vec2f) -> vec3f {
     let ideal = ideal_point(pixel);
     let angle = max(length(ideal.xy), 1e-10);
-    // A GPU's sine is not accurate relative to a small angle.
-    let ratio = select(sin(angle) / angle, 1.0 - angle * angle / 6.0 * (1.0 - angle * angle / 20.0), angle < 0.2);
-    return select(vec3f(), vec3f(ideal.xy * ratio, cos(angle)), ideal.z != 0.0 && angle < PI);
+    return select(vec3f(), vec3f(ideal.xy * sinc(angle), cos(angle)), ideal.z != 0.0 && angle < PI);
+}
+
+fn pixel_of(point: vec3f) -> vec2f {
+    let off_axis = length(point.xy);
+    return pixel_of_ideal(atan2(off_axis, point.z) * select(vec2f(1.0, 0.0), point.xy / off_axis, off_axis > 0.0));
 }
 
 // How much the lens stretches angles along a circle around its axis. Away from the axis it stretches none.

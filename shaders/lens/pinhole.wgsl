@@ -2,6 +2,8 @@
 //
 //   PERSPECTIVE                      whether rays have z = 1, rather than unit length
 //   ray_of(pixel) -> vec3f           zero where there is none
+//   pixel_of(point) -> vec2f         NO_PIXEL where there is none
+//   WRAPS                            whether the left edge of the picture meets the right
 //   gradients_at(axis) -> mat2x3f    how the lens's two coordinates change as a ray turns from the unit `axis`
 //   cone_bounds(axis, angle, spread) -> Rect
 //                                    pixels that hold every ray within `angle` of `axis` whose slopes along those
@@ -12,9 +14,14 @@
 // uses lens/distortion
 
 const PERSPECTIVE = true;
+const WRAPS = false;
 
 fn ray_of(pixel: vec2f) -> vec3f {
     return ideal_point(pixel);
+}
+
+fn pixel_of(point: vec3f) -> vec2f {
+    return pixel_of_ideal(point.xy / point.z);
 }
 
 fn gradients_at(axis: vec3f) -> mat2x3f {

@@ -11,6 +11,7 @@ struct Measures {
     tested: u32,
     blended: u32,
     last_id: u32,
+    median_depth: f32,
     // The weighted mean and squared deviation of the depth or the colour, by West's update and from the first hit's.
     // Sums of squares would cancel for a thin surface far away.
     weight: f32,
@@ -39,6 +40,7 @@ fn note_hit(p: u32, id: u32, weight: f32, color: vec3f) {
         let share = weight / (m.weight + weight);
         m.deviation += m.weight * share * offset * offset;
         m.mean += share * offset;
+        m.median_depth = select(m.median_depth, depth, m.weight < 0.5);
         m.weight += weight;
         m.last_id = id;
         measures[p] = m;
@@ -60,6 +62,9 @@ fn view_value(p: u32, listed: u32) -> vec3f {
         }
         case DEPTH_MOMENT, COLOR_MOMENT: {
             return m.deviation + m.weight * mean * mean;
+        }
+        case MEDIAN_DEPTH: {
+            return vec3f(m.median_depth);
         }
         case LAST_SPLAT: {
             // One more than the index, in two halves that floats hold exactly.
@@ -87,16 +92,23 @@ fn count_listed(tile: vec2u) -> u32 {
     return count;
 }
 
+fn encoded(color: vec3f) -> vec3f {
+    if frame.is_linear == 0u {
+        return color;
+    }
+    return select(1.055 * pow(max(color, vec3f(1e-9)), vec3f(1.0 / 2.4)) - 0.055, 12.92 * color, color <= vec3f(0.0031308));
+}
+
 fn store(tile: vec2u, origin: vec2u) {
     let listed = count_listed(tile);
     for (var p = 0u; p < STACK; p++) {
         let position = origin + pixel_offset(p);
         let pixel = pixels[p];
         if is_wanted(position) {
-            let over_background = pixel.color + pixel.transmittance * frame.background;
+            let over_background = encoded(pixel.color) + pixel.transmittance * frame.background;
             textureStore(color, position, vec4f(over_background, 1.0 - pixel.transmittance));
             if COUNTING || MOMENTS {
-                textureStore(values, position, vec4f(view_value(p, select(0u, listed, any(pixel.sight != vec3f()))), 0.0));
+                textureStore(values, position, vec4f(view_value(p, select(0u, listed, has_ray(pixel.sight))), 0.0));
             }
         }
     }

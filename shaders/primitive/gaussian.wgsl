@@ -1,5 +1,6 @@
-// What both footprints need of a Gaussian: how it looks through a pinhole, and where it peaks along a ray.
+// What every kind of Gaussian needs: how it looks through a pinhole, and where it peaks along a ray.
 
+// uses common/records
 // uses common/scene
 // uses common/spherical_harmonics
 
@@ -82,6 +83,14 @@ fn peak_of(seen: Seen, c: Covariance) -> Peak {
         norm * vec2f(dot(c.normal, z_cross_y) + h * dot(c.x, z), h * dot(c.y, z) - dot(c.normal, z_cross_x)),
         volume * volume + h * (dot(z_cross_x, z_cross_x) + dot(z_cross_y, z_cross_y) + h * dot(z, z)),
     );
+}
+
+fn color_of(index: u32, gaussian: Gaussian) -> vec3f {
+    let towards = normalize(gaussian.position - frame.eye);
+    if frame.view == NORMAL {
+        return normal_as_color(gaussian.normal, towards);
+    }
+    return color_towards(index, towards);
 }
 
 fn log2_opacity(gaussian: Gaussian, c: Covariance) -> f32 {

@@ -3,7 +3,8 @@
 // Three linear functions of the ray give u, v and w. With s = u² + v² and D = w² + thickness·s, alpha is
 // opacity·2^(−s/D), the depth is w/D, and there is no hit unless w > 0. So the hits form a cone, s ≤ (slope·w)².
 
-// uses common/rays
+// uses common/ray_sight
+// uses primitive/cone
 
 struct Splat {
     // u and v follow the long and the short axis of the footprint.
@@ -47,11 +48,6 @@ fn global_key_of(splat: Splat, depth: SplatDepth) -> u32 {
 
 fn tiles_of(splat: Splat) -> u32 {
     return splat.tiles;
-}
-
-// Written out so that every use rounds alike, and pixels in one column of a pinhole share the first two terms.
-fn apply(gradient: vec3f, ray: vec3f) -> f32 {
-    return fma(gradient.y, ray.y, fma(gradient.x, ray.x, gradient.z * ray.z));
 }
 
 // s, w and 1/D.
@@ -101,22 +97,8 @@ fn reaches(splat: Splat, area: Area) -> bool {
     return !any(at_center > along + along_down);
 }
 
-// Clips by the planes that touch the cone where it crosses the strip's edges. Any plane that touches it is safe,
-// so rounding can only cost tightness.
 fn heights_in(splat: Splat, strip: vec2f) -> vec2f {
-    let rows = mat3x3f(splat.u, splat.v, splat.w * cone_slope(splat));
-    var heights = vec2f(-FAR, FAR);
-    for (var i = 0u; i < 2u; i++) {
-        // The edge is a line in the plane where the cone is the unit circle.
-        var line = cross(vec3f(strip[i], 0.0, 1.0) * rows, transpose(rows)[1]);
-        line /= max(abs(line.x), abs(line.y));
-        let half_chord = sqrt(max(dot(line.xy, line.xy) - line.z * line.z, 0.0));
-        for (var end = -1.0; end < 2.0; end += 2.0) {
-            let touch = normalize(end * half_chord * vec2f(-line.y, line.x) - line.z * line.xy);
-            heights = clip_heights(heights, strip, rows * vec3f(touch, -1.0), 0.0);
-        }
-    }
-    return heights;
+    return cone_heights(mat3x3f(splat.u, splat.v, splat.w * cone_slope(splat)), strip);
 }
 
 fn depth_range(splat: Splat, depth: SplatDepth, area: Area) -> vec2f {

@@ -20,6 +20,7 @@ struct SplatDepth {
     nearest: f32,
 }
 
+alias Sight = vec2f;
 alias Area = Rect;
 
 const HOLLOW_FOOTPRINTS = false;
@@ -54,8 +55,12 @@ fn global_key_of(splat: Splat, depth: SplatDepth) -> u32 {
     return global_key(depth.center_depth * vec3f((splat.center - frame.principal_point) / frame.focal, 1.0));
 }
 
-fn sight_of(pixel: vec2f) -> vec3f {
-    return vec3f(pixel, 1.0);
+fn sight_of(pixel: vec2f) -> Sight {
+    return pixel;
+}
+
+fn has_ray(sight: Sight) -> bool {
+    return true;
 }
 
 fn survey(rect: Rect) -> Area {
@@ -72,8 +77,8 @@ fn shade_white(splat: Splat, white: vec2f) -> vec4f {
     return vec4f(unpack_color(splat.color_and_columns), fma(-white.y, white.y, fma(-white.x, white.x, splat.log2_opacity)));
 }
 
-fn shade(splat: Splat, sight: vec3f) -> vec4f {
-    return shade_white(splat, whiten(splat.footprint, sight.xy - splat.center));
+fn shade(splat: Splat, sight: Sight) -> vec4f {
+    return shade_white(splat, whiten(splat.footprint, sight - splat.center));
 }
 
 // The centre gives way to the whitened offset of the area's first pixel.
@@ -89,7 +94,7 @@ fn stage_nothing() -> Staged {
     return pack_splat(Splat(vec2f(), vec3f(), -FAR, vec2u()));
 }
 
-fn shade_staged(staged: Staged, offset: vec2f, sight: vec3f) -> vec4f {
+fn shade_staged(staged: Staged, offset: vec2f, sight: Sight) -> vec4f {
     let splat = unpack_splat(staged, Packed());
     let across = fma(splat.footprint.xy, offset.xx, splat.center);
     return shade_white(splat, vec2f(across.x, fma(splat.footprint.z, offset.y, across.y)));
@@ -149,8 +154,8 @@ fn peak_depth(depth: SplatDepth, z: f32, t: f32) -> f32 {
 }
 
 // Explicit fma() leaves the compiler nothing to regroup.
-fn depth_at(splat: Splat, depth: SplatDepth, sight: vec3f) -> f32 {
-    let offset = sight.xy - splat.center;
+fn depth_at(splat: Splat, depth: SplatDepth, sight: Sight) -> f32 {
+    let offset = sight - splat.center;
     let z = fma(-depth.slope.y, offset.y, fma(-depth.slope.x, offset.x, 1.0));
     let thick = whiten(depth.thickness, offset);
     return peak_depth(depth, z, fma(thick.x, thick.x, fma(thick.y, thick.y, 1e-30)));

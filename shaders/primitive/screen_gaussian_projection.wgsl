@@ -50,7 +50,7 @@ fn is_visible(index: u32) -> bool {
 fn project(index: u32) -> Projected {
     let gaussian = load_gaussian(index);
     var splat = footprint_of(gaussian);
-    let color = color_towards(index, normalize(gaussian.position - frame.eye));
+    let color = color_of(index, gaussian);
     splat.color_and_columns = pack_color(color, pack_tiles(tiles_within(x_range(splat), 0u)));
 
     // Depth is exact only with the true Jacobian, not the footprint's clamped one.

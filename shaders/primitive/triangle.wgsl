@@ -1,6 +1,6 @@
 // A triangle. Rays meet it in camera space, so it needs no clipping and no lens bends it.
 
-// uses common/rays
+// uses common/ray_sight
 
 // Colours and opacities have ten bits each. This scale holds bytes exactly.
 const CHANNEL_STEPS = 1020.0;

@@ -56,6 +56,13 @@ fn bounds_of(splat: Splat) -> Rect {
     return padded_cone_bounds(axis, angle, spread);
 }
 
+fn packed_normal(splat: Splat) -> u32 {
+    let away = far_normal(splat) * frame.camera_from_world;
+    let normal = normalize(away / max(max(abs(away.x), abs(away.y)), max(abs(away.z), 1e-30)));
+    let steps = vec3u(saturate(normal_as_color(normal, normal)) * CHANNEL_STEPS + 0.5);
+    return steps.x | (steps.y << 10u) | (steps.z << 20u);
+}
+
 fn is_visible(index: u32) -> bool {
     let splat = load_triangle(index);
     return frame.log2_threshold <= 0.0 && has_tiles(bounds_of(splat)) && (!PLAIN_LENS || reaches(splat, plain_area(band_rect())));
@@ -65,6 +72,9 @@ fn project(index: u32) -> Projected {
     var splat = load_triangle(index);
     splat.tiles = pack_bounds(bounds_of(splat));
     let centroid = centroid_of(splat);
+    if frame.view == NORMAL {
+        splat.colors = vec4u(vec3u(packed_normal(splat)), splat.colors.w);
+    }
     let ahead = select(centroid / max(length(centroid), 1e-30), vec3f(0.0, 0.0, 1.0), PERSPECTIVE) * splat.corners;
     let nearest = min(ahead.x, min(ahead.y, ahead.z)) - DEPTH_MARGIN * max(ahead.x, max(ahead.y, ahead.z));
     let depth = SplatDepth(global_key(centroid), max(nearest, frame.near));

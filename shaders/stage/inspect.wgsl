@@ -23,7 +23,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroup
         let id = entries[position];
         let splat = load_splat(id);
         let shaded = shade(splat, sight);
-        let is_hit = shaded.a >= frame.log2_threshold && any(sight != vec3f());
+        let is_hit = shaded.a >= frame.log2_threshold && has_ray(sight);
         let alpha = select(0.0, min(exp2(shaded.a), frame.alpha_cap), is_hit);
         let depth = depth_at(splat, load_depth(id), sight);
         report[position] = Sample(array(shaded.r, shaded.g, shaded.b), alpha, depth, file_index_at(visible[id]));

@@ -18,6 +18,8 @@ struct Look {
     channels: u32,
     is_depth: u32,
     is_index: u32,
+    // Normals are colours already.
+    is_normal: u32,
 }
 
 @group(0) @binding(0) var<uniform> look: Look;
@@ -49,7 +51,8 @@ fn step_of(texel: vec4f) -> u32 {
 }
 
 fn heat(values: texture_2d<f32>, pixel: vec2u) -> vec3f {
-    return palette[step_of(textureLoad(values, pixel, 0))].rgb;
+    let texel = textureLoad(values, pixel, 0);
+    return select(palette[step_of(texel)].rgb, to_rgb8(texel.rgb), look.is_normal != 0u);
 }
 
 // The bytes of a pixel, alpha included. A photo has no values, so it shows its colours under any heatmap.

@@ -123,6 +123,9 @@ impl Alignment {
         let differences = [
             self.shift.map(|shift| format!("the scenes lie {} apart", three_digits(shift))),
             self.scale.map(|scale| format!("the second scene is {} times the size of the first", three_digits(scale))),
+            (first.flat != second.flat).then(|| "only one scene is of 2D Gaussians".into()),
+            (options.background_for(first) != options.background_for(second))
+                .then(|| format!("the backgrounds are {:?} and {:?}", first.background, second.background)),
             (options.antialiased.is_none() && first.antialiased != second.antialiased)
                 .then(|| format!("only the {which} scene is antialiased")),
             (options.filter.is_none() && first.filter != second.filter)

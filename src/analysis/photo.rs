@@ -6,7 +6,7 @@ use glam::DVec2;
 use image::imageops::{self, FilterType};
 use image::{ImageReader, Rgb, RgbImage, RgbaImage};
 
-use crate::{Camera, Error, Options, Picture, Result};
+use crate::{Camera, Error, Picture, Result};
 
 /// Pixels are taken as stored, as COLMAP and the trainers take them: with no colour profile and no EXIF turn.
 #[derive(Clone, Debug)]
@@ -47,11 +47,11 @@ impl Photo {
         Ok(Camera { width, height, focal, principal_point, ..camera.clone() })
     }
 
-    /// The photo over the background of `options`, resampled to the camera's size. They must have one shape.
-    pub(crate) fn picture(&self, camera: &Camera, options: &Options) -> Result<Picture> {
+    /// The photo over a background, resampled to the camera's size. They must have one shape.
+    pub(crate) fn picture(&self, camera: &Camera, background: [f32; 3]) -> Result<Picture> {
         self.check_shape(camera)?;
         let size = [camera.width, camera.height];
-        let mut opaque = self.over(if options.transparent { [0.0; 3] } else { options.background });
+        let mut opaque = self.over(background);
         if size != self.size() {
             // Bicubic, as the trainers shrink theirs.
             opaque = imageops::resize(&opaque, camera.width, camera.height, FilterType::CatmullRom);
@@ -111,15 +111,14 @@ mod tests {
         assert!(fitted.principal_point.abs_diff_eq(DVec2::new(489.5, 272.5), 1e-9));
         assert!((fitted.focal.x - 545.0 * 979.0 / 1959.0).abs() < 1e-9);
         for size in [[545, 979], [979, 547], [1959, 1089]] {
-            let refusal = photo(size, [0; 4]).picture(&camera([1959, 1090]), &Options::default()).unwrap_err();
+            let refusal = photo(size, [0; 4]).picture(&camera([1959, 1090]), [0.0; 3]).unwrap_err();
             assert!(refusal.to_string().contains("the camera is 1959x1090, another shape"));
         }
     }
 
     #[test]
     fn a_photo_is_laid_over_the_background_and_resampled() {
-        let options = Options { background: [0.0, 1.0, 1.0], ..Options::default() };
-        let picture = photo([8, 4], [255, 0, 255, 51]).picture(&camera([2, 1]), &options).unwrap();
+        let picture = photo([8, 4], [255, 0, 255, 51]).picture(&camera([2, 1]), [0.0, 1.0, 1.0]).unwrap();
         assert_eq!(picture.to_rgb8(), [51, 204, 255, 51, 204, 255]);
     }
 

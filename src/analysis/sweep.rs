@@ -96,7 +96,8 @@ mod tests {
     fn the_errors_are_those_of_the_cpu_renderer_and_a_sweep_can_be_cancelled() {
         let loaded = io::load(io::DEMO.as_ref(), &Progress::default()).unwrap();
         let cameras = [0, 1].map(|index| loaded.cameras[index].with_width(48));
-        let options = Options { order: Order::Queue(3), view: View::Depth, background: [0.2; 3], ..Options::default() };
+        let options =
+            Options { order: Order::Queue(3), view: View::Depth, background: Some([0.2; 3]), ..Options::default() };
         let (gpu, progress) = (Gpu::new(&GpuOptions::default()).unwrap(), Progress::default());
         let scene = GpuScene::upload(&gpu, &loaded.scene).unwrap();
         let points = sweep(&gpu, &scene, &cameras, &options, &progress).unwrap();

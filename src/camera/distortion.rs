@@ -1,6 +1,8 @@
-//! The polynomial by which a real lens departs from its ideal, and its inverse.
+//! How a real lens departs from its ideal, and its inverse.
 
 use glam::{DMat2, DVec2};
+
+use super::DistortionModel;
 
 /// A lens's coefficients, as in COLMAP's `THIN_PRISM_FISHEYE`. All are zero by default. OpenCV's pinhole shares k1
 /// to k3, p1, p2 and s1; its k4 and s2 are other terms, and s2 here is its s3.
@@ -16,6 +18,8 @@ pub struct Distortion {
     pub tangential: [f64; 2],
     /// s1 and s2.
     pub thin_prism: [f64; 2],
+    /// What stands in the place of G, for the few lenses that it cannot describe.
+    pub model: DistortionModel,
 }
 
 impl Distortion {
@@ -29,12 +33,12 @@ impl Distortion {
 
     /// k1 to k4, p1, p2, s1 and s2: the order of view files and of `--distortion`.
     pub(crate) fn terms(self) -> [f64; 8] {
-        let Self { radial: [k1, k2, k3, k4], tangential: [p1, p2], thin_prism: [s1, s2] } = self;
+        let Self { radial: [k1, k2, k3, k4], tangential: [p1, p2], thin_prism: [s1, s2], .. } = self;
         [k1, k2, k3, k4, p1, p2, s1, s2]
     }
 
     pub(crate) fn from_terms([k1, k2, k3, k4, p1, p2, s1, s2]: [f64; 8]) -> Self {
-        Self { radial: [k1, k2, k3, k4], tangential: [p1, p2], thin_prism: [s1, s2] }
+        Self { radial: [k1, k2, k3, k4], tangential: [p1, p2], thin_prism: [s1, s2], ..Self::default() }
     }
 
     pub(crate) fn is_finite(&self) -> bool {
@@ -44,15 +48,18 @@ impl Distortion {
     /// Where `point` moves to, and the Jacobian there. `None` at or beyond the radius `limit`, and where the
     /// picture is mirrored or upside down, as it is past a fold.
     pub(super) fn apply(&self, point: DVec2, limit: f64) -> Option<(DVec2, DMat2)> {
-        let ([k1, k2, k3, k4], [p1, p2]) = (self.radial, self.tangential);
-        let (tangential, r2) = (DVec2::new(p2, p1), point.length_squared());
-        let gain = 1.0 + r2 * (k1 + r2 * (k2 + r2 * (k3 + r2 * k4))) + 2.0 * tangential.dot(point);
-        let slope = k1 + r2 * (2.0 * k2 + r2 * (3.0 * k3 + r2 * 4.0 * k4));
-        let (gradient, shift) = (2.0 * (slope * point + tangential), tangential + DVec2::from(self.thin_prism));
-        let column = |axis: DVec2| gain * axis + gradient.dot(axis) * point + 2.0 * point.dot(axis) * shift;
-        let jacobian = DMat2::from_cols(column(DVec2::X), column(DVec2::Y));
+        let (r2, [p1, p2]) = (point.length_squared(), self.tangential);
+        let (gain, skew, prism) = (self.model.gain(self.radial, r2), DVec2::new(p2, p1), self.thin_prism.into());
+        let (moved, jacobian) = match self.model {
+            DistortionModel::RadTanThinPrism([.., s3, s4]) => {
+                let (first, inner) = displace(point, gain, DVec2::ZERO, [DVec2::ZERO; 2]);
+                let (second, outer) = displace(first, (1.0, 0.0), skew, [prism, DVec2::new(s3, s4)]);
+                (second, outer * inner)
+            }
+            _ => displace(point, gain, skew, [prism, DVec2::ZERO]),
+        };
         let is_unfolded = r2 < limit * limit && jacobian.determinant() > 0.0 && jacobian.x_axis.x > 0.0;
-        is_unfolded.then_some((gain * point + r2 * shift, jacobian))
+        is_unfolded.then_some((moved, jacobian))
     }
 
     /// The point that [`apply`](Self::apply) moves to `target`, if there is one.
@@ -78,39 +85,53 @@ impl Distortion {
     /// The least radius at which r·G stops growing, or infinity. The polynomial may rise again farther out, but
     /// that is no part of the picture.
     pub(super) fn fold_radius(&self) -> f64 {
-        let [k1, k2, k3, k4] = self.radial;
-        positive_roots(&[1.0, 3.0 * k1, 5.0 * k2, 7.0 * k3, 9.0 * k4]).first().map_or(f64::INFINITY, |r2| r2.sqrt())
+        self.model.fold_radius(self.radial)
     }
 }
 
-/// Where a polynomial changes sign, in rising order. Its terms begin with the constant.
-fn positive_roots(terms: &[f64]) -> Vec<f64> {
-    const FARTHEST: f64 = 1e16;
-    if terms.iter().skip(1).all(|&term| term == 0.0) {
-        return Vec::new();
-    }
-    let is_negative = |x: f64| terms.iter().rfold(0.0, |sum, term| sum * x + term) < 0.0;
-    let derivative: Vec<f64> = terms[1..].iter().zip(1..).map(|(term, power)| term * f64::from(power)).collect();
-    // Between two of its turning points there is at most one root.
-    let ends = [vec![f64::MIN_POSITIVE], positive_roots(&derivative), vec![FARTHEST]].concat();
-    let bisect = |ends: &[f64]| {
-        // Positive floats are ordered like their bits.
-        let (mut low, mut high) = (ends[0].to_bits(), ends[1].to_bits());
-        while low + 1 < high {
-            let middle = low.midpoint(high);
-            *if is_negative(f64::from_bits(middle)) == is_negative(ends[0]) { &mut low } else { &mut high } = middle;
-        }
-        f64::from_bits(low)
-    };
-    ends.windows(2).filter(|ends| is_negative(ends[0]) != is_negative(ends[1])).map(bisect).collect()
+/// Applies a radial gain with its derivative by r², the tangential terms, and the thin prism's of r² and of r⁴.
+fn displace(point: DVec2, (radial, slope): (f64, f64), skew: DVec2, prism: [DVec2; 2]) -> (DVec2, DMat2) {
+    let r2 = point.length_squared();
+    let (gain, gradient) = (radial + 2.0 * skew.dot(point), 2.0 * (slope * point + skew));
+    let shift = skew + prism[0] + r2 * prism[1];
+    let column =
+        |axis: DVec2| gain * axis + gradient.dot(axis) * point + 2.0 * point.dot(axis) * (shift + r2 * prism[1]);
+    (gain * point + r2 * shift, DMat2::from_cols(column(DVec2::X), column(DVec2::Y)))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const EVERY_TERM: Distortion =
-        Distortion { radial: [0.1, 0.02, 0.003, 0.0004], tangential: [0.01, 0.02], thin_prism: [0.03, 0.04] };
+    const EVERY_TERM: Distortion = Distortion {
+        radial: [0.1, 0.02, 0.003, 0.0004],
+        tangential: [0.01, 0.02],
+        thin_prism: [0.03, 0.04],
+        model: DistortionModel::Polynomial,
+    };
+
+    const MODELS: [&str; 6] = [
+        "polynomial",
+        "rational:0.2,0.01,-0.001",
+        "fov:0.9",
+        "division:0.05",
+        "eucm:0.6,1.1",
+        "rad-tan-thin-prism:0.001,-0.0001,0.002,0.003",
+    ];
+
+    #[test]
+    fn each_model_ends_where_its_radius_stops_growing() {
+        for text in MODELS.into_iter().chain(["eucm:0.3,0.8", "rational:-0.3,0.0,0.0"]) {
+            let distortion =
+                Distortion { radial: [-0.02, 0.0, 0.0, 0.0], model: text.parse().unwrap(), ..Default::default() };
+            let radius = |r: f64| r * distortion.model.gain(distortion.radial, r * r).0;
+            let end = (1..20_000)
+                .map(|step| f64::from(step) / 1e3)
+                .find(|&r| radius(r).partial_cmp(&radius(r - 1e-3)).is_none_or(|it| it.is_le()));
+            let fold = distortion.fold_radius();
+            assert!(end.map_or(fold.is_infinite(), |end| (end - fold).abs() < 2e-3), "{text}: {end:?}, {fold}");
+        }
+    }
 
     #[test]
     fn a_point_moves_as_on_paper() {
@@ -121,8 +142,10 @@ mod tests {
 
     #[test]
     fn the_jacobian_is_the_derivative() {
-        let at = |offset| EVERY_TERM.apply(DVec2::new(0.7, -1.2) + offset, 9.0).unwrap();
-        for axis in DVec2::AXES {
+        for (text, axis) in MODELS.into_iter().flat_map(|text| DVec2::AXES.map(|axis| (text, axis))) {
+            let distortion = Distortion { model: text.parse().unwrap(), ..EVERY_TERM };
+            assert_eq!(distortion.model.text().unwrap_or("polynomial".into()), text);
+            let at = |offset| distortion.apply(DVec2::new(0.7, -1.2) + offset, 9.0).unwrap();
             let derivative = (at(1e-6 * axis).0 - at(-1e-6 * axis).0) / 2e-6;
             assert!((at(DVec2::ZERO).1 * axis).abs_diff_eq(derivative, 1e-8));
         }

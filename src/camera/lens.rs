@@ -136,7 +136,7 @@ impl Camera {
     }
 
     /// Half of the horizontal and of the vertical field of view, in radians.
-    pub(super) fn half_fields(&self) -> DVec2 {
+    pub(crate) fn half_fields(&self) -> DVec2 {
         let half_size = 0.5 * self.size() / self.focal;
         match self.lens {
             Lens::Pinhole => half_size.map(f64::atan),
@@ -177,8 +177,12 @@ mod tests {
 
     #[test]
     fn every_ray_projects_back_to_its_pixel() {
-        let distortion =
-            Distortion { radial: [0.08, -0.01, 0.001, 1e-4], tangential: [0.01, -0.008], thin_prism: [0.006, -0.004] };
+        let distortion = Distortion {
+            radial: [0.08, -0.01, 0.001, 1e-4],
+            tangential: [0.01, -0.008],
+            thin_prism: [0.006, -0.004],
+            ..Distortion::default()
+        };
         for &lens in Lens::ALL {
             let camera = Camera { distortion, principal_point: DVec2::new(90.0, 60.0), ..camera(lens) };
             for pixel in (0..20_000).step_by(7).map(|at| DVec2::new((at % 200).into(), (at / 200).into()) + 0.5) {

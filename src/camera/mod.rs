@@ -1,6 +1,7 @@
 //! Where a picture is taken from, and through what lens.
 
 mod distortion;
+mod distortion_model;
 mod lens;
 
 use std::f64::consts::FRAC_PI_2;
@@ -8,6 +9,7 @@ use std::f64::consts::FRAC_PI_2;
 use glam::{DMat3, DVec2, DVec3};
 
 pub use self::distortion::Distortion;
+pub use self::distortion_model::DistortionModel;
 pub use self::lens::Lens;
 use crate::error::require;
 use crate::{Error, Extent, Result};
@@ -117,6 +119,11 @@ impl Camera {
         Self { width, height, focal: self.focal * scale, principal_point, ..self.clone() }
     }
 
+    /// Loose enough for matrices that were printed with three decimals.
+    pub(crate) fn is_rotation(matrix: DMat3) -> bool {
+        (matrix.transpose() * matrix).abs_diff_eq(DMat3::IDENTITY, 1e-2) && matrix.determinant() > 0.0
+    }
+
     /// Checks that a picture can be taken with this camera.
     pub fn validate(&self) -> Result<()> {
         let Self { width, height, focal, principal_point, position, world_from_camera: rotation, .. } = *self;
@@ -132,10 +139,10 @@ impl Camera {
             principal_point.to_array()
         );
         require!(self.distortion.is_finite(), "the lens's distortion coefficients must be finite numbers");
+        self.distortion.model.validate()?;
         require!(position.as_vec3().is_finite(), "the camera's position must be finite, not {:?}", position.to_array());
-        // Loose enough for matrices that were printed with three decimals.
         require!(
-            (rotation.transpose() * rotation).abs_diff_eq(DMat3::IDENTITY, 1e-2) && rotation.determinant() > 0.0,
+            Self::is_rotation(rotation),
             "the camera's rotation must be a rotation matrix, without scaling or mirroring"
         );
         Ok(())

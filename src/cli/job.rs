@@ -83,7 +83,11 @@ impl Job {
             antialiased: args.antialiased.or(saved.antialiased),
             sh_degree: args.sh_degree.or(saved.sh_degree),
             hardness: args.hardness.unwrap_or(saved.hardness),
-            background: if let Some(Background::Color(color)) = args.background { color } else { saved.background },
+            background: if let Some(Background::Color(color)) = args.background {
+                Some(color)
+            } else {
+                saved.background
+            },
             transparent: args.background.map_or(saved.transparent, |background| background == Background::Transparent),
             mask: mask.map(Arc::new).or(saved.mask),
             hidden: hidden.map(Arc::new),

@@ -25,9 +25,10 @@ fn the_command_passes_through_a_shell_and_means_the_same_view() {
     let mut full = version_1();
     full.camera.name.clear();
     // The line has one word for the two.
-    full.options.background = [0.0; 3];
+    full.options.background = None;
+    full.camera.distortion.model = "eucm:0.6,1.1".parse().unwrap();
     let camera = Camera::look_at(DVec3::new(-0.1, 1e-9, 1e7 / 3.0), DVec3::ONE, DVec3::Y, 47.0, [640, 361]).unwrap();
-    let options = Options { background: [0.1, 0.2, 1.0 / 3.0], antialiased: Some(false), ..Options::default() };
+    let options = Options { background: Some([0.1, 0.2, 1.0 / 3.0]), antialiased: Some(false), ..Options::default() };
     let panorama = ViewFile { camera: camera.with_lens(Lens::Equirect), options: Options::default(), range: None };
     for view in [full, ViewFile { camera, options, range: None }, panorama] {
         let line = view.command(scene, None).unwrap();

@@ -2,11 +2,9 @@
 
 use glam::DVec3;
 
+use super::decoded::Certainty;
 use super::{Decoded, Facts, Up};
 use crate::Scene;
-
-/// The filter of Mip-Splatting and the trainers that follow it, in px².
-const MIP_FILTER: f32 = 0.1;
 
 enum Meaning {
     Model {
@@ -24,22 +22,28 @@ enum Meaning {
 
 /// Acts on the comments of a PLY. Where two disagree, the last one wins.
 pub(super) fn apply(comments: &[String], decoded: &mut Decoded) {
-    let mut kernel_size = None;
+    let mut flat_by = None;
     for (comment, meaning) in meanings(comments) {
-        let quoted = || format!("the comment \"{comment:.60}\"");
+        let quoted = format!("the comment \"{comment:.60}\"");
         match meaning {
             Some(Meaning::Model { mip, flat }) => {
-                decoded.set_antialiased(mip, quoted());
-                (decoded.scene.filter, decoded.facts.flat) = (if mip { MIP_FILTER } else { Scene::USUAL_FILTER }, flat);
+                flat_by = flat.then(|| quoted.clone());
+                decoded.set_antialiased(mip, quoted);
+                decoded.suggest_filter(if mip { Scene::MIP_FILTER } else { Scene::USUAL_FILTER });
+                decoded.facts.has_unwritten_settings = false;
             }
-            Some(Meaning::Antialiased(antialiased)) => decoded.set_antialiased(antialiased, quoted()),
-            Some(Meaning::Filter(filter)) => kernel_size = Some(filter),
-            Some(Meaning::Background(color)) => decoded.facts.background = Some(color),
-            Some(Meaning::Unclear) => decoded.warn(format!("{} is not understood, and was ignored", quoted())),
+            Some(Meaning::Antialiased(antialiased)) => {
+                decoded.set_antialiased(antialiased, quoted);
+                let is_widely_read = comment.to_ascii_lowercase().starts_with("postshot");
+                decoded.facts.has_unwritten_settings = antialiased && !is_widely_read;
+            }
+            Some(Meaning::Filter(filter)) => decoded.set_filter(filter),
+            Some(Meaning::Background(color)) => decoded.set_background(color, "a comment"),
+            Some(Meaning::Unclear) => decoded.warn(format!("{quoted} is not understood, and was ignored")),
             Some(Meaning::Up(_) | Meaning::ChosenUp(_)) | None => {}
         }
     }
-    decoded.scene.filter = kernel_size.unwrap_or(decoded.scene.filter);
+    flat_by.inspect(|by| decoded.set_flat(by));
     keep(comments, &mut decoded.facts);
 }
 
@@ -47,7 +51,7 @@ pub(super) fn apply(comments: &[String], decoded: &mut Decoded) {
 pub(super) fn keep(comments: &[String], facts: &mut Facts) {
     for (comment, meaning) in meanings(comments) {
         match meaning {
-            Some(Meaning::Up(up)) if !facts.up.is_chosen => facts.up = Up::new(up, "the comment \"Vertical axis\""),
+            Some(Meaning::Up(up)) if !facts.up.is_chosen() => facts.up = Up::new(up, "the comment \"Vertical axis\""),
             Some(Meaning::ChosenUp(up)) => facts.up = Up::chosen(up),
             Some(_) => {}
             None => facts.comments.push(comment.clone()),
@@ -55,17 +59,22 @@ pub(super) fn keep(comments: &[String], facts: &mut Facts) {
     }
 }
 
-/// The comments with which [`apply`] would give the same scene again.
-pub(super) fn describing(scene: &Scene, facts: &Facts, up: &Up) -> Vec<String> {
-    let is_mip = scene.antialiased && scene.filter == MIP_FILTER && !facts.flat;
+/// The comments with which [`apply`] would give the same scene again. `SplatRenderMode` is the one that others read.
+pub(super) fn describing(scene: &Scene, up: &Up) -> Vec<String> {
+    let (mode, its_filter) = match (scene.flat, scene.antialiased) {
+        (true, _) => (Some("2dgs"), Scene::FLAT_FILTER),
+        (false, true) => (Some("mip"), Scene::MIP_FILTER),
+        (false, false) => (None, Scene::USUAL_FILTER),
+    };
+    let [red, green, blue] = scene.background;
+    let is_up_usual = up.direction == Up::USUAL.direction && up.certainty == Certainty::Habit;
     let vector = up.direction.as_vec3().to_array().map(|part| (part + 0.0).to_string()).join(" ");
     let comments = [
-        facts.flat.then(|| "SplatRenderMode: 2dgs".into()),
-        scene.antialiased.then(|| if is_mip { "SplatRenderMode: mip" } else { "antialiased 1" }.into()),
-        (!is_mip && scene.filter != Scene::USUAL_FILTER).then(|| format!("kernel_size={}", scene.filter)),
-        facts.background.map(|[red, green, blue]| format!("background_color={red},{green},{blue}")),
-        (up.direction != Up::USUAL.direction).then(|| format!("Vertical axis: {vector}")),
-        up.is_chosen.then(|| format!("Chosen up: {vector}")),
+        mode.map(|mode| format!("SplatRenderMode: {mode}")),
+        (scene.filter != its_filter).then(|| format!("kernel_size={}", scene.filter)),
+        (scene.background != [0.0; 3]).then(|| format!("background_color={red},{green},{blue}")),
+        (!is_up_usual).then(|| format!("Vertical axis: {vector}")),
+        up.is_chosen().then(|| format!("Chosen up: {vector}")),
     ];
     comments.into_iter().flatten().collect()
 }

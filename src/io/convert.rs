@@ -6,10 +6,12 @@ use anyhow::ensure;
 use glam::DVec3;
 
 use super::detect::{self, Format};
+use super::encodings::encode_as_srgb;
+use super::report::few_of;
 use super::save::{is_same_file, save};
 use super::{DEMO, Decoded, LoadOptions, Progress, Request, Up, blaming, cameras, check_writable, ply, printable, spz};
 use crate::error::require;
-use crate::{Camera, IndexSet, Result, Splat};
+use crate::{Camera, IndexSet, Result, SortKey, Splat};
 
 /// How to write a scene anew.
 #[derive(Clone, Debug, Default)]
@@ -55,7 +57,8 @@ impl Conversion {
         let (_, decoded, found) =
             super::decode_with_cameras(file.as_deref().unwrap_or(source), &self.loading, &request)?;
         let left_out = left_out(&decoded, &self.without, file.as_deref().unwrap_or(Path::new(DEMO)))?;
-        let cameras_file = self.file_for(&found.cameras, target, &decoded)?;
+        let are_copied_too = copied.is_some() && found.file.is_none();
+        let cameras_file = if are_copied_too { None } else { self.file_for(&found.cameras, target, &decoded)? };
 
         let up = self.up.map_or_else(|| decoded.up_with(&found.cameras), Up::chosen);
         let export = Export { decoded: &decoded, left_out: &left_out, up, progress };
@@ -149,7 +152,11 @@ impl Export<'_> {
         for (index, splat) in splats.iter().enumerate() {
             self.reached(pass * splats.len() + index, passes * splats.len())?;
             if self.keeps(splat) {
-                write(&self.decoded.original(index, &mut sh), &sh)?;
+                let mut splat = self.decoded.original(index, &mut sh);
+                if self.decoded.scene.linear {
+                    encode_as_srgb(&mut splat, &mut sh);
+                }
+                write(&splat, &sh)?;
             }
         }
         Ok(())
@@ -160,16 +167,16 @@ impl Export<'_> {
         if index.is_multiple_of(4096) { self.progress.advance(0.5 + 0.5 * index as f32 / count as f32) } else { Ok(()) }
     }
 
-    /// The warning about data in the source that no reader took, if there was any.
-    pub(super) fn unread(&self) -> Option<String> {
-        let names = &self.decoded.facts.unread;
-        (!names.is_empty()).then(|| format!("this extra data was left out: {}", super::report::few_of(names)))
-    }
-
-    /// The warning that the source asks for an order that the new file cannot ask for, if it does.
-    pub(super) fn sort_key(&self) -> Option<String> {
-        (self.decoded.scene.sort_key == crate::SortKey::Distance)
-            .then(|| "the new file cannot ask for sorting by distance; --sort-key distance gives that order".into())
+    /// Warnings of what neither format can hold.
+    pub(super) fn losses(&self) -> impl Iterator<Item = String> {
+        let Decoded { scene, facts, .. } = self.decoded;
+        let losses = [
+            (!facts.unread.is_empty()).then(|| format!("this extra data was left out: {}", few_of(&facts.unread))),
+            (scene.sort_key == SortKey::Distance)
+                .then(|| "the new file cannot ask for sorting by distance; --sort-key distance gives that order".into()),
+            scene.linear.then(|| "the new file cannot hold linear colours, so each splat's was encoded as sRGB; blends differ a little".into()),
+        ];
+        losses.into_iter().flatten()
     }
 
     fn keeps(&self, splat: &Splat) -> bool {

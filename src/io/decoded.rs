@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use glam::DVec3;
 
 use super::{LoadOptions, Progress};
-use crate::{Scene, Splat};
+use crate::{Camera, Scene, Splat};
 
 /// A reader reports once for each so many splats.
 const SPLATS_PER_REPORT: usize = 1 << 14;
@@ -29,6 +29,11 @@ impl<'a> Request<'a> {
         Self { level: options.level, originals, progress, share: 0.5 }
     }
 
+    /// For a scene inside the one that is read. It can be cancelled, and counts as no progress.
+    pub(super) fn for_a_part(&self) -> Self {
+        Self { share: 0.0, ..*self }
+    }
+
     /// Records the share of the reading that is done, and fails if it was cancelled.
     pub(super) fn report(&self, fraction: f32) -> crate::Result<()> {
         self.progress.advance(fraction * self.share)
@@ -45,20 +50,37 @@ impl<'a> Request<'a> {
 pub(super) struct Up {
     pub(super) direction: DVec3,
     pub(super) reason: &'static str,
-    /// Whether a user chose it, so that cameras have no say.
-    pub(super) is_chosen: bool,
+    pub(super) certainty: Certainty,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Certainty {
+    /// Most files of the format have it. Anything else that is known comes first.
+    Habit,
+    /// The scene or its files show it.
+    Shown,
+    /// A user chose it, so that not even cameras have a say.
+    Chosen,
 }
 
 impl Up {
     /// Trainers keep the frame of their COLMAP model, in which +Y mostly points down.
-    pub(super) const USUAL: Self = Self::new(DVec3::NEG_Y, "the habit of trainers");
+    pub(super) const USUAL: Self = Self::habit(DVec3::NEG_Y, "the habit of trainers");
 
     pub(super) const fn new(direction: DVec3, reason: &'static str) -> Self {
-        Self { direction, reason, is_chosen: false }
+        Self { direction, reason, certainty: Certainty::Shown }
+    }
+
+    pub(super) const fn habit(direction: DVec3, reason: &'static str) -> Self {
+        Self { direction, reason, certainty: Certainty::Habit }
+    }
+
+    pub(super) fn is_chosen(&self) -> bool {
+        self.certainty == Certainty::Chosen
     }
 
     pub(super) const fn chosen(direction: DVec3) -> Self {
-        Self { direction, reason: "a choice that was saved in the file", is_chosen: true }
+        Self { direction, reason: "a choice that was saved in the file", certainty: Certainty::Chosen }
     }
 }
 
@@ -71,13 +93,16 @@ pub(super) struct Facts {
     pub(super) variant: Option<String>,
     /// What in the file gave the antialiasing mode.
     pub(super) antialiased_by: Option<String>,
+    /// Whether it gave the filter's size, and the background.
+    pub(super) has_filter: bool,
+    pub(super) has_background: bool,
+    /// Whether the scene has settings that other programs would not learn from a copy of its file.
+    pub(super) has_unwritten_settings: bool,
+    /// The cameras that came inside the file.
+    pub(super) cameras: Vec<Camera>,
     pub(super) up: Up,
     pub(super) level: u32,
     pub(super) levels: u32,
-    /// Whether the splats were trained as 2D Gaussians. It must be set before any is pushed.
-    pub(super) flat: bool,
-    /// The colour that the scene was trained against.
-    pub(super) background: Option<[f32; 3]>,
     /// Those that have no meaning to us.
     pub(super) comments: Vec<String>,
     /// The names of data that the scene has no use for.
@@ -117,11 +142,13 @@ impl Decoded {
             format: format.into(),
             variant: None,
             antialiased_by: None,
+            has_filter: false,
+            has_background: false,
+            has_unwritten_settings: false,
+            cameras: Vec::new(),
             up: Up::USUAL,
             level: 0,
             levels: 1,
-            flat: false,
-            background: None,
             comments: Vec::new(),
             unread: Vec::new(),
             inferred: Vec::new(),
@@ -151,6 +178,30 @@ impl Decoded {
         self.facts.antialiased_by = Some(by.into());
     }
 
+    /// Makes the splats 2D Gaussians. It must come before any is pushed.
+    pub(super) fn set_flat(&mut self, by: &str) {
+        if !std::mem::replace(&mut self.scene.flat, true) {
+            self.infer(format!("2D Gaussians, from {by}"));
+        }
+        self.suggest_filter(Scene::FLAT_FILTER);
+    }
+
+    /// Takes the filter that a kind of scene usually has, unless its own is known.
+    pub(super) fn suggest_filter(&mut self, filter: f32) {
+        if !self.facts.has_filter {
+            self.scene.filter = filter;
+        }
+    }
+
+    pub(super) fn set_filter(&mut self, filter: f32) {
+        (self.scene.filter, self.facts.has_filter) = (filter, true);
+    }
+
+    pub(super) fn set_background(&mut self, color: [f32; 3], by: &str) {
+        (self.scene.background, self.facts.has_background) = (color, true);
+        self.infer(format!("the background {}, from {by}", color.map(|channel| channel.to_string()).join(",")));
+    }
+
     /// Makes room for `count` more splats, once the file has shown that it holds them.
     pub(super) fn reserve(&mut self, count: u64) -> Result<()> {
         let total = count.saturating_add(self.scene.offered() as u64);
@@ -164,7 +215,7 @@ impl Decoded {
 
     /// As [`Scene::push`].
     pub(super) fn push(&mut self, mut splat: Splat, sh: &[f32]) {
-        if self.facts.flat {
+        if self.scene.flat {
             splat.scale.z = 0.0;
         }
         self.overfull += usize::from(splat.opacity > 1.0);

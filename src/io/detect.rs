@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Decoded, Request, folder_of, gltf, json, ksplat, off, ply, sog, splat, spz};
+use super::{Decoded, Request, archive, folder_of, gltf, json, ksplat, off, ply, sog, splat, spz};
 
 const SIGNATURE_BYTES: u64 = 1024;
 const WHAT_OPENS: &str = "splatscope opens PLY, SOG, SPZ, .splat, .ksplat, glTF and OFF";
@@ -33,6 +33,8 @@ pub(super) enum Format {
     Ksplat,
     Spz,
     SogBundle,
+    Zip,
+    Gzip,
     /// glTF, or the index of a SOG.
     Json,
     Glb,
@@ -47,6 +49,8 @@ impl Format {
             Self::Ksplat => ksplat::read,
             Self::Spz => spz::read,
             Self::SogBundle => sog::read_bundle,
+            Self::Zip => archive::read_zip,
+            Self::Gzip => archive::read_gzip,
             Self::Json => read_json,
             Self::Glb => gltf::read_binary,
             Self::Off => off::read,
@@ -72,9 +76,11 @@ pub(super) fn format(path: &Path) -> Result<Format> {
     }
     Ok(match (&start[..], text.trim_start().as_bytes(), extension(path).as_str()) {
         (_, [b'p', b'l', b'y', b'\n' | b'\r' | b' ' | b'\t', ..], _) => Format::Ply,
-        ([b'P', b'K', 3, 4, ..], ..) => Format::SogBundle,
+        ([b'P', b'K', 3, 4, ..], ..) => archive::format_of_zip(path)?,
         ([b'g', b'l', b'T', b'F', ..], ..) => Format::Glb,
-        ([b'N', b'G', b'S', b'P', ..] | [0x1f, 0x8b, 8, ..], ..) => Format::Spz,
+        ([b'N', b'G', b'S', b'P', ..], ..) => Format::Spz,
+        ([0x1f, 0x8b, 8, ..], ..) => archive::format_of_gzip(path)?,
+        _ if start.get(257..262) == Some(b"ustar") => bail!("this is a tar archive, not a scene; unpack it first"),
         // These two have no signature.
         _ if ksplat::is_likely(&start) => Format::Ksplat,
         _ if is_splat => Format::Splat,

@@ -4,8 +4,8 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use glam::{Quat, Vec3};
 
-use crate::Scene;
-use crate::scene::sh_coefficients;
+use crate::scene::{sh_coefficients, srgb_from_linear};
+use crate::{Scene, Splat};
 
 /// The spherical harmonic of degree 0.
 pub(super) const C0: f32 = 0.282_094_8;
@@ -17,6 +17,15 @@ pub(super) fn color_from_dc(dc: f32) -> f32 {
 
 pub(super) fn dc_from_color(color: f32) -> f32 {
     (color - 0.5) / C0
+}
+
+/// Encodes a linear base colour, and scales the view-dependent terms by the curve's slope there.
+pub(super) fn encode_as_srgb(splat: &mut Splat, sh: &mut [f32]) {
+    /// The curve is so steep near black that its slope says little of the values around it.
+    const DARKEST_SLOPE_AT: f32 = 0.05;
+    let slope = splat.color.max(Vec3::splat(DARKEST_SLOPE_AT)).powf(1.0 / 2.4 - 1.0) * 1.055 / 2.4;
+    sh.iter_mut().enumerate().for_each(|(place, value)| *value *= slope[place % 3]);
+    splat.color = splat.color.as_dvec3().map(srgb_from_linear).as_vec3();
 }
 
 pub(super) fn opacity_from_logit(logit: f32) -> f32 {

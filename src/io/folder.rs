@@ -33,7 +33,7 @@ pub(super) fn scene_file(path: &Path) -> Result<PathBuf> {
     if let Some(file) = index.filter(|index| is_of_sog(index)).cloned().or_else(newest) {
         return Ok(file);
     }
-    match &entries.iter().filter(|entry| is_scene(entry)).collect::<Vec<_>>()[..] {
+    match &scenes_among(&entries)[..] {
         [scene] => Ok(scene.into()),
         // Its reader says what is wrong with it.
         [] => index
@@ -45,8 +45,11 @@ pub(super) fn scene_file(path: &Path) -> Result<PathBuf> {
 
 /// Many programs write a `meta.json`. A SOG's is known by its keys, even when it is damaged.
 fn is_of_sog(index: &Path) -> bool {
-    let has_keys = |bytes: Vec<u8>| ["\"means\"", "\"files\""].iter().all(|key| text::decode(&bytes).contains(key));
-    lower_name(index) == INDEX_NAMES[0] || json::read(index).is_ok_and(has_keys)
+    lower_name(index) == INDEX_NAMES[0] || json::read(index).is_ok_and(|bytes| has_keys_of_sog(&bytes))
+}
+
+pub(super) fn has_keys_of_sog(meta: &[u8]) -> bool {
+    ["\"means\"", "\"files\""].iter().all(|key| text::decode(meta).contains(key))
 }
 
 /// The scene's folder, then those above it as far as the root of its training run.
@@ -68,14 +71,14 @@ pub(super) fn scene_name(file: &Path) -> String {
     let Ok(folder) = folder_of(file).canonicalize() else { return name(file) };
     let run = folder.parent().filter(|above| lower_name(above) == CHECKPOINT_FOLDERS[0]).and_then(Path::parent);
     match (lower_name(file).as_str(), run, iteration(&folder)) {
-        (CHECKPOINT_FILE, Some(run), Some(iteration)) => format!("{}, iteration {iteration}", name(run)),
+        (_, Some(run), Some(iteration)) => format!("{}, iteration {iteration}", name(run)),
         (index, ..) if INDEX_NAMES.contains(&index) => name(&folder),
         _ => name(file),
     }
 }
 
 /// What a folder holds, in order. macOS leaves a hidden `._name` beside each file that it copies.
-fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+pub(super) fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let mut entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
     entries.retain(|entry| !lower_name(entry).starts_with('.'));
     entries.sort();
@@ -86,17 +89,25 @@ fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
 fn checkpoint(path: PathBuf) -> Option<(u64, PathBuf)> {
     let iteration = iteration(&path)?;
     let is_it = |entry: &PathBuf| lower_name(entry) == CHECKPOINT_FILE;
-    let file = if path.is_dir() { entries(&path).ok()?.into_iter().find(is_it)? } else { path };
-    is_scene(&file).then_some((iteration, file))
+    let entries = if path.is_dir() { entries(&path).ok()? } else { vec![path] };
+    let scenes = scenes_among(&entries);
+    let file =
+        scenes.iter().copied().find(|file| is_it(file)).or(scenes.first().copied().filter(|_| scenes.len() == 1))?;
+    Some((iteration, file.clone()))
+}
+
+/// The scene files, or else the archives, which may hold one.
+fn scenes_among(entries: &[PathBuf]) -> Vec<&PathBuf> {
+    let with = |extensions: &[&str]| -> Vec<_> {
+        entries.iter().filter(|entry| extensions.contains(&extension(entry).as_str()) && entry.is_file()).collect()
+    };
+    Some(with(SCENE_EXTENSIONS)).filter(|scenes| !scenes.is_empty()).unwrap_or_else(|| with(&["zip", "gz"]))
 }
 
 fn iteration(path: &Path) -> Option<u64> {
-    let stem = lower_name(path.file_stem()?.as_ref());
+    let name = lower_name(path);
+    let stem = name.split('.').next()?;
     CHECKPOINT_PREFIXES.iter().find_map(|prefix| stem.strip_prefix(prefix)?.parse().ok())
-}
-
-fn is_scene(path: &Path) -> bool {
-    SCENE_EXTENSIONS.contains(&extension(path).as_str()) && path.is_file()
 }
 
 fn lower_name(path: &Path) -> String {

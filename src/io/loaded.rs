@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use glam::DVec3;
 
 use super::cameras::{FoundCameras, common_up};
+use super::decoded::Certainty;
 use super::{DEMO, Decoded, Facts, Up, folder, printable};
-use crate::{Camera, Result, Scene};
+use crate::{Camera, Result, Scene, framing};
 
 /// A scene with all that was found beside it.
 #[derive(Clone, Debug)]
@@ -20,7 +21,8 @@ pub struct Loaded {
     pub scene: Scene,
     /// The dataset's cameras, if there are any.
     pub cameras: Vec<Camera>,
-    /// The unit vector that points up: as the user saved it, else from the cameras, else from the file.
+    /// The unit vector that points up: as the user saved it, else from the cameras, the file's hints, the
+    /// scene's ground and sky, or the format's habit.
     pub up: DVec3,
     /// The name of the file's format, with its version.
     pub format: String,
@@ -59,11 +61,14 @@ impl Loaded {
         }
     }
 
-    /// The first dataset camera that sees the scene, unchanged; without one, a view of the whole subject at this size.
+    /// The first dataset camera that sees the scene, unchanged; without one, a view of the subject at this size.
     pub fn first_view(&self, size: [u32; 2]) -> Result<Camera> {
         match self.first_camera() {
             Some(index) => Ok(self.cameras[index].clone()),
-            None => Camera::framing(self.scene.extent(), self.up, Camera::DEFAULT_FOV, size),
+            None => {
+                let lens = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::Y, Camera::DEFAULT_FOV, size)?;
+                framing::first_view(&self.scene, self.up, lens)
+            }
         }
     }
 
@@ -84,7 +89,7 @@ impl Loaded {
     /// The up that a user saved in the file, if one did.
     #[cfg(feature = "viewer")]
     pub(crate) fn chosen_up(&self) -> Option<DVec3> {
-        self.found_up.is_chosen.then_some(self.found_up.direction)
+        self.found_up.is_chosen().then_some(self.found_up.direction)
     }
 
     /// The direction in which the dataset's cameras are upright.
@@ -96,8 +101,13 @@ impl Loaded {
 
 impl Decoded {
     pub(super) fn up_with(&self, cameras: &[Camera]) -> Up {
-        let from_cameras = common_up(cameras).filter(|_| !self.facts.up.is_chosen);
-        from_cameras.map_or_else(|| self.facts.up.clone(), |up| Up::new(up, "the cameras"))
+        let from_cameras = common_up(cameras).filter(|_| !self.facts.up.is_chosen());
+        let from_scene = || {
+            let habit = Some(self.facts.up.direction).filter(|_| self.facts.up.certainty == Certainty::Habit)?;
+            framing::find_up(&self.scene, habit)
+        };
+        let shown = from_cameras.map(|up| (up, "the cameras")).or_else(from_scene);
+        shown.map_or_else(|| self.facts.up.clone(), |(up, reason)| Up::new(up, reason))
     }
 }
 
@@ -111,14 +121,8 @@ fn warnings_about(Decoded { scene, facts, overfull, .. }: &Decoded) -> Vec<Strin
     } else if offered == 0 {
         warnings.push("the scene holds no splats or triangles".into());
     }
-    if facts.flat {
-        warnings.push("these are flat 2D Gaussians; drawing them as thin 3D ones is approximate".into());
-    }
     if *overfull > 0 {
         warnings.push(format!("{overfull} of {offered} splats have an opacity above 1, and are drawn with 1"));
-    }
-    if let Some([red, green, blue]) = facts.background.filter(|&color| color != [0.0; 3]) {
-        warnings.push(format!("the scene was trained against a colour; --background {red},{green},{blue} gives it"));
     }
     warnings
 }

@@ -54,7 +54,7 @@ impl Mesh {
             }));
         }
         let mut decoded = Decoded::of(Scene::mesh(triangles), format);
-        decoded.facts.up = Up::new(DVec3::Y, "the habit of modelling programs");
+        decoded.facts.up = Up::habit(DVec3::Y, "the habit of modelling programs");
         Ok(decoded)
     }
 }

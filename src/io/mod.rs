@@ -2,6 +2,7 @@
 
 // A scene format is one reader that returns a `Decoded`, and one signature in `detect`.
 
+mod archive;
 mod cameras;
 mod comments;
 mod confine;
@@ -109,13 +110,17 @@ fn decode_with_cameras(
     let mut decoded = decode(file.as_deref(), request)?;
     let found = match (named, &file) {
         (Some(named), _) => named.for_scene(&decoded)?,
+        (None, Some(file)) if !decoded.facts.cameras.is_empty() && !cameras::own_file(file).is_file() => {
+            FoundCameras::built_in(decoded.facts.cameras.clone())
+        }
         (None, Some(file)) => {
             let (found, warnings) = cameras::search(file, &decoded);
             decoded.facts.warnings.extend(warnings);
             found
         }
-        (None, None) => FoundCameras::built_in(blaming(path, || cameras::parse(demo::CAMERAS))?),
+        (None, None) => FoundCameras::built_in(blaming(path, || cameras::parse(demo::CAMERAS))?.cameras),
     };
+    decoded.facts.warnings.extend(found.lost.clone());
     Ok((file, decoded, found))
 }
 

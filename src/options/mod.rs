@@ -40,7 +40,7 @@ pub struct Options {
     pub order: Order,
     /// The key of the global order. `None` takes the scene's under a pinhole lens, and distance under the others.
     pub sort_key: Option<SortKey>,
-    /// How Gaussians are evaluated. `None` takes the screen footprint wherever it can serve.
+    /// How 3D Gaussians are evaluated. `None` takes the screen footprint wherever it can serve.
     pub footprint: Option<Footprint>,
     /// What to measure beside the colour.
     pub view: View,
@@ -59,8 +59,8 @@ pub struct Options {
     pub sh_degree: Option<u32>,
     /// The edge of a triangle: at 1 it is sharp, and at 0 opacity fades all the way from the centroid.
     pub hardness: f32,
-    /// The colour behind the scene, each channel from 0 to 1.
-    pub background: [f32; 3],
+    /// The colour behind the scene, each channel from 0 to 1. `None` takes the scene's, which is usually black.
+    pub background: Option<[f32; 3]>,
     /// Whether there is nothing behind the scene. Colours are then over black, whatever `background` is.
     pub transparent: bool,
     /// The tiles to draw. It must have the camera's size. `None` draws all.
@@ -83,7 +83,7 @@ impl Default for Options {
             antialiased: None,
             sh_degree: None,
             hardness: 1.0,
-            background: [0.0; 3],
+            background: None,
             transparent: false,
             mask: None,
             hidden: None,
@@ -98,7 +98,8 @@ impl Options {
 
     /// Checks that every option is in range.
     pub fn validate(&self) -> Result<()> {
-        let Self { alpha_threshold, alpha_cap, hardness, background, .. } = *self;
+        let Self { alpha_threshold, alpha_cap, hardness, .. } = *self;
+        let background = self.background.unwrap_or_default();
         self.order.validate()?;
         require!(
             (Self::MIN_ALPHA_THRESHOLD..=1.0).contains(&alpha_threshold),
@@ -166,7 +167,7 @@ mod tests {
             (Options { filter: Some(-1.0), ..good() }, "filter"),
             (Options { hardness: 1.5, ..good() }, "hardness"),
             (Options { sh_degree: Some(5), ..good() }, "SH degree"),
-            (Options { background: [0.0, 255.0, 0.0], ..good() }, "background"),
+            (Options { background: Some([0.0, 255.0, 0.0]), ..good() }, "background"),
         ] {
             assert!(options.validate().unwrap_err().to_string().contains(name), "{name}");
         }

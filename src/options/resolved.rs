@@ -12,6 +12,7 @@ use crate::{Camera, Lens, Result, SortKey};
 pub(crate) enum Primitive {
     ScreenGaussian,
     RayGaussian,
+    FlatGaussian,
     Triangle,
 }
 
@@ -32,6 +33,7 @@ pub(crate) struct Resolved {
     pub hardness: f32,
     /// Black if it is transparent.
     pub background: [f32; 3],
+    pub linear: bool,
     /// Of the camera's size.
     pub mask: Option<Arc<TileMask>>,
     pub hidden: Option<Arc<IndexSet>>,
@@ -43,7 +45,7 @@ impl Options {
         camera.validate()?;
         self.validate()?;
         require!(
-            self.footprint != Some(Footprint::Screen) || camera.is_plain_pinhole(),
+            self.footprint != Some(Footprint::Screen) || scene.flat || camera.is_plain_pinhole(),
             "the screen footprint needs a pinhole lens without distortion, and this one is {}; use the ray footprint",
             if camera.lens == Lens::Pinhole { "distorted" } else { camera.lens.name() }
         );
@@ -56,10 +58,11 @@ impl Options {
             );
         }
         let filter = self.filter.unwrap_or(scene.filter);
-        Self { filter: Some(filter), ..Self::default() }.validate()?;
+        Self { filter: Some(filter), background: Some(scene.background), ..Self::default() }.validate()?;
         Ok(Resolved {
             primitive: match self.footprint_for(camera) {
                 _ if scene.is_mesh => Primitive::Triangle,
+                _ if scene.flat => Primitive::FlatGaussian,
                 Footprint::Screen => Primitive::ScreenGaussian,
                 Footprint::Ray => Primitive::RayGaussian,
             },
@@ -73,10 +76,16 @@ impl Options {
             antialiased: self.antialiased.unwrap_or(scene.antialiased),
             sh_degree: self.sh_degree.unwrap_or(u32::MAX).min(scene.sh_degree),
             hardness: self.hardness,
-            background: if self.transparent { [0.0; 3] } else { self.background },
+            background: self.background_for(scene),
+            linear: scene.linear,
             mask: self.mask.clone(),
             hidden: self.hidden.clone(),
         })
+    }
+
+    /// Black if it is transparent.
+    pub(crate) fn background_for(&self, scene: SceneTraits) -> [f32; 3] {
+        if self.transparent { [0.0; 3] } else { self.background.unwrap_or(scene.background) }
     }
 
     pub(crate) fn footprint_for(&self, camera: &Camera) -> Footprint {

@@ -23,6 +23,10 @@ pub enum View {
     Alpha,
     /// Σw·t / Σw, or 0 where nothing was blended. Depth is z under a pinhole lens, and distance under the others.
     Depth,
+    /// The t of the last hit that was blended while more than half of the light came through, or 0 for none.
+    MedianDepth,
+    /// Σw·n in the scene's axes. The unit normal n faces the camera; a 3D Gaussian's is its shortest axis.
+    Normal,
     /// The sum of wᵢ·wⱼ·(tᵢ − tⱼ)² over all pairs of hits.
     Distortion,
     /// The sum of wᵢ·wⱼ·(cᵢ − cⱼ)² over all pairs of hits, for each channel.
@@ -44,6 +48,8 @@ named!(View, "a view", {
     QueueNeeded => "queue-needed",
     Alpha => "alpha",
     Depth => "depth",
+    MedianDepth => "median-depth",
+    Normal => "normal",
     Distortion => "distortion",
     ColorDistortion => "color-distortion",
     DepthMoment => "depth-moment",
@@ -65,16 +71,22 @@ impl View {
             Self::OrderError => "colour difference from exact (0–1)",
             Self::QueueNeeded => "queue size (128: none is enough)",
             Self::Alpha => "opacity (0–1)",
-            Self::Depth => "scene units",
+            Self::Depth | Self::MedianDepth => "scene units",
+            Self::Normal => "x, y and z (−1 to 1)",
             Self::Distortion | Self::DepthMoment => "scene units²",
             Self::ColorDistortion | Self::ColorMoment => "colour² (0–1)",
             Self::LastSplat => "index in the file",
         }
     }
 
-    /// How many numbers the view has at each pixel: 1, or 3 for red, green and blue.
+    /// How many numbers the view has at each pixel: 1, or 3 for a colour or a direction.
     pub fn channels(self) -> usize {
-        if matches!(self, Self::Color | Self::ColorDistortion | Self::ColorMoment) { 3 } else { 1 }
+        if matches!(self, Self::Color | Self::Normal | Self::ColorDistortion | Self::ColorMoment) { 3 } else { 1 }
+    }
+
+    /// Whether the view's values are depths, of which 0 stands for none.
+    pub(crate) fn is_depth(self) -> bool {
+        matches!(self, Self::Depth | Self::MedianDepth)
     }
 
     /// Whether the view's values count something.

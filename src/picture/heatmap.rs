@@ -7,7 +7,7 @@ use crate::View;
 /// The colours of a view's values from `min` to `max`. A view of three channels shows its largest.
 ///
 /// Depth runs from yellow to purple, and is black where there is none. File indices take colours that tell
-/// neighbours apart, whatever the range. All else runs from black to pale yellow.
+/// neighbours apart, whatever the range, and a normal n is the colour 0.5 + n/2. All else runs from black to pale yellow.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Heatmap {
@@ -53,8 +53,10 @@ impl Heatmap {
         let bin_start = |bin: usize| f64::from(f32::from_bits((bin as u32) << Self::BIN_SHIFT)).min(1e38);
         let high = bin_at(1.0 - Self::OUTLIERS).map(|bin| bin_start(bin + 1));
         let (min, max) = match (view, high) {
-            (View::Depth, Some(high)) => round_outwards(bin_at(Self::OUTLIERS).map_or(0.0, bin_start), high),
-            (View::Alpha | View::LastSplat, _) => (0.0, 1.0),
+            (View::Depth | View::MedianDepth, Some(high)) => {
+                round_outwards(bin_at(Self::OUTLIERS).map_or(0.0, bin_start), high)
+            }
+            (View::Alpha | View::LastSplat | View::Normal, _) => (0.0, 1.0),
             (View::OrderError, _) => (0.0, round_up(high.unwrap_or(0.0).max(1.0 / 255.0))),
             _ if view.is_count() => (0.0, round_up(high.unwrap_or(0.0).max(4.0))),
             _ => (0.0, round_up(high.unwrap_or(1.0).max(1e-30))),
@@ -64,14 +66,14 @@ impl Heatmap {
 
     /// Whether `min` and `max` mean anything.
     pub(crate) fn has_range(self) -> bool {
-        self.view != View::LastSplat
+        !matches!(self.view, View::LastSplat | View::Normal)
     }
 
     /// The colours that [`step`](Self::step) chooses from.
     pub(crate) fn palette(self) -> [[u8; 3]; 256] {
         std::array::from_fn(|step| match (self.view, step) {
-            (View::Depth | View::LastSplat, 0) => [0; 3],
-            (View::Depth, _) => colorous::VIRIDIS.eval_rational(255 - step, 255).as_array(),
+            (View::Depth | View::MedianDepth | View::LastSplat, 0) => [0; 3],
+            (View::Depth | View::MedianDepth, _) => colorous::VIRIDIS.eval_rational(255 - step, 255).as_array(),
             (View::LastSplat, _) => {
                 let hue = colorous::SINEBOW.eval_rational(step, 256).as_array();
                 hue.map(|channel| (f32::from(channel) * [1.0, 0.75, 0.5][step % 3]) as u8)
@@ -87,14 +89,17 @@ impl Heatmap {
             View::LastSplat if value < 0.0 => 0,
             // The golden ratio sets consecutive indices far apart.
             View::LastSplat => 1 + ((value as u32).wrapping_mul(0x9e37_79b9) >> 24) as usize % 255,
-            View::Depth if value <= 0.0 => 0,
-            View::Depth => 1 + (254.0 * share + 0.5) as usize,
+            view if view.is_depth() && value <= 0.0 => 0,
+            view if view.is_depth() => 1 + (254.0 * share + 0.5) as usize,
             _ => (255.0 * share + 0.5) as usize,
         }
     }
 
     /// The colours of a picture's `values`, as R, G, B bytes.
     pub fn to_rgb8(self, values: &[f64]) -> Vec<u8> {
+        if self.view == View::Normal {
+            return values.iter().map(|&value| super::to_byte((0.5 + 0.5 * value) as f32)).collect();
+        }
         let palette = self.palette();
         shown(self.view, values).flat_map(|value| palette[self.step(value)]).collect()
     }

@@ -1,9 +1,9 @@
 //! One Gaussian at one pixel, by either footprint.
 
-use glam::{DMat2, DMat3, DQuat, DVec2, DVec3, Vec3};
+use glam::{DMat2, DMat3, DVec2, DVec3, Vec3};
 
 use super::order::Hit;
-use super::primitive::{Cone, Patch, Primitive, Ray, hit_alpha, to_camera};
+use super::primitive::{Cone, Patch, Primitive, Ray, facing, hit_alpha, to_camera};
 use crate::options::Resolved;
 use crate::{Camera, Lens, Scene, Splat};
 
@@ -26,6 +26,7 @@ struct Gaussian {
     filtered: DMat3,
     adjugate: DMat3,
     color: DVec3,
+    normal: DVec3,
     file_index: u32,
 }
 
@@ -44,7 +45,7 @@ impl Gaussian {
         if depth < options.near.into() {
             return None;
         }
-        let rotation = DMat3::from_quat(DQuat::from_array(splat.rotation.map(f64::from)).normalize());
+        let rotation = splat.axes();
         let own_from_camera = (camera.world_from_camera.transpose() * rotation).inverse();
         let variances = splat.scale.max(Vec3::splat(Splat::MIN_SCALE)).as_dvec3().powf(2.0);
         let [a, b] = pixel_sides.map(|side| own_from_camera * side * depth);
@@ -57,6 +58,7 @@ impl Gaussian {
             filtered,
             adjugate: adjugate(filtered),
             color: scene.color_towards(index, options.sh_degree, (splat.position - camera.position).normalize()),
+            normal: facing(camera, splat.position, rotation.col(variances.min_position())),
             file_index: splat.file_index(),
         })
     }
@@ -78,7 +80,7 @@ impl Gaussian {
     }
 
     fn hit(&self, alpha: f64, depth: f64) -> Hit {
-        Hit { depth, alpha, color: self.color, file_index: self.file_index }
+        Hit { depth, alpha, color: self.color, normal: self.normal, file_index: self.file_index }
     }
 }
 
@@ -93,7 +95,7 @@ fn opacity_of(splat: &Splat, squared_ratio: f64, options: &Resolved) -> f64 {
 }
 
 /// The squared distance, in standard deviations, at which alpha falls to the threshold.
-fn squared_reach(opacity: f64, options: &Resolved) -> f64 {
+pub(super) fn squared_reach(opacity: f64, options: &Resolved) -> f64 {
     2.0 * (opacity / f64::from(options.alpha_threshold)).ln().max(0.0)
 }
 

@@ -1,5 +1,6 @@
 //! The definition of a picture, as plain f64 code on the CPU. It is slow and obvious, and it judges the GPU.
 
+mod flat_gaussian;
 mod gaussian;
 mod order;
 mod primitive;
@@ -12,6 +13,7 @@ use std::cell::LazyCell;
 use glam::DVec3;
 use rayon::prelude::*;
 
+use self::flat_gaussian::FlatGaussian;
 use self::gaussian::{RayGaussian, ScreenGaussian};
 pub(crate) use self::order::LEAST_TRANSMITTANCE;
 use self::order::{Blended, Hit};
@@ -33,6 +35,7 @@ pub fn render(scene: &Scene, camera: &Camera, options: &Options) -> Result<Pictu
     Ok(match options.primitive {
         Kind::ScreenGaussian => draw::<ScreenGaussian>(scene, camera, options),
         Kind::RayGaussian => draw::<RayGaussian>(scene, camera, options),
+        Kind::FlatGaussian => draw::<FlatGaussian>(scene, camera, options),
         Kind::Triangle => draw::<SeenTriangle>(scene, camera, options),
     })
 }
@@ -48,6 +51,7 @@ fn hits_along(ray: Ray, scene: &Scene, camera: &Camera, options: &Resolved) -> V
     match options.primitive {
         Kind::ScreenGaussian => of::<ScreenGaussian>(ray, scene, camera, options),
         Kind::RayGaussian => of::<RayGaussian>(ray, scene, camera, options),
+        Kind::FlatGaussian => of::<FlatGaussian>(ray, scene, camera, options),
         Kind::Triangle => of::<SeenTriangle>(ray, scene, camera, options),
     }
 }
@@ -159,12 +163,11 @@ fn draw_tile(
 
 /// A pixel from its hits in global order, and the number of primitives that hit its tile.
 fn shade(hits: &[Hit], listed: u32, options: &Resolved) -> Shaded {
-    let background = options.background.map(f64::from).into();
     let blended = Blended::new(hits, options.order);
-    let (color, alpha) = (blended.color(background), blended.alpha());
+    let (color, alpha) = (blended.color(options), blended.alpha());
     let depth = |hit: &Hit| DVec3::splat(hit.depth);
-    let exact = LazyCell::new(|| Blended::new(hits, Order::Exact).color(background));
-    let error = |order| (Blended::new(hits, order).color(background) - *exact).abs().max_element();
+    let exact = LazyCell::new(|| Blended::new(hits, Order::Exact).color(options));
+    let error = |order| (Blended::new(hits, order).color(options) - *exact).abs().max_element();
     let value = match options.view {
         View::Color | View::Tested => DVec3::ZERO,
         View::Tiles => DVec3::splat(listed.into()),
@@ -176,6 +179,8 @@ fn shade(hits: &[Hit], listed: u32, options: &Resolved) -> Shaded {
         }
         View::Alpha => DVec3::splat(alpha),
         View::Depth => blended.mean(depth),
+        View::MedianDepth => DVec3::splat(blended.median_depth()),
+        View::Normal => blended.sum(|hit| hit.normal),
         View::Distortion => blended.spread(depth),
         View::ColorDistortion => blended.spread(|hit| hit.color),
         View::DepthMoment => blended.sum(|hit| depth(hit) * depth(hit)),

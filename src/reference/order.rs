@@ -3,6 +3,8 @@
 use glam::DVec3;
 
 use crate::Order;
+use crate::options::Resolved;
+use crate::scene::srgb_from_linear;
 
 /// A hit that would leave no more than this is not blended.
 pub(crate) const LEAST_TRANSMITTANCE: f64 = 1e-4;
@@ -12,6 +14,8 @@ pub(super) struct Hit {
     pub(super) depth: f64,
     pub(super) alpha: f64,
     pub(super) color: DVec3,
+    /// In the scene's axes, facing the camera.
+    pub(super) normal: DVec3,
     pub(super) file_index: u32,
 }
 
@@ -36,8 +40,16 @@ impl Blended {
         blended
     }
 
-    pub(super) fn color(&self, background: DVec3) -> DVec3 {
-        self.sum(|hit| hit.color) + self.transmittance * background
+    pub(super) fn color(&self, options: &Resolved) -> DVec3 {
+        let color = self.sum(|hit| hit.color);
+        let encoded = if options.linear { color.map(srgb_from_linear) } else { color };
+        encoded + self.transmittance * DVec3::from(options.background.map(f64::from))
+    }
+
+    /// The depth of the last hit that was blended while the transmittance was above a half, or zero without hits.
+    pub(super) fn median_depth(&self) -> f64 {
+        let mut before = self.hits.iter().filter(|(hit, weight)| weight / hit.alpha > 0.5);
+        before.next_back().map_or(0.0, |(hit, _)| hit.depth)
     }
 
     /// This is also the sum of the weights.
@@ -75,6 +87,7 @@ mod tests {
             depth: depths[rank as usize],
             alpha: 0.5,
             color: DVec3::ZERO,
+            normal: DVec3::Z,
             file_index: rank,
         });
         let ranks = |order| Blended::new(&hits, order).hits.iter().map(|(hit, _)| hit.file_index).collect::<Vec<_>>();
@@ -87,7 +100,7 @@ mod tests {
 
     #[test]
     fn a_second_hit_at_the_cap_is_not_blended() {
-        let hit = Hit { depth: 1.0, alpha: 0.99f32.into(), color: DVec3::ONE, file_index: 0 };
+        let hit = Hit { depth: 1.0, alpha: 0.99f32.into(), color: DVec3::ONE, normal: DVec3::Z, file_index: 0 };
         assert_eq!(Blended::new(&[hit; 2], Order::Global).hits.len(), 1);
     }
 }

@@ -86,3 +86,8 @@ pub(super) fn hit_alpha(uncapped: f64, options: &Resolved) -> Option<f64> {
     let alpha = uncapped.min(options.alpha_cap.into());
     (!uncapped.is_nan() && alpha >= options.alpha_threshold.into()).then_some(alpha)
 }
+
+/// The unit vector along `normal` that faces the camera from `point`. All are in the scene's axes.
+pub(super) fn facing(camera: &Camera, point: DVec3, normal: DVec3) -> DVec3 {
+    normal.normalize_or_zero() * if normal.dot(point - camera.position) > 0.0 { -1.0 } else { 1.0 }
+}

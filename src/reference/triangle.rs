@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec2, DVec3, DVec4, Vec4};
 
 use super::order::Hit;
-use super::primitive::{Cone, Patch, Primitive, Ray, hit_alpha, to_camera};
+use super::primitive::{Cone, Patch, Primitive, Ray, facing, hit_alpha, to_camera};
 use crate::options::Resolved;
 use crate::{Camera, Scene};
 
@@ -13,6 +13,7 @@ pub(super) struct SeenTriangle {
     centroid: DVec3,
     corners: [DVec3; 3],
     colors: [DVec4; 3],
+    normal: DVec3,
     file_index: u32,
 }
 
@@ -23,11 +24,13 @@ impl Primitive for SeenTriangle {
         let centroid = to_camera(camera, triangle.centroid());
         let radius = corners.iter().map(|corner| corner.distance(centroid)).fold(0.0, f64::max);
         let colors = triangle.colors.map(|color| Vec4::from(color).as_dvec4());
+        let [a, b, c] = triangle.positions;
         Some(Self {
             cone: Cone::around_ball(centroid, radius),
             centroid,
             corners,
             colors,
+            normal: facing(camera, a, (b - a).cross(c - a)),
             file_index: triangle.file_index,
         })
     }
@@ -55,7 +58,7 @@ impl Primitive for SeenTriangle {
         let color: DVec4 = (0..3).map(|corner| weights[corner] * self.colors[corner]).sum();
         let falloff = (3.0 * weights.min_element()).powf(1.0 - f64::from(options.hardness));
         let alpha = hit_alpha(color.w * falloff, options)?;
-        let hit = Hit { depth, alpha, color: color.truncate(), file_index: self.file_index };
+        let hit = Hit { depth, alpha, color: color.truncate(), normal: self.normal, file_index: self.file_index };
         (depth >= options.near.into()).then_some(hit)
     }
 }

@@ -49,7 +49,8 @@ impl Frame {
     }
 
     /// The values of the view that was drawn, as `Rgba32Float`: in red, or in red, green and blue.
-    /// [`View::LastSplat`] is red + 65536 × green − 1. After [`View::Color`] neither they nor their size mean anything.
+    /// [`View::LastSplat`] is red + 65536 × green − 1, and a normal is 0.5 + n/2.
+    /// After [`View::Color`] neither they nor their size mean anything.
     pub(crate) fn values(&self) -> &wgpu::TextureView {
         &self.target.values
     }
@@ -190,6 +191,7 @@ pub(super) fn decode(view: View, texel: [f32; 4]) -> [f64; 3] {
     let [red, green, blue, _] = texel.map(f64::from);
     match view {
         View::LastSplat => [red + 65536.0 * green - 1.0, 0.0, 0.0],
+        View::Normal => [red, green, blue].map(|channel| 2.0 * channel - 1.0),
         _ if view.channels() == 1 => [red, 0.0, 0.0],
         _ => [red, green, blue],
     }

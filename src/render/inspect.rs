@@ -7,6 +7,7 @@ use super::variant::Measuring;
 use super::{GpuScene, Renderer};
 use crate::options::Resolved;
 use crate::reference::LEAST_TRANSMITTANCE;
+use crate::scene::srgb_from_linear;
 use crate::{Camera, IndexSet, Options, Order, Result};
 
 /// A splat or a triangle that a pixel's ray hits.
@@ -41,6 +42,7 @@ pub struct PixelReport {
     pub hits: Vec<Hit>,
     in_global_order: Vec<Hit>,
     background: [f32; 3],
+    is_linear: bool,
 }
 
 /// One tile's list.
@@ -67,10 +69,10 @@ impl PixelReport {
     /// The same pixel, blended in another order.
     #[must_use]
     pub fn in_order(&self, order: Order) -> Self {
-        Self::new(self.in_global_order.clone(), order, self.background)
+        Self::new(self.in_global_order.clone(), order, self.background, self.is_linear)
     }
 
-    fn new(in_global_order: Vec<Hit>, order: Order, background: [f32; 3]) -> Self {
+    fn new(in_global_order: Vec<Hit>, order: Order, background: [f32; 3], is_linear: bool) -> Self {
         let mut hits = order.arrange(&in_global_order, |hit| hit.depth.into());
         let (mut color, mut transmittance, mut is_open) = (DVec3::ZERO, 1.0, true);
         for hit in &mut hits {
@@ -80,8 +82,9 @@ impl PixelReport {
             color += weight * Vec3::from(hit.color).as_dvec3();
             transmittance -= weight;
         }
-        let color = color.as_vec3() + transmittance as f32 * Vec3::from(background);
-        Self { color: color.into(), alpha: (1.0 - transmittance) as f32, hits, in_global_order, background }
+        let color = if is_linear { color.map(srgb_from_linear) } else { color }.as_vec3()
+            + transmittance as f32 * Vec3::from(background);
+        Self { color: color.into(), alpha: (1.0 - transmittance) as f32, hits, in_global_order, background, is_linear }
     }
 }
 
@@ -99,7 +102,12 @@ impl Renderer {
         let hit = |Sample { color, alpha, depth, file_index: index }| {
             (alpha > 0.0).then_some(Hit { index, color, depth, alpha, transmittance: 1.0, weight: 0.0, blended: false })
         };
-        Ok(PixelReport::new(samples.into_iter().filter_map(hit).collect(), options.order, options.background))
+        Ok(PixelReport::new(
+            samples.into_iter().filter_map(hit).collect(),
+            options.order,
+            options.background,
+            options.linear,
+        ))
     }
 
     /// The list of the 16×16 tile at `[column, row]`, and how much of it is used. Blocks until done.

@@ -178,7 +178,8 @@ mod tests {
         let (mut renderer, scene) = (Renderer::new(&gpu), GpuScene::upload(&gpu, &Scene::new(0).unwrap()).unwrap());
         let camera = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::Y, 50.0, [1000, 645]).unwrap();
         let [black, white] = [0.0, 1.0].map(|level| {
-            let (mut frame, options) = (Frame::new(&gpu), Options { background: [level; 3], ..Options::default() });
+            let (mut frame, options) =
+                (Frame::new(&gpu), Options { background: Some([level; 3]), ..Options::default() });
             renderer.draw_complete(&mut frame, &scene, &camera, &options).unwrap();
             frame
         });

@@ -19,7 +19,7 @@ use crate::{Gpu, Result};
 /// Workgroups enough to fill a large GPU, for a stage whose length only the GPU knows. Their threads loop.
 pub(super) const LOOPING_WORKGROUPS: u32 = 4096;
 /// The size of an `Area` in `shaders/common/rays.wgsl`.
-const AREA_BYTES: u64 = 48;
+const AREA_BYTES: u64 = 64;
 const RASTERIZE: &str = "rasterize";
 
 /// A named step of the frame.

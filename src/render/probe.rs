@@ -14,7 +14,7 @@ use crate::error::require;
 use crate::gpu::{Kernel, Readback};
 use crate::options::Resolved;
 use crate::parallel::WORKGROUP;
-use crate::{Camera, Result};
+use crate::{Camera, Result, View};
 
 impl Renderer {
     /// The records of each band that covers `[x, y, width, height]`: the cost of each visible splat, or a sample for
@@ -29,6 +29,8 @@ impl Renderer {
     ) -> Result<Vec<Record>> {
         self.check_owner("scene", &scene.gpu)?;
         let corners @ [left, top, right, bottom] = corners_within(camera, region)?;
+        // A report has colours, where the view might have put normals.
+        let options = &Resolved { view: View::Color, ..options.clone() };
         let variant = Variant::new(camera, options).probing(measuring);
         let target = Frame::blind_target(&self.gpu, [camera.width, camera.height], options)?;
         let (uniforms, region) = (FrameUniforms::new(scene, camera, options), self.gpu.uniform("region", &corners));

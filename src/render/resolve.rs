@@ -39,7 +39,8 @@ struct LookUniform {
     channels: u32,
     is_depth: u32,
     is_index: u32,
-    padding: [u32; 2],
+    is_normal: u32,
+    padding: u32,
 }
 
 /// Each colour's R, G and B from 0 to 255, and the least value that takes it.
@@ -130,8 +131,9 @@ impl Resolve {
                 heatmap_max: max,
                 heatmap_opacity: opacity,
                 channels: view.channels() as u32,
-                is_depth: (view == View::Depth).into(),
+                is_depth: view.is_depth().into(),
                 is_index: (view == View::LastSplat).into(),
+                is_normal: (view == View::Normal).into(),
                 ..LookUniform::default()
             });
         match look.mix {

@@ -5,7 +5,7 @@ use super::buffers::Counts;
 use super::gpu_scene::GpuScene;
 use super::room::Need;
 use crate::options::Resolved;
-use crate::{Camera, Error, Order, Result, SortKey, View};
+use crate::{Camera, DistortionModel, Error, Order, Result, SortKey, View};
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
@@ -42,6 +42,10 @@ pub(super) struct FrameUniforms {
     hidden_end: u32,
     most_extra: u32,
     trial_loop: u32,
+    model_terms: [f32; 4],
+    distortion_model: u32,
+    is_linear: u32,
+    padding: [u32; 2],
 }
 
 impl FrameUniforms {
@@ -51,6 +55,16 @@ impl FrameUniforms {
         // With the cap below the threshold nothing is a hit, and no alpha's logarithm reaches 1.
         let log2_threshold =
             if options.alpha_cap < options.alpha_threshold { 1.0 } else { options.alpha_threshold.log2() };
+        let (distortion_model, model_terms) = match camera.distortion.model {
+            DistortionModel::Polynomial => (0, [0.0; 4]),
+            DistortionModel::Rational([k4, k5, k6]) => (1, [k4, k5, k6, 0.0]),
+            DistortionModel::Fov(omega) => {
+                (2, [2.0 * (0.5 * omega).tan(), 2.0 * (0.5 * omega).tan() / omega, 0.0, 0.0])
+            }
+            DistortionModel::Division(k) => (3, [k, 0.0, 0.0, 0.0]),
+            DistortionModel::Eucm([alpha, beta]) => (4, [alpha, beta, 0.0, 0.0]),
+            DistortionModel::RadTanThinPrism(terms) => (5, terms),
+        };
         Self {
             camera_from_world: [0, 1, 2].map(|row| camera.world_from_camera.row(row).as_vec3().extend(0.0).into()),
             eye: (camera.position - scene.extent.center).as_vec3().into(),
@@ -80,6 +94,8 @@ impl FrameUniforms {
                 View::LastSplat => 10,
                 View::OrderError => 11,
                 View::QueueNeeded => 12,
+                View::MedianDepth => 13,
+                View::Normal => 14,
             },
             // The keys span 32 octaves, which this centres on the scene's size.
             least_depth: (scene.extent.radius / 65536.0).clamp(1e-30, 1e20) as f32,
@@ -95,6 +111,9 @@ impl FrameUniforms {
             has_file_indices: scene.has_file_indices.into(),
             hidden_end: options.hidden.as_ref().map_or(0, |hidden| hidden.end() as u32),
             trial_loop: 2,
+            model_terms: model_terms.map(|term| term as f32),
+            distortion_model,
+            is_linear: options.linear.into(),
             ..bytemuck::Zeroable::zeroed()
         }
     }
@@ -156,7 +175,7 @@ mod tests {
             band_origin, band_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
             capacity, queue_size, view, least_depth, sort_by_distance, hardness, radial, tangential, thin_prism,
             radius_limit, widest_radius, mean_focal, has_mask, has_file_indices, hidden_end, most_extra,
-            trial_loop
+            trial_loop, model_terms, distortion_model, is_linear
         }
     }
 }

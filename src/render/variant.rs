@@ -83,6 +83,7 @@ impl Geometry {
         let primitive = match self.primitive {
             Primitive::ScreenGaussian => return shader.with("primitive/screen_gaussian"),
             Primitive::RayGaussian => "primitive/ray_gaussian",
+            Primitive::FlatGaussian => "primitive/flat_gaussian",
             Primitive::Triangle => "primitive/triangle",
         };
         let lens = match self.lens {
@@ -97,6 +98,7 @@ impl Geometry {
         self.with_primitive(shader).constant("SCALE_OCTAVES", SCALE_OCTAVES).with(match self.primitive {
             Primitive::ScreenGaussian => "primitive/screen_gaussian_projection",
             Primitive::RayGaussian => "primitive/ray_gaussian_projection",
+            Primitive::FlatGaussian => "primitive/flat_gaussian_projection",
             Primitive::Triangle => "primitive/triangle_projection",
         })
     }
@@ -114,7 +116,7 @@ impl Variant {
             Order::Exact => Sorting::Exact,
         };
         let measuring = match options.view {
-            View::Color | View::OrderError | View::QueueNeeded => Measuring::Nothing,
+            View::Color | View::OrderError | View::QueueNeeded | View::Normal => Measuring::Nothing,
             View::Tiles | View::Overdraw | View::Tested | View::Alpha => Measuring::Counts,
             _ => Measuring::Moments,
         };

@@ -15,7 +15,8 @@ const SUBJECT_SHARE: f64 = 0.8;
 pub struct Extent {
     /// The median of the splats' or triangles' centres on each axis.
     pub center: DVec3,
-    /// The distance from there within which four in five of them lie. Always above zero.
+    /// The distance from there within which four in five of them lie. Always above zero. A far shell of sky
+    /// counts for neither.
     pub radius: f64,
 }
 
@@ -29,7 +30,8 @@ impl Extent {
 
     pub(super) fn of_splats(splats: &[Splat]) -> Self {
         let reach = |splat: &Splat, center| splat.position.distance(center) + f64::from(splat.scale.max_element());
-        Self::of(splats, |splat| splat.position, reach)
+        let sample: Vec<_> = splats.iter().step_by(splats.len().div_ceil(SAMPLES).max(1)).copied().collect();
+        Self::of(&without_sky(sample), |splat| splat.position, reach)
     }
 
     pub(super) fn of_triangles(triangles: &[Triangle]) -> Self {
@@ -51,6 +53,36 @@ impl Extent {
         let radius = percentile(SUBJECT_SHARE, &|item| reach(item, center)).filter(|&radius| radius > 0.0);
         Self { center, radius: radius.unwrap_or(1.0) }
     }
+}
+
+/// Leaves out a shell of large splats that surrounds the rest from afar, however many they are.
+fn without_sky(mut splats: Vec<Splat>) -> Vec<Splat> {
+    /// The shell is this many times as far as what it surrounds, and its splats this many times as large.
+    const GAP: f64 = 4.0;
+    const LEAST_SPLATS: usize = 100;
+    let count = splats.len();
+    if count < LEAST_SPLATS {
+        return splats;
+    }
+    let size = |splat: &Splat| f64::from(splat.scale.max_element());
+    splats.sort_by(|a, b| size(a).total_cmp(&size(b)));
+    let center = Extent::of(&splats[..count / 20], |splat| splat.position, |_, _| 0.0).center;
+    let distance = |splat: &Splat| splat.position.distance(center);
+    splats.sort_by_cached_key(|splat| distance(splat).to_bits());
+
+    // A few strays may lie in the gap.
+    let strays = count / 100;
+    let is_gap = |&end: &usize| distance(&splats[end + strays]) > GAP * distance(&splats[end - 1]);
+    let is_sky_from = |&end: &usize| {
+        let (inner, outer) = splats.split_at(end);
+        let mean_log_size = |splats: &[Splat]| splats.iter().map(|it| size(it).ln()).sum::<f64>() / splats.len() as f64;
+        let lean =
+            outer.iter().map(|it| (it.position - center).normalize_or_zero()).sum::<DVec3>() / outer.len() as f64;
+        lean.length() < 0.7 && mean_log_size(outer) > GAP.ln() + mean_log_size(inner)
+    };
+    let end = (count / 20..count - 2 * strays).step_by(strays.div_ceil(2)).filter(is_gap).find(is_sky_from);
+    splats.truncate(end.map_or(count, |end| end + strays / 2));
+    splats
 }
 
 #[cfg(test)]

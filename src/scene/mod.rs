@@ -16,7 +16,7 @@ use half::f16;
 pub(crate) use self::dropped::{Cause, Dropped};
 pub use self::extent::Extent;
 pub use self::sort_key::SortKey;
-pub(crate) use self::spherical_harmonics::sh_coefficients;
+pub(crate) use self::spherical_harmonics::{sh_coefficients, srgb_from_linear};
 pub use self::splat::Splat;
 pub(crate) use self::transform::Transform;
 pub use self::triangle::Triangle;
@@ -27,6 +27,9 @@ use crate::error::require;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SceneTraits {
     pub is_mesh: bool,
+    pub flat: bool,
+    pub linear: bool,
+    pub background: [f32; 3],
     pub sh_degree: u32,
     pub antialiased: bool,
     pub filter: f32,
@@ -52,6 +55,12 @@ pub struct Scene {
     pub filter: f32,
     /// The key by which the scene is meant to be sorted under a pinhole lens.
     pub sort_key: SortKey,
+    /// Whether the splats are 2D Gaussians, which have only their first two axes. Their usual filter is 0.5.
+    pub flat: bool,
+    /// Whether the colours are linear light, to be encoded as sRGB once they are blended.
+    pub linear: bool,
+    /// The colour that the scene was trained against.
+    pub background: [f32; 3],
 }
 
 impl Scene {
@@ -59,6 +68,9 @@ impl Scene {
     pub const MAX_SH_DEGREE: u32 = 4;
     /// The filter of the original trainer, in px².
     pub(crate) const USUAL_FILTER: f32 = 0.3;
+    /// That of the trainers of 2D Gaussians, and that of Mip-Splatting.
+    pub(crate) const FLAT_FILTER: f32 = 0.5;
+    pub(crate) const MIP_FILTER: f32 = 0.1;
 
     /// An empty scene whose splats have spherical harmonics of the given degree.
     pub fn new(sh_degree: u32) -> Result<Self> {
@@ -86,6 +98,9 @@ impl Scene {
             antialiased: false,
             filter: Self::USUAL_FILTER,
             sort_key: SortKey::Z,
+            flat: false,
+            linear: false,
+            background: [0.0; 3],
         }
     }
 
@@ -221,8 +236,9 @@ impl Scene {
     }
 
     pub(crate) fn traits(&self) -> SceneTraits {
-        let Self { sh_degree, antialiased, filter, sort_key, .. } = *self;
-        SceneTraits { is_mesh: self.is_mesh(), sh_degree, antialiased, filter, near: self.extent().near(), sort_key }
+        let Self { sh_degree, antialiased, filter, sort_key, flat, linear, background, .. } = *self;
+        let (is_mesh, near) = (self.is_mesh(), self.extent().near());
+        SceneTraits { is_mesh, flat, linear, background, sh_degree, antialiased, filter, near, sort_key }
     }
 
     /// The coefficients above degree 0 of `splats()[index]`, as R, G, B for each in turn.

@@ -15,6 +15,10 @@ impl Scene {
     }
 }
 
+pub(crate) fn srgb_from_linear(value: f64) -> f64 {
+    if value <= 0.003_130_8 { 12.92 * value } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
+}
+
 /// How many coefficients above degree 0 each channel has.
 pub(crate) fn sh_coefficients(degree: u32) -> usize {
     (degree as usize + 1).pow(2) - 1

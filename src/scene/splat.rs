@@ -1,10 +1,10 @@
 //! The primitive of splat scenes.
 
-use glam::{DVec3, Quat, Vec3, Vec4};
+use glam::{DMat3, DVec3, Quat, Vec3, Vec4};
 
 use super::Cause;
 
-/// One 3D Gaussian.
+/// One Gaussian.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Splat {
@@ -33,6 +33,11 @@ impl Splat {
     /// The splat's place among all that were offered to its scene, dropped ones included.
     pub fn file_index(&self) -> u32 {
         self.file_index
+    }
+
+    /// The three axes, as unit vectors in the scene.
+    pub(crate) fn axes(&self) -> DMat3 {
+        DMat3::from_quat(Quat::from_array(self.rotation).as_dquat().normalize())
     }
 
     /// The splat with a unit rotation and its opacity in range, unless it cannot be drawn.

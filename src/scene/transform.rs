@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Quat};
+use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 
@@ -28,7 +28,7 @@ impl Transform {
         splat.position = self.affine.transform_point3(splat.position);
         // A splat that cannot be drawn keeps the fault for which it will be dropped.
         let Some(unit) = splat.normalized().filter(|_| self.affine.matrix3 != DMat3::IDENTITY) else { return splat };
-        let turned = self.affine.matrix3 * DMat3::from_quat(Quat::from_array(unit.rotation).as_dquat().normalize());
+        let turned = self.affine.matrix3 * unit.axes();
         let (rotation, scale) = principal_axes([0, 1, 2].map(|axis| turned.col(axis) * f64::from(unit.scale[axis])));
         (splat.rotation, splat.scale) = (rotation.as_quat().to_array(), scale.as_vec3());
 
@@ -117,7 +117,7 @@ fn sh_rows(turn: DMat3, coefficients: usize) -> Vec<[f32; 24]> {
 
 #[cfg(test)]
 mod tests {
-    use glam::Vec3;
+    use glam::{Quat, Vec3};
 
     use super::*;
 

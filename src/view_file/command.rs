@@ -29,7 +29,7 @@ impl ViewFile {
         Ok(line)
     }
 
-    fn camera_flags(&self) -> [(&'static str, Option<String>); 6] {
+    fn camera_flags(&self) -> [(&'static str, Option<String>); 7] {
         let camera = &self.camera;
         [
             ("--eye", Some(list(&camera.position.to_array()))),
@@ -38,13 +38,14 @@ impl ViewFile {
             ("--lens", unless(camera.lens, Lens::default())),
             ("--intrinsics", Some(list([camera.focal, camera.principal_point].map(<[f64; 2]>::from).as_flattened()))),
             ("--distortion", (!camera.distortion.is_none()).then(|| list(&camera.distortion.terms()))),
+            ("--distortion-model", camera.distortion.model.text()),
         ]
     }
 
     /// Those at their defaults are left out.
     fn picture_flags(&self) -> Vec<(&'static str, Option<String>)> {
         let (options, defaults) = (&self.options, Options::default());
-        let background = (options.background != defaults.background).then(|| list(&options.background));
+        let background = options.background.map(|color| list(&color));
         let range = self.range.as_ref().filter(|_| options.view != View::Color);
         vec![
             ("--order", unless(options.order, defaults.order)),

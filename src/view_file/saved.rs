@@ -52,6 +52,8 @@ struct SavedCamera {
     /// fx, fy, cx and cy.
     intrinsics: [f64; 4],
     distortion: Option<[f64; 8]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    distortion_model: Option<String>,
 }
 
 impl Saved {
@@ -102,6 +104,7 @@ impl Saved {
                 lens: Some(camera.lens.to_string()),
                 intrinsics: [camera.focal.x, camera.focal.y, camera.principal_point.x, camera.principal_point.y],
                 distortion: Some(camera.distortion.terms()),
+                distortion_model: camera.distortion.model.text(),
             },
             order: Some(order.to_string()),
             sort_key: sort_key.map(|key| key.to_string()),
@@ -115,7 +118,7 @@ impl Saved {
             antialiased,
             sh_degree,
             hardness: Some(hardness),
-            background: Some(background),
+            background,
             transparent: Some(transparent),
             skip_tiles: mask.map(|mask| Runs::of_skipped_tiles(&mask).to_string()),
             hide_of: hidden.as_ref().and_then(|hidden| hidden.origin().rows),
@@ -125,7 +128,9 @@ impl Saved {
     }
 
     pub(super) fn into_view(self) -> Result<ViewFile> {
-        let SavedCamera { name, eye, rotation, size, lens, intrinsics: [fx, fy, cx, cy], distortion } = self.camera;
+        let SavedCamera { name, eye, rotation, size, lens, intrinsics: [fx, fy, cx, cy], distortion, distortion_model } =
+            self.camera;
+        let model = parsed("distortion_model", distortion_model)?.unwrap_or_default();
         let camera = Camera {
             name: printable(&name.unwrap_or_default()),
             position: eye.into(),
@@ -135,7 +140,7 @@ impl Saved {
             focal: DVec2::new(fx, fy),
             principal_point: DVec2::new(cx, cy),
             lens: parsed("lens", lens)?.unwrap_or_default(),
-            distortion: Distortion::from_terms(distortion.unwrap_or_default()),
+            distortion: Distortion { model, ..Distortion::from_terms(distortion.unwrap_or_default()) },
         };
         let mask = parsed::<Runs>("skip_tiles", self.skip_tiles)?.map(|tiles| tiles.to_mask(size)).transpose()?;
         let origin = Origin { rows: self.hide_of, checksum: self.hide_checksum };
@@ -154,7 +159,7 @@ impl Saved {
             antialiased: self.antialiased,
             sh_degree: self.sh_degree,
             hardness: self.hardness.unwrap_or(defaults.hardness),
-            background: self.background.unwrap_or(defaults.background),
+            background: self.background,
             transparent: self.transparent.unwrap_or(defaults.transparent),
             mask: mask.map(Arc::new),
             hidden: hidden.map(Arc::new),

@@ -37,7 +37,12 @@ pub(crate) fn version_1() -> ViewFile {
         focal: DVec2::new(20.0, 21.0),
         principal_point: DVec2::new(16.25, 8.0),
         lens: Lens::Fisheye,
-        distortion: Distortion { radial: [0.01, 0.02, 0.03, 0.04], tangential: [0.05, 0.06], thin_prism: [0.07, 0.08] },
+        distortion: Distortion {
+            radial: [0.01, 0.02, 0.03, 0.04],
+            tangential: [0.05, 0.06],
+            thin_prism: [0.07, 0.08],
+            ..Distortion::default()
+        },
     };
     let hidden = IndexSet::from_iter([3, 7, 8, 9]).chosen_in(Origin { rows: Some(12), checksum: None });
     let options = Options {
@@ -52,7 +57,7 @@ pub(crate) fn version_1() -> ViewFile {
         antialiased: Some(true),
         sh_degree: Some(1),
         hardness: 0.5,
-        background: [0.1, 0.2, 0.3],
+        background: Some([0.1, 0.2, 0.3]),
         transparent: true,
         mask: Some(Arc::new(TileMask::from_pixels([33, 17], &wanted).unwrap())),
         hidden: Some(Arc::new(hidden)),
@@ -147,6 +152,7 @@ proptest! {
         let mut view = version_1();
         (view.camera.position.x, view.camera.principal_point.y, view.options.near) = (wide, wide * 1e-45, Some(narrow));
         view.options.hidden = Some(Arc::new(hidden.into_iter().collect()));
+        view.camera.distortion.model = crate::DistortionModel::Division(wide);
         prop_assert_eq!(read(written(&view)).unwrap(), view);
     }
 

@@ -106,7 +106,7 @@ impl Purpose {
     pub(super) fn filter(self) -> (&'static str, &'static [&'static str]) {
         match self {
             Self::Open(Input::Scene | Input::SecondScene) => {
-                ("Scenes", &["ply", "spz", "sog", "splat", "ksplat", "glb", "gltf", "json", "off"])
+                ("Scenes", &["ply", "spz", "sog", "splat", "ksplat", "glb", "gltf", "json", "off", "zip", "gz"])
             }
             Self::Open(Input::Photo) => ("Pictures", &Photo::EXTENSIONS),
             Self::Open(Input::View) | Self::Save(Output::View) => ("Views", &["json"]),

@@ -11,7 +11,7 @@ use super::values::{
     OneOf, at_least_one, background, direction, field_of_view, fraction, numbers, range, size, vector,
 };
 use crate::options::Runs;
-use crate::{Camera, Footprint, Lens, Order, SortKey, View};
+use crate::{Camera, DistortionModel, Footprint, Lens, Order, SortKey, View};
 
 /// The heading of the options that choose splats.
 const SPLATS: &str = "Splats";
@@ -34,7 +34,7 @@ pub(in crate::cli) struct PictureArgs {
     /// What the global order sorts by [default: distance for glTF, fisheye and equirect, else z]
     #[arg(long, value_name = "KEY", value_parser = OneOf(SortKey::ALL, SortKey::name))]
     pub sort_key: Option<SortKey>,
-    /// Evaluate Gaussians on the screen, or along each pixel's ray [default: screen, if the lens is a plain pinhole]
+    /// Evaluate 3D Gaussians on the screen, or along each pixel's ray [default: screen, if the lens is a plain pinhole]
     #[arg(long, value_parser = OneOf(Footprint::ALL, Footprint::name))]
     pub footprint: Option<Footprint>,
     /// The colour, or a heatmap [default: color]
@@ -64,7 +64,7 @@ pub(in crate::cli) struct PictureArgs {
     /// The edge of a triangle, from 0 (it fades from the centroid) to 1 (sharp) [default: 1]
     #[arg(long)]
     pub hardness: Option<f32>,
-    /// The colour behind the scene: a name, #RRGGBB, R,G,B up to 1 or up to 255, or transparent [default: black]
+    /// The colour behind the scene: a name, #RRGGBB, R,G,B up to 1 or up to 255, or transparent [default: the scene's, usually black]
     #[arg(long, value_name = "COLOUR", value_parser = background, allow_hyphen_values = true)]
     pub background: Option<Background>,
     /// An image of the picture's size; the 16x16 tiles that are wholly black in it are skipped
@@ -134,6 +134,10 @@ pub(in crate::cli) struct Viewpoint {
     /// The lens's radial, tangential and thin prism terms
     #[arg(long, value_name = "K1,K2,K3,K4,P1,P2,S1,S2", value_parser = numbers::<8>, allow_hyphen_values = true)]
     pub distortion: Option<[f64; 8]>,
+    /// A distortion other than the polynomial: rational:K4,K5,K6, fov:OMEGA, division:K, eucm:ALPHA,BETA or
+    /// rad-tan-thin-prism:K5,K6,S3,S4
+    #[arg(long, value_name = "NAME:TERMS")]
+    pub distortion_model: Option<DistortionModel>,
     /// Scale the picture to this width
     #[arg(long, value_name = "W", value_parser = at_least_one, conflicts_with = "size")]
     pub width: Option<u32>,

@@ -114,7 +114,7 @@ impl Reference {
                 if takes_size_of_photo(job) {
                     camera = photo.fit(&camera)?;
                 }
-                photo.picture(&camera, &options)?
+                photo.picture(&camera, options.background_for(scene.traits))?
             }
         };
         Ok([renderer.render(scene, &camera, &options)?, other])

@@ -8,7 +8,7 @@ use glam::{DMat3, DVec2, DVec3};
 use super::args::Viewpoint;
 use crate::error::require;
 use crate::io::{Loaded, picture_stem};
-use crate::{Camera, Distortion, Error, Extent, Lens, Result};
+use crate::{Camera, Distortion, Error, Extent, Lens, Result, Scene, framing};
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 /// What `--camera` takes for every camera.
@@ -44,7 +44,7 @@ impl Viewpoint {
     pub(super) fn camera(&self, loaded: &Loaded) -> Result<Camera> {
         match self.dataset_index(loaded)?.map(|index| &loaded.cameras[index]).or(self.saved.as_ref()) {
             Some(camera) => self.adjust(camera, loaded.up),
-            None => self.automatic(loaded.scene.extent(), loaded.up),
+            None => self.automatic(&loaded.scene, loaded.up),
         }
     }
 
@@ -72,9 +72,9 @@ impl Viewpoint {
         self.size.or(self.width.map(|width| [width, (f64::from(width) * aspect).round() as u32]))
     }
 
-    fn automatic(&self, subject: Extent, up: DVec3) -> Result<Camera> {
+    fn automatic(&self, scene: &Scene, up: DVec3) -> Result<Camera> {
         let (fov, size) = (Camera::DEFAULT_FOV, self.chosen_size().unwrap_or(DEFAULT_SIZE));
-        let subject = Extent { center: self.target.unwrap_or(subject.center), ..subject };
+        let subject = Extent { center: self.target.unwrap_or(scene.extent().center), ..scene.extent() };
         let pinhole = match self.eye {
             // The eye may then be anywhere, even in the middle of the subject.
             Some(eye) if self.rotation.is_some() => {
@@ -86,7 +86,11 @@ impl Viewpoint {
         let camera = pinhole.with_lens(self.lens.unwrap_or_default());
         let fov = self.fov.or((camera.lens != Lens::Equirect).then_some(fov));
         let camera = self.with_exact_numbers(fov.map_or(Ok(camera.clone()), |fov| camera.with_fov(fov))?)?;
-        Ok(if self.eye.is_some() { camera } else { camera.taking_in(subject) })
+        match (self.eye, self.target.is_some() || self.rotation.is_some()) {
+            (Some(_), _) => Ok(camera),
+            (None, true) => Ok(camera.taking_in(subject)),
+            (None, false) => framing::first_view(scene, up, camera),
+        }
     }
 
     /// A dataset's or a saved camera, with only those things changed that the options name.
@@ -121,8 +125,9 @@ impl Viewpoint {
         if let Some([fx, fy, cx, cy]) = self.intrinsics {
             (camera.focal, camera.principal_point) = (DVec2::new(fx, fy), DVec2::new(cx, cy));
         }
-        if let Some(terms) = self.distortion {
-            camera.distortion = Distortion::from_terms(terms);
+        if self.distortion.is_some() || self.distortion_model.is_some() {
+            let model = self.distortion_model.unwrap_or_default();
+            camera.distortion = Distortion { model, ..Distortion::from_terms(self.distortion.unwrap_or_default()) };
             require!(
                 camera.lens != Lens::Equirect || camera.distortion.is_none(),
                 "an equirect lens takes no distortion"

@@ -27,8 +27,10 @@ fn options_change_only_what_they_name_of_a_dataset_camera() {
 }
 
 #[test]
-fn the_automatic_view_holds_the_subject_under_every_lens() {
-    let subject = Extent { center: DVec3::ONE, radius: 2.0 };
+fn a_view_of_a_target_holds_the_subject_under_every_lens() {
+    let mut scene = Scene::new(0).unwrap();
+    scene.push(crate::Splat::new(DVec3::ZERO, glam::Vec3::splat(2.0), glam::Quat::IDENTITY, 1.0, glam::Vec3::ONE), &[]);
+    let (subject, target) = (Extent { center: DVec3::ONE, radius: 2.0 }, Some(DVec3::ONE));
     // The subject fills the field, or the half of the sphere that lies ahead.
     for (lens, fov, expected_fov, distance) in [
         (Lens::Pinhole, None, 60.0, 4.4),
@@ -36,7 +38,8 @@ fn the_automatic_view_holds_the_subject_under_every_lens() {
         (Lens::Fisheye, Some(360.0), 360.0, 2.2),
         (Lens::Equirect, None, 180.0, 2.2),
     ] {
-        let camera = Viewpoint { lens: Some(lens), fov, ..Viewpoint::default() }.automatic(subject, DVec3::Y).unwrap();
+        let camera =
+            Viewpoint { lens: Some(lens), fov, target, ..Viewpoint::default() }.automatic(&scene, DVec3::Y).unwrap();
         assert!(camera.lens == lens && faces(&camera, subject.center) && (camera.fov() - expected_fov).abs() < 1e-9);
         assert!((camera.position.distance(subject.center) - distance).abs() < 1e-9, "{lens}");
     }

@@ -7,7 +7,7 @@ use glam::{DAffine3, DMat3, DVec3};
 use serde::Deserialize;
 
 use super::find::Listing;
-use crate::Camera;
+use super::poses::Posed;
 use crate::io::{blaming, json};
 
 const FILE_NAME: &str = "dataparser_transforms.json";
@@ -57,12 +57,12 @@ impl Similarity {
         Self { rigid: self.rigid * applied.rigid.inverse(), scale: self.scale / applied.scale }
     }
 
-    pub(super) fn apply(self, cameras: Vec<Camera>) -> Result<Vec<Camera>> {
-        super::each_camera(cameras, |mut camera| {
+    pub(super) fn apply(self, mut posed: Posed) -> Result<Posed> {
+        for camera in &mut posed.cameras {
             camera.position = self.scale * self.rigid.transform_point3(camera.position);
             camera.world_from_camera = self.rigid.matrix3 * camera.world_from_camera;
             camera.validate()?;
-            Ok(camera)
-        })
+        }
+        Ok(posed)
     }
 }

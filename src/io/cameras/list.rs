@@ -7,11 +7,12 @@ use anyhow::{Result, bail, ensure};
 use glam::{DMat3, DVec2};
 use serde::{Deserialize, Serialize};
 
-use super::{each_camera, pixels};
+use super::pixels;
+use super::poses::{self, Posed, each_camera};
 use crate::io::{json, printable};
 use crate::{Camera, Distortion, Lens};
 
-pub(in crate::io) fn parse(bytes: &[u8]) -> Result<Vec<Camera>> {
+pub(in crate::io) fn parse(bytes: &[u8]) -> Result<Posed> {
     each_camera(json::parse(bytes, "a list of cameras")?, Entry::camera)
 }
 
@@ -29,9 +30,9 @@ struct Entry {
     img_name: Option<String>,
     width: f64,
     height: f64,
-    position: [f64; 3],
+    position: [Option<f64>; 3],
     /// Rows of the camera-to-world rotation.
-    rotation: [[f64; 3]; 3],
+    rotation: [[Option<f64>; 3]; 3],
     fx: Option<f64>,
     fy: Option<f64>,
     cx: Option<f64>,
@@ -40,17 +41,19 @@ struct Entry {
     radial: Option<Vec<f64>>,
     tangential: Option<Vec<f64>>,
     thin_prism: Option<Vec<f64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    distortion_model: Option<String>,
 }
 
 impl Entry {
     fn of(camera: &Camera) -> Self {
-        let Distortion { radial, tangential, thin_prism } = camera.distortion;
+        let Distortion { radial, tangential, thin_prism, model } = camera.distortion;
         Self {
             img_name: Some(camera.name.clone()),
             width: camera.width.into(),
             height: camera.height.into(),
-            position: camera.position.into(),
-            rotation: camera.world_from_camera.transpose().to_cols_array_2d(),
+            position: camera.position.to_array().map(Some),
+            rotation: camera.world_from_camera.transpose().to_cols_array_2d().map(|row| row.map(Some)),
             fx: Some(camera.focal.x),
             fy: Some(camera.focal.y),
             cx: Some(camera.principal_point.x),
@@ -59,15 +62,21 @@ impl Entry {
             radial: Some(radial.into()),
             tangential: Some(tangential.into()),
             thin_prism: Some(thin_prism.into()),
+            distortion_model: model.text(),
         }
     }
 
     fn camera(self) -> Result<Camera> {
+        let numbers = |values: [Option<f64>; 3]| values.map(|value| value.unwrap_or(f64::NAN));
+        let position = numbers(self.position).into();
+        let world_from_camera = DMat3::from_cols_array_2d(&self.rotation.map(numbers)).transpose();
+        poses::check(position, world_from_camera)?;
         let lens = self.model.map_or(Ok(Lens::Pinhole), |model| model.parse())?;
         let distortion = Distortion {
             radial: padded("radial", self.radial)?,
             tangential: padded("tangential", self.tangential)?,
             thin_prism: padded("thin_prism", self.thin_prism)?,
+            model: self.distortion_model.map(|model| model.parse()).transpose()?.unwrap_or_default(),
         };
         ensure!(lens != Lens::Equirect || distortion.is_none(), "an equirect lens takes no distortion");
         let focal = match (self.fx, self.fy) {
@@ -78,8 +87,8 @@ impl Entry {
         };
         let camera = Camera {
             name: printable(&self.img_name.unwrap_or_default()),
-            position: self.position.into(),
-            world_from_camera: DMat3::from_cols_array_2d(&self.rotation).transpose(),
+            position,
+            world_from_camera,
             width: pixels("width", self.width)?,
             height: pixels("height", self.height)?,
             focal,

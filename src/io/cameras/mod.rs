@@ -4,6 +4,7 @@ mod colmap;
 mod dataparser;
 mod find;
 mod list;
+mod poses;
 mod sight;
 #[cfg(test)]
 mod tests;
@@ -13,10 +14,11 @@ mod up;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 
 pub(super) use self::find::{Listing, own_file};
 pub(super) use self::list::{parse, write};
+use self::poses::Posed;
 pub(super) use self::up::common_up;
 use super::{Decoded, blaming, folder, folder_of, json, text};
 use crate::{Camera, Result};
@@ -29,6 +31,8 @@ pub(super) struct FoundCameras {
     pub(super) file: Option<PathBuf>,
     /// The index of the first that sees the scene.
     pub(super) first: usize,
+    /// A warning of the cameras that were left out for want of a pose.
+    pub(super) lost: Option<String>,
     /// Whether they are a dataset's as it was before training, which some trainers then move.
     are_original: bool,
 }
@@ -64,7 +68,7 @@ impl FoundCameras {
 }
 
 /// Reads a `cameras.json`, a `transforms.json` or a COLMAP model, or the first of these that a folder holds.
-/// There is at least one camera.
+/// There is at least one camera. Any whose pose was lost is left out.
 ///
 /// A `dataparser_transforms.json` beside the last two moves the cameras into the frame that nerfstudio trained in.
 pub fn read_cameras(path: &Path) -> Result<Vec<Camera>> {
@@ -100,7 +104,7 @@ pub(super) fn search(scene_file: &Path, decoded: &Decoded) -> (FoundCameras, Vec
 
 fn read_file(file: &Path, scene_homes: &[PathBuf]) -> Result<FoundCameras> {
     let dataparser = || dataparser::find(scene_homes.iter().map(PathBuf::as_path).chain([folder_of(file)]));
-    let (cameras, are_original) = blaming(file, || {
+    let (posed, are_original) = blaming(file, || {
         if colmap::is_part(file) {
             let cameras = colmap::read(file)?;
             return match dataparser()? {
@@ -109,6 +113,7 @@ fn read_file(file: &Path, scene_homes: &[PathBuf]) -> Result<FoundCameras> {
             };
         }
         let bytes = json::read(file)?;
+        let bytes = poses::with_null_for_non_finite(&text::decode(&bytes));
         match text::decode(&bytes).trim_start().chars().next() {
             Some('[') => Ok((parse(&bytes)?, false)),
             Some('{') => {
@@ -121,14 +126,9 @@ fn read_file(file: &Path, scene_homes: &[PathBuf]) -> Result<FoundCameras> {
             ),
         }
     })?;
-    Ok(FoundCameras { cameras, file: Some(file.into()), first: 0, are_original })
-}
-
-/// Makes a camera of each entry, and says which one fails.
-fn each_camera<T>(entries: Vec<T>, camera: impl Fn(T) -> anyhow::Result<Camera>) -> anyhow::Result<Vec<Camera>> {
-    ensure!(!entries.is_empty(), "the list of cameras is empty");
-    let numbered = |(index, entry)| camera(entry).with_context(|| format!("camera {index}"));
-    entries.into_iter().enumerate().map(numbered).collect()
+    let Posed { cameras, lost } = posed;
+    let lost = lost.map(|lost| format!("{}: {lost}", file.display()));
+    Ok(FoundCameras { cameras, file: Some(file.into()), first: 0, lost, are_original })
 }
 
 /// A side of an image.

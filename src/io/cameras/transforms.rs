@@ -9,7 +9,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::dataparser::{self, Rows, Similarity};
-use super::{each_camera, pixels};
+use super::pixels;
+use super::poses::{self, Posed, each_camera};
 use crate::io::{folder_of, json, printable, stays_inside};
 use crate::{Camera, Distortion, Lens};
 
@@ -28,7 +29,7 @@ struct Frame {
     #[serde(default)]
     file_path: String,
     /// Camera to world, with the camera's axes right, up and back.
-    transform_matrix: Rows,
+    transform_matrix: Vec<[Option<f64>; 4]>,
     w: Option<f64>,
     h: Option<f64>,
     fl_x: Option<f64>,
@@ -55,9 +56,9 @@ const SHARED_KEYS: &str = "w h fl_x fl_y camera_angle_x camera_angle_y cx cy cam
 /// Keys that ask for a lens, or for terms of one, that cannot be drawn.
 const FOREIGN_KEYS: &[&str] = &["k5", "k6", "ftheta_p0", "latlong", "equirectangular", "orthographic"];
 
-pub(super) fn read(bytes: &[u8], file: &Path, trained_from_original: Option<Similarity>) -> Result<Vec<Camera>> {
+pub(super) fn read(bytes: &[u8], file: &Path, trained_from_original: Option<Similarity>) -> Result<Posed> {
     let Transforms { frames, applied_transform, applied_scale, shared } = json::parse(bytes, "a transforms.json")?;
-    let mut cameras = each_camera(frames, |mut keys| {
+    let mut posed = each_camera(frames, |mut keys| {
         for &key in FOREIGN_KEYS {
             let is_set = |value: &Value| value == true || value.as_f64().is_some_and(|term| term != 0.0);
             ensure!(
@@ -70,19 +71,30 @@ pub(super) fn read(bytes: &[u8], file: &Path, trained_from_original: Option<Simi
         }
         Frame::deserialize(keys)?.camera(folder_of(file))
     })?;
-    drop_common_folders(&mut cameras);
+    drop_common_folders(&mut posed.cameras);
 
     if let Some(trained_from_original) = trained_from_original {
+        // Before nerfstudio recorded what it did to a COLMAP model, it always took (x, y, z) to (y, x, −z).
+        let of_old = vec![[0.0, 1.0, 0.0, 0.0], [1.0, 0.0, 0.0, 0.0], [0.0, 0.0, -1.0, 0.0]];
+        let applied_transform =
+            applied_transform.or(folder_of(file).join("colmap/sparse/0").is_dir().then_some(of_old));
         let applied = Similarity::new(applied_transform.as_ref(), applied_scale.unwrap_or(1.0));
         return trained_from_original
             .after_undoing(applied.context("applied_transform or applied_scale")?)
-            .apply(cameras);
+            .apply(posed);
     }
-    Ok(cameras)
+    Ok(posed)
 }
 
 impl Frame {
     fn camera(self, folder: &Path) -> Result<Camera> {
+        let rows = self.transform_matrix.iter().map(|row| row.map(|value| value.unwrap_or(f64::NAN)));
+        let pose = dataparser::affine(&rows.collect())?;
+        // A camera object in Blender may be scaled, which changes nothing that it sees.
+        let [right, up, back] = [pose.x_axis, pose.y_axis, pose.z_axis].map(|axis| axis.normalize_or_zero());
+        let world_from_camera = DMat3::from_cols(right, -up, -back);
+        poses::check(pose.translation, world_from_camera)?;
+
         let (lens, name) = (self.lens()?, self.file_path.replace('\\', "/"));
         let (width, height) = match (self.w, self.h) {
             (Some(width), Some(height)) => (pixels("width", width)?, pixels("height", height)?),
@@ -100,15 +112,12 @@ impl Frame {
         let named_terms = [self.k1, self.k2, self.k3, self.k4, self.p1, self.p2].map(Option::unwrap_or_default);
         let [k1, k2, k3, k4, p1, p2] = self.distortion_params.unwrap_or(named_terms);
         let distortion = Distortion { radial: [k1, k2, k3, k4], tangential: [p1, p2], ..Distortion::default() };
-        ensure!(lens != Lens::Equirect || distortion.is_none(), "an equirect lens takes no distortion");
-
-        let pose = dataparser::affine(&self.transform_matrix)?;
-        // A camera object in Blender may be scaled, which changes nothing that it sees.
-        let [right, up, back] = [pose.x_axis, pose.y_axis, pose.z_axis].map(|axis| axis.normalize_or_zero());
+        // nerfstudio leaves an equirect's terms in the file, and ignores them.
+        let distortion = if lens == Lens::Equirect { Distortion::default() } else { distortion };
         let camera = Camera {
             name: printable(&name),
             position: pose.translation,
-            world_from_camera: DMat3::from_cols(right, -up, -back),
+            world_from_camera,
             width,
             height,
             focal,
@@ -131,12 +140,13 @@ impl Frame {
     }
 }
 
-/// The Blender datasets leave `.png` off their paths.
+/// The Blender datasets leave `.png` off their paths. A path from another machine is followed from its end, as far as
+/// it lies in this folder.
 fn image_size(folder: &Path, name: &str) -> Result<(u32, u32)> {
-    ensure!(stays_inside(name.as_ref()), "{name:.200} is outside the file's folder");
-    let file =
-        [name.into(), format!("{name}.png")].into_iter().map(|name| folder.join(name)).find(|file| file.is_file());
-    let file = file.with_context(|| format!("{name:.200} is missing"))?;
+    let tails = std::iter::once(name).chain(name.match_indices('/').map(|(slash, _)| &name[slash + 1..]));
+    let names = tails.filter(|tail| stays_inside(tail.as_ref())).flat_map(|tail| [tail.into(), format!("{tail}.png")]);
+    let file = names.map(|name| folder.join(name)).find(|file| file.is_file());
+    let file = file.with_context(|| format!("{name:.200} is missing from the file's folder"))?;
     let size = image::ImageReader::open(&file)?.with_guessed_format()?.into_dimensions();
     size.with_context(|| file.display().to_string())
 }

@@ -6,18 +6,33 @@ use crate::Camera;
 
 /// The direction that these cameras agree is up, if they do.
 ///
-/// People tilt a camera but seldom roll it, so up is the direction most nearly perpendicular to
-/// every camera's x axis. The mean of their own up directions gives its sign, and settles it when
-/// they all face one way.
+/// People tilt a camera but seldom roll it, so up is the direction most nearly perpendicular to every camera's x axis.
+/// Those who do roll it turn it on its side for some of the photos, and those are left out.
 pub(in crate::io) fn common_up(cameras: &[Camera]) -> Option<DVec3> {
-    const PULL_OF_THE_MEAN: f64 = 0.01;
+    const ROUNDS: usize = 3;
+    let mut up = mean_up(&cameras.iter().collect::<Vec<_>>())?;
+    for _ in 0..ROUNDS {
+        let is_on_its_side =
+            |camera: &Camera| camera.world_from_camera.x_axis.dot(up).abs() > camera.up().dot(up).max(0.3);
+        let upright: Vec<_> = cameras.iter().filter(|camera| !is_on_its_side(camera)).collect();
+        up = level(&upright)?;
+    }
+    Some(up)
+}
+
+fn mean_up(cameras: &[&Camera]) -> Option<DVec3> {
     const LEAST_AGREEMENT: f64 = 0.1;
-    let count = cameras.len() as f64;
-    let mean = cameras.iter().map(Camera::up).sum::<DVec3>() / count;
+    let mean = cameras.iter().map(|camera| camera.up()).sum::<DVec3>() / cameras.len() as f64;
+    (mean.length() > LEAST_AGREEMENT).then(|| mean.normalize())
+}
+
+/// The mean of the cameras' own up directions gives the sign, and settles it when they all face one way.
+fn level(cameras: &[&Camera]) -> Option<DVec3> {
+    const PULL_OF_THE_MEAN: f64 = 0.01;
     let outer_product = |v: DVec3| DMat3::from_cols(v * v.x, v * v.y, v * v.z);
-    let spread = cameras.iter().map(|camera| outer_product(camera.world_from_camera.x_axis)).sum::<DMat3>() / count;
-    (mean.length() > LEAST_AGREEMENT)
-        .then(|| ((spread + DMat3::IDENTITY * PULL_OF_THE_MEAN).inverse() * mean).normalize())
+    let sum = cameras.iter().map(|camera| outer_product(camera.world_from_camera.x_axis)).sum::<DMat3>();
+    let spread = sum / cameras.len() as f64 + DMat3::IDENTITY * PULL_OF_THE_MEAN;
+    mean_up(cameras).map(|mean| (spread.inverse() * mean).normalize())
 }
 
 #[cfg(test)]
@@ -36,6 +51,21 @@ mod tests {
         let cameras = [0.0, 30.0, 60.0, 90.0].map(|degrees| looking_down_from(degrees, DVec3::Z));
         assert!(common_up(&cameras).unwrap().angle_between(DVec3::Z).to_degrees() < 2.0);
         assert!(common_up(&cameras[..1]).unwrap().abs_diff_eq(cameras[0].up(), 1e-9));
+    }
+
+    #[test]
+    fn a_third_of_the_cameras_may_be_in_portrait() {
+        for (step, portrait) in [(12.0, 20..30), (3.0, 0..10), (0.0, 10..20)] {
+            let camera = |index: i32| {
+                let mut camera = looking_down_from(step * f64::from(index), DVec3::Z);
+                let roll = if portrait.contains(&index) { std::f64::consts::FRAC_PI_2 } else { 0.0 };
+                camera.world_from_camera *= DMat3::from_rotation_z(roll);
+                camera
+            };
+            let all: Vec<_> = (0..30).map(camera).collect();
+            let upright: Vec<_> = (0..30).filter(|index| !portrait.contains(index)).map(camera).collect();
+            assert!(common_up(&all).unwrap().abs_diff_eq(common_up(&upright).unwrap(), 1e-9), "{step}");
+        }
     }
 
     #[test]

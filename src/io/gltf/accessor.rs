@@ -73,13 +73,16 @@ impl<'file> Buffers<'file> {
         })
     }
 
-    /// `count` elements of `size` bytes, once it is known that they lie within the view.
-    fn elements(&self, view: usize, offset: u64, count: u64, size: usize) -> Result<Elements<'_>> {
-        let view = self.document.buffer_views.get(view).context("its buffer view is missing")?;
+    pub(super) fn view(&self, index: usize) -> Result<&[u8]> {
+        let view = self.document.buffer_views.get(index).context("its buffer view is missing")?;
         let buffer = self.contents.get(view.buffer.value()).context("its buffer is missing")?;
         let bytes = buffer.get(view.byte_offset.map_or(0, |offset| offset.0) as usize..);
-        let bytes = bytes.and_then(|bytes| bytes.get(..view.byte_length.0 as usize));
-        let bytes = bytes.context("its buffer is too short for its view")?;
+        bytes.and_then(|bytes| bytes.get(..view.byte_length.0 as usize)).context("its buffer is too short for its view")
+    }
+
+    /// `count` elements of `size` bytes, once it is known that they lie within the view.
+    fn elements(&self, view: usize, offset: u64, count: u64, size: usize) -> Result<Elements<'_>> {
+        let (bytes, view) = (self.view(view)?, &self.document.buffer_views[view]);
         let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0).unwrap_or(size);
         ensure!(stride >= size, "its stride of {stride} bytes is less than an element's {size}");
         let span = count.checked_sub(1).map_or(0, |last| u128::from(last) * stride as u128 + size as u128);
@@ -155,6 +158,10 @@ pub(super) struct Accessor<'buffer> {
 impl Accessor<'_> {
     /// An element below `count`, where `N` is the width that was asked for.
     pub(super) fn get<const N: usize>(&self, element: usize) -> [f32; N] {
+        self.exact(element).map(|value| value as f32)
+    }
+
+    pub(super) fn exact<const N: usize>(&self, element: usize) -> [f64; N] {
         let overridden = self.sparse.as_ref().and_then(|sparse| Some((&sparse.values, sparse.place_of(element)?)));
         let Some((elements, element)) = overridden.or(self.dense.as_ref().map(|dense| (dense, element))) else {
             return [0.0; N];
@@ -168,7 +175,7 @@ impl Accessor<'_> {
         };
         std::array::from_fn(|place| {
             let value = elements.component(element, place, self.component);
-            full.map_or(value, |full| (value / full).max(-1.0)) as f32
+            full.map_or(value, |full| (value / full).max(-1.0))
         })
     }
 }

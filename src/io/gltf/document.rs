@@ -9,11 +9,12 @@ use glam::{DAffine3, DMat4, DQuat, DVec3};
 use gltf::json::buffer::View;
 use gltf::json::{Accessor, Buffer};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use crate::io::json;
 
 pub(super) const EXTENSION: &str = "KHR_gaussian_splatting";
+const SPZ: &str = "KHR_gaussian_splatting_compression_spz_2";
+const EARLY_SPZ: &str = "KHR_spz_gaussian_splats_compression";
 /// Counted once for each node that has them.
 const MAX_PRIMITIVES: usize = 1 << 18;
 
@@ -55,27 +56,53 @@ struct Mesh {
 #[derive(Deserialize)]
 pub(super) struct Primitive {
     pub(super) attributes: BTreeMap<String, usize>,
+    /// The accessor that chooses its points. Without one, all are drawn.
+    pub(super) indices: Option<usize>,
     #[serde(default)]
-    pub(super) extensions: Extensions,
+    extensions: Extensions,
 }
 
 #[derive(Default, Deserialize)]
-pub(super) struct Extensions {
+struct Extensions {
     #[serde(rename = "KHR_gaussian_splatting")]
-    pub(super) splatting: Option<Splatting>,
+    splatting: Option<Splatting>,
     #[serde(rename = "KHR_spz_gaussian_splats_compression")]
-    early_spz: Option<IgnoredAny>,
+    early_spz: Option<EmbeddedSpz>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Splatting {
+struct EmbeddedSpz {
+    buffer_view: usize,
+}
+
+#[derive(Default, Deserialize)]
+struct Compressions {
+    #[serde(rename = "KHR_gaussian_splatting_compression_spz_2")]
+    spz: Option<EmbeddedSpz>,
+}
+
+impl Primitive {
+    /// The buffer view that holds its splats as an SPZ file, if one does.
+    pub(super) fn spz_view(&self) -> Option<usize> {
+        let Extensions { splatting, early_spz } = &self.extensions;
+        splatting.as_ref().and_then(|it| it.extensions.spz.as_ref()).or(early_spz.as_ref()).map(|spz| spz.buffer_view)
+    }
+
+    pub(super) fn is_linear(&self) -> bool {
+        self.extensions.splatting.as_ref().and_then(|it| it.color_space.as_deref()) == Some("lin_rec709_display")
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Splatting {
     kernel: Option<String>,
-    pub(super) color_space: Option<String>,
+    color_space: Option<String>,
     projection: Option<String>,
     sorting_method: Option<String>,
     #[serde(default)]
-    extensions: BTreeMap<String, IgnoredAny>,
+    extensions: Compressions,
 }
 
 /// A primitive of splats, as one node places it.
@@ -106,9 +133,8 @@ impl Document {
         ensure!(version.split('.').next() == Some("2"), "glTF version {version:.20} is not supported; only 2 is");
         let document: Self = json::parse(bytes, "glTF")?;
         for name in &document.extensions_required {
-            refuse_spz(name)?;
             let is_harmless = ["_materials_", "_texture_", "_lights_"].iter().any(|kind| name.contains(kind));
-            let is_known = [EXTENSION, "KHR_mesh_quantization"].contains(&name.as_str());
+            let is_known = [EXTENSION, SPZ, EARLY_SPZ, "KHR_mesh_quantization"].contains(&name.as_str());
             ensure!(is_known || is_harmless, "the file requires the glTF extension {name:.60}, which is not supported");
         }
         Ok(document)
@@ -121,14 +147,12 @@ impl Document {
             let Some(mesh) = self.nodes[node].mesh else { continue };
             for primitive in &self.meshes.get(mesh).with_context(|| format!("mesh {mesh} is missing"))?.primitives {
                 ensure!(placed.len() + others < MAX_PRIMITIVES, "the limit is {MAX_PRIMITIVES} primitives");
-                if primitive.extensions.early_spz.is_some() {
-                    refuse_spz("KHR_spz_gaussian_splats_compression")?;
-                }
-                match &primitive.extensions.splatting {
-                    Some(splatting) => {
-                        splatting.check().map(|()| placed.push(Placed { primitive, world_from_mesh, node }))?
-                    }
-                    None => others += 1,
+                let Extensions { splatting, early_spz } = &primitive.extensions;
+                splatting.iter().try_for_each(Splatting::check)?;
+                if splatting.is_some() || early_spz.is_some() {
+                    placed.push(Placed { primitive, world_from_mesh, node });
+                } else {
+                    others += 1;
                 }
             }
         }
@@ -174,7 +198,6 @@ impl Node {
 impl Splatting {
     /// Fails on whatever would be drawn wrongly. Drafts lack the keys that are now required.
     fn check(&self) -> Result<()> {
-        self.extensions.keys().try_for_each(|name| refuse_spz(name))?;
         for (key, value, known) in [
             ("kernel", &self.kernel, &["ellipse"][..]),
             ("colorSpace", &self.color_space, &["srgb_rec709_display", "lin_rec709_display"]),
@@ -187,12 +210,4 @@ impl Splatting {
         }
         Ok(())
     }
-}
-
-fn refuse_spz(extension: &str) -> Result<()> {
-    ensure!(
-        !extension.contains("_spz"),
-        "glTF with embedded SPZ ({extension:.60}) is not supported; export it uncompressed, or as .spz"
-    );
-    Ok(())
 }

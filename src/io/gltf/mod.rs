@@ -9,17 +9,17 @@ use std::io::{Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use gltf::Glb;
 
 use self::accessor::Buffers;
 use self::document::Document;
-use self::primitive::Attributes;
+use self::primitive::Points;
 use super::decoded::check_expansion;
 use super::detect::require_length;
 use super::{Decoded, Request, Up, folder_of};
+use crate::SortKey;
 use crate::scene::Transform;
-use crate::{SortKey, Splat};
 
 pub(super) fn read_binary(path: &Path, request: &Request) -> Result<Decoded> {
     const HEADER_BYTES: u32 = 12;
@@ -49,61 +49,50 @@ fn read(json: &[u8], binary: Option<&[u8]>, folder: &Path, request: &Request) ->
     let (placed, others) = document.splat_primitives()?;
     ensure!(!placed.is_empty(), "this glTF has no splats (KHR_gaussian_splatting); save a mesh as PLY or OFF");
     let buffers = Buffers::load(&document, binary, folder)?;
-    let attributes = placed.iter().map(|it| Attributes::of(it.primitive, &buffers).with_context(|| it.describe()));
-    let attributes = attributes.collect::<Result<Vec<_>>>()?;
-    let count = attributes.iter().fold(0, |sum: u64, attributes| sum.saturating_add(attributes.count as u64));
-    check_expansion(count, buffers.bytes())?;
+    let (mut points, mut count, mut stored) = (Vec::new(), 0u64, 0u64);
+    for placed in &placed {
+        let next = Points::of(placed.primitive, &buffers, request).with_context(|| placed.describe())?;
+        (count, stored) = (count.saturating_add(next.count() as u64), stored.saturating_add(next.stored() as u64));
+        check_expansion(count.max(stored), buffers.bytes())?;
+        points.push(next);
+    }
 
-    let sh_degree = attributes.iter().map(|attributes| attributes.sh_degree).max().unwrap_or(0);
-    let mut decoded = Decoded::new("glTF 2", sh_degree, request)?;
-    (decoded.scene.sort_key, decoded.facts.up) = (SortKey::Distance, Up::new(DVec3::Y, "the definition of glTF"));
+    let mut decoded = Decoded::new("glTF 2", points.iter().map(Points::sh_degree).max().unwrap_or(0), request)?;
+    (decoded.scene.sort_key, decoded.facts.up) = (SortKey::Distance, Up::habit(DVec3::Y, "the definition of glTF"));
     decoded.reserve(count)?;
     if others > 0 {
         decoded.warn(format!("{others} of {} primitives are not splats, and were left out", others + placed.len()));
     }
-    let linear = attributes.iter().filter(|attributes| attributes.is_linear).count();
-    let is_linear = linear == attributes.len();
-    if is_linear {
-        decoded.warn("the colours are linear; each splat's is encoded as sRGB before blending, which is approximate");
-    } else if linear > 0 {
-        decoded.warn("the file mixes linear and sRGB colours; all are drawn as stored");
+    if let Some(spz) = points.iter().find_map(Points::embedded) {
+        decoded.set_antialiased(spz.scene.antialiased, "the flag of the embedded SPZ");
     }
-    let negative: usize = attributes.iter().map(Attributes::negative_scales).sum();
+    let linear = placed.iter().filter(|it| it.primitive.is_linear()).count();
+    decoded.scene.linear = linear == placed.len();
+    if decoded.scene.linear {
+        decoded.infer("linear colours, which are encoded as sRGB after blending, from the colorSpace");
+    } else if linear > 0 {
+        decoded.warn("the file mixes linear and sRGB colours, whose blend is not defined; all are drawn as stored");
+    }
+    let negative: usize = points.iter().map(Points::negative_scales).sum();
     // No size is negative, but a stray value among hundreds must not change the meaning of the rest.
-    let has_logs = negative as u64 > 3 * count / 100;
+    let has_logs = negative as u64 > 3 * stored / 100;
     if has_logs {
-        decoded.warn("the scales are negative, so they were read as logarithms, which drafts of the extension had");
+        decoded.infer("logarithms in place of sizes, as in drafts of the extension, from negative scales");
     } else if negative > 0 {
         decoded.warn(format!("{negative} scales are negative, and were read without their sign"));
     }
 
     let mut sh = Vec::new();
-    for (placed, attributes) in placed.iter().zip(&attributes) {
-        let transform = Transform::new(placed.world_from_mesh, attributes.sh_degree);
-        for index in 0..attributes.count {
+    for (placed, points) in placed.iter().zip(&points) {
+        let transform = Transform::new(placed.world_from_mesh, points.sh_degree());
+        for place in 0..points.count() {
             request.reached(decoded.scene.offered(), count as usize)?;
-            let mut splat = attributes.splat(index, &mut sh);
-            if has_logs {
+            let mut splat = points.splat(place, &mut sh).with_context(|| placed.describe())?;
+            if has_logs && points.embedded().is_none() {
                 splat.scale = splat.scale.exp();
-            }
-            if is_linear {
-                encode_as_srgb(&mut splat, &mut sh);
             }
             decoded.push(transform.apply(splat, &mut sh), &sh);
         }
     }
     Ok(decoded)
-}
-
-/// Encodes the base colour, and scales the view-dependent terms by the curve's slope there.
-fn encode_as_srgb(splat: &mut Splat, sh: &mut [f32]) {
-    /// The curve is so steep near black that its slope says little of the values around it.
-    const DARKEST_SLOPE_AT: f32 = 0.05;
-    let slope = splat.color.max(Vec3::splat(DARKEST_SLOPE_AT)).powf(1.0 / 2.4 - 1.0) * 1.055 / 2.4;
-    sh.iter_mut().enumerate().for_each(|(place, value)| *value *= slope[place % 3]);
-    splat.color = splat.color.map(srgb_from_linear);
-}
-
-fn srgb_from_linear(value: f32) -> f32 {
-    if value <= 0.003_130_8 { 12.92 * value } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }

@@ -1,4 +1,6 @@
-//! The attributes of one primitive of splats.
+//! The splats of one primitive: in its attributes, or in an SPZ that it embeds.
+
+use std::io::Cursor;
 
 use anyhow::{Context, Result, ensure};
 use glam::{Quat, Vec3};
@@ -6,12 +8,22 @@ use glam::{Quat, Vec3};
 use super::accessor::{Accessor, Buffers};
 use super::document::{EXTENSION, Primitive};
 use crate::io::encodings::color_from_dc;
+use crate::io::{Decoded, Request, spz};
 use crate::{Scene, Splat};
 
-pub(super) struct Attributes<'buffer> {
-    pub(super) count: usize,
-    pub(super) sh_degree: u32,
-    pub(super) is_linear: bool,
+pub(super) struct Points<'buffer> {
+    store: Store<'buffer>,
+    /// Which of the stored splats are drawn, if not all.
+    indices: Option<Accessor<'buffer>>,
+}
+
+enum Store<'buffer> {
+    Attributes(Box<Attributes<'buffer>>),
+    Spz(Box<Decoded>),
+}
+
+struct Attributes<'buffer> {
+    sh_degree: u32,
     position: Accessor<'buffer>,
     rotation: Accessor<'buffer>,
     scale: Accessor<'buffer>,
@@ -20,8 +32,58 @@ pub(super) struct Attributes<'buffer> {
     sh: Vec<Accessor<'buffer>>,
 }
 
+impl<'buffer> Points<'buffer> {
+    pub(super) fn of(primitive: &Primitive, buffers: &'buffer Buffers, request: &Request) -> Result<Self> {
+        let embedded = |view| spz::read_from(Cursor::new(buffers.view(view)?), &request.for_a_part());
+        let store = match primitive.spz_view() {
+            Some(view) => Store::Spz(embedded(view).context("its SPZ")?.into()),
+            None => Store::Attributes(Attributes::of(primitive, buffers)?.into()),
+        };
+        let indices = primitive.indices.map(|index| buffers.accessor(index, 1)).transpose().context("indices")?;
+        Ok(Self { store, indices })
+    }
+
+    /// The number that are drawn.
+    pub(super) fn count(&self) -> usize {
+        self.indices.as_ref().map_or(self.stored(), |indices| indices.count)
+    }
+
+    pub(super) fn stored(&self) -> usize {
+        match &self.store {
+            Store::Attributes(attributes) => attributes.position.count,
+            Store::Spz(decoded) => decoded.scene.len(),
+        }
+    }
+
+    pub(super) fn sh_degree(&self) -> u32 {
+        match &self.store {
+            Store::Attributes(attributes) => attributes.sh_degree,
+            Store::Spz(decoded) => decoded.scene.sh_degree(),
+        }
+    }
+
+    pub(super) fn embedded(&self) -> Option<&Decoded> {
+        if let Store::Spz(decoded) = &self.store { Some(decoded) } else { None }
+    }
+
+    pub(super) fn negative_scales(&self) -> usize {
+        let Store::Attributes(attributes) = &self.store else { return 0 };
+        (0..self.stored()).flat_map(|index| attributes.scale.get::<3>(index)).filter(|&scale| scale < 0.0).count()
+    }
+
+    /// The splat that is drawn in this place, in the mesh's own frame. Its higher coefficients go to `sh`.
+    pub(super) fn splat(&self, place: usize, sh: &mut Vec<f32>) -> Result<Splat> {
+        let index = self.indices.as_ref().map_or(place as f64, |indices| indices.exact::<1>(place)[0]);
+        ensure!((0.0..self.stored() as f64).contains(&index), "its indices name point {index} of {}", self.stored());
+        Ok(match &self.store {
+            Store::Attributes(attributes) => attributes.splat(index as usize, sh),
+            Store::Spz(decoded) => decoded.original(index as usize, sh),
+        })
+    }
+}
+
 impl<'buffer> Attributes<'buffer> {
-    pub(super) fn of(primitive: &Primitive, buffers: &'buffer Buffers) -> Result<Self> {
+    fn of(primitive: &Primitive, buffers: &'buffer Buffers) -> Result<Self> {
         let open = |name: &str, width: usize| {
             let index = primitive.attributes.get(name).with_context(|| format!("the attribute {name} is missing"))?;
             buffers.accessor(*index, width).with_context(|| name.to_owned())
@@ -39,11 +101,8 @@ impl<'buffer> Attributes<'buffer> {
         };
         let sh_degree = (1..=Scene::MAX_SH_DEGREE).rfind(has_degree).unwrap_or(0);
         let sh = (1..=sh_degree).flat_map(|l| (0..=2 * l).map(move |n| format!("SH_DEGREE_{l}_COEF_{n}")));
-        let color_space = primitive.extensions.splatting.as_ref().and_then(|it| it.color_space.as_deref());
         Ok(Self {
-            count,
             sh_degree,
-            is_linear: color_space == Some("lin_rec709_display"),
             position,
             rotation: own("ROTATION", 4)?,
             scale: own("SCALE", 3)?,
@@ -53,12 +112,7 @@ impl<'buffer> Attributes<'buffer> {
         })
     }
 
-    pub(super) fn negative_scales(&self) -> usize {
-        (0..self.count).flat_map(|index| self.scale.get::<3>(index)).filter(|&scale| scale < 0.0).count()
-    }
-
-    /// A splat in the mesh's own frame. Its higher coefficients go to `sh`.
-    pub(super) fn splat(&self, index: usize, sh: &mut Vec<f32>) -> Splat {
+    fn splat(&self, index: usize, sh: &mut Vec<f32>) -> Splat {
         sh.clear();
         sh.extend(self.sh.iter().flat_map(|coefficient| coefficient.get::<3>(index)));
         Splat::new(

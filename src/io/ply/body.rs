@@ -92,21 +92,31 @@ impl Body {
     }
 
     /// Gives `take` each row with its index, laid out as the table says.
-    pub(super) fn for_each(&mut self, table: &Table, mut take: impl FnMut(usize, &[u8]) -> Result<()>) -> Result<()> {
-        let (element, stride) = (table.element, table.stride.max(1));
+    pub(super) fn for_each(&mut self, table: &Table, take: impl FnMut(usize, &[u8]) -> Result<()>) -> Result<()> {
+        self.for_first(usize::MAX, table, take)
+    }
+
+    /// The same for no more than the first `rows`.
+    pub(super) fn for_first(
+        &mut self,
+        rows: usize,
+        table: &Table,
+        mut take: impl FnMut(usize, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let (element, stride, rows) = (table.element, table.stride.max(1), rows.min(table.element.count));
         self.seek(element)?;
         if table.is_verbatim {
             let block_rows = BLOCK_BYTES.div_ceil(stride);
-            let mut block = vec![0; block_rows.min(element.count) * stride];
-            for first in (0..element.count).step_by(block_rows) {
-                let block = &mut block[..block_rows.min(element.count - first) * stride];
+            let mut block = vec![0; block_rows.min(rows) * stride];
+            for first in (0..rows).step_by(block_rows) {
+                let block = &mut block[..block_rows.min(rows - first) * stride];
                 self.source.read_exact(block).context(CUT_SHORT)?;
                 block.chunks_exact(stride).zip(first..).try_for_each(|(row, index)| take(index, row))?;
             }
             return Ok(());
         }
         let (mut row, mut doubles) = (Row::new(), Vec::new());
-        for index in 0..element.count {
+        for index in 0..rows {
             self.read_row(element, &mut row).with_context(|| describe(element, index))?;
             doubles.clear();
             doubles.extend(row.iter().map(|values| values.first().unwrap_or(&0.0).to_le_bytes()));

@@ -86,15 +86,25 @@ impl Chunk {
     fn unpack(&self, [position, rotation, log_scale, color]: [u32; 4]) -> Splat {
         let field = |word: u32, shift: u32, steps: u32| f64::from(word >> shift & steps) / f64::from(steps);
         let split = |word: u32| DVec3::new(field(word, 21, 2047), field(word, 11, 1023), field(word, 0, 2047));
-        let within = |[min, max]: [DVec3; 2], share: DVec3| min + (max - min) * share;
         let others = [20, 10, 0].map(|shift| (2.0 * field(rotation, shift, 1023) - 1.0) as f32);
         let (color, opacity) = rgba(color.to_be_bytes());
         Splat::new(
-            within(self.position, split(position)),
-            Vec3::exp(within(self.log_scale, split(log_scale)).as_vec3()),
+            within(self.position, split(position), [f64::NEG_INFINITY, f64::INFINITY]),
+            Vec3::exp(within(self.log_scale, split(log_scale), [-20.0, 20.0]).as_vec3()),
             from_wxyz(smallest_three(rotation as usize >> 30, others)),
             opacity,
-            within(self.color, color.as_dvec3()).as_vec3(),
+            within(self.color, color.as_dvec3(), [0.0, 1.0]).as_vec3(),
         )
     }
+}
+
+/// The values at these shares of their ranges. One splat of no size makes an end of its chunk's range infinite, which
+/// then holds only for the splats right at that end. For the others it counts as the end of `usual`.
+fn within([min, max]: [DVec3; 2], share: DVec3, usual: [f64; 2]) -> DVec3 {
+    let finite = |end: f64| if end.is_infinite() { end.clamp(usual[0], usual[1]) } else { end };
+    DVec3::from([0, 1, 2].map(|axis| match share[axis] {
+        0.0 => min[axis],
+        1.0 => max[axis],
+        share => finite(min[axis]) + (finite(max[axis]) - finite(min[axis])) * share,
+    }))
 }

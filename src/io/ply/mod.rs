@@ -1,6 +1,8 @@
 //! PLY: splats as the trainers write them, PlayCanvas's compressed splats, point clouds and meshes.
 
+mod activated;
 mod body;
+mod camera;
 mod cloud;
 mod compressed;
 mod header;

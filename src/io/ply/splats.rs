@@ -1,30 +1,35 @@
 //! A PLY with a row for each splat.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use glam::{DVec3, Quat, Vec3};
 
+use super::activated::Activated;
 use super::table::{Column, Table};
-use super::{Body, Header, begin, cloud, vertices};
-use crate::Splat;
+use super::{Body, Header, begin, camera, cloud, vertices};
 use crate::io::encodings::{color_from_dc, opacity_from_logit};
 use crate::io::{Decoded, Request};
+use crate::{Scene, Splat};
 
 pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Result<Decoded> {
     let table = Table::new(vertices(header)?, header.encoding);
-    ensure!(
-        !table.has("f_anchor_feat_0"),
-        "these are the anchors of Scaffold-GS, which only its own networks can turn into splats"
-    );
+    refuse_other_kinds(&table)?;
     let position = table.columns(["x", "y", "z"])?;
     let position = |row: &[u8]| DVec3::from(position.each_ref().map(|column| column.f64(row)));
-    let shape = (table.has("scale_0") || table.has("rot_0")).then(|| Shape::of(&table)).transpose()?;
-    let paint = Paint::of(&table, shape.is_some())?;
+    let mut shape = (table.has("scale_0") || table.has("rot_0")).then(|| Shape::of(&table)).transpose()?;
+    let mut paint = Paint::of(&table, shape.is_some())?;
     let (sh_degree, sh_columns) = table.sh_columns()?;
+    let filter_3d = (shape.is_some() && table.has("filter_3d")).then(|| table.column("filter_3d")).transpose()?;
     let trailing = body.locate(header, request)?;
 
     let format = if shape.is_some() { "PLY" } else { "PLY point cloud" };
     let mut decoded = begin(header, format, sh_degree, &["vertex"], request)?;
-    decoded.facts.flat |= shape.is_some() && table.has("scale_1") && !table.has("scale_2");
+    if shape.is_some() && table.has("scale_1") && !table.has("scale_2") {
+        decoded.set_flat("having only two scales");
+    }
+    if table.has_halves {
+        decoded.infer("half floats, from unsigned shorts in places that need a sign");
+    }
+    camera::read(header, body, &mut decoded)?;
     decoded.facts.unread.extend(table.unused());
     if trailing > 0 && table.is_verbatim && trailing.is_multiple_of(table.stride as u64) {
         let (count, more) = (table.element.count as u64, trailing / table.stride as u64);
@@ -33,8 +38,24 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
     } else {
         decoded.warn_of_trailing_bytes(trailing);
     }
-    if table.has("filter_3d") {
-        decoded.warn("Mip-Splatting's filter_3D is not applied, so splats are too thin; export a fused PLY");
+    if filter_3d.is_some() {
+        decoded.infer("Mip-Splatting's 3D filter, from the property filter_3D");
+        if decoded.facts.antialiased_by.is_none() && !decoded.scene.flat {
+            decoded.set_antialiased(true, "the property filter_3D");
+            decoded.suggest_filter(Scene::MIP_FILTER);
+        }
+    }
+    if let Some(shape) = &mut shape {
+        let logit = if let Opacity::Logit(column) = &paint.opacity { Some(column.clone()) } else { None };
+        let activated = Activated::find(body, &table, &shape.scale, logit.as_ref(), request)?;
+        shape.is_logarithmic = !activated.scales;
+        if activated.scales {
+            decoded.infer("sizes in place of logarithms, from scales that are not negative");
+        }
+        if let Some(column) = logit.filter(|_| activated.opacity) {
+            paint.opacity = Opacity::Linear(column);
+            decoded.infer("opacities in place of logits, from their lying between 0 and 1");
+        }
     }
     let (mut point, mut brightness) = (0.0, 1.0);
     if shape.is_none() {
@@ -54,51 +75,65 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
         request.reached(index, table.element.count)?;
         sh.iter_mut().zip(&sh_columns).for_each(|(value, column)| *value = column.f32(row));
         let (scale, rotation) = shape.as_ref().map_or((Vec3::splat(point), Quat::IDENTITY), |shape| shape.at(row));
-        decoded
-            .push(Splat::new(position(row), scale, rotation, paint.opacity(row), paint.color(row) * brightness), &sh);
+        let splat = Splat::new(position(row), scale, rotation, paint.opacity(row), paint.color(row) * brightness);
+        let axes = if decoded.scene.flat { 2 } else { 3 };
+        decoded.push(filter_3d.as_ref().map_or(splat, |filter| widened(splat, filter.f32(row), axes)), &sh);
         Ok(())
     })?;
-    if shape.is_some() && scales_look_linear(&decoded) {
-        decoded.warn("the scales look linear, but PLY holds their logarithms, so the splats may be far too large");
-    }
     Ok(decoded)
 }
 
-/// Real logarithms are spread widely and are mostly negative. Sizes in their place are mostly below 1, and
-/// not negative but for strays.
-fn scales_look_linear(Decoded { scene, facts, .. }: &Decoded) -> bool {
-    let smallest = scene.splats().iter().map(|splat| match facts.flat {
-        true => splat.scale.truncate().min_element(),
-        false => splat.scale.min_element(),
-    });
-    let below_e = smallest.clone().filter(|&size| 1.0 < size && size < std::f32::consts::E);
-    let (negative, count) = (smallest.filter(|&size| size < 1.0).count(), scene.splats().len());
-    100 * negative <= count && 2 * below_e.count() > count
+/// Fails on scenes whose rows look like splats, and would be drawn falsely as such.
+fn refuse_other_kinds(table: &Table) -> Result<()> {
+    const IN_TIME: &str = "these splats move in time, and only still ones can be drawn; export one moment";
+    const KINDS: [(&str, &str); 5] = [
+        ("f_anchor_feat_0", "these are the anchors of Scaffold-GS, which only its own networks can turn into splats"),
+        ("trbf_center", IN_TIME),
+        ("motion_0", IN_TIME),
+        ("scale_t", IN_TIME),
+        ("t_scale", IN_TIME),
+    ];
+    match KINDS.into_iter().find(|(property, _)| table.has(property)) {
+        Some((property, cause)) => bail!("{cause} (the property {property})"),
+        None => Ok(()),
+    }
+}
+
+/// Mip-Splatting's 3D filter: it adds its square to the first so many variances, and keeps the splat's mass.
+fn widened(mut splat: Splat, filter: f32, axes: usize) -> Splat {
+    for axis in (0..axes).filter(|_| filter != 0.0) {
+        let size = splat.scale[axis].hypot(filter);
+        (splat.opacity, splat.scale[axis]) = (splat.opacity * splat.scale[axis].abs() / size, size);
+    }
+    splat
 }
 
 struct Shape {
     /// A flat splat repeats its second, and a round one its first.
-    log_scale: [Column; 3],
+    scale: [Column; 3],
+    is_logarithmic: bool,
     /// As x, y, z, w.
     rotation: [Column; 4],
 }
 
 impl Shape {
     fn of(table: &Table) -> Result<Self> {
-        let log_scale = match (table.has("scale_1"), table.has("scale_2")) {
+        let scale = match (table.has("scale_1"), table.has("scale_2")) {
             (_, true) => ["scale_0", "scale_1", "scale_2"],
             (true, false) => ["scale_0", "scale_1", "scale_1"],
             (false, false) => ["scale_0"; 3],
         };
         Ok(Self {
-            log_scale: table.columns(log_scale)?,
+            scale: table.columns(scale)?,
+            is_logarithmic: true,
             rotation: table.columns(["rot_1", "rot_2", "rot_3", "rot_0"])?,
         })
     }
 
     fn at(&self, row: &[u8]) -> (Vec3, Quat) {
         let read = |column: &Column| column.f32(row);
-        (Vec3::from(self.log_scale.each_ref().map(read)).exp(), Quat::from_array(self.rotation.each_ref().map(read)))
+        let scale = Vec3::from(self.scale.each_ref().map(read));
+        (if self.is_logarithmic { scale.exp() } else { scale }, Quat::from_array(self.rotation.each_ref().map(read)))
     }
 }
 

@@ -12,6 +12,8 @@ pub(super) struct Table<'header> {
     pub(super) element: &'header ElementDef,
     /// Whether this is the file's own layout. Rows of text, or with lists, are turned into a double for each property.
     pub(super) is_verbatim: bool,
+    /// Whether its unsigned shorts hold half floats.
+    pub(super) has_halves: bool,
     /// The bytes in a row.
     pub(super) stride: usize,
     properties: Vec<Property>,
@@ -28,10 +30,18 @@ impl<'header> Table<'header> {
     pub(super) fn new(element: &'header ElementDef, encoding: Encoding) -> Self {
         let is_list = |kind: &PropertyType| matches!(kind, PropertyType::List(..));
         let is_verbatim = encoding != Encoding::Ascii && !element.properties.values().any(|it| is_list(&it.data_type));
-        let mut table = Self { element, is_verbatim, stride: 0, properties: Vec::new() };
+        // No rotation or logarithm is unsigned, so such a file can only mean half floats, which PLY has no type for.
+        let is_short = |name| {
+            element.properties.get(name).is_some_and(|it| it.data_type == PropertyType::Scalar(ScalarType::UShort))
+        };
+        let has_halves = ["x", "scale_0", "rot_0"].into_iter().all(is_short);
+        let mut table = Self { element, is_verbatim, has_halves, stride: 0, properties: Vec::new() };
         for (name, property) in &element.properties {
             let (PropertyType::Scalar(scalar) | PropertyType::List(_, scalar)) = &property.data_type;
             let mut column = Column { offset: table.stride, ..Column::first(scalar, encoding) };
+            if has_halves && *scalar == ScalarType::UShort {
+                (column.is_half, column.full) = (true, 1.0);
+            }
             if !is_verbatim {
                 (column.scalar, column.big_endian) = (ScalarType::Double, false);
             }
@@ -85,6 +95,7 @@ pub(super) struct Column {
     offset: usize,
     scalar: ScalarType,
     big_endian: bool,
+    is_half: bool,
     /// The value of a colour channel at full brightness, which goes by the type that the file declares.
     pub(super) full: f32,
 }
@@ -97,7 +108,13 @@ impl Column {
             ScalarType::UShort => 65535.0,
             _ => 255.0,
         };
-        Self { offset: 0, scalar: scalar.clone(), big_endian: encoding == Encoding::BinaryBigEndian, full }
+        Self {
+            offset: 0,
+            scalar: scalar.clone(),
+            big_endian: encoding == Encoding::BinaryBigEndian,
+            is_half: false,
+            full,
+        }
     }
 
     /// In bytes.
@@ -117,6 +134,10 @@ impl Column {
     }
 
     pub(super) fn f64(&self, row: &[u8]) -> f64 {
+        if self.is_half { half::f16::from_bits(self.stored(row) as u16).into() } else { self.stored(row) }
+    }
+
+    fn stored(&self, row: &[u8]) -> f64 {
         match self.scalar {
             ScalarType::Char => i8::from_le_bytes(self.bytes(row)).into(),
             ScalarType::UChar => u8::from_le_bytes(self.bytes(row)).into(),

@@ -27,7 +27,7 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
     let floats = colors.chain(numbered("scale", 3)).chain(numbered("rot", 4));
 
     writeln!(out, "ply\nformat binary_little_endian 1.0")?;
-    let settings = comments::describing(&decoded.scene, &decoded.facts, &export.up);
+    let settings = comments::describing(&decoded.scene, &export.up);
     for comment in decoded.facts.comments.iter().map(|comment| printable(comment)).chain(settings) {
         writeln!(out, "comment {comment}")?;
     }
@@ -59,7 +59,7 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
         out.write_all(row.as_flattened())
     })?;
     let doubles = "the scene is far from its origin, so positions are doubles, which some programs refuse";
-    Ok([has_doubles.then(|| doubles.into()), export.unread(), export.sort_key()].into_iter().flatten().collect())
+    Ok(has_doubles.then(|| doubles.into()).into_iter().chain(export.losses()).collect())
 }
 
 /// Whether floats would move the subject's splats by more than a hundred-thousandth of its size.
@@ -89,8 +89,9 @@ pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -
         bail!(Error::File { path: source.into(), cause });
     }
     let Decoded { scene, facts, .. } = export.decoded;
-    let is_up_new = export.up.is_chosen && !(facts.up.is_chosen && facts.up.direction == export.up.direction);
-    out.write_all(&header.edited(kept, is_up_new.then(|| comments::describing(scene, facts, &export.up))))?;
+    let is_up_new = export.up.is_chosen() && !(facts.up.is_chosen() && facts.up.direction == export.up.direction);
+    let settings = (is_up_new || facts.has_unwritten_settings).then(|| comments::describing(scene, &export.up));
+    out.write_all(&header.edited(kept, settings))?;
     io::copy(&mut body.before(vertices)?, out)?;
     let (mut verbatim, mut scratch) = (vec![0; table.stride], Row::new());
     for (index, &left_out) in export.left_out.iter().enumerate() {

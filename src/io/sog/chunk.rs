@@ -61,8 +61,10 @@ impl<'meta> Chunk<'meta> {
         let look_up =
             |tables: &[Table; 3], bytes: [u8; 4]| Vec3::from([0, 1, 2].map(|c| tables[c][usize::from(bytes[c])]));
         let word = |low: u8, high: u8| usize::from(u16::from_le_bytes([low, high]));
-        let (rotation, label_bits): (fn(_) -> _, _) =
-            if meta.version < 3 { (packed_rotation, 0xffff) } else { (exponential_rotation, 0xff_ffff) };
+        let rotation =
+            |bytes| if meta.version < 3 { packed_rotation(bytes) } else { Some(exponential_rotation(bytes)) };
+        let label_bits = if meta.version < 3 { 0xffff } else { 0xff_ffff };
+        let (mut bad_rotations, mut bad_labels) = (0, 0);
 
         decoded.reserve(meta.count.into())?;
         for index in 0..count {
@@ -70,10 +72,12 @@ impl<'meta> Chunk<'meta> {
                 report(index as f32 / count as f32)?;
             }
             let position = [0, 1, 2].map(|axis| coordinates[axis][word(low[index][axis], high[index][axis])]);
+            let rotation = rotation(quats[index]);
+            bad_rotations += usize::from(rotation.is_none());
             let splat = Splat::new(
                 DVec3::from(position),
                 look_up(&meta.scales, scales[index]),
-                rotation(quats[index]),
+                rotation.unwrap_or(Quat::IDENTITY),
                 meta.opacities[usize::from(colors[index][3])],
                 look_up(&meta.colors, colors[index]),
             );
@@ -81,11 +85,20 @@ impl<'meta> Chunk<'meta> {
                 Some((entries, sh_len, labels)) => {
                     let label = u32::from_le_bytes(labels[index]) as usize & label_bits;
                     let entry = entries.get(label * sh_len..(label + 1) * sh_len);
-                    entry.with_context(|| format!("splat {index} names SH palette entry {label}, which is missing"))?
+                    bad_labels += usize::from(entry.is_none());
+                    entry.unwrap_or_default()
                 }
                 None => &[],
             };
             decoded.push(splat, sh);
+        }
+        if bad_rotations > 0 {
+            decoded.warn(format!("{bad_rotations} of {count} splats have no valid rotation, and are not turned"));
+        }
+        if bad_labels > 0 {
+            decoded.warn(format!(
+                "{bad_labels} of {count} splats name a missing SH palette entry, and have their base colour"
+            ));
         }
         Ok(())
     }
@@ -144,10 +157,9 @@ fn coordinate_table([min, max]: [f64; 2]) -> Vec<f64> {
 }
 
 /// Three components of (w, x, y, z), and in alpha which one was left out for being the largest.
-fn packed_rotation([r, g, b, mode]: [u8; 4]) -> Quat {
+fn packed_rotation([r, g, b, mode]: [u8; 4]) -> Option<Quat> {
     let others = [r, g, b].map(|byte| f32::from(byte) / 127.5 - 1.0);
-    // Any other alpha is not a rotation, so the scene drops the splat and counts it.
-    from_wxyz(mode.checked_sub(252).map_or([0.0; 4], |largest| smallest_three(largest.into(), others)))
+    mode.checked_sub(252).map(|largest| from_wxyz(smallest_three(largest.into(), others)))
 }
 
 /// The axis, times the angle in half turns.

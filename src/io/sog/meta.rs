@@ -44,6 +44,8 @@ pub(super) enum Model {
     Antialiased,
     #[serde(rename = "2dgs")]
     Flat,
+    #[serde(other)]
+    Unknown,
 }
 
 impl Meta {

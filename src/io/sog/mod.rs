@@ -12,9 +12,11 @@ use anyhow::{Context, Result};
 use self::chunk::Chunk;
 use self::meta::{Meta, Model};
 use self::source::Source;
+pub(super) use self::source::index_in;
 pub(super) use self::streamed::read as read_streamed;
 use super::decoded::check_expansion;
 use super::{Decoded, Request, comments};
+use crate::Scene;
 
 /// Reads a `.sog` archive.
 pub(super) fn read_bundle(path: &Path, request: &Request) -> Result<Decoded> {
@@ -58,9 +60,17 @@ fn assemble(format: &str, model: Option<Model>, parts: &[Part], request: &Reques
 
     let degrees = parts.iter().map(chunk::sh_degree).collect::<Result<Vec<_>>>()?;
     let mut decoded = Decoded::new(format, degrees.into_iter().max().unwrap_or(0), request)?;
-    if let Some(model) = model {
-        decoded.set_antialiased(model == Model::Antialiased, "the scene's \"model\"");
-        decoded.facts.flat = model == Model::Flat;
+    const MODEL: &str = "the scene's \"model\"";
+    match model {
+        None => {}
+        Some(Model::Usual) => decoded.set_antialiased(false, MODEL),
+        Some(Model::Antialiased) => {
+            // The format does not record the filter, and PlayCanvas draws with this one.
+            decoded.set_antialiased(true, MODEL);
+            decoded.suggest_filter(Scene::MIP_FILTER);
+        }
+        Some(Model::Flat) => decoded.set_flat(MODEL),
+        Some(Model::Unknown) => decoded.warn(format!("{MODEL} is unknown, so its splats are drawn as usual")),
     }
     if let Some(Part { meta, .. }) = parts.first() {
         comments::keep(&meta.comments, &mut decoded.facts);

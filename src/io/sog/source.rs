@@ -1,21 +1,20 @@
 //! The files that a SOG may name: the entries of its archive, or what lies inside its folder.
 
-use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result, bail, ensure};
-use zip::ZipArchive;
+use anyhow::{Context, Result, ensure};
 
+use crate::io::archive::{Archive, open_zip};
 use crate::io::confine::confined;
 use crate::io::detect::{refuse_stand_ins, require_length};
+use crate::io::folder::has_keys_of_sog;
 use crate::io::json::{open_within, read_up_to, require_within};
 
 /// The raw size of WebP's largest image.
 pub(super) const MAX_BYTES: u64 = 1 << 30;
-
-type Archive = ZipArchive<BufReader<File>>;
+const MAX_INDEX_BYTES: u64 = 16 << 20;
 
 pub(super) struct Source {
     store: Store,
@@ -30,19 +29,12 @@ enum Store {
 }
 
 impl Source {
-    /// The archive, and the name of its `meta.json`. People also zip the folder that holds the files.
+    /// The archive, and the name of its `meta.json`.
     pub(super) fn bundle(path: &Path) -> Result<(Self, String)> {
-        let archive = ZipArchive::new(BufReader::new(File::open(path)?))
-            .ok()
-            .context("the ZIP archive is cut short or damaged; copy or download it again")?;
-        let names: Vec<_> = archive.file_names().flatten().collect();
-        let indices: Vec<_> =
-            names.iter().map(|name| split(name)).filter(|(_, file)| file.eq_ignore_ascii_case("meta.json")).collect();
-        let (within, index) = match (indices.iter().find(|(within, _)| within.is_empty()), &indices[..]) {
-            (Some(&(within, index)), _) | (None, &[(within, index)]) => (within.into(), index.into()),
-            _ => bail!("this ZIP archive is not a SOG, which has one meta.json; unpack it first"),
-        };
-        Ok((Self { store: Store::Bundle(Mutex::new(archive)), within }, index))
+        let mut archive = open_zip(path)?;
+        let index = index_in(&mut archive).context("this ZIP archive is not a SOG, which has one meta.json")?;
+        let (within, index) = split(&index);
+        Ok((Self { store: Store::Bundle(Mutex::new(archive)), within: within.into() }, index.into()))
     }
 
     /// The files beside `file`, which is a name below `root`.
@@ -97,6 +89,20 @@ impl Source {
             }
         }
     }
+}
+
+/// The name of the archive's `meta.json`, if it is one SOG. People also zip the folder that holds the files.
+pub(in crate::io) fn index_in(archive: &mut Archive) -> Option<String> {
+    let names: Vec<String> = archive.file_names().flatten().map(Into::into).collect();
+    let named = |wanted: &'static str| names.iter().filter(move |name| split(name).1.eq_ignore_ascii_case(wanted));
+    let index = match (named("meta.json").find(|name| split(name).0.is_empty()), named("meta.json").count()) {
+        (Some(at_the_top), _) => at_the_top,
+        (None, 1) => named("meta.json").next()?,
+        (None, _) => return None,
+    };
+    // One that cannot be read is left for its reader to explain.
+    let bytes = archive.by_name(index).ok().and_then(|entry| read_up_to(entry, MAX_INDEX_BYTES).ok());
+    (named("lod-meta.json").count() == 0 && bytes.is_none_or(|bytes| has_keys_of_sog(&bytes))).then(|| index.clone())
 }
 
 fn lock(archive: &Mutex<Archive>) -> MutexGuard<'_, Archive> {

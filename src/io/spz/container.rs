@@ -1,9 +1,7 @@
 //! The header of an SPZ, and its arrays out of their compression.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::io::{BufRead, Read, Seek, SeekFrom};
 
 use anyhow::{Context, Result, bail, ensure};
 use flate2::bufread::GzDecoder;
@@ -20,6 +18,7 @@ const HEADER_BYTES: usize = 16;
 const HEADER_BYTES_OF_VERSION_4: usize = 32;
 /// How much a gzip stream may hold besides its splats.
 const MAX_EXTRA_BYTES: u64 = 16 << 20;
+const MAX_STRAY_BYTES: u64 = 1 << 20;
 const DAMAGED: &str = "the compressed data is cut short or damaged; copy or download the file again";
 
 pub(super) struct Header {
@@ -34,7 +33,7 @@ pub(super) struct Header {
 impl Header {
     fn parse(bytes: &[u8]) -> Result<Self> {
         let is_spz = bytes.iter().zip(MAGIC).all(|(a, b)| a == b);
-        ensure!(is_spz, "this file is compressed with gzip, and is not an SPZ; unpack it first");
+        ensure!(is_spz, "this is not an SPZ");
         require_length(bytes.len() as u64, HEADER_BYTES as u128, "the header of an SPZ")?;
         let (version, sh_degree, fractional_bits) = (word(bytes, 4), u32::from(bytes[12]), bytes[13]);
         ensure!((1..=4).contains(&version), "SPZ version {version} is not supported; only versions 1 to 4 are");
@@ -57,8 +56,12 @@ impl Header {
 }
 
 /// The header, and all of the file without its layer of gzip.
-pub(super) fn open(path: &Path, request: &Request) -> Result<(Header, Vec<u8>)> {
-    let (length, mut file) = (path.metadata()?.len(), BufReader::with_capacity(1 << 16, File::open(path)?));
+pub(super) fn open(mut file: impl BufRead + Seek, request: &Request) -> Result<(Header, Vec<u8>)> {
+    let mut ending = Vec::new();
+    let length = file.seek(SeekFrom::End(0))?;
+    file.seek(SeekFrom::Start(length.saturating_sub(MAX_STRAY_BYTES + 4)))?;
+    file.read_to_end(&mut ending)?;
+    file.rewind()?;
     let is_plain = file.fill_buf()?.starts_with(MAGIC);
     let mut source: Box<dyn Read> = if is_plain { Box::new(file) } else { Box::new(GzDecoder::new(file)) };
     let mut content = Vec::new();
@@ -66,7 +69,7 @@ pub(super) fn open(path: &Path, request: &Request) -> Result<(Header, Vec<u8>)> 
     let header = Header::parse(&content)?;
     check_expansion(header.count as u64, length)?;
     if !is_plain && header.version < 4 {
-        check_ending(path, header.array_bytes() + HEADER_BYTES as u64)?;
+        check_ending(&ending, header.array_bytes() + HEADER_BYTES as u64)?;
     }
     let limit = if is_plain { length } else { header.array_bytes() + MAX_EXTRA_BYTES };
     let share = if header.version < 4 { 0.5 } else { 0.0 };
@@ -77,17 +80,13 @@ pub(super) fn open(path: &Path, request: &Request) -> Result<(Header, Vec<u8>)> 
 
 /// Refuses a large gzip file at a glance if it cannot hold `needed` bytes, where unpacking it would take seconds. A
 /// whole one ends in the low 32 bits of its unpacked length, after which there may be stray bytes.
-fn check_ending(path: &Path, needed: u64) -> Result<()> {
+fn check_ending(ending: &[u8], needed: u64) -> Result<()> {
     const QUICKLY_UNPACKED_BYTES: u64 = 64 << 20;
-    const MAX_STRAY_BYTES: u64 = 1 << 20;
     /// More would let any data pass for a length somewhere among the stray bytes.
     const USUAL_EXTRA_BYTES: u64 = 64;
     if needed < QUICKLY_UNPACKED_BYTES {
         return Ok(());
     }
-    let (mut file, mut ending) = (File::open(path)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MAX_STRAY_BYTES + 4)))?;
-    file.read_to_end(&mut ending)?;
     let mut extras = ending.windows(4).rev().map(|bytes| u64::from(word(bytes, 0).wrapping_sub(needed as u32)));
     ensure!(
         extras.next().is_some_and(|extra| extra <= MAX_EXTRA_BYTES) || extras.any(|extra| extra <= USUAL_EXTRA_BYTES),

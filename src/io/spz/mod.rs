@@ -4,6 +4,8 @@ mod container;
 mod records;
 mod write;
 
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek};
 use std::path::Path;
 
 use anyhow::Result;
@@ -17,7 +19,7 @@ use super::{Decoded, Request};
 use crate::Splat;
 use crate::scene::{Cause, Transform};
 
-const MAGIC: &[u8; 4] = b"NGSP";
+pub(super) const MAGIC: &[u8; 4] = b"NGSP";
 const ANTIALIASED: u8 = 0x01;
 const HAS_EXTENSIONS: u8 = 0x02;
 /// Spark stores a tree of levels of detail, of which the leaves are the scene.
@@ -28,7 +30,11 @@ const DC_SCALE: f32 = 0.15;
 const LEAST_LOG_SCALE: f32 = -10.0;
 
 pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
-    let (header, content) = container::open(path, request)?;
+    read_from(BufReader::with_capacity(1 << 16, File::open(path)?), request)
+}
+
+pub(super) fn read_from(file: impl BufRead + Seek, request: &Request) -> Result<Decoded> {
+    let (header, content) = container::open(file, request)?;
     let arrays = Arrays::of(&header, &content, request)?;
     let mut decoded = Decoded::new(&format!("SPZ {}", header.version), header.sh_degree, request)?;
     decoded.set_antialiased(header.flags & ANTIALIASED != 0, "the header's flag");

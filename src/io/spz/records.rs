@@ -17,7 +17,6 @@ const WRITTEN: [&str; 4] = ["RUB", "RDF", "RFU", "RBD"];
 
 /// Acts on the records, among which those of other types are skipped. Returns whether the frame is left-handed.
 pub(super) fn apply(mut records: &[u8], decoded: &mut Decoded) -> bool {
-    decoded.facts.up = Up::new(DVec3::Y, "the definition of SPZ, which some converters ignore");
     let mut is_mirrored = false;
     while !records.is_empty() {
         let head = records.split_off(..8);
@@ -61,10 +60,10 @@ pub(super) fn of(export: &Export) -> Vec<u8> {
     let (likeness, number) = frames.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
     let mut records = record(FRAME_RECORD, &number.to_le_bytes());
 
-    let Decoded { scene, facts, .. } = export.decoded;
-    let is_usual = scene.filter == crate::Scene::USUAL_FILTER && !facts.flat && facts.background.is_none();
-    if !is_usual || export.up.is_chosen || likeness < 0.9999 {
-        records.extend(record(SETTINGS_RECORD, comments::describing(scene, facts, &export.up).join("\n").as_bytes()));
+    let scene = &export.decoded.scene;
+    let is_usual = scene.filter == crate::Scene::USUAL_FILTER && !scene.flat && scene.background == [0.0; 3];
+    if !is_usual || export.up.is_chosen() || likeness < 0.9999 {
+        records.extend(record(SETTINGS_RECORD, comments::describing(scene, &export.up).join("\n").as_bytes()));
     }
     records
 }

@@ -42,7 +42,9 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
         let mut clamped = 0;
         export.for_each((pass, 6), |splat, sh| {
             values.clear();
-            unrounded(splat, sh, &mut values);
+            // The third size of a 2D Gaussian means nothing, and so is not lost.
+            let scale = if scene.flat { splat.scale.with_z(LEAST_LOG_SCALE.exp()) } else { splat.scale };
+            unrounded(&Splat { scale, ..*splat }, sh, &mut values);
             clamped += usize::from(values.iter().any(|value| !(-1.0..=256.0).contains(value)));
             values.iter().try_for_each(|value| out.write_all(&[value.round() as u8]))
         })?;
@@ -54,7 +56,7 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
     out.into_inner().map_err(|error| error.into_error())?.finish()?;
 
     warnings.extend((!facts.comments.is_empty()).then(|| "SPZ cannot record comments".into()));
-    warnings.extend(export.unread().into_iter().chain(export.sort_key()));
+    warnings.extend(export.losses());
     Ok(warnings)
 }
 

@@ -34,7 +34,17 @@ fn the_lens_keys_are_read() {
     let keys = json!({"model": "Fisheye", "radial": [1, 2], "tangential": [3, 4], "thin_prism": [5, 6, 0, 0]});
     let Camera { lens, distortion, .. } = read(file(keys)).unwrap();
     assert_eq!(lens, Lens::Fisheye);
-    assert_eq!(distortion, Distortion { radial: [1.0, 2.0, 0.0, 0.0], tangential: [3.0, 4.0], thin_prism: [5.0, 6.0] });
+    assert_eq!(
+        distortion,
+        Distortion {
+            radial: [1.0, 2.0, 0.0, 0.0],
+            tangential: [3.0, 4.0],
+            thin_prism: [5.0, 6.0],
+            ..Distortion::default()
+        }
+    );
+    let model = read(file(json!({"distortion_model": "Division: -0.1"}))).unwrap().distortion.model;
+    assert_eq!(model, crate::DistortionModel::Division(-0.1));
     for focal in [json!(null), json!(0)] {
         assert_eq!(read(file(json!({"model": "equirect", "fx": focal, "fy": focal}))).unwrap().lens, Lens::Equirect);
     }
@@ -63,7 +73,7 @@ fn cameras_that_cannot_be_drawn_are_refused_by_name() {
     ] {
         assert_refused(read(file(changes)), cause);
     }
-    assert_refused(read(file(json!({})).replace("80", "NaN")), "not valid JSON");
+    assert_refused(read(file(json!({})).replace("80", "NaN")), "fx and fy");
     assert_refused(read("[]"), "empty");
     assert_refused(read("{\"a\": []}"), "missing field `frames`");
     assert_refused(read(&file(json!({}))[..40]), "cut short");

@@ -74,6 +74,18 @@ fn the_outermost_sh_bytes_are_the_ends_of_the_range() {
 }
 
 #[test]
+fn a_splat_of_no_size_does_not_take_its_chunk_with_it() {
+    let mut samples = Samples::new(0, 3, 1);
+    [samples.splats[0].log_scale[0], samples.splats[1].log_scale[0], samples.splats[2].log_scale[0]] = [-6.0, 0.0, 6.0];
+    let mut file = file(&samples, false);
+    // After the chunk's six bounds of positions comes the least logarithm of the first size.
+    let at = file.len() - 3 * 16 - 6 * 4;
+    file[at..at + 4].copy_from_slice(&f32::NEG_INFINITY.to_le_bytes());
+    let logs: Vec<_> = open_bytes(file).unwrap().scene.splats().iter().map(|it| it.scale.x.ln().round()).collect();
+    assert_eq!(logs, [f32::NEG_INFINITY, -7.0, 6.0]);
+}
+
+#[test]
 fn bad_files_are_refused_with_the_cause() {
     for (from, to, cause) in [
         ("chunk 2", "chunk 1", "too few"),

@@ -122,6 +122,45 @@ fn the_training_mode_and_up_survive() {
 }
 
 #[test]
+fn the_filter_the_background_and_the_primitive_survive_an_spz() {
+    let settings = |Loaded { scene, .. }: Loaded| (scene.flat, scene.antialiased, scene.filter, scene.background);
+    for source in [
+        Ply::new(0).without("scale_2"),
+        Ply::new(0).after("comment SplatRenderMode: 2dgs\ncomment kernel_size=0.3\n", b""),
+        Ply::new(0).after("comment antialiased 1\ncomment background_color=1,0.5,0\n", b""),
+        Ply::new(0).with("float", "filter_3D", 0.1),
+    ] {
+        let folder = Folder::new();
+        let [first, spz] = [folder.write("a.ply", source.bytes()), folder.path().join("a.spz")];
+        convert_file(&first, &spz, &[]).unwrap();
+        assert_eq!(
+            settings(converted(fs::read(spz).unwrap(), "b.ply", &[]).unwrap().0),
+            settings(open(&first).unwrap())
+        );
+    }
+}
+
+#[test]
+fn antialiasing_is_written_as_other_programs_read_it() {
+    let folder = Folder::new();
+    let source = folder.write("a.ply", Ply::new(0).after("comment antialiased 1\n", b"").bytes());
+    convert_file(&source, &folder.path().join("b.ply"), &[]).unwrap();
+    let written = fs::read(folder.path().join("b.ply")).unwrap();
+    assert!(String::from_utf8_lossy(&written).contains("comment SplatRenderMode: mip\n"));
+}
+
+#[test]
+fn linear_colours_are_encoded_for_a_file_that_cannot_name_them() {
+    let mut samples = Samples::new(0, 1, 1);
+    samples.splats[0].color = [0.0, 0.214_041, 1.0];
+    let space = "/meshes/0/primitives/0/extensions/KHR_gaussian_splatting/colorSpace";
+    let source = Gltf::new(&samples).with(space, "lin_rec709_display".into()).glb();
+    let (loaded, warnings) = converted(source, "a.ply", &[]).unwrap();
+    assert!(loaded.scene.splats()[0].color.abs_diff_eq(glam::Vec3::new(0.0, 0.5, 1.0), 1e-5));
+    assert_warned(&warnings, "cannot hold linear colours");
+}
+
+#[test]
 fn what_an_spz_cannot_hold_is_named() {
     for (name, value, warning) in [
         ("f_dc_0", 9.0, "2 of 2 splats have a colour outside"),

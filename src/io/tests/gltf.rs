@@ -4,9 +4,12 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::samples::{HALF_STEP, Sample, Samples, Tolerance, byte, floats, patched, seeded};
-use super::{Folder, assert_refused, assert_survives_damage, assert_warned, open, open_bytes, sh_of};
+use super::{
+    Folder, assert_inferred, assert_refused, assert_survives_damage, assert_warned, open, open_bytes, sh_of, spz,
+};
 use crate::SortKey;
 
+const SPZ: &str = "KHR_gaussian_splatting_compression_spz_2";
 const PRIMITIVE: &str = "/meshes/0/primitives/0";
 const SPLATTING: &str = "/meshes/0/primitives/0/extensions/KHR_gaussian_splatting";
 
@@ -179,24 +182,55 @@ fn negative_scales_are_the_logarithms_of_a_draft() {
     gltf.set_attribute("SCALE", json!({"type": "VEC3", "componentType": 5126}), logs);
     let loaded = open_bytes(gltf.glb()).unwrap();
     samples.assert_loaded(&loaded, Tolerance::default());
-    assert_warned(&loaded.warnings, "read as logarithms");
+    assert_inferred(&loaded, "logarithms in place of sizes");
 }
 
 #[test]
-fn linear_colours_are_encoded_unless_they_are_mixed_with_others() {
+fn linear_colours_stay_linear_unless_they_are_mixed_with_others() {
     let mut samples = Samples::new(0, 1, 1);
     samples.splats[0].color = [0.0, 0.214_041, 1.0];
     let linear = Gltf::new(&samples).with(&format!("{SPLATTING}/colorSpace"), "lin_rec709_display".into());
     let loaded = open_bytes(linear.glb()).unwrap();
-    assert!(loaded.scene.splats()[0].color.abs_diff_eq(Vec3::new(0.0, 0.5, 1.0), 1e-5));
-    assert_warned(&loaded.warnings, "approximate");
+    assert!(loaded.scene.linear && (loaded.scene.splats()[0].color.y - 0.214_041).abs() < 1e-5);
+    assert_inferred(&loaded, "linear colours");
 
     let [first, second] = [&linear, &Gltf::new(&samples)].map(|gltf| gltf.json.pointer(PRIMITIVE).cloned());
     let mesh = json!({"attributes": {"POSITION": 0}});
     let loaded = open_bytes(linear.with("/meshes/0/primitives", json!([first, second, mesh])).glb()).unwrap();
-    assert!((loaded.scene.splats()[0].color.y - 0.214_041).abs() < 1e-5);
+    assert!(!loaded.scene.linear && (loaded.scene.splats()[0].color.y - 0.214_041).abs() < 1e-5);
     assert_warned(&loaded.warnings, "mixes linear and sRGB");
     assert_warned(&loaded.warnings, "1 of 3 primitives are not splats");
+}
+
+#[test]
+fn indices_choose_the_points() {
+    let mut samples = Samples::new(1, 5, 1);
+    let with_indices = |indices: Vec<u8>| {
+        let (mut gltf, count) = (Gltf::new(&samples), indices.len());
+        let view = gltf.add_view(indices);
+        let accessor = json!({"bufferView": view, "count": count, "type": "SCALAR", "componentType": 5121});
+        gltf.json["meshes"][0]["primitives"][0]["indices"] = gltf.append("accessors", accessor).into();
+        open_bytes(gltf.glb())
+    };
+    assert_refused(with_indices(vec![1, 5]), "its indices name point 5 of 5");
+    let loaded = with_indices(vec![4, 1]).unwrap();
+    samples.splats = vec![samples.splats[4].clone(), samples.splats[1].clone()];
+    samples.assert_loaded(&loaded, Tolerance::default());
+}
+
+#[test]
+fn an_embedded_spz_opens_under_either_name() {
+    let samples = Samples::new(2, 9, 1);
+    let mut gltf = Gltf::new(&Samples::new(0, 1, 2)).with("/extensionsRequired", json!([SPZ]));
+    let spz = json!({"bufferView": gltf.add_view(spz::file(&samples, 3))});
+    for extensions in [
+        json!({"KHR_gaussian_splatting": {"extensions": {SPZ: spz}}}),
+        json!({"KHR_spz_gaussian_splats_compression": spz}),
+    ] {
+        gltf = gltf.with(&format!("{PRIMITIVE}/extensions"), extensions);
+        samples.assert_loaded(&open_bytes(gltf.glb()).unwrap(), spz::ROUNDING);
+    }
+    assert_survives_damage(&gltf.glb());
 }
 
 #[test]
@@ -219,12 +253,11 @@ fn a_buffer_must_be_a_file_in_the_scenes_folder() {
 
 #[test]
 fn bad_files_are_refused_with_the_cause() {
-    const SPZ: &str = "KHR_gaussian_splatting_compression_spz_2";
     let gltf = || Gltf::new(&Samples::new(1, 2, 1));
     for (pointer, value, cause) in [
         ("/asset/version", json!("3.0"), "glTF version 3.0"),
-        ("/extensionsRequired", json!([SPZ]), SPZ),
-        (SPLATTING, json!({"extensions": {SPZ: {}}}), SPZ),
+        (SPLATTING, json!({"extensions": {SPZ: {"bufferView": 99}}}), "its SPZ: its buffer view is missing"),
+        (SPLATTING, json!({"extensions": {SPZ: {"bufferView": 0}}}), "its SPZ"),
         ("/extensionsRequired", json!(["EXT_meshopt_compression"]), "EXT_meshopt_compression"),
         (&format!("{SPLATTING}/kernel"), json!("cone\u{1b}[2J"), "kernel \"cone"),
         (&format!("{PRIMITIVE}/extensions"), json!({}), "no splats"),

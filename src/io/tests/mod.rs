@@ -1,5 +1,6 @@
 //! The readers, against files that the tests write.
 
+mod archive;
 mod cameras;
 mod compressed;
 mod convert;
@@ -9,12 +10,15 @@ mod ksplat;
 mod mesh;
 mod ply;
 mod report;
+mod run;
 mod samples;
 mod sog;
 mod splat;
 mod spz;
+mod stored;
 
 use std::fs;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
@@ -65,6 +69,27 @@ fn sh_of(loaded: &Loaded, index: usize) -> Vec<f32> {
 #[track_caller]
 fn assert_warned(warnings: &[String], expected: &str) {
     assert!(warnings.iter().any(|warning| warning.contains(expected)), "{warnings:?} lacks {expected:?}");
+}
+
+#[track_caller]
+fn assert_inferred(loaded: &Loaded, expected: &str) {
+    assert_warned(&loaded.facts.inferred, expected);
+    assert_eq!(loaded.warnings, [""; 0]);
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn zip<'a>(files: impl IntoIterator<Item = (&'a str, Vec<u8>)>) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(&bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
 }
 
 /// The file with the first `from` in it replaced.
@@ -182,6 +207,8 @@ fn a_training_run_opens_its_newest_iteration_with_its_cameras() {
 
     folder.write("run/point_cloud/ITERATION_50000/POINT_CLOUD.PLY", ply::Ply::new(0).bytes());
     assert_eq!(open(&folder.path().join("run")).unwrap().name, "run, iteration 50000");
+    folder.write("run/point_cloud/iteration_60000/scene.splat", [0; 32]);
+    assert_eq!(open(&folder.path().join("run")).unwrap().name, "run, iteration 60000");
 }
 
 #[test]

@@ -2,7 +2,7 @@ use glam::{DVec3, Vec3};
 use proptest::prelude::*;
 
 use super::samples::{Samples, Tolerance, seeded};
-use super::{assert_refused, assert_survives_damage, assert_warned, open_bytes, replaced, sh_of};
+use super::{assert_inferred, assert_refused, assert_survives_damage, assert_warned, open_bytes, replaced, sh_of};
 use crate::scene::sh_coefficients;
 
 pub(super) const ENCODINGS: [&str; 3] = ["ascii", "binary_little_endian", "binary_big_endian"];
@@ -58,7 +58,7 @@ impl Ply {
         self
     }
 
-    fn without(mut self, prefix: &str) -> Self {
+    pub(super) fn without(mut self, prefix: &str) -> Self {
         self.properties.retain(|property| !property.1.starts_with(prefix));
         self
     }
@@ -215,7 +215,8 @@ fn two_scales_make_a_splat_flat_and_one_makes_it_round() {
     for flat in [Ply::new(0).without("scale_2"), Ply::new(0).after("comment SplatRenderMode: 2dgs\n", b"")] {
         let loaded = open_bytes(flat.bytes()).unwrap();
         assert_eq!(loaded.scene.splats()[0].scale, Vec3::new(1.0, (-1f32).exp(), 0.0));
-        assert_warned(&loaded.warnings, "approximate");
+        assert_eq!((loaded.scene.flat, loaded.scene.filter), (true, 0.5));
+        assert_inferred(&loaded, "2D Gaussians");
     }
     let round = open_bytes(Ply::new(0).without("scale_1").without("scale_2").bytes()).unwrap();
     assert_eq!((round.scene.splats()[0].scale, round.warnings.len()), (Vec3::ONE, 0));
@@ -237,13 +238,8 @@ fn a_point_cloud_becomes_splats_that_just_touch() {
 
 #[test]
 fn what_will_look_wrong_gets_a_warning() {
-    let mut linear = Samples::new(0, 20, 1);
-    linear.splats.iter_mut().for_each(|splat| splat.log_scale = splat.log_scale.map(f32::exp));
     for (bytes, warning) in [
-        (file(&linear, "ascii"), "the scales look linear"),
-        (Ply::new(0).with("float", "filter_3D", 0.1).bytes(), "filter_3D is not applied"),
         (Ply::new(0).with("float", "opacity_linear", 1.5).bytes(), "2 of 2 splats have an opacity above 1"),
-        (Ply::new(0).after("comment background_color=1,1,0.5\n", b"").bytes(), "--background 1,1,0.5"),
         (Ply::new(0).after("comment kernel_size=-1\n", b"").bytes(), "not understood"),
         ([Ply::new(0).bytes(), vec![7; 57]].concat(), "57 bytes after the end"),
         (Ply::new(0).with_rows(5).with_header_edit("vertex 5", "vertex 2"), "has 5 rows, and its header counts 2"),
@@ -300,11 +296,69 @@ fn nan_and_infinity_may_be_spelled_as_on_windows() {
 }
 
 #[test]
-fn a_stray_negative_scale_does_not_hide_that_the_rest_are_linear() {
-    let mut samples = Samples::new(0, 200, 1);
-    samples.splats.iter_mut().for_each(|splat| splat.log_scale = [0.01; 3]);
-    samples.splats[7].log_scale[0] = -0.001;
-    assert_warned(&open_bytes(file(&samples, "ascii")).unwrap().warnings, "look linear");
+fn sizes_and_opacities_are_told_from_logarithms_and_logits() {
+    let samples = Samples::new(0, 200, 1);
+    for (has_sizes, has_opacities) in [(true, false), (false, true), (true, true)] {
+        let mut stored = samples.clone();
+        for splat in &mut stored.splats {
+            splat.log_scale = splat.log_scale.map(|log| if has_sizes { log.exp() } else { log });
+            // The file gets this one's logit.
+            splat.opacity = if has_opacities { 1.0 / (1.0 + (-splat.opacity).exp()) } else { splat.opacity };
+        }
+        // One stray sign does not hide the rest.
+        stored.splats[7].log_scale[0] = -stored.splats[7].log_scale[0].abs();
+        let loaded = open_bytes(file(&stored, "ascii")).unwrap();
+        samples.assert_loaded(&loaded, Tolerance::default());
+        assert_inferred(&loaded, if has_sizes { "sizes in place of" } else { "opacities in place of" });
+    }
+}
+
+#[test]
+fn large_splats_at_the_start_of_a_sorted_file_are_not_taken_for_sizes() {
+    let mut samples = Samples::new(0, 6000, 1);
+    samples.splats[..5000].iter_mut().for_each(|splat| splat.log_scale = [0.5; 3]);
+    samples.assert_loaded(&open_bytes(file(&samples, ENCODINGS[1])).unwrap(), Tolerance::default());
+}
+
+#[test]
+fn unsigned_shorts_are_half_floats() {
+    let floats = Ply::new(1).with_rows(1);
+    for big_endian in [false, true] {
+        let mut halves = Ply { big_endian, ..floats.clone() };
+        for (scalar, _, value) in &mut halves.properties {
+            (*scalar, *value) = ("uint16", half::f16::from_f64(*value).to_bits().into());
+        }
+        let [loaded, expected] = [&halves, &floats].map(|ply| open_bytes(ply.bytes()).unwrap());
+        assert_eq!((loaded.scene.splats(), sh_of(&loaded, 0)), (expected.scene.splats(), sh_of(&expected, 0)));
+        assert_inferred(&loaded, "half floats");
+    }
+}
+
+#[test]
+fn the_3d_filter_widens_a_splat_and_keeps_its_mass() {
+    let [plain, loaded] =
+        [Ply::new(0), Ply::new(0).with("float", "filter_3D", 0.75)].map(|ply| open_bytes(ply.bytes()).unwrap());
+    let [before, after] = [&plain, &loaded].map(|loaded| loaded.scene.splats()[0]);
+    assert!(after.scale.abs_diff_eq(Vec3::new(1.25, 0.835_365, 0.762_113), 1e-6));
+    let mass = |splat: crate::Splat| splat.opacity * splat.scale.element_product();
+    assert!((mass(after) / mass(before) - 1.0).abs() < 1e-6);
+    assert_eq!((loaded.scene.antialiased, loaded.scene.filter), (true, 0.1));
+    assert_inferred(&loaded, "3D filter");
+}
+
+#[test]
+fn a_scene_that_holds_its_camera_opens_on_it() {
+    let elements = "element extrinsic 16\nproperty float extrinsic\nelement intrinsic 9\nproperty float intrinsic\n\
+                    element image_size 2\nproperty uint image_size\nend_header";
+    let matrices = [0, -1, 0, 2, 1, 0, 0, -1, 0, 0, 1, 5, 0, 0, 0, 1, 80, 0, 32, 0, 90, 24, 0, 0, 1];
+    let mut file = Ply::new(0).with_header_edit("end_header", elements);
+    file.extend(matrices.map(|value| (value as f32).to_le_bytes()).concat());
+    file.extend([64, 48].map(u32::to_le_bytes).concat());
+    let loaded = open_bytes(file).unwrap();
+    let camera = loaded.first_view([8, 8]).unwrap();
+    assert_eq!((camera.position, camera.forward(), camera.up()), (DVec3::new(1.0, 2.0, -5.0), DVec3::Z, DVec3::NEG_X));
+    assert_eq!((camera.width, camera.height, camera.focal.y, camera.principal_point.x), (64, 48, 90.0, 32.0));
+    assert_inferred(&loaded, "a camera");
 }
 
 #[test]
@@ -327,6 +381,8 @@ fn bad_files_are_refused_with_the_cause() {
         (replaced(&file(&Samples::new(0, 2, 1), "ascii"), "end_header\n", "end_header\na"), "is not a number"),
         (replaced(&file(&Samples::new(0, 2, 1), "ascii"), "vertex 2", "vertex 3"), "cut short"),
         (ply().without("f_dc").with("float", "f_anchor_feat_0", 0.0).bytes(), "Scaffold-GS"),
+        (ply().with("float", "trbf_center", 0.5).bytes(), "move in time"),
+        (ply().with("float", "scale_t", 0.5).bytes(), "move in time"),
         (ply().without("f_rest_8").bytes(), "8 f_rest"),
         (ply().without("opacity").bytes(), "\"opacity\" is missing"),
     ] {

@@ -1,11 +1,10 @@
 use std::f32::consts::FRAC_1_SQRT_2;
-use std::io::{Cursor, Write};
+use std::io::Cursor;
 
 use glam::{DVec3, Vec3, Vec4};
 use image::{ImageFormat, RgbaImage};
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use zip::write::SimpleFileOptions;
 
 use super::samples::{HALF_STEP, Sample, Samples, Tolerance, byte, seeded, smallest_three, step};
 use super::{
@@ -126,12 +125,7 @@ impl Sog {
     }
 
     pub(super) fn bundle(&self) -> Vec<u8> {
-        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, bytes) in self.files() {
-            archive.start_file(name, SimpleFileOptions::default()).unwrap();
-            archive.write_all(&bytes).unwrap();
-        }
-        archive.finish().unwrap().into_inner()
+        super::zip(self.files())
     }
 
     fn unbundle(&self, folder: &Folder, within: &str) {
@@ -167,7 +161,20 @@ fn a_merged_splat_is_drawn_opaque_and_a_2d_one_flat() {
     (sog.images[4].1, sog.meta["model"]) = (webp(3, 2, |_| [0, 0, 0, 255]), "2dgs".into());
     let loaded = open_bytes(sog.bundle()).unwrap();
     assert_eq!((loaded.scene.splats()[0].opacity, loaded.scene.splats()[0].scale.z), (1.0, 0.0));
+    assert!(loaded.scene.flat);
     assert_warned(&loaded.warnings, "4 of 4 splats have an opacity above 1");
+}
+
+#[test]
+fn an_unknown_model_or_a_bad_label_costs_no_splat() {
+    let (whole, mut sog) = (open_bytes(Sog::new(0.0, true).bundle()).unwrap(), Sog::new(0.0, true));
+    sog.meta["model"] = "next year's".into();
+    sog.images[6].1 = webp(3, 2, |splat| [splat, if splat == 2 { 99 } else { 1 }, 0, 255]);
+    let loaded = open_bytes(sog.bundle()).unwrap();
+    assert_eq!(loaded.scene.splats(), whole.scene.splats());
+    assert_eq!((sh_of(&loaded, 1), sh_of(&loaded, 2)), (sh_of(&whole, 1), vec![0.0; 9]));
+    assert_warned(&loaded.warnings, "is unknown");
+    assert_warned(&loaded.warnings, "1 of 4 splats name a missing SH palette entry");
 }
 
 #[test]
@@ -278,7 +285,6 @@ fn bad_files_are_refused_with_the_cause() {
         ("/sh0/codebook", json!([1, 2]), "256 numbers"),
         ("/shN/bands", json!(2), "2 bands need 512"),
         ("/shN/bands", json!(9), "1 to 3 bands"),
-        ("/shN/files/1", json!("u.webp"), "palette entry 9984"),
     ] {
         assert_refused(open_bytes(Sog::new(0.0, true).with(key, value).bundle()), cause);
     }

@@ -1,11 +1,8 @@
-use std::io::Write;
-
-use flate2::write::GzEncoder;
 use glam::DVec3;
 use proptest::prelude::*;
 
 use super::samples::{HALF_STEP, Sample, Samples, Tolerance, byte, halves, patched, seeded, smallest_three};
-use super::{assert_refused, assert_survives_damage, assert_warned, open_bytes};
+use super::{assert_refused, assert_survives_damage, assert_warned, gzip, open_bytes};
 
 /// Of versions 3 and 4.
 pub(super) const ROUNDING: Tolerance = Tolerance {
@@ -56,12 +53,6 @@ fn fields(splat: &Sample, version: u8) -> [Vec<u8>; 6] {
     ]
 }
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
-}
-
 pub(super) fn file(samples: &Samples, version: u8) -> Vec<u8> {
     let content = content(samples, version, 0, &[]);
     if version < 4 { gzip(&content) } else { content }
@@ -78,7 +69,7 @@ proptest! {
         // Before version 3, w comes from a square root, which magnifies the others' rounding where it is small.
         let rotation = if version < 3 { 0.12 } else { ROUNDING.rotation };
         samples.assert_loaded(&loaded, Tolerance { position, rotation, ..ROUNDING });
-        assert_eq!((loaded.format, loaded.up, loaded.warnings), (format!("SPZ {version}"), DVec3::Y, vec![]));
+        assert_eq!((loaded.format, loaded.up, loaded.warnings), (format!("SPZ {version}"), DVec3::NEG_Y, vec![]));
     }
 }
 
@@ -89,7 +80,7 @@ fn the_flag_gives_antialiasing_and_a_record_gives_up() {
         open_bytes(content(&Samples::new(0, 2, 1), version, 0x03, &records)).unwrap()
     };
     for version in [2, 4] {
-        for (frame, up) in [(0, DVec3::Y), (4, DVec3::Y), (6, DVec3::NEG_Y), (7, DVec3::Y), (12, DVec3::Z)] {
+        for (frame, up) in [(0, DVec3::NEG_Y), (4, DVec3::Y), (6, DVec3::NEG_Y), (7, DVec3::Y), (12, DVec3::Z)] {
             let loaded = open_in(version, frame);
             assert_eq!((loaded.up, loaded.scene.antialiased, loaded.warnings), (up, true, vec![]), "{frame}");
         }
@@ -142,7 +133,6 @@ fn bad_files_are_refused_with_the_cause() {
         (gzip(&bad(3, 12, &[5])), "not 5"),
         (gzip(&bad(3, 13, &[64])), "64 fractional bits"),
         (gzip(&content(&Samples::new(0, 1, 1), 3, 0, &vec![0; 17 << 20])), "unpacks to more than the limit"),
-        (gzip(b"ply\nformat ascii 1.0\n"), "unpack it first"),
         (bad(4, 8, &[6]), "the count is false"),
         (bad(4, 15, &[5]), "lacks a stream"),
         (bad(4, 16, &[0]), "cannot begin"),

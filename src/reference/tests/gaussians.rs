@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 use glam::{DMat3, DVec3, Quat, Vec3};
 
 use super::{CENTER, assert_bounds_lose_no_hit, assert_near, camera, every_lens, scatter, values};
+use crate::reference::flat_gaussian::FlatGaussian;
 use crate::reference::gaussian::RayGaussian;
 use crate::reference::{render, surface_point};
 use crate::{Camera, Footprint, Lens, Options, Order, Scene, SortKey, Splat, View};
@@ -36,7 +37,7 @@ fn cloud() -> Scene {
 fn a_round_splat_on_the_screen() {
     // At z = 9 a standard deviation of 2 is 1 px, so C = 1.3·I.
     let scene = scene(&[ball([0.0, 0.0, 9.0], 2.0)]);
-    let options = Options { background: [0.0, 0.0, 1.0], ..Options::default() };
+    let options = Options { background: Some([0.0, 0.0, 1.0]), ..Options::default() };
     let color = |options| Vec3::from(render(&scene, &camera(), &options).unwrap().color[CENTER + 2]);
     let alpha = 0.8 * (-0.5f32 * 4.0 / 1.3).exp();
     assert!(color(options.clone()).abs_diff_eq(Vec3::new(alpha, 0.0, 1.0 - alpha), 1e-6));
@@ -138,4 +139,28 @@ fn the_surface_is_where_the_ray_meets_a_tilted_disc() {
 #[test]
 fn cones_lose_no_hit() {
     assert_bounds_lose_no_hit::<RayGaussian>(&cloud());
+    assert_bounds_lose_no_hit::<FlatGaussian>(&cloud());
+}
+
+#[test]
+fn a_2d_gaussian_is_met_in_its_plane_unless_the_filter_is_wider() {
+    let at = |size: f32, view| {
+        // It lies in the plane z = 4 + x, which the ray (2/9, 0, 1) meets at z = 36/7, and so 8√2/7 along its axis.
+        let scale = Vec3::new(size, size, 0.0);
+        let mut scene = scene(&[Splat::new(DVec3::Z * 4.0, scale, Quat::from_rotation_y(-FRAC_PI_4), 0.9, Vec3::ONE)]);
+        scene.flat = true;
+        values(&scene, &camera(), &Options { filter: Some(0.5), ..Options::default() }, view)[CENTER + 1]
+    };
+    assert_near(&[at(2.0, View::Alpha), at(2.0, View::Depth)], &[0.9 * f64::exp(-16.0 / 49.0), 36.0 / 7.0]);
+    assert_near(&[at(0.1, View::Alpha), at(0.1, View::Depth)], &[0.9 * f64::exp(-1.0), 4.0]);
+}
+
+#[test]
+fn the_median_depth_is_where_half_of_the_light_is_gone_and_normals_face_the_camera() {
+    let wall = |z: f64| Splat::new(DVec3::Z * z, Vec3::new(1e4, 1e4, 0.0), Quat::IDENTITY, 0.25, Vec3::ONE);
+    // The light that reaches each is 1, 0.75, 0.56 and 0.42.
+    let scene = scene(&[1.0, 2.0, 3.0, 4.0].map(wall));
+    assert_near(&[values(&scene, &camera(), &Options::default(), View::MedianDepth)[CENTER]], &[3.0]);
+    let normals = values(&scene, &camera(), &Options::default(), View::Normal);
+    assert_near(&normals[3 * CENTER..][..3], &[0.0, 0.0, 0.75f64.powi(4) - 1.0]);
 }

@@ -20,7 +20,12 @@ fn camera() -> Camera {
 /// A plain and a distorted pinhole, a fisheye that sees all round, and an equirect.
 fn every_lens(width: u32) -> [Camera; 4] {
     let plain = camera().with_width(width);
-    let distortion = Distortion { radial: [-0.2, 0.0, 0.0, 0.0], tangential: [0.01, 0.02], thin_prism: [0.01, 0.0] };
+    let distortion = Distortion {
+        radial: [-0.2, 0.0, 0.0, 0.0],
+        tangential: [0.01, 0.02],
+        thin_prism: [0.01, 0.0],
+        ..Distortion::default()
+    };
     let fisheye = plain.with_lens(Lens::Fisheye).with_fov(360.0).unwrap();
     [plain.clone(), Camera { distortion, ..plain.clone() }, fisheye, plain.with_lens(Lens::Equirect)]
 }

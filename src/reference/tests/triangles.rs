@@ -101,10 +101,11 @@ fn every_ray_hits_a_closed_surface_once_even_through_its_edges_and_corners() {
 fn masked_tiles_show_the_background() {
     let wanted: Vec<bool> = (0..20 * 20).map(|at| at == 19).collect();
     let mask = Some(Arc::new(TileMask::from_pixels([20, 20], &wanted).unwrap()));
-    let options = Options { mask, background: [0.0, 1.0, 0.0], view: View::LastSplat, ..Options::default() };
+    let options = Options { mask, background: Some([0.0, 1.0, 0.0]), view: View::LastSplat, ..Options::default() };
     let picture = render(&Scene::mesh([wall(2.0, 0.0, RED, 7)]), &camera().with_width(20), &options).unwrap();
     for at in 0..20 * 20 {
-        let expected = if at % 20 >= 16 && at / 20 < 16 { ([0.5, 0.5, 0.0], 7.0) } else { (options.background, -1.0) };
+        let expected =
+            if at % 20 >= 16 && at / 20 < 16 { ([0.5, 0.5, 0.0], 7.0) } else { (options.background.unwrap(), -1.0) };
         assert_eq!((picture.color[at], picture.values[at]), expected);
     }
 }

@@ -10,9 +10,14 @@ use super::*;
 use crate::{IndexSet, Splat, TileMask};
 
 /// A scene and a camera for each primitive.
-fn subjects() -> [(Scene, Camera); 3] {
+fn subjects() -> [(Scene, Camera); 4] {
     let [.., fisheye, pinhole] = every_lens();
-    [(jumble(600, 1), pinhole.clone()), (surroundings(400), fisheye), (shards(500), pinhole)]
+    [
+        (jumble(600, 1), pinhole.clone()),
+        (surroundings(400), fisheye),
+        (shards(500), pinhole.clone()),
+        (flattened(&jumble(900, 0)), pinhole),
+    ]
 }
 
 fn hiding(indices: impl IntoIterator<Item = u32>) -> Options {
@@ -34,7 +39,7 @@ fn a_pixels_weights_are_the_cpus_and_give_the_drawn_colour() {
     for (device, (scene, camera)) in DEVICES.iter().cycle().zip(subjects()) {
         let uploaded = GpuScene::upload(&device.gpu, &scene).unwrap();
         for order in ORDERS {
-            let options = Options { background: [0.2, 0.4, 0.6], ..in_order(order) };
+            let options = Options { background: Some([0.2, 0.4, 0.6]), ..in_order(order) };
             let drawn = device.render(&scene, &camera, &options);
             for pixel @ [x, y] in [[40, 20], [31, 32], [60, 10], [74, 52]] {
                 let report = device.renderer().inspect_pixel(&uploaded, &camera, &options, pixel).unwrap();

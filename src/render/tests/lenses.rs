@@ -24,15 +24,48 @@ fn ray_gaussians_match() {
 }
 
 #[test]
+fn flat_gaussians_match() {
+    let scene = flattened(&surroundings(700));
+    assert_every_lens_and_order_matches(&scene);
+    for camera in &every_lens()[3..] {
+        let plain = assert_matches_cpu(&scene, camera, &Options::default());
+        for options in [(Some(0.0), None), (Some(6.0), None), (None, Some(1.8))].map(|(filter, near)| Options {
+            filter,
+            near,
+            ..Options::default()
+        }) {
+            assert!(psnr(&assert_matches_cpu(&scene, camera, &options), &plain) < LEAST_PSNR, "{options:?}");
+        }
+    }
+}
+
+#[test]
+fn every_distortion_model_matches() {
+    let (scene, [barrel, mild, _, fisheye, pinhole]) = (surroundings(500), every_lens());
+    for (camera, model) in [
+        (&barrel, "rational:0.3,-0.05,0.002"),
+        (&pinhole, "fov:0.9"),
+        (&pinhole, "division:-0.2"),
+        (&pinhole, "division:0.3"),
+        (&fisheye, "eucm:0.6,1.2"),
+        (&mild, "rad-tan-thin-prism:1e-5,-1e-6,0.001,-0.002"),
+    ] {
+        let mut distorted = camera.clone();
+        distorted.distortion.model = model.parse().unwrap();
+        let plain = reference::render(&scene, camera, &by_ray(Order::Global)).unwrap();
+        assert!(psnr(&assert_matches_cpu(&scene, &distorted, &by_ray(Order::Global)), &plain) < 50.0, "{model}");
+    }
+}
+
+#[test]
 fn triangles_match() {
     assert_every_lens_and_order_matches(&shards(200));
 }
 
 #[test]
 fn tile_lists_hold_every_hit_and_little_more() {
-    for (scene, camera) in
-        [surroundings(500), shards(150)].iter().flat_map(|scene| every_lens().map(|camera| (scene, camera)))
-    {
+    let scenes = [surroundings(500), flattened(&surroundings(500)), shards(150)];
+    for (scene, camera) in scenes.iter().flat_map(|scene| every_lens().map(|camera| (scene, camera))) {
         let (camera, options) =
             (camera.with_width(6 * camera.width), Options { view: View::Tiles, ..by_ray(Order::Global) });
         let (listed, hit) =

@@ -88,6 +88,6 @@ fn assert_alike(got: &Picture, expected: &Picture, case: &str) {
     };
     assert_eq!(got.values.len(), expected.values.len());
     let error: f64 = got.values.iter().zip(&expected.values).map(|(a, b)| (a - b).abs()).sum();
-    let total: f64 = expected.values.iter().sum();
+    let total: f64 = expected.values.iter().map(|value| value.abs()).sum();
     assert!(error <= tolerance * total, "values are off by {error} in {total} for {case}");
 }

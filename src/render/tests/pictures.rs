@@ -46,7 +46,7 @@ fn every_option_matches_and_changes_the_picture() {
             Options { filter: Some(2.0), ..plain() },
             Options { near: Some(3.0), ..plain() },
             Options { antialiased: Some(true), ..plain() },
-            Options { background: [1.0, 0.5, 0.25], ..plain() },
+            Options { background: Some([1.0, 0.5, 0.25]), ..plain() },
         ];
         for options in degrees.chain(others) {
             assert!(psnr(&assert_matches_cpu(&scene, &camera, &options), &plain_picture) < LEAST_PSNR, "{options:?}");
@@ -83,9 +83,9 @@ fn the_scenes_own_filter_and_antialiasing_apply() {
 fn nothing_visible_leaves_the_background() {
     let away = Camera::look_at(DVec3::Z * 50.0, DVec3::Z * 51.0, DVec3::Y, 60.0, [20, 20]).unwrap();
     for (scene, order) in [scene_of([]), jumble(100, 0)].iter().flat_map(|scene| ORDERS.map(|order| (scene, order))) {
-        let options = Options { background: [0.25, 0.5, 1.0], view: View::Overdraw, ..in_order(order) };
+        let options = Options { background: Some([0.25, 0.5, 1.0]), view: View::Overdraw, ..in_order(order) };
         let picture = assert_matches_cpu(scene, &away, &options);
-        assert_eq!((picture.color, picture.values), (vec![options.background; 400], vec![0.0; 400]));
+        assert_eq!((picture.color, picture.values), (vec![options.background.unwrap(); 400], vec![0.0; 400]));
     }
 }
 

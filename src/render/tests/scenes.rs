@@ -108,8 +108,18 @@ pub(super) fn passing_needles(len: u32) -> Scene {
 pub(super) fn every_lens() -> [Camera; 5] {
     let pinhole = Camera { principal_point: [41.0, 22.5].into(), ..camera([75, 53]).with_fov(80.0).unwrap() };
     let fisheye = pinhole.with_lens(Lens::Fisheye).with_fov(290.0).unwrap();
-    let barrel = Distortion { radial: [-0.2, 0.02, -0.001, 0.0], tangential: [0.01, -0.02], thin_prism: [0.01, 0.005] };
-    let mild = Distortion { radial: [0.02, -0.002, 0.0, 1e-5], tangential: [0.003, 0.002], thin_prism: [0.0; 2] };
+    let barrel = Distortion {
+        radial: [-0.2, 0.02, -0.001, 0.0],
+        tangential: [0.01, -0.02],
+        thin_prism: [0.01, 0.005],
+        ..Distortion::default()
+    };
+    let mild = Distortion {
+        radial: [0.02, -0.002, 0.0, 1e-5],
+        tangential: [0.003, 0.002],
+        thin_prism: [0.0; 2],
+        ..Distortion::default()
+    };
     [
         Camera { distortion: barrel, ..pinhole.clone() },
         Camera { distortion: mild, ..fisheye.clone() },
@@ -136,6 +146,13 @@ pub(super) fn surroundings(len: usize) -> Scene {
         })
         .collect::<Vec<_>>();
     scene_of(splats)
+}
+
+/// The same splats as 2D Gaussians.
+pub(super) fn flattened(scene: &Scene) -> Scene {
+    let mut flat = scene_of(scene.splats().iter().map(|&it| as_stored(Splat { scale: it.scale.with_z(0.0), ..it })));
+    (flat.flat, flat.filter) = (true, Scene::FLAT_FILTER);
+    flat
 }
 
 /// Translucent triangles that cross one another on all sides of the camera. Some cross the near distance.

@@ -8,9 +8,11 @@ use super::scenes::*;
 use super::*;
 use crate::{Splat, TileMask, Triangle};
 
-const MEASURED: [View; 7] = [
+const MEASURED: [View; 9] = [
     View::Alpha,
     View::Depth,
+    View::MedianDepth,
+    View::Normal,
     View::Distortion,
     View::ColorDistortion,
     View::DepthMoment,
@@ -21,7 +23,8 @@ const MEASURED: [View; 7] = [
 #[test]
 fn every_view_matches_for_every_primitive_and_order() {
     let (splats, triangles, [.., fisheye, pinhole]) = (surroundings(400), shards(100), every_lens());
-    for (scene, camera) in [(&splats, &pinhole), (&splats, &fisheye), (&triangles, &pinhole)] {
+    let flat = flattened(&splats);
+    for (scene, camera) in [(&splats, &pinhole), (&splats, &fisheye), (&flat, &pinhole), (&triangles, &pinhole)] {
         for (order, view) in ORDERS.into_iter().flat_map(|order| MEASURED.map(|view| (order, view))) {
             let options = Options { view, ..in_order(order) };
             let expected = reference::render(scene, camera, &options).unwrap();
@@ -34,6 +37,18 @@ fn every_view_matches_for_every_primitive_and_order() {
                 assert_alike(&got, &expected, &format!("{:?}, {options:?}", camera.lens));
             }
         }
+    }
+}
+
+#[test]
+fn linear_colours_are_encoded_after_blending() {
+    let wall = |z: f64, color| Splat::new(DVec3::Z * z, Vec3::new(1e3, 1e3, 0.0), Quat::IDENTITY, 0.5, color);
+    let mut scene = scene_of([wall(1.0, Vec3::X), wall(2.0, Vec3::Y)]);
+    scene.linear = true;
+    for order in ORDERS {
+        let options = Options { background: Some([0.0, 0.0, 0.5]), ..in_order(order) };
+        let color = Vec3::from(assert_matches_cpu(&scene, &camera([4, 4]), &options).color[5]);
+        assert!(color.abs_diff_eq(Vec3::new(0.735_357, 0.537_099, 0.125), 1e-4), "{color}");
     }
 }
 
@@ -71,11 +86,13 @@ fn masked_tiles_show_the_background_and_test_nothing() {
     let wanted: Vec<bool> = (0..150 * 70).map(|pixel| (pixel % 150 / 16 + pixel / 150 / 16) % 3 == 0).collect();
     let mask = Some(Arc::new(TileMask::from_pixels([150, 70], &wanted).unwrap()));
     for order in ORDERS {
-        let options = Options { mask: mask.clone(), background: [0.0, 0.5, 1.0], ..in_order(order) };
+        let options = Options { mask: mask.clone(), background: Some([0.0, 0.5, 1.0]), ..in_order(order) };
         assert_matches_cpu(&scene, &camera, &options);
         let picture = DEVICES[0].render(&scene, &camera, &Options { view: View::Tested, ..options.clone() });
         let mut skipped = (0..wanted.len()).filter(|&pixel| !wanted[pixel]);
-        assert!(skipped.all(|pixel| picture.color[pixel] == options.background && picture.values[pixel] == 0.0));
+        assert!(
+            skipped.all(|pixel| picture.color[pixel] == options.background.unwrap() && picture.values[pixel] == 0.0)
+        );
         assert!(picture.values.iter().sum::<f64>() > 1000.0);
     }
 }
@@ -86,8 +103,8 @@ fn each_of_many_pictures_has_its_own_lens_size_background_and_mask() {
     let narrow = pinhole.with_width(40);
     let mask = Some(Arc::new(TileMask::from_tiles([narrow.width, narrow.height], |[column, _]| column == 1)));
     let mut shots = vec![
-        (fisheye, Options { background: [1.0, 0.0, 0.0], ..Options::default() }),
-        (narrow, Options { background: [0.0, 0.5, 1.0], mask: mask.clone(), ..Options::default() }),
+        (fisheye, Options { background: Some([1.0, 0.0, 0.0]), ..Options::default() }),
+        (narrow, Options { background: Some([0.0, 0.5, 1.0]), mask: mask.clone(), ..Options::default() }),
         (pinhole, Options::default()),
     ];
     let (uploaded, mut renderer) = (GpuScene::upload(&DEVICES[0].gpu, &scene).unwrap(), DEVICES[0].renderer());

@@ -104,9 +104,8 @@ impl Graphics {
                 self.canvas.release_scenes();
             }
         }
-        let Options { background, transparent, .. } = state.settings.options;
-        let background = if transparent { [0.0; 3] } else { background };
-        let photo = state.photo.as_ref().map(|open| (Same(Arc::clone(&open.photo)), background));
+        let background = state.scene.as_ref().map(|open| state.settings.options.background_for(open.splats.traits()));
+        let photo = state.photo.as_ref().map(|open| Same(Arc::clone(&open.photo))).zip(background);
         self.photo.follow(photo, &mut self.quick, |gpu, (Same(photo), background)| {
             Frame::of_rgb8(gpu, photo.size(), &photo.over(background))
         });

@@ -13,7 +13,7 @@ use crate::{Heatmap, View};
 pub(super) const WIDTH: f32 = 220.0;
 
 pub(super) fn controls(ui: &mut Ui, state: &mut State) {
-    if state.settings.options.view != View::LastSplat {
+    if Heatmap::new(state.settings.options.view, 0.0..=1.0).has_range() {
         widgets::row(ui, "Range", |ui| range(ui, state));
     }
     let mut percent = 100.0 * state.settings.heatmap_opacity;
@@ -33,7 +33,7 @@ fn range(ui: &mut Ui, state: &mut State) {
     };
     let mut edited = shown;
     field(ui, "Range value", &mut edited.max);
-    if view == View::Depth || min > 0.0 {
+    if view.is_depth() || min > 0.0 {
         ui.weak("to");
         field(ui, "Range start", &mut edited.min);
     } else {
@@ -64,7 +64,8 @@ pub(super) fn show(ui: &mut Ui, state: &State) {
         if view.channels() == 1 {
             widgets::figure(ui, "Under the cursor", text(0));
         } else {
-            for (channel, name) in ["Red", "Green", "Blue"].into_iter().enumerate() {
+            let names = if view == View::Normal { ["X", "Y", "Z"] } else { ["Red", "Green", "Blue"] };
+            for (channel, name) in names.into_iter().enumerate() {
                 widgets::figure(ui, &format!("{name} under the cursor"), text(channel));
             }
         }
@@ -76,7 +77,8 @@ pub(super) fn key(ui: &mut Ui, heatmap @ Heatmap { view, .. }: Heatmap, value: O
     ui.set_width(WIDTH);
     ui.label(match view {
         View::LastSplat => format!("{view}: a colour for each index"),
-        View::Depth | View::Distortion | View::DepthMoment => format!("{view}, in {}", view.unit()),
+        View::Normal => format!("{view}: x, y and z as red, green and blue"),
+        View::Depth | View::MedianDepth | View::Distortion | View::DepthMoment => format!("{view}, in {}", view.unit()),
         _ if view.channels() > 1 => format!("{}, largest channel", view.unit()),
         _ => view.unit().into(),
     });
@@ -104,7 +106,7 @@ fn scale(ui: &mut Ui, heatmap: Heatmap, value: Option<f64>) {
             theme::WEAK,
         );
     }
-    if let Some(value) = value.filter(|&value| view != View::Depth || value > 0.0) {
+    if let Some(value) = value.filter(|&value| !view.is_depth() || value > 0.0) {
         let x = egui::remap_clamp(value as f32, min..=max, bar.x_range());
         ui.painter().vline(x, bar.y_range().expand(3.0), Stroke::new(2.0, theme::BRIGHT));
     }

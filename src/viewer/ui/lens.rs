@@ -23,7 +23,7 @@ pub(super) fn controls(ui: &mut Ui, state: &mut State) {
     if open.splats.is_mesh() {
         let dial = Dial::new("Hardness", &mut options.hardness, 0.0..=1.0).decimals(2).show(ui);
         dial.on_hover_text("At 1 a triangle's edge is sharp; at 0 it fades from the centroid");
-    } else {
+    } else if !open.splats.flat {
         ui.label("Footprint");
         let footprint = suited(options, camera).footprint_for(camera);
         ui.add_enabled_ui(camera.is_plain_pinhole(), |ui| {
@@ -60,7 +60,8 @@ fn distortion(ui: &mut Ui, navigation: &mut Navigation) {
             distortion = Distortion::default();
         }
     });
-    let Distortion { radial, tangential, thin_prism } = &mut distortion;
+    let Distortion { radial, tangential, thin_prism, model } = &mut distortion;
+    model.text().inspect(|model| widgets::hint(ui, &format!("The dataset's model: {model}")));
     let (low_radial, high_radial) = radial.split_at_mut(2);
     for (kind, names, terms) in [
         ("radial", ["k1", "k2"], low_radial),

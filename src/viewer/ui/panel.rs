@@ -182,9 +182,10 @@ fn picture(ui: &mut Ui, state: &mut State) {
         .on_hover_text("To hold 30 frames a second. Heatmaps, comparisons and saved pictures are always drawn in full");
     widgets::row(ui, "Background", |ui| {
         // As bytes, because the float picker would take the channels for linear light.
-        let mut bytes = settings.options.background.map(|channel| (255.0 * channel).round() as u8);
+        let mut bytes =
+            settings.options.background_for(open.splats.traits()).map(|channel| (255.0 * channel).round() as u8);
         if ui.color_edit_button_srgb(&mut bytes).accessible_name("Background colour").changed() {
-            settings.options.background = bytes.map(|byte| f32::from(byte) / 255.0);
+            settings.options.background = Some(bytes.map(|byte| f32::from(byte) / 255.0));
             settings.options.transparent = false;
         }
     });

@@ -1,23 +1,25 @@
-//! COLMAP's camera models, as the lenses that can be drawn.
+//! COLMAP's camera models, as lenses.
 
 use std::f64::consts::PI;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use glam::{DMat3, DVec2, DVec3};
 
+use crate::DistortionModel::{Division, Eucm, Fov, RadTanThinPrism, Rational};
 use crate::Lens::{Equirect, Fisheye, Pinhole};
 use crate::io::cameras::pixels;
-use crate::{Camera, Distortion, Lens};
+use crate::{Camera, Distortion, DistortionModel, Lens};
 
 pub(super) struct Model {
     pub(super) name: &'static str,
     lens: Lens,
-    /// Named as in [`Distortion`]. One with `!` has no like there, so it must be zero. `_` has no effect.
+    /// Named as in [`Distortion`], or `m` for the terms of `distortion` in turn. `_` has no effect.
     parameters: &'static str,
+    distortion: fn(&[f64]) -> DistortionModel,
 }
 
 const fn model(name: &'static str, lens: Lens, parameters: &'static str) -> Model {
-    Model { name, lens, parameters }
+    Model { name, lens, parameters, distortion: |_| DistortionModel::Polynomial }
 }
 
 /// In the order of their ids.
@@ -28,23 +30,26 @@ pub(super) const MODELS: &[Model] = &[
     model("RADIAL", Pinhole, "f cx cy k1 k2"),
     model("OPENCV", Pinhole, "fx fy cx cy k1 k2 p1 p2"),
     model("OPENCV_FISHEYE", Fisheye, "fx fy cx cy k1 k2 k3 k4"),
-    // Its k4 to k6 divide.
-    model("FULL_OPENCV", Pinhole, "fx fy cx cy k1 k2 p1 p2 k3 !k4 !k5 !k6"),
-    model("FOV", Pinhole, "fx fy cx cy !omega"),
+    model("FULL_OPENCV", Pinhole, "fx fy cx cy k1 k2 p1 p2 k3 m m m").with(|m| Rational([m[0], m[1], m[2]])),
+    model("FOV", Pinhole, "fx fy cx cy m").with(|m| Fov(m[0])),
     model("SIMPLE_RADIAL_FISHEYE", Fisheye, "f cx cy k1"),
     model("RADIAL_FISHEYE", Fisheye, "f cx cy k1 k2"),
     model("THIN_PRISM_FISHEYE", Fisheye, "fx fy cx cy k1 k2 p1 p2 k3 k4 s1 s2"),
-    // Its tangential and prism terms act after the radial ones, not beside them.
-    model("RAD_TAN_THIN_PRISM_FISHEYE", Fisheye, "fx fy cx cy k1 k2 k3 k4 !k4 !k5 !p0 !p1 !s0 !s1 !s2 !s3"),
-    model("SIMPLE_DIVISION", Pinhole, "f cx cy !k"),
-    model("DIVISION", Pinhole, "fx fy cx cy !k"),
+    model("RAD_TAN_THIN_PRISM_FISHEYE", Fisheye, "fx fy cx cy k1 k2 k3 k4 m m p2 p1 s1 m s2 m")
+        .with(|m| RadTanThinPrism([m[0], m[1], m[2], m[3]])),
+    model("SIMPLE_DIVISION", Pinhole, "f cx cy m").with(|m| Division(m[0])),
+    model("DIVISION", Pinhole, "fx fy cx cy m").with(|m| Division(m[0])),
     model("SIMPLE_FISHEYE", Fisheye, "f cx cy"),
     model("FISHEYE", Fisheye, "fx fy cx cy"),
-    model("EUCM", Pinhole, "fx fy cx cy !alpha _"),
+    model("EUCM", Fisheye, "fx fy cx cy m m").with(|m| Eucm([m[0], m[1]])),
     model("EQUIRECTANGULAR", Equirect, "_ _"),
 ];
 
 impl Model {
+    const fn with(self, distortion: fn(&[f64]) -> DistortionModel) -> Self {
+        Self { distortion, ..self }
+    }
+
     pub(super) fn parameter_count(&self) -> usize {
         self.parameters.split(' ').count()
     }
@@ -63,15 +68,18 @@ impl Intrinsics {
     pub(super) fn camera(&self) -> Result<Camera> {
         let Self { model, size, .. } = self;
         let terms = || model.parameters.split(' ').zip(self.parameters.iter().copied());
-        for (term, value) in terms().filter_map(|(term, value)| Some((term.strip_prefix('!')?, value))) {
-            ensure!(
-                value == 0.0,
-                "the lens model {} with {term} = {value:?} cannot be drawn exactly; run `colmap image_undistorter` first",
-                model.name
-            );
-        }
         let get = |name: &str| terms().find(|term| term.0 == name).map(|term| term.1);
         let term = |name| get(name).unwrap_or(0.0);
+        let own_terms: Vec<f64> = terms().filter(|term| term.0 == "m").map(|term| term.1).collect();
+        // Where a model comes to a simpler one, that draws faster.
+        let (lens, distortion_model) = match (model.distortion)(&own_terms) {
+            Eucm([0.0, _]) => (Pinhole, DistortionModel::Polynomial),
+            Rational([0.0, 0.0, 0.0]) | Fov(0.0) | Division(0.0) => (Pinhole, DistortionModel::Polynomial),
+            RadTanThinPrism(_) if self.parameters[8..].iter().all(|&term| term == 0.0) => {
+                (Fisheye, DistortionModel::Polynomial)
+            }
+            other => (model.lens, other),
+        };
         let camera = Camera {
             name: String::new(),
             position: DVec3::ZERO,
@@ -81,11 +89,12 @@ impl Intrinsics {
             // An equirect has none. This one serves if it is given another lens.
             focal: ["fx", "fy"].map(|name| get(name).or(get("f")).unwrap_or(size.y / PI)).into(),
             principal_point: get("cx").zip(get("cy")).map_or(0.5 * size, DVec2::from),
-            lens: model.lens,
+            lens,
             distortion: Distortion {
                 radial: ["k1", "k2", "k3", "k4"].map(term),
                 tangential: ["p1", "p2"].map(term),
                 thin_prism: ["s1", "s2"].map(term),
+                model: distortion_model,
             },
         };
         camera.validate()?;

@@ -12,6 +12,7 @@ use glam::{DMat3, DQuat, DVec3};
 
 use self::lenses::Intrinsics;
 use super::find::Listing;
+use super::poses::{self, Posed, each_camera};
 use crate::Camera;
 use crate::io::{blaming, folder_of, printable};
 
@@ -44,7 +45,7 @@ pub(super) fn is_part(file: &Path) -> bool {
 }
 
 /// The cameras of the model that this file is part of, sorted by name as trainers sort them.
-pub(super) fn read(part: &Path) -> Result<Vec<Camera>> {
+pub(super) fn read(part: &Path) -> Result<Posed> {
     let (folder, kind) = (Listing::of(folder_of(part)), part.extension().unwrap_or_default().to_ascii_lowercase());
     let file = |stem: &str| {
         let name = format!("{stem}.{}", kind.display());
@@ -65,22 +66,22 @@ pub(super) fn read(part: &Path) -> Result<Vec<Camera>> {
         Ok(images)
     })?;
     images.sort_by(|a, b| a.name.cmp(&b.name));
-    let camera = |image: &Image| {
+    let camera = |image: Image| {
         let (id, name) = (image.camera_id, format!("image {:.200}", image.name));
         let lens = lenses.get(&id).with_context(|| format!("{name} has camera {id}, which the model lacks"))?;
         let unposed = blaming(&lenses_file, || Intrinsics::camera(lens).with_context(|| format!("camera {id}")))?;
-        Ok(blaming(&images_file, || image.place(unposed).context(name))?)
+        image.place(unposed).context(name)
     };
-    images.iter().map(camera).collect()
+    Ok(blaming(&images_file, || each_camera(images, camera))?)
 }
 
 impl Image {
     fn place(&self, camera: Camera) -> Result<Camera> {
         let [w, x, y, z, translation @ ..] = self.pose;
         let turn = DQuat::from_xyzw(x, y, z, w);
-        ensure!(turn.length().is_normal(), "the rotation must be finite and not zero");
         let world_from_camera = DMat3::from_quat(turn.normalize()).transpose();
         let position = -(world_from_camera * DVec3::from(translation));
+        poses::check(position, world_from_camera)?;
         let camera = Camera { name: printable(&self.name), position, world_from_camera, ..camera };
         camera.validate()?;
         Ok(camera)

@@ -76,14 +76,17 @@ impl Line<'_> {
         let (word, rest) = self.0.split_once(char::is_whitespace).unwrap_or((self.0, ""));
         ensure!(!word.is_empty(), "the line ends before {what}");
         self.0 = rest.trim_start();
-        word.parse().ok().with_context(|| format!("\"{word:.40}\" is not {what}"))
+        // COLMAP writes numbers as its user's language does.
+        word.replace(',', ".").parse().ok().with_context(|| format!("\"{word:.40}\" is not {what}"))
     }
 
     /// Whether the line is triples of x, y and a point's id. An image's second line is known by this and not by its
     /// place, since editors and scripts drop it when it is empty. A pose has a name for its tenth word.
     fn lists_points(&self) -> bool {
         let words: Vec<&str> = self.0.split_whitespace().take(12).collect();
-        let is_point = |point: &[&str]| matches!(point, [x, y, id] if x.parse::<f64>().is_ok() && y.parse::<f64>().is_ok() && id.parse::<i128>().is_ok());
+        let is_number = |word: &str| word.replace(',', ".").parse::<f64>().is_ok();
+        let is_point =
+            |point: &[&str]| matches!(point, [x, y, id] if is_number(x) && is_number(y) && id.parse::<i128>().is_ok());
         words.chunks(3).all(is_point)
     }
 }

@@ -101,37 +101,73 @@ fn each_model_puts_its_parameters_in_their_places() {
     assert_eq!(with_lens("EQUIRECTANGULAR 200 100").unwrap()[0].lens, Lens::Equirect);
 }
 
+/// The expected points are COLMAP's formulas, before the focal lengths and the principal point.
 #[test]
-fn a_lens_that_cannot_be_drawn_exactly_is_named() {
-    for line in [
-        "FULL_OPENCV 80 90 99 51 0 0 0 0 0 0.1 0 0",
-        "FOV 80 90 99 51 0.9",
-        "RAD_TAN_THIN_PRISM_FISHEYE 80 90 99 51 0 0 0 0 0 0 0.1 0 0 0 0 0",
-        "SIMPLE_DIVISION 80 99 51 nan",
-        "DIVISION 80 90 99 51 -0.1",
-        "EUCM 80 90 99 51 0.5 1",
+fn the_rarer_models_put_a_point_where_colmap_does() {
+    let point = DVec3::new(0.6, -0.3, 1.5);
+    let flat = point.truncate() / point.z;
+    let (r, r2) = (flat.length(), flat.length_squared());
+    let moved = |line: &str| {
+        let camera = with_lens(line).unwrap().remove(0);
+        let pixel = camera.project(point).unwrap();
+        assert!(camera.ray(pixel).unwrap().normalize().abs_diff_eq(point.normalize(), 1e-7), "{line}");
+        (pixel - camera.principal_point) / camera.focal
+    };
+    let tangential = |at: DVec2, p1: f64, p2: f64| {
+        let (q, xy) = (at.length_squared(), 2.0 * at.x * at.y);
+        DVec2::new(p1 * xy + p2 * (q + 2.0 * at.x * at.x), p2 * xy + p1 * (q + 2.0 * at.y * at.y))
+    };
+    let series = |terms: &[f64], x: f64| 1.0 + (1..).zip(terms).map(|(power, term)| term * x.powi(power)).sum::<f64>();
+    let rational = series(&[0.1, 0.2, 0.3], r2) / series(&[0.4, -0.5, 0.6], r2);
+    let radial = flat / r * r.atan() * series(&[0.1, -0.2, 0.3, -0.4, 0.5, 0.6], r.atan().powi(2));
+    let q = radial.length_squared();
+    let prism = DVec2::new(0.03 * q + 0.04 * q * q, 0.05 * q + 0.06 * q * q);
+    let unified = 0.6 * (1.2 * point.truncate().length_squared() + point.z * point.z).sqrt() + 0.4 * point.z;
+    for (line, expected) in [
+        ("FULL_OPENCV 80 90 99 51 0.1 0.2 0.01 0.02 0.3 0.4 -0.5 0.6", flat * rational + tangential(flat, 0.01, 0.02)),
+        ("FOV 80 90 99 51 0.9", flat * (2.0 * r * 0.45f64.tan()).atan() / (0.9 * r)),
+        ("EUCM 80 90 99 51 0.6 1.2", point.truncate() / unified),
+        (
+            "RAD_TAN_THIN_PRISM_FISHEYE 80 90 99 51 0.1 -0.2 0.3 -0.4 0.5 0.6 0.01 0.02 0.03 0.04 0.05 0.06",
+            radial + tangential(radial, 0.02, 0.01) + prism,
+        ),
     ] {
-        assert_refused(
-            with_lens(line),
-            &format!("cameras.txt: camera 1: the lens model {} with", line.split(' ').next().unwrap()),
-        );
+        assert!(moved(line).abs_diff_eq(expected, 1e-12), "{line}");
     }
-    assert_refused(with_lens("WIDE\u{1b} 80"), "is unknown");
+    for (line, k) in [("DIVISION 80 90 99 51 -0.3", -0.3), ("SIMPLE_DIVISION 80 99 51 0.2", 0.2)] {
+        assert!((moved(line) / (1.0 + k * moved(line).length_squared())).abs_diff_eq(flat, 1e-12), "{line}");
+    }
+}
+
+#[test]
+fn a_lens_that_cannot_be_is_refused() {
+    for (line, cause) in [
+        ("SIMPLE_DIVISION 80 99 51 nan", "finite"),
+        ("FOV 80 90 99 51 4", "between 0 and π"),
+        ("EUCM 80 90 99 51 1.5 1", "α from 0 to 1"),
+        ("WIDE\u{1b} 80", "is unknown"),
+    ] {
+        assert_refused(with_lens(line), cause);
+    }
     // No image was taken through it.
-    assert!(text(&format!("{CAMERAS}9 FOV 8 8 1 1 4 4 0.9"), IMAGES).is_ok());
+    assert!(text(&format!("{CAMERAS}9 FOV 8 8 1 1 4 4 9"), IMAGES).is_ok());
+}
+
+#[test]
+fn decimal_commas_are_read() {
+    let commas = |text: &str| text.replace('.', ",").replace("z,png", "z.png");
+    assert_eq!(text(&commas(CAMERAS), &commas(IMAGES)).unwrap(), text(CAMERAS, IMAGES).unwrap());
 }
 
 #[test]
 fn a_bad_model_names_its_file_and_the_cause() {
     for (from, to, cause) in [
         ("50 32 24", "50 32", "cameras.txt: line 3: the lens model SIMPLE_PINHOLE takes 3 parameters, not 2"),
-        ("0.003", "0,003", "cameras.txt: line 2: \"0,003\" is not a number"),
+        ("0.003", "1,000.3", "cameras.txt: line 2: \"1,000.3\" is not a number"),
         ("64 48", "64.5 48", "cameras.txt: camera 2: the width"),
         ("2 SIMPLE", "7 SIMPLE", "cameras.txt: camera 7 is listed twice"),
         ("2 z.png", "3 z.png", "z.png has camera 3, which the model lacks"),
         (" z.png", "", "images.txt: line 2: the line ends before the image's name"),
-        ("5 1 1 0", "5 0 0 0", "images.txt: image a photo 1 2: the rotation"),
-        ("4.0 2", "inf 2", "images.txt: image z.png: the camera's position"),
     ] {
         assert_refused(text(&CAMERAS.replace(from, to), &IMAGES.replace(from, to)), cause);
     }

@@ -86,6 +86,31 @@ fn a_broken_file_is_named_and_the_next_one_serves() {
 }
 
 #[test]
+fn a_lost_pose_costs_only_its_own_camera() {
+    let list = |pose: &str| {
+        let lost = LIST.replace("[1, 2, 3]", pose).replace("listed", "NaN");
+        format!("{},{}", &lost[..lost.len() - 1], &LIST[1..])
+    };
+    for (name, text) in [
+        ("images.txt", colmap::IMAGES.replace("1 1 0.0", "1 0 0.0")),
+        ("images.txt", colmap::IMAGES.replace("4.0 2", "-nan 2")),
+        ("transforms.json", transforms::NERFSTUDIO.replace("[3, 0", "[NaN, -Infinity")),
+        ("transforms.json", transforms::NERFSTUDIO.replace("[3, 0", "[0, 0")),
+        ("cameras.json", list("[NaN, null, Infinity]")),
+    ] {
+        let folder = folder_of(&[("cameras.txt", colmap::CAMERAS), (name, &text)]);
+        let found = find_for(&folder.path().join("scene.ply")).0;
+        assert!(
+            found.cameras.len() == 1 && found.lost.unwrap().contains("1 of 2 cameras have no valid pose"),
+            "{text}"
+        );
+        assert_pose(&found.cameras[0], POSE);
+    }
+    assert_eq!(read(&[("cameras.json", LIST.replace("listed", r#"\" NaN"#))]).unwrap()[0].name, "\" NaN");
+    assert_refused(read(&[("cameras.json", LIST.replace("[1, 2, 3]", "[NaN, 2, 3]"))]), "camera 0: the pose");
+}
+
+#[test]
 fn a_file_past_the_limit_is_refused_unread() {
     let folder = folder_of(&[("cameras.txt", colmap::CAMERAS), ("images.txt", "not read"), ("a.json", "not read")]);
     for (name, bytes) in [("images.txt", 1 << 32), ("a.json", 1 << 28)] {

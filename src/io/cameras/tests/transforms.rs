@@ -55,6 +55,19 @@ fn the_dataparser_transform_undoes_the_applied_one() {
 }
 
 #[test]
+fn an_older_dataset_made_from_colmap_has_the_applied_transform_of_its_time() {
+    let (applied, of_old) =
+        ("[[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0]]", "[[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, -1, 0]]");
+    let cameras = |applied_transform: &str, beside: &str| {
+        let file = NERFSTUDIO.replace(applied, applied_transform);
+        read(&[("transforms.json", &*file), ("dataparser_transforms.json", DATAPARSER), (beside, "")]).unwrap()
+    };
+    assert_eq!(cameras("null", "colmap/sparse/0/a"), cameras(of_old, "a"));
+    assert_ne!(cameras("null", "a"), cameras(of_old, "a"));
+    assert_eq!(cameras(applied, "colmap/sparse/0/a"), cameras(applied, "a"));
+}
+
+#[test]
 fn a_blender_camera_takes_its_size_from_its_image() {
     let file = |path: &str| {
         let frame = json!({"file_path": path, "transform_matrix": [[1, 0, 0, 1], [0, 0, -1, 2], [0, 1, 0, 3]]});
@@ -70,8 +83,12 @@ fn a_blender_camera_takes_its_size_from_its_image() {
     assert_eq!((camera.name.as_str(), camera.principal_point), ("r_0", DVec2::new(10.0, 5.0)));
     assert!(camera.focal.abs_diff_eq(DVec2::splat(10.0), 1e-12));
 
+    for path in [r"C:\Users\data\train\r_0.png", "/home/data/train/r_0"] {
+        assert_eq!(read_cameras(&write(&folder, "moved.json", file(path))).unwrap()[0].width, 20, "{path}");
+    }
     for path in ["../train/r_0", image.to_str().unwrap()] {
-        assert_refused(read_cameras(&write(&folder, "inner/transforms.json", file(path))), "outside the file's folder");
+        let inner = write(&folder, "inner/transforms.json", file(path));
+        assert_refused(read_cameras(&inner), "is missing from the file's folder");
     }
 }
 
@@ -80,14 +97,13 @@ fn lenses_are_drawn_exactly_or_named() {
     for (changes, lens) in [
         (json!({"camera_model": "opencv_fisheye"}), Lens::Fisheye),
         (json!({"camera_model": null, "is_fisheye": true}), Lens::Fisheye),
-        (json!({"camera_model": "EQUIRECTANGULAR", "k1": 0, "p2": 0, "fl_x": null}), Lens::Equirect),
+        (json!({"camera_model": "EQUIRECTANGULAR", "fl_x": null}), Lens::Equirect),
         (json!({"k5": 0, "latlong": false}), Lens::Pinhole),
     ] {
         assert_eq!(changed(changes).unwrap()[0].lens, lens);
     }
     for (changes, cause) in [
         (json!({"camera_model": "FISHEYE624"}), "camera 0: the lens model FISHEYE624 cannot be drawn exactly"),
-        (json!({"camera_model": "EQUIRECTANGULAR"}), "no distortion"),
         (json!({"k5": 0.1}), "a lens with k5"),
         (json!({"fl_x": null, "fl_y": null}), "neither fl_x nor camera_angle_x"),
         (json!({"w": 0.5}), "width"),

@@ -1,0 +1,27 @@
+// A cone of rays, u² + v² ≤ w², where u, v and w are linear functions of the ray.
+
+// uses common/rays
+
+// Written out so that every use rounds alike, and pixels in one column of a pinhole share the first two terms.
+fn apply(gradient: vec3f, ray: vec3f) -> f32 {
+    return fma(gradient.y, ray.y, fma(gradient.x, ray.x, gradient.z * ray.z));
+}
+
+// The range of y over the rays of the cone whose x is within `strip`. `rows` gives u, v and w.
+//
+// It clips by the planes that touch the cone where it crosses the strip's edges. Any plane that touches it is safe,
+// so rounding can only cost tightness.
+fn cone_heights(rows: mat3x3f, strip: vec2f) -> vec2f {
+    var heights = vec2f(-FAR, FAR);
+    for (var i = 0u; i < 2u; i++) {
+        // The edge is a line in the plane where the cone is the unit circle.
+        var line = cross(vec3f(strip[i], 0.0, 1.0) * rows, transpose(rows)[1]);
+        line /= max(abs(line.x), abs(line.y));
+        let half_chord = sqrt(max(dot(line.xy, line.xy) - line.z * line.z, 0.0));
+        for (var end = -1.0; end < 2.0; end += 2.0) {
+            let touch = normalize(end * half_chord * vec2f(-line.y, line.x) - line.z * line.xy);
+            heights = clip_heights(heights, strip, rows * vec3f(touch, -1.0), 0.0);
+        }
+    }
+    return heights;
+}

@@ -1,0 +1,103 @@
+// Projects a 2D Gaussian to the record of flat_gaussian.wgsl.
+
+// uses primitive/ellipsoid
+// uses primitive/flat_gaussian
+
+// Relative to its depth, a splat is at least this large and its plane this far from the camera, so that nothing
+// overflows. Either is a hundredth of a pixel at a focal length of 100,000.
+const LEAST_SIZE = 1e-7;
+
+struct Footprint {
+    splat: Splat,
+    bounds: Rect,
+    nearest: f32,
+}
+
+fn load_flat(index: u32) -> Gaussian {
+    var gaussian = load_gaussian(index);
+    gaussian.axes[2] = vec3f();
+    gaussian.normal = normalize(cross(unit(gaussian.axes[0]), unit(gaussian.axes[1])));
+    return gaussian;
+}
+
+// The square of a long vector would overflow.
+fn unit(vector: vec3f) -> vec3f {
+    let size = abs(vector);
+    return normalize(vector / max(size.x, max(size.y, size.z)));
+}
+
+// The gradients of u, v and w by a pixel's ray, by Cramer's rule.
+fn plane_gradients(gaussian: Gaussian, center: vec3f, depth: f32) -> mat3x3f {
+    let own = mat2x3f(unit(gaussian.axes[0]), unit(gaussian.axes[1]));
+    let sizes = vec2f(dot(own[0], gaussian.axes[0]), dot(own[1], gaussian.axes[1])) / depth;
+    let axes = frame.camera_from_world * own;
+    let ray = center / depth;
+    let normal = cross(axes[0], axes[1]);
+    let facing = dot(normal, ray);
+    let det = select(facing, LEAST_SIZE, abs(facing) < LEAST_SIZE);
+    let scales = SQRT_HALF_LOG2_E / clamp(sizes, vec2f(LEAST_SIZE), vec2f(1.0 / LEAST_SIZE));
+    return mat3x3f(cross(axes[1], ray) * scales.x, cross(ray, axes[0]) * scales.y, normal) * (1.0 / det);
+}
+
+fn spot_bounds(center: vec2f, radius: f32) -> Rect {
+    let width = f32(frame.image_size.x);
+    if WRAPS && (center.x < radius || center.x > width - radius) {
+        return Rect(vec2f(0.0, center.y - radius), vec2f(width, center.y + radius));
+    }
+    return Rect(center - radius, center + radius);
+}
+
+fn footprint_of(gaussian: Gaussian) -> Footprint {
+    let center = to_camera(gaussian.position);
+    let aim = aim_at(center);
+    var rows = plane_gradients(gaussian, center, aim.depth);
+    if PLAIN_LENS {
+        rows = mat3x3f(vec3f(rows[0].xy / frame.focal, 0.0), vec3f(rows[1].xy / frame.focal, 0.0), vec3f(rows[2].xy / frame.focal, 1.0));
+    }
+    let tilt = vec2f(rows[0].y, rows[1].y);
+    let turn = select(vec2f(0.0, 1.0), normalize(tilt), dot(tilt, tilt) > 1e-30);
+
+    var splat: Splat;
+    splat.center = pixel_of(center);
+    splat.u = (turn.y * rows[0] - turn.x * rows[1]) * vec3f(1.0, 0.0, 1.0);
+    splat.v = turn.x * rows[0] + turn.y * rows[1];
+    splat.w = rows[2];
+    splat.center_depth = aim.depth;
+    splat.log2_opacity = log2(max(gaussian.opacity, 1e-30));
+
+    let seen = see(gaussian, aim);
+    let reach = max(reach_squared(splat), 0.0) / (SQRT_HALF_LOG2_E * SQRT_HALF_LOG2_E);
+    var bounds = ellipsoid_bounds(center, aim, seen, reach, 0.0, dot(seen.x, seen.x) + dot(seen.y, seen.y));
+    let spot = spot_bounds(splat.center, spot_radius(splat));
+    if is_in_band(spot) {
+        bounds = Rect(min(bounds.low, spot.low), max(bounds.high, spot.high));
+    }
+    return Footprint(splat, bounds, max(nearest_depth(aim, seen, reach), frame.near));
+}
+
+// A lens that bends rays may stretch the spot farther than a sphere's bounds allow for.
+fn spot_may_reach(position: vec3f) -> bool {
+    let center = to_camera(position);
+    let radius = greatest_reach() * sqrt(frame.filter_variance);
+    return !PLAIN_LENS && select(length(center), center.z, PERSPECTIVE) >= frame.near && is_in_band(spot_bounds(pixel_of(center), radius));
+}
+
+fn is_visible(index: u32) -> bool {
+    // Most splats fail the first test, which reads half as much.
+    let sphere = load_sphere(index);
+    if !(sphere_may_reach(sphere) || spot_may_reach(sphere.xyz)) {
+        return false;
+    }
+    let footprint = footprint_of(load_flat(index));
+    let has_hits = reach_squared(footprint.splat) > 0.0 && has_tiles(footprint.bounds);
+    return has_hits && (!PLAIN_LENS || reaches(footprint.splat, plain_area(band_rect())));
+}
+
+fn project(index: u32) -> Projected {
+    let gaussian = load_flat(index);
+    var footprint = footprint_of(gaussian);
+    footprint.splat.color = pack_color(color_of(index, gaussian), 0u);
+    footprint.splat.tiles = pack_bounds(footprint.bounds);
+    let record = pack_record(footprint.splat, SplatDepth(footprint.nearest));
+    return Projected(record[0], record[1], global_key(to_camera(gaussian.position)), footprint.nearest);
+}

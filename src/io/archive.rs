@@ -1,0 +1,144 @@
+//! A scene inside a ZIP or a gzip. It is unpacked into a temporary folder, and read like any other.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use flate2::bufread::MultiGzDecoder;
+use zip::ZipArchive;
+
+use super::detect::{self, Format, extension};
+use super::{Decoded, Drafts, Request, cameras, folder, run, sog, spz};
+
+const DAMAGED: &str = "the archive is cut short or damaged; copy or download it again";
+/// Photos, films and a trainer's own checkpoints, which no scene needs.
+const SKIPPED: &[&str] = &["jpg", "jpeg", "heic", "tif", "tiff", "mp4", "mov", "pt", "pth", "ckpt", "db"];
+const MAX_ENTRIES: usize = 100_000;
+
+pub(super) type Archive = ZipArchive<BufReader<File>>;
+
+pub(super) fn open_zip(path: &Path) -> Result<Archive> {
+    ZipArchive::new(BufReader::new(File::open(path)?)).ok().context(DAMAGED)
+}
+
+/// What a ZIP holds: a SOG, or something to unpack.
+pub(super) fn format_of_zip(path: &Path) -> Result<Format> {
+    Ok(if sog::index_in(&mut open_zip(path)?).is_some() { Format::SogBundle } else { Format::Zip })
+}
+
+/// The same of a gzip. One that is too damaged to tell is taken for an SPZ.
+pub(super) fn format_of_gzip(path: &Path) -> Result<Format> {
+    let mut start = [0; 4];
+    let is_other = gunzip(path)?.read_exact(&mut start).is_ok() && start != *spz::MAGIC;
+    Ok(if is_other { Format::Gzip } else { Format::Spz })
+}
+
+pub(super) fn read_zip(path: &Path, request: &Request) -> Result<Decoded> {
+    let mut archive = open_zip(path)?;
+    ensure!(archive.len() <= MAX_ENTRIES, "the archive has more entries than the limit of {MAX_ENTRIES}");
+    read_unpacked(path, "a ZIP", request, |folder, budget| {
+        let (mut wanted, mut declared) = (Vec::new(), 0u64);
+        for index in 0..archive.len() {
+            let entry = archive.by_index_raw(index).ok().context(DAMAGED)?;
+            // A link is never made, and a name that leads outside is never followed.
+            let name = entry.enclosed_name().filter(|name| entry.is_file() && !name.starts_with("__MACOSX"));
+            if let Some(name) = name.filter(|name| !SKIPPED.contains(&extension(name).as_str())) {
+                declared = declared.saturating_add(entry.size());
+                wanted.push((index, folder.join(name)));
+            }
+        }
+        budget.check(declared)?;
+        for (index, file) in wanted {
+            fs::create_dir_all(super::folder_of(&file))?;
+            budget.copy(archive.by_index(index)?, &file, request)?;
+        }
+        Ok(())
+    })
+}
+
+pub(super) fn read_gzip(path: &Path, request: &Request) -> Result<Decoded> {
+    // Formats without a signature are told by the name that was packed.
+    let name = path.file_stem().filter(|_| extension(path) == "gz").unwrap_or("scene".as_ref());
+    read_unpacked(path, "a gzip", request, |folder, budget| budget.copy(gunzip(path)?, &folder.join(name), request))
+}
+
+fn gunzip(path: &Path) -> Result<impl Read + use<>> {
+    Ok(MultiGzDecoder::new(BufReader::new(File::open(path)?)))
+}
+
+fn read_unpacked(
+    path: &Path,
+    kind: &str,
+    request: &Request,
+    unpack: impl FnOnce(&Path, &mut Budget) -> Result<()>,
+) -> Result<Decoded> {
+    let temporary = Drafts::add(|builder| builder.tempdir()).context("there is no temporary folder to unpack it in")?;
+    unpack(temporary.path(), &mut Budget::for_archive(path)?)?;
+    // Messages name a file as the archive does.
+    let root = temporary.path().canonicalize()?;
+    let inside = |text: &str| text.replace(&format!("{}{}", root.display(), std::path::MAIN_SEPARATOR), "");
+    let read = || -> Result<Decoded> {
+        let file = folder::scene_file(&only_content(root.clone())?)?;
+        let format = detect::format(&file).with_context(|| file.display().to_string())?;
+        ensure!(!matches!(format, Format::Zip | Format::Gzip), "this archive holds another; unpack it first");
+        let mut decoded = format.read(&file, request).with_context(|| file.display().to_string())?;
+        run::apply(&file, &mut decoded);
+        let (found, warnings) = cameras::search(&file, &decoded);
+        decoded.facts.warnings.extend(warnings.iter().chain(&found.lost).map(|warning| inside(warning)));
+        if let Some(cameras) = found.file {
+            decoded.infer(inside(&format!("cameras, from {} in the archive", cameras.display())));
+            decoded.facts.cameras = found.cameras;
+        }
+        let place = inside(&format!("{} in {kind}", file.display()));
+        decoded.facts.variant =
+            Some(decoded.facts.variant.iter().chain([&place]).cloned().collect::<Vec<_>>().join("; "));
+        Ok(decoded)
+    };
+    read().map_err(|error| match error.downcast_ref() {
+        Some(crate::Error::Cancelled) => error,
+        _ => anyhow!(inside(&format!("{error:#}"))),
+    })
+}
+
+/// Goes down through folders that hold only one thing, unless that is a part of a training run.
+fn only_content(mut path: PathBuf) -> Result<PathBuf> {
+    while path.is_dir() && folder::scene_file(&path).is_err() {
+        let Ok([only]) = <[PathBuf; 1]>::try_from(folder::entries(&path)?) else { break };
+        path = only;
+    }
+    Ok(path)
+}
+
+/// How many more bytes an archive may unpack to. Real scenes shrink to no less than a tenth.
+struct Budget {
+    limit: u64,
+    used: u64,
+}
+
+impl Budget {
+    fn for_archive(path: &Path) -> Result<Self> {
+        Ok(Self { limit: path.metadata()?.len().saturating_mul(100).saturating_add(64 << 20), used: 0 })
+    }
+
+    fn check(&self, bytes: u64) -> Result<()> {
+        ensure!(
+            bytes <= self.limit,
+            "the archive unpacks to more than the limit of {} MiB for its size",
+            self.limit >> 20
+        );
+        Ok(())
+    }
+
+    fn copy(&mut self, mut source: impl Read, target: &Path, request: &Request) -> Result<()> {
+        let (mut file, mut block) = (File::create(target)?, Vec::new());
+        while source.by_ref().take(1 << 20).read_to_end(&mut block).ok().context(DAMAGED)? > 0 {
+            self.used += block.len() as u64;
+            self.check(self.used)?;
+            request.report(0.0)?;
+            io::Write::write_all(&mut file, &block).context("it cannot be unpacked into the temporary folder")?;
+            block.clear();
+        }
+        Ok(())
+    }
+}
