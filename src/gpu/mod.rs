@@ -1,6 +1,8 @@
 //! The device, and the plumbing that every compute stage shares.
 
 mod adapter;
+#[cfg(test)]
+pub(crate) mod compilers;
 mod faults;
 mod job;
 mod kernel;

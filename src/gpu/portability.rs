@@ -9,15 +9,13 @@ use super::Shader;
 /// Panics unless the shader translates to Metal and HLSL, and keeps within WebGPU's default limits.
 /// Only the subgroup tier may need anything optional.
 pub(crate) fn assert_portable(shader: &Shader) {
-    let has_subgroups = shader.has("parallel/tier_subgroup");
+    let has_subgroups = shader.uses_subgroups();
     let optional =
         if has_subgroups { Capabilities::SUBGROUP | Capabilities::SUBGROUP_BARRIER } else { Capabilities::empty() };
     // Half floats are only packed into words, which WebGPU always allows.
     let (module, info) = shader.compile(Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32 | optional);
 
-    let metal = msl::Options { lang_version: (2, 2), fake_missing_bindings: true, ..msl::Options::default() };
-    let (_, translated) = msl::write_string(&module, &info, &metal, &msl::PipelineOptions::default()).unwrap();
-    assert!(translated.entry_point_names.iter().all(Result::is_ok), "{} in Metal", shader.name());
+    metal_source(&module, &info);
 
     let shader_model = if has_subgroups { hlsl::ShaderModel::V6_0 } else { hlsl::ShaderModel::V5_1 };
     let (direct3d, mut text) = (hlsl::Options { shader_model, ..hlsl::Options::default() }, String::new());
@@ -25,6 +23,13 @@ pub(crate) fn assert_portable(shader: &Shader) {
     assert!(translated.entry_point_names.iter().all(Result::is_ok), "{} in HLSL", shader.name());
 
     assert_eq!(exceeded_limits(&module, &info), [""; 0], "{}", shader.name());
+}
+
+pub(super) fn metal_source(module: &Module, info: &ModuleInfo) -> String {
+    let options = msl::Options { lang_version: (2, 2), fake_missing_bindings: true, ..msl::Options::default() };
+    let (text, translated) = msl::write_string(module, info, &options, &msl::PipelineOptions::default()).unwrap();
+    assert!(translated.entry_point_names.iter().all(Result::is_ok), "{:?}", translated.entry_point_names);
+    text
 }
 
 fn exceeded_limits(module: &Module, info: &ModuleInfo) -> Vec<&'static str> {

@@ -100,6 +100,16 @@ impl Shader {
         self
     }
 
+    #[cfg(test)]
+    pub(super) fn uses_subgroups(&self) -> bool {
+        self.has("parallel/tier_subgroup")
+    }
+
+    #[cfg(test)]
+    pub(super) fn place_of(&self, line: usize) -> String {
+        line.to_string()
+    }
+
     pub(super) fn has(&self, name: &str) -> bool {
         self.files.contains(&name)
     }
