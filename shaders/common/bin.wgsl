@@ -25,6 +25,7 @@ struct Item {
 // By segment, then by bin, then by part.
 @group(0) @binding(2) var<storage, read_write> offsets: array<u32>;
 
+var<workgroup> part_items: vec2u;
 var<workgroup> changes: array<atomic<u32>, WORKGROUP + 1u>;
 // For each team of 32 threads, then for each bin: the mask of the threads that have an item for it.
 var<workgroup> members: array<atomic<u32>, TEAMS * BINS + WORKGROUP>;
@@ -36,10 +37,13 @@ var<workgroup> displacements: array<u32, BINS>;
 var<workgroup> team_starts: array<vec2u, BINS>;
 
 // A workgroup's x is its part, and its y its segment.
-fn items_of_part(group: vec3u) -> vec2u {
-    let items = items_of(group.y);
-    let part_len = (items.y - items.x + PARTS * WORKGROUP - 1u) / (PARTS * WORKGROUP) * WORKGROUP;
-    return min(items.x + vec2u(group.x, group.x + 1u) * part_len, items.yy);
+fn items_of_part(group: vec3u, has_room: bool) -> vec2u {
+    if thread == 0u {
+        let items = select(vec2u(), items_of(group.y), has_room);
+        let part_len = (items.y - items.x + PARTS * WORKGROUP - 1u) / (PARTS * WORKGROUP) * WORKGROUP;
+        part_items = min(items.x + vec2u(group.x, group.x + 1u) * part_len, items.yy);
+    }
+    return workgroupUniformLoad(&part_items);
 }
 
 fn has_bin() -> bool {
@@ -50,10 +54,8 @@ fn cell_of(group: vec3u) -> u32 {
     return (group.y * frame.largest_band[AXIS] + thread) * PARTS + group.x;
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn count(invocation: Invocation) {
-    enter(invocation);
-    let items = items_of_part(invocation.group);
+fn count(group: vec3u) {
+    let items = items_of_part(group, true);
     var counted = 0u;
     if items.x < items.y {
         // Marking only the ends of each range makes a large splat cost no more than a small one.
@@ -69,7 +71,7 @@ fn count(invocation: Invocation) {
         counted = workgroup_scan(change).before + change;
     }
     if has_bin() {
-        offsets[cell_of(invocation.group)] = counted;
+        offsets[cell_of(group)] = counted;
     }
     check_loops();
 }
@@ -147,16 +149,14 @@ fn owner_of(bin: u32, place: u32) -> u32 {
 }
 
 // Threads take outputs, not items. So a large splat is shared out, and neighbouring threads write neighbouring words.
-@compute @workgroup_size(WORKGROUP)
-fn fill(invocation: Invocation) {
-    enter(invocation);
-    let items = items_of_part(invocation.group);
-    if items.x == items.y || counters.needed[OUTPUT] > frame.capacity[OUTPUT] {
+fn fill(group: vec3u) {
+    let items = items_of_part(group, counters.needed[OUTPUT] <= frame.capacity[OUTPUT]);
+    if items.x == items.y {
         return;
     }
     var next = 0u;
     if has_bin() {
-        next = offsets[cell_of(invocation.group)];
+        next = offsets[cell_of(group)];
     }
     var upcoming = load_item(min(items.x + thread, items.y - 1u));
     for (var block = items.x; block < items.y; block += WORKGROUP) {

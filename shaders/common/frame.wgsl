@@ -48,7 +48,9 @@ struct Frame {
     model_terms: vec4f,
     distortion_model: u32,
     // Whether blended colours are to be encoded as sRGB.
-    @size(12) is_linear: u32,
+    is_linear: u32,
+    // Tells this band's work from all that went before.
+    @size(8) submission: u32,
 }
 
 // Values of Frame.view.
@@ -81,6 +83,9 @@ struct Counters {
     extra: atomic<u32>,
     // Set if the driver ended a loop early.
     loop_was_cut: u32,
+    // See stage/end_pass.wgsl.
+    submission: u32,
+    finished_passes: u32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -23,8 +23,9 @@ struct Area {
 const PLAIN_LENS = PERSPECTIVE && !DISTORTED;
 // A wide lens bends footprints into arcs and rings.
 const HOLLOW_FOOTPRINTS = !PLAIN_LENS;
-// Covers the error of a GPU's trigonometry, in radians and then in pixels.
-const ANGLE_MARGIN = 2e-4;
+// Covers the error of a GPU's trigonometry, in radians and then in pixels. WGSL allows 2⁻¹¹ to a sine or a cosine, and
+// 4096 units in the last place to an arctangent.
+const ANGLE_MARGIN = 3e-3;
 const BOUNDS_MARGIN = 0.05;
 
 fn plain_area(rect: Rect) -> Area {
@@ -48,7 +49,7 @@ fn perpendicular(n: vec3f) -> vec3f {
 
 fn padded_cone_bounds(axis: vec3f, angle: f32, spread: Rect) -> Rect {
     // Slopes say nothing of rays that are not ahead.
-    if !(angle < 1.5) {
+    if angle >= 1.5 {
         return cone_bounds(axis, 1.001 * angle, everywhere());
     }
     return cone_bounds(axis, 1.001 * angle + ANGLE_MARGIN, Rect(1.001 * spread.low, 1.001 * spread.high));
@@ -89,8 +90,9 @@ fn reaches_tile(splat: Splat, tile: vec2u) -> bool {
 
 // Narrows a range of y to the rays of a plain lens whose x is within `strip`, and for which plane·ray ≤ slack.
 fn clip_heights(heights: vec2f, strip: vec2f, plane: vec3f, slack: f32) -> vec2f {
-    let limit = (slack - plane.z - min(plane.x * strip.x, plane.x * strip.y)) / plane.y;
-    return select(heights, vec2f(max(heights.x, limit), min(heights.y, limit)), vec2f(-plane.y, plane.y) > vec2f());
+    let clips = vec2f(-plane.y, plane.y) > vec2f(1e-30);
+    let limit = (slack - plane.z - min(plane.x * strip.x, plane.x * strip.y)) / select(1.0, plane.y, any(clips));
+    return select(heights, vec2f(max(heights.x, limit), min(heights.y, limit)), clips);
 }
 
 fn rows_in(splat: Splat, column: u32) -> vec2u {

@@ -45,11 +45,10 @@ fn survey(rect: Rect) -> Area {
         let is_ray = any(ray != vec3f());
         if !found {
             let holders = vote(is_ray);
-            found = holders != 0u;
             if is_ray && rank_in(holders) == 0u {
                 first_ray = ray;
             }
-            workgroupBarrier();
+            found = uniformly(holders != 0u);
             axes = axes_around(first_ray, rect);
             workgroupBarrier();
         }
@@ -59,7 +58,7 @@ fn survey(rect: Rect) -> Area {
             greatest = max(greatest, vec4f(local.xy, -local.xy) / max(local.z, LEAST_COSINE));
         }
     }
-    if !found || any_thread(too_wide) {
+    if !found || workgroup_any(too_wide) {
         return Area(vec3f(), u32(!found), vec3f(), vec3f(), rect);
     }
 

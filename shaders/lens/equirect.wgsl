@@ -35,7 +35,7 @@ fn cone_bounds(axis: vec3f, angle: f32, spread: Rect) -> Rect {
     var low = center + max(spread.low - bend, -reach);
     var high = center + min(spread.high + bend, reach);
     // A cone over a pole or the seam is offered to every column.
-    if !(sine < 1.0 && low.x > -PI && high.x < PI) {
+    if sine >= 1.0 || low.x <= -PI || high.x >= PI {
         low.x = -FULL_ANGLES.x;
         high.x = FULL_ANGLES.x;
     }

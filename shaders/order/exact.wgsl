@@ -16,7 +16,7 @@ const FAST_SLOTS = 12u;
 const TANGLED_QUADS = 6u;
 
 // The waiting hits are in the quads of `queue` after quad `head`, which is the same in every thread. The quads before
-// it only carry free slots.
+// it only carry free slots. WGSL cannot tell that it is the same, so a branch on it that leads to a vote is a vote too.
 var<private> head: u32;
 // The quads before this one have not been written in this pass.
 var<private> least_head: u32;
@@ -39,7 +39,7 @@ fn begin_pass() {
     bound = 0u;
     resume = horizon;
     horizon = Hit(LAST_KEY, 0u);
-    if limited {
+    if any_thread(limited) {
         // The least of the threads' keys, a bit at a time.
         var least = 0u;
         for (var bit = 1u << 31u; bit > SLOT_MASK; bit >>= 1u) {
@@ -162,7 +162,7 @@ fn visit(first: u32) {
 
     bound = later_bounds[first / STEP];
     if any_thread(!is_safe(front)) {
-        if head > 0u {
+        if any_thread(head > 0u) {
             grow();
             return;
         }
@@ -197,7 +197,7 @@ fn give_up_farthest() {
 fn blend_safe_quads() {
     loop {
         blend_front();
-        if head == QUADS - 1u || any_thread(!is_safe(second)) {
+        if any_thread((head == QUADS - 1u) | !is_safe(second)) {
             return;
         }
         shrink();
@@ -211,7 +211,7 @@ fn wants_more() -> bool {
 
 fn end_pass() -> bool {
     bound = LAST_KEY;
-    if head < QUADS - 1u {
+    if any_thread(head < QUADS - 1u) {
         shrink();
         blend_safe_quads();
     }

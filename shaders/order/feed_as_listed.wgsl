@@ -19,5 +19,6 @@ fn next_batch() -> u32 {
     if thread >= countOneBits(kept) {
         pad_batch(thread);
     }
+    workgroupBarrier();
     return countOneBits(kept);
 }

@@ -62,13 +62,13 @@ fn read_keys() -> u32 {
     var count = surplus_len;
     batch[thread] = select(LAST_KEY, surplus[thread], thread < count);
     workgroupBarrier();
-    while count <= BATCH && has_unread() {
+    while any_thread((count <= BATCH) & has_unread()) {
         let list_place = cursor + thread - list.x;
         let depth = load_depth(next_id);
         let entry = read_entry();
         let range = depth_range(entry.splat, depth, area);
         let key = (key_of(range.x) & ~list_place_mask()) | list_place;
-        let keep = entry.reaches & !(range.y < finished_depth);
+        let keep = entry.reaches & (range.y >= finished_depth);
         let kept = vote(keep);
         let place = count + rank_in(kept);
         if keep & (place < BATCH) {
@@ -95,10 +95,10 @@ fn is_ripe() -> bool {
 }
 
 fn next_batch() -> u32 {
-    if pool_size < LARGE_POOL && is_tangled() {
+    if uniformly((pool_size < LARGE_POOL) & is_tangled()) {
         enlarge_pool();
     }
-    while pooled + BATCH <= pool_size && has_unpooled() && !is_ripe() {
+    while uniformly(pooled + BATCH <= pool_size && has_unpooled() && !is_ripe()) {
         add_to_pool(read_keys());
     }
     if thread % STEP == STEP - 1u {
@@ -108,5 +108,5 @@ fn next_batch() -> u32 {
     if thread < pooled {
         batch[thread] = id_of(pool_key(thread));
     }
-    return take_from_pool();
+    return workgroup_uniform(take_from_pool());
 }

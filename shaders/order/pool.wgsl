@@ -60,15 +60,16 @@ fn add_to_pool(count: u32) {
         atomicOr(&new_places[place / BATCH], 1u << (place % BATCH));
     }
     pooled += count;
-    workgroupBarrier();
 
     // From the far end, each old key moves up by the number of new ones below it.
     var below = count;
-    for (var row = (pooled - 1u) / BATCH; below > 0u; row--) {
+    var has_more = uniformly(below > 0u);
+    for (var row = (pooled - 1u) / BATCH; has_more; row--) {
         let are_new = atomicLoad(&new_places[row]);
         below -= countOneBits(are_new);
         let moved = pool_key(row * BATCH + thread - below - rank_in(are_new));
-        workgroupBarrier();
+        // This barrier also parts the reads from the writes.
+        has_more = uniformly(below > 0u);
         fast_memory[pool_word(row * BATCH + thread)] = moved;
     }
     workgroupBarrier();

@@ -86,7 +86,7 @@ fn count_listed(tile: vec2u) -> u32 {
         return list.y - list.x;
     }
     var count = 0u;
-    for (var at = list.x; at < list.y; at += BATCH) {
+    for (var at = list.x; any_thread(at < list.y); at += BATCH) {
         count += countOneBits(vote(at + thread < list.y && reaches_tile(load_splat(id_at(at)), tile)));
     }
     return count;

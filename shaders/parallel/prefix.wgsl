@@ -40,24 +40,20 @@ fn load_quad(quad: u32, end: u32) -> vec4u {
     return vec4u();
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn reduce(invocation: Invocation) {
-    enter(invocation);
-    let quads = quads_of(invocation.group.x);
+fn reduce(group: vec3u) {
+    let quads = quads_of(group.x);
     var sums = vec4u();
     for (var quad = quads.x + thread; quad < quads.y; quad += WORKGROUP) {
         sums += weights_in_range(quad, input[quad]);
     }
     let total = workgroup_scan(sums.x + sums.y + sums.z + sums.w).total;
     if thread == 0u {
-        part_sums[invocation.group.x] = total;
+        part_sums[group.x] = total;
     }
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn sweep(invocation: Invocation) {
-    enter(invocation);
-    let part = invocation.group.x;
+fn sweep(group: vec3u) {
+    let part = group.x;
     let quads = quads_of(part);
     // Each block is requested a step early, to hide the wait for memory.
     var upcoming = load_quad(quads.x + thread, quads.y);

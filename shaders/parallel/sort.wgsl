@@ -55,10 +55,8 @@ fn digit_of(key: u32) -> u32 {
     return (key >> (8u * sort_pass.index)) % DIGITS;
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn count(invocation: Invocation) {
-    enter(invocation);
-    let index = invocation.group.x;
+fn count(group: vec3u) {
+    let index = group.x;
     if index < GROUPS {
         atomicStore(&group_counts[(sort_pass.index + 1u) % PASSES][index][thread], 0u);
     }
@@ -144,14 +142,12 @@ fn start_teams() -> vec2u {
     return vec2u(start, counted);
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn scatter(invocation: Invocation) {
-    enter(invocation);
-    let part = part_of(invocation.group.x);
-    if invocation.group.x >= part.occupied {
+fn scatter(group: vec3u) {
+    let part = part_of(group.x);
+    if group.x >= part.occupied {
         return;
     }
-    var destination = first_destination(invocation.group.x, part.occupied);
+    var destination = first_destination(group.x, part.occupied);
 
     for (var block = part.start; block < part.end; block += BLOCK) {
         // A team takes consecutive keys. The padding of a short block sorts to its end.

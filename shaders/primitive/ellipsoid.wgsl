@@ -74,7 +74,7 @@ fn sphere_may_reach(sphere: vec4f) -> bool {
     let pixel = 1.0 / select(frame.mean_focal, min(frame.focal.x, frame.focal.y), PERSPECTIVE);
     let size = sphere.w / depth;
     let radius = greatest_reach() * sqrt(size * size + frame.filter_variance * pixel * pixel);
-    if !(depth >= frame.near) || radius >= 0.9 {
+    if depth < frame.near || radius >= 0.9 {
         return depth >= frame.near;
     }
     if PERSPECTIVE {

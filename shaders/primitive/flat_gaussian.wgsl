@@ -167,7 +167,7 @@ fn cone_reaches(rows: mat3x3f, area: Area) -> bool {
     let second = nearest_on(center.xy + steps.y * down.xy, across.xy);
     let nearest = select(second, first, dot(first, first) < dot(second, second));
     let plane = vec3f(nearest * inverseSqrt(max(dot(nearest, nearest), 1e-30)), -1.0);
-    return !(dot(plane, center) > abs(dot(plane, across)) + abs(dot(plane, down)));
+    return dot(plane, center) <= abs(dot(plane, across)) + abs(dot(plane, down));
 }
 
 fn reaches(splat: Splat, area: Area) -> bool {

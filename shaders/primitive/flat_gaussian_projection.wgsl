@@ -55,7 +55,7 @@ fn footprint_of(gaussian: Gaussian) -> Footprint {
         rows = mat3x3f(vec3f(rows[0].xy / frame.focal, 0.0), vec3f(rows[1].xy / frame.focal, 0.0), vec3f(rows[2].xy / frame.focal, 1.0));
     }
     let tilt = vec2f(rows[0].y, rows[1].y);
-    let turn = select(vec2f(0.0, 1.0), normalize(tilt), dot(tilt, tilt) > 1e-30);
+    let turn = unit_or(tilt, vec2f(0.0, 1.0));
 
     var splat: Splat;
     splat.center = pixel_of(center);

@@ -24,9 +24,10 @@ struct SplatDepth {
 
 fn pack_record(splat: Splat, depth: SplatDepth) -> array<Packed, 2> {
     return array(
+        // Metal cannot cast a field that it has packed into 12 bytes, so each is widened first.
         Packed(bitcast<vec4u>(vec4f(splat.u, splat.thickness)), bitcast<vec4u>(vec4f(splat.v, splat.log2_opacity))),
         Packed(
-            vec4u(bitcast<vec3u>(splat.w), splat.color.x),
+            vec4u(bitcast<vec4u>(vec4f(splat.w, 0.0)).xyz, splat.color.x),
             vec4u(splat.color.y, splat.tiles, depth.global_key, bitcast<u32>(depth.nearest)),
         ),
     );
@@ -94,7 +95,7 @@ fn reaches(splat: Splat, area: Area) -> bool {
     let at_center = vec3f(side * center.xy, dot(facing, center.xy)) - center.z;
     let along = abs(vec3f(side * across.xy, dot(facing, across.xy)) - across.z);
     let along_down = abs(vec3f(side * down.xy, dot(facing, down.xy)) - down.z);
-    return !any(at_center > along + along_down);
+    return all(at_center <= along + along_down);
 }
 
 fn heights_in(splat: Splat, strip: vec2f) -> vec2f {
@@ -131,7 +132,7 @@ fn stage(splat: Splat, area: Area) -> Staged {
     let longest_ray = select(1.0, 1.0 + frame.widest_radius, PERSPECTIVE);
     let scale = inverseSqrt(dot(splat.w, splat.w)) / (1.1 * longest_ray);
     let tilt = vec2f(splat.u.y, splat.v.y) * scale;
-    let turn = select(vec2f(0.0, 1.0), normalize(tilt), dot(tilt, tilt) > 1e-30) * scale;
+    let turn = unit_or(tilt, vec2f(0.0, 1.0)) * scale;
     return Staged(
         vec4u(bitcast<vec2u>(turn.y * splat.u.xz - turn.x * splat.v.xz), splat.color),
         vec4f(turn.x * splat.u + turn.y * splat.v, splat.log2_opacity),

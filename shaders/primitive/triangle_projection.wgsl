@@ -40,7 +40,12 @@ fn bounds_of(splat: Splat) -> Rect {
     if PERSPECTIVE {
         return perspective_bounds(splat);
     }
-    let axis = normalize(centroid_of(splat));
+    let centroid = centroid_of(splat);
+    // Only a cone narrower than a half space holds all that lies between its corners.
+    if dot(centroid, centroid) < 1e-30 || any(centroid * splat.corners <= vec3f()) {
+        return everywhere();
+    }
+    let axis = normalize(centroid);
     var angle = 0.0;
     var spread = Rect();
     for (var i = 0u; i < 3u; i++) {
@@ -49,8 +54,7 @@ fn bounds_of(splat: Splat) -> Rect {
         angle = max(angle, atan2(length(cross(axis, corner)), dot(axis, corner)));
         spread = Rect(min(spread.low, slopes), max(spread.high, slopes));
     }
-    // Only a cone narrower than a half space holds all that lies between its corners.
-    if !(angle < 1.5 && dot(axis, axis) > 0.5) {
+    if angle >= 1.5 {
         return everywhere();
     }
     return padded_cone_bounds(axis, angle, spread);

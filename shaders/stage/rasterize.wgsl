@@ -15,7 +15,7 @@
 // and uses a feed, which provides:
 //
 //   rewind(), has_batch() -> bool
-//   next_batch() -> u32          fills the batch, and returns its length
+//   next_batch() -> u32          fills the batch, and returns its length after a barrier
 //
 // An output provides:
 //
@@ -52,17 +52,15 @@ fn charge(entries: u32) {
 }
 
 fn is_out_of_time() -> bool {
-    return MAY_CHARGE && any_thread(atomicLoad(&counters.extra) > frame.most_extra);
+    return MAY_CHARGE && workgroup_any(atomicLoad(&counters.extra) > frame.most_extra);
 }
 
-@compute @workgroup_size(BATCH)
-fn main(invocation: Invocation) {
-    enter(invocation);
+fn run(group: vec3u) {
     let size = SUB_TILE * vec2u(1u, STACK);
-    let turn = invocation.group.xy * size / TILE;
+    let turn = group.xy * size / TILE;
     let job = schedule[turn.y * frame.largest_band.x + turn.x];
     let tile = vec2u(turn.x, job.z);
-    let origin = (frame.band_origin + tile) * TILE + invocation.group.xy * size % TILE;
+    let origin = (frame.band_origin + tile) * TILE + group.xy * size % TILE;
     // After an overflow the last picture stays, since that is better than one with splats missing.
     if job.w == 0u || any(origin >= frame.image_size) {
         return;
@@ -73,22 +71,22 @@ fn main(invocation: Invocation) {
         pixels[i] = new_pixel(origin + pixel_offset(i));
     }
 
-    var again = list.x < list.y;
+    var again = job.x < job.y;
     while again {
         if is_out_of_time() {
             return;
         }
         begin_pass();
         rewind();
-        while any_thread(has_batch() & wants_more()) {
-            batch_len = next_batch();
-            workgroupBarrier();
-            for (var first = 0u; first < batch_len; first += STEP) {
+        while workgroup_any(has_batch() & wants_more()) {
+            let len = next_batch();
+            batch_len = len;
+            for (var first = 0u; first < len; first += STEP) {
                 visit(first);
             }
-            workgroupBarrier();
         }
-        again = any_thread(end_pass());
+        let is_unfinished = end_pass();
+        again = MAY_CHARGE && workgroup_any(is_unfinished);
         if again && thread == 0u {
             charge((list.y - list.x) / (TILE * TILE / (BATCH * STACK)));
         }

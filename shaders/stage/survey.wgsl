@@ -2,10 +2,8 @@
 
 // uses common/survey
 
-@compute @workgroup_size(32)
-fn main(invocation: Invocation) {
-    enter(invocation);
-    let tile = invocation.group.xy;
+fn run(group: vec3u) {
+    let tile = group.xy;
     if any(tile >= frame.band_size) {
         return;
     }

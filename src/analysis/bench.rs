@@ -47,7 +47,7 @@ impl Benchmark {
         };
         let plain = sample(false)?;
         // Timestamps cost time, so they get rounds of their own.
-        let stamped = has_timestamps(gpu).then(|| sample(true)).transpose()?;
+        let stamped = has_timestamps(gpu).then(|| sample(true)).transpose()?.and_then(Samples::only_stamped);
         let stages = stamped.as_ref().map(Samples::stages).unwrap_or_default();
         let frame_bytes = renderer.gpu_bytes() + frame.gpu_bytes();
 
@@ -57,9 +57,7 @@ impl Benchmark {
         Ok(Self {
             frame_ms: plain.wall_ms(),
             camera_ms: plain.medians(|sample| sample.wall_ms),
-            gpu_ms: stamped
-                .filter(|_| !stages.is_empty())
-                .map(|stamped| stamped.average(|sample| sample.stats.gpu_ms().unwrap_or(0.0))),
+            gpu_ms: stamped.map(|stamped| stamped.average(|sample| sample.stats.gpu_ms().unwrap_or(0.0))),
             stages,
             visible_splats: plain.average(|sample| sample.stats.visible_splats as f64),
             bands: plain.average(|sample| sample.stats.bands as f64),
@@ -129,6 +127,12 @@ impl<T> Samples<T> {
 }
 
 impl Samples<FrameStats> {
+    /// The frames for which the GPU gave timestamps, if each camera has some.
+    fn only_stamped(mut self) -> Option<Self> {
+        self.0.iter_mut().for_each(|samples| samples.retain(|sample| sample.stats.gpu_ms().is_some()));
+        self.0.iter().all(|samples| !samples.is_empty()).then_some(self)
+    }
+
     /// Each stage's time, in the order of the frame. Not every lens has every stage.
     fn stages(&self) -> Vec<(&'static str, f64)> {
         let mut stages: Vec<(&'static str, f64)> = Vec::new();
@@ -158,5 +162,13 @@ mod tests {
         let samples = Samples(vec![[90.0, 1.0, 2.0].map(sample).into(), [7.0, 3.0, 5.0, 80.0].map(sample).into()]);
         assert_eq!(samples.medians(|sample| sample.wall_ms), [2.0, 6.0]);
         assert_eq!(samples.stages(), [("sort", 4.0), ("blend", 3.0)]);
+    }
+
+    #[test]
+    fn frames_without_timestamps_do_not_count_as_zero() {
+        let unstamped = || Sample { wall_ms: 1.0, stats: FrameStats::default() };
+        let samples = Samples(vec![vec![unstamped(), sample(8.0), unstamped()]]);
+        assert_eq!(samples.only_stamped().unwrap().stages(), [("sort", 8.0), ("blend", 3.0)]);
+        assert!(Samples(vec![vec![sample(8.0)], vec![unstamped()]]).only_stamped().is_none());
     }
 }

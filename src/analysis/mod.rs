@@ -7,6 +7,7 @@ mod compare;
 mod inspection;
 mod photo;
 mod primitives;
+mod self_test;
 mod sweep;
 mod timing;
 mod window;
@@ -17,6 +18,7 @@ pub(crate) use self::compare::{Score, amplified_difference};
 pub(crate) use self::inspection::{Answered, InspectionTimes};
 pub(crate) use self::photo::Photo;
 pub(crate) use self::primitives::PrimitiveTime;
+pub(crate) use self::self_test::SelfTest;
 pub(crate) use self::sweep::{SweepPoint, sweep};
 #[cfg(feature = "viewer")]
 pub(crate) use self::timing::median;

@@ -34,10 +34,7 @@ impl Task {
     /// `None` for a baseline.
     pub(crate) fn tier_name(self) -> Option<&'static str> {
         let (Self::Scan(tier) | Self::Compact(tier) | Self::Sort(tier)) = self else { return None };
-        Some(match tier {
-            Tier::Subgroup => "subgroup",
-            Tier::Workgroup => "workgroup",
-        })
+        Some(tier.name())
     }
 }
 
@@ -62,7 +59,7 @@ impl PrimitiveTime {
         let mut tiers = vec![Tier::best(gpu), Tier::Workgroup];
         tiers.dedup();
         let tiers: Vec<_> = tiers.into_iter().map(|tier| (tier, Primitives::supported(gpu, tier))).collect();
-        let (baselines, mut stopwatch, mut times) = (Baselines::new(gpu), Stopwatch::new(gpu), Vec::new());
+        let (baselines, stopwatch, mut times) = (Baselines::new(gpu), Stopwatch::new(gpu), Vec::new());
 
         for (done, &elements) in (0..).zip(&sizes) {
             tick(done, sizes.len() as u64);
@@ -70,7 +67,7 @@ impl PrimitiveTime {
             let jobs = workload.jobs(&baselines, &tiers)?;
             // All checks come first, since the GPU idles during them.
             jobs.iter().try_for_each(|(task, job)| workload.check(*task, job))?;
-            let mut round = || -> Result<Vec<f64>> {
+            let round = || -> Result<Vec<f64>> {
                 let time = |(_, job): &(Task, Job)| {
                     workload.restore();
                     stopwatch.time(job)

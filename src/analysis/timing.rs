@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::gpu::{Job, Readback};
-use crate::{Gpu, Result};
+use crate::{Error, Gpu, Result};
 
 /// An idle GPU lowers its clocks, and takes about this long to raise them.
 const WARM_UP: Duration = Duration::from_millis(300);
@@ -38,7 +38,6 @@ pub(super) struct Stopwatch {
     gpu: Gpu,
     queries: Option<wgpu::QuerySet>,
     ticks: wgpu::Buffer,
-    readback: Readback,
 }
 
 impl Stopwatch {
@@ -49,12 +48,11 @@ impl Stopwatch {
             gpu: gpu.clone(),
             queries: has_timestamps(gpu).then(|| gpu.device().create_query_set(&descriptor)),
             ticks: gpu.buffer("ticks", BYTES, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC),
-            readback: Readback::new(gpu, BYTES),
         }
     }
 
     /// Runs `job` once all earlier work is done, and returns its time in milliseconds.
-    pub(super) fn time(&mut self, job: &Job) -> Result<f64> {
+    pub(super) fn time(&self, job: &Job) -> Result<f64> {
         let (gpu, mut encoder) = (&self.gpu, self.gpu.encoder());
         let timestamp_writes = self.queries.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
             query_set,
@@ -62,21 +60,19 @@ impl Stopwatch {
             end_of_pass_write_index: Some(1),
         });
         job.record(&mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }));
-        if let Some(queries) = &self.queries {
-            encoder.resolve_query_set(queries, 0..2, &self.ticks, 0);
-            encoder.copy_buffer_to_buffer(&self.ticks, 0, self.readback.buffer(), 0, None);
-            self.readback.request(&encoder);
-        }
         let commands = encoder.finish();
         gpu.finish()?;
         let ((), wall_ms) = timed(|| {
             gpu.queue().submit([commands]);
             gpu.finish()
         })?;
-        if self.queries.is_none() {
-            return Ok(wall_ms);
-        }
-        let ticks: Vec<u64> = self.readback.take(gpu)?;
-        Ok(ticks[1].saturating_sub(ticks[0]) as f64 * f64::from(gpu.queue().get_timestamp_period()) / 1e6)
+        let Some(queries) = &self.queries else { return Ok(wall_ms) };
+        // In a later submission, since Metal's timestamps are often not there yet in their own.
+        let ticks = Readback::fetch(gpu, self.ticks.size(), |encoder, readback| {
+            encoder.resolve_query_set(queries, 0..2, &self.ticks, 0);
+            encoder.copy_buffer_to_buffer(&self.ticks, 0, readback, 0, None);
+        })?;
+        gpu.milliseconds_between(ticks[0])
+            .ok_or_else(|| Error::Gpu(format!("the clock of {} gave no time", gpu.name())))
     }
 }

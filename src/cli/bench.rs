@@ -49,7 +49,7 @@ fn time_scene(job: &Job, &Timing { frames, against, .. }: &Timing) -> Result<Rep
         ("memory", format!("{} for the scene{each}, {} for a frame", HumanBytes(scene_bytes), HumanBytes(frame_bytes))),
         ("cameras", format!("{} ms (medians of {frames})", camera_ms.join(", "))),
         ("frame", format!("{:9.3} ms", bench.frame_ms)),
-        ("GPU", bench.gpu_ms.map_or("unknown: the adapter has no timestamps".into(), |ms| format!("{ms:9.3} ms"))),
+        ("GPU", bench.gpu_ms.map_or("unknown: the adapter gave no timestamps".into(), |ms| format!("{ms:9.3} ms"))),
     ];
     lines.extend(bench.stages.iter().map(|(stage, ms)| ("", format!("{ms:9.3} ms  {stage}"))));
     if let Some(window) = &bench.window {

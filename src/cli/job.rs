@@ -93,7 +93,7 @@ impl Job {
             hidden: hidden.map(Arc::new),
         };
         options.validate()?;
-        let gpu = GpuOptions { adapter: args.adapter, portable: args.portable, ..GpuOptions::default() };
+        let gpu = args.gpu.into();
         let loading = LoadOptions { level: args.level, cameras: viewpoint.cameras.clone() };
         let option_files = [args.view, args.mask, args.without].into_iter().flatten().collect();
         Ok(Self { scene, loading, viewpoint, options, range: args.range.or(saved_range), gpu, option_files })

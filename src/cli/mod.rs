@@ -4,6 +4,7 @@ mod args;
 mod bench;
 mod compare;
 mod convert;
+mod doctor;
 mod info;
 mod inspect;
 mod job;
@@ -28,16 +29,23 @@ use crate::View;
 const FAILED_TEST_STATUS: u8 = 1;
 const ERROR_STATUS: u8 = 2;
 
+/// A test that failed, which has an exit status of its own.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct FailedTest(String);
+
 /// Runs the `splatscope` program.
 pub fn run_command_line() -> ExitCode {
     match Arguments::try_parse().map_or_else(|error| terminal::explain_usage(&error), run) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(failure) if failure.is::<compare::FailedTest>() => {
+        Err(failure) if failure.is::<FailedTest>() => {
             terminal::tell(&format!("failed: {failure}"));
             ExitCode::from(FAILED_TEST_STATUS)
         }
         Err(error) => {
             terminal::tell(&format!("error: {error:#}"));
+            #[cfg(feature = "viewer")]
+            crate::viewer::show_error_if_no_terminal(&format!("{error:#}"));
             if let Some(misuse) = error.downcast_ref::<terminal::Misuse>() {
                 terminal::tell(&misuse.advice);
             }
@@ -75,6 +83,7 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
         Some(Command::Bench { scene, json, timing, picture }) => {
             (bench::run(&Job::new(scene.unwrap_or_default(), picture)?, &timing)?, json)
         }
+        Some(Command::Doctor { json, gpu }) => return doctor::run(&gpu.into(), json),
         Some(Command::Info { common }) => (info::run(&Job::new(common.scene, common.picture)?)?, common.json),
     };
     report.print(json)

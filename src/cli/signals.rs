@@ -1,4 +1,4 @@
-//! Ctrl+C and its kin end the program as they always do, but leave no unfinished file and lose no work.
+//! Ctrl+C and its kin end the program as they always do, but leave no unfinished file.
 
 use anyhow::Result;
 
@@ -34,17 +34,21 @@ fn is_ignored(signal: libc::c_int) -> bool {
 }
 
 #[cfg(windows)]
+#[expect(unsafe_code, reason = "a closed console ends the program as soon as its handler returns")]
 pub(super) fn handle() -> Result<()> {
-    const STATUS_CONTROL_C_EXIT: u32 = 0xC000_013A;
-    Ok(ctrlc::set_handler(|| {
-        let _no_more_drafts = tidy_up();
-        std::process::exit(STATUS_CONTROL_C_EXIT.cast_signed())
-    })?)
+    use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
+
+    extern "system" fn tidy_up_and_pass_on(_event: u32) -> i32 {
+        std::mem::forget(tidy_up());
+        false.into()
+    }
+    // SAFETY: the handler has the signature that is asked for, and may run on any thread.
+    let is_set = unsafe { SetConsoleCtrlHandler(Some(tidy_up_and_pass_on), true.into()) } != 0;
+    anyhow::ensure!(is_set, std::io::Error::last_os_error());
+    Ok(())
 }
 
 fn tidy_up() -> Drafts {
-    #[cfg(feature = "viewer")]
-    crate::viewer::rescue_unsaved_hiding();
     let mut drafts = Drafts::lock();
     drafts.discard();
     drafts

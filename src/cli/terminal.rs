@@ -110,7 +110,7 @@ pub(super) fn explain_usage(error: &clap::Error) -> Result<()> {
         (error.kind(), error.get(ContextKind::InvalidSubcommand))
     {
         bail!(
-            "unexpected '{word}'; name one scene, or put a command first: render, compare, inspect, bench, info or convert"
+            "unexpected '{word}'; name one scene, or put a command first: render, compare, inspect, bench, info, convert or doctor"
         );
     }
     let text = error.to_string();

@@ -30,7 +30,7 @@ impl Build {
 /// A dense body from y = 0 to 1, with a thin neck up to 2.
 fn figure() -> Build {
     let body = Build::new().with(5000, 0.01, |at| at.normalize() * 0.5 + DVec3::Y * 0.5);
-    body.with(100, 0.01, |at| at * DVec3::new(0.02, 0.5, 0.02) + DVec3::Y * 1.5)
+    body.with(500, 0.01, |at| at * DVec3::new(0.02, 0.5, 0.02) + DVec3::Y * 1.5)
 }
 
 fn on_ground() -> Build {
@@ -65,7 +65,7 @@ fn an_object_is_seen_whole_and_large_whatever_strays_or_sky_surround_it() {
     for (case, Build(scene, _)) in [figure(), strays, sky, dome].iter().enumerate() {
         for size in [[160, 90], [30, 160]] {
             let camera = view_of(scene, DVec3::Y, size);
-            assert!(fill(scene, 5100, &camera) > 0.75 && camera.up().y > 0.9, "{case}, {size:?}");
+            assert!(fill(scene, 5500, &camera) > 0.75 && camera.up().y > 0.9, "{case}, {size:?}");
         }
     }
 }
@@ -74,7 +74,7 @@ fn an_object_is_seen_whole_and_large_whatever_strays_or_sky_surround_it() {
 fn a_wide_lens_also_holds_the_object() {
     let (scene, pinhole) = (figure().0, view_of(&figure().0, DVec3::Y, [160, 90]));
     for lens in [pinhole.with_lens(Lens::Fisheye).with_fov(200.0).unwrap(), pinhole.with_lens(Lens::Equirect)] {
-        assert!(fill(&scene, 5100, &first_view(&scene, DVec3::Y, lens).unwrap()) > 0.25);
+        assert!(fill(&scene, 5500, &first_view(&scene, DVec3::Y, lens).unwrap()) > 0.25);
     }
 }
 

@@ -111,6 +111,7 @@ pub(crate) fn metal_faults(shader: &Shader) -> Vec<String> {
         }
     }
 
+    let source = &shader.source()[..];
     // Fast math turns !(a < b) into a >= b, so it cannot be meant to catch a NaN.
     for (handle, function) in module.functions.iter() {
         let compares_floats = |mut operand| {
@@ -126,7 +127,7 @@ pub(crate) fn metal_faults(shader: &Shader) -> Vec<String> {
             info[handle][left].ty.inner_with(&module.types).scalar_kind() == Some(wgpu::naga::ScalarKind::Float)
         };
         // naga writes `a || b` with a negation too, which has no text of its own.
-        let is_typed = |at| shader.source()[function.expressions.get_span(at)].starts_with('!');
+        let is_typed = |at| source[function.expressions.get_span(at)].starts_with('!');
         for (at, expression) in function.expressions.iter() {
             if matches!(*expression, Expression::Unary { op: UnaryOperator::LogicalNot, expr } if compares_floats(expr))
                 && is_typed(at)

@@ -13,6 +13,8 @@ pub(super) struct Faults {
     first: Mutex<Option<Error>>,
     /// Why the device is gone for good.
     loss: OnceLock<String>,
+    /// Why the subgroup tier was given up.
+    pub(super) subgroup: OnceLock<String>,
 }
 
 impl Faults {
@@ -35,10 +37,20 @@ impl Faults {
 impl Gpu {
     /// Reports the first error that the device raised since the last call. Its loss is reported every time.
     pub fn check(&self) -> Result<()> {
-        if let Some(cause) = self.faults.loss.get() {
-            return Err(Error::DeviceLost(cause.clone()));
-        }
+        self.check_loss()?;
         self.faults.first.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+    }
+
+    pub(super) fn check_loss(&self) -> Result<()> {
+        let Some(cause) = self.faults.loss.get() else { return Ok(()) };
+        let blames_subgroups = self.subgroup_fault().is_some_and(|fault| fault.ends_with(&one_line(cause)));
+        let advice = if blames_subgroups { "; its subgroup operations failed, which --portable avoids" } else { "" };
+        Err(Error::DeviceLost(format!("{cause}{advice}")))
+    }
+
+    /// Takes the device for lost, on finding that it left work undone without a word.
+    pub(crate) fn report_dropped_work(&self) -> Error {
+        Error::DeviceLost(self.faults.loss.get_or_init(|| "its driver ended some work early".into()).clone())
     }
 
     /// Blocks until all submitted work is done.
@@ -56,7 +68,6 @@ impl Gpu {
         self.check().and(polled.map(drop).map_err(failure))
     }
 
-    #[cfg(feature = "viewer")]
     pub(crate) fn is_lost(&self) -> bool {
         self.faults.loss.get().is_some()
     }
@@ -67,12 +78,6 @@ impl Gpu {
             Some(cause) => Error::DeviceLost(cause.clone()),
             None => resume_unwind(panic),
         })
-    }
-
-    /// Notes that this GPU takes the place of one that was lost, perhaps to its driver's watchdog.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn follow_loss_of(&mut self, lost: &Self) {
-        self.losses = lost.losses + 1;
     }
 
     /// Runs `make`, which creates buffers or textures for `purpose`. A shortage is reported to this caller alone.
@@ -89,7 +94,7 @@ impl Gpu {
         let misuse = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let made = make();
-        let is_short = pollster::block_on(memory.pop()).is_some();
+        let is_short = pollster::block_on(memory.pop()).is_some() || self.is_past_working_set();
         #[cfg(test)]
         let is_short = is_short || self.memory.is_some_and(|memory| self.allocated_bytes() > memory);
         let misuse = pollster::block_on(misuse.pop());
@@ -103,6 +108,9 @@ fn shortage(purpose: impl Display) -> Error {
 }
 
 pub(super) fn failure(cause: impl ToString) -> Error {
-    let cause = cause.to_string();
-    Error::Gpu(format!("the GPU failed: {}", cause.split_whitespace().collect::<Vec<_>>().join(" ")))
+    Error::Gpu(format!("the GPU failed: {}", one_line(cause)))
+}
+
+pub(super) fn one_line(text: impl ToString) -> String {
+    text.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
 }

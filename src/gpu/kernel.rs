@@ -16,7 +16,14 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
+    /// A shader whose subgroup operations fail to compile is compiled without them, and so are all that follow.
     pub(crate) fn new(gpu: &Gpu, shader: &Shader, entry_point: &str) -> Self {
+        let compile = |shader: &Shader| Self::compile(gpu, shader, entry_point);
+        let with_subgroups = shader.uses_subgroups().then(|| gpu.try_subgroups(|| compile(shader))).flatten();
+        with_subgroups.unwrap_or_else(|| compile(&shader.without_subgroups()))
+    }
+
+    pub(super) fn compile(gpu: &Gpu, shader: &Shader, entry_point: &str) -> Self {
         #[cfg(test)]
         super::assert_portable(shader);
         let (module, info) = shader.compile(naga::valid::Capabilities::all());

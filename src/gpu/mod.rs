@@ -1,6 +1,7 @@
 //! The device, and the plumbing that every compute stage shares.
 
 mod adapter;
+mod backends;
 #[cfg(test)]
 pub(crate) mod compilers;
 mod faults;
@@ -10,6 +11,7 @@ mod kernel;
 mod portability;
 mod readback;
 mod shader;
+mod subgroups;
 
 use std::sync::Arc;
 
@@ -20,6 +22,8 @@ pub(crate) use self::kernel::create_module;
 pub(crate) use self::kernel::{Binding, Kernel};
 #[cfg(test)]
 pub(crate) use self::portability::assert_portable;
+#[cfg(feature = "viewer")]
+pub(crate) use self::readback::Fetch;
 pub(crate) use self::readback::Readback;
 pub(crate) use self::shader::Shader;
 use crate::{Error, Result};
@@ -32,7 +36,8 @@ pub struct GpuOptions {
     pub adapter: Option<String>,
     /// Keep to WebGPU's default limits, with no optional feature but timestamps.
     pub portable: bool,
-    /// Compile shaders with wgpu's run-time bounds and loop checks. The pictures are the same, but slower.
+    /// Compile shaders with wgpu's run-time bounds and loop checks, and check that every pass ran to its end. The
+    /// pictures are the same, but slower.
     pub shader_checks: bool,
 }
 
@@ -51,17 +56,22 @@ pub struct Gpu {
     memory: Option<u64>,
 }
 
+/// What a lost GPU passes on to the one that is opened in its place. It keeps nothing of the device alive.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LostGpu {
+    /// The only adapter to accept. During a reset, a slower one may be the only one that answers.
+    pub(crate) adapter: Option<wgpu::AdapterInfo>,
+    losses: u32,
+    subgroup_fault: Option<String>,
+}
+
 impl Gpu {
     /// Shaders address bytes with 32 bits, and some drivers take them as signed.
     pub(crate) const MOST_ADDRESSED: u64 = 1 << 31;
 
     /// Opens a GPU for work without a window.
     pub fn new(options: &GpuOptions) -> Result<Self> {
-        Self::for_surface(&Self::instance(), None, options)
-    }
-
-    pub(crate) fn instance() -> wgpu::Instance {
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+        Self::for_surface(&Self::instance(), None, options, &LostGpu::default())
     }
 
     /// Opens a GPU that can present to `surface`.
@@ -69,10 +79,23 @@ impl Gpu {
         instance: &wgpu::Instance,
         surface: Option<&wgpu::Surface<'_>>,
         options: &GpuOptions,
+        after: &LostGpu,
     ) -> Result<Self> {
-        let adapter = adapter::choose(instance, surface, options.adapter.as_deref())?;
+        let adapter = adapter::choose(instance, surface, options.adapter.as_deref(), after.adapter.as_ref())?;
         let limits = if options.portable { wgpu::Limits::default() } else { adapter.limits() };
-        Self::open(adapter, limits, options)
+        let gpu = Self::open(adapter.clone(), limits.clone(), options, after)?;
+        gpu.test_subgroups();
+        if !gpu.is_lost() {
+            return Ok(gpu);
+        }
+        let after = LostGpu { losses: after.losses, ..gpu.as_lost() };
+        drop(gpu);
+        Self::open(adapter, limits, options, &after)
+    }
+
+    pub(crate) fn as_lost(&self) -> LostGpu {
+        let subgroup_fault = self.subgroup_fault().map(String::from);
+        LostGpu { adapter: Some(self.adapter.get_info()), losses: self.losses + 1, subgroup_fault }
     }
 
     /// The same adapter opened again with lower limits, which small inputs can then exceed.
@@ -81,7 +104,7 @@ impl Gpu {
         let mut limits = self.device.limits();
         lower(&mut limits);
         let options = GpuOptions { shader_checks: self.shader_checks, ..GpuOptions::default() };
-        Self::open(self.adapter.clone(), limits, &options).unwrap()
+        Self::open(self.adapter.clone(), limits, &options, &LostGpu::default()).unwrap()
     }
 
     /// The same device, taking its bindings to be this small wherever a buffer's size depends on the input.
@@ -101,7 +124,7 @@ impl Gpu {
         self.device.generate_allocator_report().expect("the backend counts its memory").total_allocated_bytes
     }
 
-    fn open(adapter: wgpu::Adapter, limits: wgpu::Limits, options: &GpuOptions) -> Result<Self> {
+    fn open(adapter: wgpu::Adapter, limits: wgpu::Limits, options: &GpuOptions, after: &LostGpu) -> Result<Self> {
         let mut wanted = wgpu::Features::TIMESTAMP_QUERY;
         wanted.set(wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES, !options.portable);
         let max_binding =
@@ -114,14 +137,18 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
             Error::Gpu(format!("{} could not be opened: {error}; try another adapter", adapter.get_info().name))
         })?;
+        let faults = Faults::of(&device);
+        if let Some(fault) = &after.subgroup_fault {
+            faults.subgroup.get_or_init(|| fault.clone());
+        }
         Ok(Self {
-            faults: Faults::of(&device),
+            faults,
             adapter,
             device,
             queue,
             shader_checks: options.shader_checks,
             max_binding,
-            losses: 0,
+            losses: after.losses,
             #[cfg(test)]
             memory: None,
         })

@@ -17,7 +17,7 @@ pub(crate) fn assert_portable(shader: &Shader) {
 
     metal_source(&module, &info);
 
-    let shader_model = if has_subgroups { hlsl::ShaderModel::V6_0 } else { hlsl::ShaderModel::V5_1 };
+    let shader_model = hlsl::ShaderModel::V6_0;
     let (direct3d, mut text) = (hlsl::Options { shader_model, ..hlsl::Options::default() }, String::new());
     let translated = hlsl::Writer::new(&mut text, &direct3d, &Default::default()).write(&module, &info, None).unwrap();
     assert!(translated.entry_point_names.iter().all(Result::is_ok), "{} in HLSL", shader.name());
@@ -62,7 +62,8 @@ fn exceeded_limits(module: &Module, info: &ModuleInfo) -> Vec<&'static str> {
 #[test]
 fn a_shader_beyond_the_default_limits_is_caught() {
     let fill = |bins: u32| {
-        let shader = Shader::new("stage/bin_rows").with("parallel/tier_workgroup").constant("BINS", bins);
+        let shader =
+            Shader::new("stage/bin_rows").with("parallel/scan_workgroup").running("fill").constant("BINS", bins);
         let (module, info) = shader.constant("COLUMN_PARTS", 1).constant("ROW_PARTS", 1).compile(Capabilities::all());
         exceeded_limits(&module, &info)
     };

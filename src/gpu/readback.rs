@@ -10,6 +10,8 @@ use crate::Result;
 /// How long to poll before sleeping. Waking up takes a good part of a fast GPU's frame.
 const SPIN: Duration = Duration::from_millis(3);
 
+const END_MARK: [u8; 16] = *b"the copy is done";
+
 /// A buffer to copy results into. It can be used again once they have been taken.
 #[derive(Debug)]
 pub(crate) struct Readback {
@@ -60,6 +62,10 @@ impl Readback {
 
     /// Takes the requested contents. Blocks unless they have arrived.
     pub(crate) fn take<T: bytemuck::Pod>(&mut self, gpu: &Gpu) -> Result<Vec<T>> {
+        self.read(gpu, bytemuck::pod_collect_to_vec)
+    }
+
+    fn read<T>(&mut self, gpu: &Gpu, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
         let start = Instant::now();
         while !self.has_arrived() && start.elapsed() < SPIN {
             gpu.poll()?;
@@ -71,9 +77,29 @@ impl Readback {
         if let Err(error) = self.mapped.wait() {
             return gpu.finish().and(Err(failure(error)));
         }
-        let contents = bytemuck::pod_collect_to_vec(&self.buffer.get_mapped_range(..).map_err(failure)?);
+        let contents = read(&self.buffer.get_mapped_range(..).map_err(failure)?);
         self.buffer.unmap();
         Ok(contents)
+    }
+
+    /// Submits what `copy` records, which fills so many bytes of the buffer that it is given.
+    pub(crate) fn start(
+        gpu: &Gpu,
+        bytes: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Result<Fetch> {
+        let mark_bytes = if gpu.may_drop_work() { END_MARK.len() as u64 } else { 0 };
+        let mut readback = gpu.allocate("reading a result", || Self::new(gpu, bytes + mark_bytes))?;
+        let mut encoder = gpu.encoder();
+        copy(&mut encoder, &readback.buffer);
+        if gpu.may_drop_work() {
+            let mark = gpu.storage("end mark", mark_bytes);
+            gpu.queue.write_buffer(&mark, 0, &END_MARK);
+            encoder.copy_buffer_to_buffer(&mark, 0, &readback.buffer, bytes, None);
+        }
+        readback.request(&encoder);
+        gpu.queue.submit([encoder.finish()]);
+        Ok(Fetch { gpu: gpu.clone(), readback })
     }
 
     /// Reads back what `copy` puts in a buffer of this size, and waits for it.
@@ -82,10 +108,37 @@ impl Readback {
         bytes: u64,
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
     ) -> Result<Vec<T>> {
-        let (mut readback, mut encoder) = (gpu.allocate("reading a result", || Self::new(gpu, bytes))?, gpu.encoder());
-        copy(&mut encoder, &readback.buffer);
+        Self::start(gpu, bytes, copy)?.wait()
+    }
+}
+
+/// One result on its way to the host.
+pub(crate) struct Fetch {
+    gpu: Gpu,
+    readback: Readback,
+}
+
+impl Fetch {
+    pub(crate) fn wait<T: bytemuck::Pod>(mut self) -> Result<Vec<T>> {
+        let mark = if self.gpu.may_drop_work() { &END_MARK[..] } else { &[] };
+        let contents =
+            self.readback.read(&self.gpu, |bytes| bytes.strip_suffix(mark).map(bytemuck::pod_collect_to_vec))?;
+        contents.ok_or_else(|| self.gpu.report_dropped_work())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Error, GpuOptions};
+
+    #[test]
+    fn a_copy_that_never_ran_is_not_taken_for_zeros() {
+        let gpu = Gpu::new(&GpuOptions { shader_checks: true, ..GpuOptions::default() }).unwrap();
+        assert_eq!(Readback::fetch::<u32>(&gpu, 8, |_, _| {}).unwrap(), [0, 0]);
+        let (mut readback, encoder) = (Readback::new(&gpu, 24), gpu.encoder());
         readback.request(&encoder);
         gpu.queue.submit([encoder.finish()]);
-        readback.take(gpu)
+        assert!(matches!(Fetch { gpu, readback }.wait::<u32>(), Err(Error::DeviceLost(_))));
     }
 }

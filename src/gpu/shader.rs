@@ -1,6 +1,6 @@
 //! Composes WGSL modules from the files in `shaders/`.
 
-use std::fmt::Write;
+use wgpu::naga::{self, valid};
 
 macro_rules! embed {
     ($($name:literal,)*) => {
@@ -22,6 +22,7 @@ const FILES: &[(&str, &str)] = embed![
     "common/rgb8",
     "common/scene",
     "common/shown_value",
+    "common/spans",
     "common/spherical_harmonics",
     "common/survey",
     "lens/distortion",
@@ -41,10 +42,14 @@ const FILES: &[(&str, &str)] = embed![
     "parallel/compact",
     "parallel/prefix",
     "parallel/scan",
+    "parallel/scan_subgroup",
+    "parallel/scan_workgroup",
     "parallel/sort",
-    "parallel/tier_subgroup",
-    "parallel/tier_workgroup",
-    "parallel/vote",
+    "parallel/test_scan",
+    "parallel/test_vote",
+    "parallel/threads",
+    "parallel/vote_subgroup",
+    "parallel/vote_workgroup",
     "primitive/cone",
     "primitive/ellipsoid",
     "primitive/flat_gaussian",
@@ -60,6 +65,8 @@ const FILES: &[(&str, &str)] = embed![
     "stage/bin_rows",
     "stage/blit",
     "stage/cull",
+    "stage/end_pass",
+    "stage/find_rows",
     "stage/inspect",
     "stage/measure",
     "stage/order_error",
@@ -70,48 +77,58 @@ const FILES: &[(&str, &str)] = embed![
     "stage/survey",
 ];
 
+/// Each file that uses subgroup operations, and its twin that gives the same results without.
+const SUBGROUP_FILES: [[&str; 2]; 2] =
+    [["parallel/scan_subgroup", "parallel/scan_workgroup"], ["parallel/vote_subgroup", "parallel/vote_workgroup"]];
+
 /// The source of one module. WGSL declarations may come in any order, so files are simply joined.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Shader {
     files: Vec<&'static str>,
-    source: String,
+    /// The declarations that follow the files.
+    generated: String,
 }
 
 impl Shader {
     /// The file `shaders/{name}.wgsl`, with all that it names in `// uses` lines.
     pub(crate) fn new(name: &'static str) -> Self {
-        Self { files: Vec::new(), source: String::new() }.with(name)
+        Self { files: Vec::new(), generated: String::new() }.with(name)
     }
 
     /// Adds a file that fulfils one of the module's contracts, such as a tier or an order.
     pub(crate) fn with(mut self, name: &'static str) -> Self {
-        if self.has(name) {
+        if self.files.contains(&name) {
             return self;
         }
-        let (_, text) = FILES.iter().find(|file| file.0 == name).unwrap_or_else(|| panic!("no shader {name}"));
         self.files.push(name);
-        self.source.push_str(text);
-        text.lines().filter_map(|line| line.strip_prefix("// uses ")).fold(self, Self::with)
+        text_of(name).lines().filter_map(|line| line.strip_prefix("// uses ")).fold(self, Self::with)
     }
 
     /// Declares `const {name}`. Unlike overrides, constants can size any array.
     pub(crate) fn constant(mut self, name: &str, value: impl Constant) -> Self {
-        writeln!(self.source, "const {name} = {};", value.literal()).expect("a string takes any write");
+        self.generated += &format!("const {name} = {};\n", value.literal());
         self
     }
 
-    #[cfg(test)]
+    /// Has a tier's entry point call `function`, in a file that offers several.
+    pub(crate) fn running(mut self, function: &str) -> Self {
+        self.generated += &format!("fn run(group: vec3u) {{ {function}(group); }}\n");
+        self
+    }
+
     pub(super) fn uses_subgroups(&self) -> bool {
-        self.has("parallel/tier_subgroup")
+        SUBGROUP_FILES.iter().any(|[file, _]| self.files.contains(file))
+    }
+
+    pub(super) fn without_subgroups(&self) -> Self {
+        let twin =
+            |name: &'static str| SUBGROUP_FILES.iter().find(|[file, _]| *file == name).map_or(name, |[_, twin]| twin);
+        Self { files: self.files.iter().copied().map(twin).collect(), generated: self.generated.clone() }
     }
 
     #[cfg(test)]
-    pub(super) fn place_of(&self, line: usize) -> String {
-        line.to_string()
-    }
-
-    pub(super) fn has(&self, name: &str) -> bool {
-        self.files.contains(&name)
+    pub(crate) fn files_outside(shaders: &[Self]) -> Vec<&'static str> {
+        FILES.iter().map(|file| file.0).filter(|name| !shaders.iter().any(|it| it.files.contains(name))).collect()
     }
 
     pub(crate) fn name(&self) -> &'static str {
@@ -121,25 +138,40 @@ impl Shader {
     /// The module, parsed and validated for a device with these capabilities.
     ///
     /// Panics on a fault in the shader, which no input can cause.
-    pub(crate) fn compile(
-        &self,
-        capabilities: wgpu::naga::valid::Capabilities,
-    ) -> (wgpu::naga::Module, wgpu::naga::valid::ModuleInfo) {
-        use wgpu::naga::{front, valid};
-
-        let source = &self.source;
-        let module = front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    pub(crate) fn compile(&self, capabilities: valid::Capabilities) -> (naga::Module, valid::ModuleInfo) {
+        let source = &self.source();
+        let fail = |location: Option<naga::SourceLocation>, message: String| -> ! {
+            panic!("{}: {message}", self.place_of(location.map_or(0, |it| it.line_number as usize)))
+        };
+        let module = naga::front::wgsl::parse_str(source)
+            .unwrap_or_else(|error| fail(error.location(source), error.emit_to_string(source)));
         let info = valid::Validator::new(valid::ValidationFlags::all(), capabilities)
             .subgroup_stages(valid::ShaderStages::COMPUTE)
             .subgroup_operations(valid::SubgroupOperationSet::all())
             .validate(&module)
-            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+            .unwrap_or_else(|error| fail(error.location(source), error.emit_to_string(source)));
         (module, info)
     }
 
-    pub(super) fn source(&self) -> &str {
-        &self.source
+    pub(super) fn source(&self) -> String {
+        self.files.iter().map(|name| text_of(name)).chain([self.generated.as_str()]).collect()
     }
+
+    /// The file and line behind a line of the joined source. Both count from 1.
+    pub(super) fn place_of(&self, mut line: usize) -> String {
+        for name in &self.files {
+            let len = text_of(name).lines().count();
+            if line <= len {
+                return format!("shaders/{name}.wgsl:{line}");
+            }
+            line -= len;
+        }
+        format!("the generated end of {}", self.name())
+    }
+}
+
+fn text_of(name: &str) -> &'static str {
+    FILES.iter().find(|file| file.0 == name).unwrap_or_else(|| panic!("no shader {name}")).1
 }
 
 /// A value that can be written as a WGSL literal.
@@ -156,5 +188,17 @@ impl Constant for u32 {
 impl Constant for bool {
     fn literal(&self) -> String {
         self.to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[should_panic(expected = "shaders/parallel/compact.wgsl:21: ")]
+    fn a_fault_is_placed_in_its_own_file() {
+        let without_its_constant = Shader::new("parallel/scan_workgroup").with("parallel/compact").running("sweep");
+        without_its_constant.compile(valid::Capabilities::all());
     }
 }

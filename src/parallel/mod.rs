@@ -81,14 +81,33 @@ pub enum Tier {
 impl Tier {
     /// The fastest tier that `gpu` can run.
     pub fn best(gpu: &Gpu) -> Self {
-        if gpu.device().features().contains(wgpu::Features::SUBGROUP) { Self::Subgroup } else { Self::Workgroup }
+        if gpu.has_subgroups() { Self::Subgroup } else { Self::Workgroup }
     }
 
-    /// The shader `name`, with this tier's operations.
+    pub(crate) fn best_for_votes(gpu: &Gpu) -> Self {
+        if gpu.has_wide_subgroups() { Self::Subgroup } else { Self::Workgroup }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Subgroup => "subgroup",
+            Self::Workgroup => "workgroup",
+        }
+    }
+
+    /// The shader `name`, for workgroups of 32 threads that vote.
+    pub(crate) fn voting_shader(self, name: &'static str) -> Shader {
+        Shader::new(name).with(match self {
+            Self::Subgroup => "parallel/vote_subgroup",
+            Self::Workgroup => "parallel/vote_workgroup",
+        })
+    }
+
+    /// The shader `name`, for workgroups of [`WORKGROUP`] threads that scan.
     pub(crate) fn shader(self, name: &'static str) -> Shader {
         Shader::new(name).with(match self {
-            Self::Subgroup => "parallel/tier_subgroup",
-            Self::Workgroup => "parallel/tier_workgroup",
+            Self::Subgroup => "parallel/scan_subgroup",
+            Self::Workgroup => "parallel/scan_workgroup",
         })
     }
 }
@@ -108,7 +127,7 @@ impl Primitives {
     /// Fails if `gpu` cannot run `tier`.
     pub fn new(gpu: &Gpu, tier: Tier) -> Result<Self> {
         if tier == Tier::Subgroup && Tier::best(gpu) != tier {
-            return Err(Error::Gpu(format!("{} is open without subgroups; use the workgroup tier", gpu.name())));
+            return Err(Error::Gpu(format!("{} has no working subgroups; use the workgroup tier", gpu.name())));
         }
         Ok(Self::supported(gpu, tier))
     }

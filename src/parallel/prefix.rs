@@ -29,7 +29,8 @@ pub(super) struct PrefixKernels {
 
 impl PrefixKernels {
     fn new(gpu: &Gpu, shader: &Shader) -> Self {
-        Self { reduce: Kernel::new(gpu, shader, "reduce"), sweep: Kernel::new(gpu, shader, "sweep") }
+        let [reduce, sweep] = ["reduce", "sweep"].map(|step| Kernel::new(gpu, &shader.clone().running(step), "main"));
+        Self { reduce, sweep }
     }
 
     fn job(&self, gpu: &Gpu, prefix: Prefix, total: Word<'_>, buffers: &[Binding<'_>]) -> Job {
@@ -46,7 +47,7 @@ impl PrefixKernels {
     }
 }
 
-pub(super) fn compact_shader(tier: Tier, with_keys: bool) -> Shader {
+fn compact_shader(tier: Tier, with_keys: bool) -> Shader {
     tier.shader("parallel/compact").constant("WITH_KEYS", with_keys)
 }
 

@@ -77,8 +77,8 @@ impl Primitives {
 
     pub(super) fn sort_kernels(&self) -> &SortKernels {
         self.sort.get_or_init(|| {
-            let shader = self.tier.shader("parallel/sort");
-            let [count, scatter] = ["count", "scatter"].map(|entry| Kernel::new(&self.gpu, &shader, entry));
+            let kernel = |step| Kernel::new(&self.gpu, &self.tier.shader("parallel/sort").running(step), "main");
+            let [count, scatter] = ["count", "scatter"].map(kernel);
             SortKernels { count, scatter }
         })
     }

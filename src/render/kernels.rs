@@ -20,7 +20,7 @@ pub(super) struct BinKernels {
 
 impl BinKernels {
     fn new(gpu: &Gpu, shader: &Shader) -> Self {
-        let kernel = |entry, bins: u32| Kernel::new(gpu, &shader.clone().constant("BINS", bins), entry);
+        let kernel = |step, bins: u32| Kernel::new(gpu, &shader.clone().constant("BINS", bins).running(step), "main");
         Self { count: kernel("count", MAX_BAND_SIDE), fill: [2, 1].map(|share| kernel("fill", MAX_BAND_SIDE / share)) }
     }
 
@@ -36,6 +36,8 @@ pub(super) struct CommonKernels {
     pub(super) bin_rows: BinKernels,
     pub(super) schedule: Kernel,
     pub(super) order_error: Kernel,
+    /// Only where the system may drop work.
+    pub(super) end_pass: Option<Kernel>,
 }
 
 /// The kernels that every order and view of one primitive and lens uses.
@@ -64,7 +66,6 @@ pub(super) struct Kernels {
 #[derive(Debug)]
 struct LazyKernels {
     gpu: Gpu,
-    tier: Tier,
     variant: Variant,
     common: Shared<CommonKernels>,
     geometry: Shared<GeometryKernels>,
@@ -73,35 +74,35 @@ struct LazyKernels {
 
 impl LazyKernels {
     fn force(&self) -> &Kernels {
-        let Self { gpu, tier, variant, .. } = self;
+        let Self { gpu, variant, .. } = self;
         self.compiled.get_or_init(|| Kernels {
-            common: Arc::clone(self.common.get_or_init(|| Arc::new(CommonKernels::new(gpu, *tier)))),
-            geometry: Arc::clone(
-                self.geometry.get_or_init(|| Arc::new(GeometryKernels::new(gpu, *tier, variant.geometry))),
-            ),
+            common: Arc::clone(self.common.get_or_init(|| Arc::new(CommonKernels::new(gpu)))),
+            geometry: Arc::clone(self.geometry.get_or_init(|| Arc::new(GeometryKernels::new(gpu, variant.geometry)))),
             project: Kernel::new(gpu, &variant.project_shader(), "main"),
-            rasterize: Kernel::new(gpu, &variant.rasterize_shader(*tier), "main"),
+            rasterize: Kernel::new(gpu, &variant.rasterize_shader(Tier::best_for_votes(gpu)), "main"),
         })
     }
 }
 
 impl CommonKernels {
-    fn new(gpu: &Gpu, tier: Tier) -> Self {
+    fn new(gpu: &Gpu) -> Self {
+        let tier = Tier::best(gpu);
         let primitives = Primitives::supported(gpu, tier);
         primitives.compile_for_frames();
         let bin_rows = BinKernels::new(gpu, &bin_shader(tier, "stage/bin_rows"));
         let schedule = Kernel::new(gpu, &Shader::new("stage/schedule").constant("ROW_PARTS", ROW_PARTS), "main");
         let order_error = Kernel::new(gpu, &Shader::new("stage/order_error"), "main");
-        Self { primitives, bin_rows, schedule, order_error }
+        let end_pass = gpu.may_drop_work().then(|| Kernel::new(gpu, &Shader::new("stage/end_pass"), "main"));
+        Self { primitives, bin_rows, schedule, order_error, end_pass }
     }
 }
 
 impl GeometryKernels {
-    fn new(gpu: &Gpu, tier: Tier, geometry: Geometry) -> Self {
-        let (is_bent, bin_columns) = (geometry.needs_survey(), geometry.bin_columns_shader(tier));
+    fn new(gpu: &Gpu, geometry: Geometry) -> Self {
+        let (is_bent, bin_columns) = (geometry.needs_survey(), geometry.bin_columns_shader(Tier::best(gpu)));
         Self {
-            survey: is_bent.then(|| Kernel::new(gpu, &geometry.survey_shader(tier), "main")),
-            find_rows: is_bent.then(|| Kernel::new(gpu, &bin_columns.clone().constant("BINS", 1), "find_rows")),
+            survey: is_bent.then(|| Kernel::new(gpu, &geometry.survey_shader(Tier::best_for_votes(gpu)), "main")),
+            find_rows: is_bent.then(|| Kernel::new(gpu, &geometry.find_rows_shader(), "main")),
             cull: Kernel::new(gpu, &geometry.cull_shader(), "main"),
             bin_columns: BinKernels::new(gpu, &bin_columns),
         }
@@ -111,7 +112,6 @@ impl GeometryKernels {
 #[derive(Debug)]
 pub(super) struct KernelCache {
     gpu: Gpu,
-    tier: Tier,
     common: Shared<CommonKernels>,
     geometries: HashMap<Geometry, Shared<GeometryKernels>>,
     variants: HashMap<Variant, Arc<LazyKernels>>,
@@ -119,10 +119,9 @@ pub(super) struct KernelCache {
 }
 
 impl KernelCache {
-    pub(super) fn new(gpu: &Gpu, tier: Tier) -> Self {
+    pub(super) fn new(gpu: &Gpu) -> Self {
         Self {
             gpu: gpu.clone(),
-            tier,
             common: Arc::default(),
             geometries: HashMap::new(),
             variants: HashMap::new(),
@@ -147,9 +146,9 @@ impl KernelCache {
 
     fn lazy(&mut self, variant: Variant) -> &Arc<LazyKernels> {
         self.variants.entry(variant).or_insert_with(|| {
-            let (gpu, tier, common) = (self.gpu.clone(), self.tier, Arc::clone(&self.common));
+            let (gpu, common) = (self.gpu.clone(), Arc::clone(&self.common));
             let geometry = Arc::clone(self.geometries.entry(variant.geometry).or_default());
-            Arc::new(LazyKernels { gpu, tier, variant, common, geometry, compiled: OnceLock::new() })
+            Arc::new(LazyKernels { gpu, variant, common, geometry, compiled: OnceLock::new() })
         })
     }
 }

@@ -22,8 +22,8 @@ pub struct FrameStats {
     pub tile_entries: u64,
     /// The number of pieces in which the picture was drawn.
     pub bands: usize,
-    /// Each stage's name and GPU time in milliseconds. Empty without stage timing or timestamps. The stages may
-    /// differ between releases.
+    /// Each stage's name and GPU time in milliseconds. Empty without stage timing, or if the GPU gave no timestamps.
+    /// The stages may differ between releases.
     pub stages: Vec<(&'static str, f64)>,
 }
 

@@ -46,6 +46,8 @@ pub(super) struct Pipeline {
     pub(super) variant: Variant,
     pub(super) target: Target,
     stages: Vec<Stage>,
+    /// Goes at the end of each compute pass. It is empty unless the system may drop work.
+    pub(super) end_pass: Job,
     pub(super) buffers: Arc<Buffers>,
     pub(super) schedule: wgpu::Buffer,
     pub(super) table_bytes: u64,
@@ -147,8 +149,9 @@ impl Pipeline {
         if let Some(exact) = &target.exact {
             stages.push(("order error", job(&common.order_error, &[("exact", TextureView(exact))], tiles.into())));
         }
+        let end_pass = common.end_pass.iter().map(|kernel| job(kernel, &[], [1, 1])).collect();
         let table_bytes = column_offsets.size() + tile_offsets.size() + schedule.size() + tile_areas.size();
         let (scene, target, buffers) = (scene.chunks[0].data.clone(), target.clone(), Arc::clone(buffers));
-        Ok(Self { scene, variant, target, stages, buffers, schedule, table_bytes })
+        Ok(Self { scene, variant, target, stages, end_pass, buffers, schedule, table_bytes })
     }
 }

@@ -7,11 +7,11 @@ use super::buffers::{ENTRIES, VISIBLE};
 use super::draw::Piece;
 use super::pipeline::{LOOPING_WORKGROUPS, Pipeline};
 use super::room::Need;
-use super::uniforms::{Counters, FrameUniforms};
+use super::uniforms::{Counters, FrameUniforms, Passes};
 use super::variant::{Measuring, Variant};
-use super::{Frame, FrameStats, GpuScene, Renderer};
+use super::{Frame, GpuScene, Renderer};
 use crate::error::require;
-use crate::gpu::{Kernel, Readback};
+use crate::gpu::{Job, Kernel, Readback};
 use crate::options::Resolved;
 use crate::parallel::WORKGROUP;
 use crate::{Camera, Result, View};
@@ -39,8 +39,8 @@ impl Renderer {
             self.grow_buffers(scene)?;
             let pipeline = self.new_pipeline(scene, variant, &target)?;
             let submission = self.submit(Piece { pipeline: Arc::clone(&pipeline), uniforms, band, is_shown: false });
-            let allowed = submission.allowed;
-            let mut need = self.collect(submission, &mut FrameStats::default())?;
+            let (allowed, passes) = (submission.allowed, submission.passes);
+            let (mut need, _) = self.collect(submission)?;
             let mut report = Vec::new();
             if need.fits(allowed) {
                 let entries = need.counts[ENTRIES];
@@ -48,7 +48,7 @@ impl Renderer {
                     Measuring::Costs => (need.counts[VISIBLE], variant.rasterizers(band.size)),
                     _ => (entries, [entries.div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS), 1]),
                 };
-                (report, need) = self.report(scene, &pipeline, &region, len, workgroups)?;
+                (report, need) = self.report(scene, &pipeline, &region, len, workgroups, passes)?;
             }
             if need.fits(allowed) {
                 bands.list.pop();
@@ -68,6 +68,7 @@ impl Renderer {
         region: &wgpu::Buffer,
         len: u32,
         workgroups: [u32; 2],
+        [submission, earlier_passes]: Passes,
     ) -> Result<(Vec<Record>, Need)> {
         if len == 0 {
             return Ok(Default::default());
@@ -82,14 +83,15 @@ impl Renderer {
         ]);
         let kernel = &self.kernels.get(pipeline.variant).rasterize;
         let job = kernel.job(&[&own[..], &buffers.bindings()].concat(), workgroups);
+        let job = Job::from_iter([job, pipeline.end_pass.clone()]);
         let records = Readback::fetch(gpu, bytes, |encoder, readback| {
             job.record(&mut encoder.begin_compute_pass(&Default::default()));
             encoder.copy_buffer_to_buffer(&report, 0, readback, 0, bytes);
         })?;
         let counters: Vec<Counters> = Readback::fetch(gpu, size_of::<Counters>() as u64, |encoder, readback| {
-            encoder.copy_buffer_to_buffer(&buffers.counters, 0, readback, 0, readback.size());
+            encoder.copy_buffer_to_buffer(&buffers.counters, 0, readback, 0, size_of::<Counters>() as u64);
         })?;
-        Ok((records, counters[0].need()?))
+        Ok((records, counters[0].need(gpu, [submission, earlier_passes + 1])?))
     }
 }
 

@@ -16,7 +16,6 @@ use super::variant::Variant;
 use super::{Frame, FrameStats, GpuScene, Outcome};
 use crate::error::require;
 use crate::gpu::Readback;
-use crate::parallel::Tier;
 use crate::scene::SceneTraits;
 use crate::{Camera, Error, Gpu, Options, Picture, Result};
 
@@ -36,6 +35,8 @@ pub struct Renderer {
     pipelines: Vec<Arc<Pipeline>>,
     pub(super) timer: Option<Timer>,
     pub(super) spare_readbacks: Vec<Readback>,
+    /// How many there have been.
+    pub(super) submissions: u32,
     /// What `render` draws into.
     own_frame: Option<Frame>,
 }
@@ -45,12 +46,13 @@ impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             gpu: gpu.clone(),
-            kernels: KernelCache::new(gpu, Tier::best(gpu)),
+            kernels: KernelCache::new(gpu),
             buffers: Buffers::new(gpu, 0, Counts::default()).into(),
             room: Room::new(gpu),
             pipelines: Vec::new(),
             timer: None,
             spare_readbacks: Vec::new(),
+            submissions: 0,
             own_frame: None,
         }
     }

@@ -63,6 +63,8 @@ impl Room {
             wgpu::DeviceType::Cpu => 1 << 21,
             _ => 1 << 25,
         };
+        // macOS ends work sooner than other systems do.
+        let budget = if cfg!(target_vendor = "apple") { budget / 4 } else { budget };
         // The same frame must not bring the watchdog down again.
         let budget = budget >> (2 * gpu.losses.min(3));
         let limit = Buffers::limit(gpu);

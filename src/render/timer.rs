@@ -2,6 +2,7 @@
 
 use super::pipeline::Stage;
 use crate::Gpu;
+use crate::gpu::Job;
 
 const MAX_STAGES: u32 = 12;
 
@@ -32,8 +33,14 @@ impl Timer {
         })
     }
 
-    /// Records the stages and copies their times to `output`.
-    pub(super) fn record(&self, encoder: &mut wgpu::CommandEncoder, stages: &[Stage], output: wgpu::BufferSlice<'_>) {
+    /// Records the stages and copies their times to `output`. Returns how many passes that took.
+    pub(super) fn record(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        stages: &[Stage],
+        end_pass: &Job,
+        output: wgpu::BufferSlice<'_>,
+    ) -> u32 {
         let jobs = (0..).step_by(2).zip(stages.iter().map(|stage| &stage.1));
         if self.inside_passes {
             let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -42,6 +49,7 @@ impl Timer {
                 job.record(&mut pass);
                 pass.write_timestamp(&self.queries, start + 1);
             }
+            end_pass.record(&mut pass);
         } else {
             for (start, job) in jobs {
                 let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
@@ -49,18 +57,30 @@ impl Timer {
                     beginning_of_pass_write_index: Some(start),
                     end_of_pass_write_index: Some(start + 1),
                 });
-                job.record(
-                    &mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }),
-                );
+                let mut pass =
+                    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+                job.record(&mut pass);
+                end_pass.record(&mut pass);
             }
         }
         encoder.resolve_query_set(&self.queries, 0..2 * stages.len() as u32, &self.resolved, 0);
         encoder.copy_buffer_to_buffer(&self.resolved, 0, output.buffer(), output.offset(), Self::BYTES);
+        if self.inside_passes { 1 } else { stages.len() as u32 }
     }
 
-    /// Each stage's duration in milliseconds, from what [`Timer::record`] copied out.
-    pub(super) fn durations(gpu: &Gpu, ticks: &[u64]) -> impl Iterator<Item = f64> {
-        let tick_ms = f64::from(gpu.queue().get_timestamp_period()) / 1e6;
-        ticks.chunks_exact(2).map(move |span| span[1].saturating_sub(span[0]) as f64 * tick_ms)
+    /// Each stage's duration in milliseconds, from what [`Timer::record`] copied out, if all were taken.
+    pub(super) fn durations(gpu: &Gpu, ticks: &[u64]) -> Option<Vec<f64>> {
+        let times: Vec<_> =
+            ticks.as_chunks().0.iter().map(|&span| gpu.milliseconds_between(span)).collect::<Option<_>>()?;
+        times.iter().any(|&time| time > 0.0).then_some(times)
+    }
+}
+
+#[test]
+fn timestamps_that_were_not_taken_give_no_times() {
+    let gpu = Gpu::new(&Default::default()).unwrap();
+    assert_eq!(Timer::durations(&gpu, &[5, 5, 5, 9]).map(|times| times[0] == 0.0 && times[1] > 0.0), Some(true));
+    for ticks in [[0, 0, 0, 0], [5, 7, 0, 9], [5, 7, 7, 0], [5, 7, 7, u64::MAX], [5, 5, 5, 5]] {
+        assert_eq!(Timer::durations(&gpu, &ticks), None, "{ticks:?}");
     }
 }

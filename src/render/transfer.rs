@@ -4,13 +4,13 @@ use image::RgbaImage;
 
 use super::Frame;
 use super::frame::TEXEL_BYTES;
-use crate::gpu::{Gpu, Readback};
+use crate::gpu::{Fetch, Gpu, Readback};
 use crate::{Result, View};
 
 /// A picture on its way to the host.
 pub(crate) struct Download {
     gpu: Gpu,
-    readback: Result<Readback>,
+    fetch: Result<Fetch>,
     size: [u32; 2],
 }
 
@@ -21,24 +21,20 @@ impl Download {
         let size @ [width, height] = [texture.width(), texture.height()];
         let row_bytes = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let bytes = u64::from(row_bytes) * u64::from(height);
-        let readback = gpu.allocate("reading a picture", || Readback::new(gpu, bytes)).map(|mut readback| {
-            let mut encoder = gpu.encoder();
+        let fetch = Readback::start(gpu, bytes, |encoder, buffer| {
             let layout =
                 wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
-            let destination = wgpu::TexelCopyBufferInfo { buffer: readback.buffer(), layout };
+            let destination = wgpu::TexelCopyBufferInfo { buffer, layout };
             encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
-            readback.request(&encoder);
-            gpu.queue().submit([encoder.finish()]);
-            readback
         });
-        Self { gpu: gpu.clone(), readback, size }
+        Self { gpu: gpu.clone(), fetch, size }
     }
 
     /// Waits for the picture.
     pub(crate) fn wait(self) -> Result<RgbaImage> {
         self.gpu.check()?;
         let [width, height] = self.size;
-        let texels: Vec<[u8; 4]> = self.readback?.take(&self.gpu)?;
+        let texels: Vec<[u8; 4]> = self.fetch?.wait()?;
         let row = texels.len() / height as usize;
         Ok(RgbaImage::from_fn(width, height, |x, y| texels[y as usize * row + x as usize].into()))
     }

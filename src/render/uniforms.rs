@@ -5,7 +5,7 @@ use super::buffers::Counts;
 use super::gpu_scene::GpuScene;
 use super::room::Need;
 use crate::options::Resolved;
-use crate::{Camera, DistortionModel, Error, Order, Result, SortKey, View};
+use crate::{Camera, DistortionModel, Error, Gpu, Order, Result, SortKey, View};
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
@@ -45,7 +45,8 @@ pub(super) struct FrameUniforms {
     model_terms: [f32; 4],
     distortion_model: u32,
     is_linear: u32,
-    padding: [u32; 2],
+    submission: u32,
+    padding: u32,
 }
 
 impl FrameUniforms {
@@ -118,9 +119,9 @@ impl FrameUniforms {
         }
     }
 
-    pub(super) fn within(self, band: Band, allowed: Need) -> Self {
+    pub(super) fn within(self, band: Band, allowed: Need, submission: u32) -> Self {
         let (band_origin, band_size) = (band.origin.into(), band.size.into());
-        Self { band_origin, band_size, capacity: allowed.counts, most_extra: allowed.extra, ..self }
+        Self { band_origin, band_size, capacity: allowed.counts, most_extra: allowed.extra, submission, ..self }
     }
 }
 
@@ -131,10 +132,18 @@ pub(super) struct Counters {
     wrapped: Counts,
     extra: u32,
     loop_was_cut: u32,
+    submission: u32,
+    finished_passes: u32,
 }
 
+/// A submission's number, and how many compute passes it has had.
+pub(super) type Passes = [u32; 2];
+
 impl Counters {
-    pub(super) fn need(self) -> Result<Need> {
+    pub(super) fn need(self, gpu: &Gpu, submitted: Passes) -> Result<Need> {
+        if gpu.may_drop_work() && [self.submission, self.finished_passes] != submitted {
+            return Err(gpu.report_dropped_work());
+        }
         if self.loop_was_cut != 0 {
             return Err(Error::Gpu(
                 "this picture is too busy for the GPU's driver, which ends long loops early; if it is lavapipe, \
@@ -169,13 +178,13 @@ mod tests {
 
     #[test]
     fn layouts_match_the_shaders() {
-        assert_layout! { "Counters", Counters, needed, wrapped, extra, loop_was_cut }
+        assert_layout! { "Counters", Counters, needed, wrapped, extra, loop_was_cut, submission, finished_passes }
         assert_layout! {
             "Frame", FrameUniforms, camera_from_world, eye, near, focal, principal_point, image_size, largest_band,
             band_origin, band_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
             capacity, queue_size, view, least_depth, sort_by_distance, hardness, radial, tangential, thin_prism,
             radius_limit, widest_radius, mean_focal, has_mask, has_file_indices, hidden_end, most_extra,
-            trial_loop, model_terms, distortion_model, is_linear
+            trial_loop, model_terms, distortion_model, is_linear, submission
         }
     }
 }

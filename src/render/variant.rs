@@ -68,7 +68,11 @@ impl Geometry {
     }
 
     pub(super) fn survey_shader(self, tier: Tier) -> Shader {
-        self.with_primitive(tier.shader("stage/survey"))
+        self.with_primitive(tier.voting_shader("stage/survey"))
+    }
+
+    pub(super) fn find_rows_shader(self) -> Shader {
+        self.with_primitive(Shader::new("stage/find_rows"))
     }
 
     pub(super) fn cull_shader(self) -> Shader {
@@ -170,7 +174,7 @@ impl Variant {
         if self.measuring == Measuring::Samples {
             return self.geometry.with_primitive(Shader::new("stage/inspect"));
         }
-        let mut shader = (self.geometry.with_primitive(tier.shader("stage/rasterize")))
+        let mut shader = (self.geometry.with_primitive(tier.voting_shader("stage/rasterize")))
             .constant("STACK", self.stack())
             // Holding the next splat takes registers, which the queues cannot spare.
             .constant("READ_AHEAD", self.sorting == Sorting::Global);

@@ -55,6 +55,13 @@ impl Input {
     }
 }
 
+/// A path as it was typed or pasted. Explorer's "Copy as path" and a terminal both put quotes around it.
+pub(super) fn typed_path(text: &str) -> Option<PathBuf> {
+    let text = text.trim();
+    let unquoted = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote));
+    Some(unquoted.unwrap_or(text)).filter(|path| !path.is_empty()).map(PathBuf::from)
+}
+
 pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
@@ -178,4 +185,11 @@ impl Export {
     pub(super) fn camera(self, shown: Camera) -> Camera {
         self.size.map_or(shown.clone(), |size| shown.with_size(size))
     }
+}
+
+#[test]
+fn a_pasted_path_loses_its_quotes_and_nothing_else() {
+    let typed = [r#" "C:\My scans\a.ply" "#, "'a b.ply'", "it's.ply", "\"", "\"\""].map(typed_path);
+    let meant = [Some(r"C:\My scans\a.ply"), Some("a b.ply"), Some("it's.ply"), Some("\""), None];
+    assert_eq!(typed, meant.map(|path| path.map(PathBuf::from)));
 }

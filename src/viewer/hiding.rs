@@ -66,8 +66,12 @@ impl Hiding {
         self.saved = Some(hidden);
     }
 
+    pub(super) fn unsaved(&self) -> Option<&Arc<IndexSet>> {
+        self.hidden().filter(|&hidden| Some(hidden) != self.saved.as_ref())
+    }
+
     pub(super) fn is_unsaved(&self) -> bool {
-        self.hidden().is_some_and(|hidden| Some(hidden) != self.saved.as_ref())
+        self.unsaved().is_some()
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod app;
 mod commands;
+mod desktop;
 mod engine;
 mod graphics;
 mod hiding;
@@ -16,7 +17,7 @@ mod pace;
 mod painter;
 mod placement;
 mod preferences;
-mod rescue;
+mod recovery;
 mod screen;
 mod settings;
 mod shot;
@@ -34,8 +35,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 
+pub(crate) use self::desktop::show_error_if_no_terminal;
 pub(crate) use self::preferences::SettingsFile;
-pub(crate) use self::rescue::rescue_unsaved_hiding;
 use crate::io::{self, LoadOptions, Loaded};
 use crate::{Camera, GpuOptions, Options, Result};
 
@@ -82,5 +83,6 @@ pub(crate) fn run(launch: Launch) -> anyhow::Result<()> {
         std::fs::metadata(&launch.scene).with_context(|| launch.scene.display().to_string())?;
     }
     launch.loading.cameras.as_deref().map(io::read_cameras).transpose()?;
+    desktop::leave_root_folder();
     window::run(launch)
 }

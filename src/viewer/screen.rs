@@ -8,6 +8,7 @@ use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::window::Window;
 
 use super::painter::Painter;
+use crate::gpu::LostGpu;
 use crate::render::Blit;
 use crate::{Error, Gpu, GpuOptions, Result};
 
@@ -22,7 +23,6 @@ pub(super) enum Presented {
 pub(super) struct Screen {
     window: Arc<Window>,
     instance: wgpu::Instance,
-    options: GpuOptions,
     gpu: Gpu,
     /// `None` from its loss until it is made again.
     surface: Option<wgpu::Surface<'static>>,
@@ -34,10 +34,10 @@ pub(super) struct Screen {
 }
 
 impl Screen {
-    pub(super) fn new(window: Arc<Window>, options: &GpuOptions) -> anyhow::Result<Self> {
+    pub(super) fn new(window: Arc<Window>, options: &GpuOptions, after: &LostGpu) -> anyhow::Result<Self> {
         let instance = Gpu::instance();
         let surface = create_surface(&instance, &window)?;
-        let gpu = Gpu::for_surface(&instance, Some(&surface), options)?;
+        let gpu = Gpu::for_surface(&instance, Some(&surface), options, after)?;
         // Not the sRGB formats, which would convert colours that are already as they should be.
         let format = (surface.get_capabilities(gpu.adapter()).formats.into_iter())
             .find(|format| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm))
@@ -45,7 +45,6 @@ impl Screen {
         Ok(Self {
             window,
             instance,
-            options: options.clone(),
             surface: Some(surface),
             format,
             configured: None,
@@ -53,17 +52,6 @@ impl Screen {
             painter: Painter::new(&gpu, format),
             gpu,
         })
-    }
-
-    /// Opens the GPU again, after its loss.
-    pub(super) fn reopen(&mut self, context: &egui::Context) -> anyhow::Result<()> {
-        // A window can have only one surface.
-        self.surface = None;
-        let mut reopened = Self::new(Arc::clone(&self.window), &self.options)?;
-        reopened.gpu.follow_loss_of(&self.gpu);
-        reopened.painter.catch_up(context);
-        *self = reopened;
-        Ok(())
     }
 
     pub(super) fn gpu(&self) -> &Gpu {

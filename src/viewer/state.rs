@@ -43,6 +43,9 @@ pub(super) struct State {
     /// How many files are being written.
     pub writing: usize,
     pub adapter: String,
+    pub subgroups_failed: bool,
+    /// winit does not report a dropped file on Wayland.
+    pub takes_drops: bool,
     pub room: Room,
     /// The pointer's place while it is over the picture, from 0 to 1 across and down.
     pub cursor: Option<Vec2>,
@@ -79,6 +82,8 @@ impl State {
             export: Export::default(),
             writing: 0,
             adapter: String::new(),
+            subgroups_failed: false,
+            takes_drops: true,
             room: Room::default(),
             cursor: None,
             dragging: false,

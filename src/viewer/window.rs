@@ -23,7 +23,13 @@ pub(super) fn run(launch: Launch) -> anyhow::Result<()> {
             "no display could be opened; check DISPLAY or WAYLAND_DISPLAY, or save a picture with `splatscope render`"
         )
     })?;
-    let mut handler = Handler { launch: Some(launch), proxy: event_loop.create_proxy(), app: None, result: Ok(()) };
+    let mut handler = Handler {
+        launch: Some(launch),
+        proxy: event_loop.create_proxy(),
+        app: None,
+        is_resizing: false,
+        result: Ok(()),
+    };
     event_loop.run_app(&mut handler).context("the connection to the display failed")?;
     handler.result
 }
@@ -32,6 +38,9 @@ struct Handler {
     launch: Option<Launch>,
     proxy: EventLoopProxy<()>,
     app: Option<App>,
+    /// Whether the loop has not come round since the window changed size. On Windows it stays away for as long as an edge
+    /// is dragged, and only redraws are delivered.
+    is_resizing: bool,
     result: anyhow::Result<()>,
 }
 
@@ -49,11 +58,20 @@ impl ApplicationHandler for Handler {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(app) = &mut self.app else { return };
+        self.is_resizing |= matches!(event, WindowEvent::Resized(_));
         match event {
             WindowEvent::CloseRequested => app.ask_to_close(),
             WindowEvent::Destroyed => {
                 self.app = None;
                 event_loop.exit();
+            }
+            WindowEvent::RedrawRequested if self.is_resizing => {
+                app.poll();
+                app.redraw();
+                if app.is_awaiting_gpu() || app.due().is_some_and(|due| due <= Instant::now()) {
+                    std::thread::sleep(POLL_INTERVAL);
+                    app.request_redraw();
+                }
             }
             WindowEvent::RedrawRequested => app.redraw(),
             event => app.handle_event(&event),
@@ -68,6 +86,7 @@ impl ApplicationHandler for Handler {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(app) = &mut self.app else { return };
+        self.is_resizing = false;
         app.poll();
         let now = Instant::now();
         if app.due().is_some_and(|due| due <= now) {

@@ -63,3 +63,15 @@ fn text_from_a_file_or_its_name_is_never_obeyed_by_the_terminal() {
     }
     assert_eq!(workspace.json(&against_it)["against"], format!("{text}.ply"));
 }
+
+#[test]
+fn the_doctor_names_the_gpu_and_tests_every_primitive_in_every_order() {
+    let report = Workspace::new().json("doctor");
+    assert_eq!(report["adapter"], splatscope::Gpu::new(&Default::default()).unwrap().name());
+    let tests = report["tests"].as_array().unwrap();
+    assert!(
+        report["passed"] == true && tests.len() == 12 && tests.iter().all(|test| test["passed"] == true),
+        "{report}"
+    );
+    Workspace::new().assert_refused("doctor --adapter nonesuch", "choose from");
+}

@@ -8,12 +8,13 @@ const DEVICE_LOST: i32 = -4;
 const OUT_OF_DEVICE_MEMORY: i32 = -2;
 const SURFACE_LOST: i32 = -1_000_000_000;
 const OUT_OF_DATE: i32 = -1_000_001_004;
+const UNKNOWN: i32 = -13;
 const TIMEOUT: i32 = 2;
 
 const OPTIONS: &str = "--eye 1,-0.5,-3 --alpha-threshold 0.1 --hide 5-60";
 
-fn open_on_faulty_driver() -> Desktop {
-    let folder = scene_folder();
+/// Builds the faulty loader in `folder`, and returns the environment that makes a program use it.
+fn faulty_driver(folder: &TempDir) -> [(&'static str, String); 2] {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/window/faulty_vulkan.rs");
     let mut rustc = Command::new(Path::new(env!("CARGO")).with_file_name("rustc"));
     rustc.args(["--edition=2024", "--crate-type=cdylib", "-o"]).arg(folder.path().join("libvulkan.so.1")).arg(source);
@@ -23,9 +24,15 @@ fn open_on_faulty_driver() -> Desktop {
     let _gpu = splatscope::Gpu::new(&Default::default()).unwrap();
     let maps = fs::read_to_string("/proc/self/maps").unwrap();
     let real = maps.split_whitespace().find(|word| word.contains("/libvulkan.so")).unwrap();
-    let path = folder.path().to_str().unwrap().to_owned();
+    [("LD_LIBRARY_PATH", folder.path().to_str().unwrap().into()), ("REAL_VULKAN", real.into())]
+}
+
+fn open_on_faulty_driver() -> Desktop {
+    let folder = scene_folder();
+    let environment = faulty_driver(&folder);
     let arguments = Vec::from_iter(["scene.ply"].into_iter().chain(OPTIONS.split(' ')));
-    let mut desktop = Desktop::open(folder, &arguments, &[("LD_LIBRARY_PATH", &path), ("REAL_VULKAN", real)], SIZE);
+    let mut desktop =
+        Desktop::open(folder, &arguments, &environment.each_ref().map(|(name, value)| (*name, &**value)), SIZE);
     shows(&mut desktop, RIGHT_OF_PANEL, OPTIONS);
     desktop
 }
@@ -52,6 +59,22 @@ fn a_lost_device_is_rebuilt_with_the_same_camera_settings_and_hidden_splats() {
     survives(desktop, "vkGetSemaphoreCounterValue", DEVICE_LOST, '1');
     assert!(agree(&desktop.screen(), &panel, &(20..270), 25..300), "the panel is as it was");
     survives(desktop, "vkAcquireNextImageKHR", DEVICE_LOST, '3');
+}
+
+#[test]
+fn a_driver_that_refuses_a_subgroup_shader_draws_every_picture_without_them() {
+    let folder = scene_folder();
+    // wgpu's own pipeline would otherwise be the first.
+    let mut doctor = Command::new(env!("CARGO_BIN_EXE_splatscope"));
+    doctor.args(["doctor", "--json"]).envs(faulty_driver(&folder)).env("WGPU_VALIDATION_INDIRECT_CALL", "0");
+    fs::write(folder.path().join("vkCreateComputePipelines"), UNKNOWN.to_string()).unwrap();
+    let output = doctor.current_dir(&folder).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(
+        report["tier"] == "workgroup" && report["subgroups"].as_str().unwrap().contains("did not compile"),
+        "{report}"
+    );
 }
 
 #[test]

@@ -12,11 +12,12 @@ type LookUp = unsafe extern "C" fn(usize, *const c_char) -> usize;
 /// Integers and pointers go in the same six registers, so this serves every function that can be made to fail.
 type Call = unsafe extern "C" fn(usize, usize, usize, usize, usize, usize) -> i32;
 
-const FALLIBLE: [(&CStr, Call); 4] = [
+const FALLIBLE: [(&CStr, Call); 5] = [
     (c"vkQueueSubmit", call::<0>),
     (c"vkGetSemaphoreCounterValue", call::<1>),
     (c"vkAcquireNextImageKHR", call::<2>),
     (c"vkAllocateMemory", call::<3>),
+    (c"vkCreateComputePipelines", call::<4>),
 ];
 static REAL: [AtomicUsize; FALLIBLE.len()] = [const { AtomicUsize::new(0) }; FALLIBLE.len()];
 static REAL_DEVICE_LOOK_UP: AtomicUsize = AtomicUsize::new(0);

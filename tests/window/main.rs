@@ -5,6 +5,7 @@ mod desktop;
 mod endurance;
 mod faults;
 mod faulty_vulkan;
+mod wayland;
 
 use std::fs;
 use std::ops::Range;

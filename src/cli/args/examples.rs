@@ -49,6 +49,11 @@ Examples:
   splatscope info scene.ply
   splatscope info scene.ply --cameras sparse/0 --json";
 
+pub(super) const DOCTOR: &str = "\
+Examples:
+  splatscope doctor
+  splatscope doctor --adapter intel --portable --json";
+
 pub(super) const COMPLETIONS: &str = "\
 Examples:
   splatscope completions bash > ~/.local/share/bash-completion/completions/splatscope

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-pub(super) use self::picture::{Background, PictureArgs, Viewpoint};
+pub(super) use self::picture::{Background, GpuArgs, PictureArgs, Viewpoint};
 use self::values::{at_least_one, decibels, other_order, pixel, rect};
 use super::output::Format;
 use crate::{Order, io};
@@ -98,6 +98,15 @@ pub(super) enum Command {
     Info {
         #[command(flatten)]
         common: Common,
+    },
+    /// Describe the GPU and test it against the CPU renderer, for a bug report
+    #[command(after_help = examples::DOCTOR)]
+    Doctor {
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        gpu: GpuArgs,
     },
     /// Print the script by which a shell completes these commands and options
     #[command(after_help = examples::COMPLETIONS)]

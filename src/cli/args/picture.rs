@@ -11,7 +11,7 @@ use super::values::{
     OneOf, at_least_one, background, direction, field_of_view, fraction, numbers, range, size, vector,
 };
 use crate::options::Runs;
-use crate::{Camera, DistortionModel, Footprint, Lens, Order, SortKey, View};
+use crate::{Camera, DistortionModel, Footprint, GpuOptions, Lens, Order, SortKey, View};
 
 /// The heading of the options that choose splats.
 const SPLATS: &str = "Splats";
@@ -84,12 +84,24 @@ pub(in crate::cli) struct PictureArgs {
     pub without: Option<PathBuf>,
     #[command(flatten)]
     pub viewpoint: Viewpoint,
+    #[command(flatten)]
+    pub gpu: GpuArgs,
+}
+
+#[derive(Args)]
+pub(in crate::cli) struct GpuArgs {
     /// Use the adapter whose name contains this [default: the fastest]
     #[arg(long, value_name = "TEXT", help_heading = "GPU")]
-    pub adapter: Option<String>,
+    adapter: Option<String>,
     /// Keep to WebGPU's default limits, with no optional feature but timestamps
     #[arg(long, help_heading = "GPU")]
-    pub portable: bool,
+    portable: bool,
+}
+
+impl From<GpuArgs> for GpuOptions {
+    fn from(GpuArgs { adapter, portable }: GpuArgs) -> Self {
+        Self { adapter, portable, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -8,16 +8,12 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::FailedTest;
 use super::args::Against;
 use super::job::Job;
 use super::terminal::{Report, joined};
 use crate::analysis::Score;
 use crate::{Camera, Difference};
-
-/// A test of `--min-psnr` that failed, which has an exit status of its own.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(super) struct FailedTest(String);
 
 /// What a comparison found, with each camera's score in the order of `--order`.
 pub(super) struct Compared {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Compared, cells, coverage_line, decibels, pooled_figures};
-use crate::analysis::{Score, SweepPoint, has_timestamps, sweep};
+use crate::analysis::{Score, SweepPoint, sweep};
 use crate::cli::job::{Chosen, Job, Start};
 use crate::cli::terminal::{self, Report, joined};
 
@@ -17,11 +17,13 @@ pub(super) fn run(job: &Job) -> Result<Compared> {
     let pictures = if is_many { format!("{} cameras", cameras.len()) } else { format!("{}x{}", size[0], size[1]) };
     let mut lines = vec![("adapter", gpu.name()), ("sweep", format!("distance from the order exact, for {pictures}"))];
     lines.push(coverage_line(&points[0].scores));
-    let time = if has_timestamps(&gpu) { "GPU ms" } else { "wall ms" };
+    let is_stamped = points.iter().all(|point| point.gpu_ms.is_some());
+    let time = if is_stamped { "GPU ms" } else { "wall ms" };
     let (mut table, mut rows) = (Vec::new(), Vec::new());
     for SweepPoint { order, scores, gpu_ms, frame_ms } in &points {
         let [psnr, ssim, largest, differing] = cells(&Score::pooled(scores));
-        let (least, ms) = (decibels(Score::worst(scores).map(|worst| worst.1)), gpu_ms.unwrap_or(*frame_ms));
+        let (least, ms) =
+            (decibels(Score::worst(scores).map(|worst| worst.1)), gpu_ms.filter(|_| is_stamped).unwrap_or(*frame_ms));
         table.push([order.to_string(), psnr, least, ssim, largest, differing, format!("{ms:.3}")]);
         let timed = json!({"order": order.to_string(), "gpu_ms": gpu_ms, "frame_ms": frame_ms});
         rows.push(joined(timed, pooled_figures(scores)));

@@ -207,7 +207,7 @@ fn a_training_run_opens_its_newest_iteration_with_its_cameras() {
 
     folder.write("run/point_cloud/ITERATION_50000/POINT_CLOUD.PLY", ply::Ply::new(0).bytes());
     assert_eq!(open(&folder.path().join("run")).unwrap().name, "run, iteration 50000");
-    folder.write("run/point_cloud/iteration_60000/scene.splat", [0; 32]);
+    folder.write("run/point_cloud/iteration_60000/scene.ply", ply::Ply::new(0).bytes());
     assert_eq!(open(&folder.path().join("run")).unwrap().name, "run, iteration 60000");
 }
 

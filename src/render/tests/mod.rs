@@ -13,6 +13,7 @@ mod views;
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
+pub(super) use self::scenes::camera;
 use crate::{Camera, Gpu, GpuOptions, GpuScene, Options, Order, Picture, Renderer, Scene, View, reference};
 
 const ORDERS: [Order; 3] = [Order::Global, Order::Queue(4), Order::Exact];

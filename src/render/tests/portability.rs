@@ -1,16 +1,16 @@
-//! Every shader that a frame can call for, whether or not another test draws with it.
+//! Every shader that the program can call for, whether or not another test draws with it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use rayon::prelude::*;
 
 use super::scenes::*;
 use super::*;
-use crate::Footprint;
-use crate::gpu::{Shader, assert_portable};
+use crate::gpu::{Shader, assert_portable, compilers};
 use crate::parallel::Tier;
 use crate::render::bands::MAX_BAND_SIDE;
-use crate::render::variant::{Measuring, Variant, bin_shader};
+use crate::render::variant::{Measuring, ROW_PARTS, Variant, bin_shader};
+use crate::{Footprint, Heatmap};
 
 fn every_variant() -> HashSet<Variant> {
     let mut variants = HashSet::new();
@@ -28,47 +28,78 @@ fn every_variant() -> HashSet<Variant> {
     variants
 }
 
-fn every_shader() -> Vec<Shader> {
-    let mut shaders = HashSet::from([Shader::new("stage/blit")]);
-    for (variant, tier) in every_variant().into_iter().flat_map(|it| [(it, Tier::Workgroup), (it, Tier::Subgroup)]) {
-        let geometry = variant.geometry;
-        let binning = [geometry.bin_columns_shader(tier), bin_shader(tier, "stage/bin_rows")];
-        shaders.extend(binning.map(|shader| shader.constant("BINS", MAX_BAND_SIDE)));
-        shaders.extend(geometry.needs_survey().then(|| geometry.survey_shader(tier)));
-        shaders.extend([geometry.cull_shader(), variant.project_shader(), variant.rasterize_shader(tier)]);
+/// Those that no option changes. A constant that only sizes a loop has any fit value.
+fn fixed_shaders(tier: Tier) -> Vec<Shader> {
+    let baseline = |name| Shader::new(name).constant("WORKGROUP", 256).constant("ROW_THREADS", 1 << 20);
+    let mut shaders = vec![
+        baseline("baseline/copy"),
+        baseline("baseline/log_step_scan"),
+        Shader::new("stage/blit"),
+        Shader::new("stage/end_pass"),
+        Shader::new("stage/measure").constant("BLOCK_SIDE", 64).constant("BIN_SHIFT", Heatmap::BIN_SHIFT),
+        Shader::new("stage/order_error"),
+        Shader::new("stage/resolve").constant("WORKGROUP_SIDE", 16),
+        Shader::new("stage/schedule").constant("ROW_PARTS", ROW_PARTS),
+        tier.shader("parallel/test_scan"),
+        tier.voting_shader("parallel/test_vote"),
+    ];
+    let compact = |with_keys: bool| tier.shader("parallel/compact").constant("WITH_KEYS", with_keys);
+    for prefix in [tier.shader("parallel/scan"), compact(false), compact(true)] {
+        shaders.extend(["reduce", "sweep"].map(|step| prefix.clone().running(step)));
     }
-    let mut shaders = Vec::from_iter(shaders);
-    shaders.sort_by_key(|shader| shader.name());
-    shaders.into_iter().step_by(23).collect()
+    shaders.extend(["count", "scatter"].map(|step| tier.shader("parallel/sort").running(step)));
+    shaders
+}
+
+fn every_shader() -> Vec<Shader> {
+    let mut shaders = HashSet::new();
+    for tier in [Tier::Workgroup, Tier::Subgroup] {
+        shaders.extend(fixed_shaders(tier));
+        for variant in every_variant() {
+            let geometry = variant.geometry;
+            for binning in [geometry.bin_columns_shader(tier), bin_shader(tier, "stage/bin_rows")] {
+                let steps = [("count", MAX_BAND_SIDE), ("fill", MAX_BAND_SIDE), ("fill", MAX_BAND_SIDE / 2)];
+                shaders.extend(steps.map(|(step, bins)| binning.clone().constant("BINS", bins).running(step)));
+            }
+            if geometry.needs_survey() {
+                shaders.extend([geometry.survey_shader(tier), geometry.find_rows_shader()]);
+            }
+            shaders.extend([geometry.cull_shader(), variant.project_shader(), variant.rasterize_shader(tier)]);
+        }
+    }
+    // Sixteen primitives under lenses, ten sortings and four outputs, in two tiers.
+    assert!(shaders.len() > 16 * 10 * 4 * 2);
+    Vec::from_iter(shaders)
 }
 
 #[track_caller]
 fn assert_none(faults: Vec<String>) {
-    let distinct = std::collections::BTreeSet::from_iter(faults.iter().map(String::as_str));
-    assert!(
-        faults.is_empty(),
-        "{} faults in {}:\n{}",
-        faults.len(),
-        every_shader().len(),
-        Vec::from_iter(distinct).join("\n")
+    let distinct = Vec::from_iter(BTreeSet::from_iter(faults.iter().map(String::as_str)));
+    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), distinct.join("\n"));
+}
+
+#[test]
+fn every_file_is_part_of_a_shader_that_is_checked() {
+    let shaders = every_shader();
+    assert_eq!(Shader::files_outside(&shaders), [""; 0]);
+}
+
+#[test]
+fn every_shader_keeps_to_the_default_limits_and_has_nothing_that_metal_is_known_to_refuse() {
+    let shaders = every_shader();
+    assert_none(
+        shaders.par_iter().inspect(|shader| assert_portable(shader)).flat_map(compilers::metal_faults).collect(),
     );
 }
 
 #[test]
 #[ignore = "./dev test-shaders runs it"]
 fn tint_accepts_every_shader() {
-    assert_none(crate::gpu::compilers::tint_faults(&every_shader()));
+    assert_none(compilers::tint_faults(&every_shader()));
 }
 
 #[test]
 #[ignore = "./dev test-shaders runs it"]
 fn dxc_accepts_every_shader() {
-    assert_none(crate::gpu::compilers::dxc_faults(&every_shader()));
-}
-
-#[test]
-#[ignore = "./dev test-shaders runs it"]
-fn metal() {
-    every_shader().par_iter().for_each(assert_portable);
-    assert_none(every_shader().par_iter().flat_map(crate::gpu::compilers::metal_faults).collect());
+    assert_none(compilers::dxc_faults(&every_shader()));
 }

@@ -6,7 +6,7 @@ use glam::{DVec3, Quat, Vec3};
 use crate::render::packing::as_stored;
 use crate::{Camera, Distortion, Lens, Scene, Splat, Triangle};
 
-pub(super) fn camera(size: [u32; 2]) -> Camera {
+pub(in crate::render) fn camera(size: [u32; 2]) -> Camera {
     Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 60.0, size).unwrap()
 }
 

@@ -10,6 +10,7 @@ use crate::analysis::Alignment;
 use crate::io::{self, LoadOptions, Loaded, Progress};
 use crate::viewer::FirstView;
 use crate::viewer::commands::{Command, Input};
+use crate::viewer::graphics::Graphics;
 use crate::viewer::layout::{Framing, size_of};
 use crate::viewer::open_scene::OpenScene;
 use crate::viewer::preferences::Preferences;
@@ -88,10 +89,7 @@ impl Engine {
 
     /// Loads for `command`, which is put to the user again if more is hidden while the file is being read.
     fn replace_scene(&mut self, request: Request, command: Command, then: fn(&mut Self, Result<Opened>)) {
-        let unsaved = |engine: &Self| {
-            let hiding = &engine.state.scene.as_ref()?.hiding;
-            hiding.hidden().filter(|_| hiding.is_unsaved()).cloned()
-        };
+        let unsaved = |engine: &Self| engine.state.scene.as_ref()?.hiding.unsaved().cloned();
         let given_up = unsaved(self);
         self.load(request, move |engine, opened| {
             if opened.is_ok() && unsaved(engine).is_some_and(|hidden| Some(hidden) != given_up) {
@@ -110,7 +108,7 @@ impl Engine {
         self.watches[FIRST] = None;
         self.state.scene = Some(self.settle_in(FIRST, opened));
         (self.state.studies, self.state.figures.heatmap) = (Studies::default(), None);
-        self.graphics.forget_questions();
+        self.graphics.iter_mut().for_each(Graphics::forget_questions);
         self.forget(Against::Photo);
         self.remember_scene();
         self.align_second_scene();
@@ -156,7 +154,7 @@ impl Engine {
             }
             // Its indices are those of the old file.
             engine.state.studies.finding.value = None;
-            engine.graphics.forget_questions();
+            engine.graphics.iter_mut().for_each(Graphics::forget_questions);
             engine.align_second_scene();
         });
     }
@@ -175,8 +173,8 @@ impl Engine {
 
     /// Gives each part of what was loaded to its keeper, and returns the state's.
     fn settle_in(&mut self, place: usize, Opened { scene, on_gpu, watch }: Opened) -> OpenScene {
-        if let Some((gpu, on_gpu)) = on_gpu {
-            self.graphics.adopt(place, &scene.splats, &gpu, on_gpu);
+        if let Some((graphics, (gpu, on_gpu))) = self.graphics.as_mut().zip(on_gpu) {
+            graphics.adopt(place, &scene.splats, &gpu, on_gpu);
         }
         self.watches[place] = watch.or(self.watches[place].take());
         scene
@@ -217,12 +215,13 @@ impl Engine {
     fn load(&mut self, request: Request, then: impl FnOnce(&mut Self, Result<Opened>) + Send + 'static) {
         let (place, progress) = (request.place, Arc::new(Progress::default()));
         self.state.loading[place] = Some(Loading { path: request.path.clone(), progress: Arc::clone(&progress) });
-        let (gpu, courier, shared) = (self.graphics.gpu.clone(), self.errands.courier(), Arc::clone(&progress));
+        let gpu = self.graphics.as_ref().map(|graphics| graphics.gpu.clone());
+        let (courier, shared) = (self.errands.courier(), Arc::clone(&progress));
         let changed = move || courier.send(move |engine| engine.changed[place] = true);
         let preferences = self.state.preferences.clone();
         let first = self.state.scene.as_ref().filter(|_| place == SECOND).map(|open| Arc::clone(&open.splats));
         self.errands.spawn(
-            move || read(&gpu, request, first.as_deref(), &preferences, &shared, changed),
+            move || read(gpu, request, first.as_deref(), &preferences, &shared, changed),
             move |engine, opened| {
                 // A load that was cancelled or overtaken is no longer anyone's concern.
                 if engine.state.loading[place].take_if(|loading| Arc::ptr_eq(&loading.progress, &progress)).is_some() {
@@ -238,7 +237,7 @@ impl Engine {
 /// The upload is part of the load, so that a scene too large for the GPU leaves the old one in place. A second
 /// scene is turned into the frame of `first`.
 fn read(
-    gpu: &Gpu,
+    gpu: Option<Gpu>,
     request: Request,
     first: Option<&Scene>,
     preferences: &Preferences,
@@ -260,9 +259,9 @@ fn read(
         Watch::new(&source.path, file, changed).map_err(|error| source.warnings.push(warning(error))).ok()
     };
     let watch = loaded.file.as_deref().filter(|_| !request.again).and_then(watch);
-    let on_gpu = match GpuScene::upload_what_fits(gpu, &loaded.scene) {
-        Err(Error::DeviceLost(_)) => None,
-        uploaded => Some((gpu.clone(), uploaded?)),
+    let on_gpu = match gpu.map(|gpu| (GpuScene::upload_what_fits(&gpu, &loaded.scene), gpu)) {
+        None | Some((Err(Error::DeviceLost(_)), _)) => None,
+        Some((uploaded, gpu)) => Some((gpu, uploaded?)),
     };
     // A dataset's camera owes nothing to the saved up, so it is turned as the user once turned it.
     let turn_to = saved_up.or(loaded.chosen_up()).filter(|_| !loaded.cameras.is_empty() && !request.places_camera);

@@ -18,9 +18,9 @@ use self::photos::Album;
 use self::saving::Writers;
 use self::watch::Watch;
 use super::commands::{Command, Input, Loss, Purpose, Question};
-use super::graphics::Graphics;
+use super::graphics::{Canvas, Graphics};
 use super::preferences::{Change, Habits, Keeper};
-use super::rescue::{self, Unsaved};
+use super::recovery::Recovery;
 use super::settings::{Against, Settings, suited};
 use super::state::{Severity, State};
 use super::{Launch, Wake};
@@ -28,7 +28,8 @@ use crate::{Gpu, reference};
 
 pub(super) struct Engine {
     pub state: State,
-    pub graphics: Graphics,
+    /// `None` from the loss of the GPU until there is another.
+    pub graphics: Option<Graphics>,
     /// On the files of the first scene, and of the second.
     watches: [Option<Watch>; 2],
     /// Whether each of those has changed, and waits its turn to be loaded again.
@@ -37,6 +38,7 @@ pub(super) struct Engine {
     errands: Errands,
     writers: Writers,
     keeper: Keeper,
+    recovery: Recovery,
     /// Whether the window is to close once its files are written.
     closing: bool,
 }
@@ -52,11 +54,12 @@ impl Engine {
         let mut state = State { preferences, ..State::new(settings) };
         let errands = Errands::new(Arc::clone(&wake));
         let mut engine = Self {
-            graphics: Graphics::new(gpu, &wake, &mut state),
+            graphics: Some(Graphics::new(gpu, &wake, &mut state)),
             state,
             watches: Default::default(),
             changed: [false; 2],
             album: None,
+            recovery: remembering::recovery(launch.settings_file.as_ref(), &errands),
             keeper: remembering::keeper(launch.settings_file, &errands),
             errands,
             writers: Writers::default(),
@@ -68,8 +71,12 @@ impl Engine {
 
     /// Goes on with another GPU, after the loss of the last.
     pub(super) fn move_to(&mut self, gpu: &Gpu) {
-        self.graphics = Graphics::new(gpu, self.errands.wake(), &mut self.state);
+        self.graphics = Some(Graphics::new(gpu, self.errands.wake(), &mut self.state));
         self.state.say(Severity::Warning, "The GPU was reset. Everything is as you left it.");
+    }
+
+    pub(super) fn canvas(&self) -> Option<&Canvas> {
+        self.graphics.as_ref().map(|graphics| &graphics.canvas)
     }
 
     pub(super) fn errands(&self) -> &Errands {
@@ -87,19 +94,19 @@ impl Engine {
 
     /// Takes in whatever the GPU and the other threads have finished. Returns whether the window should be redrawn.
     pub(super) fn poll(&mut self) -> bool {
-        rescue::keep(Unsaved::of(self.state.scene.as_ref()));
-        let mut news = self.graphics.poll(&mut self.state);
+        let mut news = self.graphics.as_mut().is_some_and(|graphics| graphics.poll(&mut self.state));
         while let Some(sequel) = self.errands.take() {
             sequel(self);
             news = true;
         }
+        self.keep_recovery_file();
         news | self.reload_changed_files()
     }
 
     /// Starts on whatever the state now calls for. Returns whether the interface has something new to show.
     pub(super) fn advance(&mut self) -> bool {
         self.follow_camera_with_photo();
-        self.graphics.draw(&mut self.state)
+        self.graphics.as_mut().is_some_and(|graphics| graphics.draw(&mut self.state))
     }
 
     /// Does what the command says, unless the user has to be asked first.
@@ -160,11 +167,11 @@ impl Engine {
             Command::Screenshot => self.save_screenshot(),
             Command::CopyCommandLine => self.copy_as_command(),
             Command::PickPivot(place) => self.pick_pivot(place),
-            Command::FitHeatmap => self.graphics.canvas.fit_heatmap(),
+            Command::FitHeatmap => self.graphics.iter_mut().for_each(|graphics| graphics.canvas.fit_heatmap()),
             Command::SetHeatmap(heatmap) => {
                 if let Some(range) = &mut self.state.figures.heatmap {
                     *range = heatmap;
-                    self.graphics.canvas.keep_heatmap();
+                    self.graphics.iter_mut().for_each(|graphics| graphics.canvas.keep_heatmap());
                 }
             }
             Command::Close => self.closing = true,

@@ -1,11 +1,13 @@
-//! Passes what the user chooses on to the settings file.
+//! Passes what the user chooses on to the settings file, and what they hide to the recovery file.
 
 use std::io::Write;
+use std::sync::Arc;
 
 use super::Engine;
 use super::errands::Errands;
 use crate::io;
 use crate::viewer::preferences::{Change, Folds, Habits, Keeper, SettingsFile};
+use crate::viewer::recovery::{News, Recovery};
 use crate::viewer::state::Severity;
 
 /// Starts keeping `file` up to date. Its warnings go to the terminal too, since the window may be closing.
@@ -20,7 +22,31 @@ pub(super) fn keeper(file: Option<SettingsFile>, errands: &Errands) -> Keeper {
     })
 }
 
+pub(super) fn recovery(settings: Option<&SettingsFile>, errands: &Errands) -> Recovery {
+    let courier = errands.courier();
+    Recovery::new(settings.map(SettingsFile::recovery_folder), move |news| {
+        courier.send(|Engine { state, .. }| match (news, &mut state.scene) {
+            (News::Found(scene, hidden), Some(open)) if Arc::ptr_eq(&scene, &open.splats) => {
+                open.hiding.hide(hidden.iter());
+                if open.hiding.is_unsaved() {
+                    let text = "What you hid last time was not saved, so it is hidden again. Undo shows it.";
+                    state.say(Severity::Warning, text);
+                }
+            }
+            (News::Found(..), _) => {}
+            (News::Failed(error), _) => state.say(Severity::Warning, format!("The recovery file failed: {error:#}")),
+        });
+    })
+}
+
 impl Engine {
+    pub(in crate::viewer) fn keep_recovery_file(&mut self) {
+        if let Some(open) = &self.state.scene {
+            // A window that is only waiting for a save has not yet given anything up.
+            self.recovery.follow(open, self.closing && self.state.writing == 0);
+        }
+    }
+
     pub(in crate::viewer) fn remember(&mut self, change: Change) {
         self.state.preferences.apply(change.clone());
         self.keeper.save(change);

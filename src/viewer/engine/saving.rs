@@ -10,7 +10,6 @@ use crate::render::Look;
 use crate::viewer::commands::{Output, Purpose, has_extension};
 use crate::viewer::graphics::Screenshot;
 use crate::viewer::open_scene::OpenScene;
-use crate::viewer::rescue::Unsaved;
 use crate::viewer::shot::{Second, Shot};
 use crate::viewer::state::Severity;
 use crate::viewer::ui::Caption;
@@ -90,12 +89,6 @@ impl Engine {
         Ok(())
     }
 
-    /// Closes when no question can be shown. Unsaved hiding goes to a new file in `folder`.
-    pub(in crate::viewer) fn close_unasked(&mut self, folder: &Path) {
-        Unsaved::of(self.state.scene.as_ref()).inspect(|unsaved| unsaved.save_in(folder));
-        self.closing = true;
-    }
-
     pub(super) fn save_screenshot(&mut self) {
         match self.screenshot() {
             Ok(screenshot) => self.draw_and_write(move |gpu, renderer| {
@@ -108,7 +101,7 @@ impl Engine {
     /// What the window shows, at the size that was chosen for saving.
     pub(super) fn exported_shots(&self) -> Result<(Shot, Option<Second>)> {
         let camera = self.state.layout().map(|layout| self.state.export.camera(layout.camera));
-        camera.and_then(|camera| self.graphics.shots(&self.state, &camera)).ok_or_else(nothing_to_save)
+        camera.and_then(|camera| self.graphics.as_ref()?.shots(&self.state, &camera)).ok_or_else(nothing_to_save)
     }
 
     fn screenshot(&self) -> Result<Screenshot> {
@@ -131,8 +124,8 @@ impl Engine {
     }
 
     fn draw_and_write(&mut self, write: impl FnOnce(&Gpu, &mut Renderer) -> Result<PathBuf> + Send + 'static) {
-        let courier = self.errands.courier();
-        self.graphics.exporter.run(move |gpu, renderer| {
+        let (Some(graphics), courier) = (&mut self.graphics, self.errands.courier()) else { return };
+        graphics.exporter.run(move |gpu, renderer| {
             let written = write(gpu, renderer).map(|path| Written { path, ..Written::default() });
             courier.send(|engine| engine.finish_writing(written));
         });

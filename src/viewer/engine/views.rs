@@ -51,8 +51,10 @@ impl Engine {
         self.state.settings.take_view(options, range);
         (self.state.figures.heatmap, self.state.export.size) = (None, None);
         // The range is to be fitted to the view's own picture, and not to the one on the screen.
-        self.graphics.canvas.release_scenes();
-        self.graphics.canvas.fit_heatmap();
+        if let Some(graphics) = &mut self.graphics {
+            graphics.canvas.release_scenes();
+            graphics.canvas.fit_heatmap();
+        }
         Ok(())
     }
 }

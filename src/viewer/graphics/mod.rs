@@ -11,7 +11,7 @@ mod worker;
 
 use std::sync::Arc;
 
-use self::canvas::Canvas;
+pub(super) use self::canvas::Canvas;
 use self::inquiries::Inquiries;
 use self::inquiry::Resident;
 pub(super) use self::screenshot::Screenshot;
@@ -72,6 +72,8 @@ impl Graphics {
         self.scenes.iter_mut().for_each(|scene| news |= scene.collect(&mut errors));
         news |= self.photo.collect(&mut errors) | self.inquiries.collect(&mut state.studies, &mut errors);
         errors.iter().for_each(|error| tell(state, error));
+        let lacks_subgroups = self.gpu.subgroup_fault().is_some();
+        news |= std::mem::replace(&mut state.subgroups_failed, lacks_subgroups) != lacks_subgroups;
         news
     }
 

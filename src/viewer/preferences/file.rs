@@ -43,6 +43,10 @@ impl SettingsFile {
         Self(folder.join("settings.json"))
     }
 
+    pub(in crate::viewer) fn recovery_folder(&self) -> PathBuf {
+        self.0.with_file_name("unsaved")
+    }
+
     /// Gives the defaults if anything is amiss, which is for [`Self::update`] to put right and tell of.
     pub(in crate::viewer) fn peek(&self) -> Preferences {
         self.read().ok().and_then(Result::ok).unwrap_or_default()

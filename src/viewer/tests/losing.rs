@@ -91,3 +91,55 @@ fn closing_waits_for_a_save_and_is_called_off_if_that_fails() {
         viewer.harness.state_mut().state.export.size = None;
     }
 }
+
+fn recovery_files(viewer: &Viewer) -> usize {
+    let files = std::fs::read_dir(viewer.path("configuration/unsaved")).into_iter().flatten();
+    files.filter(|file| file.as_ref().unwrap().path().extension().is_some_and(|it| it == "txt")).count()
+}
+
+#[test]
+fn hiding_that_was_never_saved_comes_back_with_its_own_scene_until_it_is_forgotten() {
+    let mut viewer = Viewer::open();
+    viewer.hiding().hide(3..6);
+    viewer.settle();
+    std::fs::write(viewer.path("other.ply"), ply(2)).unwrap();
+    let mut viewer = viewer.reopen(|launch| launch.scene.set_file_name("other.ply"));
+    assert_eq!((viewer.hiding().count(), recovery_files(&viewer)), (0, 1));
+
+    viewer.carry_out(Command::Open(Input::Scene, viewer.path("scene.ply")));
+    viewer.wait_for("hidden again");
+    assert!(viewer.hiding().unsaved().unwrap().iter().eq(3..6) && viewer.hiding().can_undo());
+
+    viewer.carry_out(Command::Close);
+    viewer.settle();
+    viewer.click("Forget it");
+    let mut viewer = viewer.reopen(|_| {});
+    assert_eq!((viewer.hiding().count(), recovery_files(&viewer)), (0, 0));
+}
+
+#[test]
+fn two_windows_on_one_scene_keep_their_own_recovery_files_until_they_save() {
+    let mut first = Viewer::open();
+    first.hiding().hide(3..6);
+    first.wait_until(|viewer| recovery_files(viewer) == 1);
+    let mut second = Viewer::open().reopen(|launch| {
+        launch.settings_file = Some(SettingsFile::within(&first.path("configuration")));
+    });
+    second.hiding().hide(9..10);
+    second.wait_until(|_| recovery_files(&first) == 2);
+    assert_eq!(second.hiding().count(), 1);
+    first.carry_out(Command::Save(Output::Indices, first.path("hidden.txt")));
+    first.wait_until(|viewer| recovery_files(viewer) == 1);
+}
+
+#[test]
+fn a_recovery_file_of_version_1_is_taken_up() {
+    let viewer = Viewer::open();
+    let (checksum, folder) = (viewer.load("scene.ply").scene.checksum(), viewer.path("configuration/unsaved"));
+    std::fs::create_dir_all(&folder).unwrap();
+    let list = format!("# splatscope indices, version 1, rows 80, checksum {checksum}\n7\n8\n");
+    std::fs::write(folder.join(format!("{checksum:08x}-80-2.txt")), list).unwrap();
+    let mut viewer = viewer.reopen(|_| {});
+    viewer.wait_for("hidden again");
+    assert!(viewer.hiding().unsaved().unwrap().iter().eq(7..9));
+}

@@ -116,8 +116,8 @@ impl Viewer {
         let commands = std::mem::take(&mut engine.state.commands);
         let mut goes_on = news || !commands.is_empty();
         commands.into_iter().for_each(|command| engine.carry_out(command));
-        if !engine.graphics.canvas.is_drawing() {
-            engine.graphics.canvas.resolve(&engine.state).unwrap();
+        if !engine.canvas().unwrap().is_drawing() {
+            engine.graphics.as_mut().unwrap().canvas.resolve(&engine.state).unwrap();
             goes_on |= engine.advance();
         }
         let State { studies, loading, writing, .. } = &engine.state;
@@ -128,7 +128,7 @@ impl Viewer {
             || is_measuring
             || *writing > 0
             || loading.iter().any(Option::is_some)
-            || engine.graphics.canvas.is_awaiting_gpu()
+            || engine.canvas().unwrap().is_awaiting_gpu()
     }
 
     /// Runs until `holds`, and until nothing has happened for longer than a click or a fold takes.
@@ -192,7 +192,7 @@ impl Viewer {
 
     /// The picture behind the interface.
     fn shown(&self) -> RgbImage {
-        Download::of(&self.gpu, self.harness.state().graphics.canvas.picture().unwrap()).wait().unwrap().convert()
+        Download::of(&self.gpu, self.harness.state().canvas().unwrap().picture().unwrap()).wait().unwrap().convert()
     }
 
     fn load(&self, name: &str) -> Loaded {

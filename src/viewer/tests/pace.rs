@@ -16,10 +16,10 @@ impl Viewer {
         while frames < 3 {
             assert!(start.elapsed() < PATIENCE, "nothing is drawn");
             self.harness.state_mut().state.figures.frame_times.clear();
-            self.harness.state_mut().graphics.canvas.affordable = Resolution::FULL.next(100.0);
-            while self.harness.state().graphics.canvas.is_drawing() {
+            self.harness.state_mut().graphics.as_mut().unwrap().canvas.affordable = Resolution::FULL.next(100.0);
+            while self.harness.state().canvas().unwrap().is_drawing() {
                 self.harness.state_mut().poll();
-                self.harness.state_mut().graphics.canvas.affordable = Resolution::FULL.next(100.0);
+                self.harness.state_mut().graphics.as_mut().unwrap().canvas.affordable = Resolution::FULL.next(100.0);
             }
             frames += self.state().figures.frame_times.len();
             self.turn();

@@ -66,7 +66,7 @@ fn a_saved_view_comes_back_whatever_was_changed_since() {
 }
 
 #[test]
-fn a_save_that_fails_keeps_the_hiding_unsaved_and_a_window_that_cannot_ask_lists_it() {
+fn a_save_that_fails_keeps_the_hiding_unsaved() {
     let viewer = &mut Viewer::open();
     viewer.harness.state_mut().state.scene.as_mut().unwrap().hiding.hide(3..6);
     std::fs::create_dir(viewer.path("folder.ply")).unwrap();
@@ -76,10 +76,6 @@ fn a_save_that_fails_keeps_the_hiding_unsaved_and_a_window_that_cannot_ask_lists
         viewer.enter(name);
         assert!(viewer.shows(cause) && viewer.state().scene.as_ref().unwrap().hiding.is_unsaved());
     }
-
-    viewer.harness.state_mut().close_unasked(viewer.folder.path());
-    assert!(viewer.harness.state().is_closed());
-    assert!(crate::io::read_indices(&viewer.path("splatscope-hidden-001.txt")).unwrap().iter().eq(3..6));
 }
 
 #[test]
@@ -124,4 +120,19 @@ fn new_graphics_on_a_new_device_rebuild_the_picture_from_the_state() {
     engine.state.figures.sides.clear();
     viewer.wait_until(|viewer| viewer.state().figures.sides.len() == 2);
     assert!(viewer.shown() == shown);
+}
+
+#[test]
+fn the_window_offers_no_drop_that_it_would_not_get_and_tells_of_failed_subgroups() {
+    let viewer = &mut Viewer::open();
+    viewer.click("Open…");
+    assert!(viewer.shows("drop a file") && !viewer.shows("workgroup tier"));
+    viewer.harness.state_mut().state.takes_drops = false;
+    viewer.gpu = Gpu::new(&crate::GpuOptions { portable: true, ..Default::default() }).unwrap();
+    let refused = crate::parallel::Tier::Subgroup.shader("parallel/test_scan");
+    crate::gpu::Kernel::new(&viewer.gpu, &refused, "main");
+    viewer.harness.state_mut().move_to(&viewer.gpu);
+    viewer.wait_for("using the workgroup tier");
+    viewer.press(Key::F1);
+    assert!(!viewer.shows("rop a file"));
 }

@@ -3,7 +3,7 @@
 use egui::{Checkbox, DragValue, Id, Key, Label, Modal, RichText, Sides, TextEdit, Ui};
 
 use super::{theme, widgets};
-use crate::viewer::commands::{Command, Export, Input, Loss, Output, Prompt, Purpose, Question};
+use crate::viewer::commands::{Command, Export, Input, Loss, Output, Prompt, Purpose, Question, typed_path};
 use crate::viewer::state::State;
 
 const WIDTH: f32 = 360.0;
@@ -85,11 +85,11 @@ fn ask_for_path(ui: &mut Ui, prompt: &mut Prompt, state: &mut State) -> bool {
         let verb = if let Purpose::Save(_) = prompt.purpose { "Save" } else { "Open" };
         let (others, own) =
             Sides::new().show(ui, others, |ui| (ui.button(verb).clicked(), ui.button("Cancel").clicked()));
-        (others.0, others.1, (own.0 || entered) && !prompt.path.trim().is_empty(), own.1)
+        (others.0, others.1, (own.0 || entered) && typed_path(&prompt.path).is_some(), own.1)
     };
     state.commands.extend(browses.then_some(Command::Browse(prompt.purpose)));
     state.commands.extend(copies.then_some(Command::CopyCommandLine));
-    state.commands.extend(goes.then(|| prompt.purpose.command(prompt.path.trim().into())));
+    state.commands.extend(typed_path(&prompt.path).filter(|_| goes).map(|path| prompt.purpose.command(path)));
     if goes && matches!(prompt.purpose, Purpose::Open(_)) {
         state.answered = Some(prompt.clone());
     }

@@ -64,7 +64,7 @@ fn stage_times(ui: &mut Ui, figures: &Figures) {
         }
     }
     if names.is_empty() {
-        ui.weak("This adapter cannot time stages.");
+        ui.weak("The adapter gave no times for the stages.");
         return;
     }
     widgets::figures(
@@ -105,6 +105,7 @@ pub(super) fn status_line(ui: &mut Ui, state: &State, help_open: &mut bool) {
             .map(|count| format!("{} hidden", format::count(count as u64))),
         open.and_then(|open| open.frozen()).map(|_| "outside a frozen camera (F)".into()),
         figures.frame_times.back().map(|&(time, _)| format::milliseconds(time)),
+        state.subgroups_failed.then(|| "subgroups failed: using the workgroup tier".into()),
         Some(state.adapter.clone()),
     ];
     let status = parts.into_iter().flatten().collect::<Vec<_>>().join("   ·   ");

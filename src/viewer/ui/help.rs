@@ -4,7 +4,8 @@ use egui::{Grid, ScrollArea, Ui};
 
 use super::{dialogs, theme};
 
-const CONTROLS: [(&str, &str); 26] = [
+const DROP: &str = "Drop a file";
+const CONTROLS: [(&str, &str); 27] = [
     ("Left drag", "Orbit"),
     ("Right drag", "Look around"),
     ("Middle drag, Shift + left drag", "Pan"),
@@ -25,7 +26,8 @@ const CONTROLS: [(&str, &str); 26] = [
     ("G", "Tile grid"),
     ("F", "Freeze the camera and step outside, or step back"),
     ("Ctrl+Z, Ctrl+Shift+Z", "Undo, redo hiding"),
-    ("Ctrl+O, or drop a file", "Open a scene"),
+    ("Ctrl+O", "Open a scene"),
+    (DROP, "Open a scene, a photo or a view file"),
     ("Ctrl+S", "Save a picture, raw values or a view file"),
     ("Ctrl+C", "Copy the view as a command"),
     ("F12", "Save the picture at once"),
@@ -39,11 +41,11 @@ pub(super) fn in_local_keys(ui: &Ui, text: &str) -> String {
 }
 
 /// Returns whether the list stays open.
-pub(super) fn show(ui: &Ui) -> bool {
+pub(super) fn show(ui: &Ui, takes_drops: bool) -> bool {
     dialogs::modal(ui, "Controls", |ui| {
         ScrollArea::vertical().show(ui, |ui| {
             Grid::new("controls").spacing([28.0, 1.0]).show(ui, |ui| {
-                for (input, action) in CONTROLS {
+                for (input, action) in CONTROLS.into_iter().filter(|&(input, _)| takes_drops || input != DROP) {
                     ui.colored_label(theme::ACCENT, in_local_keys(ui, input));
                     ui.label(action);
                     ui.end_row();

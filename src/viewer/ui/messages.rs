@@ -11,7 +11,9 @@ const NOTE_SECONDS: f64 = 6.0;
 /// Stacks the messages at the top right of `free`.
 pub(super) fn show(ui: &Ui, state: &mut State, free: Rect, wants_region: bool) {
     let hovering_file = ui.input(|input| !input.raw.hovered_files.is_empty());
-    if state.messages.is_empty() && state.loading.iter().all(Option::is_none) && !hovering_file && !wants_region {
+    let awaits_first_picture = state.figures.compiling && state.figures.sides.is_empty();
+    let has_hint = hovering_file || wants_region || awaits_first_picture;
+    if state.messages.is_empty() && state.loading.iter().all(Option::is_none) && !has_hint {
         return;
     }
     let margins = 2.0 * theme::GAP + theme::card().total_margin().sum().x;
@@ -35,6 +37,9 @@ pub(super) fn show(ui: &Ui, state: &mut State, free: Rect, wants_region: bool) {
             }
             if wants_region {
                 card(&mut |ui| ui.colored_label(theme::ACCENT, "Drag over the region to rank.").clicked());
+            }
+            if awaits_first_picture {
+                card(&mut |ui| ui.label("Compiling shaders. The first time takes longest.").clicked());
             }
             if state.loading.iter().flatten().any(|loading| card(&mut |ui| progress(ui, loading))) {
                 state.commands.push(Command::CancelLoad);

@@ -86,7 +86,7 @@ impl Interface {
         messages::show(ui, state, free, self.picking.wants_region);
         dialogs::show(ui, state);
         if self.help_open {
-            self.help_open = help::show(ui);
+            self.help_open = help::show(ui, state.takes_drops);
         }
     }
 }

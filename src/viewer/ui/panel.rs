@@ -4,7 +4,7 @@ use egui::{Align2, ComboBox, Frame, Key, Label, Margin, Rect, RichText, ScrollAr
 
 use super::widgets::{self, Dial};
 use super::{comparison, dialogs, figures, jobs, legend, lens, recent, scene, theme};
-use crate::viewer::commands::{Command, Input, Output, Purpose};
+use crate::viewer::commands::{Command, Input, Output, Purpose, typed_path};
 use crate::viewer::settings::OrderKind;
 use crate::viewer::state::State;
 use crate::{Options, Order, View, io};
@@ -96,9 +96,10 @@ impl Panel {
         dialogs::advise_on_file_dialog(ui, state);
         ui.horizontal(|ui| {
             let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-            let path = self.path.trim();
-            if (ui.button("Load").clicked() || entered) && !path.is_empty() {
-                state.commands.push(Command::Open(Input::of(path.as_ref()), path.into()));
+            if (ui.button("Load").clicked() || entered)
+                && let Some(path) = typed_path(&self.path)
+            {
+                state.commands.push(Command::Open(Input::of(&path), path));
                 self.opening = false;
             }
             if ui.button("Browse…").clicked() {
@@ -114,7 +115,9 @@ impl Panel {
                 self.opening = false;
             }
         });
-        widgets::hint(ui, "Or drop a file on the window.");
+        if state.takes_drops {
+            widgets::hint(ui, "Or drop a file on the window.");
+        }
         self.opening &= !recent::show(ui, state);
         if state.scene.is_some() {
             ui.separator();

@@ -1,25 +1,21 @@
-// The tier that needs only workgroup memory. tier_subgroup.wgsl describes what a tier provides.
+// Scans a workgroup in workgroup memory alone.
 
-// uses parallel/vote
+// uses parallel/threads
 
 const WORKGROUP = 256u;
-
-struct Invocation {
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(local_invocation_index) thread: u32,
-}
 
 struct Scanned {
     before: u32,
     total: u32,
 }
 
-var<private> thread: u32;
 // Two rows that take turns, so that a step needs one barrier.
 var<workgroup> partial_sums: array<array<u32, WORKGROUP>, 2>;
 
-fn enter(invocation: Invocation) {
-    thread = invocation.thread;
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
+    thread = index;
+    run(group);
 }
 
 fn workgroup_scan(value: u32) -> Scanned {
@@ -37,12 +33,4 @@ fn workgroup_scan(value: u32) -> Scanned {
     let total = partial_sums[STEPS % 2u][WORKGROUP - 1u];
     workgroupBarrier();
     return Scanned(sum - value, total);
-}
-
-fn vote(yes: bool) -> u32 {
-    return vote_in_memory(yes);
-}
-
-fn any_thread(yes: bool) -> bool {
-    return vote_in_memory(yes) != 0u;
 }

@@ -1,0 +1,52 @@
+// Scans a workgroup with subgroup operations, of any width.
+
+// uses parallel/threads
+
+const WORKGROUP = 256u;
+
+struct Place {
+    subgroup: u32,
+    subgroups: u32,
+    width: u32,
+    lane: u32,
+}
+
+struct Scanned {
+    before: u32,
+    total: u32,
+}
+
+var<private> place: Place;
+// WebGPU allows no subgroup narrower than 4.
+var<workgroup> subgroup_totals: array<u32, WORKGROUP / 4u>;
+
+@compute @workgroup_size(WORKGROUP)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(subgroup_id) subgroup: u32,
+    @builtin(num_subgroups) subgroups: u32,
+    @builtin(subgroup_size) width: u32,
+    @builtin(subgroup_invocation_id) lane: u32,
+) {
+    place = Place(subgroup, subgroups, width, lane);
+    // Not local_invocation_index, whose relation to the lanes is unspecified.
+    thread = subgroup * width + lane;
+    run(group);
+}
+
+// The sum of `value` over the threads before this one, and over all. Includes a barrier.
+fn workgroup_scan(value: u32) -> Scanned {
+    let up_to_here = subgroupInclusiveAdd(value);
+    if place.lane == place.width - 1u {
+        subgroup_totals[place.subgroup] = up_to_here;
+    }
+    workgroupBarrier();
+    // Not subgroupAdd(): NVIDIA's 580 driver miscompiles it here, and real GPUs have few subgroups to add up.
+    var scanned = Scanned(up_to_here - value, 0u);
+    for (var other = 0u; other < place.subgroups; other++) {
+        scanned.before += select(0u, subgroup_totals[other], other < place.subgroup);
+        scanned.total += subgroup_totals[other];
+    }
+    workgroupBarrier();
+    return scanned;
+}

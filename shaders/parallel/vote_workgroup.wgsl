@@ -1,0 +1,29 @@
+// Votes among 32 threads in workgroup memory alone. vote_subgroup.wgsl describes the functions.
+
+// uses parallel/threads
+
+var<workgroup> ballot: atomic<u32>;
+
+@compute @workgroup_size(32)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
+    thread = index;
+    run(group);
+}
+
+// Each thread writes its own bit, so the word never needs clearing.
+fn vote(yes: bool) -> u32 {
+    if yes {
+        atomicOr(&ballot, own_bit());
+    } else {
+        atomicAnd(&ballot, ~own_bit());
+    }
+    return workgroupUniformLoad(&ballot);
+}
+
+fn any_thread(yes: bool) -> bool {
+    return vote(yes) != 0u;
+}
+
+fn workgroup_any(yes: bool) -> bool {
+    return any_thread(yes);
+}
