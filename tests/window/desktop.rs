@@ -44,6 +44,12 @@ pub(crate) struct Desktop {
 impl Desktop {
     /// Runs the viewer in `folder` with these arguments and environment, and gives its window this size.
     pub(crate) fn open(folder: TempDir, arguments: &[&str], environment: &[(&str, &str)], size: [u32; 2]) -> Self {
+        let mut viewer = Command::new(env!("CARGO_BIN_EXE_splatscope"));
+        viewer.args(arguments);
+        Self::run(viewer, folder, environment, size)
+    }
+
+    pub(crate) fn run(mut viewer: Command, folder: TempDir, environment: &[(&str, &str)], size: [u32; 2]) -> Self {
         let log = folder.path().join("Xvfb.log");
         let server = Command::new("Xvfb")
             .args("-displayfd 1 -screen 0 1024x768x24 -nocursor -noreset -nolisten tcp -fbdir".split(' '))
@@ -57,8 +63,7 @@ impl Desktop {
         assert!(!number.is_empty(), "Xvfb did not start: {}", fs::read_to_string(log).unwrap());
         let display = format!(":{}", number.trim());
 
-        let viewer = Command::new(env!("CARGO_BIN_EXE_splatscope"))
-            .args(arguments)
+        let viewer = viewer
             .current_dir(folder.path())
             .env_remove("WAYLAND_DISPLAY")
             .env_remove("WAYLAND_SOCKET")
@@ -80,6 +85,10 @@ impl Desktop {
 
     pub(crate) fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    pub(crate) fn display(&self) -> &str {
+        &self.display
     }
 
     pub(crate) fn stderr(&self) -> String {

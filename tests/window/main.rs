@@ -6,6 +6,7 @@ mod endurance;
 mod faults;
 mod faulty_vulkan;
 mod wayland;
+mod wine;
 
 use std::fs;
 use std::ops::Range;
