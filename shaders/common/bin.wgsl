@@ -25,7 +25,6 @@ struct Item {
 // By segment, then by bin, then by part.
 @group(0) @binding(2) var<storage, read_write> offsets: array<u32>;
 
-var<workgroup> part_items: vec2u;
 var<workgroup> changes: array<atomic<u32>, WORKGROUP + 1u>;
 // For each team of 32 threads, then for each bin: the mask of the threads that have an item for it.
 var<workgroup> members: array<atomic<u32>, TEAMS * BINS + WORKGROUP>;
@@ -41,9 +40,10 @@ fn items_of_part(group: vec3u, has_room: bool) -> vec2u {
     if thread == 0u {
         let items = select(vec2u(), items_of(group.y), has_room);
         let part_len = (items.y - items.x + PARTS * WORKGROUP - 1u) / (PARTS * WORKGROUP) * WORKGROUP;
-        part_items = min(items.x + vec2u(group.x, group.x + 1u) * part_len, items.yy);
+        // `fill` has no workgroup memory to spare, and this is not yet in use.
+        team_starts[0] = min(items.x + vec2u(group.x, group.x + 1u) * part_len, items.yy);
     }
-    return workgroupUniformLoad(&part_items);
+    return workgroupUniformLoad(&team_starts[0]);
 }
 
 fn has_bin() -> bool {

@@ -196,9 +196,12 @@ mod tests {
     use super::*;
 
     #[test]
-    #[should_panic(expected = "shaders/parallel/compact.wgsl:21: ")]
     fn a_fault_is_placed_in_its_own_file() {
         let without_its_constant = Shader::new("parallel/scan_workgroup").with("parallel/compact").running("sweep");
-        without_its_constant.compile(valid::Capabilities::all());
+        let panic = std::panic::catch_unwind(|| without_its_constant.compile(valid::Capabilities::all())).unwrap_err();
+        let line = 1 + text_of("parallel/compact").lines().position(|line| line.contains("if WITH_KEYS")).unwrap();
+        assert!(
+            panic.downcast_ref::<String>().unwrap().starts_with(&format!("shaders/parallel/compact.wgsl:{line}: "))
+        );
     }
 }
