@@ -13,7 +13,9 @@ fn ray_of(pixel: vec2f) -> vec3f {
 
 fn pixel_of(point: vec3f) -> vec2f {
     let off_axis = length(point.xy);
-    return pixel_of_ideal(atan2(off_axis, point.z) * select(vec2f(1.0, 0.0), point.xy / off_axis, off_axis > 0.0));
+    let pixel = pixel_of_ideal(atan2(off_axis, point.z) * select(vec2f(1.0, 0.0), point.xy / off_axis, off_axis > 0.0));
+    // A point straight behind is the whole rim.
+    return select(vec2f(NO_PIXEL), pixel, off_axis > 0.0 || point.z > 0.0);
 }
 
 // How much the lens stretches angles along a circle around its axis. Away from the axis it stretches none.

@@ -153,6 +153,17 @@ fn nearest_on(fixed: vec2f, along: vec2f) -> vec2f {
     return fixed + along * clamp(-dot(fixed, along) / max(dot(along, along), 1e-30), -1.0, 1.0);
 }
 
+// The direction from the origin to the nearest point of a line.
+fn foot_of(line: vec3f) -> vec2f {
+    return -sign(line.z) * line.xy / max(max(abs(line.x), abs(line.y)), 1e-30);
+}
+
+// Whether an area reaches the cone's side of the plane that touches it in this direction. Its columns are in u, v and w.
+fn crosses_tangent(area: mat3x3f, direction: vec2f) -> bool {
+    let beyond = vec3f(unit_or(direction, vec2f()), -1.0) * area;
+    return beyond.z <= abs(beyond.x) + abs(beyond.y);
+}
+
 // Tries the plane that touches the cone and faces the area's nearest point. Any such plane is safe, so rounding can
 // only cost tightness.
 fn cone_reaches(rows: mat3x3f, area: Area) -> bool {
@@ -166,8 +177,15 @@ fn cone_reaches(rows: mat3x3f, area: Area) -> bool {
     let first = nearest_on(center.xy + steps.x * across.xy, down.xy);
     let second = nearest_on(center.xy + steps.y * down.xy, across.xy);
     let nearest = select(second, first, dot(first, first) < dot(second, second));
-    let plane = vec3f(nearest * inverseSqrt(max(dot(nearest, nearest), 1e-30)), -1.0);
-    return dot(plane, center) <= abs(dot(plane, across)) + abs(dot(plane, down));
+    let columns = mat3x3f(across, down, center);
+    var may_reach = crosses_tangent(columns, nearest);
+    // Without a plain lens's tight bounds, it pays to try the planes that face the area's sides too.
+    for (var side = -1.0; side < 2.0 && !PLAIN_LENS; side += 2.0) {
+        let upright = cross(center + side * across, down);
+        let level = cross(center + side * down, across);
+        may_reach &= crosses_tangent(columns, foot_of(upright)) & crosses_tangent(columns, foot_of(level));
+    }
+    return may_reach;
 }
 
 fn reaches(splat: Splat, area: Area) -> bool {
@@ -198,8 +216,19 @@ fn depth_range(splat: Splat, depth: SplatDepth, area: Area) -> vec2f {
 
 alias Staged = array<Packed, 2>;
 
+// Under a plain lens, offsets are scaled so that their square is the spot's exponent. The centre gives way to the offset
+// of the area's first pixel, and the depth to the greatest w that is not too near.
 fn stage(splat: Splat, area: Area) -> Staged {
-    return pack_record(splat, SplatDepth());
+    var staged = splat;
+    if PLAIN_LENS {
+        let pixels = inverseSqrt(spot_scale());
+        staged.center = (area.pixels.low - splat.center) * sqrt(spot_scale());
+        staged.u *= pixels;
+        staged.v *= pixels;
+        staged.w *= pixels;
+        staged.center_depth /= frame.near;
+    }
+    return pack_record(staged, SplatDepth());
 }
 
 fn stage_nothing() -> Staged {
@@ -209,5 +238,17 @@ fn stage_nothing() -> Staged {
 }
 
 fn shade_staged(staged: Staged, offset: vec2f, sight: Sight) -> vec4f {
-    return shade(unpack_splat(staged[0], staged[1]), sight);
+    let splat = unpack_splat(staged[0], staged[1]);
+    if !PLAIN_LENS {
+        return shade(splat, sight);
+    }
+    let at = splat.center + offset * sqrt(spot_scale());
+    let u = splat.u.x * at.x;
+    let v = fma(splat.v.y, at.y, splat.v.x * at.x);
+    let w = fma(splat.w.y, at.y, fma(splat.w.x, at.x, 1.0));
+    let in_plane = fma(-fma(v, v, fma(u, u, 1e-30)), 1.0 / fma(w, w, 1e-37), splat.log2_opacity);
+    let in_spot = fma(-at.y, at.y, fma(-at.x, at.x, splat.log2_opacity));
+    // A negative float's bits are larger than any positive one's.
+    let is_ahead = bitcast<u32>(w) <= bitcast<u32>(splat.center_depth);
+    return vec4f(unpack_color(splat.color), select(in_spot, max(in_plane, in_spot), is_ahead));
 }

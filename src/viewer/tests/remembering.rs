@@ -52,8 +52,9 @@ fn each_file_keeps_its_up_unless_the_command_line_places_the_camera() {
 
     std::fs::remove_file(viewer.path("cameras.json")).unwrap();
     let viewer = viewer.reopen(|launch| launch.scene = launch.scene.with_file_name("configuration/../scene.ply"));
-    let framing = Camera::framing(viewer.load("scene.ply").scene.extent(), DVec3::X, Camera::DEFAULT_FOV, [1, 1]);
-    assert!(viewer.camera().position == framing.unwrap().position && viewer.shows("your choice"));
+    let mut loaded = viewer.load("scene.ply");
+    loaded.up = DVec3::X;
+    assert!(viewer.camera().position == loaded.first_view([1, 1]).unwrap().position && viewer.shows("your choice"));
 
     std::fs::write(viewer.path("other.ply"), ply(2)).unwrap();
     assert_eq!(up(&viewer.reopen(|launch| launch.scene.set_file_name("other.ply"))), DVec3::NEG_Y);
