@@ -18,6 +18,8 @@ fn faulty_driver(folder: &TempDir) -> [(&'static str, String); 2] {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/window/faulty_vulkan.rs");
     let mut rustc = Command::new(Path::new(env!("CARGO")).with_file_name("rustc"));
     rustc.args(["--edition=2024", "--crate-type=cdylib", "-o"]).arg(folder.path().join("libvulkan.so.1")).arg(source);
+    // It must stay loaded while there is no GPU, or the real one would take over its name.
+    rustc.arg("-Clink-arg=-Wl,-z,nodelete");
     assert!(rustc.status().unwrap().success());
 
     // The real loader is the one that this process finds.

@@ -4,7 +4,7 @@ use egui::Key;
 use glam::DVec3;
 
 use super::{Viewer, ply};
-use crate::{Camera, Options};
+use crate::Options;
 
 fn up(viewer: &Viewer) -> DVec3 {
     viewer.state().scene.as_ref().unwrap().navigation.up()
