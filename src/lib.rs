@@ -28,6 +28,9 @@
 //! Vectors are those of [`glam`], and buffers and textures those of [`wgpu`]. Take both from this crate, so that the
 //! versions match.
 
+// The window is the only user of some helpers. The default build still finds any that are dead.
+#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
+
 mod analysis;
 mod camera;
 mod cli;

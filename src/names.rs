@@ -1,6 +1,6 @@
 //! Enums whose values have names on the command line and in files.
 
-/// Gives an enum `ALL`, `name`, `Display` and `FromStr` from one list. `$what` is its name in an error.
+/// Gives an enum `ALL`, `name`, `Display`, `FromStr` and serde's traits from one list. `$what` is its name in an error.
 macro_rules! named {
     ($type:ty, $what:literal, { $($variant:ident => $name:literal,)+ }) => {
         impl $type {
@@ -14,6 +14,8 @@ macro_rules! named {
                 }
             }
         }
+
+        $crate::names::serde_as_text!($type);
 
         impl std::fmt::Display for $type {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -34,3 +36,21 @@ macro_rules! named {
     };
 }
 pub(crate) use named;
+
+/// Stores a type as the text of its `Display` and `FromStr`.
+macro_rules! serde_as_text {
+    ($type:ty) => {
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+pub(crate) use serde_as_text;

@@ -22,9 +22,10 @@ struct Frame {
     alpha_cap: f32,
     antialiased: u32,
     sh_degree: u32,
-    // The room in the buffers for each of Counters.needed.
+    // The buffers' capacity for each of Counters.needed.
     capacity: vec3u,
     queue_size: u32,
+    // The host declares a constant for each view, such as ORDER_ERROR.
     view: u32,
     // Where the range of the per-pixel queues' keys starts.
     least_depth: f32,
@@ -53,22 +54,6 @@ struct Frame {
     @size(8) submission: u32,
 }
 
-// Values of Frame.view.
-const TILES = 1u;
-const OVERDRAW = 2u;
-const TESTED = 3u;
-const ALPHA = 4u;
-const DEPTH = 5u;
-const DISTORTION = 6u;
-const COLOR_DISTORTION = 7u;
-const DEPTH_MOMENT = 8u;
-const COLOR_MOMENT = 9u;
-const LAST_SPLAT = 10u;
-const ORDER_ERROR = 11u;
-const QUEUE_NEEDED = 12u;
-const MEDIAN_DEPTH = 13u;
-const NORMAL = 14u;
-
 // Indices into Counters and Frame.capacity.
 const VISIBLE = 0u;
 const SPANS = 1u;
@@ -79,7 +64,7 @@ struct Counters {
     needed: array<u32, 3>,
     // Set where that count passed 2³².
     wrapped: array<u32, 3>,
-    // Work that the lists do not foretell, in tile entries.
+    // Cost not predicted by the tile list lengths, in tile entries.
     extra: atomic<u32>,
     // Set if the driver ended a loop early.
     loop_was_cut: u32,

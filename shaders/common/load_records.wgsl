@@ -2,15 +2,15 @@
 
 // uses common/records
 
-@group(0) @binding(10) var<storage, read> splats: array<Packed>;
-@group(0) @binding(11) var<storage, read> depths: array<Packed>;
+@group(0) @binding(10) var<storage, read> first_halves: array<Packed>;
+@group(0) @binding(11) var<storage, read> second_halves: array<Packed>;
 // Each one's place in the scene.
 @group(0) @binding(13) var<storage, read> visible: array<u32>;
 
 fn load_splat(id: u32) -> Splat {
-    return unpack_splat(splats[id], depths[id]);
+    return unpack_splat(first_halves[id], second_halves[id]);
 }
 
 fn load_depth(id: u32) -> SplatDepth {
-    return unpack_depth(depths[id]);
+    return unpack_depth(second_halves[id]);
 }

@@ -1,4 +1,4 @@
-// One chunk of the scene: as many splats as fit a binding. render/packing.rs packs it.
+// One chunk of the scene: as many splats as fit a binding. render/store/packing.rs packs it.
 
 struct Chunk {
     first: u32,

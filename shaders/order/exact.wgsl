@@ -4,7 +4,7 @@
 // Four hits at a time are merged into the queue, and its nearest four go out. While those are not safe at every pixel
 // the queue grows instead, and it shrinks again when it can, so a hit costs what its surroundings need.
 //
-// A pixel whose queue is full gives up its farthest four, and the nearest of them becomes its horizon. This pass
+// A pixel whose queue is full evicts its farthest four, and the nearest of them becomes its horizon. This pass
 // blends only what precedes the horizon, and the next pass starts from it. A pass with a horizon blends most of a
 // queue's worth of hits, so the passes end.
 
@@ -13,7 +13,7 @@
 
 // Fewer than the queue order has, since the pool takes workgroup memory too.
 const FAST_SLOTS = 12u;
-const TANGLED_QUADS = 6u;
+const DEEP_QUEUE_QUADS = 6u;
 
 // The waiting hits are in the quads of `queue` after quad `head`, which is the same in every thread. The quads before
 // it only carry free slots. WGSL cannot tell that it is the same, so a branch on it that leads to a vote is a vote too.
@@ -50,8 +50,8 @@ fn begin_pass() {
 }
 
 // Whether so many hits wait that the fast slots do little for them, and their memory serves better as a larger pool.
-fn is_tangled() -> bool {
-    return head + TANGLED_QUADS < QUADS;
+fn is_queue_deep() -> bool {
+    return head + DEEP_QUEUE_QUADS < QUADS;
 }
 
 fn blanks(keys: vec4u) -> vec4u {
@@ -96,7 +96,7 @@ fn blend_front() {
     let differences = front ^ vec4u(front.yzw, second.x);
     if (min(min(differences.x, differences.y), min(differences.z, differences.w)) <= SLOT_MASK) & is_open(0u) {
         write_back();
-        settle_ties(4u * head, 4u * head + 4u);
+        break_ties(4u * head, 4u * head + 4u);
     }
     for (var i = 0u; i < 4u; i++) {
         blend_key(front[i]);
@@ -167,27 +167,27 @@ fn visit(first: u32) {
             return;
         }
         limited = true;
-        give_up_farthest();
+        evict_farthest();
     }
     blend_safe_quads();
 }
 
-// Makes room in a full queue. Where the front is not safe it stays, and blanks take its place.
+// Frees a quad of a full queue. Where the front is not safe it stays, and blanks take its place.
 //
 // With an early return in place of the selects, NVIDIA's 580 driver makes the whole shader a tenth slower.
-fn give_up_farthest() {
-    let gives_up = !is_safe(front);
+fn evict_farthest() {
+    let evicts = !is_safe(front);
     write_back();
     let farthest = queue[QUADS - 1u];
-    if gives_up & (ties(queue[QUADS - 2u].w, farthest.x) | ties(farthest.x, farthest.y)) {
-        settle_ties(0u, QUEUE_PLACES);
+    if evicts & (ties(queue[QUADS - 2u].w, farthest.x) | ties(farthest.x, farthest.y)) {
+        break_ties(0u, QUEUE_PLACES);
     }
-    horizon = Hit(select(horizon.key, farthest.x, gives_up), select(horizon.id, hit_of(farthest.x).id, gives_up));
-    second = select(second, front, gives_up);
-    front = select(front, blanks(farthest), gives_up);
+    horizon = Hit(select(horizon.key, farthest.x, evicts), select(horizon.id, hit_of(farthest.x).id, evicts));
+    second = select(second, front, evicts);
+    front = select(front, blanks(farthest), evicts);
     for (var quad = QUADS - 1u; quad > 0u; quad--) {
         // The lavapipe of Mesa 22 miscompiles a select here.
-        if gives_up {
+        if evicts {
             queue[quad] = queue[quad - 1u];
         }
     }

@@ -6,7 +6,7 @@
 // A splat's key in the pool is that of its bound, whose lowest bits give way to its place in the list. That rounds the
 // bound down, makes the key unique, and spares the memory for an id.
 //
-// The order provides is_tangled(), which says when to enlarge the pool.
+// The order provides is_queue_deep(), which says when to enlarge the pool.
 
 // uses order/list_reader
 // uses order/pool
@@ -90,15 +90,15 @@ fn read_keys() -> u32 {
 }
 
 // Whether the pool has a batch that no later splat can precede.
-fn is_ripe() -> bool {
+fn has_final_batch() -> bool {
     return pooled > BATCH && pool_key(BATCH - 1u) <= unpooled_bound;
 }
 
 fn next_batch() -> u32 {
-    if uniformly((pool_size < LARGE_POOL) & is_tangled()) {
+    if uniformly((pool_size < LARGE_POOL) & is_queue_deep()) {
         enlarge_pool();
     }
-    while uniformly(pooled + BATCH <= pool_size && has_unpooled() && !is_ripe()) {
+    while uniformly(pooled + BATCH <= pool_size && has_unpooled() && !has_final_batch()) {
         add_to_pool(read_keys());
     }
     if thread % STEP == STEP - 1u {

@@ -2,7 +2,7 @@
 
 // uses order/feed_as_listed
 
-const MAY_CHARGE = false;
+const HAS_EXTRA_COST = false;
 
 var<workgroup> batch: array<Staged, BATCH>;
 // Only given NEEDS_IDS.

@@ -2,13 +2,13 @@
 //
 // The queue is an array of keys, nearest first. A key is most of a depth's bits, and the number of a
 // slot that holds the splat's id. So ordering two hits costs one min and one max. Keys that tie
-// in their depth bits are rare, and are settled by a slow comparison.
+// in their depth bits are rare, and are broken by a slow comparison.
 //
 // A blank is a key that stands for no hit. It is nearer than any hit, and ties with nothing.
 //
 // Constants: QUEUE_PLACES, a multiple of 4; FAST_SLOTS; and POOL_WORDS, which precede those in `fast_memory`.
 
-const MAY_CHARGE = true;
+const HAS_EXTRA_COST = true;
 const QUADS = QUEUE_PLACES / 4u;
 const SLOT_BITS = firstLeadingBit(QUEUE_PLACES - 1u) + 1u;
 const SLOT_MASK = (1u << SLOT_BITS) - 1u;
@@ -122,7 +122,7 @@ fn precedes(a: Hit, b: Hit) -> bool {
     }
     // This takes about as long as a hit does. One call in 1024 pays for all, as four entries of 256 pixels.
     if (a.id + BATCH * thread) % 1024u == 0u {
-        charge(4u);
+        add_extra_cost(4u);
     }
     let first = rank_of(a.id);
     let second = rank_of(b.id);
@@ -136,7 +136,7 @@ fn key_at(place: u32) -> u32 {
 
 // Puts in order the hits of every run of tied keys that starts from place `start` up to `end`. Tied keys are
 // interchangeable, so only their slots' contents move.
-fn settle_ties(start: u32, end: u32) {
+fn break_ties(start: u32, end: u32) {
     for (var place = start + 1u; place < QUEUE_PLACES; place++) {
         let tied = ties(key_at(place - 1u), key_at(place));
         if !tied && place >= end {

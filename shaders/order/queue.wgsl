@@ -33,7 +33,7 @@ fn exchange(key: u32) {
         for (var quad = 0u; quad < QUADS; quad++) {
             queue[quad] = waiting[quad] ^ vec4u(waiting[0].x & ~SLOT_MASK);
         }
-        settle_ties(0u, 1u);
+        break_ties(0u, 1u);
     }
     if waiting[0].x >= LEAST_KEY {
         blend_key(waiting[0].x);

@@ -4,15 +4,15 @@
 // Constants: WHOLE_RECORD, and BY_NEAREST to sort by a splat's nearest hit instead of by its centre.
 
 @group(0) @binding(4) var<storage, read> visible: array<u32>;
-@group(0) @binding(5) var<storage, read_write> splats: array<Packed>;
-@group(0) @binding(6) var<storage, read_write> depths: array<Packed>;
+@group(0) @binding(5) var<storage, read_write> first_halves: array<Packed>;
+@group(0) @binding(6) var<storage, read_write> second_halves: array<Packed>;
 @group(0) @binding(7) var<storage, read_write> keys: array<u32>;
 @group(0) @binding(8) var<storage, read_write> ids: array<u32>;
 
 fn store(id: u32, projected: Projected) {
-    splats[id] = projected.first;
+    first_halves[id] = projected.first;
     if WHOLE_RECORD {
-        depths[id] = projected.second;
+        second_halves[id] = projected.second;
     }
     keys[id] = select(projected.global_key, sortable(projected.nearest), BY_NEAREST);
     ids[id] = id;

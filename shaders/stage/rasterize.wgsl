@@ -4,7 +4,7 @@
 //
 // An order provides:
 //
-//   MAY_CHARGE                   whether it can take further passes, or calls charge()
+//   HAS_EXTRA_COST               whether it can take further passes, or calls add_extra_cost()
 //   begin_pass()
 //   put_in_batch(i, entry)
 //   pad_batch(i)                 fills a place beyond batch_len, which a step may still visit
@@ -45,14 +45,14 @@ fn pixel_offset(p: u32) -> vec2u {
     return vec2u(thread % SUB_TILE.x, thread / SUB_TILE.x + p * SUB_TILE.y);
 }
 
-// The host sizes a band by its lists. An order charges what work it does beyond them, and if that comes to too much
-// the rest of the band is given up, and the host splits it.
-fn charge(entries: u32) {
+// The host sizes a band by its lists. An order reports any work beyond them. Past the budget the rest of the band is
+// skipped, and the host splits it.
+fn add_extra_cost(entries: u32) {
     atomicAdd(&counters.extra, entries);
 }
 
-fn is_out_of_time() -> bool {
-    return MAY_CHARGE && workgroup_any(atomicLoad(&counters.extra) > frame.most_extra);
+fn is_over_budget() -> bool {
+    return HAS_EXTRA_COST && workgroup_any(atomicLoad(&counters.extra) > frame.most_extra);
 }
 
 fn run(group: vec3u) {
@@ -73,7 +73,7 @@ fn run(group: vec3u) {
 
     var again = job.x < job.y;
     while again {
-        if is_out_of_time() {
+        if is_over_budget() {
             return;
         }
         begin_pass();
@@ -86,9 +86,9 @@ fn run(group: vec3u) {
             }
         }
         let is_unfinished = end_pass();
-        again = MAY_CHARGE && workgroup_any(is_unfinished);
+        again = HAS_EXTRA_COST && workgroup_any(is_unfinished);
         if again && thread == 0u {
-            charge((list.y - list.x) / (TILE * TILE / (BATCH * STACK)));
+            add_extra_cost((list.y - list.x) / (TILE * TILE / (BATCH * STACK)));
         }
     }
     store(tile, origin);

@@ -97,7 +97,6 @@ impl Alignment {
     }
 
     /// The same findings about a second scene that `earlier` had already turned.
-    #[cfg(feature = "viewer")]
     pub(crate) fn after(self, earlier: &Self) -> Self {
         Self { turn: self.turn * earlier.turn, ..self }
     }

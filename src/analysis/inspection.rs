@@ -1,6 +1,6 @@
 //! Times the inspection of a pixel and the ranking of a region.
 
-use super::bench::{Rounds, Samples};
+use super::rounds::{Rounds, Samples};
 use crate::{Camera, Gpu, GpuScene, Options, Renderer, Result};
 
 /// One question about one camera's picture.

@@ -7,6 +7,8 @@ mod compare;
 mod inspection;
 mod photo;
 mod primitives;
+mod ranking;
+mod rounds;
 mod self_test;
 mod sweep;
 mod timing;
@@ -18,8 +20,8 @@ pub(crate) use self::compare::{Score, amplified_difference};
 pub(crate) use self::inspection::{Answered, InspectionTimes};
 pub(crate) use self::photo::Photo;
 pub(crate) use self::primitives::PrimitiveTime;
+pub(crate) use self::ranking::Ranking;
 pub(crate) use self::self_test::SelfTest;
 pub(crate) use self::sweep::{SweepPoint, sweep};
-#[cfg(feature = "viewer")]
 pub(crate) use self::timing::median;
 pub(crate) use self::timing::{has_timestamps, timed};

@@ -16,7 +16,6 @@ pub(crate) struct Photo {
 }
 
 impl Photo {
-    #[cfg(feature = "viewer")]
     pub(crate) const EXTENSIONS: [&str; 4] = ["png", "jpg", "jpeg", "webp"];
 
     /// Reads a PNG, a JPEG or a WebP, whatever its name.

@@ -223,7 +223,7 @@ mod tests {
 
     #[test]
     fn sizes_beyond_a_binding_are_left_out() {
-        let gpu = Gpu::new(&GpuOptions::default()).unwrap().with_buffer_limit(4 << 17);
+        let gpu = Gpu::shared().with_buffer_limit(4 << 17);
         let times = PrimitiveTime::run(&gpu, u32::MAX, 1, |_, _| {}).unwrap();
         assert_eq!(times.iter().map(|time| time.elements).max(), Some(1 << 16));
     }

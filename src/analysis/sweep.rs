@@ -90,7 +90,7 @@ fn orders_with(chosen: Order) -> Vec<Order> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Error, GpuOptions, io, reference};
+    use crate::{Error, io, reference};
 
     #[test]
     fn the_errors_are_those_of_the_cpu_renderer_and_a_sweep_can_be_cancelled() {
@@ -98,7 +98,7 @@ mod tests {
         let cameras = [0, 1].map(|index| loaded.cameras[index].with_width(48));
         let options =
             Options { order: Order::Queue(3), view: View::Depth, background: Some([0.2; 3]), ..Options::default() };
-        let (gpu, progress) = (Gpu::new(&GpuOptions::default()).unwrap(), Progress::default());
+        let (gpu, progress) = (Gpu::shared(), Progress::default());
         let scene = GpuScene::upload(&gpu, &loaded.scene).unwrap();
         let points = sweep(&gpu, &scene, &cameras, &options, &progress).unwrap();
         let orders: Vec<String> = points.iter().map(|point| point.order.to_string()).collect();

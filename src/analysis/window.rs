@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::bench::Rounds;
+use super::rounds::Rounds;
 use crate::render::{Display, Look, Mix};
 use crate::{Camera, Frame, Gpu, GpuScene, Heatmap, Options, Outcome, Renderer, Result};
 

@@ -3,6 +3,7 @@
 mod distortion;
 mod distortion_model;
 mod lens;
+mod projection;
 
 use std::f64::consts::FRAC_PI_2;
 

@@ -5,15 +5,15 @@ use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Map, json};
 
 use super::args::Timing;
-use super::job::{Chosen, Job};
+use super::invocation::{Chosen, Invocation};
 use super::terminal::{self, Report};
 use crate::analysis::{Answered, Benchmark, InspectionTimes, PrimitiveTime, has_timestamps, timed};
 
-pub(super) fn run(job: &Job, timing: &Timing) -> Result<Report> {
+pub(super) fn run(invocation: &Invocation, timing: &Timing) -> Result<Report> {
     match timing {
-        Timing { primitives: true, .. } => time_primitives(job, timing),
-        Timing { inspect: true, .. } => time_inspection(job, timing.frames),
-        _ => time_scene(job, timing),
+        Timing { primitives: true, .. } => time_primitives(invocation, timing),
+        Timing { inspect: true, .. } => time_inspection(invocation, timing.frames),
+        _ => time_scene(invocation, timing),
     }
 }
 
@@ -26,14 +26,14 @@ fn progress() -> impl FnMut(u64, u64) {
     }
 }
 
-fn time_scene(job: &Job, &Timing { frames, against, .. }: &Timing) -> Result<Report> {
-    let gpu = job.open_gpu()?;
-    let (loaded, load_ms) = timed(|| job.load())?;
-    let (cameras, chosen) = (job.viewpoint.all_cameras(&loaded)?, Chosen::of(&loaded));
-    let (scene, upload_ms) = timed(|| job.upload(&gpu, loaded))?;
-    let bench = Benchmark::run(&gpu, &scene, &cameras, &job.options, against, frames, progress())?;
+fn time_scene(invocation: &Invocation, &Timing { frames, against, .. }: &Timing) -> Result<Report> {
+    let gpu = invocation.open_gpu()?;
+    let (loaded, load_ms) = timed(|| invocation.load())?;
+    let (cameras, chosen) = (invocation.viewpoint.all_cameras(&loaded)?, Chosen::of(&loaded));
+    let (scene, upload_ms) = timed(|| invocation.upload(&gpu, loaded))?;
+    let bench = Benchmark::run(&gpu, &scene, &cameras, &invocation.options, against, frames, progress())?;
 
-    let (order, size) = (job.options.order, [cameras[0].width, cameras[0].height]);
+    let (order, size) = (invocation.options.order, [cameras[0].width, cameras[0].height]);
     let (scene_bytes, frame_bytes) = (scene.gpu_bytes(), bench.frame_bytes);
     let bytes_per_splat = (!scene.is_empty()).then(|| scene_bytes as f64 / scene.len() as f64);
     let each = bytes_per_splat.map(|bytes| format!(" ({bytes:.1} bytes a splat)")).unwrap_or_default();
@@ -43,7 +43,7 @@ fn time_scene(job: &Job, &Timing { frames, against, .. }: &Timing) -> Result<Rep
     let camera_ms: Vec<String> = bench.camera_ms.iter().map(|ms| format!("{ms:.3}")).collect();
     let mut lines = vec![
         ("adapter", gpu.name()),
-        ("picture", format!("{}x{}, {order}, {}", size[0], size[1], job.options.view)),
+        ("picture", format!("{}x{}, {order}, {}", size[0], size[1], invocation.options.view)),
         ("splats", format!("{splats}; on average {visible} visible{sum}, in {entries} tile entries")),
         ("loading", format!("{:.1} ms: {load_ms:.1} to read, {upload_ms:.1} to upload", load_ms + upload_ms)),
         ("memory", format!("{} for the scene{each}, {} for a frame", HumanBytes(scene_bytes), HumanBytes(frame_bytes))),
@@ -65,7 +65,7 @@ fn time_scene(job: &Job, &Timing { frames, against, .. }: &Timing) -> Result<Rep
     let json = json!({
         "adapter": gpu.name(),
         "order": order.to_string(),
-        "show": job.options.view.name(),
+        "show": invocation.options.view.name(),
         "against": against.map(|against| against.to_string()),
         "size": size,
         "frames": frames,
@@ -89,14 +89,14 @@ fn time_scene(job: &Job, &Timing { frames, against, .. }: &Timing) -> Result<Rep
     Ok(chosen.head(Report { json, lines }))
 }
 
-fn time_inspection(job: &Job, frames: u32) -> Result<Report> {
-    let (gpu, loaded) = (job.open_gpu()?, job.load()?);
-    let (cameras, chosen) = (job.viewpoint.all_cameras(&loaded)?, Chosen::of(&loaded));
-    let scene = job.upload(&gpu, loaded)?;
+fn time_inspection(invocation: &Invocation, frames: u32) -> Result<Report> {
+    let (gpu, loaded) = (invocation.open_gpu()?, invocation.load()?);
+    let (cameras, chosen) = (invocation.viewpoint.all_cameras(&loaded)?, Chosen::of(&loaded));
+    let scene = invocation.upload(&gpu, loaded)?;
     let InspectionTimes { pixel, quarter, whole } =
-        InspectionTimes::run(&gpu, &scene, &cameras, &job.options, frames, progress())?;
+        InspectionTimes::run(&gpu, &scene, &cameras, &invocation.options, frames, progress())?;
 
-    let (order, size) = (job.options.order, [cameras[0].width, cameras[0].height]);
+    let (order, size) = (invocation.options.order, [cameras[0].width, cameras[0].height]);
     let slowest = [&pixel, &quarter, &whole].map(|answers| answers.iter().map(|it| it.ms).fold(0.0, f64::max));
     let [pixel_ms, quarter_ms, whole_ms] = slowest;
     let mut lines = vec![
@@ -137,8 +137,8 @@ fn time_inspection(job: &Job, frames: u32) -> Result<Report> {
     Ok(chosen.head(Report { json, lines }))
 }
 
-fn time_primitives(job: &Job, &Timing { frames, max_elements, .. }: &Timing) -> Result<Report> {
-    let gpu = job.open_gpu()?;
+fn time_primitives(invocation: &Invocation, &Timing { frames, max_elements, .. }: &Timing) -> Result<Report> {
+    let gpu = invocation.open_gpu()?;
     let times = PrimitiveTime::run(&gpu, max_elements.unwrap_or(u32::MAX), frames, progress())?;
 
     let clock = if has_timestamps(&gpu) { "GPU" } else { "wall" };

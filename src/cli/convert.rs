@@ -6,23 +6,25 @@ use anyhow::{Context, Result};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 
-use super::job::{Chosen, Job};
+use super::invocation::{Chosen, Invocation};
 use super::terminal::{self, Report};
 use crate::io::{Conversion, Converted};
 
-pub(super) fn run(job: &Job, target: &Path, overwrite: bool) -> Result<Report> {
+pub(super) fn run(invocation: &Invocation, target: &Path, overwrite: bool) -> Result<Report> {
     let shown = target.display();
-    let without = job.options.hidden.as_deref().cloned().unwrap_or_default();
-    let conversion = Conversion { loading: job.loading.clone(), without, up: job.viewpoint.up, overwrite };
+    let without = invocation.options.hidden.as_deref().cloned().unwrap_or_default();
+    let conversion =
+        Conversion { loading: invocation.loading.clone(), without, up: invocation.viewpoint.up, overwrite };
     let Converted { source_file, source_cameras, splats, cameras_file, mut warnings } =
-        terminal::watch("Converting", |progress| conversion.run(&job.scene, target, progress))?;
-    warnings.extend(options_without_effect(job).map(|flag| format!("{flag} changes pictures, not the new file")));
+        terminal::watch("Converting", |progress| conversion.run(&invocation.scene, target, progress))?;
+    warnings
+        .extend(options_without_effect(invocation).map(|flag| format!("{flag} changes pictures, not the new file")));
     warnings.iter().for_each(|warning| terminal::warn(warning));
 
     let bytes = target.metadata().with_context(|| shown.to_string())?.len();
     let mut lines =
         vec![("wrote", format!("{shown} ({})", HumanBytes(bytes))), ("splats", HumanCount(splats as u64).to_string())];
-    if job.options.hidden.is_some() {
+    if invocation.options.hidden.is_some() {
         lines.push(("left out", HumanCount(conversion.without.len() as u64).to_string()));
     }
     lines.extend(cameras_file.iter().map(|file| ("wrote", format!("{} (the cameras)", file.display()))));
@@ -38,7 +40,7 @@ pub(super) fn run(job: &Job, target: &Path, overwrite: bool) -> Result<Report> {
 }
 
 /// Those that were given, of the options that stand for something that a file can hold.
-fn options_without_effect(Job { options, .. }: &Job) -> impl Iterator<Item = &'static str> {
+fn options_without_effect(Invocation { options, .. }: &Invocation) -> impl Iterator<Item = &'static str> {
     let flags = [
         options.sh_degree.map(|_| "--sh-degree"),
         options.antialiased.map(|_| "--antialiased"),

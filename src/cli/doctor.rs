@@ -5,8 +5,7 @@ use std::env::consts::{ARCH, OS};
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::FailedTest;
-use super::terminal::{self, Report};
+use super::terminal::{self, FailedTest, Report};
 use crate::analysis::{SelfTest, has_timestamps};
 use crate::parallel::Tier;
 use crate::{Gpu, GpuOptions};

@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::args::{Place, Rank, Ranking};
-use super::job::{Chosen, Job, Start};
+use super::args::{Place, RankingArgs};
+use super::invocation::{Chosen, Invocation, Start};
 use super::terminal::{self, Report, joined};
 use crate::io::text::decimal;
 use crate::options::Origin;
@@ -13,17 +13,22 @@ use crate::{Hit, Order, PixelReport, Renderer, SplatCost};
 /// A region can hold a million splats, which is a list for programs.
 const SPLATS_FOR_PEOPLE: usize = 20;
 
-pub(super) fn run(job: &Job, place: &Place, against: Option<Order>, ranking: &Ranking) -> Result<Report> {
-    ensure!(!job.viewpoint.wants_all(), "inspect looks at one picture; name one camera");
-    let Start { gpu, loaded, mut cameras } = job.start()?;
+pub(super) fn run(
+    invocation: &Invocation,
+    place: &Place,
+    against: Option<Order>,
+    ranking: &RankingArgs,
+) -> Result<Report> {
+    ensure!(!invocation.viewpoint.wants_all(), "inspect looks at one picture; name one camera");
+    let Start { gpu, loaded, mut cameras } = invocation.start()?;
     let (camera, origin) = (cameras.remove(0), Origin::of(&loaded.scene));
-    let (chosen, scene) = (Chosen::of(&loaded), job.upload(&gpu, loaded)?);
-    let (mut renderer, order) = (Renderer::new(&gpu), job.options.order);
+    let (chosen, scene) = (Chosen::of(&loaded), invocation.upload(&gpu, loaded)?);
+    let (mut renderer, order) = (Renderer::new(&gpu), invocation.options.order);
     let Report { json, mut lines } = match (place.rect, place.pixel.unwrap_or_default()) {
-        (Some(rect), _) => of_region(rect, renderer.rank_region(&scene, &camera, &job.options, rect)?, ranking),
+        (Some(rect), _) => of_region(rect, renderer.rank_region(&scene, &camera, &invocation.options, rect)?, ranking),
         (None, pixel) => {
             let against = against.unwrap_or(if order == Order::Exact { Order::Global } else { Order::Exact });
-            of_pixel(pixel, &renderer.inspect_pixel(&scene, &camera, &job.options, pixel)?, [order, against])
+            of_pixel(pixel, &renderer.inspect_pixel(&scene, &camera, &invocation.options, pixel)?, [order, against])
         }
     };
     lines.insert(0, ("picture", format!("{order}, {}x{}", camera.width, camera.height)));
@@ -116,10 +121,8 @@ fn channels(color: [f32; 3], decimals: usize) -> String {
     color.map(|channel| format!("{channel:.decimals$}")).join(",")
 }
 
-fn of_region(rect @ [x, y, width, height]: [u32; 4], mut splats: Vec<SplatCost>, ranking: &Ranking) -> Report {
-    if ranking.by == Some(Rank::Contribution) {
-        splats.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
-    }
+fn of_region(rect @ [x, y, width, height]: [u32; 4], splats: Vec<SplatCost>, ranking: &RankingArgs) -> Report {
+    let mut splats = ranking.by.unwrap_or_default().sorted(splats);
     let (count, cost) = (splats.len(), splats.iter().map(|splat| splat.cost).sum::<u64>());
     let contribution = splats.iter().fold(0.0, |sum, splat| sum + splat.contribution);
     splats.truncate(ranking.top.map_or(count, |top| top as usize));

@@ -7,7 +7,7 @@ mod convert;
 mod doctor;
 mod info;
 mod inspect;
-mod job;
+mod invocation;
 mod output;
 mod protection;
 mod render;
@@ -23,16 +23,12 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 
 use self::args::{Arguments, Command};
-use self::job::Job;
+use self::invocation::Invocation;
+use self::terminal::FailedTest;
 use crate::View;
 
 const FAILED_TEST_STATUS: u8 = 1;
 const ERROR_STATUS: u8 = 2;
-
-/// A test that failed, which has an exit status of its own.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct FailedTest(String);
 
 /// Runs the `splatscope` program.
 pub fn run_command_line() -> ExitCode {
@@ -57,7 +53,7 @@ pub fn run_command_line() -> ExitCode {
 fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
     signals::handle().context("Ctrl+C cannot be handled")?;
     let (report, json) = match command {
-        None => return open_viewer(Job::new(scene, picture)?),
+        None => return open_viewer(Invocation::new(scene, picture)?),
         Some(Command::Completions { shell }) => {
             // Not straight to standard output, where a failed write would panic.
             let mut script = Vec::new();
@@ -65,32 +61,32 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
             return terminal::print(&script);
         }
         Some(Command::Render { common, output, format }) => {
-            (render::run(&Job::new(common.scene, common.picture)?, &output, format)?, common.json)
+            (render::run(&Invocation::new(common.scene, common.picture)?, &output, format)?, common.json)
         }
         Some(Command::Compare { common, against, min_psnr, output }) => {
             let has_own_range = common.picture.range.is_some();
-            let mut job = Job::new(common.scene, common.picture)?;
+            let mut invocation = Invocation::new(common.scene, common.picture)?;
             // A view file's range belongs to its heatmap, if it has one.
-            job.range = job.range.filter(|_| has_own_range || job.options.view == View::Color);
-            return compare::run(&job, &against, output.as_deref())?.print(min_psnr, common.json);
+            invocation.range = invocation.range.filter(|_| has_own_range || invocation.options.view == View::Color);
+            return compare::run(&invocation, &against, output.as_deref())?.print(min_psnr, common.json);
         }
         Some(Command::Inspect { common, place, against, ranking }) => {
-            (inspect::run(&Job::new(common.scene, common.picture)?, &place, against, &ranking)?, common.json)
+            (inspect::run(&Invocation::new(common.scene, common.picture)?, &place, against, &ranking)?, common.json)
         }
         Some(Command::Convert { common, output, overwrite }) => {
-            (convert::run(&Job::new(common.scene, common.picture)?, &output, overwrite)?, common.json)
+            (convert::run(&Invocation::new(common.scene, common.picture)?, &output, overwrite)?, common.json)
         }
         Some(Command::Bench { scene, json, timing, picture }) => {
-            (bench::run(&Job::new(scene.unwrap_or_default(), picture)?, &timing)?, json)
+            (bench::run(&Invocation::new(scene.unwrap_or_default(), picture)?, &timing)?, json)
         }
         Some(Command::Doctor { json, gpu }) => return doctor::run(&gpu.into(), json),
-        Some(Command::Info { common }) => (info::run(&Job::new(common.scene, common.picture)?)?, common.json),
+        Some(Command::Info { common }) => (info::run(&Invocation::new(common.scene, common.picture)?)?, common.json),
     };
     report.print(json)
 }
 
 #[cfg(feature = "viewer")]
-fn open_viewer(Job { scene, loading, viewpoint, options, range, gpu, .. }: Job) -> Result<()> {
+fn open_viewer(Invocation { scene, loading, viewpoint, options, range, gpu, .. }: Invocation) -> Result<()> {
     use crate::viewer::{self, Launch, SettingsFile};
     let (window_size, places_camera) = (viewpoint.chosen_size(), viewpoint.places_camera());
     let first_view = Box::new(move |loaded: &mut crate::io::Loaded| {
@@ -102,6 +98,6 @@ fn open_viewer(Job { scene, loading, viewpoint, options, range, gpu, .. }: Job) 
 }
 
 #[cfg(not(feature = "viewer"))]
-fn open_viewer(_: Job) -> Result<()> {
+fn open_viewer(_: Invocation) -> Result<()> {
     anyhow::bail!("this build has no viewer; build with the `viewer` feature, or use `splatscope render`")
 }

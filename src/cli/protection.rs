@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::job::Job;
+use super::invocation::Invocation;
 use crate::Camera;
 use crate::io::{self, Loaded, Photos, Pictures, folder_of, is_own_picture, is_same_file};
 
@@ -18,8 +18,12 @@ pub(super) struct Protected<'a> {
 }
 
 impl<'a> Protected<'a> {
-    pub(super) fn new(job: &Job, loaded: &'a Loaded, more_inputs: impl IntoIterator<Item = PathBuf>) -> Self {
-        let inputs = job.option_files.iter().cloned().chain(loaded.files()).chain(more_inputs).collect();
+    pub(super) fn new(
+        invocation: &Invocation,
+        loaded: &'a Loaded,
+        more_inputs: impl IntoIterator<Item = PathBuf>,
+    ) -> Self {
+        let inputs = invocation.option_files.iter().cloned().chain(loaded.files()).chain(more_inputs).collect();
         let landmarks = loaded.file.as_deref().into_iter().chain(loaded.cameras_file()).collect();
         Self { inputs, dataset: &loaded.cameras, landmarks }
     }

@@ -5,28 +5,30 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use super::job::{Chosen, Job, Start};
+use super::invocation::{Chosen, Invocation, Start};
 use super::output::{Format, Output};
 use super::protection::Protected;
 use super::terminal::{self, Report};
 use crate::io::text::decimal;
 use crate::{Heatmap, Picture, Renderer, View, io};
 
-pub(super) fn run(job: &Job, path: &Path, format: Option<Format>) -> Result<Report> {
+pub(super) fn run(invocation: &Invocation, path: &Path, format: Option<Format>) -> Result<Report> {
     let formats = format.as_ref().map_or(Format::ALL, std::slice::from_ref);
-    let mut output = Output::new(path, formats, job.viewpoint.wants_all())?;
-    let Start { gpu, loaded, cameras } = job.start()?;
-    output.settle_names(&cameras, &Protected::new(job, &loaded, []))?;
-    let (chosen, scene) = (Chosen::of(&loaded), job.upload(&gpu, loaded)?);
+    let mut output = Output::new(path, formats, invocation.viewpoint.wants_all())?;
+    let Start { gpu, loaded, cameras } = invocation.start()?;
+    output.settle_names(&cameras, &Protected::new(invocation, &loaded, []))?;
+    let (chosen, scene) = (Chosen::of(&loaded), invocation.upload(&gpu, loaded)?);
 
-    let (order, view) = (job.options.order, job.options.view);
+    let (order, view) = (invocation.options.order, invocation.options.view);
     let mut renderer = Renderer::new(&gpu);
-    let pictures = renderer.render_all(&scene, cameras.iter().map(|camera| (camera.clone(), job.options.clone())))?;
+    let pictures =
+        renderer.render_all(&scene, cameras.iter().map(|camera| (camera.clone(), invocation.options.clone())))?;
     let mut reports = Vec::new();
     for (index, picture) in terminal::counted("Drawing", pictures).enumerate() {
         let picture = picture?;
-        let heatmap =
-            output.save(index, |path| save(&picture, path, output.format, job))?.filter(|heatmap| heatmap.has_range());
+        let heatmap = output
+            .save(index, |path| save(&picture, path, output.format, invocation))?
+            .filter(|heatmap| heatmap.has_range());
         let (file, Picture { width, height, .. }) = (output.file(index), picture);
         let mut lines = vec![("wrote", format!("{} ({width}x{height}, {order})", file.display()))];
         match heatmap {
@@ -47,18 +49,22 @@ pub(super) fn run(job: &Job, path: &Path, format: Option<Format>) -> Result<Repo
         reports.push(Report { json, lines });
     }
     output.finish()?;
-    Ok(chosen.head(if job.viewpoint.wants_all() { Report::of_cameras(&cameras, reports) } else { reports.remove(0) }))
+    Ok(chosen.head(if invocation.viewpoint.wants_all() {
+        Report::of_cameras(&cameras, reports)
+    } else {
+        reports.remove(0)
+    }))
 }
 
 /// Returns the heatmap, if one coloured the file.
-fn save(picture: &Picture, path: &Path, format: Format, job: &Job) -> crate::Result<Option<Heatmap>> {
-    let (view, size, transparent) = (picture.view, [picture.width, picture.height], job.options.transparent);
+fn save(picture: &Picture, path: &Path, format: Format, invocation: &Invocation) -> crate::Result<Option<Heatmap>> {
+    let (view, size, transparent) = (picture.view, [picture.width, picture.height], invocation.options.transparent);
     match (format, view) {
         (Format::Npy, _) => io::save_npy(path, picture, transparent)?,
         (Format::Png, View::Color) if transparent => io::save_png_with_alpha(path, size, &picture.to_rgba8())?,
         (Format::Png, View::Color) => io::save_png(path, size, &picture.to_rgb8())?,
         (Format::Png, _) => {
-            let given = job.range.clone().map(|range| Heatmap::new(view, range));
+            let given = invocation.range.clone().map(|range| Heatmap::new(view, range));
             let heatmap = given.unwrap_or_else(|| Heatmap::fitted(view, &picture.values));
             io::save_png(path, size, &heatmap.to_rgb8(&picture.values))?;
             return Ok(Some(heatmap));

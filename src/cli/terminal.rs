@@ -161,3 +161,8 @@ pub(super) fn watch<T>(label: &'static str, work: impl FnOnce(&Progress) -> T) -
         work(progress)
     })
 }
+
+/// A test that failed, which has an exit status of its own.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct FailedTest(pub(super) String);

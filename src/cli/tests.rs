@@ -4,7 +4,7 @@ use clap::Parser;
 use glam::DVec3;
 
 use super::args::{Arguments, Command};
-use super::job::Job;
+use super::invocation::Invocation;
 use crate::view_file::ViewFile;
 use crate::view_file::tests::version_1;
 use crate::{Camera, Lens, Options, io};
@@ -14,7 +14,7 @@ fn view_of<'a>(words: impl Iterator<Item = &'a str>) -> (PathBuf, ViewFile) {
     let Some(Command::Render { common, .. }) = Arguments::try_parse_from(words).unwrap().command else {
         panic!("this is not a render command")
     };
-    let Job { scene, viewpoint, options, range, .. } = Job::new(common.scene, common.picture).unwrap();
+    let Invocation { scene, viewpoint, options, range, .. } = Invocation::new(common.scene, common.picture).unwrap();
     let camera = viewpoint.camera(&io::load(io::DEMO.as_ref(), &Default::default()).unwrap()).unwrap();
     (scene, ViewFile { camera, options, range })
 }

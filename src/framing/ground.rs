@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3};
 
-use super::{Point, growth, mean, quantile};
+use super::sample::{Point, growth, mean, quantile};
 
 /// A surface is level to within this share of the scene's width.
 const TOLERANCE: f64 = 0.03;

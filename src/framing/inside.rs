@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
 
-use super::{ELEVATION, LEAST_POINTS, Point, Sample, growth, looking_down, mean, quantile};
+use super::sample::{ELEVATION, LEAST_POINTS, Point, Sample, growth, looking_down, mean, quantile};
 
 const BEARINGS: u32 = 12;
 /// The half angle of the cone that has to be free behind the eye, in radians.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3};
 
-use super::{ELEVATION, LEAST_POINTS, Point, Sample, looking_down, mean, quantile};
+use super::sample::{ELEVATION, LEAST_POINTS, Point, Sample, looking_down, mean, quantile};
 use crate::Camera;
 
 /// The share of the picture's width or height that the subject takes.

@@ -4,7 +4,8 @@ use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 
 use super::ground::Columns;
-use super::{LEAST_POINTS, Point, SURROUNDINGS, Sample, inside};
+use super::inside;
+use super::sample::{LEAST_POINTS, Point, SURROUNDINGS, Sample};
 use crate::Scene;
 
 /// The subject and what is near it, in radii.

@@ -1,7 +1,10 @@
 //! A compiled compute entry point, whose resources are bound by their names in the shader.
 
+use std::sync::Arc;
+
 use wgpu::naga;
 
+use super::cache::Compiled;
 use super::{Gpu, Job, Shader};
 
 /// A resource, under the name of the WGSL variable that it is for.
@@ -10,20 +13,22 @@ pub(crate) type Binding<'a> = (&'static str, wgpu::BindingResource<'a>);
 #[derive(Clone, Debug)]
 pub(crate) struct Kernel {
     device: wgpu::Device,
-    pipeline: wgpu::ComputePipeline,
-    /// The name and binding number of each resource that the entry point uses. All are in group 0.
-    resources: Vec<(String, u32)>,
+    compiled: Arc<Compiled>,
 }
 
 impl Kernel {
-    /// A shader whose subgroup operations fail to compile is compiled without them, and so are all that follow.
-    pub(crate) fn new(gpu: &Gpu, shader: &Shader, entry_point: &str) -> Self {
-        let compile = |shader: &Shader| Self::compile(gpu, shader, entry_point);
-        let with_subgroups = shader.uses_subgroups().then(|| gpu.try_subgroups(|| compile(shader))).flatten();
-        with_subgroups.unwrap_or_else(|| compile(&shader.without_subgroups()))
+    /// Compiles the entry point, unless the device already has it. A shader whose subgroup operations fail to compile is
+    /// compiled without them, and so are all that follow.
+    pub(crate) fn new(gpu: &Gpu, shader: &Shader, entry_point: &'static str) -> Self {
+        let compiled = gpu.pipelines.get_or_compile((shader.clone(), entry_point), || {
+            let compile = |shader: &Shader| Self::compile(gpu, shader, entry_point);
+            let with_subgroups = shader.uses_subgroups().then(|| gpu.try_subgroups(|| compile(shader))).flatten();
+            with_subgroups.unwrap_or_else(|| compile(&shader.without_subgroups()))
+        });
+        Self { device: gpu.device.clone(), compiled }
     }
 
-    pub(super) fn compile(gpu: &Gpu, shader: &Shader, entry_point: &str) -> Self {
+    fn compile(gpu: &Gpu, shader: &Shader, entry_point: &str) -> Compiled {
         #[cfg(test)]
         super::assert_portable(shader);
         let (module, info) = shader.compile(naga::valid::Capabilities::all());
@@ -45,7 +50,7 @@ impl Kernel {
             },
             cache: None,
         });
-        Self { device: gpu.device.clone(), pipeline, resources }
+        Compiled { pipeline, resources }
     }
 
     /// Whole buffers as bindings.
@@ -55,16 +60,16 @@ impl Kernel {
 
     /// One dispatch of the kernel. `bindings` may hold more than it uses.
     pub(crate) fn job(&self, bindings: &[Binding<'_>], workgroups: [u32; 2]) -> Job {
-        let entries: Vec<_> = (self.resources.iter())
+        let entries: Vec<_> = (self.compiled.resources.iter())
             .map(|(name, binding)| {
                 let found = bindings.iter().find(|(other, _)| other == name);
                 let (_, resource) = found.unwrap_or_else(|| panic!("nothing is bound to {name}"));
                 wgpu::BindGroupEntry { binding: *binding, resource: resource.clone() }
             })
             .collect();
-        let layout = self.pipeline.get_bind_group_layout(0);
+        let layout = self.compiled.pipeline.get_bind_group_layout(0);
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries };
-        Job::dispatch(self.pipeline.clone(), self.device.create_bind_group(&descriptor), workgroups)
+        Job::dispatch(self.compiled.pipeline.clone(), self.device.create_bind_group(&descriptor), workgroups)
     }
 }
 
@@ -85,4 +90,13 @@ pub(crate) fn create_module(gpu: &Gpu, shader: &Shader) -> wgpu::ShaderModule {
     // - Loops run over those lengths. The exact order's passes end because each blends at least one hit.
     // The tests draw with the checks both on and off.
     unsafe { gpu.device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked()) }
+}
+
+#[test]
+fn a_device_compiles_each_kernel_once() {
+    let gpu = Gpu::shared();
+    let kernel =
+        |gpu: &Gpu, parts| Kernel::new(gpu, &Shader::new("stage/schedule").constant("ROW_PARTS", parts), "main");
+    assert!(Arc::ptr_eq(&kernel(&gpu, 2).compiled, &kernel(&gpu.clone(), 2).compiled));
+    assert!(!Arc::ptr_eq(&kernel(&gpu, 2).compiled, &kernel(&gpu, 4).compiled));
 }

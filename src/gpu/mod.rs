@@ -2,6 +2,8 @@
 
 mod adapter;
 mod backends;
+mod cache;
+mod checks;
 #[cfg(test)]
 pub(crate) mod compilers;
 mod faults;
@@ -15,14 +17,13 @@ mod subgroups;
 
 use std::sync::Arc;
 
+use self::cache::PipelineCache;
 use self::faults::Faults;
 pub use self::job::Job;
-#[cfg(feature = "viewer")]
 pub(crate) use self::kernel::create_module;
 pub(crate) use self::kernel::{Binding, Kernel};
 #[cfg(test)]
 pub(crate) use self::portability::assert_portable;
-#[cfg(feature = "viewer")]
 pub(crate) use self::readback::Fetch;
 pub(crate) use self::readback::Readback;
 pub(crate) use self::shader::Shader;
@@ -50,6 +51,7 @@ pub struct Gpu {
     shader_checks: bool,
     max_binding: u64,
     faults: Arc<Faults>,
+    pipelines: Arc<PipelineCache>,
     /// How many devices were lost before this one was opened.
     pub(crate) losses: u32,
     #[cfg(test)]
@@ -98,6 +100,14 @@ impl Gpu {
         LostGpu { adapter: Some(self.adapter.get_info()), losses: self.losses + 1, subgroup_fault }
     }
 
+    /// One device for the tests that do it no harm, so that they share its pipelines.
+    #[cfg(test)]
+    pub(crate) fn shared() -> Self {
+        static SHARED: std::sync::LazyLock<Gpu> =
+            std::sync::LazyLock::new(|| Gpu::new(&GpuOptions::default()).unwrap());
+        SHARED.clone()
+    }
+
     /// The same adapter opened again with lower limits, which small inputs can then exceed.
     #[cfg(test)]
     pub(crate) fn with_limits(&self, lower: impl FnOnce(&mut wgpu::Limits)) -> Self {
@@ -143,6 +153,7 @@ impl Gpu {
         }
         Ok(Self {
             faults,
+            pipelines: Arc::default(),
             adapter,
             device,
             queue,

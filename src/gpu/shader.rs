@@ -2,6 +2,8 @@
 
 use wgpu::naga::{self, valid};
 
+use crate::View;
+
 macro_rules! embed {
     ($($name:literal,)*) => {
         &[$(($name, include_str!(concat!("../../shaders/", $name, ".wgsl"))),)*]
@@ -101,6 +103,10 @@ impl Shader {
             return self;
         }
         self.files.push(name);
+        if name == "common/frame" {
+            let name_of = |view: View| view.name().to_uppercase().replace('-', "_");
+            self = View::ALL.iter().fold(self, |shader, &view| shader.constant(&name_of(view), view as u32));
+        }
         text_of(name).lines().filter_map(|line| line.strip_prefix("// uses ")).fold(self, Self::with)
     }
 

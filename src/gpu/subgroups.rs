@@ -58,7 +58,10 @@ impl Gpu {
 
     /// `cases` has each thread's input and its right answer.
     fn expect_answers(&self, shader: &Shader, cases: impl Iterator<Item = (u32, [u32; 2])>) {
-        let Some(kernel) = self.try_subgroups(|| Kernel::compile(self, shader, "main")) else { return };
+        let kernel = Kernel::new(self, shader, "main");
+        if self.subgroup_fault().is_some() {
+            return;
+        }
         let (inputs, expected): (Vec<_>, Vec<_>) = cases.map(|(input, answer)| ([input, 0], answer)).unzip();
         let buffer = self.storage("answers", size_of_val(&inputs[..]) as u64);
         self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&inputs));

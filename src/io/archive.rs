@@ -6,38 +6,32 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use flate2::bufread::MultiGzDecoder;
-use zip::ZipArchive;
 
-use super::detect::{self, Format, extension};
+use super::paths::extension;
+use super::zip_file::{DAMAGED, open_zip};
 use super::{Decoded, Drafts, Request, cameras, folder, run, sog, spz};
 
-const DAMAGED: &str = "the archive is cut short or damaged; copy or download it again";
 /// Photos, films and a trainer's own checkpoints, which no scene needs.
 const SKIPPED: &[&str] = &["jpg", "jpeg", "heic", "tif", "tiff", "mp4", "mov", "pt", "pth", "ckpt", "db"];
 const MAX_ENTRIES: usize = 100_000;
 
-pub(super) type Archive = ZipArchive<BufReader<File>>;
+/// Reads the scene file that was unpacked.
+pub(super) type InnerReader = fn(&Path, &Request) -> Result<Decoded>;
 
-pub(super) fn open_zip(path: &Path) -> Result<Archive> {
-    ZipArchive::new(BufReader::new(File::open(path)?)).ok().context(DAMAGED)
+pub(super) fn is_sog_bundle(zip: &Path) -> Result<bool> {
+    Ok(sog::index_in(&mut open_zip(zip)?).is_some())
 }
 
-/// What a ZIP holds: a SOG, or something to unpack.
-pub(super) fn format_of_zip(path: &Path) -> Result<Format> {
-    Ok(if sog::index_in(&mut open_zip(path)?).is_some() { Format::SogBundle } else { Format::Zip })
-}
-
-/// The same of a gzip. One that is too damaged to tell is taken for an SPZ.
-pub(super) fn format_of_gzip(path: &Path) -> Result<Format> {
+/// A gzip that is too damaged to tell is taken for an SPZ.
+pub(super) fn is_spz(gzip: &Path) -> Result<bool> {
     let mut start = [0; 4];
-    let is_other = gunzip(path)?.read_exact(&mut start).is_ok() && start != *spz::MAGIC;
-    Ok(if is_other { Format::Gzip } else { Format::Spz })
+    Ok(gunzip(gzip)?.read_exact(&mut start).is_err() || start == *spz::MAGIC)
 }
 
-pub(super) fn read_zip(path: &Path, request: &Request) -> Result<Decoded> {
+pub(super) fn read_zip(path: &Path, request: &Request, read_inner: InnerReader) -> Result<Decoded> {
     let mut archive = open_zip(path)?;
     ensure!(archive.len() <= MAX_ENTRIES, "the archive has more entries than the limit of {MAX_ENTRIES}");
-    read_unpacked(path, "a ZIP", request, |folder, budget| {
+    read_unpacked(path, "a ZIP", request, read_inner, |folder, budget| {
         let (mut wanted, mut declared) = (Vec::new(), 0u64);
         for index in 0..archive.len() {
             let entry = archive.by_index_raw(index).ok().context(DAMAGED)?;
@@ -57,10 +51,12 @@ pub(super) fn read_zip(path: &Path, request: &Request) -> Result<Decoded> {
     })
 }
 
-pub(super) fn read_gzip(path: &Path, request: &Request) -> Result<Decoded> {
+pub(super) fn read_gzip(path: &Path, request: &Request, read_inner: InnerReader) -> Result<Decoded> {
     // Formats without a signature are told by the name that was packed.
     let name = path.file_stem().filter(|_| extension(path) == "gz").unwrap_or("scene".as_ref());
-    read_unpacked(path, "a gzip", request, |folder, budget| budget.copy(gunzip(path)?, &folder.join(name), request))
+    read_unpacked(path, "a gzip", request, read_inner, |folder, budget| {
+        budget.copy(gunzip(path)?, &folder.join(name), request)
+    })
 }
 
 fn gunzip(path: &Path) -> Result<impl Read + use<>> {
@@ -71,6 +67,7 @@ fn read_unpacked(
     path: &Path,
     kind: &str,
     request: &Request,
+    read_inner: InnerReader,
     unpack: impl FnOnce(&Path, &mut Budget) -> Result<()>,
 ) -> Result<Decoded> {
     let temporary = Drafts::add(|builder| builder.tempdir()).context("there is no temporary folder to unpack it in")?;
@@ -80,9 +77,7 @@ fn read_unpacked(
     let inside = |text: &str| text.replace(&format!("{}{}", root.display(), std::path::MAIN_SEPARATOR), "");
     let read = || -> Result<Decoded> {
         let file = folder::scene_file(&only_content(root.clone())?)?;
-        let format = detect::format(&file).with_context(|| file.display().to_string())?;
-        ensure!(!matches!(format, Format::Zip | Format::Gzip), "this archive holds another; unpack it first");
-        let mut decoded = format.read(&file, request).with_context(|| file.display().to_string())?;
+        let mut decoded = read_inner(&file, request).with_context(|| file.display().to_string())?;
         run::apply(&file, &mut decoded);
         let (found, warnings) = cameras::search(&file, &decoded);
         decoded.facts.warnings.extend(warnings.iter().chain(&found.lost).map(|warning| inside(warning)));

@@ -6,12 +6,15 @@ use anyhow::ensure;
 use glam::DVec3;
 
 use super::detect::{self, Format};
-use super::encodings::encode_as_srgb;
-use super::report::few_of;
+use super::export::Export;
+use super::load::decode_with_cameras;
+use super::paths::extension;
 use super::save::{is_same_file, save};
-use super::{DEMO, Decoded, LoadOptions, Progress, Request, Up, blaming, cameras, check_writable, ply, printable, spz};
+use super::{
+    DEMO, Decoded, LoadOptions, Progress, Request, Up, cameras, check_writable, ply, printable, spz, with_path,
+};
 use crate::error::require;
-use crate::{Camera, IndexSet, Result, SortKey, Splat};
+use crate::{Camera, IndexSet, Result};
 
 /// How to write a scene anew.
 #[derive(Clone, Debug, Default)]
@@ -44,8 +47,8 @@ impl Conversion {
     ///
     /// From a PLY to a PLY, the other rows, properties, elements and comments are copied byte for byte.
     pub(crate) fn run(&self, source: &Path, target: &Path, progress: &Progress) -> Result<Converted> {
-        let extension = detect::extension(target);
-        blaming(target, || {
+        let extension = extension(target);
+        with_path(target, || {
             ensure!(matches!(extension.as_str(), "ply" | "spz"), "the name must end in .ply or .spz");
             Ok(check_writable(target)?)
         })?;
@@ -54,8 +57,7 @@ impl Conversion {
         let is_plain_ply = |file: &&Path| detect::format(file).is_ok_and(|it| it == Format::Ply) && ply::is_plain(file);
         let copied = file.as_deref().filter(|_| extension == "ply").filter(is_plain_ply);
         let request = Request::for_converting(&self.loading, copied.is_none(), progress);
-        let (_, decoded, found) =
-            super::decode_with_cameras(file.as_deref().unwrap_or(source), &self.loading, &request)?;
+        let (_, decoded, found) = decode_with_cameras(file.as_deref().unwrap_or(source), &self.loading, &request)?;
         let left_out = left_out(&decoded, &self.without, file.as_deref().unwrap_or(Path::new(DEMO)))?;
         let are_copied_too = copied.is_some() && found.file.is_none();
         let cameras_file = if are_copied_too { None } else { self.file_for(&found.cameras, target, &decoded)? };
@@ -92,7 +94,7 @@ impl Conversion {
     fn check_free(&self, target: &Path, source: Option<&Path>) -> Result<()> {
         let is_source = source.is_some_and(|source| is_same_file(source, target));
         let what = if is_source { "this is the scene that is being read" } else { "the file exists" };
-        blaming(target, || {
+        with_path(target, || {
             ensure!(self.overwrite || !target.exists(), "{what}; choose another name, or add --overwrite");
             Ok(())
         })
@@ -112,74 +114,8 @@ impl Conversion {
 /// For each file index, whether it is in `without`.
 fn left_out(Decoded { scene, .. }: &Decoded, without: &IndexSet, source: &Path) -> Result<Vec<bool>> {
     require!(!scene.is_mesh(), "{} is a mesh, and only splats can be converted", source.display());
-    blaming(source, || Ok(without.check_in(scene)?))?;
+    with_path(source, || Ok(without.check_in(scene)?))?;
     let mut left_out = vec![false; scene.offered()];
     without.iter().for_each(|index| left_out[index as usize] = true);
     Ok(left_out)
-}
-
-/// What a writer is to write. It returns warnings about what its format cannot hold.
-pub(super) struct Export<'a> {
-    pub(super) decoded: &'a Decoded,
-    /// By file index.
-    pub(super) left_out: &'a [bool],
-    pub(super) up: Up,
-    progress: &'a Progress,
-}
-
-impl Export<'_> {
-    /// The splats to write, as the scene holds them.
-    pub(super) fn splats(&self) -> impl Iterator<Item = &Splat> {
-        self.decoded.scene.splats().iter().filter(|splat| self.keeps(splat))
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.splats().count()
-    }
-
-    /// Unlike [`Export::len`], this counts those that cannot be drawn.
-    pub(super) fn rows_kept(&self) -> usize {
-        self.left_out.iter().filter(|&&left_out| !left_out).count()
-    }
-
-    /// Gives `write` each splat and its coefficients, as exact as their file had them. It is one of so many `passes`.
-    pub(super) fn for_each(
-        &self,
-        (pass, passes): (usize, usize),
-        mut write: impl FnMut(&Splat, &[f32]) -> std::io::Result<()>,
-    ) -> anyhow::Result<()> {
-        let (splats, mut sh) = (self.decoded.scene.splats(), Vec::new());
-        for (index, splat) in splats.iter().enumerate() {
-            self.reached(pass * splats.len() + index, passes * splats.len())?;
-            if self.keeps(splat) {
-                let mut splat = self.decoded.original(index, &mut sh);
-                if self.decoded.scene.linear {
-                    encode_as_srgb(&mut splat, &mut sh);
-                }
-                write(&splat, &sh)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Records how far the writing has come, and fails if it was cancelled.
-    pub(super) fn reached(&self, index: usize, count: usize) -> Result<()> {
-        if index.is_multiple_of(4096) { self.progress.advance(0.5 + 0.5 * index as f32 / count as f32) } else { Ok(()) }
-    }
-
-    /// Warnings of what neither format can hold.
-    pub(super) fn losses(&self) -> impl Iterator<Item = String> {
-        let Decoded { scene, facts, .. } = self.decoded;
-        let losses = [
-            (!facts.unread.is_empty()).then(|| format!("this extra data was left out: {}", few_of(&facts.unread))),
-            (scene.sort_key == SortKey::Distance)
-                .then(|| "the new file cannot ask for sorting by distance; --sort-key distance gives that order".into()),
-            scene.linear.then(|| "the new file cannot hold linear colours, so each splat's was encoded as sRGB; blends differ a little".into()),
-        ];
-        losses.into_iter().flatten()
-    }
-
-    fn keeps(&self, splat: &Splat) -> bool {
-        !self.left_out[splat.file_index() as usize]
-    }
 }

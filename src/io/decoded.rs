@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use glam::DVec3;
 
-use super::{LoadOptions, Progress};
+use super::Progress;
 use crate::{Camera, Scene, Splat};
 
 /// A reader reports once for each so many splats.
@@ -253,4 +253,14 @@ pub(super) fn check_expansion(splats: u64, file_bytes: u64) -> Result<()> {
         "{splats} splats are over the limit of {limit} for {file_bytes} bytes; the scene is cut short or damaged"
     );
     Ok(())
+}
+
+/// What to load.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// The level of detail of a streamed scene, where 0 is the finest. Without one, the finest that has splats.
+    pub level: Option<u32>,
+    /// A file or a folder for [`read_cameras`](super::read_cameras), in place of those beside the scene. One of them must see the scene.
+    pub cameras: Option<PathBuf>,
 }

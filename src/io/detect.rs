@@ -8,6 +8,8 @@ use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::limits::refuse_placeholder;
+use super::paths::extension;
 use super::{Decoded, Request, archive, folder_of, gltf, json, ksplat, off, ply, sog, splat, spz};
 
 const SIGNATURE_BYTES: u64 = 1024;
@@ -49,8 +51,8 @@ impl Format {
             Self::Ksplat => ksplat::read,
             Self::Spz => spz::read,
             Self::SogBundle => sog::read_bundle,
-            Self::Zip => archive::read_zip,
-            Self::Gzip => archive::read_gzip,
+            Self::Zip => return archive::read_zip(path, request, read_from_archive),
+            Self::Gzip => return archive::read_gzip(path, request, read_from_archive),
             Self::Json => read_json,
             Self::Glb => gltf::read_binary,
             Self::Off => off::read,
@@ -63,7 +65,7 @@ pub(super) fn format(path: &Path) -> Result<Format> {
     let (file, mut start) = (File::open(path)?, Vec::new());
     let length = file.metadata()?.len();
     file.take(SIGNATURE_BYTES).read_to_end(&mut start)?;
-    refuse_stand_ins(&start)?;
+    refuse_placeholder(&start)?;
     let text = encoding_rs::UTF_8.decode(&start).0;
     let is_text = !text.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace());
     // A `.splat` may begin with any bytes, even a signature, and a full sample of its splats is the stronger evidence.
@@ -76,10 +78,12 @@ pub(super) fn format(path: &Path) -> Result<Format> {
     }
     Ok(match (&start[..], text.trim_start().as_bytes(), extension(path).as_str()) {
         (_, [b'p', b'l', b'y', b'\n' | b'\r' | b' ' | b'\t', ..], _) => Format::Ply,
-        ([b'P', b'K', 3, 4, ..], ..) => archive::format_of_zip(path)?,
+        ([b'P', b'K', 3, 4, ..], ..) if archive::is_sog_bundle(path)? => Format::SogBundle,
+        ([b'P', b'K', 3, 4, ..], ..) => Format::Zip,
         ([b'g', b'l', b'T', b'F', ..], ..) => Format::Glb,
         ([b'N', b'G', b'S', b'P', ..], ..) => Format::Spz,
-        ([0x1f, 0x8b, 8, ..], ..) => archive::format_of_gzip(path)?,
+        ([0x1f, 0x8b, 8, ..], ..) if archive::is_spz(path)? => Format::Spz,
+        ([0x1f, 0x8b, 8, ..], ..) => Format::Gzip,
         _ if start.get(257..262) == Some(b"ustar") => bail!("this is a tar archive, not a scene; unpack it first"),
         // These two have no signature.
         _ if ksplat::is_likely(&start) => Format::Ksplat,
@@ -96,6 +100,12 @@ pub(super) fn format(path: &Path) -> Result<Format> {
         _ if start.iter().all(|&byte| byte == 0) => bail!("the file begins with zeros; copy or download it again"),
         _ => bail!("this is not a splat scene; {WHAT_OPENS}"),
     })
+}
+
+fn read_from_archive(file: &Path, request: &Request) -> Result<Decoded> {
+    let format = format(file)?;
+    ensure!(!matches!(format, Format::Zip | Format::Gzip), "this archive holds another; unpack it first");
+    format.read(file, request)
 }
 
 fn read_json(path: &Path, request: &Request) -> Result<Decoded> {
@@ -118,28 +128,4 @@ fn read_json(path: &Path, request: &Request) -> Result<Decoded> {
             "this JSON is not a scene, as glTF and a SOG's meta.json are; if it has cameras, give it to --cameras"
         ),
     }
-}
-
-/// Fails on what a broken download or clone leaves in the place of a file.
-pub(super) fn refuse_stand_ins(start: &[u8]) -> Result<()> {
-    ensure!(!start.is_empty(), "the file is empty; copy or download it again");
-    ensure!(
-        !start.starts_with(b"version https://git-lfs"),
-        "this is a Git LFS pointer, not the file itself; run `git lfs pull` in its repository"
-    );
-    Ok(())
-}
-
-/// Fails unless a file of `length` bytes reaches to the end of `what`.
-pub(super) fn require_length(length: u64, needed: u128, what: impl std::fmt::Display) -> Result<()> {
-    ensure!(
-        needed <= length.into(),
-        "the file is cut short: it has {length} bytes, and needs {needed} for {what}; copy or download it again"
-    );
-    Ok(())
-}
-
-/// In lower case.
-pub(super) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::detect::extension;
+use super::paths::extension;
 use super::{folder_of, json, text};
 
 /// The files by which a folder is known to be one SOG, in order of precedence.
@@ -112,4 +112,23 @@ fn iteration(path: &Path) -> Option<u64> {
 
 fn lower_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// What a folder holds. One that cannot be listed holds nothing.
+pub(super) struct Listing(Vec<PathBuf>);
+
+impl Listing {
+    pub(super) fn of(folder: &Path) -> Self {
+        let mut paths: Vec<_> =
+            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        // Lower case comes first.
+        paths.sort_by(|a, b| b.cmp(a));
+        Self(paths)
+    }
+
+    /// The file of this name, in any letter case.
+    pub(super) fn file(&self, name: &str) -> Option<PathBuf> {
+        let is_it = |path: &&PathBuf| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name));
+        self.0.iter().filter(is_it).find(|path| path.is_file()).cloned()
+    }
 }

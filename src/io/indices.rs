@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use super::{blaming, json, text};
+use super::{json, text, with_path};
 use crate::IndexSet;
 use crate::options::{Origin, Runs};
 
@@ -21,7 +21,7 @@ type Listed = (Vec<RangeInclusive<u32>>, Origin);
 /// The file is text, with white space or commas between indices and runs, and `#` before a comment; or a table with a
 /// column named `index`; or a JSON list; or what `inspect --json` prints.
 pub(crate) fn read_indices(path: &Path) -> crate::Result<IndexSet> {
-    blaming(path, || {
+    with_path(path, || {
         let bytes = json::read(path)?;
         let text = text::decode(&bytes);
         let is_json = text.trim_start().starts_with(['{', '[']);
@@ -38,7 +38,6 @@ pub(crate) fn read_indices(path: &Path) -> crate::Result<IndexSet> {
 }
 
 /// Writes a list that [`read_indices`] will apply to this scene alone.
-#[cfg(any(feature = "viewer", test))]
 pub(crate) fn save_indices(path: &Path, indices: &IndexSet, scene: &crate::Scene) -> crate::Result<()> {
     super::save(path, |out| {
         writeln!(out, "{HEADING}{VERSION}, rows {}, checksum {}", scene.file_rows(), scene.checksum())?;

@@ -1,10 +1,9 @@
 //! JSON files, whatever editor saved them.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use super::limits::{open_within, read_up_to};
+use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::error::Category;
@@ -14,27 +13,6 @@ const MAX_BYTES: u64 = 256 << 20;
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     read_up_to(open_within(path, MAX_BYTES)?, MAX_BYTES)
-}
-
-/// Opens a file, unless its length is already known to be over `limit`.
-pub(super) fn open_within(path: &Path, limit: u64) -> Result<File> {
-    let file = File::open(path)?;
-    require_within(file.metadata()?.len(), limit)?;
-    Ok(file)
-}
-
-pub(super) fn require_within(bytes: u64, limit: u64) -> Result<()> {
-    ensure!(bytes <= limit, "the file is larger than the limit of {} MiB", limit >> 20);
-    Ok(())
-}
-
-/// All of `source`, unless it is empty or longer than `limit`.
-pub(super) fn read_up_to(source: impl Read, limit: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    source.take(limit + 1).read_to_end(&mut bytes)?;
-    require_within(bytes.len() as u64, limit)?;
-    super::detect::refuse_stand_ins(&bytes)?;
-    Ok(bytes)
 }
 
 /// Parses `bytes` as JSON that should hold `what`.

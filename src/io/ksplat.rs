@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use glam::{DVec3, Vec3};
 use half::f16;
 
-use super::detect::require_length;
 use super::encodings::{from_wxyz, rgba};
+use super::limits::require_length;
 use super::{Decoded, Request};
 use crate::Splat;
 use crate::scene::sh_coefficients;

@@ -87,13 +87,11 @@ impl Loaded {
     }
 
     /// The up that a user saved in the file, if one did.
-    #[cfg(feature = "viewer")]
     pub(crate) fn chosen_up(&self) -> Option<DVec3> {
         self.found_up.is_chosen().then_some(self.found_up.direction)
     }
 
     /// The direction in which the dataset's cameras are upright.
-    #[cfg(feature = "viewer")]
     pub(crate) fn up_of_cameras(&self) -> DVec3 {
         common_up(&self.cameras).unwrap_or(self.found_up.direction)
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 
-use super::{blaming, folder_of, stays_inside};
+use super::{folder_of, stays_inside, with_path};
 use crate::{Camera, Result};
 
 /// A name without its extension, if that is a picture's. The end of `shot.009` is none.
@@ -105,7 +105,7 @@ impl Photos {
     /// The one picture of the camera at this index.
     pub(crate) fn of(&self, camera: usize) -> Result<PathBuf> {
         let (name, files) = &self.by_camera[camera];
-        blaming(&self.folder, || match &files[..] {
+        with_path(&self.folder, || match &files[..] {
             [file] => Ok(file.clone()),
             [] => bail!("the folder holds no image named after the camera {name:?}"),
             [a, b, ..] => {

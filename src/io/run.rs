@@ -4,8 +4,8 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use super::cameras::Listing;
 use super::decoded::Certainty;
+use super::folder::Listing;
 use super::{Decoded, Up, folder, json, text};
 
 const BY_GSPLAT: &str = "gsplat's trainer turned, centred and scaled the world (normalize_world_space in cfg.yml)";

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use tempfile::NamedTempFile;
 
-use super::{Drafts, blaming, folder_of};
+use super::{Drafts, folder_of, with_path};
 use crate::Result;
 
 /// Fails if nothing can be saved at `path`, so that it is known before the slow work.
 pub(crate) fn check_writable(path: &Path) -> Result<()> {
-    blaming(path, || draft_of(path).map(drop))
+    with_path(path, || draft_of(path).map(drop))
 }
 
 /// Whether writing to one path would replace the file at the other.
@@ -21,7 +21,6 @@ pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
 }
 
 /// Has `save` write to the first of `name(1)`, `name(2)` and so on that is free. Returns that path.
-#[cfg(feature = "viewer")]
 pub(crate) fn save_under_new_name(
     name: impl Fn(u64) -> PathBuf,
     save: impl FnOnce(&Path) -> Result<()>,
@@ -43,7 +42,7 @@ pub(crate) fn save_under_new_name(
 
 /// Puts the file in its place only once `write` has succeeded.
 pub(crate) fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> Result<()> {
-    blaming(path, || {
+    with_path(path, || {
         let (draft, target) = draft_of(path)?;
         let mut out = BufWriter::new(draft.as_file());
         write(&mut out)?;

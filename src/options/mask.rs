@@ -53,7 +53,6 @@ impl TileMask {
 
     /// The mask for a picture of another size: scaled by the height and centred as a camera is, unless it `stretches`.
     /// Each tile takes the flag that lies under its middle, and is skipped if none does.
-    #[cfg(any(feature = "viewer", test))]
     pub(crate) fn resized(&self, size: [u32; 2], stretches: bool) -> Self {
         let middles = |axis: usize| {
             let scaled_by = if stretches { axis } else { 1 };

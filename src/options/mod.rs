@@ -1,93 +1,79 @@
 //! Everything besides the scene and the camera that decides a picture.
 
+mod declare;
+mod footprint;
 mod index_set;
 mod mask;
 mod order;
+mod parsers;
 mod resolved;
 mod runs;
 mod view;
 
 use std::sync::Arc;
 
+use self::declare::declare_options;
+pub use self::footprint::Footprint;
 pub use self::index_set::IndexSet;
 pub(crate) use self::index_set::Origin;
 pub use self::mask::TileMask;
 pub use self::order::Order;
+pub(crate) use self::parsers::OneOf;
+use self::parsers::fraction;
 pub(crate) use self::resolved::{Primitive, Resolved};
 pub(crate) use self::runs::Runs;
 pub use self::view::View;
 use crate::error::require;
-use crate::names::named;
 use crate::{Result, Scene, SortKey};
+use clap::builder::BoolishValueParser;
 
-/// How a Gaussian's density becomes an alpha at a pixel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Footprint {
-    /// It is flattened to an ellipse in the image, as most trainers do. Only for a pinhole lens without distortion.
-    Screen,
-    /// It is evaluated in 3D, where it peaks along the pixel's own ray. For any lens.
-    Ray,
-}
-
-named!(Footprint, "a footprint", { Screen => "screen", Ray => "ray", });
-
-/// How to draw a picture. Start from [`Options::default`] and set fields.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Options {
-    /// The blending order.
-    pub order: Order,
-    /// The key of the global order. `None` takes the scene's under a pinhole lens, and distance under the others.
-    pub sort_key: Option<SortKey>,
-    /// How 3D Gaussians are evaluated. `None` takes the screen footprint wherever it can serve.
-    pub footprint: Option<Footprint>,
-    /// What to measure beside the colour.
-    pub view: View,
-    /// The least alpha that counts as a hit, from [`Options::MIN_ALPHA_THRESHOLD`] to 1.
-    pub alpha_threshold: f32,
-    /// The greatest alpha of one hit: above 0, at most 1.
-    pub alpha_cap: f32,
-    /// The variance added to each footprint, in px². `None` takes the scene's.
-    pub filter: Option<f32>,
-    /// Splats whose centres are nearer than this are dropped. Triangles are cut off here. `None` takes 0.01, or less
-    /// for a scene so tiny that this would hide it.
-    pub near: Option<f32>,
-    /// Whether opacity makes up for the filter's widening. `None` takes the scene's flag.
-    pub antialiased: Option<bool>,
-    /// The highest degree of spherical harmonics to use. `None` uses all that the scene has.
-    pub sh_degree: Option<u32>,
-    /// The edge of a triangle: at 1 it is sharp, and at 0 opacity fades all the way from the centroid.
-    pub hardness: f32,
-    /// The colour behind the scene, each channel from 0 to 1. `None` takes the scene's, which is usually black.
-    pub background: Option<[f32; 3]>,
-    /// Whether there is nothing behind the scene. Colours are then over black, whatever `background` is.
-    pub transparent: bool,
-    /// The tiles to draw. It must have the camera's size. `None` draws all.
-    pub mask: Option<Arc<TileMask>>,
-    /// The file indices of splats or faces to leave out. They go to the GPU again only when the `Arc` is another.
-    pub hidden: Option<Arc<IndexSet>>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            order: Order::Global,
-            sort_key: None,
-            footprint: None,
-            view: View::Color,
-            alpha_threshold: 1.0 / 255.0,
-            alpha_cap: 0.99,
-            filter: None,
-            near: None,
-            antialiased: None,
-            sh_degree: None,
-            hardness: 1.0,
-            background: None,
-            transparent: false,
-            mask: None,
-            hidden: None,
-        }
+declare_options! {
+    fixed {
+        /// The blending order: global, queue (of 16), queue:K with K from 1 to 64, or exact [default: global]
+        #[arg()]
+        order as order: Order = Order::Global,
+        /// The colour, or a heatmap [default: color]
+        #[arg(value_name = "VIEW", value_parser = OneOf(View::ALL, View::name))]
+        view as show: View = View::Color,
+        /// The least alpha that counts as a hit, from 0.000001 to 1 [default: 1/255]
+        #[arg(value_name = "ALPHA", value_parser = fraction)]
+        alpha_threshold as alpha_threshold: f32 = 1.0 / 255.0,
+        /// The greatest alpha of one hit: above 0, at most 1 [default: 0.99]
+        #[arg(value_name = "ALPHA", value_parser = fraction)]
+        alpha_cap as alpha_cap: f32 = 0.99,
+        /// The edge of a triangle, from 0 (it fades from the centroid) to 1 (sharp) [default: 1]
+        #[arg()]
+        hardness as hardness: f32 = 1.0,
+    }
+    automatic {
+        /// What the global order sorts by [default: distance for glTF, fisheye and equirect, else z]
+        #[arg(value_name = "KEY", value_parser = OneOf(SortKey::ALL, SortKey::name))]
+        sort_key: SortKey,
+        /// Evaluate 3D Gaussians on the screen, or along each pixel's ray [default: screen, if the lens is a plain pinhole]
+        #[arg(value_parser = OneOf(Footprint::ALL, Footprint::name))]
+        footprint: Footprint,
+        /// The variance added to each footprint, in px² [default: the scene's, usually 0.3]
+        #[arg(value_name = "VARIANCE")]
+        filter: f32,
+        /// Drop splats whose centres are nearer than this, and cut triangles off there [default: 0.01; less in a tiny scene]
+        #[arg(value_name = "DISTANCE")]
+        near: f32,
+        /// Whether opacity makes up for the filter [default: the scene's flag]
+        #[arg(value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+        antialiased: bool,
+        /// The highest degree of spherical harmonics to use; a lower one takes less GPU memory [default: all]
+        #[arg(value_name = "DEGREE")]
+        sh_degree: u32,
+    }
+    other {
+        /// The colour behind the scene, each channel from 0 to 1. `None` takes the scene's, which is usually black.
+        background: Option<[f32; 3]>,
+        /// Whether there is nothing behind the scene. Colours are then over black, whatever `background` is.
+        transparent: bool,
+        /// The tiles to draw. It must have the camera's size. `None` draws all.
+        mask: Option<Arc<TileMask>>,
+        /// The file indices of splats or faces to leave out. They go to the GPU again only when the `Arc` is another.
+        hidden: Option<Arc<IndexSet>>,
     }
 }
 

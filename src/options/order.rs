@@ -58,6 +58,8 @@ impl Order {
     }
 }
 
+crate::names::serde_as_text!(Order);
+
 impl fmt::Display for Order {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -1,8 +1,6 @@
 //! Options with nothing left open, checked against the camera and the scene that they are for.
 
-use std::sync::Arc;
-
-use super::{Footprint, IndexSet, Options, Order, TileMask, View};
+use super::{Footprint, Options, Order, TileMask, View};
 use crate::error::require;
 use crate::scene::SceneTraits;
 use crate::{Camera, Lens, Result, SortKey};
@@ -16,27 +14,38 @@ pub(crate) enum Primitive {
     Triangle,
 }
 
-/// What a renderer draws by. The fields are those of [`Options`].
+/// [`Options`] with a value for each that was left open. The others are read through it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Resolved {
+    pub given: Options,
     pub primitive: Primitive,
-    pub order: Order,
     pub sort_key: SortKey,
-    pub view: View,
-    pub alpha_threshold: f32,
-    pub alpha_cap: f32,
     pub filter: f32,
     pub near: f32,
     pub antialiased: bool,
     /// No more than the scene has.
     pub sh_degree: u32,
-    pub hardness: f32,
     /// Black if it is transparent.
     pub background: [f32; 3],
     pub linear: bool,
-    /// Of the camera's size.
-    pub mask: Option<Arc<TileMask>>,
-    pub hidden: Option<Arc<IndexSet>>,
+}
+
+impl std::ops::Deref for Resolved {
+    type Target = Options;
+
+    fn deref(&self) -> &Options {
+        &self.given
+    }
+}
+
+impl Resolved {
+    pub(crate) fn with_order(&self, order: Order) -> Self {
+        Self { given: Options { order, ..self.given.clone() }, ..*self }
+    }
+
+    pub(crate) fn with_view(&self, view: View) -> Self {
+        Self { given: Options { view, ..self.given.clone() }, ..*self }
+    }
 }
 
 impl Options {
@@ -60,26 +69,20 @@ impl Options {
         let filter = self.filter.unwrap_or(scene.filter);
         Self { filter: Some(filter), background: Some(scene.background), ..Self::default() }.validate()?;
         Ok(Resolved {
+            given: self.clone(),
             primitive: match self.footprint_for(camera) {
                 _ if scene.is_mesh => Primitive::Triangle,
                 _ if scene.flat => Primitive::FlatGaussian,
                 Footprint::Screen => Primitive::ScreenGaussian,
                 Footprint::Ray => Primitive::RayGaussian,
             },
-            order: self.order,
             sort_key: self.sort_key_for(camera, scene),
-            view: self.view,
-            alpha_threshold: self.alpha_threshold,
-            alpha_cap: self.alpha_cap,
             filter,
             near: self.near.unwrap_or(scene.near),
             antialiased: self.antialiased.unwrap_or(scene.antialiased),
             sh_degree: self.sh_degree.unwrap_or(u32::MAX).min(scene.sh_degree),
-            hardness: self.hardness,
             background: self.background_for(scene),
             linear: scene.linear,
-            mask: self.mask.clone(),
-            hidden: self.hidden.clone(),
         })
     }
 
@@ -99,10 +102,12 @@ impl Options {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use glam::DVec3;
 
     use super::*;
-    use crate::{Distortion, Scene};
+    use crate::{Distortion, Scene, TileMask};
 
     fn cameras() -> [Camera; 3] {
         let plain = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 90.0, [2, 1]).unwrap();

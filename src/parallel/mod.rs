@@ -56,11 +56,7 @@ mod sort;
 #[cfg(test)]
 mod tests;
 
-use std::sync::OnceLock;
-
 pub use self::arguments::{Length, Pairs, Word};
-use self::prefix::PrefixKernels;
-use self::sort::SortKernels;
 pub use crate::gpu::Job;
 use crate::gpu::Shader;
 use crate::{Error, Gpu, Result};
@@ -117,10 +113,6 @@ impl Tier {
 pub struct Primitives {
     gpu: Gpu,
     tier: Tier,
-    scan: OnceLock<PrefixKernels>,
-    compact_flags: OnceLock<PrefixKernels>,
-    compact_keys: OnceLock<PrefixKernels>,
-    sort: OnceLock<SortKernels>,
 }
 
 impl Primitives {
@@ -134,8 +126,7 @@ impl Primitives {
 
     /// The primitives of a tier that `gpu` is known to run.
     pub(crate) fn supported(gpu: &Gpu, tier: Tier) -> Self {
-        let [scan, compact_flags, compact_keys] = Default::default();
-        Self { gpu: gpu.clone(), tier, scan, compact_flags, compact_keys, sort: OnceLock::new() }
+        Self { gpu: gpu.clone(), tier }
     }
 
     /// Compiles now the primitives that a frame needs.

@@ -1,7 +1,7 @@
 //! Scan and compaction, which are both prefix sums.
 
 use super::arguments::{capacity, check};
-use super::{Job, Pairs, Primitives, Tier, WORKGROUP, Word};
+use super::{Job, Pairs, Primitives, WORKGROUP, Word};
 use crate::gpu::{Binding, Kernel, Shader};
 use crate::{Gpu, Result};
 
@@ -45,10 +45,6 @@ impl PrefixKernels {
         let reduce = (parts > 1).then(|| self.reduce.job(&bindings, [parts - 1, 1]));
         reduce.into_iter().chain([self.sweep.job(&bindings, [parts, 1])]).collect()
     }
-}
-
-fn compact_shader(tier: Tier, with_keys: bool) -> Shader {
-    tier.shader("parallel/compact").constant("WITH_KEYS", with_keys)
 }
 
 impl Primitives {
@@ -97,12 +93,11 @@ impl Primitives {
         Ok(self.compact_kernels(true).job(&self.gpu, prefix, count, &buffers))
     }
 
-    pub(super) fn scan_kernels(&self) -> &PrefixKernels {
-        self.scan.get_or_init(|| PrefixKernels::new(&self.gpu, &self.tier.shader("parallel/scan")))
+    pub(super) fn scan_kernels(&self) -> PrefixKernels {
+        PrefixKernels::new(&self.gpu, &self.tier.shader("parallel/scan"))
     }
 
-    pub(super) fn compact_kernels(&self, with_keys: bool) -> &PrefixKernels {
-        let kernels = if with_keys { &self.compact_keys } else { &self.compact_flags };
-        kernels.get_or_init(|| PrefixKernels::new(&self.gpu, &compact_shader(self.tier, with_keys)))
+    pub(super) fn compact_kernels(&self, with_keys: bool) -> PrefixKernels {
+        PrefixKernels::new(&self.gpu, &self.tier.shader("parallel/compact").constant("WITH_KEYS", with_keys))
     }
 }

@@ -22,12 +22,6 @@ struct SortPass {
     len_index: u32,
 }
 
-#[derive(Debug)]
-pub(super) struct SortKernels {
-    count: Kernel,
-    scatter: Kernel,
-}
-
 impl Primitives {
     /// Sorts the first `len` pairs by rising key, in place. Equal keys keep their order.
     ///
@@ -55,7 +49,7 @@ impl Primitives {
         let parts = capacity.div_ceil(BLOCK).clamp(1, (GROUPS * PARTS_PER_GROUP).min(gpu.max_workgroups()));
         let part_counts = gpu.storage("part counts", u64::from(parts) * HISTOGRAM_BYTES);
         let group_counts = gpu.storage("group counts", u64::from(PASSES * GROUPS) * HISTOGRAM_BYTES);
-        let SortKernels { count, scatter } = self.sort_kernels();
+        let kernels = self.sort_kernels();
         let passes = (0..PASSES).flat_map(|index| {
             let (from, to) = if index % 2 == 0 { (pairs, scratch) } else { (scratch, pairs) };
             let sort_pass = gpu.uniform("sort pass", &SortPass { index, parts, capacity, len_index: len.index });
@@ -70,16 +64,13 @@ impl Primitives {
                 ("group_counts", &group_counts),
                 ("group_totals", &group_counts),
             ]);
-            [count, scatter].map(|kernel| kernel.job(&bindings, [parts, 1]))
+            kernels.each_ref().map(|kernel| kernel.job(&bindings, [parts, 1]))
         });
         Ok(passes.collect())
     }
 
-    pub(super) fn sort_kernels(&self) -> &SortKernels {
-        self.sort.get_or_init(|| {
-            let kernel = |step| Kernel::new(&self.gpu, &self.tier.shader("parallel/sort").running(step), "main");
-            let [count, scatter] = ["count", "scatter"].map(kernel);
-            SortKernels { count, scatter }
-        })
+    pub(super) fn sort_kernels(&self) -> [Kernel; 2] {
+        ["count", "scatter"]
+            .map(|step| Kernel::new(&self.gpu, &self.tier.shader("parallel/sort").running(step), "main"))
     }
 }

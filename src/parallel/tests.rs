@@ -12,7 +12,7 @@ const LOWERED_WORKGROUP_LIMIT: u32 = 3;
 
 /// Both tiers, then both with shader checks on and fewer workgroups in a dispatch than the inputs have blocks.
 static SETUPS: LazyLock<Vec<Primitives>> = LazyLock::new(|| {
-    let plain = Gpu::new(&GpuOptions::default()).unwrap();
+    let plain = Gpu::shared();
     let lowered = Gpu::new(&GpuOptions { shader_checks: true, ..GpuOptions::default() })
         .unwrap()
         .with_limits(|limits| limits.max_compute_workgroups_per_dimension = LOWERED_WORKGROUP_LIMIT);

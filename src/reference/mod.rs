@@ -41,7 +41,6 @@ pub fn render(scene: &Scene, camera: &Camera, options: &Options) -> Result<Pictu
 }
 
 /// A pixel's hits, in global order.
-#[cfg(any(feature = "viewer", test))]
 fn hits_along(ray: Ray, scene: &Scene, camera: &Camera, options: &Resolved) -> Vec<Hit> {
     fn of<P: Primitive>(ray: Ray, scene: &Scene, camera: &Camera, options: &Resolved) -> Vec<Hit> {
         let Some(patch) = Patch::around(&[ray]) else { return Vec::new() };
@@ -65,7 +64,6 @@ pub(crate) fn weights(scene: &Scene, camera: &Camera, options: &Options, pixel: 
 }
 
 /// The point of the scene at which a pixel has gathered half of its opacity, or `None` where it is nearly empty.
-#[cfg(any(feature = "viewer", test))]
 pub(crate) fn surface_point(scene: &Scene, camera: &Camera, options: &Options, pixel: [u32; 2]) -> Option<DVec3> {
     const LEAST_ALPHA: f64 = 0.1;
     let options = &options.resolve(camera, scene.traits()).ok()?;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use wgpu::TextureFormat::Rgba32Float;
 
-use super::bands::{Bands, TILE};
-use super::draw::Draw;
 use super::pipeline::Target;
+use super::pipeline::bands::{Bands, TILE};
+use super::submit::Draw;
 use crate::gpu::Readback;
 use crate::options::Resolved;
 use crate::{Error, Gpu, IndexSet, Picture, Result, TileMask, View};
@@ -79,7 +79,7 @@ impl Frame {
     }
 
     /// The target of a draw that reports on a picture without drawing it.
-    pub(super) fn blind_target(gpu: &Gpu, size: [u32; 2], options: &Resolved) -> Result<Target> {
+    pub(super) fn target_without_picture(gpu: &Gpu, size: [u32; 2], options: &Resolved) -> Result<Target> {
         check_size(gpu, size)?;
         let mut frame = Self::new(gpu);
         frame.target = new_target(gpu, size, frame.target.color, frame.target.hidden);

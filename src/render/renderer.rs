@@ -3,40 +3,36 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::buffers::{Buffers, Counts, VISIBLE};
-use super::draw::{Draw, Piece};
 use super::frame::check_size;
-use super::kernels::KernelCache;
-use super::layers::layers;
+use super::pipeline::buffers::Buffers;
+use super::pipeline::kernels::Compiler;
+use super::pipeline::layers::layers;
+use super::pipeline::uniforms::FrameUniforms;
+use super::pipeline::usage::{Counts, VISIBLE, exceeds};
+use super::pipeline::variant::Variant;
 use super::pipeline::{Pipeline, Target};
-use super::room::{Room, exceeds};
-use super::timer::Timer;
-use super::uniforms::FrameUniforms;
-use super::variant::Variant;
+use super::submit::budget::Budget;
+use super::submit::timer::Timer;
+use super::submit::{Draw, LayerBand, Submitter};
 use super::{Frame, FrameStats, GpuScene, Outcome};
 use crate::error::require;
-use crate::gpu::Readback;
 use crate::scene::SceneTraits;
 use crate::{Camera, Error, Gpu, Options, Picture, Result};
 
 /// Enough for two compared orders, each with its order error. Each holds on to its frame's textures.
 const KEPT_PIPELINES: usize = 4;
 
-/// Draws scenes. It keeps its shaders and buffers from frame to frame, so keep one for as long as the [`Gpu`].
+/// Draws scenes. It keeps its buffers from frame to frame. Its shaders are shared with every renderer on the same [`Gpu`].
 ///
-/// It refuses scenes and frames that were made with another.
+/// It refuses scenes and frames that were made with another `Gpu`.
 #[derive(Debug)]
 pub struct Renderer {
     pub(super) gpu: Gpu,
-    pub(super) kernels: KernelCache,
+    pub(super) compiler: Compiler,
     pub(super) buffers: Arc<Buffers>,
-    pub(super) room: Room,
+    pub(super) submitter: Submitter,
     /// Oldest first.
     pipelines: Vec<Arc<Pipeline>>,
-    pub(super) timer: Option<Timer>,
-    pub(super) spare_readbacks: Vec<Readback>,
-    /// How many there have been.
-    pub(super) submissions: u32,
     /// What `render` draws into.
     own_frame: Option<Frame>,
 }
@@ -46,13 +42,10 @@ impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             gpu: gpu.clone(),
-            kernels: KernelCache::new(gpu),
+            compiler: Compiler::new(gpu),
             buffers: Buffers::new(gpu, 0, Counts::default()).into(),
-            room: Room::new(gpu),
+            submitter: Submitter::new(gpu),
             pipelines: Vec::new(),
-            timer: None,
-            spare_readbacks: Vec::new(),
-            submissions: 0,
             own_frame: None,
         }
     }
@@ -89,7 +82,7 @@ impl Renderer {
         self.check_owner("frame", &frame.gpu)?;
         self.check_owner("scene", &scene.gpu)?;
         check_size(&self.gpu, size)?;
-        frame.draws.iter_mut().for_each(Draw::give_way);
+        frame.draws.iter_mut().for_each(Draw::supersede);
         if size != frame.size() {
             // They would keep the old textures in memory.
             self.pipelines.retain(|pipeline| pipeline.target.mask != frame.target.mask);
@@ -102,10 +95,10 @@ impl Renderer {
             let kept = KEPT_PIPELINES.max(2 * layers.len());
             let pipeline = self.pipeline(scene, Variant::new(camera, options), &role.target(&frame.target), kept)?;
             let (uniforms, is_shown) = (FrameUniforms::new(scene, camera, options), index + 1 == layers.len());
-            let piece = |&band| Piece { pipeline: Arc::clone(&pipeline), uniforms, band, is_shown };
+            let piece = |&band| LayerBand { pipeline: Arc::clone(&pipeline), uniforms, band, is_shown };
             pieces.extend(frame.bands.list.iter().map(piece));
         }
-        let draw = self.start(pieces, &frame.bands);
+        let draw = self.submitter.start(pieces, &frame.bands);
         self.gpu.check()?;
         frame.draws.push_back(draw);
         Ok(())
@@ -125,7 +118,7 @@ impl Renderer {
     fn outcome(&mut self, frame: &mut Frame, may_block: bool) -> Result<Option<Outcome>> {
         self.check_owner("frame", &frame.gpu)?;
         let Some(mut draw) = frame.draws.pop_front() else { return Ok(None) };
-        let outcome = self.advance(&mut draw, &mut frame.bands, may_block)?;
+        let outcome = self.submitter.advance(&mut draw, &mut frame.bands, may_block)?;
         if outcome.is_none() {
             frame.draws.push_front(draw);
         }
@@ -148,21 +141,21 @@ impl Renderer {
         // A draw that fails does so at once.
         let Ok(options) = options.resolve(camera, scene) else { return true };
         // One at a time, which leaves the other cores to the caller.
-        layers(&options).iter().all(|(options, _)| self.kernels.is_ready(Variant::new(camera, options)))
+        layers(&options).iter().all(|(options, _)| self.compiler.is_ready(Variant::new(camera, options)))
     }
 
     /// Whether to fill in [`FrameStats::stages`]. It is off at first, since it slows a frame a little.
     pub fn set_stage_timing(&mut self, on: bool) {
-        self.timer = on.then(|| self.timer.take().or_else(|| Timer::new(&self.gpu))).flatten();
+        self.submitter.timer = on.then(|| self.submitter.timer.take().or_else(|| Timer::new(&self.gpu))).flatten();
     }
 
-    /// Lets go of the scenes that were drawn, and of the room that they needed. Otherwise their memory is freed only
+    /// Lets go of the scenes that were drawn, and of the buffers that they needed. Otherwise their memory is freed only
     /// once other scenes have taken their place.
     pub fn release_scenes(&mut self) {
         self.pipelines.clear();
         self.own_frame = None;
         self.buffers = Buffers::new(&self.gpu, 0, Counts::default()).into();
-        self.room = Room::new(&self.gpu);
+        self.submitter.budget = Budget::new(&self.gpu);
     }
 
     /// The GPU memory of the buffers between the stages, in bytes.
@@ -170,19 +163,21 @@ impl Renderer {
         self.buffers.gpu_bytes() + self.pipelines.iter().map(|pipeline| pipeline.table_bytes).sum::<u64>()
     }
 
-    /// Gives the buffers the room that is wanted. Short of memory, it makes them smaller, and pictures take more bands.
+    /// Grows the buffers to the wanted capacity. Short of memory, it makes them smaller, and pictures take more bands.
     pub(super) fn grow_buffers(&mut self, scene: &GpuScene) -> Result<()> {
         // More cannot be visible than there are. A larger scene drawn later grows this again.
         let scene_capacity = scene.len().max(self.buffers.scene_capacity());
-        self.room.wanted[VISIBLE] = self.room.wanted[VISIBLE].min(scene_capacity as u32);
-        while scene_capacity > self.buffers.scene_capacity() || exceeds(self.room.wanted, self.buffers.capacity) {
+        self.submitter.budget.wanted[VISIBLE] = self.submitter.budget.wanted[VISIBLE].min(scene_capacity as u32);
+        while scene_capacity > self.buffers.scene_capacity()
+            || exceeds(self.submitter.budget.wanted, self.buffers.capacity)
+        {
             // The old buffers go first, so that the two need not fit together.
             self.pipelines.clear();
             self.buffers = Buffers::new(&self.gpu, 0, Counts::default()).into();
-            let new_buffers = || Buffers::new(&self.gpu, scene_capacity, self.room.wanted);
+            let new_buffers = || Buffers::new(&self.gpu, scene_capacity, self.submitter.budget.wanted);
             match self.gpu.allocate("a frame's lists of splats", new_buffers) {
-                Err(Error::OutOfMemory(_)) if self.room.cut_down() => {}
-                buffers => self.buffers = buffers.inspect_err(|_| self.room.forget_shortage())?.into(),
+                Err(Error::OutOfMemory(_)) if self.submitter.budget.halve_buffers() => {}
+                buffers => self.buffers = buffers.inspect_err(|_| self.submitter.budget.forget_shortage())?.into(),
             }
         }
         Ok(())
@@ -205,7 +200,7 @@ impl Renderer {
         variant: Variant,
         target: &Target,
     ) -> Result<Arc<Pipeline>> {
-        let kernels = self.kernels.get(variant);
+        let kernels = self.compiler.get(variant);
         let pipeline = || Pipeline::new(&self.gpu, kernels, &self.buffers, scene, variant, target);
         self.gpu.allocate("a frame's tables of tiles", pipeline)?.map(Arc::new)
     }

@@ -16,6 +16,7 @@ use half::f16;
 pub(crate) use self::dropped::{Cause, Dropped};
 pub use self::extent::Extent;
 pub use self::sort_key::SortKey;
+use self::spherical_harmonics::basis;
 pub(crate) use self::spherical_harmonics::{sh_coefficients, srgb_from_linear};
 pub use self::splat::Splat;
 pub(crate) use self::transform::Transform;
@@ -249,6 +250,17 @@ impl Scene {
     /// The number of values in [`Scene::sh`].
     pub(crate) fn sh_len(&self) -> usize {
         3 * sh_coefficients(self.sh_degree)
+    }
+}
+
+impl Scene {
+    /// The colour of a splat that lies in the unit `direction` from the camera, up to `degree`.
+    pub(crate) fn color_towards(&self, index: usize, degree: u32, direction: DVec3) -> DVec3 {
+        let coefficients = self.sh(index).chunks_exact(3).take(sh_coefficients(degree));
+        let terms = coefficients
+            .zip(basis(direction))
+            .map(|(rgb, basis)| basis * DVec3::new(rgb[0].into(), rgb[1].into(), rgb[2].into()));
+        (self.splats[index].color.as_dvec3() + terms.sum::<DVec3>()).max(DVec3::ZERO)
     }
 }
 

@@ -2,19 +2,6 @@
 
 use glam::DVec3;
 
-use super::Scene;
-
-impl Scene {
-    /// The colour of a splat that lies in the unit `direction` from the camera, up to `degree`.
-    pub(crate) fn color_towards(&self, index: usize, degree: u32, direction: DVec3) -> DVec3 {
-        let coefficients = self.sh(index).chunks_exact(3).take(sh_coefficients(degree));
-        let terms = coefficients
-            .zip(basis(direction))
-            .map(|(rgb, basis)| basis * DVec3::new(rgb[0].into(), rgb[1].into(), rgb[2].into()));
-        (self.splats[index].color.as_dvec3() + terms.sum::<DVec3>()).max(DVec3::ZERO)
-    }
-}
-
 pub(crate) fn srgb_from_linear(value: f64) -> f64 {
     if value <= 0.003_130_8 { 12.92 * value } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }

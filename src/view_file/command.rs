@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::ViewFile;
 use crate::error::require;
 use crate::options::Runs;
-use crate::{Error, Lens, Options, Result, View, io};
+use crate::{Error, Lens, Result, View, io};
 
 /// What `cmd.exe` takes, and what Linux takes in one argument.
 const LONGEST_LINE: usize = if cfg!(windows) { 8191 } else { 131_071 };
@@ -14,14 +14,14 @@ const LONGEST_LINE: usize = if cfg!(windows) { 8191 } else { 131_071 };
 impl ViewFile {
     /// The `splatscope render` line that draws this view of a scene, from any folder, quoted for this system's shell.
     /// `level` is that of a streamed scene. It fails if more splats are hidden than a line can list.
-    #[cfg_attr(not(any(test, feature = "viewer")), expect(dead_code, reason = "only the window has a view to give"))]
     pub(crate) fn command(&self, scene: &Path, level: Option<u32>) -> Result<String> {
         self.validate()?;
         let mut words = vec!["splatscope".into(), "render".into(), scene_word(scene)?];
         let level = ("--level", level.map(|level| level.to_string()));
-        for (flag, value) in [level].into_iter().chain(self.camera_flags()).chain(self.picture_flags()) {
+        for (flag, value) in [level].into_iter().chain(self.camera_flags()).chain(self.other_flags()) {
             words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
         }
+        words.extend(self.options.flags().flat_map(<[String; 2]>::from));
         words.extend(["-o".into(), "picture.png".into()]);
         let quote = if cfg!(windows) { quote_for_windows } else { quote_for_sh };
         let line = words.iter().map(|word| quote(word)).collect::<Result<Vec<_>>>()?.join(" ");
@@ -43,23 +43,12 @@ impl ViewFile {
     }
 
     /// Those at their defaults are left out.
-    fn picture_flags(&self) -> Vec<(&'static str, Option<String>)> {
-        let (options, defaults) = (&self.options, Options::default());
+    fn other_flags(&self) -> Vec<(&'static str, Option<String>)> {
+        let options = &self.options;
         let background = options.background.map(|color| list(&color));
         let range = self.range.as_ref().filter(|_| options.view != View::Color);
         vec![
-            ("--order", unless(options.order, defaults.order)),
-            ("--sort-key", options.sort_key.map(|key| key.to_string())),
-            ("--footprint", options.footprint.map(|footprint| footprint.to_string())),
-            ("--show", unless(options.view, defaults.view)),
             ("--range", range.map(|range| list(&[range.start(), range.end()]))),
-            ("--alpha-threshold", unless(options.alpha_threshold, defaults.alpha_threshold)),
-            ("--alpha-cap", unless(options.alpha_cap, defaults.alpha_cap)),
-            ("--filter", options.filter.map(|filter| filter.to_string())),
-            ("--near", options.near.map(|near| near.to_string())),
-            ("--antialiased", options.antialiased.map(|is_on| if is_on { "on" } else { "off" }.into())),
-            ("--sh-degree", options.sh_degree.map(|degree| degree.to_string())),
-            ("--hardness", unless(options.hardness, defaults.hardness)),
             ("--background", if options.transparent { Some("transparent".into()) } else { background }),
             (
                 "--skip-tiles",

@@ -6,11 +6,9 @@ mod saved;
 pub(crate) mod tests;
 
 use std::ops::RangeInclusive;
-use std::path::Path;
 
-use self::saved::Saved;
 use crate::error::require;
-use crate::{Camera, Options, Result, io};
+use crate::{Camera, Options, Result};
 
 /// All that decides a picture, besides the scene.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,16 +21,6 @@ pub(crate) struct ViewFile {
 }
 
 impl ViewFile {
-    pub(crate) fn read(path: &Path) -> Result<Self> {
-        io::blaming(path, || Saved::parse(&io::json::read(path)?)?.into_view())
-    }
-
-    /// Writes the file whole or not at all.
-    #[cfg_attr(not(any(test, feature = "viewer")), expect(dead_code, reason = "only the window has a view to give"))]
-    pub(crate) fn write(&self, path: &Path) -> Result<()> {
-        io::save(path, |out| Ok(writeln!(out, "{}", serde_json::to_string_pretty(&Saved::of(self)?)?)?))
-    }
-
     fn validate(&self) -> Result<()> {
         let Self { camera, options, range } = self;
         camera.validate()?;

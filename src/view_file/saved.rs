@@ -1,5 +1,6 @@
 //! A view file's JSON. Its keys are named after the options of the command line.
 
+use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -8,8 +9,8 @@ use glam::{DMat3, DVec2};
 use serde::{Deserialize, Serialize};
 
 use super::ViewFile;
-use crate::io::{json, printable, text};
-use crate::options::{Origin, Runs};
+use crate::io::{self, json, printable, text};
+use crate::options::{Origin, Overrides, Runs};
 use crate::{Camera, Distortion, Error, IndexSet, Options};
 
 /// A key that is missing or null takes its default. An unknown one is refused, since it would change the picture.
@@ -18,18 +19,9 @@ use crate::{Camera, Distortion, Error, IndexSet, Options};
 pub(super) struct Saved {
     version: u32,
     camera: SavedCamera,
-    order: Option<String>,
-    sort_key: Option<String>,
-    footprint: Option<String>,
-    show: Option<String>,
+    #[serde(flatten)]
+    overrides: Overrides,
     range: Option<[f32; 2]>,
-    alpha_threshold: Option<f32>,
-    alpha_cap: Option<f32>,
-    filter: Option<f32>,
-    near: Option<f32>,
-    antialiased: Option<bool>,
-    sh_degree: Option<u32>,
-    hardness: Option<f32>,
     background: Option<[f32; 3]>,
     transparent: Option<bool>,
     skip_tiles: Option<String>,
@@ -56,6 +48,17 @@ struct SavedCamera {
     distortion_model: Option<String>,
 }
 
+impl ViewFile {
+    pub(crate) fn read(path: &Path) -> crate::Result<Self> {
+        io::with_path(path, || Saved::parse(&io::json::read(path)?)?.into_view())
+    }
+
+    /// Writes the file whole or not at all.
+    pub(crate) fn write(&self, path: &Path) -> crate::Result<()> {
+        io::save(path, |out| Ok(writeln!(out, "{}", serde_json::to_string_pretty(&Saved::of(self)?)?)?))
+    }
+}
+
 impl Saved {
     const VERSION: u32 = 1;
 
@@ -75,24 +78,7 @@ impl Saved {
 
     pub(super) fn of(view: &ViewFile) -> Result<Self> {
         view.validate()?;
-        // Naming every field makes a new option fail to compile until it is saved too.
-        let Options {
-            order,
-            sort_key,
-            footprint,
-            view: show,
-            alpha_threshold,
-            alpha_cap,
-            filter,
-            near,
-            antialiased,
-            sh_degree,
-            hardness,
-            background,
-            transparent,
-            mask,
-            hidden,
-        } = view.options.clone();
+        let Options { background, transparent, mask, hidden, .. } = view.options.clone();
         let camera = &view.camera;
         Ok(Self {
             version: Self::VERSION,
@@ -106,18 +92,8 @@ impl Saved {
                 distortion: Some(camera.distortion.terms()),
                 distortion_model: camera.distortion.model.text(),
             },
-            order: Some(order.to_string()),
-            sort_key: sort_key.map(|key| key.to_string()),
-            footprint: footprint.map(|footprint| footprint.to_string()),
-            show: Some(show.to_string()),
+            overrides: Overrides::of(&view.options),
             range: view.range.clone().map(|range| range.into_inner().into()),
-            alpha_threshold: Some(alpha_threshold),
-            alpha_cap: Some(alpha_cap),
-            filter,
-            near,
-            antialiased,
-            sh_degree,
-            hardness: Some(hardness),
             background,
             transparent: Some(transparent),
             skip_tiles: mask.map(|mask| Runs::of_skipped_tiles(&mask).to_string()),
@@ -146,24 +122,13 @@ impl Saved {
         let origin = Origin { rows: self.hide_of, checksum: self.hide_checksum };
         let hidden =
             parsed::<Runs>("hide", self.hide)?.map(|runs| IndexSet::from_iter(runs.indices()).chosen_in(origin));
-        let defaults = Options::default();
-        let options = Options {
-            order: parsed("order", self.order)?.unwrap_or(defaults.order),
-            sort_key: parsed("sort_key", self.sort_key)?,
-            footprint: parsed("footprint", self.footprint)?,
-            view: parsed("show", self.show)?.unwrap_or(defaults.view),
-            alpha_threshold: self.alpha_threshold.unwrap_or(defaults.alpha_threshold),
-            alpha_cap: self.alpha_cap.unwrap_or(defaults.alpha_cap),
-            filter: self.filter,
-            near: self.near,
-            antialiased: self.antialiased,
-            sh_degree: self.sh_degree,
-            hardness: self.hardness.unwrap_or(defaults.hardness),
+        let options = self.overrides.over(Options {
             background: self.background,
-            transparent: self.transparent.unwrap_or(defaults.transparent),
+            transparent: self.transparent.unwrap_or_default(),
             mask: mask.map(Arc::new),
             hidden: hidden.map(Arc::new),
-        };
+            ..Options::default()
+        });
         let view = ViewFile { camera, options, range: self.range.map(|[min, max]| min..=max) };
         view.validate()?;
         Ok(view)

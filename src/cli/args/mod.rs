@@ -6,11 +6,13 @@ mod values;
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 
-pub(super) use self::picture::{Background, GpuArgs, PictureArgs, Viewpoint};
+pub(super) use self::picture::{GpuArgs, PictureArgs, Viewpoint};
+pub(super) use self::values::Background;
 use self::values::{at_least_one, decibels, other_order, pixel, rect};
 use super::output::Format;
+use crate::analysis::Ranking;
 use crate::{Order, io};
 
 const SCENE_HELP: &str = "A file of splats or triangles, a folder that holds one scene or a training run, or `demo`";
@@ -64,7 +66,7 @@ pub(super) enum Command {
         #[arg(long, value_name = "ORDER", conflicts_with = "rect")]
         against: Option<Order>,
         #[command(flatten)]
-        ranking: Ranking,
+        ranking: RankingArgs,
         #[command(flatten)]
         common: Common,
     },
@@ -145,19 +147,13 @@ pub(super) struct Place {
 }
 
 #[derive(Args)]
-pub(super) struct Ranking {
+pub(super) struct RankingArgs {
     /// What to rank a region's splats by [default: cost]
     #[arg(long, value_name = "KEY", ignore_case = true, conflicts_with = "pixel")]
-    pub(super) by: Option<Rank>,
+    pub(super) by: Option<Ranking>,
     /// List only the first N [default: 20, or all with --json]
     #[arg(long, value_name = "N", value_parser = at_least_one, conflicts_with = "pixel")]
     pub(super) top: Option<u32>,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(super) enum Rank {
-    Cost,
-    Contribution,
 }
 
 #[derive(Args)]

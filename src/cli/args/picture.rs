@@ -3,15 +3,13 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::builder::BoolishValueParser;
 use clap::{Arg, Args};
 use glam::DVec3;
 
-use super::values::{
-    OneOf, at_least_one, background, direction, field_of_view, fraction, numbers, range, size, vector,
-};
-use crate::options::Runs;
-use crate::{Camera, DistortionModel, Footprint, GpuOptions, Lens, Order, SortKey, View};
+use super::values::Background;
+use super::values::{at_least_one, background, direction, field_of_view, numbers, range, size, vector};
+use crate::options::{OneOf, Overrides, Runs};
+use crate::{Camera, DistortionModel, GpuOptions, Lens};
 
 /// The heading of the options that choose splats.
 const SPLATS: &str = "Splats";
@@ -28,42 +26,11 @@ pub(in crate::cli) struct PictureArgs {
     /// A saved view: the camera and every picture option. Other options override it
     #[arg(long, value_name = "FILE")]
     pub view: Option<PathBuf>,
-    /// The blending order: global, queue (of 16), queue:K with K from 1 to 64, or exact [default: global]
-    #[arg(long)]
-    pub order: Option<Order>,
-    /// What the global order sorts by [default: distance for glTF, fisheye and equirect, else z]
-    #[arg(long, value_name = "KEY", value_parser = OneOf(SortKey::ALL, SortKey::name))]
-    pub sort_key: Option<SortKey>,
-    /// Evaluate 3D Gaussians on the screen, or along each pixel's ray [default: screen, if the lens is a plain pinhole]
-    #[arg(long, value_parser = OneOf(Footprint::ALL, Footprint::name))]
-    pub footprint: Option<Footprint>,
-    /// The colour, or a heatmap [default: color]
-    #[arg(long, value_name = "VIEW", value_parser = OneOf(View::ALL, View::name))]
-    pub show: Option<View>,
+    #[command(flatten)]
+    pub overrides: Overrides,
     /// The values at the ends of a heatmap's or a difference's colours [default: fitted; 0.125 for a difference]
     #[arg(long, value_name = "[MIN,]MAX", value_parser = range)]
     pub range: Option<RangeInclusive<f32>>,
-    /// The least alpha that counts as a hit [default: 1/255]
-    #[arg(long, value_name = "ALPHA", value_parser = fraction)]
-    pub alpha_threshold: Option<f32>,
-    /// The greatest alpha of one hit [default: 0.99]
-    #[arg(long, value_name = "ALPHA", value_parser = fraction)]
-    pub alpha_cap: Option<f32>,
-    /// The variance added to each footprint, in px² [default: the scene's, usually 0.3]
-    #[arg(long, value_name = "VARIANCE")]
-    pub filter: Option<f32>,
-    /// Drop splats whose centres are nearer than this, and cut triangles off there [default: 0.01; less in a tiny scene]
-    #[arg(long, value_name = "DISTANCE")]
-    pub near: Option<f32>,
-    /// Whether opacity makes up for the filter [default: the scene's flag]
-    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    pub antialiased: Option<bool>,
-    /// The highest degree of spherical harmonics to use; a lower one takes less GPU memory [default: all]
-    #[arg(long, value_name = "DEGREE")]
-    pub sh_degree: Option<u32>,
-    /// The edge of a triangle, from 0 (it fades from the centroid) to 1 (sharp) [default: 1]
-    #[arg(long)]
-    pub hardness: Option<f32>,
     /// The colour behind the scene: a name, #RRGGBB, R,G,B up to 1 or up to 255, or transparent [default: the scene's, usually black]
     #[arg(long, value_name = "COLOUR", value_parser = background, allow_hyphen_values = true)]
     pub background: Option<Background>,
@@ -102,12 +69,6 @@ impl From<GpuArgs> for GpuOptions {
     fn from(GpuArgs { adapter, portable }: GpuArgs) -> Self {
         Self { adapter, portable, ..Self::default() }
     }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::cli) enum Background {
-    Color([f32; 3]),
-    Transparent,
 }
 
 // What the options say about the camera. Whatever they leave open comes from the scene.

@@ -1,32 +1,13 @@
 //! The values of options, from their text.
 
-use std::ffi::OsStr;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use clap::builder::{PossibleValue, TypedValueParser};
 use glam::DVec3;
 
-use super::Background;
-use crate::{Error, Order, view_file};
+use crate::{Order, view_file};
 
 type Parsed<T> = Result<T, &'static str>;
-
-/// Takes every spelling that the type does, and lists the usual ones in the help.
-#[derive(Clone)]
-pub(super) struct OneOf<T: 'static>(pub &'static [T], pub fn(T) -> &'static str);
-
-impl<T: FromStr<Err = Error> + Copy + Send + Sync> TypedValueParser for OneOf<T> {
-    type Value = T;
-
-    fn parse_ref(&self, command: &clap::Command, option: Option<&clap::Arg>, text: &OsStr) -> Result<T, clap::Error> {
-        T::from_str.parse_ref(command, option, text)
-    }
-
-    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(self.0.iter().copied().map(self.1).map(PossibleValue::new)))
-    }
-}
 
 fn list<T: FromStr, const N: usize>(text: &str) -> Option<[T; N]> {
     let words: Vec<_> = if text.contains(',') { text.split(',').collect() } else { text.split_whitespace().collect() };
@@ -36,12 +17,6 @@ fn list<T: FromStr, const N: usize>(text: &str) -> Option<[T; N]> {
 pub(super) fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let numbers = list(text).filter(|numbers: &[f64; N]| numbers.iter().all(|number| number.is_finite()));
     numbers.ok_or_else(|| format!("give {N} finite numbers with commas between"))
-}
-
-pub(super) fn fraction(text: &str) -> Parsed<f32> {
-    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
-    let parts = above.trim().parse::<f32>().ok().zip(below.trim().parse::<f32>().ok());
-    parts.map(|(above, below)| above / below).ok_or("give a number or a fraction, such as 0.5 or 1/255")
 }
 
 pub(super) fn vector(text: &str) -> Parsed<DVec3> {
@@ -122,6 +97,12 @@ pub(super) fn size(text: &str) -> Parsed<[u32; 2]> {
     let sides = text.split_once(['x', 'X', '×']);
     let size = sides.and_then(|(width, height)| Some([at_least_one(width).ok()?, at_least_one(height).ok()?]));
     size.ok_or("give a width and a height of at least 1 pixel, such as 1920x1080")
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::cli) enum Background {
+    Color([f32; 3]),
+    Transparent,
 }
 
 #[cfg(test)]

@@ -1,91 +1,17 @@
 //! `splatscope compare`
 
 mod pairs;
+mod report;
 mod sweep;
 
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::{Value, json};
 
-use super::FailedTest;
+use self::report::Compared;
 use super::args::Against;
-use super::job::Job;
-use super::terminal::{Report, joined};
-use crate::analysis::Score;
-use crate::{Camera, Difference};
+use super::invocation::Invocation;
 
-/// What a comparison found, with each camera's score in the order of `--order`.
-pub(super) struct Compared {
-    report: Report,
-    cameras: Vec<Camera>,
-    scores: Vec<Score>,
-}
-
-pub(super) fn run(job: &Job, against: &Against, output: Option<&Path>) -> Result<Compared> {
-    if against.sweep { sweep::run(job) } else { pairs::run(job, against, output) }
-}
-
-impl Compared {
-    /// Prints the report, and then fails if the pictures do not pass `min_psnr`.
-    pub(super) fn print(mut self, min_psnr: Option<f64>, as_json: bool) -> Result<()> {
-        let failure = min_psnr.and_then(|least| self.failure(least));
-        self.report.json["passed"] = min_psnr.map(|_| failure.is_none()).into();
-        self.report.print(as_json)?;
-        failure.map_or(Ok(()), |failure| Err(FailedTest(failure).into()))
-    }
-
-    fn failure(&self, least: f64) -> Option<String> {
-        if Score::pooled(&self.scores).coverage == 0.0 {
-            return Some("no scene shows in any picture, so there is nothing to compare; choose another camera".into());
-        }
-        let (index, psnr) = Score::worst(&self.scores).filter(|&(_, psnr)| psnr < least)?;
-        let place =
-            if self.cameras.len() > 1 { format!(" at {}", camera_label(&self.cameras, index)) } else { String::new() };
-        Some(format!("the PSNR{place} is {psnr:.3} dB, below the {least} dB of --min-psnr"))
-    }
-}
-
-/// The line that says how much of the pictures was there to compare.
-fn coverage_line(scores: &[Score]) -> (&'static str, String) {
-    let empty = scores.iter().filter(|score| score.coverage == 0.0).count();
-    let note = match empty {
-        0 => String::new(),
-        _ if empty == scores.len() => ": there is nothing to compare".into(),
-        _ => format!("; {empty} of {} pictures are empty", scores.len()),
-    };
-    ("covered", format!("{:.2}% of pixels{note}", 100.0 * Score::pooled(scores).coverage))
-}
-
-fn camera_label(cameras: &[Camera], index: usize) -> String {
-    format!("camera {index} {}", cameras[index].name).trim_end().into()
-}
-
-fn figures(&Score { difference: Difference { psnr, max_error, differing_pixels }, ssim, coverage }: &Score) -> Value {
-    json!({"psnr": psnr, "ssim": ssim, "max_error": max_error, "differing_pixels": differing_pixels, "coverage": coverage})
-}
-
-/// The same figures, for a table.
-fn cells(&Score { difference: Difference { psnr, max_error, differing_pixels }, ssim, .. }: &Score) -> [String; 4] {
-    [decibels(psnr), format!("{ssim:.5}"), max_error.to_string(), format!("{:.2}%", 100.0 * differing_pixels)]
-}
-
-/// The figures of several cameras together.
-fn pooled_figures(scores: &[Score]) -> Value {
-    let worst = Score::worst(scores);
-    let more = json!({
-        "mean_psnr": mean_psnr(scores),
-        "least_psnr": worst.map(|worst| worst.1),
-        "worst_camera": worst.map(|worst| worst.0),
-    });
-    joined(figures(&Score::pooled(scores)), more)
-}
-
-/// The mean in dB, as papers give it. `None` if it is infinite.
-fn mean_psnr(scores: &[Score]) -> Option<f64> {
-    scores.iter().map(|score| score.difference.psnr).sum::<Option<f64>>().map(|sum| sum / scores.len() as f64)
-}
-
-fn decibels(psnr: Option<f64>) -> String {
-    psnr.map_or("infinite".into(), |psnr| format!("{psnr:.2} dB"))
+pub(super) fn run(invocation: &Invocation, against: &Against, output: Option<&Path>) -> Result<Compared> {
+    if against.sweep { sweep::run(invocation) } else { pairs::run(invocation, against, output) }
 }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::{Compared, camera_label, cells, coverage_line, decibels, figures, mean_psnr, pooled_figures};
+use super::report::{Compared, camera_label, cells, coverage_line, decibels, figures, mean_psnr, pooled_figures};
 use crate::analysis::{Alignment, Photo, Score, amplified_difference};
 use crate::cli::args::Against;
-use crate::cli::job::{Chosen, Job, Start};
+use crate::cli::invocation::{Chosen, Invocation, Start};
 use crate::cli::output::{Format, Output};
 use crate::cli::protection::Protected;
 use crate::cli::terminal::{self, Report, joined};
@@ -28,33 +28,35 @@ enum Reference {
     Images(Vec<PathBuf>),
 }
 
-pub(super) fn run(job: &Job, against: &Against, path: Option<&Path>) -> Result<Compared> {
-    let (start, range) = job.range.clone().map_or((0.0, DEFAULT_RANGE), |range| range.into_inner());
+pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path>) -> Result<Compared> {
+    let (start, range) = invocation.range.clone().map_or((0.0, DEFAULT_RANGE), |range| range.into_inner());
     ensure!(start == 0.0, "the range of a difference starts at 0; give --range its end alone");
-    let mut output = path.map(|path| Output::new(path, &[Format::Png], job.viewpoint.wants_all())).transpose()?;
-    let Start { gpu, loaded, cameras } = job.start()?;
-    let images = against.image.as_deref().map(|path| find_images(path, job, &gpu, &loaded, &cameras)).transpose()?;
+    let mut output =
+        path.map(|path| Output::new(path, &[Format::Png], invocation.viewpoint.wants_all())).transpose()?;
+    let Start { gpu, loaded, cameras } = invocation.start()?;
+    let images =
+        against.image.as_deref().map(|path| find_images(path, invocation, &gpu, &loaded, &cameras)).transpose()?;
     let (other, alignment) = against.scene.as_deref().map(|path| load_aligned(path, &loaded)).transpose()?.unzip();
     if let Some(output) = &mut output {
         let inputs = images.iter().flatten().cloned().chain(other.iter().flat_map(Loaded::files));
-        output.settle_names(&cameras, &Protected::new(job, &loaded, inputs))?;
+        output.settle_names(&cameras, &Protected::new(invocation, &loaded, inputs))?;
     }
-    let (chosen, scene) = (Chosen::of(&loaded), job.upload(&gpu, loaded)?);
+    let (chosen, scene) = (Chosen::of(&loaded), invocation.upload(&gpu, loaded)?);
     let reference = match (images, other) {
         (Some(images), _) => Reference::Images(images),
         (None, Some(other)) => {
-            Reference::Scene(other.file.clone().unwrap_or(io::DEMO.into()), job.upload(&gpu, other)?.into())
+            Reference::Scene(other.file.clone().unwrap_or(io::DEMO.into()), invocation.upload(&gpu, other)?.into())
         }
         (None, None) => Reference::Order(against.order.unwrap_or(Order::Exact)),
     };
-    let head = |report| chosen.head(with_alignment(report, alignment, &job.options));
+    let head = |report| chosen.head(with_alignment(report, alignment, &invocation.options));
 
     let (mut renderer, mut reports, mut scores) = (Renderer::new(&gpu), Vec::new(), Vec::new());
     for (index, camera) in terminal::counted("Comparing", cameras.iter()).enumerate() {
-        let [picture, other] = reference.draw_pair(&mut renderer, &scene, job, camera, index)?;
+        let [picture, other] = reference.draw_pair(&mut renderer, &scene, invocation, camera, index)?;
         let judge = if matches!(reference, Reference::Images(_)) { Score::against_photo } else { Score::between };
         let (score, size) = (judge(&picture, &other)?, [picture.width, picture.height]);
-        let (order, (kind, name), difference) = (job.options.order, reference.names(index), score.difference);
+        let (order, (kind, name), difference) = (invocation.options.order, reference.names(index), score.difference);
         let mut lines = vec![
             ("picture", format!("{order}, {}x{}", size[0], size[1])),
             ("distance from", format!("the {kind} {name}")),
@@ -82,7 +84,7 @@ pub(super) fn run(job: &Job, against: &Against, path: Option<&Path>) -> Result<C
         scores.push(score);
     }
     output.map(Output::finish).transpose()?;
-    if !job.viewpoint.wants_all() {
+    if !invocation.viewpoint.wants_all() {
         return Ok(Compared { report: head(reports.remove(0)), cameras, scores });
     }
     let other = match (&against.image, reference.names(0)) {
@@ -90,7 +92,7 @@ pub(super) fn run(job: &Job, against: &Against, path: Option<&Path>) -> Result<C
         (None, (kind, name)) => format!("the {kind} {name}"),
     };
     let mut heading =
-        vec![("pictures", job.options.order.to_string()), ("distance from", other), coverage_line(&scores)];
+        vec![("pictures", invocation.options.order.to_string()), ("distance from", other), coverage_line(&scores)];
     heading.extend(path.map(|folder| ("wrote", format!("{} (the differences × {})", folder.display(), range.recip()))));
     Ok(Compared { report: head(summed_up(heading, &cameras, reports, &scores)), cameras, scores })
 }
@@ -101,17 +103,17 @@ impl Reference {
         &self,
         renderer: &mut Renderer,
         scene: &GpuScene,
-        job: &Job,
+        invocation: &Invocation,
         camera: &Camera,
         index: usize,
     ) -> Result<[Picture; 2]> {
-        let (options, mut camera) = (Options { view: View::Color, ..job.options.clone() }, camera.clone());
+        let (options, mut camera) = (Options { view: View::Color, ..invocation.options.clone() }, camera.clone());
         let other = match self {
             &Self::Order(order) => renderer.render(scene, &camera, &Options { order, ..options.clone() })?,
             Self::Scene(_, other) => renderer.render(other, &camera, &Options { hidden: None, ..options.clone() })?,
             Self::Images(files) => {
                 let photo = Photo::read(&files[index])?;
-                if takes_size_of_photo(job) {
+                if takes_size_of_photo(invocation) {
                     camera = photo.fit(&camera)?;
                 }
                 photo.picture(&camera, options.background_for(scene.traits))?
@@ -130,20 +132,27 @@ impl Reference {
     }
 }
 
-fn takes_size_of_photo(job: &Job) -> bool {
-    job.viewpoint.size.is_none() && job.viewpoint.width.is_none() && job.options.mask.is_none()
+fn takes_size_of_photo(invocation: &Invocation) -> bool {
+    invocation.viewpoint.size.is_none() && invocation.viewpoint.width.is_none() && invocation.options.mask.is_none()
 }
 
 /// The image of each of `cameras`, once it is known that the GPU can draw at its size.
-fn find_images(path: &Path, job: &Job, gpu: &Gpu, loaded: &Loaded, cameras: &[Camera]) -> Result<Vec<PathBuf>> {
+fn find_images(
+    path: &Path,
+    invocation: &Invocation,
+    gpu: &Gpu,
+    loaded: &Loaded,
+    cameras: &[Camera],
+) -> Result<Vec<PathBuf>> {
     let is_folder = path.metadata().with_context(|| path.display().to_string())?.is_dir();
     ensure!(is_folder || cameras.len() == 1, "{}: with --camera all, name the folder of images", path.display());
     // The name that a picture is saved under depends on all of the dataset's cameras.
-    let (named, first) = job.viewpoint.dataset_index(loaded)?.map_or((cameras, 0), |first| (&loaded.cameras, first));
+    let (named, first) =
+        invocation.viewpoint.dataset_index(loaded)?.map_or((cameras, 0), |first| (&loaded.cameras, first));
     let photos = is_folder.then(|| Photos::find(path, named));
     let find = |index| {
         let image = photos.as_ref().map_or(Ok(path.into()), |photos| photos.of(first + index))?;
-        if let Some(size) = Photo::size_in(&image).filter(|_| takes_size_of_photo(job)) {
+        if let Some(size) = Photo::size_in(&image).filter(|_| takes_size_of_photo(invocation)) {
             check_size(gpu, size).with_context(|| image.display().to_string())?;
         }
         Ok(image)

@@ -3,17 +3,17 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Compared, cells, coverage_line, decibels, pooled_figures};
+use super::report::{Compared, cells, coverage_line, decibels, pooled_figures};
 use crate::analysis::{Score, SweepPoint, sweep};
-use crate::cli::job::{Chosen, Job, Start};
+use crate::cli::invocation::{Chosen, Invocation, Start};
 use crate::cli::terminal::{self, Report, joined};
 
-pub(super) fn run(job: &Job) -> Result<Compared> {
-    let Start { gpu, loaded, cameras } = job.start()?;
-    let (chosen, scene) = (Chosen::of(&loaded), job.upload(&gpu, loaded)?);
-    let points = terminal::watch("Sweeping", |progress| sweep(&gpu, &scene, &cameras, &job.options, progress))?;
+pub(super) fn run(invocation: &Invocation) -> Result<Compared> {
+    let Start { gpu, loaded, cameras } = invocation.start()?;
+    let (chosen, scene) = (Chosen::of(&loaded), invocation.upload(&gpu, loaded)?);
+    let points = terminal::watch("Sweeping", |progress| sweep(&gpu, &scene, &cameras, &invocation.options, progress))?;
 
-    let (order, size, is_many) = (job.options.order, [cameras[0].width, cameras[0].height], cameras.len() > 1);
+    let (order, size, is_many) = (invocation.options.order, [cameras[0].width, cameras[0].height], cameras.len() > 1);
     let pictures = if is_many { format!("{} cameras", cameras.len()) } else { format!("{}x{}", size[0], size[1]) };
     let mut lines = vec![("adapter", gpu.name()), ("sweep", format!("distance from the order exact, for {pictures}"))];
     lines.push(coverage_line(&points[0].scores));

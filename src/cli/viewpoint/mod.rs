@@ -21,7 +21,6 @@ impl Viewpoint {
     }
 
     /// Whether the options have a say in where the camera is, or in which way it is turned.
-    #[cfg(feature = "viewer")]
     pub(super) fn places_camera(&self) -> bool {
         let is_named = self.cameras.is_some() || self.camera.is_some() || self.saved.is_some();
         is_named || self.eye.or(self.target).or(self.up).is_some() || self.rotation.is_some()

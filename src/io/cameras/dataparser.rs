@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use glam::{DAffine3, DMat3, DVec3};
 use serde::Deserialize;
 
-use super::find::Listing;
 use super::poses::Posed;
-use crate::io::{blaming, json};
+use crate::io::folder::Listing;
+use crate::io::{json, with_path};
 
 const FILE_NAME: &str = "dataparser_transforms.json";
 
@@ -34,7 +34,7 @@ pub(super) fn find<'a>(mut folders: impl Iterator<Item = &'a Path>) -> crate::Re
         Similarity::new(Some(&transform), scale)
     };
     let file = folders.find_map(|folder| Listing::of(folder).file(FILE_NAME));
-    file.map(|file| blaming(&file, || read(&file))).transpose()
+    file.map(|file| with_path(&file, || read(&file))).transpose()
 }
 
 pub(super) fn affine(rows: &Rows) -> Result<DAffine3> {

@@ -16,11 +16,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
-pub(super) use self::find::{Listing, own_file};
+pub(super) use self::find::own_file;
 pub(super) use self::list::{parse, write};
 use self::poses::Posed;
+use self::poses::pixels;
 pub(super) use self::up::common_up;
-use super::{Decoded, blaming, folder, folder_of, json, text};
+use super::{Decoded, folder, folder_of, json, text, with_path};
 use crate::{Camera, Result};
 
 /// The cameras of one file.
@@ -45,7 +46,7 @@ impl FoundCameras {
 
     /// Reads a file, or the first that a folder holds. The dataparser transform may lie beside `scene_file`.
     pub(super) fn named(path: &Path, scene_file: Option<&Path>) -> Result<Self> {
-        let file = blaming(path, || match fs::metadata(path)?.is_dir() {
+        let file = with_path(path, || match fs::metadata(path)?.is_dir() {
             true => find::camera_files(path)
                 .next()
                 .context("the folder holds no cameras.json, transforms.json or COLMAP model (cameras and images)"),
@@ -56,7 +57,7 @@ impl FoundCameras {
 
     /// The same cameras, unless they are known to be in another frame than the scene, or none of them sees it.
     pub(super) fn for_scene(self, decoded: &Decoded) -> Result<Self> {
-        let first = blaming(self.file.as_deref().unwrap_or(Path::new("")), || {
+        let first = with_path(self.file.as_deref().unwrap_or(Path::new("")), || {
             if let Some(cause) = decoded.facts.moved_in_training.filter(|_| self.are_original) {
                 bail!("these cameras are not in the scene's frame: {cause}");
             }
@@ -104,7 +105,7 @@ pub(super) fn search(scene_file: &Path, decoded: &Decoded) -> (FoundCameras, Vec
 
 fn read_file(file: &Path, scene_homes: &[PathBuf]) -> Result<FoundCameras> {
     let dataparser = || dataparser::find(scene_homes.iter().map(PathBuf::as_path).chain([folder_of(file)]));
-    let (posed, are_original) = blaming(file, || {
+    let (posed, are_original) = with_path(file, || {
         if colmap::is_part(file) {
             let cameras = colmap::read(file)?;
             return match dataparser()? {
@@ -129,9 +130,4 @@ fn read_file(file: &Path, scene_homes: &[PathBuf]) -> Result<FoundCameras> {
     let Posed { cameras, lost } = posed;
     let lost = lost.map(|lost| format!("{}: {lost}", file.display()));
     Ok(FoundCameras { cameras, file: Some(file.into()), first: 0, lost, are_original })
-}
-
-/// A side of an image.
-fn pixels(side: &str, value: f64) -> anyhow::Result<u32> {
-    text::whole(value).with_context(|| format!("the {side} must be a whole number of pixels, not {value:?}"))
 }

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 use glam::{DMat3, DVec3};
 
 use crate::Camera;
+use crate::io::text;
 
 /// The cameras that have a pose, and a warning if others have none.
 pub(in crate::io) struct Posed {
@@ -54,4 +55,9 @@ pub(super) fn with_null_for_non_finite(json: &str) -> Vec<u8> {
         rest = &rest[length..];
     }
     strict
+}
+
+/// A side of an image.
+pub(super) fn pixels(side: &str, value: f64) -> anyhow::Result<u32> {
+    text::whole(value).with_context(|| format!("the {side} must be a whole number of pixels, not {value:?}"))
 }

@@ -16,7 +16,7 @@ use percent_encoding::percent_decode_str;
 
 use super::document::Document;
 use crate::io::confine::confined;
-use crate::io::detect::{refuse_stand_ins, require_length};
+use crate::io::limits::{refuse_placeholder, require_length};
 
 pub(super) struct Buffers<'file> {
     document: &'file Document,
@@ -100,7 +100,7 @@ fn fetch<'file>(uri: Option<&str>, binary: Option<&'file [u8]>, folder: &Path) -
         return Ok(text.and_then(|text| BASE64_STANDARD_NO_PAD.decode(text).ok()).context("it is not base64")?.into());
     }
     let bytes = fs::read(confined(&folder.canonicalize()?, &percent_decode_str(uri).decode_utf8_lossy())?)?;
-    refuse_stand_ins(&bytes)?;
+    refuse_placeholder(&bytes)?;
     Ok(bytes.into())
 }
 

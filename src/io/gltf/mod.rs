@@ -16,7 +16,7 @@ use self::accessor::Buffers;
 use self::document::Document;
 use self::primitive::Points;
 use super::decoded::check_expansion;
-use super::detect::require_length;
+use super::limits::require_length;
 use super::{Decoded, Request, Up, folder_of};
 use crate::SortKey;
 use crate::scene::Transform;

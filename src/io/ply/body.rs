@@ -11,7 +11,7 @@ use ply_rs::ply::{ElementDef, Encoding, PropertyType, ScalarType};
 use super::header::Header;
 use super::table::{Column, Table};
 use crate::io::Request;
-use crate::io::detect::require_length;
+use crate::io::limits::require_length;
 use crate::io::text::number;
 
 /// Rows pass through a buffer of about this size, which stays in the cache.

@@ -7,7 +7,9 @@ use anyhow::{Context, Result, bail, ensure};
 use ply_rs::parser::Parser;
 use ply_rs::ply::{DefaultElement, ElementDef, Encoding};
 
+use crate::io::comments;
 use crate::io::comments::is_setting;
+use crate::io::{Decoded, Request};
 
 const MAX_BYTES: u64 = 16 << 20;
 /// ply-rs takes time for each, and real files have under a hundred.
@@ -164,4 +166,24 @@ fn identifier(name: &str) -> String {
         }
     }
     identifier
+}
+
+/// An empty scene with room for the vertices, set up as the comments ask. `used` are the elements that are read.
+pub(super) fn begin(
+    header: &Header,
+    format: &str,
+    sh_degree: u32,
+    used: &[&str],
+    request: &Request,
+) -> Result<Decoded> {
+    let mut decoded = Decoded::new(format, sh_degree, request)?;
+    comments::apply(&header.comments, &mut decoded);
+    decoded.reserve(vertices(header)?.count as u64)?;
+    let unread = header.elements.iter().filter(|element| element.count > 0 && !used.contains(&element.name.as_str()));
+    decoded.facts.unread.extend(unread.map(|element| element.name.clone()));
+    Ok(decoded)
+}
+
+pub(super) fn vertices(header: &Header) -> Result<&ElementDef> {
+    header.element("vertex").context("this PLY has no vertex element, so it is not a splat scene")
 }

@@ -13,13 +13,14 @@ mod write;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use ply_rs::ply::{ElementDef, Encoding};
+use anyhow::Result;
+use ply_rs::ply::Encoding;
 
 use self::body::Body;
 use self::header::Header;
+use self::header::{begin, vertices};
 pub(super) use self::write::{copy, write};
-use super::{Decoded, Request, comments};
+use super::{Decoded, Request};
 
 pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
     let (header, mut body) = Body::open(path)?;
@@ -42,18 +43,4 @@ pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
 /// Whether the rows of this PLY are splats or points as they stand, so that some can be copied without the others.
 pub(super) fn is_plain(path: &Path) -> bool {
     Body::open(path).is_ok_and(|(header, _)| !header.has_rows("face") && !compressed::is_compressed(&header))
-}
-
-/// An empty scene with room for the vertices, set up as the comments ask. `used` are the elements that are read.
-fn begin(header: &Header, format: &str, sh_degree: u32, used: &[&str], request: &Request) -> Result<Decoded> {
-    let mut decoded = Decoded::new(format, sh_degree, request)?;
-    comments::apply(&header.comments, &mut decoded);
-    decoded.reserve(vertices(header)?.count as u64)?;
-    let unread = header.elements.iter().filter(|element| element.count > 0 && !used.contains(&element.name.as_str()));
-    decoded.facts.unread.extend(unread.map(|element| element.name.clone()));
-    Ok(decoded)
-}
-
-fn vertices(header: &Header) -> Result<&ElementDef> {
-    header.element("vertex").context("this PLY has no vertex element, so it is not a splat scene")
 }

@@ -9,9 +9,9 @@ use super::body::{Body, Row};
 use super::table::Table;
 use super::vertices;
 use crate::Error;
-use crate::io::convert::Export;
 use crate::io::encodings::dc_from_color;
-use crate::io::{Decoded, LoadOptions, Progress, Request, blaming, comments, printable};
+use crate::io::export::Export;
+use crate::io::{Decoded, LoadOptions, Progress, Request, comments, printable, with_path};
 
 /// Logarithms and logits stay finite, as other programs need them to. In f32 these still give exactly 0 and 1.
 const LEAST_LOG: f32 = -110.0;
@@ -71,7 +71,7 @@ fn needs_doubles(export: &Export) -> bool {
 
 /// Copies the PLY at `source`, with no change but for the rows that are left out and for settings that it lacks.
 pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -> Result<Vec<String>> {
-    let (header, mut body) = blaming(source, || {
+    let (header, mut body) = with_path(source, || {
         let (header, mut body) = Body::open(source)?;
         body.locate(&header, &Request::for_drawing(&LoadOptions::default(), &Progress::default()))?;
         ensure!(vertices(&header)?.count == export.left_out.len(), "the file changed while it was read; try again");

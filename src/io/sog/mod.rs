@@ -1,22 +1,23 @@
 //! SOG 1 to 3: splats quantised into images, which are bundled in a ZIP, lie in a folder, or are streamed in chunks.
 
+mod assemble;
 mod chunk;
 mod meta;
+mod part;
 mod source;
 mod streamed;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use self::chunk::Chunk;
-use self::meta::{Meta, Model};
+use self::assemble::assemble;
+use self::meta::Meta;
+use self::part::Part;
 use self::source::Source;
 pub(super) use self::source::index_in;
 pub(super) use self::streamed::read as read_streamed;
-use super::decoded::check_expansion;
-use super::{Decoded, Request, comments};
-use crate::Scene;
+use super::{Decoded, Request};
 
 /// Reads a `.sog` archive.
 pub(super) fn read_bundle(path: &Path, request: &Request) -> Result<Decoded> {
@@ -31,62 +32,5 @@ pub(super) fn read_unbundled(meta: &[u8], folder: &Path, request: &Request) -> R
 fn read_single(part: Part, variant: &str, request: &Request) -> Result<Decoded> {
     let mut decoded = assemble(&format!("SOG {}", part.meta.version), part.meta.model, &[part], request)?;
     decoded.facts.variant = Some(variant.into());
-    Ok(decoded)
-}
-
-/// A `meta.json`, and where its images are.
-struct Part {
-    meta: Meta,
-    source: Source,
-}
-
-impl Part {
-    fn bundled(path: &Path) -> Result<Self> {
-        let (source, index) = Source::bundle(path)?;
-        Ok(Self { meta: Meta::parse(&source.read(&index)?)?, source })
-    }
-}
-
-/// Joins the parts in order, decoding the images of each while the one before it is unpacked.
-fn assemble(format: &str, model: Option<Model>, parts: &[Part], request: &Request) -> Result<Decoded> {
-    // Every image is looked for first, so that a large scene is not refused at its end.
-    let mut bytes = 0u64;
-    for Part { meta, source } in parts {
-        for name in meta.files() {
-            bytes = bytes.saturating_add(source.size_of(name).with_context(|| source.describe(name))?);
-        }
-    }
-    check_expansion(parts.iter().map(|part| u64::from(part.meta.count)).sum(), bytes)?;
-
-    let degrees = parts.iter().map(chunk::sh_degree).collect::<Result<Vec<_>>>()?;
-    let mut decoded = Decoded::new(format, degrees.into_iter().max().unwrap_or(0), request)?;
-    const MODEL: &str = "the scene's \"model\"";
-    match model {
-        None => {}
-        Some(Model::Usual) => decoded.set_antialiased(false, MODEL),
-        Some(Model::Antialiased) => {
-            // The format does not record the filter, and PlayCanvas draws with this one.
-            decoded.set_antialiased(true, MODEL);
-            decoded.suggest_filter(Scene::MIP_FILTER);
-        }
-        Some(Model::Flat) => decoded.set_flat(MODEL),
-        Some(Model::Unknown) => decoded.warn(format!("{MODEL} is unknown, so its splats are drawn as usual")),
-    }
-    if let Some(Part { meta, .. }) = parts.first() {
-        comments::keep(&meta.comments, &mut decoded.facts);
-        decoded.facts.unread.clone_from(&meta.unread);
-    }
-    let files = parts.iter().flat_map(|Part { meta, source }| meta.files().filter_map(|name| source.path_of(name)));
-    decoded.facts.other_files = files.collect();
-    let mut images: Option<Chunk> = None;
-    for step in 0..=parts.len() {
-        let report = |share: f32| request.report((step as f32 + share) / (parts.len() as f32 + 1.0));
-        let (unpacked, next) = rayon::join(
-            || images.take().map(|chunk| chunk.unpack_into(&mut decoded, &report)).transpose(),
-            || parts.get(step).map(|part| Chunk::decode(part, &report)).transpose(),
-        );
-        unpacked?;
-        images = next?;
-    }
     Ok(decoded)
 }

@@ -6,11 +6,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::io::archive::{Archive, open_zip};
 use crate::io::confine::confined;
-use crate::io::detect::{refuse_stand_ins, require_length};
 use crate::io::folder::has_keys_of_sog;
-use crate::io::json::{open_within, read_up_to, require_within};
+use crate::io::limits::{open_within, read_up_to, require_within};
+use crate::io::limits::{refuse_placeholder, require_length};
+use crate::io::zip_file::{Archive, open_zip};
 
 /// The raw size of WebP's largest image.
 pub(super) const MAX_BYTES: u64 = 1 << 30;
@@ -62,7 +62,7 @@ impl Source {
         let (file, mut start) = (open_within(&confined(root, &self.describe(name))?, MAX_BYTES)?, Vec::new());
         let length = file.metadata()?.len();
         file.take(64).read_to_end(&mut start)?;
-        refuse_stand_ins(&start)?;
+        refuse_placeholder(&start)?;
         if let [b'R', b'I', b'F', b'F', a, b, c, d, ..] = start[..] {
             // Some writers count the first eight bytes too, so this asks for no more than it must.
             require_length(length, u32::from_le_bytes([a, b, c, d]).into(), "its image")?;

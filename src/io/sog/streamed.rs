@@ -10,7 +10,7 @@ use super::meta::{Meta, Model};
 use super::source::Source;
 use super::{Part, assemble};
 use crate::io::confine::confined;
-use crate::io::detect::extension;
+use crate::io::paths::extension;
 use crate::io::{Decoded, Request, json};
 
 #[derive(Deserialize)]

@@ -11,7 +11,7 @@ use super::{HAS_EXTENSIONS, HAS_TREE, MAGIC};
 use crate::Scene;
 use crate::io::Request;
 use crate::io::decoded::check_expansion;
-use crate::io::detect::require_length;
+use crate::io::limits::require_length;
 use crate::scene::sh_coefficients;
 
 const HEADER_BYTES: usize = 16;

@@ -1,5 +1,6 @@
 //! SPZ 1 to 4: an array for each field of the splats, in fixed point, compressed with gzip or Zstandard.
 
+mod constants;
 mod container;
 mod records;
 mod write;
@@ -12,22 +13,14 @@ use anyhow::Result;
 use glam::{DAffine3, DVec3, Quat, Vec3};
 use half::f16;
 
+pub(super) use self::constants::MAGIC;
+use self::constants::{ANTIALIASED, DC_SCALE, HAS_EXTENSIONS, HAS_TREE, LEAST_LOG_SCALE};
 use self::container::{Arrays, Header};
 pub(super) use self::write::write;
 use super::encodings::{color_from_dc, smallest_three};
 use super::{Decoded, Request};
 use crate::Splat;
 use crate::scene::{Cause, Transform};
-
-pub(super) const MAGIC: &[u8; 4] = b"NGSP";
-const ANTIALIASED: u8 = 0x01;
-const HAS_EXTENSIONS: u8 = 0x02;
-/// Spark stores a tree of levels of detail, of which the leaves are the scene.
-const HAS_TREE: u8 = 0x80;
-/// The factor on a degree-0 coefficient, which leaves room for colours beyond 0 to 1.
-const DC_SCALE: f32 = 0.15;
-/// A logarithm of a size is stored in sixteenths above this.
-const LEAST_LOG_SCALE: f32 = -10.0;
 
 pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
     read_from(BufReader::with_capacity(1 << 16, File::open(path)?), request)

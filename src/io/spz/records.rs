@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::container::word;
-use crate::io::convert::Export;
+use crate::io::export::Export;
 use crate::io::{Decoded, Up, comments};
 
 const FRAME_RECORD: u32 = 0xadbe_0003;

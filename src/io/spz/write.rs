@@ -9,8 +9,8 @@ use flate2::write::GzEncoder;
 
 use super::{ANTIALIASED, DC_SCALE, HAS_EXTENSIONS, LEAST_LOG_SCALE, MAGIC, records};
 use crate::Splat;
-use crate::io::convert::Export;
 use crate::io::encodings::dc_from_color;
+use crate::io::export::Export;
 
 const VERSION: u32 = 3;
 const USUAL_FRACTIONAL_BITS: i32 = 12;

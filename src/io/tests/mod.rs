@@ -229,7 +229,7 @@ fn a_load_reports_its_end_and_can_be_cancelled() {
         cancelled.cancel();
         // Past the check with which every load begins, so that the reader itself has to notice.
         let request = Request::for_drawing(&LoadOptions::default(), &cancelled);
-        assert!(matches!(super::decode(Some(&path), &request), Err(Error::Cancelled)));
+        assert!(matches!(super::load::decode(Some(&path), &request), Err(Error::Cancelled)));
     }
 }
 

@@ -15,7 +15,7 @@ fn fog(len: u32) -> Scene {
 
 fn renderer_with_budget(budget: u64) -> Renderer {
     let mut renderer = Renderer::new(&DEVICES[0].gpu);
-    renderer.room.fix_budget(budget);
+    renderer.submitter.budget.fix_work(budget);
     renderer
 }
 
@@ -48,7 +48,7 @@ fn coincident_layers_split_a_frame_whose_lists_would_not() {
     let layer = |splat: &Splat| Splat { position: 4.0 * DVec3::Z, scale: splat.scale.with_z(0.0), ..*splat };
     let coincident = scene_of(fog(1000).splats().iter().map(layer));
     let scene = GpuScene::upload(gpu, &coincident).unwrap();
-    // Room for twice the 4000 entries, at the exact order's effort.
+    // Budget for twice the 4000 entries, at the exact order's entry_cost.
     let mut renderer = renderer_with_budget(16 * 8000);
     for options in [Order::Queue(16), Order::Exact].map(in_order) {
         let mut frame = Frame::new(gpu);

@@ -47,8 +47,7 @@ impl Device {
 /// All that the adapter offers, as users run it; then WebGPU's defaults, with the shader checks on.
 static DEVICES: LazyLock<[Device; 2]> = LazyLock::new(|| {
     let portable = GpuOptions { portable: true, shader_checks: true, ..GpuOptions::default() };
-    [("full", GpuOptions::default()), ("portable", portable)]
-        .map(|(name, options)| Device::new(name, Gpu::new(&options).unwrap()))
+    [Device::new("full", Gpu::shared()), Device::new("portable", Gpu::new(&portable).unwrap())]
 });
 
 fn in_order(order: Order) -> Options {

@@ -8,8 +8,8 @@ use super::scenes::*;
 use super::*;
 use crate::gpu::{Shader, assert_portable, compilers};
 use crate::parallel::Tier;
-use crate::render::bands::MAX_BAND_SIDE;
-use crate::render::variant::{Measuring, ROW_PARTS, Variant, bin_shader};
+use crate::render::pipeline::bands::MAX_BAND_SIDE;
+use crate::render::pipeline::variant::{Output, ROW_PARTS, Variant, bin_shader};
 use crate::{Footprint, Heatmap};
 
 fn every_variant() -> HashSet<Variant> {
@@ -21,7 +21,7 @@ fn every_variant() -> HashSet<Variant> {
             for &view in View::ALL {
                 let options = Options { footprint, view, ..in_order(order) }.resolve(camera, scene.traits()).unwrap();
                 let variant = Variant::new(camera, &options);
-                variants.extend([variant, variant.probing(Measuring::Costs), variant.probing(Measuring::Samples)]);
+                variants.extend([variant, variant.probing(Output::Costs), variant.probing(Output::Samples)]);
             }
         }
     }

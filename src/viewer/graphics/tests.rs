@@ -41,7 +41,9 @@ impl Bench {
                 ((vector() * Vec3::new(4.0, 3.0, 0.4)).as_dvec3(), Quat::from_scaled_axis(vector()));
             scene.push(Splat::new(position, Vec3::new(0.3, 0.2, 0.01), rotation, 0.6, 0.5 + 1.5 * vector()), &[]);
         }
-        let gpu = Gpu::new(&GpuOptions { portable: true, ..GpuOptions::default() }).unwrap();
+        static PORTABLE: std::sync::LazyLock<Gpu> =
+            std::sync::LazyLock::new(|| Gpu::new(&GpuOptions { portable: true, ..GpuOptions::default() }).unwrap());
+        let gpu = PORTABLE.clone();
         let (mut canvas, mut state) =
             (Canvas::new(&gpu), State::new(Settings { given_range, ..Settings::new(Options::default(), None) }));
         canvas.set_scene(&Arc::new(GpuScene::upload(&gpu, &scene).unwrap()), &mut state.figures);

@@ -11,11 +11,12 @@ use image::RgbImage;
 use image::buffer::ConvertBuffer;
 
 pub(super) use self::pixel::{Column, PixelFinding};
-pub(super) use self::region::{Ranking, RegionFinding};
+pub(super) use self::region::RegionFinding;
 pub(super) use self::saving::Saving;
 pub(super) use self::sweep::{Sweep, SweepRow};
 pub(super) use self::tiles::{TileCounts, TileFinding};
 use super::shot::{Second, Shot};
+pub(super) use crate::analysis::Ranking;
 use crate::render::Download;
 use crate::{Camera, Gpu, Picture, Renderer, Result, Scene, TileMask};
 

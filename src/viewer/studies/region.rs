@@ -1,21 +1,10 @@
 //! The splats of a region, by what they cost and by what they give.
 
 use glam::UVec2;
-use rayon::prelude::*;
 
+use crate::analysis::Ranking;
 use crate::viewer::shot::Shot;
 use crate::{IndexSet, Renderer, Result, Scene, SplatCost};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::viewer) enum Ranking {
-    /// Tested at the most pixels first.
-    #[default]
-    Cost,
-    /// The largest summed weight first.
-    Contribution,
-    /// The most cost for the least contribution first.
-    Waste,
-}
 
 pub(in crate::viewer) struct RegionFinding {
     pub region: [u32; 4],
@@ -26,9 +15,6 @@ pub(in crate::viewer) struct RegionFinding {
 }
 
 impl RegionFinding {
-    /// Added to each contribution, so that the splats that give nothing still rank by their cost.
-    const LEAST_CONTRIBUTION: f64 = 1.0 / 255.0;
-
     pub(super) fn of(renderer: &mut Renderer, shot: &Shot, scene: &Scene, region: [u32; 4]) -> Result<Self> {
         let mut by_cost = renderer.rank_region(&shot.scene, &shot.camera, &shot.options, region)?;
         let tested: IndexSet = by_cost.iter().map(|splat| splat.index).collect();
@@ -36,18 +22,12 @@ impl RegionFinding {
         let centered = centered_in(region, scene, shot);
         let occluded = centered.iter().filter(|&index| !tested.contains(index));
         by_cost.extend(occluded.map(|index| SplatCost { index, cost: 0, contribution: 0.0 }));
-        let sorted_by = |key: fn(&SplatCost) -> f64| {
-            let mut splats = by_cost.clone();
-            splats.par_sort_by(|a, b| key(b).total_cmp(&key(a)));
-            splats
-        };
-        let by_contribution = sorted_by(|splat| splat.contribution);
-        let by_waste = sorted_by(|splat| splat.cost as f64 / (splat.contribution + Self::LEAST_CONTRIBUTION));
         Ok(Self {
             region,
             total_cost: by_cost.iter().map(|splat| splat.cost).sum(),
             total_contribution: by_cost.iter().map(|splat| splat.contribution).sum(),
-            ranked: [by_cost, by_contribution, by_waste],
+            ranked: [Ranking::Cost, Ranking::Contribution, Ranking::Waste]
+                .map(|ranking| ranking.sorted(by_cost.clone())),
         })
     }
 

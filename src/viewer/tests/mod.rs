@@ -64,7 +64,7 @@ impl Viewer {
         let cameras = serde_json::to_string(&[("left", 0.0), ("right", 0.5)].map(camera)).unwrap();
         std::fs::write(folder.path().join("cameras.json"), cameras).unwrap();
         std::fs::write(folder.path().join("scene.ply"), ply(1)).unwrap();
-        Self::start(folder, Gpu::new(&GpuOptions::default()).unwrap(), |_| {})
+        Self::start(folder, Gpu::shared(), |_| {})
     }
 
     /// Closes the viewer, and opens it again with the settings that it saved.

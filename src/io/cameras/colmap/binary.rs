@@ -9,7 +9,7 @@ use glam::DVec2;
 
 use super::Image;
 use super::lenses::{Intrinsics, MODELS};
-use crate::io::detect::refuse_stand_ins;
+use crate::io::limits::refuse_placeholder;
 
 const CUT_SHORT: &str = "the file is cut short, or a count in it is false; copy or download it again";
 const LONGEST_NAME: u64 = 4096;
@@ -52,7 +52,7 @@ impl Reader {
     fn list<T>(path: &Path, row_bytes: u64, row: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let source = File::open(path)?;
         let mut file = Self { bytes_left: source.metadata()?.len(), source: BufReader::new(source) };
-        refuse_stand_ins(file.source.fill_buf()?)?;
+        refuse_placeholder(file.source.fill_buf()?)?;
         let count = file.count()?;
         ensure!(count <= file.bytes_left / row_bytes, CUT_SHORT);
         ensure!(count <= super::MAX_ROWS as u64, "{count} entries are more than the limit of {}", super::MAX_ROWS);

@@ -1,6 +1,7 @@
 //! COLMAP's models: a file of `cameras`, which holds the lenses, and one of `images`, which holds the poses.
 
 mod binary;
+mod image;
 mod lenses;
 mod text;
 
@@ -8,26 +9,15 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use glam::{DMat3, DQuat, DVec3};
 
+use self::image::{Image, MAX_ROWS};
 use self::lenses::Intrinsics;
-use super::find::Listing;
-use super::poses::{self, Posed, each_camera};
-use crate::Camera;
-use crate::io::{blaming, folder_of, printable};
+use super::poses::{Posed, each_camera};
+use crate::io::folder::Listing;
+use crate::io::{folder_of, with_path};
 
 /// Binary comes first, being far quicker to read.
 const EXTENSIONS: [&str; 2] = ["bin", "txt"];
-/// The most cameras or images in a model.
-const MAX_ROWS: usize = 10_000_000;
-
-/// An image and its pose, which takes the world to the camera.
-struct Image {
-    /// The quaternion's w, x, y and z, then the translation.
-    pose: [f64; 7],
-    camera_id: u32,
-    name: String,
-}
 
 /// The file of images, if the folder holds a model.
 pub(super) fn images_file(folder: &Listing) -> Option<PathBuf> {
@@ -52,7 +42,7 @@ pub(super) fn read(part: &Path) -> Result<Posed> {
         folder.file(&name).with_context(|| format!("a COLMAP model also needs its {name}, in the same folder"))
     };
     let (lenses_file, images_file, is_binary) = (file("cameras")?, file("images")?, kind == "bin");
-    let lenses = blaming(&lenses_file, || {
+    let lenses = with_path(&lenses_file, || {
         let mut by_id = HashMap::new();
         for lens in if is_binary { binary::cameras(&lenses_file) } else { text::cameras(&lenses_file) }? {
             let id = lens.id;
@@ -60,7 +50,7 @@ pub(super) fn read(part: &Path) -> Result<Posed> {
         }
         Ok(by_id)
     })?;
-    let mut images = blaming(&images_file, || {
+    let mut images = with_path(&images_file, || {
         let images = if is_binary { binary::images(&images_file) } else { text::images(&images_file) }?;
         ensure!(!images.is_empty(), "the model has no images");
         Ok(images)
@@ -69,21 +59,8 @@ pub(super) fn read(part: &Path) -> Result<Posed> {
     let camera = |image: Image| {
         let (id, name) = (image.camera_id, format!("image {:.200}", image.name));
         let lens = lenses.get(&id).with_context(|| format!("{name} has camera {id}, which the model lacks"))?;
-        let unposed = blaming(&lenses_file, || Intrinsics::camera(lens).with_context(|| format!("camera {id}")))?;
+        let unposed = with_path(&lenses_file, || Intrinsics::camera(lens).with_context(|| format!("camera {id}")))?;
         image.place(unposed).context(name)
     };
-    Ok(blaming(&images_file, || each_camera(images, camera))?)
-}
-
-impl Image {
-    fn place(&self, camera: Camera) -> Result<Camera> {
-        let [w, x, y, z, translation @ ..] = self.pose;
-        let turn = DQuat::from_xyzw(x, y, z, w);
-        let world_from_camera = DMat3::from_quat(turn.normalize()).transpose();
-        let position = -(world_from_camera * DVec3::from(translation));
-        poses::check(position, world_from_camera)?;
-        let camera = Camera { name: printable(&self.name), position, world_from_camera, ..camera };
-        camera.validate()?;
-        Ok(camera)
-    }
+    Ok(with_path(&images_file, || each_camera(images, camera))?)
 }

@@ -10,8 +10,8 @@ use glam::DVec2;
 
 use super::Image;
 use super::lenses::{Intrinsics, MODELS};
-use crate::io::detect::refuse_stand_ins;
-use crate::io::json::open_within;
+use crate::io::limits::open_within;
+use crate::io::limits::refuse_placeholder;
 use crate::io::text;
 
 /// Nearly all of `images.txt` is points: about half a MiB an image.
@@ -50,7 +50,7 @@ pub(super) fn images(path: &Path) -> Result<Vec<Image>> {
 /// What `row` makes of each line that is neither blank nor a comment.
 fn rows<T>(path: &Path, row: impl Fn(Line) -> Result<Option<T>>) -> Result<Vec<T>> {
     let mut file = BufReader::new(DecodeReaderBytes::new(open_within(path, MAX_BYTES)?));
-    refuse_stand_ins(file.fill_buf()?)?;
+    refuse_placeholder(file.fill_buf()?)?;
     let (mut rows, mut bytes) = (Vec::new(), Vec::new());
     for lines_before in 0.. {
         bytes.clear();

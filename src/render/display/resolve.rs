@@ -2,8 +2,8 @@
 
 use wgpu::BindingResource::TextureView;
 
-use super::Frame;
 use crate::gpu::{Gpu, Kernel, Shader};
+use crate::render::Frame;
 use crate::{Heatmap, Result, View};
 
 const WORKGROUP_SIDE: u32 = 16;

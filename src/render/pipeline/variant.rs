@@ -3,19 +3,19 @@
 use glam::UVec2;
 
 use super::bands::TILE;
-use super::packing::SCALE_OCTAVES;
 use crate::gpu::Shader;
 use crate::options::{Primitive, Resolved};
 use crate::parallel::Tier;
+use crate::render::store::packing::SCALE_OCTAVES;
 use crate::{Camera, Lens, Order, View};
 
 /// The pixels that 32 threads draw together.
 const SUB_TILE: UVec2 = UVec2::new(8, 4);
 /// Workgroups that share the splats when they are binned into columns, and one column's spans when into rows.
-pub(super) const COLUMN_PARTS: u32 = 1024;
-pub(super) const ROW_PARTS: u32 = 16;
+pub(crate) const COLUMN_PARTS: u32 = 1024;
+pub(crate) const ROW_PARTS: u32 = 16;
 /// Weights are added up as integers, in steps of one over this.
-pub(super) const WEIGHT_STEPS: u32 = 1 << 28;
+pub(crate) const WEIGHT_STEPS: u32 = 1 << 28;
 
 /// In the global order a thread blends this many pixels, which share the cost of reading a splat.
 const GLOBAL_STACK: u32 = 2;
@@ -33,8 +33,8 @@ enum Sorting {
 
 /// What the last stage gathers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Measuring {
-    Nothing,
+pub(crate) enum Output {
+    Color,
     /// For the views that count.
     Counts,
     /// For the views of depth, colour and indices.
@@ -47,7 +47,7 @@ pub(super) enum Measuring {
 
 /// A primitive under a lens, which is all that the stages before the rasterizer depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Geometry {
+pub(crate) struct Geometry {
     primitive: Primitive,
     lens: Lens,
     distorted: bool,
@@ -55,31 +55,31 @@ pub(super) struct Geometry {
 
 /// What of the options is compiled into the shaders. Everything else is a uniform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Variant {
-    pub(super) geometry: Geometry,
+pub(crate) struct Variant {
+    pub(crate) geometry: Geometry,
     sorting: Sorting,
-    measuring: Measuring,
+    output: Output,
 }
 
 impl Geometry {
     /// Whether binning needs each tile's rays surveyed first.
-    pub(super) fn needs_survey(self) -> bool {
+    pub(crate) fn needs_survey(self) -> bool {
         self.lens != Lens::Pinhole || self.distorted
     }
 
-    pub(super) fn survey_shader(self, tier: Tier) -> Shader {
+    pub(crate) fn survey_shader(self, tier: Tier) -> Shader {
         self.with_primitive(tier.voting_shader("stage/survey"))
     }
 
-    pub(super) fn find_rows_shader(self) -> Shader {
+    pub(crate) fn find_rows_shader(self) -> Shader {
         self.with_primitive(Shader::new("stage/find_rows"))
     }
 
-    pub(super) fn cull_shader(self) -> Shader {
+    pub(crate) fn cull_shader(self) -> Shader {
         self.with_projection(Shader::new("stage/cull"))
     }
 
-    pub(super) fn bin_columns_shader(self, tier: Tier) -> Shader {
+    pub(crate) fn bin_columns_shader(self, tier: Tier) -> Shader {
         self.with_primitive(bin_shader(tier, "stage/bin_columns"))
     }
 
@@ -109,7 +109,7 @@ impl Geometry {
 }
 
 impl Variant {
-    pub(super) fn new(camera: &Camera, options: &Resolved) -> Self {
+    pub(crate) fn new(camera: &Camera, options: &Resolved) -> Self {
         let distorted = camera.lens != Lens::Equirect && !camera.distortion.is_none();
         let sorting = match options.order {
             Order::Global | Order::Queue(..=1) => Sorting::Global,
@@ -119,25 +119,25 @@ impl Variant {
             }
             Order::Exact => Sorting::Exact,
         };
-        let measuring = match options.view {
-            View::Color | View::OrderError | View::QueueNeeded | View::Normal => Measuring::Nothing,
-            View::Tiles | View::Overdraw | View::Tested | View::Alpha => Measuring::Counts,
-            _ => Measuring::Moments,
+        let output = match options.view {
+            View::Color | View::OrderError | View::QueueNeeded | View::Normal => Output::Color,
+            View::Tiles | View::Overdraw | View::Tested | View::Alpha => Output::Counts,
+            _ => Output::Moments,
         };
-        Self { geometry: Geometry { primitive: options.primitive, lens: camera.lens, distorted }, sorting, measuring }
+        Self { geometry: Geometry { primitive: options.primitive, lens: camera.lens, distorted }, sorting, output }
     }
 
     /// The same, but for a report in place of a picture.
-    pub(super) fn probing(self, measuring: Measuring) -> Self {
-        Self { measuring, ..self }
+    pub(crate) fn probing(self, output: Output) -> Self {
+        Self { output, ..self }
     }
 
-    pub(super) fn draws_picture(self) -> bool {
-        !matches!(self.measuring, Measuring::Costs | Measuring::Samples)
+    pub(crate) fn draws_picture(self) -> bool {
+        !matches!(self.output, Output::Costs | Output::Samples)
     }
 
     /// About how many times the global order's work a tile entry takes, when all of its pixels are hits.
-    pub(super) fn effort(self) -> u32 {
+    pub(crate) fn entry_cost(self) -> u32 {
         let per_order = match self.sorting {
             Sorting::Global => 1,
             Sorting::Queue { places } => 2 + places / 2,
@@ -147,7 +147,7 @@ impl Variant {
     }
 
     /// The workgroups that rasterize so many tiles.
-    pub(super) fn rasterizers(self, tiles: UVec2) -> [u32; 2] {
+    pub(crate) fn rasterizers(self, tiles: UVec2) -> [u32; 2] {
         (tiles * TILE / (SUB_TILE * UVec2::new(1, self.stack()))).into()
     }
 
@@ -160,29 +160,29 @@ impl Variant {
     fn whole_record(self) -> bool {
         self.geometry.primitive != Primitive::ScreenGaussian
             || self.sorting != Sorting::Global
-            || matches!(self.measuring, Measuring::Moments | Measuring::Samples)
+            || matches!(self.output, Output::Moments | Output::Samples)
     }
 
-    pub(super) fn project_shader(self) -> Shader {
+    pub(crate) fn project_shader(self) -> Shader {
         (self.geometry.with_projection(Shader::new("stage/project")))
             .constant("WHOLE_RECORD", self.whole_record())
             .constant("BY_NEAREST", self.sorting == Sorting::Exact)
     }
 
     /// The rasterizer, or what stands in its place.
-    pub(super) fn rasterize_shader(self, tier: Tier) -> Shader {
-        if self.measuring == Measuring::Samples {
+    pub(crate) fn rasterize_shader(self, tier: Tier) -> Shader {
+        if self.output == Output::Samples {
             return self.geometry.with_primitive(Shader::new("stage/inspect"));
         }
         let mut shader = (self.geometry.with_primitive(tier.voting_shader("stage/rasterize")))
             .constant("STACK", self.stack())
             // Holding the next splat takes registers, which the queues cannot spare.
             .constant("READ_AHEAD", self.sorting == Sorting::Global);
-        shader = match self.measuring {
-            Measuring::Costs => shader.with("output/costs").constant("WEIGHT_STEPS", WEIGHT_STEPS),
+        shader = match self.output {
+            Output::Costs => shader.with("output/costs").constant("WEIGHT_STEPS", WEIGHT_STEPS),
             _ => (shader.with("output/picture"))
-                .constant("COUNTING", self.measuring == Measuring::Counts)
-                .constant("MOMENTS", self.measuring == Measuring::Moments),
+                .constant("COUNTING", self.output == Output::Counts)
+                .constant("MOMENTS", self.output == Output::Moments),
         };
         if self.geometry.primitive != Primitive::ScreenGaussian {
             shader = shader.with("common/survey");
@@ -196,6 +196,6 @@ impl Variant {
 }
 
 /// One of the two binning stages.
-pub(super) fn bin_shader(tier: Tier, name: &'static str) -> Shader {
+pub(crate) fn bin_shader(tier: Tier, name: &'static str) -> Shader {
     tier.shader(name).constant("COLUMN_PARTS", COLUMN_PARTS).constant("ROW_PARTS", ROW_PARTS)
 }

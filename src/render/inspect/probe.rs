@@ -2,65 +2,65 @@
 
 use std::sync::Arc;
 
-use super::bands::Bands;
-use super::buffers::{ENTRIES, VISIBLE};
-use super::draw::Piece;
-use super::pipeline::{LOOPING_WORKGROUPS, Pipeline};
-use super::room::Need;
-use super::uniforms::{Counters, FrameUniforms, Passes};
-use super::variant::{Measuring, Variant};
-use super::{Frame, GpuScene, Renderer};
 use crate::error::require;
 use crate::gpu::{Job, Kernel, Readback};
 use crate::options::Resolved;
 use crate::parallel::WORKGROUP;
+use crate::render::pipeline::bands::Bands;
+use crate::render::pipeline::uniforms::{Counters, FrameUniforms, Passes};
+use crate::render::pipeline::usage::{ENTRIES, Usage, VISIBLE};
+use crate::render::pipeline::variant::{Output, Variant};
+use crate::render::pipeline::{LOOPING_WORKGROUPS, Pipeline};
+use crate::render::submit::LayerBand;
+use crate::render::{Frame, GpuScene, Renderer};
 use crate::{Camera, Result, View};
 
 impl Renderer {
     /// The records of each band that covers `[x, y, width, height]`: the cost of each visible splat, or a sample for
     /// each entry of the tile lists.
-    pub(super) fn probe<Record: bytemuck::Pod>(
+    pub(crate) fn probe<Record: bytemuck::Pod>(
         &mut self,
         scene: &GpuScene,
         camera: &Camera,
         options: &Resolved,
-        measuring: Measuring,
+        output: Output,
         region: [u32; 4],
     ) -> Result<Vec<Record>> {
         self.check_owner("scene", &scene.gpu)?;
         let corners @ [left, top, right, bottom] = corners_within(camera, region)?;
         // A report has colours, where the view might have put normals.
-        let options = &Resolved { view: View::Color, ..options.clone() };
-        let variant = Variant::new(camera, options).probing(measuring);
-        let target = Frame::blind_target(&self.gpu, [camera.width, camera.height], options)?;
+        let options = &options.with_view(View::Color);
+        let variant = Variant::new(camera, options).probing(output);
+        let target = Frame::target_without_picture(&self.gpu, [camera.width, camera.height], options)?;
         let (uniforms, region) = (FrameUniforms::new(scene, camera, options), self.gpu.uniform("region", &corners));
         let (mut bands, mut records) = (Bands::covering([left, top], [right, bottom]), Vec::new());
         while let Some(&band) = bands.list.last() {
             self.grow_buffers(scene)?;
             let pipeline = self.new_pipeline(scene, variant, &target)?;
-            let submission = self.submit(Piece { pipeline: Arc::clone(&pipeline), uniforms, band, is_shown: false });
+            let submission =
+                self.submitter.submit(LayerBand { pipeline: Arc::clone(&pipeline), uniforms, band, is_shown: false });
             let (allowed, passes) = (submission.allowed, submission.passes);
-            let (mut need, _) = self.collect(submission)?;
+            let (mut usage, _) = self.submitter.collect(submission)?;
             let mut report = Vec::new();
-            if need.fits(allowed) {
-                let entries = need.counts[ENTRIES];
-                let (len, workgroups) = match measuring {
-                    Measuring::Costs => (need.counts[VISIBLE], variant.rasterizers(band.size)),
+            if usage.fits(allowed) {
+                let entries = usage.counts[ENTRIES];
+                let (len, workgroups) = match output {
+                    Output::Costs => (usage.counts[VISIBLE], variant.rasterizers(band.size)),
                     _ => (entries, [entries.div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS), 1]),
                 };
-                (report, need) = self.report(scene, &pipeline, &region, len, workgroups, passes)?;
+                (report, usage) = self.report(scene, &pipeline, &region, len, workgroups, passes)?;
             }
-            if need.fits(allowed) {
+            if usage.fits(allowed) {
                 bands.list.pop();
                 records.append(&mut report);
             } else {
-                bands.split(band, self.room.make_for(band, variant.effort(), need)?);
+                bands.split(band, self.submitter.budget.grow_or_split(band, variant.entry_cost(), usage)?);
             }
         }
         Ok(records)
     }
 
-    /// Runs the kernel that stands in for the rasterizer. Returns its `len` records, and the need with its passes.
+    /// Runs the kernel that stands in for the rasterizer. Returns its `len` records, and the usage with its passes.
     fn report<Record: bytemuck::Pod>(
         &mut self,
         scene: &GpuScene,
@@ -69,7 +69,7 @@ impl Renderer {
         len: u32,
         workgroups: [u32; 2],
         [submission, earlier_passes]: Passes,
-    ) -> Result<(Vec<Record>, Need)> {
+    ) -> Result<(Vec<Record>, Usage)> {
         if len == 0 {
             return Ok(Default::default());
         }
@@ -81,7 +81,7 @@ impl Renderer {
             ("schedule", &pipeline.schedule),
             ("file_indices", &scene.file_indices),
         ]);
-        let kernel = &self.kernels.get(pipeline.variant).rasterize;
+        let kernel = &self.compiler.get(pipeline.variant).rasterize;
         let job = kernel.job(&[&own[..], &buffers.bindings()].concat(), workgroups);
         let job = Job::from_iter([job, pipeline.end_pass.clone()]);
         let records = Readback::fetch(gpu, bytes, |encoder, readback| {
@@ -91,7 +91,7 @@ impl Renderer {
         let counters: Vec<Counters> = Readback::fetch(gpu, size_of::<Counters>() as u64, |encoder, readback| {
             encoder.copy_buffer_to_buffer(&buffers.counters, 0, readback, 0, size_of::<Counters>() as u64);
         })?;
-        Ok((records, counters[0].need(gpu, [submission, earlier_passes + 1])?))
+        Ok((records, counters[0].usage(gpu, [submission, earlier_passes + 1])?))
     }
 }
 

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::variant::{Measuring, WEIGHT_STEPS};
-use super::{GpuScene, Renderer};
+use crate::render::pipeline::variant::{Output, WEIGHT_STEPS};
+use crate::render::{GpuScene, Renderer};
 use crate::{Camera, Options, Result};
 
 /// What one splat, or one face of a mesh, costs a region and adds to it.
@@ -38,7 +38,7 @@ impl Renderer {
         options: &Options,
         region: [u32; 4],
     ) -> Result<Vec<SplatCost>> {
-        let sums: Vec<Sums> = self.probe(scene, camera, &scene.resolve(camera, options)?, Measuring::Costs, region)?;
+        let sums: Vec<Sums> = self.probe(scene, camera, &scene.resolve(camera, options)?, Output::Costs, region)?;
         let whole = |[low, high]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
         let cost = |sums: &Sums| SplatCost {
             index: sums.file_index,

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::{Gpu, Result, Scene, Splat, Triangle};
 
 /// How far below a splat's largest standard deviation the other two can be stored, in powers of two.
-pub(super) const SCALE_OCTAVES: u32 = 48;
+pub(crate) const SCALE_OCTAVES: u32 = 48;
 /// Splats packed at a time, which bounds the host memory that an upload takes. Even, since colours go in pairs.
 const UPLOAD_BATCH: usize = 1 << 16;
 /// The size of a `vec4u`, the unit of a chunk.
@@ -20,9 +20,9 @@ const TRIANGLE_QUADS: usize = 4;
 /// Where a chunk's planes start, in `vec4u`s.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
-pub(super) struct Places {
+pub(crate) struct Places {
     first: u32,
-    pub(super) len: u32,
+    pub(crate) len: u32,
     shapes: u32,
     colors: u32,
     sh: u32,
@@ -31,37 +31,37 @@ pub(super) struct Places {
 
 /// As many consecutive splats as fit one binding.
 #[derive(Debug)]
-pub(super) struct Chunk {
-    pub(super) places: Places,
+pub(crate) struct Chunk {
+    pub(crate) places: Places,
     /// The same, for the shaders.
-    pub(super) layout: wgpu::Buffer,
-    pub(super) data: wgpu::Buffer,
+    pub(crate) layout: wgpu::Buffer,
+    pub(crate) data: wgpu::Buffer,
 }
 
 /// What is kept of each splat or triangle.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Packing {
+pub(crate) struct Packing {
     is_mesh: bool,
-    pub(super) sh_degree: u32,
+    pub(crate) sh_degree: u32,
 }
 
 impl Packing {
-    pub(super) fn up_to(scene: &Scene, sh_degree: Option<u32>) -> Self {
+    pub(crate) fn up_to(scene: &Scene, sh_degree: Option<u32>) -> Self {
         Self { is_mesh: scene.is_mesh(), sh_degree: scene.sh_degree().min(sh_degree.unwrap_or(u32::MAX)) }
     }
 
     /// The same with one degree less.
-    pub(super) fn lowered(self) -> Option<Self> {
+    pub(crate) fn lowered(self) -> Option<Self> {
         Some(Self { sh_degree: self.sh_degree.checked_sub(1)?, ..self })
     }
 
     /// The size of so many, for the user.
-    pub(super) fn size(self, len: usize) -> HumanBytes {
+    pub(crate) fn size(self, len: usize) -> HumanBytes {
         HumanBytes((len.div_ceil(2) * self.pair_bytes()) as u64)
     }
 
     /// Empty chunks for so many. There is at least one.
-    pub(super) fn chunks(self, gpu: &Gpu, len: usize) -> Vec<Chunk> {
+    pub(crate) fn chunks(self, gpu: &Gpu, len: usize) -> Vec<Chunk> {
         let chunk_len = 2 * (gpu.max_binding() as usize / self.pair_bytes());
         (0..len.max(1)).step_by(chunk_len).map(|first| self.chunk(gpu, first..len.min(first + chunk_len))).collect()
     }
@@ -87,7 +87,7 @@ impl Packing {
     }
 
     /// Copies its part of `scene` into `chunk`, with positions relative to `origin`.
-    pub(super) fn fill(self, gpu: &Gpu, chunk: &Chunk, scene: &Scene, origin: DVec3) -> Result<()> {
+    pub(crate) fn fill(self, gpu: &Gpu, chunk: &Chunk, scene: &Scene, origin: DVec3) -> Result<()> {
         let Places { first, len, shapes, colors, sh, .. } = chunk.places;
         let [first, len, shapes, colors, sh] = [first, len, shapes, colors, sh].map(|place| place as usize);
         for at in (0..len).step_by(UPLOAD_BATCH) {
@@ -147,7 +147,7 @@ fn pack(splat: &Splat, origin: DVec3) -> ([f32; 4], [u16; 8]) {
 
 /// The splat with the rotation and the scales that the GPU has for it.
 #[cfg(test)]
-pub(super) fn as_stored(splat: Splat) -> Splat {
+pub(crate) fn as_stored(splat: Splat) -> Splat {
     let ([.., largest], [x, y, z, w, a, b, c, _]) = pack(&splat, DVec3::ZERO);
     let scale =
         [a, b, c].map(|steps| largest * (-(SCALE_OCTAVES as f32) * (f32::from(steps) / 65535.0).powi(2)).exp2());

@@ -1,13 +1,13 @@
 //! GPU timestamps around each stage.
 
-use super::pipeline::Stage;
 use crate::Gpu;
 use crate::gpu::Job;
+use crate::render::pipeline::Stage;
 
 const MAX_STAGES: u32 = 12;
 
 #[derive(Debug)]
-pub(super) struct Timer {
+pub(crate) struct Timer {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
     /// Without this each stage needs a pass of its own, which costs time.
@@ -16,10 +16,10 @@ pub(super) struct Timer {
 
 impl Timer {
     /// The size of what [`Timer::record`] copies out: a start and an end for each stage, as `u64` ticks.
-    pub(super) const BYTES: u64 = 2 * 8 * MAX_STAGES as u64;
+    pub(crate) const BYTES: u64 = 2 * 8 * MAX_STAGES as u64;
 
     /// `None` on an adapter without timestamps.
-    pub(super) fn new(gpu: &Gpu) -> Option<Self> {
+    pub(crate) fn new(gpu: &Gpu) -> Option<Self> {
         let features = gpu.device().features();
         features.contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
             let descriptor =
@@ -34,7 +34,7 @@ impl Timer {
     }
 
     /// Records the stages and copies their times to `output`. Returns how many passes that took.
-    pub(super) fn record(
+    pub(crate) fn record(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         stages: &[Stage],
@@ -69,7 +69,7 @@ impl Timer {
     }
 
     /// Each stage's duration in milliseconds, from what [`Timer::record`] copied out, if all were taken.
-    pub(super) fn durations(gpu: &Gpu, ticks: &[u64]) -> Option<Vec<f64>> {
+    pub(crate) fn durations(gpu: &Gpu, ticks: &[u64]) -> Option<Vec<f64>> {
         let times: Vec<_> =
             ticks.as_chunks().0.iter().map(|&span| gpu.milliseconds_between(span)).collect::<Option<_>>()?;
         times.iter().any(|&time| time > 0.0).then_some(times)
@@ -78,7 +78,7 @@ impl Timer {
 
 #[test]
 fn timestamps_that_were_not_taken_give_no_times() {
-    let gpu = Gpu::new(&Default::default()).unwrap();
+    let gpu = Gpu::shared();
     assert_eq!(Timer::durations(&gpu, &[5, 5, 5, 9]).map(|times| times[0] == 0.0 && times[1] > 0.0), Some(true));
     for ticks in [[0, 0, 0, 0], [5, 7, 0, 9], [5, 7, 7, 0], [5, 7, 7, u64::MAX], [5, 5, 5, 5]] {
         assert_eq!(Timer::durations(&gpu, &ticks), None, "{ticks:?}");

@@ -1,15 +1,14 @@
 //! The structs that `shaders/common/frame.wgsl` shares with the host.
 
 use super::bands::{Band, Bands};
-use super::buffers::Counts;
-use super::gpu_scene::GpuScene;
-use super::room::Need;
+use super::usage::{Counts, Usage};
 use crate::options::Resolved;
-use crate::{Camera, DistortionModel, Error, Gpu, Order, Result, SortKey, View};
+use crate::render::store::GpuScene;
+use crate::{Camera, DistortionModel, Error, Gpu, Order, Result, SortKey};
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
-pub(super) struct FrameUniforms {
+pub(crate) struct FrameUniforms {
     camera_from_world: [[f32; 4]; 3],
     eye: [f32; 3],
     near: f32,
@@ -51,7 +50,7 @@ pub(super) struct FrameUniforms {
 
 impl FrameUniforms {
     /// All but what depends on the band.
-    pub(super) fn new(scene: &GpuScene, camera: &Camera, options: &Resolved) -> Self {
+    pub(crate) fn new(scene: &GpuScene, camera: &Camera, options: &Resolved) -> Self {
         let image_size = [camera.width, camera.height];
         // With the cap below the threshold nothing is a hit, and no alpha's logarithm reaches 1.
         let log2_threshold =
@@ -81,23 +80,7 @@ impl FrameUniforms {
             antialiased: options.antialiased.into(),
             sh_degree: options.sh_degree,
             queue_size: if let Order::Queue(size) = options.order { size } else { 1 },
-            view: match options.view {
-                View::Color => 0,
-                View::Tiles => 1,
-                View::Overdraw => 2,
-                View::Tested => 3,
-                View::Alpha => 4,
-                View::Depth => 5,
-                View::Distortion => 6,
-                View::ColorDistortion => 7,
-                View::DepthMoment => 8,
-                View::ColorMoment => 9,
-                View::LastSplat => 10,
-                View::OrderError => 11,
-                View::QueueNeeded => 12,
-                View::MedianDepth => 13,
-                View::Normal => 14,
-            },
+            view: options.view as u32,
             // The keys span 32 octaves, which this centres on the scene's size.
             least_depth: (scene.extent.radius / 65536.0).clamp(1e-30, 1e20) as f32,
             sort_by_distance: (options.sort_key == SortKey::Distance).into(),
@@ -119,7 +102,7 @@ impl FrameUniforms {
         }
     }
 
-    pub(super) fn within(self, band: Band, allowed: Need, submission: u32) -> Self {
+    pub(crate) fn within(self, band: Band, allowed: Usage, submission: u32) -> Self {
         let (band_origin, band_size) = (band.origin.into(), band.size.into());
         Self { band_origin, band_size, capacity: allowed.counts, most_extra: allowed.extra, submission, ..self }
     }
@@ -127,7 +110,7 @@ impl FrameUniforms {
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-pub(super) struct Counters {
+pub(crate) struct Counters {
     needed: Counts,
     wrapped: Counts,
     extra: u32,
@@ -137,10 +120,10 @@ pub(super) struct Counters {
 }
 
 /// A submission's number, and how many compute passes it has had.
-pub(super) type Passes = [u32; 2];
+pub(crate) type Passes = [u32; 2];
 
 impl Counters {
-    pub(super) fn need(self, gpu: &Gpu, submitted: Passes) -> Result<Need> {
+    pub(crate) fn usage(self, gpu: &Gpu, submitted: Passes) -> Result<Usage> {
         if gpu.may_drop_work() && [self.submission, self.finished_passes] != submitted {
             return Err(gpu.report_dropped_work());
         }
@@ -153,7 +136,7 @@ impl Counters {
         }
         let counts =
             std::array::from_fn(|buffer| if self.wrapped[buffer] == 0 { self.needed[buffer] } else { u32::MAX });
-        Ok(Need { counts, extra: self.extra })
+        Ok(Usage { counts, extra: self.extra })
     }
 }
 

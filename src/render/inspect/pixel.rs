@@ -2,11 +2,11 @@
 
 use glam::{DVec3, Vec3};
 
-use super::bands::TILE;
-use super::variant::Measuring;
-use super::{GpuScene, Renderer};
 use crate::options::Resolved;
 use crate::reference::LEAST_TRANSMITTANCE;
+use crate::render::pipeline::bands::TILE;
+use crate::render::pipeline::variant::Output;
+use crate::render::{GpuScene, Renderer};
 use crate::scene::srgb_from_linear;
 use crate::{Camera, IndexSet, Options, Order, Result};
 
@@ -98,7 +98,7 @@ impl Renderer {
         pixel: [u32; 2],
     ) -> Result<PixelReport> {
         let options = scene.resolve(camera, options)?;
-        let samples = self.sample(scene, camera, Resolved { order: Order::Global, ..options.clone() }, pixel)?;
+        let samples = self.sample(scene, camera, options.with_order(Order::Global), pixel)?;
         let hit = |Sample { color, alpha, depth, file_index: index }| {
             (alpha > 0.0).then_some(Hit { index, color, depth, alpha, transmittance: 1.0, weight: 0.0, blended: false })
         };
@@ -137,9 +137,9 @@ impl Renderer {
     ) -> Result<Vec<Sample>> {
         // The queues share the global order's lists, and so its shaders.
         if options.order != Order::Exact {
-            options.order = Order::Global;
+            options.given.order = Order::Global;
         }
-        let samples = self.probe(scene, camera, &options, Measuring::Samples, [x, y, 1, 1])?;
-        Ok(if options.mask.is_none_or(|mask| mask.draws([x, y])) { samples } else { Vec::new() })
+        let samples = self.probe(scene, camera, &options, Output::Samples, [x, y, 1, 1])?;
+        Ok(if options.given.mask.is_none_or(|mask| mask.draws([x, y])) { samples } else { Vec::new() })
     }
 }

@@ -1,69 +1,78 @@
 //! The stages of a frame, in order, bound to their buffers. Each has a shader in `shaders/stage/`, or is one of
 //! the parallel primitives.
 
+pub(super) mod bands;
+pub(super) mod buffers;
+pub(super) mod kernels;
+pub(super) mod layers;
+pub(super) mod uniforms;
+pub(super) mod usage;
+pub(super) mod variant;
+
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use wgpu::BindingResource::TextureView;
 
-use super::bands::{Band, Bands};
-use super::buffers::{Buffers, ENTRIES, SPANS, VISIBLE};
-use super::gpu_scene::GpuScene;
-use super::kernels::Kernels;
-use super::packing::Chunk;
-use super::variant::{COLUMN_PARTS, ROW_PARTS, Variant};
+use self::bands::{Band, Bands};
+use self::buffers::Buffers;
+use self::kernels::Kernels;
+use self::usage::{ENTRIES, SPANS, VISIBLE};
+use self::variant::{COLUMN_PARTS, ROW_PARTS, Variant};
+use super::store::GpuScene;
+use super::store::packing::Chunk;
 use crate::gpu::{Binding, Job, Kernel};
 use crate::parallel::{Length, Pairs, WORKGROUP, Word};
 use crate::{Gpu, Result};
 
 /// Workgroups enough to fill a large GPU, for a stage whose length only the GPU knows. Their threads loop.
-pub(super) const LOOPING_WORKGROUPS: u32 = 4096;
+pub(crate) const LOOPING_WORKGROUPS: u32 = 4096;
 /// The size of an `Area` in `shaders/common/rays.wgsl`.
 const AREA_BYTES: u64 = 64;
 const RASTERIZE: &str = "rasterize";
 
 /// A named step of the frame.
-pub(super) type Stage = (&'static str, Job);
+pub(crate) type Stage = (&'static str, Job);
 
 /// The textures that a pipeline draws into.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Target {
-    pub(super) size: [u32; 2],
-    pub(super) color: wgpu::TextureView,
-    pub(super) values: wgpu::TextureView,
+pub(crate) struct Target {
+    pub(crate) size: [u32; 2],
+    pub(crate) color: wgpu::TextureView,
+    pub(crate) values: wgpu::TextureView,
     /// A bit for each tile, which says whether to draw it when there is a mask.
-    pub(super) mask: wgpu::Buffer,
+    pub(crate) mask: wgpu::Buffer,
     /// A bit for each file index, which says whether it is hidden.
-    pub(super) hidden: wgpu::Buffer,
+    pub(crate) hidden: wgpu::Buffer,
     /// The same picture in exact order, when `values` is to be the difference from it.
-    pub(super) exact: Option<wgpu::TextureView>,
+    pub(crate) exact: Option<wgpu::TextureView>,
 }
 
 /// Binding costs more host time than a frame takes on a fast GPU, so this is kept from frame to frame.
 #[derive(Debug)]
-pub(super) struct Pipeline {
+pub(crate) struct Pipeline {
     scene: wgpu::Buffer,
-    pub(super) variant: Variant,
-    pub(super) target: Target,
+    pub(crate) variant: Variant,
+    pub(crate) target: Target,
     stages: Vec<Stage>,
     /// Goes at the end of each compute pass. It is empty unless the system may drop work.
-    pub(super) end_pass: Job,
-    pub(super) buffers: Arc<Buffers>,
-    pub(super) schedule: wgpu::Buffer,
-    pub(super) table_bytes: u64,
+    pub(crate) end_pass: Job,
+    pub(crate) buffers: Arc<Buffers>,
+    pub(crate) schedule: wgpu::Buffer,
+    pub(crate) table_bytes: u64,
 }
 
 impl Pipeline {
-    pub(super) fn serves(&self, scene: &GpuScene, variant: Variant, target: &Target) -> bool {
+    pub(crate) fn serves(&self, scene: &GpuScene, variant: Variant, target: &Target) -> bool {
         self.scene == scene.chunks[0].data && self.variant == variant && self.target == *target
     }
 
-    pub(super) fn stage_names(&self) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn stage_names(&self) -> impl Iterator<Item = &'static str> {
         self.stages.iter().map(|stage| stage.0)
     }
 
     /// The stages, with no more rasterizers than `band` has work for.
-    pub(super) fn stages(&self, band: Band) -> Cow<'_, [Stage]> {
+    pub(crate) fn stages(&self, band: Band) -> Cow<'_, [Stage]> {
         let mut stages = Cow::from(&self.stages);
         if band.size != Bands::largest(self.target.size) {
             for (_, job) in stages.to_mut().iter_mut().filter(|stage| stage.0 == RASTERIZE) {
@@ -73,7 +82,7 @@ impl Pipeline {
         stages
     }
 
-    pub(super) fn new(
+    pub(crate) fn new(
         gpu: &Gpu,
         kernels: &Kernels,
         buffers: &Arc<Buffers>,
@@ -81,13 +90,13 @@ impl Pipeline {
         variant: Variant,
         target: &Target,
     ) -> Result<Self> {
-        let (common, geometry, primitives) = (&kernels.common, &kernels.geometry, &kernels.common.primitives);
+        let primitives = &kernels.primitives;
         let tiles = Bands::largest(target.size);
         let (column_cells, tile_cells) = (tiles.x * COLUMN_PARTS, tiles.element_product() * ROW_PARTS);
         let column_offsets = gpu.storage("column offsets", 4 * u64::from(column_cells));
         let tile_offsets = gpu.storage("tile offsets", 4 * u64::from(tile_cells));
         let schedule = gpu.storage("schedule", 16 * u64::from(tiles.element_product()));
-        let surveyed = if geometry.survey.is_some() { tiles.element_product() } else { 1 };
+        let surveyed = if kernels.survey.is_some() { tiles.element_product() } else { 1 };
         let tile_areas = gpu.storage("tile areas", AREA_BYTES * u64::from(surveyed));
 
         let mut everywhere = buffers.bindings().to_vec();
@@ -119,14 +128,14 @@ impl Pipeline {
         let spare = Pairs::new(&buffers.spare_keys, &buffers.spare_ids);
         let projectors = buffers.capacity[VISIBLE].div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS);
         let bin_columns = [
-            columns(&geometry.bin_columns.count),
+            columns(&kernels.bin_columns.count),
             primitives.scan(&column_offsets, column_cells, counter(SPANS))?,
-            columns(geometry.bin_columns.fill(tiles.x)),
+            columns(kernels.bin_columns.fill(tiles.x)),
         ];
         let searchers = buffers.capacity[SPANS].div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS);
-        let find_rows = geometry.find_rows.iter().map(|kernel| job(kernel, &[], [searchers, 1]));
+        let find_rows = kernels.find_rows.iter().map(|kernel| job(kernel, &[], [searchers, 1]));
         let mut stages = vec![
-            ("cull", per_chunk(&geometry.cull, &|chunk| chunk.places.len.div_ceil(WORKGROUP))),
+            ("cull", per_chunk(&kernels.cull, &|chunk| chunk.places.len.div_ceil(WORKGROUP))),
             (
                 "compact",
                 primitives.compact_flags(&buffers.flags, scene.len() as u32, &buffers.visible, counter(VISIBLE))?,
@@ -134,22 +143,22 @@ impl Pipeline {
             ("project", per_chunk(&kernels.project, &|_| projectors)),
             ("sort", primitives.sort(sorted, spare, Length::OnGpu(counter(VISIBLE)))?),
             ("columns", bin_columns.into_iter().chain(find_rows).collect()),
-            ("count", rows(&common.bin_rows.count)),
+            ("count", rows(&kernels.bin_rows.count)),
             ("scan", primitives.scan(&tile_offsets, tile_cells, counter(ENTRIES))?),
-            ("fill", rows(common.bin_rows.fill(tiles.y))),
-            ("schedule", job(&common.schedule, &[], [tiles.x, 1])),
+            ("fill", rows(kernels.bin_rows.fill(tiles.y))),
+            ("schedule", job(&kernels.schedule, &[], [tiles.x, 1])),
         ];
         // A report is sized by what these stages count, so the kernel that writes it is bound later.
         if variant.draws_picture() {
             stages.push((RASTERIZE, job(&kernels.rasterize, &[], variant.rasterizers(tiles))));
         }
-        if let Some(survey) = &geometry.survey {
+        if let Some(survey) = &kernels.survey {
             stages.insert(0, ("survey", job(survey, &[], tiles.into())));
         }
         if let Some(exact) = &target.exact {
-            stages.push(("order error", job(&common.order_error, &[("exact", TextureView(exact))], tiles.into())));
+            stages.push(("order error", job(&kernels.order_error, &[("exact", TextureView(exact))], tiles.into())));
         }
-        let end_pass = common.end_pass.iter().map(|kernel| job(kernel, &[], [1, 1])).collect();
+        let end_pass = kernels.end_pass.iter().map(|kernel| job(kernel, &[], [1, 1])).collect();
         let table_bytes = column_offsets.size() + tile_offsets.size() + schedule.size() + tile_areas.size();
         let (scene, target, buffers) = (scene.chunks[0].data.clone(), target.clone(), Arc::clone(buffers));
         Ok(Self { scene, variant, target, stages, end_pass, buffers, schedule, table_bytes })

@@ -1,6 +1,8 @@
 //! A scene in GPU memory.
 
-use super::packing::{Chunk, Packing};
+pub(super) mod packing;
+
+use self::packing::{Chunk, Packing};
 use crate::options::Resolved;
 use crate::scene::SceneTraits;
 use crate::{Camera, Error, Extent, Gpu, Options, Result, Scene};
@@ -8,16 +10,16 @@ use crate::{Camera, Error, Extent, Gpu, Options, Result, Scene};
 /// A scene in GPU memory: 40 bytes a splat, and 96 more at SH degree 3; or 64 bytes a triangle.
 #[derive(Debug)]
 pub struct GpuScene {
-    pub(super) gpu: Gpu,
+    pub(crate) gpu: Gpu,
     /// Never empty.
-    pub(super) chunks: Vec<Chunk>,
+    pub(crate) chunks: Vec<Chunk>,
     /// Positions are stored relative to its centre, so that f32 serves a scene far from its file's origin.
-    pub(super) extent: Extent,
+    pub(crate) extent: Extent,
     /// Only where a file index is not simply the place in the scene.
-    pub(super) file_indices: wgpu::Buffer,
-    pub(super) has_file_indices: bool,
+    pub(crate) file_indices: wgpu::Buffer,
+    pub(crate) has_file_indices: bool,
     /// The number of file indices, dropped rows included.
-    pub(super) file_rows: u32,
+    pub(crate) file_rows: u32,
     pub(crate) traits: SceneTraits,
 }
 
@@ -33,7 +35,6 @@ impl GpuScene {
     }
 
     /// Uploads the highest degree of spherical harmonics that leaves room to draw the scene.
-    #[cfg(any(feature = "viewer", test))]
     pub(crate) fn upload_what_fits(gpu: &Gpu, scene: &Scene) -> Result<Self> {
         /// In bytes. It lists about a quarter of the splats at once.
         const SPARED_PER_SPLAT: u64 = 32;
@@ -75,7 +76,7 @@ impl GpuScene {
     }
 
     /// Checks that such a picture can be taken of this scene, and fills in what the options leave open.
-    pub(super) fn resolve(&self, camera: &Camera, options: &Options) -> Result<Resolved> {
+    pub(crate) fn resolve(&self, camera: &Camera, options: &Options) -> Result<Resolved> {
         options.hidden.iter().try_for_each(|hidden| hidden.check(self.file_rows))?;
         options.resolve(camera, self.traits)
     }

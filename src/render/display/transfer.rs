@@ -2,9 +2,9 @@
 
 use image::RgbaImage;
 
-use super::Frame;
-use super::frame::TEXEL_BYTES;
 use crate::gpu::{Fetch, Gpu, Readback};
+use crate::render::Frame;
+use crate::render::frame::TEXEL_BYTES;
 use crate::{Result, View};
 
 /// A picture on its way to the host.

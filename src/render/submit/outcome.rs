@@ -6,7 +6,7 @@
 pub enum Outcome {
     /// The frame holds the whole picture.
     Complete(FrameStats),
-    /// The picture needed more room, and the frame kept some or all of its old pixels. Room has been made: draw again.
+    /// The picture overflowed a buffer, and the frame kept some or all of its old pixels. Draw again, and it grows.
     Overflowed,
     /// A later draw into the frame began before all of this one's bands had been submitted.
     Superseded,
@@ -33,7 +33,7 @@ impl FrameStats {
         self.stages.iter().map(|stage| stage.1).reduce(|sum, time| sum + time)
     }
 
-    pub(super) fn add_time(&mut self, (name, time): (&'static str, f64)) {
+    pub(crate) fn add_time(&mut self, (name, time): (&'static str, f64)) {
         match self.stages.iter_mut().find(|stage| stage.0 == name) {
             Some(stage) => stage.1 += time,
             None => self.stages.push((name, time)),

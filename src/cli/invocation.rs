@@ -13,7 +13,7 @@ use crate::render::check_size;
 use crate::view_file::ViewFile;
 use crate::{Camera, Gpu, GpuOptions, GpuScene, IndexSet, Options};
 
-pub(super) struct Job {
+pub(super) struct Invocation {
     pub(super) scene: PathBuf,
     pub(super) loading: LoadOptions,
     pub(super) viewpoint: Viewpoint,
@@ -55,12 +55,12 @@ impl Chosen {
     }
 }
 
-impl Job {
+impl Invocation {
     pub(super) fn new(scene: PathBuf, args: PictureArgs) -> Result<Self> {
         let (mut viewpoint, mut saved, mut saved_range) = (args.viewpoint, Options::default(), None);
         if let Some(ViewFile { camera, options, range }) = args.view.as_deref().map(ViewFile::read).transpose()? {
             // A range means nothing to another view.
-            saved_range = range.filter(|_| args.show.is_none_or(|show| show == options.view));
+            saved_range = range.filter(|_| args.overrides.show.is_none_or(|show| show == options.view));
             (viewpoint.saved, saved) = (Some(camera), options);
         }
         let mask = match (&args.mask, args.skip_tiles.zip(viewpoint.size)) {
@@ -71,27 +71,13 @@ impl Job {
         let typed = args.hide.map(|runs| IndexSet::from_iter(runs.indices()));
         let mut lists = typed.into_iter().chain(listed).chain(saved.hidden.map(Arc::unwrap_or_clone));
         let hidden = lists.next().map(|first| lists.try_fold(first, |all, more| all.union(&more))).transpose()?;
-        let options = Options {
-            order: args.order.unwrap_or(saved.order),
-            sort_key: args.sort_key.or(saved.sort_key),
-            footprint: args.footprint.or(saved.footprint),
-            view: args.show.unwrap_or(saved.view),
-            alpha_threshold: args.alpha_threshold.unwrap_or(saved.alpha_threshold),
-            alpha_cap: args.alpha_cap.unwrap_or(saved.alpha_cap),
-            filter: args.filter.or(saved.filter),
-            near: args.near.or(saved.near),
-            antialiased: args.antialiased.or(saved.antialiased),
-            sh_degree: args.sh_degree.or(saved.sh_degree),
-            hardness: args.hardness.unwrap_or(saved.hardness),
-            background: if let Some(Background::Color(color)) = args.background {
-                Some(color)
-            } else {
-                saved.background
-            },
-            transparent: args.background.map_or(saved.transparent, |background| background == Background::Transparent),
-            mask: mask.map(Arc::new).or(saved.mask),
-            hidden: hidden.map(Arc::new),
-        };
+        let mut options = Options { mask: mask.map(Arc::new).or(saved.mask), hidden: hidden.map(Arc::new), ..saved };
+        options = args.overrides.over(options);
+        match args.background {
+            Some(Background::Color(color)) => (options.background, options.transparent) = (Some(color), false),
+            Some(Background::Transparent) => options.transparent = true,
+            None => {}
+        }
         options.validate()?;
         let gpu = args.gpu.into();
         let loading = LoadOptions { level: args.level, cameras: viewpoint.cameras.clone() };

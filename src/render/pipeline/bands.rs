@@ -5,21 +5,21 @@ use glam::UVec2;
 use crate::parallel::WORKGROUP;
 
 /// The side of a tile, in pixels.
-pub(super) const TILE: u32 = crate::TileMask::TILE;
+pub(crate) const TILE: u32 = crate::TileMask::TILE;
 /// Binning gives each thread of a workgroup one row or column.
-pub(super) const MAX_BAND_SIDE: u32 = WORKGROUP;
+pub(crate) const MAX_BAND_SIDE: u32 = WORKGROUP;
 
 /// A rectangle of tiles that goes through the whole pipeline by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Band {
-    pub(super) origin: UVec2,
-    pub(super) size: UVec2,
+pub(crate) struct Band {
+    pub(crate) origin: UVec2,
+    pub(crate) size: UVec2,
 }
 
 /// Bands that cover a picture exactly once.
 #[derive(Clone, Debug)]
-pub(super) struct Bands {
-    pub(super) list: Vec<Band>,
+pub(crate) struct Bands {
+    pub(crate) list: Vec<Band>,
     fewest: Vec<Band>,
 }
 
@@ -38,17 +38,17 @@ impl Band {
 
 impl Bands {
     /// The size in tiles of the largest band of a picture of this many pixels.
-    pub(super) fn largest(image_size: [u32; 2]) -> UVec2 {
+    pub(crate) fn largest(image_size: [u32; 2]) -> UVec2 {
         image_size.map(|pixels| pixels.div_ceil(TILE).min(MAX_BAND_SIDE)).into()
     }
 
     /// The fewest bands for a picture of this many pixels.
-    pub(super) fn fewest(image_size: [u32; 2]) -> Self {
+    pub(crate) fn fewest(image_size: [u32; 2]) -> Self {
         Self::covering([0; 2], image_size)
     }
 
     /// The fewest bands that hold the pixels from `first` up to `end`.
-    pub(super) fn covering(first: [u32; 2], end: [u32; 2]) -> Self {
+    pub(crate) fn covering(first: [u32; 2], end: [u32; 2]) -> Self {
         let (first, end) = (UVec2::from(first) / TILE, UVec2::from(end.map(|pixels| pixels.div_ceil(TILE))));
         let starts = |axis: usize| (first[axis]..end[axis]).step_by(MAX_BAND_SIDE as usize);
         let origins = starts(1).flat_map(|y| starts(0).map(move |x| UVec2::new(x, y)));
@@ -58,7 +58,7 @@ impl Bands {
     }
 
     /// Cuts `band` into about so many pieces, and returns them. They take its place, unless an earlier draw's have.
-    pub(super) fn split(&mut self, band: Band, pieces: u32) -> Vec<Band> {
+    pub(crate) fn split(&mut self, band: Band, pieces: u32) -> Vec<Band> {
         let parts = band.cut(pieces);
         if let Some(index) = self.list.iter().position(|&other| other == band) {
             self.list.splice(index..=index, parts.clone());
@@ -66,11 +66,11 @@ impl Bands {
         parts
     }
 
-    pub(super) fn is_split(&self) -> bool {
+    pub(crate) fn is_split(&self) -> bool {
         self.list.len() > self.fewest.len()
     }
 
-    pub(super) fn rejoin(&mut self) {
+    pub(crate) fn rejoin(&mut self) {
         self.list.clone_from(&self.fewest);
     }
 }

@@ -1,10 +1,15 @@
 //! All that the window does with whole frames: it resolves them into its picture, and measures them.
 
+pub(super) mod blit;
+pub(super) mod measure;
+pub(super) mod resolve;
+pub(super) mod transfer;
+
 use glam::{UVec2, Vec2};
 
+use self::measure::{Answers, Measure, Questions};
+use self::resolve::{Look, Mix, Resolve};
 use super::Frame;
-use super::measure::{Answers, Measure, Questions};
-use super::resolve::{Look, Mix, Resolve};
 use crate::{Gpu, Result, View};
 
 /// Each step reruns only when its own inputs change.

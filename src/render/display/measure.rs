@@ -4,8 +4,8 @@ use std::mem::offset_of;
 
 use wgpu::BindingResource::TextureView;
 
-use super::frame::{Frame, decode};
 use crate::gpu::{Gpu, Job, Kernel, Readback, Shader};
+use crate::render::frame::{Frame, decode};
 use crate::{Difference, Heatmap, Result, View};
 
 /// The side of the square of pixels that one workgroup reduces.

@@ -1,0 +1,187 @@
+//! Between points, rays and pixels, under each lens.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DVec2, DVec3};
+
+use super::{Camera, Lens};
+use crate::Result;
+use crate::error::require;
+
+impl Camera {
+    /// The same camera behind another lens. The focal lengths stay; the distortion goes with the old lens.
+    #[must_use]
+    pub fn with_lens(&self, lens: Lens) -> Self {
+        let distortion = if lens == self.lens { self.distortion } else { Default::default() };
+        Self { lens, distortion, ..self.clone() }
+    }
+
+    /// The vertical field of view in degrees, leaving distortion aside.
+    pub fn fov(&self) -> f64 {
+        2.0 * self.half_fields().y.to_degrees()
+    }
+
+    /// The same camera, zoomed to a vertical field of view of `fov` degrees. Its pixels keep their shape.
+    pub fn with_fov(&self, fov: f64) -> Result<Self> {
+        require!(self.lens != Lens::Equirect, "an equirect lens sees the whole sphere, so it takes no field of view");
+        let half_height = if self.lens == Lens::Pinhole {
+            require!(
+                fov > 0.0 && fov < 180.0,
+                "a pinhole's field of view must be between 0 and 180 degrees, not {fov}; a fisheye sees more"
+            );
+            (0.5 * fov).to_radians().tan()
+        } else {
+            require!(
+                fov > 0.0 && fov <= 360.0,
+                "a fisheye's field of view must be between 0 and 360 degrees, not {fov}"
+            );
+            (0.5 * fov).to_radians()
+        };
+        let focal = self.focal / self.focal.y * (0.5 * f64::from(self.height) / half_height);
+        let camera = Self { focal, ..self.clone() };
+        camera.validate()?;
+        Ok(camera)
+    }
+
+    /// The pixel position of a point in camera axes, which may lie outside the image. `None` where the lens
+    /// cannot see: behind a pinhole, straight behind a fisheye, and past a fold of the distortion.
+    pub fn project(&self, point: DVec3) -> Option<DVec2> {
+        self.project_within(point, self.radius_limit())
+    }
+
+    /// Projects points of the scene. It is quicker than [`project`](Self::project) for many.
+    pub(crate) fn projector(&self) -> impl Fn(DVec3) -> Option<DVec2> + Sync {
+        let (camera_from_world, limit) = (self.world_from_camera.transpose(), self.radius_limit());
+        move |point| self.project_within(camera_from_world * (point - self.position), limit)
+    }
+
+    fn project_within(&self, point: DVec3, radius_limit: f64) -> Option<DVec2> {
+        let DVec3 { x, y, z } = point.try_normalize()?;
+        let ideal = match self.lens {
+            Lens::Pinhole => (z > 0.0).then(|| DVec2::new(x, y) / z)?,
+            Lens::Fisheye => x.hypot(y).atan2(z) * DVec2::new(x, y).normalize_or(DVec2::X),
+            Lens::Equirect => {
+                return Some(self.size() * (0.5 + DVec2::new(x.atan2(z) / TAU, y.atan2(x.hypot(z)) / PI)));
+            }
+        };
+        Some(self.focal * self.distortion.apply(ideal, radius_limit)?.0 + self.principal_point)
+    }
+
+    /// The ray through a point of the image, in camera axes: with z = 1 under a pinhole lens, and of unit length
+    /// under the others. `None` where [`project`](Self::project) puts no direction.
+    pub fn ray(&self, pixel: DVec2) -> Option<DVec3> {
+        let ideal = || self.distortion.invert((pixel - self.principal_point) / self.focal, self.radius_limit());
+        match self.lens {
+            Lens::Pinhole => ideal().map(|ideal| ideal.extend(1.0)),
+            Lens::Fisheye => ideal().map(|ideal| {
+                let (sin, cos) = ideal.length().sin_cos();
+                (sin * ideal.normalize_or_zero()).extend(cos)
+            }),
+            Lens::Equirect => {
+                let angles = (pixel / self.size() - 0.5) * DVec2::new(TAU, PI);
+                let [longitude, latitude] = angles.to_array().map(DVec2::from_angle);
+                Some(DVec3::new(latitude.x * longitude.y, latitude.y, latitude.x * longitude.x))
+            }
+        }
+    }
+
+    /// Whether this is a pinhole lens without distortion.
+    pub(crate) fn is_plain_pinhole(&self) -> bool {
+        self.lens == Lens::Pinhole && self.distortion.is_none()
+    }
+
+    /// The radius, before distortion and in units of the focal length, at which a pinhole's or a fisheye's rays end.
+    pub(crate) fn radius_limit(&self) -> f64 {
+        self.distortion.fold_radius().min(if self.lens == Lens::Fisheye { PI } else { f64::INFINITY })
+    }
+
+    /// A radius like [`radius_limit`](Self::radius_limit) that no ray of the image reaches.
+    pub(crate) fn widest_radius(&self) -> f64 {
+        // Radial distortion puts the widest ray in a corner. The other terms are small and smooth.
+        const STEPS: u32 = 4;
+        const MARGIN: f64 = 1.1;
+        // The polynomial's ninth power of this is still an f32.
+        const WIDEST_DISTORTED: f64 = 1e3;
+        let limit = self.radius_limit();
+        let along = (0..=STEPS).map(|step| f64::from(step) / f64::from(STEPS));
+        let border = along.flat_map(|at| [[at, 0.0], [at, 1.0], [0.0, at], [1.0, at]]);
+        let radii = border.map(|at| {
+            let point = (DVec2::from(at) * self.size() - self.principal_point) / self.focal;
+            if self.distortion.is_none() { Some(point) } else { self.distortion.invert(point, limit) }
+                .map_or(WIDEST_DISTORTED, DVec2::length)
+        });
+        limit.min(MARGIN * radii.fold(0.0, f64::max))
+    }
+
+    /// The pixels in a radian along the axis. It sizes the filter under the lenses that are not pinholes.
+    pub(crate) fn mean_focal(&self) -> f64 {
+        if self.lens == Lens::Equirect { f64::from(self.width) / TAU } else { self.focal.x.midpoint(self.focal.y) }
+    }
+
+    /// Half of the horizontal and of the vertical field of view, in radians.
+    pub(crate) fn half_fields(&self) -> DVec2 {
+        let half_size = 0.5 * self.size() / self.focal;
+        match self.lens {
+            Lens::Pinhole => half_size.map(f64::atan),
+            Lens::Fisheye => half_size,
+            Lens::Equirect => 0.5 * DVec2::new(TAU, PI),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Distortion;
+
+    fn camera(lens: Lens) -> Camera {
+        Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 90.0, [200, 100]).unwrap().with_lens(lens)
+    }
+
+    #[test]
+    fn directions_land_where_they_do_on_paper() {
+        let (fisheye, equirect) = (camera(Lens::Fisheye).with_fov(360.0).unwrap(), camera(Lens::Equirect));
+        for (camera, direction, pixel) in [
+            (&camera(Lens::Pinhole), [1.0, -0.5, 1.0], [150.0, 25.0]),
+            (&fisheye, [0.0, 0.0, 1.0], [100.0, 50.0]),
+            (&fisheye, [1.0, 0.0, 0.0], [125.0, 50.0]),
+            (&fisheye, [0.0, -1.0, -1.0], [100.0, 12.5]),
+            (&equirect, [1.0, 0.0, 0.0], [150.0, 50.0]),
+            (&equirect, [-1.0, 2f64.sqrt(), -1.0], [25.0, 75.0]),
+        ] {
+            let (direction, pixel) = (DVec3::from(direction), DVec2::from(pixel));
+            let ray = if camera.lens == Lens::Pinhole { direction } else { direction.normalize() };
+            assert!(camera.project(3.0 * direction).unwrap().abs_diff_eq(pixel, 1e-9), "{direction}");
+            assert!(camera.ray(pixel).unwrap().abs_diff_eq(ray, 1e-9), "{pixel}");
+        }
+        assert_eq!((fisheye.ray(DVec2::new(150.1, 50.0)), fisheye.project(DVec3::NEG_Z)), (None, None));
+        assert_eq!(camera(Lens::Pinhole).project(DVec3::NEG_Z), None);
+    }
+
+    #[test]
+    fn every_ray_projects_back_to_its_pixel() {
+        let distortion = Distortion {
+            radial: [0.08, -0.01, 0.001, 1e-4],
+            tangential: [0.01, -0.008],
+            thin_prism: [0.006, -0.004],
+            ..Distortion::default()
+        };
+        for &lens in Lens::ALL {
+            let camera = Camera { distortion, principal_point: DVec2::new(90.0, 60.0), ..camera(lens) };
+            for pixel in (0..20_000).step_by(7).map(|at| DVec2::new((at % 200).into(), (at / 200).into()) + 0.5) {
+                assert!(camera.project(camera.ray(pixel).unwrap()).unwrap().abs_diff_eq(pixel, 1e-8), "{lens} {pixel}");
+            }
+        }
+    }
+
+    #[test]
+    fn each_lens_has_its_own_range_of_fields() {
+        assert!((camera(Lens::Fisheye).with_fov(220.0).unwrap().with_width(50).fov() - 220.0).abs() < 1e-9);
+        assert_eq!(camera(Lens::Equirect).fov(), 180.0);
+        for (lens, fov, cause) in
+            [(Lens::Pinhole, 180.0, "180"), (Lens::Fisheye, 361.0, "360"), (Lens::Equirect, 90.0, "whole sphere")]
+        {
+            assert!(camera(lens).with_fov(fov).unwrap_err().to_string().contains(cause));
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! What a format's writer is given.
+
+use super::encodings::encode_as_srgb;
+use super::report::few_of;
+use super::{Decoded, Progress, Up};
+use crate::{Result, SortKey, Splat};
+
+/// What a writer is to write. It returns warnings about what its format cannot hold.
+pub(super) struct Export<'a> {
+    pub(super) decoded: &'a Decoded,
+    /// By file index.
+    pub(super) left_out: &'a [bool],
+    pub(super) up: Up,
+    pub(super) progress: &'a Progress,
+}
+
+impl Export<'_> {
+    /// The splats to write, as the scene holds them.
+    pub(super) fn splats(&self) -> impl Iterator<Item = &Splat> {
+        self.decoded.scene.splats().iter().filter(|splat| self.keeps(splat))
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.splats().count()
+    }
+
+    /// Unlike [`Export::len`], this counts those that cannot be drawn.
+    pub(super) fn rows_kept(&self) -> usize {
+        self.left_out.iter().filter(|&&left_out| !left_out).count()
+    }
+
+    /// Gives `write` each splat and its coefficients, as exact as their file had them. It is one of so many `passes`.
+    pub(super) fn for_each(
+        &self,
+        (pass, passes): (usize, usize),
+        mut write: impl FnMut(&Splat, &[f32]) -> std::io::Result<()>,
+    ) -> anyhow::Result<()> {
+        let (splats, mut sh) = (self.decoded.scene.splats(), Vec::new());
+        for (index, splat) in splats.iter().enumerate() {
+            self.reached(pass * splats.len() + index, passes * splats.len())?;
+            if self.keeps(splat) {
+                let mut splat = self.decoded.original(index, &mut sh);
+                if self.decoded.scene.linear {
+                    encode_as_srgb(&mut splat, &mut sh);
+                }
+                write(&splat, &sh)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Records how far the writing has come, and fails if it was cancelled.
+    pub(super) fn reached(&self, index: usize, count: usize) -> Result<()> {
+        if index.is_multiple_of(4096) { self.progress.advance(0.5 + 0.5 * index as f32 / count as f32) } else { Ok(()) }
+    }
+
+    /// Warnings of what neither format can hold.
+    pub(super) fn losses(&self) -> impl Iterator<Item = String> {
+        let Decoded { scene, facts, .. } = self.decoded;
+        let losses = [
+            (!facts.unread.is_empty()).then(|| format!("this extra data was left out: {}", few_of(&facts.unread))),
+            (scene.sort_key == SortKey::Distance)
+                .then(|| "the new file cannot ask for sorting by distance; --sort-key distance gives that order".into()),
+            scene.linear.then(|| "the new file cannot hold linear colours, so each splat's was encoded as sRGB; blends differ a little".into()),
+        ];
+        losses.into_iter().flatten()
+    }
+
+    fn keeps(&self, splat: &Splat) -> bool {
+        !self.left_out[splat.file_index() as usize]
+    }
+}

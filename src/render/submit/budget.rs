@@ -1,0 +1,133 @@
+//! The memory and the work that one submission may take. A band that needs more is split.
+
+use std::time::Duration;
+
+use glam::UVec2;
+
+use crate::render::pipeline::bands::{Band, TILE};
+use crate::render::pipeline::buffers::Buffers;
+use crate::render::pipeline::usage::{Counts, ENTRIES, SPANS, Usage, VISIBLE};
+use crate::{Error, Gpu, Result};
+
+/// The budget grows to what the GPU was measured to do in this time. The margin to a driver's two-second watchdog is
+/// for tiles that never become opaque.
+const TARGET_TIME: Duration = Duration::from_millis(100);
+const MOST_GROWTH: u64 = 16;
+const MOST_PIECES: u32 = 64;
+/// Short of memory, the buffers are cut down to no less than this.
+const LEAST_CEILING: u32 = 1 << 14;
+
+#[derive(Debug)]
+pub(crate) struct Budget {
+    /// The capacity that the next draw gives the buffers.
+    pub(crate) wanted: Counts,
+    /// The most that a binding, or the GPU's memory, can hold.
+    ceiling: Counts,
+    /// The same while memory is not short.
+    binding_limit: Counts,
+    /// The work of one submission, in tile entries of the global order.
+    work: u64,
+    work_limit: u64,
+}
+
+impl Budget {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        // At most about a second on a slow GPU of each kind.
+        let work = match gpu.adapter().get_info().device_type {
+            wgpu::DeviceType::DiscreteGpu => 1 << 27,
+            wgpu::DeviceType::Cpu => 1 << 21,
+            _ => 1 << 25,
+        };
+        // macOS ends work sooner than other systems do.
+        let work = if cfg!(target_vendor = "apple") { work / 4 } else { work };
+        // The same frame must not trip the watchdog again.
+        let work = work >> (2 * gpu.losses.min(3));
+        let limit = Buffers::limit(gpu);
+        Self { wanted: Counts::default(), ceiling: limit, binding_limit: limit, work, work_limit: MOST_GROWTH * work }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn fix_work(&mut self, work: u64) {
+        (self.work, self.work_limit) = (work, work);
+    }
+
+    /// The most that a band of `size` tiles can be given, if each entry is `entry_cost` times the work of a global one.
+    fn limit(&self, size: UVec2, entry_cost: u32) -> Usage {
+        // One tile cannot be split, so it takes as long as it takes.
+        let entries = if size == UVec2::ONE { u64::MAX } else { self.work / u64::from(entry_cost) };
+        let entries = entries.clamp(1, u32::MAX.into()) as u32;
+        let [visible, spans, listed] = self.ceiling;
+        Usage { counts: [visible, spans.min(entries), listed.min(entries)], extra: entries }
+    }
+
+    /// What a band may use of buffers that have this capacity.
+    pub(crate) fn allowance(&self, band: Band, entry_cost: u32, capacity: Counts) -> Usage {
+        let mut allowed = self.limit(band.size, entry_cost);
+        allowed.counts[VISIBLE] = capacity[VISIBLE];
+        for buffer in [SPANS, ENTRIES] {
+            allowed.counts[buffer] = allowed.counts[buffer].min(capacity[buffer]);
+        }
+        allowed
+    }
+
+    /// Asks for larger buffers for a band that did not fit, and returns the number of pieces to cut it into.
+    pub(crate) fn grow_or_split(&mut self, band: Band, entry_cost: u32, usage: Usage) -> Result<u32> {
+        let limit = self.limit(band.size, entry_cost);
+        let pieces = if usage.fits(limit) { 1 } else { pieces_for(usage, limit).clamp(2, MOST_PIECES) };
+        if pieces > 1 && band.size == UVec2::ONE {
+            let crowd = format!("{} splats fall in the tile at pixel {}", usage.counts[VISIBLE], band.origin * TILE);
+            if self.ceiling != self.binding_limit {
+                self.forget_shortage();
+                return Err(Error::OutOfMemory(format!(
+                    "{crowd}, and the GPU has too little free memory to list them"
+                )));
+            }
+            let most = limit.counts[VISIBLE];
+            return Err(Error::TooLarge(format!("{crowd}, and this GPU can list {most}; move closer")));
+        }
+        for ((wanted, usage), limit) in self.wanted.iter_mut().zip(usage.counts).zip(limit.counts) {
+            if usage > *wanted {
+                // The headroom lets the view change before the next overflow.
+                *wanted = usage.saturating_add(usage / 2).min(limit).max(*wanted);
+            }
+        }
+        Ok(pieces)
+    }
+
+    /// Whether a picture that was drawn in so many bands has become light enough to be cut anew.
+    pub(crate) fn is_oversplit(&self, bands: usize, entry_cost: u32, total: Usage) -> bool {
+        let pieces = pieces_for(total, self.limit(UVec2::MAX, entry_cost)) as usize;
+        // Uneven pictures need several times the pieces that even ones do.
+        pieces == 1 || pieces < bands / 16
+    }
+
+    /// Raises the budget if a large submission was quick.
+    pub(crate) fn note_time(&mut self, entry_cost: u32, done: Usage, time: Duration) {
+        let work = u64::from(done.counts[ENTRIES]) * u64::from(entry_cost);
+        if work >= self.work / 8 {
+            let proven = work as f64 * TARGET_TIME.div_duration_f64(time);
+            self.work = (proven as u64).clamp(self.work, self.work_limit);
+        }
+    }
+
+    /// Halves the buffers, for which there was no memory. Returns false if they are as small as is of use.
+    pub(crate) fn halve_buffers(&mut self) -> bool {
+        let was_wanted = self.wanted;
+        for (wanted, ceiling) in self.wanted.iter_mut().zip(&mut self.ceiling) {
+            if *wanted > LEAST_CEILING {
+                *wanted = (*wanted / 2).max(LEAST_CEILING);
+                *ceiling = *wanted;
+            }
+        }
+        self.wanted != was_wanted
+    }
+
+    /// Lets the next draw try for larger buffers again, since memory may have been freed by then.
+    pub(crate) fn forget_shortage(&mut self) {
+        self.ceiling = self.binding_limit;
+    }
+}
+
+fn pieces_for(usage: Usage, limit: Usage) -> u32 {
+    ((1.5 * usage.share_of(limit)).ceil() as u32).max(1)
+}
