@@ -29,7 +29,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           cargo fmt --all --check
-          ./dev test
+          ./dev test --all
           ./dev test-shaders
       - name: Test on macOS
         if: runner.os == 'macOS'

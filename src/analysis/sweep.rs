@@ -93,6 +93,7 @@ mod tests {
     use crate::{Error, io, reference};
 
     #[test]
+    #[ignore = "slow"]
     fn the_errors_are_those_of_the_cpu_renderer_and_a_sweep_can_be_cancelled() {
         let loaded = io::load(io::DEMO.as_ref(), &Progress::default()).unwrap();
         let cameras = [0, 1].map(|index| loaded.cameras[index].with_width(48));

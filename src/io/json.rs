@@ -35,7 +35,7 @@ pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8], what: &str) -> Result<T> 
 }
 
 /// Turns each whole number from 0 into an integer.
-fn with_integers(value: Value) -> Value {
+pub(crate) fn with_integers(value: Value) -> Value {
     match value {
         Value::Array(items) => items.into_iter().map(with_integers).collect(),
         Value::Object(members) => members.into_iter().map(|(key, value)| (key, with_integers(value))).collect(),

@@ -26,6 +26,7 @@ macro_rules! declare_options {
 
         // The options that a command line or a view file gives. Not a doc comment, which clap would take for help.
         #[derive(clap::Args, serde::Serialize, serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
         pub(crate) struct Overrides {
             $($(#[doc = $doc])+ #[arg(long, $($arg)*)] pub $key: Option<$type>,)+
             $($(#[doc = $auto_doc])+ #[arg(long, $($auto_arg)*)] pub $auto: Option<$auto_type>,)+

@@ -89,6 +89,7 @@ fn scan_matches_the_cpu() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn compaction_matches_the_cpu() {
     at_every_length(|primitives, random, len| {
         let gpu = &primitives.gpu;

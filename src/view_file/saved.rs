@@ -7,20 +7,22 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use glam::{DMat3, DVec2};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::ViewFile;
 use crate::io::{self, json, printable, text};
 use crate::options::{Origin, Overrides, Runs};
 use crate::{Camera, Distortion, Error, IndexSet, Options};
 
+const VERSION: u32 = 1;
+
 /// A key that is missing or null takes its default. An unknown one is refused, since it would change the picture.
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Saved {
+struct Saved<T> {
     version: u32,
     camera: SavedCamera,
     #[serde(flatten)]
-    overrides: Overrides,
+    options: T,
     range: Option<[f32; 2]>,
     background: Option<[f32; 3]>,
     transparent: Option<bool>,
@@ -59,51 +61,22 @@ impl ViewFile {
     }
 }
 
-impl Saved {
-    const VERSION: u32 = 1;
-
-    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
+impl Saved<Map<String, Value>> {
+    fn parse(bytes: &[u8]) -> Result<Self> {
         const WHAT: &str = "a view file";
         // The version is read first, since another may have other keys.
-        let version = json::parse::<serde_json::Value>(bytes, WHAT)?["version"].as_f64().and_then(text::whole);
+        let version = json::parse::<Value>(bytes, WHAT)?["version"].as_f64().and_then(text::whole);
         let version = version.filter(|&version| version > 0);
         let version = version.context("this is not a view file, which has a number as its \"version\"")?;
         ensure!(
-            version <= Self::VERSION,
+            version <= VERSION,
             "this view file has version {version}, and this splatscope reads up to {}; update it",
-            Self::VERSION
+            VERSION
         );
         json::parse(bytes, WHAT)
     }
 
-    pub(super) fn of(view: &ViewFile) -> Result<Self> {
-        view.validate()?;
-        let Options { background, transparent, mask, hidden, .. } = view.options.clone();
-        let camera = &view.camera;
-        Ok(Self {
-            version: Self::VERSION,
-            camera: SavedCamera {
-                name: Some(camera.name.clone()),
-                eye: camera.position.into(),
-                rotation: camera.world_from_camera.transpose().to_cols_array_2d(),
-                size: [camera.width, camera.height],
-                lens: Some(camera.lens.to_string()),
-                intrinsics: [camera.focal.x, camera.focal.y, camera.principal_point.x, camera.principal_point.y],
-                distortion: Some(camera.distortion.terms()),
-                distortion_model: camera.distortion.model.text(),
-            },
-            overrides: Overrides::of(&view.options),
-            range: view.range.clone().map(|range| range.into_inner().into()),
-            background,
-            transparent: Some(transparent),
-            skip_tiles: mask.map(|mask| Runs::of_skipped_tiles(&mask).to_string()),
-            hide_of: hidden.as_ref().and_then(|hidden| hidden.origin().rows),
-            hide_checksum: hidden.as_ref().and_then(|hidden| hidden.origin().checksum),
-            hide: hidden.map(|hidden| Runs::of(hidden.iter()).to_string()),
-        })
-    }
-
-    pub(super) fn into_view(self) -> Result<ViewFile> {
+    fn into_view(self) -> Result<ViewFile> {
         let SavedCamera { name, eye, rotation, size, lens, intrinsics: [fx, fy, cx, cy], distortion, distortion_model } =
             self.camera;
         let model = parsed("distortion_model", distortion_model)?.unwrap_or_default();
@@ -122,16 +95,50 @@ impl Saved {
         let origin = Origin { rows: self.hide_of, checksum: self.hide_checksum };
         let hidden =
             parsed::<Runs>("hide", self.hide)?.map(|runs| IndexSet::from_iter(runs.indices()).chosen_in(origin));
-        let options = self.overrides.over(Options {
+        let mut options = Options {
             background: self.background,
             transparent: self.transparent.unwrap_or_default(),
             mask: mask.map(Arc::new),
             hidden: hidden.map(Arc::new),
             ..Options::default()
-        });
+        };
+        // One at a time, so that an error names its key.
+        for (key, value) in self.options {
+            let alone = json::with_integers(Value::from_iter([(&key, value)]));
+            options = serde_json::from_value::<Overrides>(alone).context(key)?.over(options);
+        }
         let view = ViewFile { camera, options, range: self.range.map(|[min, max]| min..=max) };
         view.validate()?;
         Ok(view)
+    }
+}
+
+impl Saved<Overrides> {
+    fn of(view: &ViewFile) -> Result<Self> {
+        view.validate()?;
+        let Options { background, transparent, mask, hidden, .. } = view.options.clone();
+        let camera = &view.camera;
+        Ok(Self {
+            version: VERSION,
+            camera: SavedCamera {
+                name: Some(camera.name.clone()),
+                eye: camera.position.into(),
+                rotation: camera.world_from_camera.transpose().to_cols_array_2d(),
+                size: [camera.width, camera.height],
+                lens: Some(camera.lens.to_string()),
+                intrinsics: [camera.focal.x, camera.focal.y, camera.principal_point.x, camera.principal_point.y],
+                distortion: Some(camera.distortion.terms()),
+                distortion_model: camera.distortion.model.text(),
+            },
+            options: Overrides::of(&view.options),
+            range: view.range.clone().map(|range| range.into_inner().into()),
+            background,
+            transparent: Some(transparent),
+            skip_tiles: mask.map(|mask| Runs::of_skipped_tiles(&mask).to_string()),
+            hide_of: hidden.as_ref().and_then(|hidden| hidden.origin().rows),
+            hide_checksum: hidden.as_ref().and_then(|hidden| hidden.origin().checksum),
+            hide: hidden.map(|hidden| Runs::of(hidden.iter()).to_string()),
+        })
     }
 }
 

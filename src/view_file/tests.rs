@@ -83,8 +83,8 @@ fn version_1_is_read_and_written_for_good() {
     assert_eq!(read(VERSION_1).unwrap().options.hidden.unwrap().origin().rows, Some(12));
     let with_checksum = read(VERSION_1.replace(r#""hide_of""#, r#""hide_checksum": 7, "hide_of""#)).unwrap();
     assert_eq!(read(written(&with_checksum)).unwrap().options.hidden.unwrap().origin().checksum, Some(7));
-    let without_spaces = |text: &str| text.replace([' ', '\n'], "");
-    assert_eq!(without_spaces(&written(&version_1())), without_spaces(VERSION_1));
+    let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+    assert_eq!(parsed(&written(&version_1())), parsed(VERSION_1));
 
     let marked = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n"));
     assert_eq!(read(&marked).unwrap(), version_1());
@@ -114,6 +114,7 @@ fn bad_values_are_named() {
         ("/version", json!(null), "not a view file"),
         ("/order", json!("queue:65"), "order: the queue size"),
         ("/show", json!("\u{1b}[2J"), "is not a view"),
+        ("/filter", json!("wide"), "filter: invalid type"),
         ("/near", json!(0), "near distance"),
         ("/range", json!([2, 1]), "rising"),
         ("/hide", json!("9-7"), "hide: \"9-7\" is not an index"),

@@ -144,6 +144,7 @@ fn every_command_names_the_files_that_it_chose() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_sweep_lists_what_each_comparison_with_exact_gives() {
     let workspace = Workspace::new();
     let line = "compare demo --camera orb --width 48 --order queue:4";

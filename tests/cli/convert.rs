@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{VIEW, Workspace};
 
 #[test]
+#[ignore = "slow"]
 fn hiding_splats_equals_drawing_the_file_that_is_saved_without_them() {
     let workspace = Workspace::new();
     workspace.text("convert demo -o whole.ply");

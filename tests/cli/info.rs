@@ -65,6 +65,7 @@ fn text_from_a_file_or_its_name_is_never_obeyed_by_the_terminal() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_doctor_names_the_gpu_and_tests_every_primitive_in_every_order() {
     let report = Workspace::new().json("doctor");
     assert_eq!(report["adapter"], splatscope::Gpu::new(&Default::default()).unwrap().name());

@@ -65,6 +65,7 @@ fn a_regions_ranking_adds_up_to_its_heatmaps() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_benchmark_times_the_same_answers_for_each_camera() {
     let workspace = Workspace::new();
     let report = workspace.json("bench demo --inspect --width 32 --frames 2");

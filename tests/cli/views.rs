@@ -25,6 +25,7 @@ fn workspace() -> Workspace {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_view_file_draws_what_its_options_do_and_other_options_override_it() {
     let workspace = workspace();
     let picture = |options: &str| {
@@ -57,6 +58,7 @@ fn the_exact_camera_puts_a_splat_where_it_does_on_paper() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_command_takes_a_view_file() {
     let workspace = workspace();
     for command in ["compare demo --against global", "inspect demo --pixel 0,0", "bench demo --frames 1 --show color"] {

@@ -64,6 +64,7 @@ fn a_lost_device_is_rebuilt_with_the_same_camera_settings_and_hidden_splats() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_driver_that_refuses_a_subgroup_shader_draws_every_picture_without_them() {
     let folder = scene_folder();
     // wgpu's own pipeline would otherwise be the first.

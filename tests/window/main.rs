@@ -116,6 +116,7 @@ fn drag([x, y]: [u32; 2], to_x: u32) -> impl FnOnce(&mut Desktop) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn flying_sliders_heatmaps_and_the_wipe_show_what_render_draws() {
     let desktop = &mut Desktop::open(scene_folder(), &["scene.ply"], &[], SIZE);
     shows(desktop, RIGHT_OF_PANEL, "");
@@ -188,6 +189,7 @@ fn the_window_rests_resizes_and_saves_at_twice_the_display_scale() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_view_file_gives_the_same_pixels_in_the_window_and_in_render() {
     let options = "--eye 1,-0.5,-3 --lens fisheye --fov 110 --order queue:3 --show overdraw --range 30 --hide 5-60";
     let desktop = &mut Desktop::open(
@@ -242,6 +244,7 @@ fn a_failed_load_leaves_the_window_and_its_scene() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_window_answers_during_a_frame_that_takes_a_software_gpu_many_minutes() {
     let (folder, layers) = (scene_folder(), "0 0 0 1 0 -1 -5.3 4 4 -20 1 0 0 0\n".repeat(2000));
     fs::write(folder.path().join("scene.ply"), ply_header("ascii", 2000) + &layers).unwrap();

@@ -43,6 +43,7 @@ fn a_heavy_frame_is_submitted_a_band_at_a_time_and_gives_way_to_the_next() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn coincident_layers_split_a_frame_whose_lists_would_not() {
     let (gpu, camera) = (&DEVICES[0].gpu, camera([64, 16]));
     let layer = |splat: &Splat| Splat { position: 4.0 * DVec3::Z, scale: splat.scale.with_z(0.0), ..*splat };
@@ -66,6 +67,7 @@ fn coincident_layers_split_a_frame_whose_lists_would_not() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn views_of_several_layers_are_the_same_in_bands() {
     let (scene, camera) = (jumble(1500, 0), camera([96, 64]));
     let uploaded = GpuScene::upload(&DEVICES[0].gpu, &scene).unwrap();

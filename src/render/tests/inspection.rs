@@ -35,6 +35,7 @@ fn sum_over(picture: &Picture, [x, y, width, height]: [u32; 4]) -> f64 {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_pixels_weights_are_the_cpus_and_give_the_drawn_colour() {
     for (device, (scene, camera)) in DEVICES.iter().cycle().zip(subjects()) {
         let uploaded = GpuScene::upload(&device.gpu, &scene).unwrap();
@@ -73,6 +74,7 @@ fn a_long_list_is_whole_and_says_where_the_pixel_closed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_regions_contributions_are_the_cpus_and_its_costs_add_up_to_the_tested_view() {
     let region @ [x, y, width, height] = [27, 13, 23, 9];
     for (device, (scene, camera)) in DEVICES.iter().cycle().zip(subjects()) {
@@ -126,6 +128,7 @@ fn a_tile_is_used_until_it_is_opaque() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn hidden_splats_are_not_drawn() {
     for (scene, camera) in subjects() {
         let all = reference::render(&scene, &camera, &Options::default()).unwrap();

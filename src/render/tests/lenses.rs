@@ -19,11 +19,13 @@ fn assert_every_lens_and_order_matches(scene: &Scene) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn ray_gaussians_match() {
     assert_every_lens_and_order_matches(&surroundings(700));
 }
 
 #[test]
+#[ignore = "slow"]
 fn flat_gaussians_match() {
     let scene = flattened(&surroundings(700));
     assert_every_lens_and_order_matches(&scene);
@@ -40,6 +42,7 @@ fn flat_gaussians_match() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_distortion_model_matches() {
     let (scene, [barrel, mild, _, fisheye, pinhole]) = (surroundings(500), every_lens());
     for (camera, model) in [
@@ -58,11 +61,13 @@ fn every_distortion_model_matches() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn triangles_match() {
     assert_every_lens_and_order_matches(&shards(200));
 }
 
 #[test]
+#[ignore = "slow"]
 fn tile_lists_hold_every_hit_and_little_more() {
     let scenes = [surroundings(500), flattened(&surroundings(500)), shards(150)];
     for (scene, camera) in scenes.iter().flat_map(|scene| every_lens().map(|camera| (scene, camera))) {

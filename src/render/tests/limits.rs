@@ -43,6 +43,7 @@ fn an_overflow_keeps_the_last_picture_and_the_next_draws_complete_the_new_one() 
 }
 
 #[test]
+#[ignore = "slow"]
 fn chunks_and_bands_change_nothing() {
     let (scene, camera) = (jumble(5000, 3), camera([150, 100]));
     for (order, view) in ORDERS.into_iter().zip([View::Tiles, View::OrderError, View::Overdraw]) {
@@ -59,6 +60,7 @@ fn chunks_and_bands_change_nothing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn chunks_and_bands_change_nothing_under_a_fisheye() {
     let [.., fisheye, _] = every_lens();
     let camera = fisheye.with_width(200);

@@ -19,6 +19,7 @@ fn every_order_and_view_matches() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_queue_size_matches() {
     // Reversed layers are the worst case, in which each further place changes the picture.
     let layers = reversed_layers(80).splats().iter().map(|&splat| Splat { opacity: 0.05, ..splat }).collect::<Vec<_>>();
@@ -115,6 +116,7 @@ fn a_turned_off_centre_camera_far_from_the_origin_matches() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn thousands_of_hits_in_reverse_depth_order_are_exact() {
     let scene = reversed_layers(3000);
     let camera = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 2.0, [9, 5]).unwrap();

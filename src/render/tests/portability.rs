@@ -85,6 +85,7 @@ fn every_file_is_part_of_a_shader_that_is_checked() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_shader_keeps_to_the_default_limits_and_has_nothing_that_metal_is_known_to_refuse() {
     let shaders = every_shader();
     assert_none(

@@ -53,6 +53,7 @@ fn crossing_triangles_swap_places_in_exact_order_alone() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_floor_that_runs_behind_the_camera_is_cut_at_the_near_distance() {
     // Rows 6 and 7 meet it at z = 2.25 and 1.5. Its centroid is behind the camera.
     let scene = Scene::mesh([flat([[-90.0, 1.0, -50.0], [90.0, 1.0, -50.0], [0.0, 1.0, 20.0]], [1.0, 1.0, 1.0, 0.4])]);

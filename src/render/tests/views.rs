@@ -21,6 +21,7 @@ const MEASURED: [View; 9] = [
 ];
 
 #[test]
+#[ignore = "slow"]
 fn every_view_matches_for_every_primitive_and_order() {
     let (splats, triangles, [.., fisheye, pinhole]) = (surroundings(400), shards(100), every_lens());
     let flat = flattened(&splats);

@@ -13,6 +13,7 @@ fn finding(viewer: &Viewer) -> &PixelFinding {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
     let viewer = &mut Viewer::open();
     viewer.click("Is the queue enough?");
