@@ -214,7 +214,19 @@ fn depth_range(splat: Splat, depth: SplatDepth, area: Area) -> vec2f {
     return select(vec2f(least, greatest), with_spot, spot_reaches(splat, area.pixels));
 }
 
-alias Staged = array<Packed, 2>;
+// Less workgroup memory lets more workgroups run at once.
+const STAGED_QUARTERS = select(4u, 3u, PLAIN_LENS);
+alias Staged = array<vec4u, STAGED_QUARTERS>;
+
+fn pack_staged(splat: Splat) -> Staged {
+    let record = pack_record(splat, SplatDepth());
+    var staged: Staged;
+    staged[STAGED_QUARTERS - 1u] = record[1].high;
+    staged[0] = record[0].low;
+    staged[1] = record[0].high;
+    staged[2] = record[1].low;
+    return staged;
+}
 
 // Under a plain lens, offsets are scaled so that their square is the spot's exponent. The centre gives way to the offset
 // of the area's first pixel, and the depth to the greatest w that is not too near.
@@ -228,17 +240,17 @@ fn stage(splat: Splat, area: Area) -> Staged {
         staged.w *= pixels;
         staged.center_depth /= frame.near;
     }
-    return pack_record(staged, SplatDepth());
+    return pack_staged(staged);
 }
 
 fn stage_nothing() -> Staged {
     var splat: Splat;
     splat.log2_opacity = -FAR;
-    return pack_record(splat, SplatDepth());
+    return pack_staged(splat);
 }
 
 fn shade_staged(staged: Staged, offset: vec2f, sight: Sight) -> vec4f {
-    let splat = unpack_splat(staged[0], staged[1]);
+    let splat = unpack_splat(Packed(staged[0], staged[1]), Packed(staged[2], staged[STAGED_QUARTERS - 1u]));
     if !PLAIN_LENS {
         return shade(splat, sight);
     }

@@ -2,9 +2,13 @@
 
 use crate::{Error, Result};
 
+/// wgpu has DXC built in only for this target, and elsewhere panics if asked for it.
+pub(super) const HAS_STATIC_DXC: bool =
+    cfg!(all(feature = "static-dxc", target_env = "msvc", not(target_arch = "aarch64")));
+
 const DRIVER_ADVICE: &str = if cfg!(target_vendor = "apple") {
     "this Mac needs Metal"
-} else if cfg!(feature = "static-dxc") {
+} else if HAS_STATIC_DXC {
     "install the latest driver of your card"
 } else if cfg!(windows) {
     "install the latest driver of your card, for Vulkan. DirectX 12 needs the release archive, or dxcompiler.dll from \

@@ -1,6 +1,7 @@
 //! What DirectX and Metal need that Vulkan does not.
 
 use super::Gpu;
+use super::adapter::HAS_STATIC_DXC;
 
 /// Past its budget Windows pages GPU memory out, so frames crawl where an allocation should have failed.
 const WINDOWS_BUDGET_PERCENT: u8 = 97;
@@ -9,7 +10,7 @@ impl Gpu {
     pub(crate) fn instance() -> wgpu::Instance {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         // wgpu would fall back on FXC, which takes minutes over these shaders. This way Vulkan is what is left.
-        descriptor.backend_options.dx12.shader_compiler = match cfg!(feature = "static-dxc") {
+        descriptor.backend_options.dx12.shader_compiler = match HAS_STATIC_DXC {
             true => wgpu::Dx12Compiler::StaticDxc,
             false => wgpu::Dx12Compiler::default_dynamic_dxc(),
         };
