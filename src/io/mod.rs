@@ -56,6 +56,5 @@ pub(crate) use self::paths::{DEMO, folder_of, with_path};
 pub(crate) use self::photos::{Photos, Pictures, file_stems, is_where_datasets_keep_photos, picture_stem};
 pub(crate) use self::pictures::{is_own_picture, save_npy, save_png, save_png_with_alpha};
 pub use self::progress::Progress;
-pub(crate) use self::save::save_under_new_name;
-pub(crate) use self::save::{check_writable, is_same_file, save};
+pub(crate) use self::save::{check_writable, is_same_file, open_lock_file, save, save_under_new_name};
 pub(crate) use self::text::printable;

@@ -20,6 +20,12 @@ pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
+/// The file whose lock stands for `path`, which itself is replaced when it is saved. It is not truncated, since Windows
+/// may refuse that while another process holds the lock.
+pub(crate) fn open_lock_file(path: &Path) -> std::io::Result<fs::File> {
+    fs::File::options().write(true).create(true).truncate(false).open(path.with_extension("lock"))
+}
+
 /// Has `save` write to the first of `name(1)`, `name(2)` and so on that is free. Returns that path.
 pub(crate) fn save_under_new_name(
     name: impl Fn(u64) -> PathBuf,

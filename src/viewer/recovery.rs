@@ -67,7 +67,7 @@ struct Claim {
 
 impl Claim {
     fn of(list: PathBuf) -> Result<Option<Self>> {
-        let lock = File::create(list.with_extension("lock")).with_context(|| list.display().to_string())?;
+        let lock = io::open_lock_file(&list).with_context(|| list.display().to_string())?;
         // Some network drives have no locks.
         let is_taken = matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
         Ok((!is_taken).then(|| Self { list, _lock: lock, is_written: false }))

@@ -1,6 +1,6 @@
 //! The settings file. What cannot be read is never written over.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::ErrorKind;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
@@ -57,7 +57,7 @@ impl SettingsFile {
         let (path, folder) = (self.0.display(), io::folder_of(&self.0));
         fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
         // Windows take turns. Some network drives have no locks, and each write is whole even so.
-        let _turn = File::create(self.0.with_extension("lock")).and_then(|file| file.lock().map(|()| file));
+        let _turn = io::open_lock_file(&self.0).and_then(|file| file.lock().map(|()| file));
         let before = match self.read().with_context(|| path.to_string())? {
             Ok(preferences) => preferences,
             Err(fault) => {
