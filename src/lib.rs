@@ -20,6 +20,7 @@
 //! | read a scene, or cameras | [`io`] |
 //! | build one | [`Scene`], [`Splat`], [`Triangle`] |
 //! | draw it, once or from many cameras | [`Renderer::render`], [`Renderer::render_all`] |
+//! | keep only a part of it on the GPU | [`Pages`], [`GpuScene::with_capacity`] |
 //! | draw without waiting | [`Renderer::draw`], [`Frame`] |
 //! | find the splats behind a pixel or a region | [`Renderer::inspect_pixel`], [`Renderer::rank_region`] |
 //! | draw the same picture on the CPU | [`reference`](mod@reference) |
@@ -57,6 +58,6 @@ pub use glam;
 pub use gpu::{Gpu, GpuOptions};
 pub use options::{Footprint, IndexSet, Options, Order, TileMask, View};
 pub use picture::{Difference, Heatmap, Picture};
-pub use render::{Frame, FrameStats, GpuScene, Hit, Outcome, PixelReport, Renderer, SplatCost, TileReport};
+pub use render::{Frame, FrameStats, GpuScene, Hit, Outcome, Pages, PixelReport, Renderer, SplatCost, TileReport};
 pub use scene::{Extent, Scene, SortKey, Splat, Triangle};
 pub use wgpu;

@@ -6,6 +6,8 @@ const PI = 3.14159265359;
 
 struct Frame {
     camera_from_world: mat3x3f,
+    // See render/pipeline/frustum.rs. Under a lens that bends rays they are zero, and cull nothing.
+    band_sides: mat4x3f,
     // Relative to the scene's origin, as the splats are.
     eye: vec3f,
     near: f32,
@@ -39,17 +41,18 @@ struct Frame {
     widest_radius: f32,
     mean_focal: f32,
     has_mask: u32,
-    has_file_indices: u32,
     // No file index from this one on is hidden.
     hidden_end: u32,
     // The rasterizer gives up once Counters.extra is past this.
     most_extra: u32,
     // The length of the loop in check_loops(), which no compiler can know.
     trial_loop: u32,
-    model_terms: vec4f,
     distortion_model: u32,
+    model_terms: vec4f,
     // Whether blended colours are to be encoded as sRGB.
     is_linear: u32,
+    // Whether the output names splats.
+    needs_file_indices: u32,
     // Tells this band's work from all that went before.
     @size(8) submission: u32,
 }

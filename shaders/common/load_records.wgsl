@@ -4,8 +4,7 @@
 
 @group(0) @binding(10) var<storage, read> first_halves: array<Packed>;
 @group(0) @binding(11) var<storage, read> second_halves: array<Packed>;
-// Each one's place in the scene.
-@group(0) @binding(13) var<storage, read> visible: array<u32>;
+@group(0) @binding(13) var<storage, read> file_indices: array<u32>;
 
 fn load_splat(id: u32) -> Splat {
     return unpack_splat(first_halves[id], second_halves[id]);

@@ -4,6 +4,7 @@
 //
 //   is_visible(index) -> bool
 //   project(index) -> Projected
+//   load_file_index(index) -> u32
 //
 // Its own file serves binning and the rasterizer. A `Sight` is what a pixel is to it, and `Area` a block of pixels.
 //

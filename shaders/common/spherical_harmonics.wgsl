@@ -1,7 +1,7 @@
 // View-dependent colour. Coefficients are half floats, R, G, B for each in turn, so eight fill three vec4u.
 
 // uses common/frame
-// uses common/scene
+// uses common/page
 
 // Four coefficients, from twelve half floats.
 fn four_coefficients(a: vec2u, b: vec2u, c: vec2u) -> mat4x3f {
@@ -21,7 +21,7 @@ fn eight_terms(at: u32, first: vec4f, second: vec4f) -> vec3f {
 
 // The colour of a splat that lies in the unit direction `d` from the camera.
 fn color_towards(index: u32, d: vec3f) -> vec3f {
-    let at = chunk.sh + index * chunk.sh_stride;
+    let at = page.start + SH + index * slab.sh_stride;
     let x = d.x;
     let y = d.y;
     let z = d.z;

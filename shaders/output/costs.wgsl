@@ -1,7 +1,5 @@
 // Adds up, for each visible splat, what it costs a region of the picture and what it adds there.
 
-// uses common/file_index
-
 const NEEDS_IDS = true;
 
 // The sums have 64 bits, low word first.
@@ -32,7 +30,7 @@ fn is_wanted(position: vec2u) -> bool {
 
 fn note_test(p: u32, id: u32, is_real: bool) {
     if is_real && add_to(id, TESTS, 1u) == 0u {
-        report[id].file_index = file_index_at(visible[id]);
+        report[id].file_index = file_indices[id];
     }
 }
 

@@ -1,7 +1,5 @@
 // Writes the colours, and the values of a view. Given neither COUNTING nor MOMENTS, nothing is measured.
 
-// uses common/file_index
-
 const NEEDS_IDS = MOMENTS;
 
 @group(0) @binding(6) var color: texture_storage_2d<rgba32float, write>;
@@ -70,7 +68,7 @@ fn view_value(p: u32, listed: u32) -> vec3f {
             // One more than the index, in two halves that floats hold exactly.
             var number = 0u;
             if m.blended > 0u {
-                number = file_index_at(visible[m.last_id]) + 1u;
+                number = file_indices[m.last_id] + 1u;
             }
             return vec3f(f32(number & 0xffffu), f32(number >> 16u), 0.0);
         }

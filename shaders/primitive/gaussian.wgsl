@@ -1,7 +1,7 @@
 // What every kind of Gaussian needs: how it looks through a pinhole, and where it peaks along a ray.
 
 // uses common/records
-// uses common/scene
+// uses common/page
 // uses common/spherical_harmonics
 
 // Scales a footprint so that its squared distance is an exponent of 2, not twice one of e.
@@ -41,6 +41,10 @@ struct Covariance {
 struct Peak {
     slope: vec2f,
     variance: f32,
+}
+
+fn load_file_index(index: u32) -> u32 {
+    return load_ordinal(index);
 }
 
 fn pinhole_aim(center: vec3f, direction: vec2f) -> Aim {

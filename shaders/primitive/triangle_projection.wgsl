@@ -1,11 +1,15 @@
 // Moves a triangle into camera space, and bounds it.
 
-// uses common/scene
+// uses common/page
 // uses primitive/triangle
 
-// A mesh's chunk holds the records' own layout, in the scene's coordinates.
+fn load_file_index(index: u32) -> u32 {
+    return scene[page.start + TRIANGLES + 4u * index + 3u].y;
+}
+
+// A mesh's page holds the records' own layout, in the scene's coordinates.
 fn load_triangle(index: u32) -> Splat {
-    let at = 4u * index;
+    let at = page.start + TRIANGLES + 4u * index;
     var splat = unpack_splat(Packed(scene[at], scene[at + 1u]), Packed(scene[at + 2u], scene[at + 3u]));
     for (var i = 0u; i < 3u; i++) {
         splat.corners[i] = to_camera(splat.corners[i]);

@@ -1,6 +1,5 @@
 // Evaluates at one pixel every splat in the list of the band's only tile.
 
-// uses common/file_index
 // uses common/load_records
 
 struct Sample {
@@ -26,6 +25,6 @@ fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroup
         let is_hit = shaded.a >= frame.log2_threshold && has_ray(sight);
         let alpha = select(0.0, min(exp2(shaded.a), frame.alpha_cap), is_hit);
         let depth = depth_at(splat, load_depth(id), sight);
-        report[position] = Sample(array(shaded.r, shaded.g, shaded.b), alpha, depth, file_index_at(visible[id]));
+        report[position] = Sample(array(shaded.r, shaded.g, shaded.b), alpha, depth, file_indices[id]);
     }
 }

@@ -1,13 +1,14 @@
-//! Sets of splats, named by their places in the file.
+//! Sets of splats, by file index.
+
+use roaring::RoaringBitmap;
 
 use crate::error::require;
 use crate::{Result, Scene};
 
-/// A set of file indices. Collect one from an iterator.
-#[derive(Clone, Debug, Default, Eq)]
+/// A set of file indices, or of page numbers. Collect one from an iterator.
+#[derive(Clone, Debug, Default)]
 pub struct IndexSet {
-    /// Ascending, without repeats.
-    indices: Vec<u32>,
+    indices: RoaringBitmap,
     origin: Origin,
 }
 
@@ -24,6 +25,8 @@ impl Origin {
     }
 }
 
+impl Eq for IndexSet {}
+
 impl PartialEq for IndexSet {
     fn eq(&self, other: &Self) -> bool {
         self.indices == other.indices
@@ -33,17 +36,17 @@ impl PartialEq for IndexSet {
 impl IndexSet {
     /// The indices, in ascending order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = u32> + Clone {
-        self.indices.iter().copied()
+        self.indices.iter()
     }
 
     /// Whether `index` is in the set.
     pub fn contains(&self, index: u32) -> bool {
-        self.indices.binary_search(&index).is_ok()
+        self.indices.contains(index)
     }
 
     /// The number of indices.
     pub fn len(&self) -> usize {
-        self.indices.len()
+        self.indices.len() as usize
     }
 
     /// Whether there are none.
@@ -53,7 +56,7 @@ impl IndexSet {
 
     /// One more than the greatest index.
     pub(crate) fn end(&self) -> u64 {
-        self.indices.last().map_or(0, |&last| u64::from(last) + 1)
+        self.indices.max().map_or(0, |last| u64::from(last) + 1)
     }
 
     /// Makes the set unfit for any other scene.
@@ -74,7 +77,17 @@ impl IndexSet {
         };
         let rows = agreed(self.origin.rows, other.origin.rows)?;
         let checksum = agreed(self.origin.checksum, other.origin.checksum)?;
-        Ok(self.iter().chain(other.iter()).collect::<Self>().chosen_in(Origin { rows, checksum }))
+        Ok(Self { indices: &self.indices | &other.indices, origin: Origin { rows, checksum } })
+    }
+
+    /// The indices that are not in `other`.
+    pub(crate) fn difference(&self, other: &Self) -> Self {
+        Self { indices: &self.indices - &other.indices, origin: Origin::default() }
+    }
+
+    /// The indices that are in exactly one of the two.
+    pub(crate) fn toggled(&self, other: &Self) -> Self {
+        Self { indices: &self.indices ^ &other.indices, origin: Origin::default() }
     }
 
     /// Checks that these are splats of this very scene, as far as their origin tells.
@@ -107,9 +120,6 @@ impl IndexSet {
 
 impl FromIterator<u32> for IndexSet {
     fn from_iter<I: IntoIterator<Item = u32>>(indices: I) -> Self {
-        let mut indices: Vec<u32> = indices.into_iter().collect();
-        indices.sort_unstable();
-        indices.dedup();
-        Self { indices, origin: Origin::default() }
+        Self { indices: indices.into_iter().collect(), origin: Origin::default() }
     }
 }

@@ -74,6 +74,8 @@ declare_options! {
         mask: Option<Arc<TileMask>>,
         /// The file indices of splats or faces to leave out. They go to the GPU again only when the `Arc` is another.
         hidden: Option<Arc<IndexSet>>,
+        /// The numbers of the [`Pages`](crate::Pages) to draw on the GPU. `None` draws all that are there.
+        pages: Option<Arc<IndexSet>>,
     }
 }
 

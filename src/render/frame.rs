@@ -7,6 +7,8 @@ use wgpu::TextureFormat::Rgba32Float;
 
 use super::pipeline::Target;
 use super::pipeline::bands::{Bands, TILE};
+use super::store::GpuScene;
+use super::store::page_list::PageList;
 use super::submit::Draw;
 use crate::gpu::Readback;
 use crate::options::Resolved;
@@ -25,6 +27,7 @@ pub struct Frame {
     pub(super) bands: Bands,
     /// What the target's bits of hidden splats were last made from.
     hidden: Option<Arc<IndexSet>>,
+    page_list: PageList,
     /// Oldest first.
     pub(super) draws: VecDeque<Draw>,
 }
@@ -32,13 +35,15 @@ pub struct Frame {
 impl Frame {
     /// A frame of one black pixel.
     pub fn new(gpu: &Gpu) -> Self {
-        let target = new_target(gpu, [1, 1], new_texture(gpu, [1, 1]), gpu.storage("hidden", 0));
+        let page_list = PageList::new(gpu);
+        let target = new_target(gpu, [1, 1], new_texture(gpu, [1, 1]), gpu.storage("hidden", 0), &page_list);
         Self {
             gpu: gpu.clone(),
             view: View::Color,
             target,
             bands: Bands::fewest([1, 1]),
             hidden: None,
+            page_list,
             draws: VecDeque::new(),
         }
     }
@@ -79,18 +84,19 @@ impl Frame {
     }
 
     /// The target of a draw that reports on a picture without drawing it.
-    pub(super) fn target_without_picture(gpu: &Gpu, size: [u32; 2], options: &Resolved) -> Result<Target> {
+    pub(super) fn target_without_picture(scene: &GpuScene, size: [u32; 2], options: &Resolved) -> Result<Target> {
+        let gpu = &scene.gpu;
         check_size(gpu, size)?;
         let mut frame = Self::new(gpu);
-        frame.target = new_target(gpu, size, frame.target.color, frame.target.hidden);
-        frame.write_flags(options)?;
+        frame.target = new_target(gpu, size, frame.target.color, frame.target.hidden, &frame.page_list);
+        frame.write_inputs(scene, options)?;
         Ok(frame.target)
     }
 
-    /// Makes the textures and the flags that a draw needs.
-    pub(super) fn prepare(&mut self, size: [u32; 2], options: &Resolved) -> Result<()> {
+    /// Makes the textures and the buffers that a draw needs.
+    pub(super) fn prepare(&mut self, scene: &GpuScene, size: [u32; 2], options: &Resolved) -> Result<()> {
         self.resize(size, options.view)?;
-        self.write_flags(options)
+        self.write_inputs(scene, options)
     }
 
     pub(super) fn resize(&mut self, size: [u32; 2], view: View) -> Result<()> {
@@ -100,7 +106,7 @@ impl Frame {
         let new_texture =
             || self.gpu.allocate(format_args!("a picture of {}x{}", size[0], size[1]), || new_texture(&self.gpu, size));
         if size != target.size {
-            target = new_target(&self.gpu, size, new_texture()?, target.hidden);
+            target = new_target(&self.gpu, size, new_texture()?, target.hidden, &self.page_list);
         }
         target.exact = needs_exact.then(|| target.exact.take().map_or_else(new_texture, Ok)).transpose()?;
         if needs_values && target.values.texture().size() != target.color.texture().size() {
@@ -113,7 +119,9 @@ impl Frame {
         Ok(())
     }
 
-    fn write_flags(&mut self, options: &Resolved) -> Result<()> {
+    fn write_inputs(&mut self, scene: &GpuScene, options: &Resolved) -> Result<()> {
+        self.page_list.update(scene, options.pages.as_ref())?;
+        self.target.pages.clone_from(&self.page_list.buffer);
         if let Some(mask) = &options.mask {
             self.write_mask(mask);
         }
@@ -207,10 +215,10 @@ pub(crate) fn check_size(gpu: &Gpu, [width, height]: [u32; 2]) -> Result<()> {
     Ok(())
 }
 
-fn new_target(gpu: &Gpu, size: [u32; 2], color: wgpu::TextureView, hidden: wgpu::Buffer) -> Target {
+fn new_target(gpu: &Gpu, size: [u32; 2], color: wgpu::TextureView, hidden: wgpu::Buffer, pages: &PageList) -> Target {
     let tiles: u64 = size.map(|side| u64::from(side.div_ceil(TILE))).iter().product();
     let mask = gpu.storage("mask", tiles.div_ceil(8));
-    Target { size, color, values: new_texture(gpu, [1, 1]), mask, hidden, exact: None }
+    Target { size, color, values: new_texture(gpu, [1, 1]), mask, hidden, pages: pages.buffer.clone(), exact: None }
 }
 
 fn new_texture(gpu: &Gpu, [width, height]: [u32; 2]) -> wgpu::TextureView {

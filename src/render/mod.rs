@@ -22,4 +22,5 @@ pub(crate) use self::frame::check_size;
 pub use self::inspect::{Hit, PixelReport, SplatCost, TileReport};
 pub use self::renderer::Renderer;
 pub use self::store::GpuScene;
+pub use self::store::pages::Pages;
 pub use self::submit::outcome::{FrameStats, Outcome};

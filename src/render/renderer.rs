@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::frame::check_size;
 use super::pipeline::buffers::Buffers;
+use super::pipeline::frustum::Frustum;
 use super::pipeline::kernels::Compiler;
 use super::pipeline::layers::layers;
 use super::pipeline::uniforms::FrameUniforms;
@@ -87,15 +88,16 @@ impl Renderer {
             // They would keep the old textures in memory.
             self.pipelines.retain(|pipeline| pipeline.target.mask != frame.target.mask);
         }
-        frame.prepare(size, options)?;
+        frame.prepare(scene, size, options)?;
         self.grow_buffers(scene)?;
 
         let (layers, mut pieces) = (layers(options), VecDeque::new());
+        let frustum = Frustum::new(camera, options);
         for (index, (options, role)) in layers.iter().enumerate() {
             let kept = KEPT_PIPELINES.max(2 * layers.len());
             let pipeline = self.pipeline(scene, Variant::new(camera, options), &role.target(&frame.target), kept)?;
             let (uniforms, is_shown) = (FrameUniforms::new(scene, camera, options), index + 1 == layers.len());
-            let piece = |&band| LayerBand { pipeline: Arc::clone(&pipeline), uniforms, band, is_shown };
+            let piece = |&band| LayerBand { pipeline: Arc::clone(&pipeline), uniforms, frustum, band, is_shown };
             pieces.extend(frame.bands.list.iter().map(piece));
         }
         let draw = self.submitter.start(pieces, &frame.bands);
@@ -166,15 +168,13 @@ impl Renderer {
     /// Grows the buffers to the wanted capacity. Short of memory, it makes them smaller, and pictures take more bands.
     pub(super) fn grow_buffers(&mut self, scene: &GpuScene) -> Result<()> {
         // More cannot be visible than there are. A larger scene drawn later grows this again.
-        let scene_capacity = scene.len().max(self.buffers.scene_capacity());
-        self.submitter.budget.wanted[VISIBLE] = self.submitter.budget.wanted[VISIBLE].min(scene_capacity as u32);
-        while scene_capacity > self.buffers.scene_capacity()
-            || exceeds(self.submitter.budget.wanted, self.buffers.capacity)
-        {
+        let ordinals = scene.ordinals.max(self.buffers.ordinals);
+        self.submitter.budget.wanted[VISIBLE] = self.submitter.budget.wanted[VISIBLE].min(ordinals);
+        while ordinals > self.buffers.ordinals || exceeds(self.submitter.budget.wanted, self.buffers.capacity) {
             // The old buffers go first, so that the two need not fit together.
             self.pipelines.clear();
             self.buffers = Buffers::new(&self.gpu, 0, Counts::default()).into();
-            let new_buffers = || Buffers::new(&self.gpu, scene_capacity, self.submitter.budget.wanted);
+            let new_buffers = || Buffers::new(&self.gpu, ordinals, self.submitter.budget.wanted);
             match self.gpu.allocate("a frame's lists of splats", new_buffers) {
                 Err(Error::OutOfMemory(_)) if self.submitter.budget.halve_buffers() => {}
                 buffers => self.buffers = buffers.inspect_err(|_| self.submitter.budget.forget_shortage())?.into(),

@@ -7,6 +7,7 @@ use crate::gpu::{Job, Kernel, Readback};
 use crate::options::Resolved;
 use crate::parallel::WORKGROUP;
 use crate::render::pipeline::bands::Bands;
+use crate::render::pipeline::frustum::Frustum;
 use crate::render::pipeline::uniforms::{Counters, FrameUniforms, Passes};
 use crate::render::pipeline::usage::{ENTRIES, Usage, VISIBLE};
 use crate::render::pipeline::variant::{Output, Variant};
@@ -31,14 +32,21 @@ impl Renderer {
         // A report has colours, where the view might have put normals.
         let options = &options.with_view(View::Color);
         let variant = Variant::new(camera, options).probing(output);
-        let target = Frame::target_without_picture(&self.gpu, [camera.width, camera.height], options)?;
-        let (uniforms, region) = (FrameUniforms::new(scene, camera, options), self.gpu.uniform("region", &corners));
+        let target = Frame::target_without_picture(scene, [camera.width, camera.height], options)?;
+        let (mut uniforms, region) = (FrameUniforms::new(scene, camera, options), self.gpu.uniform("region", &corners));
+        uniforms.needs_file_indices = 1;
         let (mut bands, mut records) = (Bands::covering([left, top], [right, bottom]), Vec::new());
+        let frustum = Frustum::new(camera, options);
         while let Some(&band) = bands.list.last() {
             self.grow_buffers(scene)?;
             let pipeline = self.new_pipeline(scene, variant, &target)?;
-            let submission =
-                self.submitter.submit(LayerBand { pipeline: Arc::clone(&pipeline), uniforms, band, is_shown: false });
+            let submission = self.submitter.submit(LayerBand {
+                pipeline: Arc::clone(&pipeline),
+                uniforms,
+                frustum,
+                band,
+                is_shown: false,
+            });
             let (allowed, passes) = (submission.allowed, submission.passes);
             let (mut usage, _) = self.submitter.collect(submission)?;
             let mut report = Vec::new();
@@ -48,7 +56,7 @@ impl Renderer {
                     Output::Costs => (usage.counts[VISIBLE], variant.rasterizers(band.size)),
                     _ => (entries, [entries.div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS), 1]),
                 };
-                (report, usage) = self.report(scene, &pipeline, &region, len, workgroups, passes)?;
+                (report, usage) = self.report(&pipeline, &region, len, workgroups, passes)?;
             }
             if usage.fits(allowed) {
                 bands.list.pop();
@@ -63,7 +71,6 @@ impl Renderer {
     /// Runs the kernel that stands in for the rasterizer. Returns its `len` records, and the usage with its passes.
     fn report<Record: bytemuck::Pod>(
         &mut self,
-        scene: &GpuScene,
         pipeline: &Pipeline,
         region: &wgpu::Buffer,
         len: u32,
@@ -75,12 +82,7 @@ impl Renderer {
         }
         let (gpu, buffers, bytes) = (&self.gpu, &pipeline.buffers, u64::from(len) * size_of::<Record>() as u64);
         let report = gpu.allocate("a report on so many splats", || gpu.storage("report", bytes))?;
-        let own = Kernel::bind([
-            ("report", &report),
-            ("region", region),
-            ("schedule", &pipeline.schedule),
-            ("file_indices", &scene.file_indices),
-        ]);
+        let own = Kernel::bind([("report", &report), ("region", region), ("schedule", &pipeline.schedule)]);
         let kernel = &self.compiler.get(pipeline.variant).rasterize;
         let job = kernel.job(&[&own[..], &buffers.bindings()].concat(), workgroups);
         let job = Job::from_iter([job, pipeline.end_pass.clone()]);

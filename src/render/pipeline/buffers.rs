@@ -14,10 +14,14 @@ pub(crate) struct Buffers {
     pub(crate) capacity: Counts,
     pub(crate) uniforms: wgpu::Buffer,
     pub(crate) counters: wgpu::Buffer,
-    /// For each splat of the scene, whether it is visible.
+    /// How many ordinals the next two cover.
+    pub(crate) ordinals: u32,
+    /// A bit for each ordinal, set if its splat is visible. All are zero between frames.
     pub(crate) flags: wgpu::Buffer,
-    /// For each visible splat, its index in the scene.
-    pub(crate) visible: wgpu::Buffer,
+    /// Each word of the flags, and the number of visible splats before it.
+    pub(crate) ranks: wgpu::Buffer,
+    /// Of each visible splat.
+    pub(crate) file_indices: wgpu::Buffer,
     /// Of each visible splat's record. The global order often reads only the first.
     pub(crate) first_halves: wgpu::Buffer,
     pub(crate) second_halves: wgpu::Buffer,
@@ -35,19 +39,22 @@ impl Buffers {
         ELEMENT_BYTES.map(|bytes| (gpu.max_binding() / bytes) as u32 & !3)
     }
 
-    /// Buffers for a scene of `scene_len` splats, with room for at least `wanted` unless that is beyond the limit.
-    pub(crate) fn new(gpu: &Gpu, scene_len: usize, wanted: Counts) -> Self {
+    /// Buffers for a scene with this many ordinals, with capacity for at least `wanted` unless that is beyond the limit.
+    pub(crate) fn new(gpu: &Gpu, ordinals: u32, wanted: Counts) -> Self {
         let limit = Self::limit(gpu);
         let capacity: Counts =
             std::array::from_fn(|buffer| wanted[buffer].max(FIRST_CAPACITY).min(limit[buffer]).next_multiple_of(4));
         let bytes = |buffer: usize| u64::from(capacity[buffer]) * ELEMENT_BYTES[buffer];
         let word_per_visible = |label| gpu.storage(label, 4 * u64::from(capacity[VISIBLE]));
+        let flag_bytes = u64::from(ordinals).div_ceil(8).max(1).next_multiple_of(16);
         Self {
             capacity,
             uniforms: gpu.uniform("frame", &<FrameUniforms as bytemuck::Zeroable>::zeroed()),
             counters: gpu.storage("counters", size_of::<Counters>() as u64),
-            flags: gpu.storage("flags", 4 * scene_len as u64),
-            visible: word_per_visible("visible"),
+            ordinals,
+            flags: gpu.storage("flags", flag_bytes),
+            ranks: gpu.storage("ranks", 2 * flag_bytes),
+            file_indices: word_per_visible("file indices"),
             first_halves: gpu.storage("first_halves", bytes(VISIBLE)),
             second_halves: gpu.storage("second_halves", bytes(VISIBLE)),
             keys: word_per_visible("keys"),
@@ -60,12 +67,13 @@ impl Buffers {
     }
 
     /// The buffers under their names in the shaders.
-    pub(crate) fn bindings(&self) -> [Binding<'_>; 10] {
+    pub(crate) fn bindings(&self) -> [Binding<'_>; 11] {
         Kernel::bind([
             ("frame", &self.uniforms),
             ("counters", &self.counters),
             ("flags", &self.flags),
-            ("visible", &self.visible),
+            ("ranks", &self.ranks),
+            ("file_indices", &self.file_indices),
             ("first_halves", &self.first_halves),
             ("second_halves", &self.second_halves),
             ("keys", &self.keys),
@@ -75,17 +83,9 @@ impl Buffers {
         ])
     }
 
-    pub(crate) fn scene_capacity(&self) -> usize {
-        (self.flags.size() / 4) as usize
-    }
-
     pub(crate) fn gpu_bytes(&self) -> u64 {
-        let Self {
-            flags, visible, first_halves, second_halves, keys, ids, spare_keys, spare_ids, spans, entries, ..
-        } = self;
-        [flags, visible, first_halves, second_halves, keys, ids, spare_keys, spare_ids, spans, entries]
-            .map(wgpu::Buffer::size)
-            .iter()
-            .sum()
+        let per_splat = [&self.flags, &self.ranks, &self.file_indices, &self.first_halves, &self.second_halves];
+        let lists = [&self.keys, &self.ids, &self.spare_keys, &self.spare_ids, &self.spans, &self.entries];
+        per_splat.into_iter().chain(lists).map(wgpu::Buffer::size).sum()
     }
 }

@@ -3,6 +3,7 @@
 
 pub(super) mod bands;
 pub(super) mod buffers;
+pub(super) mod frustum;
 pub(super) mod kernels;
 pub(super) mod layers;
 pub(super) mod uniforms;
@@ -20,7 +21,7 @@ use self::kernels::Kernels;
 use self::usage::{ENTRIES, SPANS, VISIBLE};
 use self::variant::{COLUMN_PARTS, ROW_PARTS, Variant};
 use super::store::GpuScene;
-use super::store::packing::Chunk;
+use super::store::slab::Slab;
 use crate::gpu::{Binding, Job, Kernel};
 use crate::parallel::{Length, Pairs, WORKGROUP, Word};
 use crate::{Gpu, Result};
@@ -34,7 +35,7 @@ const RASTERIZE: &str = "rasterize";
 /// A named step of the frame.
 pub(crate) type Stage = (&'static str, Job);
 
-/// The textures that a pipeline draws into.
+/// The textures that a frame is drawn into, and the buffers that say what to draw.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Target {
     pub(crate) size: [u32; 2],
@@ -44,6 +45,8 @@ pub(crate) struct Target {
     pub(crate) mask: wgpu::Buffer,
     /// A bit for each file index, which says whether it is hidden.
     pub(crate) hidden: wgpu::Buffer,
+    /// The list of the pages to draw.
+    pub(crate) pages: wgpu::Buffer,
     /// The same picture in exact order, when `values` is to be the difference from it.
     pub(crate) exact: Option<wgpu::TextureView>,
 }
@@ -51,7 +54,8 @@ pub(crate) struct Target {
 /// Binding costs more host time than a frame takes on a fast GPU, so this is kept from frame to frame.
 #[derive(Debug)]
 pub(crate) struct Pipeline {
-    scene: wgpu::Buffer,
+    /// It identifies the store, whose slabs never change.
+    first_slab: wgpu::Buffer,
     pub(crate) variant: Variant,
     pub(crate) target: Target,
     stages: Vec<Stage>,
@@ -64,7 +68,7 @@ pub(crate) struct Pipeline {
 
 impl Pipeline {
     pub(crate) fn serves(&self, scene: &GpuScene, variant: Variant, target: &Target) -> bool {
-        self.scene == scene.chunks[0].data && self.variant == variant && self.target == *target
+        self.first_slab == scene.slabs[0].data && self.variant == variant && self.target == *target
     }
 
     pub(crate) fn stage_names(&self) -> impl Iterator<Item = &'static str> {
@@ -107,18 +111,18 @@ impl Pipeline {
             ("tile_areas", &tile_areas),
             ("mask", &target.mask),
             ("hidden", &target.hidden),
-            ("file_indices", &scene.file_indices),
+            ("pages", &target.pages),
         ]));
         everywhere.extend([("color", TextureView(&target.color)), ("values", TextureView(&target.values))]);
         let job = |kernel: &Kernel, own: &[Binding<'_>], workgroups: [u32; 2]| {
             kernel.job(&[own, &everywhere].concat(), workgroups)
         };
-        let per_chunk = |kernel: &Kernel, workgroups: &dyn Fn(&Chunk) -> u32| -> Job {
-            let dispatch = |chunk: &Chunk| {
-                let own = Kernel::bind([("chunk", &chunk.layout), ("scene", &chunk.data)]);
-                job(kernel, &own, [workgroups(chunk).clamp(1, gpu.max_workgroups()), 1])
+        let per_page = |kernel: &Kernel| -> Job {
+            let dispatch = |slab: &Slab| {
+                let own = Kernel::bind([("slab", &slab.uniforms), ("scene", &slab.data)]);
+                job(kernel, &own, [slab.slots.clamp(1, gpu.max_workgroups()), 1])
             };
-            scene.chunks.iter().map(dispatch).collect()
+            scene.slabs.iter().map(dispatch).collect()
         };
         let columns = |kernel| job(kernel, &Kernel::bind([("offsets", &column_offsets)]), [COLUMN_PARTS, 1]);
         let rows = |kernel| job(kernel, &Kernel::bind([("offsets", &tile_offsets)]), [ROW_PARTS, tiles.x]);
@@ -126,7 +130,6 @@ impl Pipeline {
 
         let sorted = Pairs::new(&buffers.keys, &buffers.ids);
         let spare = Pairs::new(&buffers.spare_keys, &buffers.spare_ids);
-        let projectors = buffers.capacity[VISIBLE].div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS);
         let bin_columns = [
             columns(&kernels.bin_columns.count),
             primitives.scan(&column_offsets, column_cells, counter(SPANS))?,
@@ -135,12 +138,9 @@ impl Pipeline {
         let searchers = buffers.capacity[SPANS].div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS);
         let find_rows = kernels.find_rows.iter().map(|kernel| job(kernel, &[], [searchers, 1]));
         let mut stages = vec![
-            ("cull", per_chunk(&kernels.cull, &|chunk| chunk.places.len.div_ceil(WORKGROUP))),
-            (
-                "compact",
-                primitives.compact_flags(&buffers.flags, scene.len() as u32, &buffers.visible, counter(VISIBLE))?,
-            ),
-            ("project", per_chunk(&kernels.project, &|_| projectors)),
+            ("cull", per_page(&kernels.cull)),
+            ("compact", primitives.compact_bits(&buffers.flags, scene.ordinals, &buffers.ranks, counter(VISIBLE))?),
+            ("project", per_page(&kernels.project)),
             ("sort", primitives.sort(sorted, spare, Length::OnGpu(counter(VISIBLE)))?),
             ("columns", bin_columns.into_iter().chain(find_rows).collect()),
             ("count", rows(&kernels.bin_rows.count)),
@@ -160,7 +160,7 @@ impl Pipeline {
         }
         let end_pass = kernels.end_pass.iter().map(|kernel| job(kernel, &[], [1, 1])).collect();
         let table_bytes = column_offsets.size() + tile_offsets.size() + schedule.size() + tile_areas.size();
-        let (scene, target, buffers) = (scene.chunks[0].data.clone(), target.clone(), Arc::clone(buffers));
-        Ok(Self { scene, variant, target, stages, end_pass, buffers, schedule, table_bytes })
+        let (first_slab, target, buffers) = (scene.slabs[0].data.clone(), target.clone(), Arc::clone(buffers));
+        Ok(Self { first_slab, variant, target, stages, end_pass, buffers, schedule, table_bytes })
     }
 }

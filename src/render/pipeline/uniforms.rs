@@ -1,15 +1,17 @@
 //! The structs that `shaders/common/frame.wgsl` shares with the host.
 
 use super::bands::{Band, Bands};
+use super::frustum::Frustum;
 use super::usage::{Counts, Usage};
 use crate::options::Resolved;
 use crate::render::store::GpuScene;
-use crate::{Camera, DistortionModel, Error, Gpu, Order, Result, SortKey};
+use crate::{Camera, DistortionModel, Error, Gpu, Order, Result, SortKey, View};
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 pub(crate) struct FrameUniforms {
     camera_from_world: [[f32; 4]; 3],
+    band_sides: [[f32; 4]; 4],
     eye: [f32; 3],
     near: f32,
     focal: [f32; 2],
@@ -37,13 +39,13 @@ pub(crate) struct FrameUniforms {
     widest_radius: f32,
     mean_focal: f32,
     has_mask: u32,
-    has_file_indices: u32,
     hidden_end: u32,
     most_extra: u32,
     trial_loop: u32,
-    model_terms: [f32; 4],
     distortion_model: u32,
+    model_terms: [f32; 4],
     is_linear: u32,
+    pub(crate) needs_file_indices: u32,
     submission: u32,
     padding: u32,
 }
@@ -92,19 +94,28 @@ impl FrameUniforms {
             widest_radius: camera.widest_radius() as f32,
             mean_focal: camera.mean_focal() as f32,
             has_mask: options.mask.is_some().into(),
-            has_file_indices: scene.has_file_indices.into(),
             hidden_end: options.hidden.as_ref().map_or(0, |hidden| hidden.end() as u32),
             trial_loop: 2,
             model_terms: model_terms.map(|term| term as f32),
             distortion_model,
             is_linear: options.linear.into(),
+            needs_file_indices: (options.view == View::LastSplat).into(),
             ..bytemuck::Zeroable::zeroed()
         }
     }
 
-    pub(crate) fn within(self, band: Band, allowed: Usage, submission: u32) -> Self {
+    pub(crate) fn within(self, band: Band, frustum: Option<Frustum>, allowed: Usage, submission: u32) -> Self {
+        let band_sides = frustum.map(|frustum| frustum.sides(band)).unwrap_or_default();
         let (band_origin, band_size) = (band.origin.into(), band.size.into());
-        Self { band_origin, band_size, capacity: allowed.counts, most_extra: allowed.extra, submission, ..self }
+        Self {
+            band_origin,
+            band_size,
+            band_sides,
+            capacity: allowed.counts,
+            most_extra: allowed.extra,
+            submission,
+            ..self
+        }
     }
 }
 
@@ -163,11 +174,11 @@ mod tests {
     fn layouts_match_the_shaders() {
         assert_layout! { "Counters", Counters, needed, wrapped, extra, loop_was_cut, submission, finished_passes }
         assert_layout! {
-            "Frame", FrameUniforms, camera_from_world, eye, near, focal, principal_point, image_size, largest_band,
+            "Frame", FrameUniforms, camera_from_world, band_sides, eye, near, focal, principal_point, image_size, largest_band,
             band_origin, band_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
             capacity, queue_size, view, least_depth, sort_by_distance, hardness, radial, tangential, thin_prism,
-            radius_limit, widest_radius, mean_focal, has_mask, has_file_indices, hidden_end, most_extra,
-            trial_loop, model_terms, distortion_model, is_linear, submission
+            radius_limit, widest_radius, mean_focal, has_mask, hidden_end, most_extra,
+            trial_loop, distortion_model, model_terms, is_linear, needs_file_indices, submission
         }
     }
 }

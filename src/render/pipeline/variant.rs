@@ -6,7 +6,7 @@ use super::bands::TILE;
 use crate::gpu::Shader;
 use crate::options::{Primitive, Resolved};
 use crate::parallel::Tier;
-use crate::render::store::packing::SCALE_OCTAVES;
+use crate::render::store::packing::with_page_layout;
 use crate::{Camera, Lens, Order, View};
 
 /// The pixels that 32 threads draw together.
@@ -99,7 +99,7 @@ impl Geometry {
     }
 
     fn with_projection(self, shader: Shader) -> Shader {
-        self.with_primitive(shader).constant("SCALE_OCTAVES", SCALE_OCTAVES).with(match self.primitive {
+        with_page_layout(self.with_primitive(shader)).with(match self.primitive {
             Primitive::ScreenGaussian => "primitive/screen_gaussian_projection",
             Primitive::RayGaussian => "primitive/ray_gaussian_projection",
             Primitive::FlatGaussian => "primitive/flat_gaussian_projection",

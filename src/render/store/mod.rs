@@ -1,23 +1,45 @@
-//! A scene in GPU memory.
+//! A scene in GPU memory: slots of one size, each of which holds a page of nearby splats.
+//!
+//! Pages do not keep the file's order, which breaks ties in depth. So each splat carries its ordinal: its file index,
+//! or for a triangle its index in the mesh. The frame numbers the visible splats in the order of their ordinals.
 
 pub(super) mod packing;
+pub(super) mod page_list;
+pub(super) mod pages;
+pub(super) mod slab;
 
-use self::packing::{Chunk, Packing};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use indicatif::HumanBytes;
+use rayon::prelude::*;
+
+use self::packing::{Packing, Quad};
+use self::page_list::PageEntry;
+use self::pages::{PAGE_LEN, Pages};
+use self::slab::Slab;
+use crate::error::require;
 use crate::options::Resolved;
 use crate::scene::SceneTraits;
-use crate::{Camera, Error, Extent, Gpu, Options, Result, Scene};
+use crate::{Camera, Error, Extent, Gpu, IndexSet, Options, Result, Scene};
 
-/// A scene in GPU memory: 40 bytes a splat, and 96 more at SH degree 3; or 64 bytes a triangle.
+/// Pages packed at a time, which bounds the host memory that an upload takes.
+const UPLOAD_BATCH: usize = 256;
+
+/// A scene in GPU memory: 44 bytes a splat, and 96 more at SH degree 3; or 68 bytes a triangle.
 #[derive(Debug)]
 pub struct GpuScene {
     pub(crate) gpu: Gpu,
     /// Never empty.
-    pub(crate) chunks: Vec<Chunk>,
+    pub(crate) slabs: Vec<Slab>,
+    /// The number and the list entry of the page in each slot.
+    slots: Vec<Option<(u32, PageEntry)>>,
+    /// Changes with the slots, and is unique among all scenes.
+    revision: u64,
+    packing: Packing,
     /// Positions are stored relative to its centre, so that f32 serves a scene far from its file's origin.
     pub(crate) extent: Extent,
-    /// Only where a file index is not simply the place in the scene.
-    pub(crate) file_indices: wgpu::Buffer,
-    pub(crate) has_file_indices: bool,
+    /// One more than the greatest ordinal.
+    pub(crate) ordinals: u32,
     /// The number of file indices, dropped rows included.
     pub(crate) file_rows: u32,
     pub(crate) traits: SceneTraits,
@@ -31,48 +53,112 @@ impl GpuScene {
 
     /// The same without the spherical harmonics above `sh_degree`, which saves their memory.
     pub fn upload_up_to(gpu: &Gpu, scene: &Scene, sh_degree: Option<u32>) -> Result<Self> {
-        Self::packed(gpu, scene, Packing::up_to(scene, sh_degree), 0)
+        Self::allocate(gpu, scene, Packing::up_to(scene, sh_degree), u32::MAX, 0)?.filled_with(scene)
     }
 
-    /// Uploads the highest degree of spherical harmonics that leaves room to draw the scene.
+    /// Uploads the highest degree of spherical harmonics that leaves memory to draw the scene.
     pub(crate) fn upload_what_fits(gpu: &Gpu, scene: &Scene) -> Result<Self> {
         /// In bytes. It lists about a quarter of the splats at once.
-        const SPARED_PER_SPLAT: u64 = 32;
+        const RESERVE_PER_SPLAT: u64 = 32;
+        let reserve = (RESERVE_PER_SPLAT * scene.len() as u64).min(gpu.max_binding());
         let mut packing = Packing::up_to(scene, None);
         while let Some(lowered) = packing.lowered() {
-            match Self::packed(gpu, scene, packing, (SPARED_PER_SPLAT * scene.len() as u64).min(gpu.max_binding())) {
+            match Self::allocate(gpu, scene, packing, u32::MAX, reserve) {
                 Err(Error::OutOfMemory(_)) => packing = lowered,
-                uploaded => return uploaded,
+                allocated => return allocated?.filled_with(scene),
             }
         }
         // With nothing more to give up, the frames make do with what is left.
-        Self::packed(gpu, scene, packing, 0)
+        Self::upload_up_to(gpu, scene, Some(0))
     }
 
-    /// Fails unless `spared` bytes are free beside the scene.
-    fn packed(gpu: &Gpu, scene: &Scene, packing: Packing, spared: u64) -> Result<Self> {
-        let len = scene.len();
-        // A frame keeps one flag for each splat in a single binding.
-        let most = gpu.max_binding() / 4;
-        if len as u64 > most {
-            return Err(Error::TooLarge(format!("the scene has {len} splats, and this GPU can draw {most}")));
+    /// Memory for up to `capacity` pages of `scene`, with none of them in it yet.
+    pub fn with_capacity(gpu: &Gpu, scene: &Scene, capacity: u32) -> Result<Self> {
+        Self::allocate(gpu, scene, Packing::up_to(scene, None), capacity, 0)
+    }
+
+    /// Fails unless `reserve` bytes are free beside the slots.
+    fn allocate(gpu: &Gpu, scene: &Scene, packing: Packing, capacity: u32, reserve: u64) -> Result<Self> {
+        // A frame keeps two bits for each ordinal in a single binding.
+        let (ordinals, most) = (scene.offered() as u64, (4 * gpu.max_binding()).min(u32::MAX.into()));
+        if ordinals > most {
+            return Err(Error::TooLarge(format!("the scene has {ordinals} splats, and this GPU can draw {most}")));
         }
-        let chunks = match gpu.allocate("the scene", || (packing.chunks(gpu, len), gpu.storage("spared", spared))) {
-            Err(Error::OutOfMemory(_)) => return Err(refusal(packing, len)),
+        let capacity = capacity.min(scene.len().div_ceil(PAGE_LEN) as u32);
+        let allocate = || (Slab::allocate(gpu, packing, capacity), gpu.storage("reserve", reserve));
+        let slabs = match gpu.allocate("the scene", allocate) {
+            Err(Error::OutOfMemory(_)) => return Err(out_of_memory(packing, capacity)),
             allocated => allocated?.0,
         };
-        let extent = scene.extent();
-        chunks.iter().try_for_each(|chunk| packing.fill(gpu, chunk, scene, extent.center))?;
+        Ok(Self {
+            gpu: gpu.clone(),
+            slabs,
+            slots: vec![None; capacity as usize],
+            revision: next_revision(),
+            packing,
+            extent: scene.extent(),
+            ordinals: ordinals as u32,
+            file_rows: scene.file_rows(),
+            traits: SceneTraits { sh_degree: packing.sh_degree, ..scene.traits() },
+        })
+    }
 
-        let has_file_indices = !scene.file_indices().eq(0..len as u32);
-        let indices: Vec<u32> = if has_file_indices { scene.file_indices().collect() } else { Vec::new() };
-        let file_indices = gpu.allocate("the scene", || gpu.storage("file indices", 4 * indices.len() as u64))?;
-        gpu.queue().write_buffer(&file_indices, 0, bytemuck::cast_slice(&indices));
-        gpu.queue().submit([]);
-        gpu.finish()?;
-        let traits = SceneTraits { sh_degree: packing.sh_degree, ..scene.traits() };
-        let gpu = gpu.clone();
-        Ok(Self { gpu, chunks, extent, file_indices, has_file_indices, file_rows: scene.file_rows(), traits })
+    fn filled_with(mut self, scene: &Scene) -> Result<Self> {
+        let pages = Pages::new(scene);
+        self.add_pages(&pages, &(0..pages.count()).collect())?;
+        self.gpu.finish()?;
+        Ok(self)
+    }
+
+    /// Copies the pages with these numbers to the GPU, unless they are there. Call it between frames.
+    pub fn add_pages(&mut self, pages: &Pages<'_>, numbers: &IndexSet) -> Result<()> {
+        let scene = pages.scene;
+        let is_own = (scene.offered(), scene.extent(), scene.is_mesh())
+            == (self.ordinals as usize, self.extent, self.traits.is_mesh);
+        require!(is_own && scene.sh_degree() >= self.packing.sh_degree, "the pages are those of another scene");
+        require!(numbers.end() <= pages.count().into(), "the scene has {} pages, not {}", pages.count(), numbers.end());
+        let missing = numbers.difference(&self.resident_pages());
+        let free: Vec<usize> = (0..self.slots.len()).filter(|&slot| self.slots[slot].is_none()).collect();
+        require!(missing.len() <= free.len(), "there are free slots for {} pages, not {}", free.len(), missing.len());
+
+        self.revision = next_revision();
+        let (placed, per_slab): (Vec<_>, _) = (free.into_iter().zip(missing.iter()).collect(), self.slots_per_slab());
+        let runs = placed.chunk_by(|(slot, _), (next, _)| slot + 1 == *next && next % per_slab != 0);
+        runs.flat_map(|run| run.chunks(UPLOAD_BATCH)).try_for_each(|batch| self.write(pages, batch))
+    }
+
+    /// `batch` has consecutive slots of one slab, each with the number of its new page.
+    fn write(&mut self, pages: &Pages<'_>, batch: &[(usize, u32)]) -> Result<()> {
+        let (packing, per_slab, first) = (self.packing, self.slots_per_slab(), batch[0].0);
+        let mut quads = vec![Quad::default(); batch.len() * packing.page_quads()];
+        let pack = |(quads, &(slot, page)): (&mut [Quad], &(usize, u32))| {
+            let (members, start) = (pages.members(page), slot % per_slab * packing.page_quads());
+            packing.pack_page(pages.scene, members, quads);
+            Some((page, PageEntry::new(pages.bounds(page), start as u32, members.len() as u32)))
+        };
+        let filled: Vec<_> = quads.par_chunks_mut(packing.page_quads()).zip(batch).map(pack).collect();
+        // Waiting for the last batch frees its staging memory.
+        self.gpu.finish()?;
+        let (data, offset) = (&self.slabs[first / per_slab].data, (first % per_slab) as u64 * packing.page_bytes());
+        self.gpu.queue().write_buffer(data, offset, bytemuck::cast_slice(&quads));
+        self.gpu.queue().submit([]);
+        self.slots[first..][..batch.len()].copy_from_slice(&filled);
+        Ok(())
+    }
+
+    /// Frees the slots of the pages with these numbers. Call it between frames.
+    pub fn drop_pages(&mut self, numbers: &IndexSet) {
+        self.revision = next_revision();
+        self.slots.iter_mut().for_each(|slot| _ = slot.take_if(|(page, _)| numbers.contains(*page)));
+    }
+
+    /// The numbers of the pages that are on the GPU.
+    pub fn resident_pages(&self) -> IndexSet {
+        self.slots.iter().flatten().map(|&(page, _)| page).collect()
+    }
+
+    fn slots_per_slab(&self) -> usize {
+        self.slabs[0].slots.max(1) as usize
     }
 
     /// Checks that such a picture can be taken of this scene, and fills in what the options leave open.
@@ -81,9 +167,9 @@ impl GpuScene {
         options.resolve(camera, self.traits)
     }
 
-    /// The number of splats or triangles.
+    /// The number of splats or triangles that are on the GPU.
     pub fn len(&self) -> usize {
-        self.chunks.iter().map(|chunk| chunk.places.len as usize).sum()
+        self.slots.iter().flatten().map(|(_, entry)| entry.len as usize).sum()
     }
 
     /// Whether there are no splats.
@@ -93,17 +179,23 @@ impl GpuScene {
 
     /// The GPU memory that the scene takes, in bytes.
     pub fn gpu_bytes(&self) -> u64 {
-        self.chunks.iter().map(|chunk| chunk.data.size()).sum::<u64>() + self.file_indices.size()
+        self.slabs.iter().map(|slab| slab.data.size()).sum()
     }
 }
 
-fn refusal(packing: Packing, len: usize) -> Error {
+fn next_revision() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+fn out_of_memory(packing: Packing, pages: u32) -> Error {
+    let size = |packing: Packing| HumanBytes(u64::from(pages) * packing.page_bytes());
     let lower = std::iter::successors(packing.lowered(), |packing| packing.lowered());
-    let sizes: Vec<_> = lower.map(|it| format!("{} with --sh-degree {}", it.size(len), it.sh_degree)).collect();
+    let sizes: Vec<_> = lower.map(|it| format!("{} with --sh-degree {}", size(it), it.sh_degree)).collect();
     let smaller = if sizes.is_empty() { String::new() } else { format!(" ({})", sizes.join(", ")) };
     Error::OutOfMemory(format!(
         "the GPU has too little free memory for the scene, which takes {}{smaller}; close other programs, or load \
          less of it",
-        packing.size(len)
+        size(packing)
     ))
 }

@@ -14,6 +14,7 @@ use std::time::Instant;
 use self::budget::Budget;
 use self::timer::Timer;
 use super::pipeline::bands::{Band, Bands};
+use super::pipeline::frustum::Frustum;
 use super::pipeline::uniforms::{Counters, FrameUniforms, Passes};
 use super::pipeline::usage::{ENTRIES, Usage, VISIBLE, exceeds};
 use super::pipeline::{Pipeline, Stage};
@@ -30,6 +31,7 @@ const HEAD_START: usize = 3;
 pub(crate) struct LayerBand {
     pub(crate) pipeline: Arc<Pipeline>,
     pub(crate) uniforms: FrameUniforms,
+    pub(crate) frustum: Option<Frustum>,
     pub(crate) band: Band,
     /// False for the layers that only serve to measure the shown one.
     pub(crate) is_shown: bool,
@@ -165,7 +167,7 @@ impl Submitter {
         let allowed = self.budget.allowance(piece.band, piece.pipeline.variant.entry_cost(), buffers.capacity);
         self.submissions = self.submissions.wrapping_add(1);
         let (uniforms, end_pass) =
-            (piece.uniforms.within(piece.band, allowed, self.submissions), &piece.pipeline.end_pass);
+            (piece.uniforms.within(piece.band, piece.frustum, allowed, self.submissions), &piece.pipeline.end_pass);
         gpu.queue().write_buffer(&buffers.uniforms, 0, bytemuck::bytes_of(&uniforms));
 
         let mut readback =

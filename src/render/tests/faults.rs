@@ -14,9 +14,9 @@ fn a_scene_that_does_not_fit_is_refused_and_a_lower_sh_degree_saves_the_memory()
     let upload = |degree| GpuScene::upload_up_to(&gpu.clone().with_spare_memory(5_000_000), &scene, degree);
     let refusal = upload(None).unwrap_err();
     assert!(matches!(refusal, Error::OutOfMemory(_)));
-    assert!(refusal.to_string().contains("6.48 MiB (4.20 MiB with --sh-degree 2, "), "{refusal}");
+    assert!(refusal.to_string().contains("6.70 MiB (4.40 MiB with --sh-degree 2, "), "{refusal}");
     gpu.finish().unwrap();
-    assert_eq!(upload(Some(2)).unwrap().gpu_bytes(), 50_000 * 88 + 16);
+    assert_eq!(upload(Some(2)).unwrap().gpu_bytes(), 50_176 * 92);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::scenes::*;
 use super::*;
 use crate::{Frame, Outcome, Splat};
 
-/// Holds 2048 visible splats, 8192 spans or 16,384 entries, or 480 splats of a scene at degree 3.
+/// Holds 2048 visible splats, 8192 spans or 16,384 entries, or one page of a scene at degree 3.
 const SMALL_BINDING: u64 = 64 << 10;
 
 pub(super) static SMALL: LazyLock<Device> = LazyLock::new(|| {
@@ -44,7 +44,7 @@ fn an_overflow_keeps_the_last_picture_and_the_next_draws_complete_the_new_one() 
 
 #[test]
 #[ignore = "slow"]
-fn chunks_and_bands_change_nothing() {
+fn slabs_and_bands_change_nothing() {
     let (scene, camera) = (jumble(5000, 3), camera([150, 100]));
     for (order, view) in ORDERS.into_iter().zip([View::Tiles, View::OrderError, View::Overdraw]) {
         let options = Options { view, ..in_order(order) };
@@ -54,14 +54,14 @@ fn chunks_and_bands_change_nothing() {
     let (mut renderer, mut frame) = (SMALL.renderer(), Frame::new(&SMALL.gpu));
     let scene = GpuScene::upload(&SMALL.gpu, &scene).unwrap();
     let mut bands = |options| renderer.draw_complete(&mut frame, &scene, &camera, &options).unwrap().bands;
-    assert!(scene.chunks.len() > 10 && bands(Options::default()) > 2);
+    assert!(scene.slabs.len() > 10 && bands(Options::default()) > 2);
     let light = || Options { near: Some(3.9), ..Options::default() };
     assert!(bands(light()) > 2 && bands(light()) == 1, "a lighter view goes back to one band");
 }
 
 #[test]
 #[ignore = "slow"]
-fn chunks_and_bands_change_nothing_under_a_fisheye() {
+fn slabs_and_bands_change_nothing_under_a_fisheye() {
     let [.., fisheye, _] = every_lens();
     let camera = fisheye.with_width(200);
     for scene in [surroundings(5000), shards(2500)] {
@@ -81,8 +81,8 @@ fn a_picture_wider_than_a_band_matches() {
 #[test]
 fn what_cannot_fit_is_refused_with_the_sizes() {
     let dots = |len| scene_of(vec![Splat::new(DVec3::Z, Vec3::splat(0.01), Quat::IDENTITY, 0.5, Vec3::ONE); len]);
-    let refusal = GpuScene::upload(&SMALL.gpu, &dots(16_385)).unwrap_err().to_string();
-    assert!(refusal.contains("16385") && refusal.contains("16384"), "{refusal}");
+    let refusal = GpuScene::upload(&SMALL.gpu, &dots(262_145)).unwrap_err().to_string();
+    assert!(refusal.contains("262145") && refusal.contains("262144"), "{refusal}");
 
     let scene = GpuScene::upload(&SMALL.gpu, &dots(3000)).unwrap();
     let mut renderer = SMALL.renderer();

@@ -5,6 +5,7 @@ mod heavy;
 mod inspection;
 mod lenses;
 mod limits;
+mod pages;
 mod pictures;
 mod portability;
 mod scenes;

@@ -44,7 +44,7 @@ fn fixed_shaders(tier: Tier) -> Vec<Shader> {
         tier.voting_shader("parallel/test_vote"),
     ];
     let compact = |with_keys: bool| tier.shader("parallel/compact").constant("WITH_KEYS", with_keys);
-    for prefix in [tier.shader("parallel/scan"), compact(false), compact(true)] {
+    for prefix in [tier.shader("parallel/scan"), tier.shader("parallel/compact_bits"), compact(false), compact(true)] {
         shaders.extend(["reduce", "sweep"].map(|step| prefix.clone().running(step)));
     }
     shaders.extend(["count", "scatter"].map(|step| tier.shader("parallel/sort").running(step)));
