@@ -16,7 +16,7 @@ pub enum Error {
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     File {
-        /// The file at fault.
+        /// The file that caused the error.
         path: PathBuf,
         /// What is wrong with it.
         cause: String,

@@ -27,8 +27,8 @@ macro_rules! named {
             type Err = $crate::Error;
 
             fn from_str(text: &str) -> $crate::Result<Self> {
-                let usual = text.trim().to_ascii_lowercase().replace('_', "-").replace("colour", "color");
-                Self::ALL.iter().copied().find(|value| value.name() == usual).ok_or_else(|| {
+                let normalized = text.trim().to_ascii_lowercase().replace('_', "-").replace("colour", "color");
+                Self::ALL.iter().copied().find(|value| value.name() == normalized).ok_or_else(|| {
                     $crate::Error::Invalid(format!("{text:?} is not {}; use one of {}", $what, [$($name),+].join(", ")))
                 })
             }

@@ -1,4 +1,4 @@
-//! How a real lens departs from its ideal, and its inverse.
+//! Lens distortion and its inverse.
 
 use glam::{DMat2, DVec2};
 
@@ -18,12 +18,12 @@ pub struct Distortion {
     pub tangential: [f64; 2],
     /// s1 and s2.
     pub thin_prism: [f64; 2],
-    /// What stands in the place of G, for the few lenses that it cannot describe.
+    /// Replaces G for the few lenses that G cannot describe.
     pub model: DistortionModel,
 }
 
 impl Distortion {
-    /// Most points take five. Convergence is only linear just inside a fold.
+    /// Most points need five steps. Convergence is only linear just inside a fold.
     const NEWTON_STEPS: u32 = 48;
 
     /// Whether every coefficient is zero.
@@ -50,7 +50,7 @@ impl Distortion {
     pub(super) fn apply(&self, point: DVec2, limit: f64) -> Option<(DVec2, DMat2)> {
         let (r2, [p1, p2]) = (point.length_squared(), self.tangential);
         let (gain, skew, prism) = (self.model.gain(self.radial, r2), DVec2::new(p2, p1), self.thin_prism.into());
-        let (moved, jacobian) = match self.model {
+        let (distorted, jacobian) = match self.model {
             DistortionModel::RadTanThinPrism([.., s3, s4]) => {
                 let (first, inner) = displace(point, gain, DVec2::ZERO, [DVec2::ZERO; 2]);
                 let (second, outer) = displace(first, (1.0, 0.0), skew, [prism, DVec2::new(s3, s4)]);
@@ -59,7 +59,7 @@ impl Distortion {
             _ => displace(point, gain, skew, [prism, DVec2::ZERO]),
         };
         let is_unfolded = r2 < limit * limit && jacobian.determinant() > 0.0 && jacobian.x_axis.x > 0.0;
-        is_unfolded.then_some((moved, jacobian))
+        is_unfolded.then_some((distorted, jacobian))
     }
 
     /// The point that [`apply`](Self::apply) moves to `target`, if there is one.
@@ -72,9 +72,9 @@ impl Distortion {
                 return Some(point);
             }
             match self.apply(point + step, limit) {
-                Some((moved, jacobian)) if moved.distance(target) < error => {
-                    (point, error) = (point + step, moved.distance(target));
-                    step = jacobian.inverse() * (target - moved);
+                Some((distorted, jacobian)) if distorted.distance(target) < error => {
+                    (point, error) = (point + step, distorted.distance(target));
+                    step = jacobian.inverse() * (target - distorted);
                 }
                 _ => step *= 0.5,
             }
@@ -82,14 +82,14 @@ impl Distortion {
         None
     }
 
-    /// The least radius at which r·G stops growing, or infinity. The polynomial may rise again farther out, but
-    /// that is no part of the picture.
+    /// The smallest radius at which r·G stops growing, or infinity. The polynomial may rise again farther out, but
+    /// that is outside the picture.
     pub(super) fn fold_radius(&self) -> f64 {
         self.model.fold_radius(self.radial)
     }
 }
 
-/// Applies a radial gain with its derivative by r², the tangential terms, and the thin prism's of r² and of r⁴.
+/// Applies the radial gain (given with its derivative by r²), the tangential terms, and the r² and r⁴ prism terms.
 fn displace(point: DVec2, (radial, slope): (f64, f64), skew: DVec2, prism: [DVec2; 2]) -> (DVec2, DMat2) {
     let r2 = point.length_squared();
     let (gain, gradient) = (radial + 2.0 * skew.dot(point), 2.0 * (slope * point + skew));
@@ -103,7 +103,7 @@ fn displace(point: DVec2, (radial, slope): (f64, f64), skew: DVec2, prism: [DVec
 mod tests {
     use super::*;
 
-    const EVERY_TERM: Distortion = Distortion {
+    const ALL_TERMS: Distortion = Distortion {
         radial: [0.1, 0.02, 0.003, 0.0004],
         tangential: [0.01, 0.02],
         thin_prism: [0.03, 0.04],
@@ -134,16 +134,16 @@ mod tests {
     }
 
     #[test]
-    fn a_point_moves_as_on_paper() {
+    fn a_distorted_point_matches_the_formula() {
         // r² = 5 and G = 1 + 0.5 + 0.5 + 0.375 + 0.25.
         let expected = DVec2::new(2.625 + 0.04 + 0.14 + 0.15, 5.25 + 0.08 + 0.13 + 0.2);
-        assert!(EVERY_TERM.apply(DVec2::new(1.0, 2.0), 9.0).unwrap().0.abs_diff_eq(expected, 1e-12));
+        assert!(ALL_TERMS.apply(DVec2::new(1.0, 2.0), 9.0).unwrap().0.abs_diff_eq(expected, 1e-12));
     }
 
     #[test]
     fn the_jacobian_is_the_derivative() {
         for (text, axis) in MODELS.into_iter().flat_map(|text| DVec2::AXES.map(|axis| (text, axis))) {
-            let distortion = Distortion { model: text.parse().unwrap(), ..EVERY_TERM };
+            let distortion = Distortion { model: text.parse().unwrap(), ..ALL_TERMS };
             assert_eq!(distortion.model.text().unwrap_or("polynomial".into()), text);
             let at = |offset| distortion.apply(DVec2::new(0.7, -1.2) + offset, 9.0).unwrap();
             let derivative = (at(1e-6 * axis).0 - at(-1e-6 * axis).0) / 2e-6;
@@ -165,6 +165,6 @@ mod tests {
             let rim = 1.0 + radial[0] + radial[1];
             assert_eq!([1.001, 2.0, 50.0].map(|beyond| distortion.invert(DVec2::X * rim * beyond, fold)), [None; 3]);
         }
-        assert_eq!(EVERY_TERM.fold_radius(), f64::INFINITY);
+        assert_eq!(ALL_TERMS.fold_radius(), f64::INFINITY);
     }
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::error::require;
 use crate::{Error, Result};
 
-/// What stands in the place of a [`Distortion`](super::Distortion)'s gain G, the factor on a point at the radius r.
+/// An alternative to a [`Distortion`](super::Distortion)'s gain G, the factor on a point at the radius r.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum DistortionModel {
@@ -17,11 +17,11 @@ pub enum DistortionModel {
     Rational([f64; 3]),
     /// atan(2r·tan(ω/2)) / (ω·r).
     Fov(f64),
-    /// The gain that takes a point to the d for which it is d / (1 + k·‖d‖²).
+    /// The gain that maps a point p to the d for which p = d / (1 + k·‖d‖²).
     Division(f64),
     /// α and β of the extended unified model, for a fisheye: sin r / (r·(α·√(β·sin²r + cos²r) + (1 − α)·cos r)).
     Eucm([f64; 2]),
-    /// G + k5·r¹⁰ + k6·r¹². The other terms then act on the moved point, whose prism also has s3·r⁴ and s4·r⁴.
+    /// G + k5·r¹⁰ + k6·r¹². The other terms then act on the scaled point, whose prism also has s3·r⁴ and s4·r⁴.
     RadTanThinPrism([f64; 4]),
 }
 
@@ -62,14 +62,14 @@ impl DistortionModel {
         Ok(())
     }
 
-    /// The gain at the squared radius `r2`, and its derivative by that.
+    /// The gain at the squared radius `r2`, and its derivative by `r2`.
     pub(super) fn gain(&self, [k1, k2, k3, k4]: [f64; 4], r2: f64) -> (f64, f64) {
         match *self {
             Self::Polynomial => evaluate(&[1.0, k1, k2, k3, k4], r2),
             Self::RadTanThinPrism([k5, k6, ..]) => evaluate(&[1.0, k1, k2, k3, k4, k5, k6], r2),
             Self::Rational([d1, d2, d3]) => {
-                let (above, below) = (evaluate(&[1.0, k1, k2, k3, k4], r2), evaluate(&[1.0, d1, d2, d3], r2));
-                (above.0 / below.0, (above.1 - above.0 / below.0 * below.1) / below.0)
+                let (num, den) = (evaluate(&[1.0, k1, k2, k3, k4], r2), evaluate(&[1.0, d1, d2, d3], r2));
+                (num.0 / den.0, (num.1 - num.0 / den.0 * den.1) / den.0)
             }
             Self::Fov(omega) => {
                 let t = 2.0 * (0.5 * omega).tan();
@@ -83,15 +83,15 @@ impl DistortionModel {
             Self::Eucm([alpha, beta]) => from_radius(r2, |angle| {
                 let (sin, cos) = angle.sin_cos();
                 let root = (beta * sin * sin + cos * cos).sqrt();
-                let below = alpha * root + (1.0 - alpha) * cos;
-                (sin / below, (alpha * cos / root + 1.0 - alpha) / (below * below))
+                let den = alpha * root + (1.0 - alpha) * cos;
+                (sin / den, (alpha * cos / root + 1.0 - alpha) / (den * den))
             }),
         }
     }
 
-    /// The least radius at which r times the gain stops growing or has a pole, or infinity.
+    /// The smallest radius at which r times the gain stops growing or has a pole, or infinity.
     pub(super) fn fold_radius(&self, [k1, k2, k3, k4]: [f64; 4]) -> f64 {
-        let (above, below): (&[f64], &[f64]) = match *self {
+        let (num, den): (&[f64], &[f64]) = match *self {
             Self::Polynomial => (&[1.0, k1, k2, k3, k4], &[1.0]),
             Self::RadTanThinPrism([k5, k6, ..]) => (&[1.0, k1, k2, k3, k4, k5, k6], &[1.0]),
             Self::Rational([d1, d2, d3]) => (&[1.0, k1, k2, k3, k4], &[1.0, d1, d2, d3]),
@@ -102,12 +102,12 @@ impl DistortionModel {
                 return PI - f64::atan2((1.0 - w * w).sqrt(), w * beta.sqrt());
             }
         };
-        // The numerator of the derivative of r·above/below, in powers of r².
-        let mut slope = vec![0.0; above.len() + below.len() - 1];
-        for (i, j) in (0..above.len()).flat_map(|i| (0..below.len()).map(move |j| (i, j))) {
-            slope[i + j] += above[i] * below[j] * (1.0 + 2.0 * i as f64 - 2.0 * j as f64);
+        // The numerator of the derivative of r·num/den, in powers of r².
+        let mut slope = vec![0.0; num.len() + den.len() - 1];
+        for (i, j) in (0..num.len()).flat_map(|i| (0..den.len()).map(move |j| (i, j))) {
+            slope[i + j] += num[i] * den[j] * (1.0 + 2.0 * i as f64 - 2.0 * j as f64);
         }
-        [positive_roots(&slope), positive_roots(below)].concat().into_iter().fold(f64::INFINITY, f64::min).sqrt()
+        [positive_roots(&slope), positive_roots(den)].concat().into_iter().fold(f64::INFINITY, f64::min).sqrt()
     }
 }
 
@@ -135,11 +135,11 @@ impl FromStr for DistortionModel {
     }
 }
 
-/// The gain and its derivative by r², given the moved radius and its derivative by r.
-fn from_radius(r2: f64, moved: impl Fn(f64) -> (f64, f64)) -> (f64, f64) {
+/// The gain and its derivative by r², given the distorted radius and its derivative by r.
+fn from_radius(r2: f64, distorted: impl Fn(f64) -> (f64, f64)) -> (f64, f64) {
     let radius = r2.sqrt().max(1e-9);
-    let (moved, slope) = moved(radius);
-    (moved / radius, (slope - moved / radius) / (2.0 * radius * radius))
+    let (distorted, slope) = distorted(radius);
+    (distorted / radius, (slope - distorted / radius) / (2.0 * radius * radius))
 }
 
 /// A polynomial's value and derivative. Its terms begin with the constant.
@@ -147,16 +147,16 @@ fn evaluate(terms: &[f64], x: f64) -> (f64, f64) {
     terms.iter().rfold((0.0, 0.0), |(value, slope), term| (value * x + term, slope * x + value))
 }
 
-/// Where a polynomial changes sign, in rising order.
+/// Where a polynomial changes sign, in ascending order.
 fn positive_roots(terms: &[f64]) -> Vec<f64> {
-    const FARTHEST: f64 = 1e16;
+    const MAX_ROOT: f64 = 1e16;
     if terms.iter().skip(1).all(|&term| term == 0.0) {
         return Vec::new();
     }
     let is_negative = |x: f64| evaluate(terms, x).0 < 0.0;
     let derivative: Vec<f64> = terms[1..].iter().zip(1..).map(|(term, power)| term * f64::from(power)).collect();
     // Between two of its turning points there is at most one root.
-    let ends = [vec![f64::MIN_POSITIVE], positive_roots(&derivative), vec![FARTHEST]].concat();
+    let ends = [vec![f64::MIN_POSITIVE], positive_roots(&derivative), vec![MAX_ROOT]].concat();
     let bisect = |ends: &[f64]| {
         // Positive floats are ordered like their bits.
         let (mut low, mut high) = (ends[0].to_bits(), ends[1].to_bits());

@@ -2,7 +2,7 @@
 
 use crate::names::named;
 
-/// How a camera lays directions out on its image.
+/// How a camera projects directions onto its image.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Lens {

@@ -1,4 +1,4 @@
-//! Where a picture is taken from, and through what lens.
+//! A camera's pose and lens.
 
 mod distortion;
 mod distortion_model;
@@ -33,19 +33,19 @@ pub struct Camera {
     pub focal: DVec2,
     /// The principal point (cx, cy), in pixels.
     pub principal_point: DVec2,
-    /// How directions are laid out on the image.
+    /// How directions are projected onto the image.
     pub lens: Lens,
-    /// How a pinhole or a fisheye lens departs from its ideal.
+    /// The distortion of a pinhole or a fisheye lens.
     pub distortion: Distortion,
 }
 
 impl Camera {
-    /// The vertical field of view when none is named, in degrees.
+    /// The vertical field of view when none is given, in degrees.
     pub const DEFAULT_FOV: f64 = 60.0;
 
     /// A pinhole camera at `eye` that faces `target`, with a vertical field of view of `fov` degrees.
     ///
-    /// For another lens, go on with [`with_lens`](Self::with_lens) and [`with_fov`](Self::with_fov).
+    /// For another lens, follow with [`with_lens`](Self::with_lens) and [`with_fov`](Self::with_fov).
     pub fn look_at(eye: DVec3, target: DVec3, up: DVec3, fov: f64, [width, height]: [u32; 2]) -> Result<Self> {
         let invalid = |cause: &str| Error::Invalid(cause.into());
         let forward = (target - eye)
@@ -81,7 +81,7 @@ impl Camera {
 
     /// The same camera, moved to where `extent` lies straight ahead and just fits the picture.
     pub(crate) fn taking_in(self, extent: Extent) -> Self {
-        let half_angle = self.half_fields().min_element().min(FRAC_PI_2);
+        let half_angle = self.half_fov().min_element().min(FRAC_PI_2);
         Self { position: extent.center - self.forward() * 1.1 * extent.radius / half_angle.sin(), ..self }
     }
 
@@ -165,7 +165,7 @@ mod tests {
     }
 
     #[test]
-    fn resizing_keeps_the_vertical_field_and_the_centre() {
+    fn resizing_keeps_the_vertical_fov_and_the_centre() {
         let camera = Camera { principal_point: DVec2::new(110.0, 50.0), ..camera() };
         let (narrow, small) = (camera.with_size([100, 200]), camera.with_width(100));
         assert_eq!(narrow.principal_point, DVec2::new(70.0, 100.0));
@@ -174,7 +174,7 @@ mod tests {
     }
 
     #[test]
-    fn framing_is_upright_and_holds_the_whole_extent() {
+    fn framing_is_upright_and_shows_the_whole_extent() {
         let extent = Extent { center: DVec3::new(5.0, 6.0, 7.0), radius: 2.0 };
         for up in [DVec3::NEG_Y, DVec3::Z, DVec3::X] {
             let camera = Camera::framing(extent, up, 60.0, [100, 300]).unwrap();
@@ -185,7 +185,7 @@ mod tests {
     }
 
     #[test]
-    fn impossible_cameras_are_refused() {
+    fn invalid_cameras_are_refused() {
         let look = |target, up, fov| Camera::look_at(DVec3::ZERO, target, up, fov, [8, 8]).unwrap_err().to_string();
         assert!(look(DVec3::ZERO, DVec3::Y, 60.0).contains("different"));
         assert!(look(DVec3::Y, DVec3::Y, 60.0).contains("line of sight"));

@@ -1,4 +1,4 @@
-//! Between points, rays and pixels, under each lens.
+//! Converts between points, rays and pixels for each lens.
 
 use std::f64::consts::{PI, TAU};
 
@@ -9,16 +9,16 @@ use crate::Result;
 use crate::error::require;
 
 impl Camera {
-    /// The same camera behind another lens. The focal lengths stay; the distortion goes with the old lens.
+    /// The same camera with another lens. The focal lengths are kept; the distortion is reset if the lens changes.
     #[must_use]
     pub fn with_lens(&self, lens: Lens) -> Self {
         let distortion = if lens == self.lens { self.distortion } else { Default::default() };
         Self { lens, distortion, ..self.clone() }
     }
 
-    /// The vertical field of view in degrees, leaving distortion aside.
+    /// The vertical field of view in degrees, ignoring distortion.
     pub fn fov(&self) -> f64 {
-        2.0 * self.half_fields().y.to_degrees()
+        2.0 * self.half_fov().y.to_degrees()
     }
 
     /// The same camera, zoomed to a vertical field of view of `fov` degrees. Its pixels keep their shape.
@@ -49,7 +49,7 @@ impl Camera {
         self.project_within(point, self.radius_limit())
     }
 
-    /// Projects points of the scene. It is quicker than [`project`](Self::project) for many.
+    /// Projects world-space points. For many points it is faster than [`project`](Self::project).
     pub(crate) fn projector(&self) -> impl Fn(DVec3) -> Option<DVec2> + Sync {
         let (camera_from_world, limit) = (self.world_from_camera.transpose(), self.radius_limit());
         move |point| self.project_within(camera_from_world * (point - self.position), limit)
@@ -68,7 +68,7 @@ impl Camera {
     }
 
     /// The ray through a point of the image, in camera axes: with z = 1 under a pinhole lens, and of unit length
-    /// under the others. `None` where [`project`](Self::project) puts no direction.
+    /// under the others. `None` if no direction [projects](Self::project) to that point.
     pub fn ray(&self, pixel: DVec2) -> Option<DVec3> {
         let ideal = || self.distortion.invert((pixel - self.principal_point) / self.focal, self.radius_limit());
         match self.lens {
@@ -100,26 +100,26 @@ impl Camera {
         // Radial distortion puts the widest ray in a corner. The other terms are small and smooth.
         const STEPS: u32 = 4;
         const MARGIN: f64 = 1.1;
-        // The polynomial's ninth power of this is still an f32.
-        const WIDEST_DISTORTED: f64 = 1e3;
+        // Its ninth power, the polynomial's highest, still fits in an f32.
+        const MAX_DISTORTED_RADIUS: f64 = 1e3;
         let limit = self.radius_limit();
         let along = (0..=STEPS).map(|step| f64::from(step) / f64::from(STEPS));
         let border = along.flat_map(|at| [[at, 0.0], [at, 1.0], [0.0, at], [1.0, at]]);
         let radii = border.map(|at| {
             let point = (DVec2::from(at) * self.size() - self.principal_point) / self.focal;
             if self.distortion.is_none() { Some(point) } else { self.distortion.invert(point, limit) }
-                .map_or(WIDEST_DISTORTED, DVec2::length)
+                .map_or(MAX_DISTORTED_RADIUS, DVec2::length)
         });
         limit.min(MARGIN * radii.fold(0.0, f64::max))
     }
 
-    /// The pixels in a radian along the axis. It sizes the filter under the lenses that are not pinholes.
+    /// Pixels per radian at the optical axis. It sizes the filter for lenses other than the pinhole.
     pub(crate) fn mean_focal(&self) -> f64 {
         if self.lens == Lens::Equirect { f64::from(self.width) / TAU } else { self.focal.x.midpoint(self.focal.y) }
     }
 
     /// Half of the horizontal and of the vertical field of view, in radians.
-    pub(crate) fn half_fields(&self) -> DVec2 {
+    pub(crate) fn half_fov(&self) -> DVec2 {
         let half_size = 0.5 * self.size() / self.focal;
         match self.lens {
             Lens::Pinhole => half_size.map(f64::atan),
@@ -139,7 +139,7 @@ mod tests {
     }
 
     #[test]
-    fn directions_land_where_they_do_on_paper() {
+    fn directions_project_to_known_pixels() {
         let (fisheye, equirect) = (camera(Lens::Fisheye).with_fov(360.0).unwrap(), camera(Lens::Equirect));
         for (camera, direction, pixel) in [
             (&camera(Lens::Pinhole), [1.0, -0.5, 1.0], [150.0, 25.0]),
@@ -175,7 +175,7 @@ mod tests {
     }
 
     #[test]
-    fn each_lens_has_its_own_range_of_fields() {
+    fn each_lens_has_its_own_fov_range() {
         assert!((camera(Lens::Fisheye).with_fov(220.0).unwrap().with_width(50).fov() - 220.0).abs() < 1e-9);
         assert_eq!(camera(Lens::Equirect).fov(), 180.0);
         for (lens, fov, cause) in

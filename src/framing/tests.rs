@@ -5,42 +5,42 @@ use super::{find_up, first_view};
 use crate::{Camera, Lens, Scene, Splat};
 
 /// A scene under construction, with +Y up.
-struct Build(Scene, Rng);
+struct Builder(Scene, Rng);
 
-impl Build {
+impl Builder {
     fn new() -> Self {
         Self(Scene::new(0).unwrap(), Rng::with_seed(1))
     }
 
-    /// So many splats of one size, each placed from a random point within ±1.
-    fn with(mut self, count: usize, size: f32, place: impl Fn(DVec3) -> DVec3) -> Self {
+    /// Adds `count` splats of one size, each at `position_of` of a random point within ±1.
+    fn with(mut self, count: usize, size: f32, position_of: impl Fn(DVec3) -> DVec3) -> Self {
         for _ in 0..count {
-            let position = place(DVec3::from([(); 3].map(|()| 2.0 * self.1.f64() - 1.0)));
+            let position = position_of(DVec3::from([(); 3].map(|()| 2.0 * self.1.f64() - 1.0)));
             self.0.push(Splat::new(position, Vec3::splat(size), Quat::IDENTITY, 0.8, Vec3::new(0.5, 0.6, 0.9)), &[]);
         }
         self
     }
 
-    fn turned(mut self, turn: DMat3) -> Scene {
-        self.0.turn(turn);
+    fn rotated(mut self, rotation: DMat3) -> Scene {
+        self.0.turn(rotation);
         self.0
     }
 }
 
 /// A dense body from y = 0 to 1, with a thin neck up to 2.
-fn figure() -> Build {
-    let body = Build::new().with(5000, 0.01, |at| at.normalize() * 0.5 + DVec3::Y * 0.5);
+fn figure() -> Builder {
+    let body = Builder::new().with(5000, 0.01, |at| at.normalize() * 0.5 + DVec3::Y * 0.5);
     body.with(500, 0.01, |at| at * DVec3::new(0.02, 0.5, 0.02) + DVec3::Y * 1.5)
 }
 
-fn on_ground() -> Build {
+fn on_ground() -> Builder {
     figure().with(3000, 0.02, |at| at * DVec3::new(1.0, 0.005, 1.0))
 }
 
-/// Walls within ±4, ±1.5 and ±3, whose fine side faces in, and a table on the floor.
-fn room() -> Build {
+/// Walls within ±4, ±1.5 and ±3, with their smaller splats on the inside, and a table on the floor.
+fn room() -> Builder {
     let wall = |at: DVec3| at / at.abs().max_element() * DVec3::new(4.0, 1.5, 3.0);
-    let walls = Build::new().with(12_000, 0.03, wall).with(6000, 0.1, |at| 1.03 * wall(at));
+    let walls = Builder::new().with(12_000, 0.03, wall).with(6000, 0.1, |at| 1.03 * wall(at));
     walls.with(800, 0.02, |at| at * DVec3::new(0.8, 0.3, 0.5) - DVec3::Y * 1.1)
 }
 
@@ -48,21 +48,21 @@ fn view_of(scene: &Scene, up: DVec3, size: [u32; 2]) -> Camera {
     first_view(scene, up, Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::Y, 60.0, size).unwrap()).unwrap()
 }
 
-/// The share of the picture's width or height that the first so many splats span, all of which must be in it.
+/// The fraction of the picture's width or height that the first `count` splats span. All must be in the picture.
 fn fill(scene: &Scene, count: usize, camera: &Camera) -> f64 {
     let project = camera.projector();
-    let places = scene.splats()[..count].iter().map(|splat| project(splat.position).unwrap() / camera.size());
-    let [low, high] = places.map(|at| [at; 2]).reduce(|[low, high], [at, _]| [low.min(at), high.max(at)]).unwrap();
+    let pixels = scene.splats()[..count].iter().map(|splat| project(splat.position).unwrap() / camera.size());
+    let [low, high] = pixels.map(|at| [at; 2]).reduce(|[low, high], [at, _]| [low.min(at), high.max(at)]).unwrap();
     assert!(low.min_element() > 0.0 && high.max_element() < 1.0, "{low} to {high}");
     (high - low).max_element()
 }
 
 #[test]
-fn an_object_is_seen_whole_and_large_whatever_strays_or_sky_surround_it() {
-    let strays = figure().with(20, 0.05, |at| 6.0 * at);
+fn an_object_fills_the_view_despite_outliers_or_sky() {
+    let outliers = figure().with(20, 0.05, |at| 6.0 * at);
     let sky = figure().with(20_000, 5.0, |at| 300.0 * at.normalize());
     let dome = figure().with(20_000, 5.0, |at| 300.0 * at.with_y(at.y.abs()).normalize());
-    for (case, Build(scene, _)) in [figure(), strays, sky, dome].iter().enumerate() {
+    for (case, Builder(scene, _)) in [figure(), outliers, sky, dome].iter().enumerate() {
         for size in [[160, 90], [30, 160]] {
             let camera = view_of(scene, DVec3::Y, size);
             assert!(fill(scene, 5500, &camera) > 0.75 && camera.up().y > 0.9, "{case}, {size:?}");
@@ -71,7 +71,7 @@ fn an_object_is_seen_whole_and_large_whatever_strays_or_sky_surround_it() {
 }
 
 #[test]
-fn a_wide_lens_also_holds_the_object() {
+fn a_wide_lens_also_frames_the_object() {
     let (scene, pinhole) = (figure().0, view_of(&figure().0, DVec3::Y, [160, 90]));
     for lens in [pinhole.with_lens(Lens::Fisheye).with_fov(200.0).unwrap(), pinhole.with_lens(Lens::Equirect)] {
         assert!(fill(&scene, 5500, &first_view(&scene, DVec3::Y, lens).unwrap()) > 0.25);
@@ -82,36 +82,37 @@ fn a_wide_lens_also_holds_the_object() {
 fn a_room_is_seen_from_inside_and_a_hollow_object_from_outside() {
     let eye = view_of(&room().0, DVec3::Y, [160, 90]).position;
     assert!(eye.abs().cmplt(DVec3::new(3.9, 1.45, 2.9)).all() && eye.length() > 1.5, "{eye}");
-    let hollow = Build::new().with(6000, 0.01, DVec3::normalize).with(3000, 0.05, |at| 0.95 * at.normalize()).0;
+    let hollow = Builder::new().with(6000, 0.01, DVec3::normalize).with(3000, 0.05, |at| 0.95 * at.normalize()).0;
     assert!(fill(&hollow, 9000, &view_of(&hollow, DVec3::Y, [160, 90])) > 0.75);
 }
 
 #[test]
-fn the_ground_or_the_floor_shows_up_in_any_usual_frame() {
+fn up_is_found_from_the_ground_or_floor_in_common_orientations() {
     let quarter = std::f64::consts::FRAC_PI_2;
-    let turns = [0.0, quarter, 2.0 * quarter, 2.0 * quarter - 0.5].map(DMat3::from_rotation_x);
-    for turn in turns.into_iter().chain([DMat3::from_rotation_z(quarter)]) {
-        for (scene, by) in [(on_ground().turned(turn), "ground"), (room().turned(turn), "floor")] {
-            let (up, reason) = find_up(&scene, DVec3::NEG_Y).unwrap_or_else(|| panic!("{by}, {turn}"));
-            assert!(up.dot(turn.y_axis) > 0.999 && reason.ends_with(by), "{by}, {turn}: {up} from {reason}");
+    let rotations = [0.0, quarter, 2.0 * quarter, 2.0 * quarter - 0.5].map(DMat3::from_rotation_x);
+    for rotation in rotations.into_iter().chain([DMat3::from_rotation_z(quarter)]) {
+        for (scene, by) in [(on_ground().rotated(rotation), "ground"), (room().rotated(rotation), "floor")] {
+            let (up, reason) = find_up(&scene, DVec3::NEG_Y).unwrap_or_else(|| panic!("{by}, {rotation}"));
+            assert!(up.dot(rotation.y_axis) > 0.999 && reason.ends_with(by), "{by}, {rotation}: {up} from {reason}");
         }
     }
 }
 
 #[test]
-fn the_sky_shows_up_where_there_is_no_ground() {
+fn up_is_found_from_the_sky_when_there_is_no_ground() {
     let scene = figure().with(1000, 10.0, |at| 300.0 * at.with_y(at.y.abs()).normalize()).0;
     assert_eq!(find_up(&scene, DVec3::NEG_Y), Some((DVec3::Y, "the scene's sky")));
 }
 
 #[test]
-fn what_only_resembles_ground_leaves_the_habit_alone() {
+fn surfaces_that_only_resemble_ground_keep_the_conventional_up() {
     let slab = |at: DVec3| at * DVec3::new(1.0, 0.005, 1.0);
-    let top = Build::new().with(4000, 0.01, |at| slab(at) + DVec3::Y).with(2000, 0.03, |at| slab(at) + DVec3::Y * 0.98);
+    let top =
+        Builder::new().with(4000, 0.01, |at| slab(at) + DVec3::Y).with(2000, 0.03, |at| slab(at) + DVec3::Y * 0.98);
     let table = top.with(1000, 0.01, |at| at * DVec3::new(0.1, 0.5, 0.1) + DVec3::Y * 0.5);
-    let wall = Build::new().with(5000, 0.01, |at| at * DVec3::new(0.005, 1.0, 1.0));
+    let wall = Builder::new().with(5000, 0.01, |at| at * DVec3::new(0.005, 1.0, 1.0));
     let relief = wall.with(1000, 0.01, |at| at * DVec3::new(0.1, 0.3, 0.3) + DVec3::X * 0.1);
-    for (case, Build(scene, _)) in [figure(), table, relief, Build::new()].iter().enumerate() {
+    for (case, Builder(scene, _)) in [figure(), table, relief, Builder::new()].iter().enumerate() {
         assert_eq!(find_up(scene, DVec3::Y), None, "{case}");
     }
 }

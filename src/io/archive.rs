@@ -11,7 +11,7 @@ use super::paths::extension;
 use super::zip_file::{DAMAGED, open_zip};
 use super::{Decoded, Drafts, Request, cameras, folder, run, sog, spz};
 
-/// Photos, films and a trainer's own checkpoints, which no scene needs.
+/// Photos, videos and a trainer's own checkpoints, which no scene needs.
 const SKIPPED: &[&str] = &["jpg", "jpeg", "heic", "tif", "tiff", "mp4", "mov", "pt", "pth", "ckpt", "db"];
 const MAX_ENTRIES: usize = 100_000;
 
@@ -22,7 +22,7 @@ pub(super) fn is_sog_bundle(zip: &Path) -> Result<bool> {
     Ok(sog::index_in(&mut open_zip(zip)?).is_some())
 }
 
-/// A gzip that is too damaged to tell is taken for an SPZ.
+/// A gzip that is too damaged to identify is treated as an SPZ.
 pub(super) fn is_spz(gzip: &Path) -> Result<bool> {
     let mut start = [0; 4];
     Ok(gunzip(gzip)?.read_exact(&mut start).is_err() || start == *spz::MAGIC)
@@ -32,18 +32,18 @@ pub(super) fn read_zip(path: &Path, request: &Request, read_inner: InnerReader) 
     let mut archive = open_zip(path)?;
     ensure!(archive.len() <= MAX_ENTRIES, "the archive has more entries than the limit of {MAX_ENTRIES}");
     read_unpacked(path, "a ZIP", request, read_inner, |folder, budget| {
-        let (mut wanted, mut declared) = (Vec::new(), 0u64);
+        let (mut to_extract, mut declared) = (Vec::new(), 0u64);
         for index in 0..archive.len() {
             let entry = archive.by_index_raw(index).ok().context(DAMAGED)?;
-            // A link is never made, and a name that leads outside is never followed.
+            // Symbolic links and names that escape the folder are skipped.
             let name = entry.enclosed_name().filter(|name| entry.is_file() && !name.starts_with("__MACOSX"));
             if let Some(name) = name.filter(|name| !SKIPPED.contains(&extension(name).as_str())) {
                 declared = declared.saturating_add(entry.size());
-                wanted.push((index, folder.join(name)));
+                to_extract.push((index, folder.join(name)));
             }
         }
         budget.check(declared)?;
-        for (index, file) in wanted {
+        for (index, file) in to_extract {
             fs::create_dir_all(super::folder_of(&file))?;
             budget.copy(archive.by_index(index)?, &file, request)?;
         }
@@ -52,7 +52,7 @@ pub(super) fn read_zip(path: &Path, request: &Request, read_inner: InnerReader) 
 }
 
 pub(super) fn read_gzip(path: &Path, request: &Request, read_inner: InnerReader) -> Result<Decoded> {
-    // Formats without a signature are told by the name that was packed.
+    // Formats without a signature are detected by the original file name.
     let name = path.file_stem().filter(|_| extension(path) == "gz").unwrap_or("scene".as_ref());
     read_unpacked(path, "a gzip", request, read_inner, |folder, budget| {
         budget.copy(gunzip(path)?, &folder.join(name), request)
@@ -72,32 +72,32 @@ fn read_unpacked(
 ) -> Result<Decoded> {
     let temporary = Drafts::add(|builder| builder.tempdir()).context("there is no temporary folder to unpack it in")?;
     unpack(temporary.path(), &mut Budget::for_archive(path)?)?;
-    // Messages name a file as the archive does.
+    // Messages use paths inside the archive, not the temporary ones.
     let root = temporary.path().canonicalize()?;
-    let inside = |text: &str| text.replace(&format!("{}{}", root.display(), std::path::MAIN_SEPARATOR), "");
+    let strip_root = |text: &str| text.replace(&format!("{}{}", root.display(), std::path::MAIN_SEPARATOR), "");
     let read = || -> Result<Decoded> {
-        let file = folder::scene_file(&only_content(root.clone())?)?;
+        let file = folder::scene_file(&skip_wrapper_folders(root.clone())?)?;
         let mut decoded = read_inner(&file, request).with_context(|| file.display().to_string())?;
         run::apply(&file, &mut decoded);
         let (found, warnings) = cameras::search(&file, &decoded);
-        decoded.facts.warnings.extend(warnings.iter().chain(&found.lost).map(|warning| inside(warning)));
+        decoded.facts.warnings.extend(warnings.iter().chain(&found.pose_warning).map(|warning| strip_root(warning)));
         if let Some(cameras) = found.file {
-            decoded.infer(inside(&format!("cameras, from {} in the archive", cameras.display())));
+            decoded.infer(strip_root(&format!("cameras, from {} in the archive", cameras.display())));
             decoded.facts.cameras = found.cameras;
         }
-        let place = inside(&format!("{} in {kind}", file.display()));
+        let location = strip_root(&format!("{} in {kind}", file.display()));
         decoded.facts.variant =
-            Some(decoded.facts.variant.iter().chain([&place]).cloned().collect::<Vec<_>>().join("; "));
+            Some(decoded.facts.variant.iter().chain([&location]).cloned().collect::<Vec<_>>().join("; "));
         Ok(decoded)
     };
     read().map_err(|error| match error.downcast_ref() {
         Some(crate::Error::Cancelled) => error,
-        _ => anyhow!(inside(&format!("{error:#}"))),
+        _ => anyhow!(strip_root(&format!("{error:#}"))),
     })
 }
 
-/// Goes down through folders that hold only one thing, unless that is a part of a training run.
-fn only_content(mut path: PathBuf) -> Result<PathBuf> {
+/// Descends through folders with a single entry, until one holds a scene.
+fn skip_wrapper_folders(mut path: PathBuf) -> Result<PathBuf> {
     while path.is_dir() && folder::scene_file(&path).is_err() {
         let Ok([only]) = <[PathBuf; 1]>::try_from(folder::entries(&path)?) else { break };
         path = only;
@@ -105,7 +105,7 @@ fn only_content(mut path: PathBuf) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// How many more bytes an archive may unpack to. Real scenes shrink to no less than a tenth.
+/// Limits the bytes that an archive unpacks to. Real scenes compress by at most 10:1.
 struct Budget {
     limit: u64,
     used: u64,

@@ -1,4 +1,4 @@
-//! What a scene reader is asked for, and what it returns.
+//! The input and the output of a scene reader.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::Progress;
 use crate::{Camera, Scene, Splat};
 
-/// A reader reports once for each so many splats.
+/// The number of splats between progress reports.
 const SPLATS_PER_REPORT: usize = 1 << 14;
 
 pub(super) struct Request<'a> {
@@ -16,27 +16,27 @@ pub(super) struct Request<'a> {
     /// Whether to keep what a [`Scene`] rounds or clamps.
     originals: bool,
     progress: &'a Progress,
-    /// The share of the whole work that reading is.
-    share: f32,
+    /// The fraction of the total work that reading takes.
+    progress_weight: f32,
 }
 
 impl<'a> Request<'a> {
     pub(super) fn for_drawing(options: &LoadOptions, progress: &'a Progress) -> Self {
-        Self { level: options.level, originals: false, progress, share: 1.0 }
+        Self { level: options.level, originals: false, progress, progress_weight: 1.0 }
     }
 
     pub(super) fn for_converting(options: &LoadOptions, originals: bool, progress: &'a Progress) -> Self {
-        Self { level: options.level, originals, progress, share: 0.5 }
+        Self { level: options.level, originals, progress, progress_weight: 0.5 }
     }
 
-    /// For a scene inside the one that is read. It can be cancelled, and counts as no progress.
-    pub(super) fn for_a_part(&self) -> Self {
-        Self { share: 0.0, ..*self }
+    /// For a scene embedded in the one being read. It can be cancelled, but does not advance the progress.
+    pub(super) fn for_embedded_scene(&self) -> Self {
+        Self { progress_weight: 0.0, ..*self }
     }
 
-    /// Records the share of the reading that is done, and fails if it was cancelled.
+    /// Records the fraction of the reading that is done, and fails if it was cancelled.
     pub(super) fn report(&self, fraction: f32) -> crate::Result<()> {
-        self.progress.advance(fraction * self.share)
+        self.progress.advance(fraction * self.progress_weight)
     }
 
     /// Like [`Request::report`], and cheap enough to call for every splat.
@@ -50,73 +50,73 @@ impl<'a> Request<'a> {
 pub(super) struct Up {
     pub(super) direction: DVec3,
     pub(super) reason: &'static str,
-    pub(super) certainty: Certainty,
+    pub(super) source: UpSource,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Certainty {
-    /// Most files of the format have it. Anything else that is known comes first.
-    Habit,
-    /// The scene or its files show it.
-    Shown,
-    /// A user chose it, so that not even cameras have a say.
+pub(super) enum UpSource {
+    /// The format's usual up. Any other source overrides it.
+    Convention,
+    /// Found from the scene or its files.
+    Detected,
+    /// Chosen by the user. It overrides even the cameras.
     Chosen,
 }
 
 impl Up {
     /// Trainers keep the frame of their COLMAP model, in which +Y mostly points down.
-    pub(super) const USUAL: Self = Self::habit(DVec3::NEG_Y, "the habit of trainers");
+    pub(super) const DEFAULT: Self = Self::convention(DVec3::NEG_Y, "the convention of trainers");
 
     pub(super) const fn new(direction: DVec3, reason: &'static str) -> Self {
-        Self { direction, reason, certainty: Certainty::Shown }
+        Self { direction, reason, source: UpSource::Detected }
     }
 
-    pub(super) const fn habit(direction: DVec3, reason: &'static str) -> Self {
-        Self { direction, reason, certainty: Certainty::Habit }
+    pub(super) const fn convention(direction: DVec3, reason: &'static str) -> Self {
+        Self { direction, reason, source: UpSource::Convention }
     }
 
     pub(super) fn is_chosen(&self) -> bool {
-        self.certainty == Certainty::Chosen
+        self.source == UpSource::Chosen
     }
 
     pub(super) const fn chosen(direction: DVec3) -> Self {
-        Self { direction, reason: "a choice that was saved in the file", certainty: Certainty::Chosen }
+        Self { direction, reason: "a choice that was saved in the file", source: UpSource::Chosen }
     }
 }
 
-/// What a file says besides its splats.
+/// A file's metadata.
 #[derive(Clone, Debug)]
 pub(super) struct Facts {
-    /// With its version.
+    /// The format's name and version.
     pub(super) format: String,
-    /// Such as the byte order.
+    /// A detail of the format, such as the byte order.
     pub(super) variant: Option<String>,
-    /// What in the file gave the antialiasing mode.
-    pub(super) antialiased_by: Option<String>,
-    /// Whether it gave the filter's size, and the background.
+    /// Where the antialiasing mode came from.
+    pub(super) antialiased_from: Option<String>,
+    /// Whether the file gave the filter's size, and the background.
     pub(super) has_filter: bool,
     pub(super) has_background: bool,
     /// Whether the scene has settings that other programs would not learn from a copy of its file.
-    pub(super) has_unwritten_settings: bool,
+    pub(super) has_external_settings: bool,
     /// The cameras that came inside the file.
     pub(super) cameras: Vec<Camera>,
     pub(super) up: Up,
     pub(super) level: u32,
     pub(super) levels: u32,
-    /// Those that have no meaning to us.
+    /// The unrecognised comments.
     pub(super) comments: Vec<String>,
-    /// The names of data that the scene has no use for.
+    /// The names of data in the file that is not used.
     pub(super) unread: Vec<String>,
-    /// What was concluded from signs in the file, and from which.
+    /// What was inferred from the file, and from which evidence.
     pub(super) inferred: Vec<String>,
     pub(super) warnings: Vec<String>,
     /// The images that were read beside the scene's file.
     pub(super) other_files: Vec<PathBuf>,
-    /// How the trainer took the scene out of its dataset's frame, if it is known to have.
+    /// How the trainer transformed the scene from its dataset's frame, if it is known to have done so.
     pub(super) moved_in_training: Option<&'static str>,
 }
 
-/// The values that a [`Scene`] keeps less well than a file can, for each of its splats.
+/// Each splat's values before a [`Scene`] rounds or clamps them.
 #[derive(Default)]
 struct Originals {
     opacities: Vec<f32>,
@@ -127,7 +127,7 @@ pub(super) struct Decoded {
     pub(super) scene: Scene,
     pub(super) facts: Facts,
     /// The number of splats whose opacity is above 1.
-    pub(super) overfull: usize,
+    pub(super) opacities_above_one: usize,
     originals: Option<Originals>,
 }
 
@@ -141,12 +141,12 @@ impl Decoded {
         let facts = Facts {
             format: format.into(),
             variant: None,
-            antialiased_by: None,
+            antialiased_from: None,
             has_filter: false,
             has_background: false,
-            has_unwritten_settings: false,
+            has_external_settings: false,
             cameras: Vec::new(),
-            up: Up::USUAL,
+            up: Up::DEFAULT,
             level: 0,
             levels: 1,
             comments: Vec::new(),
@@ -156,7 +156,7 @@ impl Decoded {
             other_files: Vec::new(),
             moved_in_training: None,
         };
-        Self { scene, facts, overfull: 0, originals: None }
+        Self { scene, facts, opacities_above_one: 0, originals: None }
     }
 
     pub(super) fn warn(&mut self, warning: impl Into<String>) {
@@ -175,7 +175,7 @@ impl Decoded {
 
     pub(super) fn set_antialiased(&mut self, antialiased: bool, by: impl Into<String>) {
         self.scene.antialiased = antialiased;
-        self.facts.antialiased_by = Some(by.into());
+        self.facts.antialiased_from = Some(by.into());
     }
 
     /// Makes the splats 2D Gaussians. It must come before any is pushed.
@@ -183,11 +183,11 @@ impl Decoded {
         if !std::mem::replace(&mut self.scene.flat, true) {
             self.infer(format!("2D Gaussians, from {by}"));
         }
-        self.suggest_filter(Scene::FLAT_FILTER);
+        self.set_default_filter(Scene::FLAT_FILTER);
     }
 
-    /// Takes the filter that a kind of scene usually has, unless its own is known.
-    pub(super) fn suggest_filter(&mut self, filter: f32) {
+    /// Sets the default filter for this kind of scene, unless the file gave one.
+    pub(super) fn set_default_filter(&mut self, filter: f32) {
         if !self.facts.has_filter {
             self.scene.filter = filter;
         }
@@ -202,7 +202,7 @@ impl Decoded {
         self.infer(format!("the background {}, from {by}", color.map(|channel| channel.to_string()).join(",")));
     }
 
-    /// Makes room for `count` more splats, once the file has shown that it holds them.
+    /// Reserves memory for `count` more splats. Check first that the file holds that many.
     pub(super) fn reserve(&mut self, count: u64) -> Result<()> {
         let total = count.saturating_add(self.scene.offered() as u64);
         ensure!(total <= u32::MAX.into(), "{total} splats are more than the limit of {}", u32::MAX);
@@ -218,7 +218,7 @@ impl Decoded {
         if self.scene.flat {
             splat.scale.z = 0.0;
         }
-        self.overfull += usize::from(splat.opacity > 1.0);
+        self.opacities_above_one += usize::from(splat.opacity > 1.0);
         self.scene.push(splat, sh);
         let kept = self.scene.splats().len();
         if let Some(originals) = self.originals.as_mut().filter(|originals| originals.opacities.len() < kept) {
@@ -228,7 +228,7 @@ impl Decoded {
         }
     }
 
-    /// `scene.splats()[index]` and its coefficients, as exactly as they were kept.
+    /// `scene.splats()[index]` and its coefficients, at the highest precision that was kept.
     pub(super) fn original(&self, index: usize, sh: &mut Vec<f32>) -> Splat {
         let mut splat = self.scene.splats()[index];
         sh.clear();
@@ -242,7 +242,7 @@ impl Decoded {
     }
 }
 
-/// Refuses a count that a compressed file of this size could only reach by repeating itself. Real ones take at
+/// Refuses a count that a compressed file of this size could only reach with repeated data. Real files take at
 /// least 8 bytes a splat.
 pub(super) fn check_expansion(splats: u64, file_bytes: u64) -> Result<()> {
     const ALWAYS_ALLOWED: u64 = 1 << 22;

@@ -1,4 +1,4 @@
-//! Tells a file's format by its content.
+//! Detects a file's format from its content.
 
 use std::fs::File;
 use std::io::Read;
@@ -8,14 +8,14 @@ use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::limits::refuse_placeholder;
+use super::limits::reject_placeholder;
 use super::paths::extension;
 use super::{Decoded, Request, archive, folder_of, gltf, json, ksplat, off, ply, sog, splat, spz};
 
 const SIGNATURE_BYTES: u64 = 1024;
-const WHAT_OPENS: &str = "splatscope opens PLY, SOG, SPZ, .splat, .ksplat, glTF and OFF";
-/// What people mistake for a scene, by how it begins.
-const OTHER_KINDS: &[(&[u8], &str)] = &[
+const SUPPORTED_FORMATS: &str = "splatscope opens PLY, SOG, SPZ, .splat, .ksplat, glTF and OFF";
+/// The signatures of files that people mistake for a scene.
+const OTHER_FILE_TYPES: &[(&[u8], &str)] = &[
     (b"\x89PNG", "a PNG picture"),
     (b"\xff\xd8\xff\xe0", "a JPEG picture"),
     (b"\xff\xd8\xff\xe1", "a JPEG picture"),
@@ -65,7 +65,7 @@ pub(super) fn format(path: &Path) -> Result<Format> {
     let (file, mut start) = (File::open(path)?, Vec::new());
     let length = file.metadata()?.len();
     file.take(SIGNATURE_BYTES).read_to_end(&mut start)?;
-    refuse_placeholder(&start)?;
+    reject_placeholder(&start)?;
     let text = encoding_rs::UTF_8.decode(&start).0;
     let is_text = !text.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace());
     // A `.splat` may begin with any bytes, even a signature, and a full sample of its splats is the stronger evidence.
@@ -73,8 +73,8 @@ pub(super) fn format(path: &Path) -> Result<Format> {
     if is_splat && length >= SIGNATURE_BYTES {
         return Ok(Format::Splat);
     }
-    if let Some((_, kind)) = OTHER_KINDS.iter().find(|(signature, _)| start.starts_with(signature)) {
-        bail!("this is {kind}, not a splat scene; {WHAT_OPENS}");
+    if let Some((_, kind)) = OTHER_FILE_TYPES.iter().find(|(signature, _)| start.starts_with(signature)) {
+        bail!("this is {kind}, not a splat scene; {SUPPORTED_FORMATS}");
     }
     Ok(match (&start[..], text.trim_start().as_bytes(), extension(path).as_str()) {
         (_, [b'p', b'l', b'y', b'\n' | b'\r' | b' ' | b'\t', ..], _) => Format::Ply,
@@ -94,11 +94,11 @@ pub(super) fn format(path: &Path) -> Result<Format> {
         (_, [b'{', ..], _) => Format::Json,
         (_, [b'[', ..], _) => bail!("this is a JSON list, not a scene; if it lists cameras, give it to --cameras"),
         (_, [b'<', ..], _) => bail!("this is a web page or XML, not a scene; download the raw file"),
-        // Their readers say what is wrong with the text. An OFF's comments may fill all that was read.
+        // Their readers give a more specific error. An OFF's comments may fill all that was read.
         (.., "json" | "gltf") if is_text => Format::Json,
         (.., "off") => Format::Off,
         _ if start.iter().all(|&byte| byte == 0) => bail!("the file begins with zeros; copy or download it again"),
-        _ => bail!("this is not a splat scene; {WHAT_OPENS}"),
+        _ => bail!("this is not a splat scene; {SUPPORTED_FORMATS}"),
     })
 }
 

@@ -1,4 +1,4 @@
-//! The temporary files and folders of unfinished saves, kept track of so that an interrupt leaves none behind.
+//! The temporary files and folders of unfinished saves, tracked so that an interrupt leaves none behind.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-/// While one thread has this, no other makes, finishes or discards a draft.
+/// While one thread holds this lock, no other creates, renames or removes a temporary file.
 pub(crate) struct Drafts(MutexGuard<'static, Vec<PathBuf>>);
 
 impl Drafts {
@@ -14,7 +14,7 @@ impl Drafts {
         Self(DRAFTS.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// Has `make` create a temporary file or folder, with a builder that names it.
+    /// Creates a temporary file or folder with `make`, and tracks it.
     pub(crate) fn add<T: AsRef<Path>>(
         make: impl FnOnce(&tempfile::Builder) -> std::io::Result<T>,
     ) -> std::io::Result<T> {
@@ -25,7 +25,7 @@ impl Drafts {
         Ok(draft)
     }
 
-    /// Removes all that are unfinished. The program should end before the lock is dropped.
+    /// Removes all remaining temporary files and folders. The program should end before the lock is dropped.
     pub(crate) fn discard(&mut self) {
         for path in self.0.drain(..) {
             // It may be gone already, and nothing more could be done if it stays.

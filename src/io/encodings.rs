@@ -24,7 +24,7 @@ pub(super) fn encode_as_srgb(splat: &mut Splat, sh: &mut [f32]) {
     /// The curve is so steep near black that its slope says little of the values around it.
     const DARKEST_SLOPE_AT: f32 = 0.05;
     let slope = splat.color.max(Vec3::splat(DARKEST_SLOPE_AT)).powf(1.0 / 2.4 - 1.0) * 1.055 / 2.4;
-    sh.iter_mut().enumerate().for_each(|(place, value)| *value *= slope[place % 3]);
+    sh.iter_mut().enumerate().for_each(|(index, value)| *value *= slope[index % 3]);
     splat.color = splat.color.as_dvec3().map(srgb_from_linear).as_vec3();
 }
 
@@ -38,7 +38,7 @@ pub(super) fn rgba(bytes: [u8; 4]) -> (Vec3, f32) {
     (Vec3::new(red, green, blue), opacity)
 }
 
-/// The degree at which each channel has so many coefficients above degree 0.
+/// The degree at which each channel has this many coefficients above degree 0.
 pub(super) fn sh_degree(coefficients: usize) -> Option<u32> {
     (0..=Scene::MAX_SH_DEGREE).find(|&degree| sh_coefficients(degree) == coefficients)
 }
@@ -47,7 +47,7 @@ pub(super) fn from_wxyz([w, x, y, z]: [f32; 4]) -> Quat {
     Quat::from_xyzw(x, y, z, w)
 }
 
-/// A unit quaternion's components, from the place of the largest, and the others as −1 to 1 of their range.
+/// A unit quaternion's components, from the index of the largest, and the other three scaled to −1 to 1.
 pub(super) fn smallest_three(largest: usize, others: [f32; 3]) -> [f32; 4] {
     let [a, b, c] = others.map(|value| value * FRAC_1_SQRT_2);
     let rest = (1.0 - a * a - b * b - c * c).max(0.0).sqrt();

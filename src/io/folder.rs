@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::paths::extension;
 use super::{folder_of, json, text};
 
-/// The files by which a folder is known to be one SOG, in order of precedence.
+/// The files that mark a folder as one SOG, in order of precedence.
 const INDEX_NAMES: [&str; 2] = ["lod-meta.json", "meta.json"];
 const SCENE_EXTENSIONS: &[&str] = &["ply", "sog", "spz", "splat", "ksplat", "glb", "gltf", "off"];
 /// Where a run of the original trainer, or of gsplat, keeps its checkpoints.
@@ -30,12 +30,12 @@ pub(super) fn scene_file(path: &Path) -> Result<PathBuf> {
     let index = INDEX_NAMES.into_iter().filter_map(named).find(|index| index.is_file());
     let below = CHECKPOINT_FOLDERS.into_iter().filter_map(named).filter_map(|folder| self::entries(folder).ok());
     let newest = || below.flatten().chain(entries.clone()).filter_map(checkpoint).max().map(|(_, file)| file);
-    if let Some(file) = index.filter(|index| is_of_sog(index)).cloned().or_else(newest) {
+    if let Some(file) = index.filter(|index| is_sog_index(index)).cloned().or_else(newest) {
         return Ok(file);
     }
     match &scenes_among(&entries)[..] {
         [scene] => Ok(scene.into()),
-        // Its reader says what is wrong with it.
+        // Its reader gives a more specific error.
         [] => index
             .cloned()
             .context("the folder holds no scene file, meta.json, lod-meta.json or training run; name the scene's file"),
@@ -43,29 +43,29 @@ pub(super) fn scene_file(path: &Path) -> Result<PathBuf> {
     }
 }
 
-/// Many programs write a `meta.json`. A SOG's is known by its keys, even when it is damaged.
-fn is_of_sog(index: &Path) -> bool {
-    lower_name(index) == INDEX_NAMES[0] || json::read(index).is_ok_and(|bytes| has_keys_of_sog(&bytes))
+/// Many programs write a `meta.json`. A SOG's is recognised by its keys, even when it is damaged.
+fn is_sog_index(index: &Path) -> bool {
+    lower_name(index) == INDEX_NAMES[0] || json::read(index).is_ok_and(|bytes| has_sog_keys(&bytes))
 }
 
-pub(super) fn has_keys_of_sog(meta: &[u8]) -> bool {
+pub(super) fn has_sog_keys(meta: &[u8]) -> bool {
     ["\"means\"", "\"files\""].iter().all(|key| text::decode(meta).contains(key))
 }
 
 /// The scene's folder, then those above it as far as the root of its training run.
-pub(super) fn homes(scene_file: &Path) -> Vec<PathBuf> {
+pub(super) fn search_folders(scene_file: &Path) -> Vec<PathBuf> {
     let is_inside_a_run = |folder: &&Path| match lower_name(folder).as_str() {
         "point_cloud" => true,
         "ply" => iteration(scene_file).is_some(),
         name => name.starts_with("iteration_"),
     };
     let folder = folder_of(scene_file);
-    let whole = folder.canonicalize().unwrap_or_default();
-    let above = whole.ancestors().take_while(is_inside_a_run).filter_map(Path::parent);
+    let absolute = folder.canonicalize().unwrap_or_default();
+    let above = absolute.ancestors().take_while(is_inside_a_run).filter_map(Path::parent);
     std::iter::once(folder).chain(above).map(Path::to_owned).collect()
 }
 
-/// The name of the file, or of its folder or training run when every scene has such a file.
+/// The name of the file, or of its folder or training run when the file's name is generic.
 pub(super) fn scene_name(file: &Path) -> String {
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let Ok(folder) = folder_of(file).canonicalize() else { return name(file) };
@@ -77,7 +77,7 @@ pub(super) fn scene_name(file: &Path) -> String {
     }
 }
 
-/// What a folder holds, in order. macOS leaves a hidden `._name` beside each file that it copies.
+/// A folder's sorted entries, without hidden ones. macOS leaves a hidden `._name` beside each file that it copies.
 pub(super) fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let mut entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
     entries.retain(|entry| !lower_name(entry).starts_with('.'));
@@ -88,11 +88,11 @@ pub(super) fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
 /// The iteration and the scene file of a checkpoint, which is a file or a folder.
 fn checkpoint(path: PathBuf) -> Option<(u64, PathBuf)> {
     let iteration = iteration(&path)?;
-    let is_it = |entry: &PathBuf| lower_name(entry) == CHECKPOINT_FILE;
+    let has_name = |entry: &PathBuf| lower_name(entry) == CHECKPOINT_FILE;
     let entries = if path.is_dir() { entries(&path).ok()? } else { vec![path] };
     let scenes = scenes_among(&entries);
     let file =
-        scenes.iter().copied().find(|file| is_it(file)).or(scenes.first().copied().filter(|_| scenes.len() == 1))?;
+        scenes.iter().copied().find(|file| has_name(file)).or(scenes.first().copied().filter(|_| scenes.len() == 1))?;
     Some((iteration, file.clone()))
 }
 
@@ -114,7 +114,7 @@ fn lower_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
-/// What a folder holds. One that cannot be listed holds nothing.
+/// A folder's entries. Empty if it cannot be listed.
 pub(super) struct Listing(Vec<PathBuf>);
 
 impl Listing {
@@ -128,7 +128,7 @@ impl Listing {
 
     /// The file of this name, in any letter case.
     pub(super) fn file(&self, name: &str) -> Option<PathBuf> {
-        let is_it = |path: &&PathBuf| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name));
-        self.0.iter().filter(is_it).find(|path| path.is_file()).cloned()
+        let has_name = |path: &&PathBuf| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name));
+        self.0.iter().filter(has_name).find(|path| path.is_file()).cloned()
     }
 }

@@ -10,8 +10,8 @@ use super::{json, text, with_path};
 use crate::IndexSet;
 use crate::options::{Origin, Runs};
 
-/// How a list that we write begins. Its version, its scene's rows and that scene's checksum follow.
-const HEADING: &str = "# splatscope indices, version ";
+/// The start of a saved list's header. The version, and the scene's row count and checksum follow.
+const HEADER: &str = "# splatscope indices, version ";
 const VERSION: u32 = 1;
 
 type Listed = (Vec<RangeInclusive<u32>>, Origin);
@@ -27,10 +27,10 @@ pub(crate) fn read_indices(path: &Path) -> crate::Result<IndexSet> {
         let is_json = text.trim_start().starts_with(['{', '[']);
         let (runs, origin) =
             if is_json { from_json(&json::parse(&bytes, "a list of splats")?) } else { from_text(&text) }?;
-        let (count, are_flags) = (runs.len(), runs.iter().all(|run| *run.end() <= 1));
+        let (count, looks_like_mask) = (runs.len(), runs.iter().all(|run| *run.end() <= 1));
         let indices: IndexSet = Runs::new(runs)?.indices().collect();
         ensure!(
-            !are_flags || count <= indices.len() || origin.rows.is_some(),
+            !looks_like_mask || count <= indices.len() || origin.rows.is_some(),
             "these {count} zeros and ones look like a mask; list the indices of the splats, as NumPy's flatnonzero does"
         );
         Ok(indices.chosen_in(origin))
@@ -40,13 +40,13 @@ pub(crate) fn read_indices(path: &Path) -> crate::Result<IndexSet> {
 /// Writes a list that [`read_indices`] will apply to this scene alone.
 pub(crate) fn save_indices(path: &Path, indices: &IndexSet, scene: &crate::Scene) -> crate::Result<()> {
     super::save(path, |out| {
-        writeln!(out, "{HEADING}{VERSION}, rows {}, checksum {}", scene.file_rows(), scene.checksum())?;
+        writeln!(out, "{HEADER}{VERSION}, rows {}, checksum {}", scene.file_rows(), scene.checksum())?;
         Ok(indices.iter().try_for_each(|index| writeln!(out, "{index}"))?)
     })
 }
 
 fn from_text(text: &str) -> Result<Listed> {
-    let origin = text::lines(text).find_map(|(_, line)| line.strip_prefix(HEADING)).map(origin_of).transpose()?;
+    let origin = text::lines(text).find_map(|(_, line)| line.strip_prefix(HEADER)).map(origin_of).transpose()?;
     // Spreadsheets write an empty row as its separators.
     let has_cells = |(_, line): &(usize, &str)| words(line).next().is_some();
     let mut lines =
@@ -65,13 +65,13 @@ fn from_text(text: &str) -> Result<Listed> {
     }
     ensure!(!runs.is_empty() || origin.is_some(), "the file lists no splats");
     if column.is_none() && runs.iter().all(|run| run.start() == run.end()) {
-        refuse_table(lines.map(|(_, line)| line))?;
+        reject_table(lines.map(|(_, line)| line))?;
     }
     Ok((runs, origin.unwrap_or_default()))
 }
 
-fn origin_of(heading: &str) -> Result<Origin> {
-    match words(heading).filter_map(|word| word.parse().ok()).collect::<Vec<u32>>()[..] {
+fn origin_of(header: &str) -> Result<Origin> {
+    match words(header).filter_map(|word| word.parse().ok()).collect::<Vec<u32>>()[..] {
         [VERSION, rows, checksum] => Ok(Origin { rows: Some(rows), checksum: Some(checksum) }),
         _ => bail!("the list's heading is damaged, or of a version after {VERSION}; update splatscope"),
     }
@@ -81,7 +81,7 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';')).filter(|word| !word.is_empty())
 }
 
-/// The words between two separators of a table. An empty cell keeps its place.
+/// The words between two separators of a table. An empty cell still counts as a column.
 fn cells(field: &str) -> impl Iterator<Item = &str> {
     field.split_whitespace().chain(field.trim().is_empty().then_some(""))
 }
@@ -96,13 +96,13 @@ fn run_of(word: &str) -> Option<RangeInclusive<u32>> {
     ends.map(|(first, last)| first..=last).filter(|run| !run.is_empty())
 }
 
-/// Lines of one length may be a list that was wrapped, or a table of which one column is meant.
-fn refuse_table<'a>(mut lines: impl Iterator<Item = &'a str>) -> Result<()> {
+/// Lines with the same number of words may be a list that was wrapped, or a table of which one column is meant.
+fn reject_table<'a>(mut lines: impl Iterator<Item = &'a str>) -> Result<()> {
     let (Some(first), Some(second)) = (lines.next(), lines.next()) else { return Ok(()) };
     let columns = words(first).count();
-    let is_even = [second].into_iter().chain(lines).all(|line| words(line).count() == columns);
+    let is_rectangular = [second].into_iter().chain(lines).all(|line| words(line).count() == columns);
     ensure!(
-        columns < 2 || !is_even || first.ends_with(','),
+        columns < 2 || !is_rectangular || first.ends_with(','),
         "this is a table of {columns} columns; name one of them \"index\" in a first line, or list one index on each line"
     );
     Ok(())

@@ -1,4 +1,4 @@
-//! JSON files, whatever editor saved them.
+//! Reads JSON files in UTF-8 or UTF-16.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::error::Category;
 
-/// A hundred thousand indented cameras come to a quarter of this.
+/// A hundred thousand indented cameras take a quarter of this.
 const MAX_BYTES: u64 = 256 << 20;
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
@@ -34,7 +34,7 @@ pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8], what: &str) -> Result<T> 
     })
 }
 
-/// Turns each whole number from 0 into an integer.
+/// Converts each non-negative whole number to an integer.
 pub(crate) fn with_integers(value: Value) -> Value {
     match value {
         Value::Array(items) => items.into_iter().map(with_integers).collect(),

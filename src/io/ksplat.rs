@@ -17,8 +17,8 @@ const HEADER_BYTES: usize = 4096;
 const SECTION_HEADER_BYTES: usize = 1024;
 const CENTER_BYTES: usize = 12;
 /// The range of SH bytes in a file that gives none.
-const USUAL_SH_RANGE: [f32; 2] = [-1.5, 1.5];
-const USUAL_POSITION_STEPS: u32 = 32767;
+const DEFAULT_SH_RANGE: [f32; 2] = [-1.5, 1.5];
+const DEFAULT_POSITION_STEPS: u32 = 32767;
 
 /// Whether a file begins with the header of a `.ksplat`, most of which is reserved.
 pub(super) fn is_likely(start: &[u8]) -> bool {
@@ -33,7 +33,7 @@ pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
     let level = u16::from_le_bytes(bytes(&file, 20));
     ensure!(level <= 2, ".ksplat compression level {level} is not supported; only levels 0 to 2 are");
     let sh_range =
-        [0, 1].map(|end| Some(float(&file, 36 + 4 * end)).filter(|&v| v != 0.0).unwrap_or(USUAL_SH_RANGE[end]));
+        [0, 1].map(|end| Some(float(&file, 36 + 4 * end)).filter(|&v| v != 0.0).unwrap_or(DEFAULT_SH_RANGE[end]));
 
     let (sections, end) = sections(&file, level)?;
     let count: usize = sections.iter().map(|section| section.count).sum();
@@ -56,8 +56,8 @@ pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
             };
             let (scale, rotation) = (numbers(&mut record, level).into(), from_wxyz(numbers(&mut record, level)));
             let (color, opacity) = rgba(take(&mut record));
-            for place in sh_places(section.sh_degree) {
-                sh[place] = match level {
+            for sh_index in sh_indices(section.sh_degree) {
+                sh[sh_index] = match level {
                     2 => sh_range[0] + (sh_range[1] - sh_range[0]) * f32::from(take::<1>(&mut record)[0]) / 255.0,
                     _ => numbers::<1>(&mut record, level)[0],
                 };
@@ -92,29 +92,29 @@ fn sections(file: &[u8], level: u16) -> Result<(Vec<Section<'_>>, usize)> {
     let (headers, mut rest) = file[HEADER_BYTES..].split_at(count * SECTION_HEADER_BYTES);
     let mut sections = Vec::new();
     for header in headers.chunks_exact(SECTION_HEADER_BYTES) {
-        let (filled, room) = (word(header, 0), word(header, 4));
-        ensure!(filled <= room, "a section has {filled} splats, and room for {room}");
+        let (used, capacity) = (word(header, 0), word(header, 4));
+        ensure!(used <= capacity, "a section has {used} splats, and room for {capacity}");
         let sh_degree = u32::from(u16::from_le_bytes(bytes(header, 40)));
         ensure!(sh_degree <= 2, "a .ksplat has SH degrees 0 to 2, not {sh_degree}");
         let record_bytes = [44, 24, 24][usize::from(level)] + (4 >> level) * 3 * sh_coefficients(sh_degree);
         let center_bytes = usize::from(u16::from_le_bytes(bytes(header, 20)));
         let mut part = |items: usize, item_bytes: usize| {
             let end = (file.len() - rest.len()) as u128 + items as u128 * item_bytes as u128;
-            require_length(length, end, format_args!("a section of {room} splats"))?;
+            require_length(length, end, format_args!("a section of {capacity} splats"))?;
             rest.split_off(..items * item_bytes).context("the file is cut short")
         };
         sections.push(Section {
             // The original reader ignores the first count, so a writer may leave it at zero.
-            count: if filled == 0 { room } else { filled },
+            count: if used == 0 { capacity } else { used },
             sh_degree,
-            steps: Some(word(header, 24) as u32).filter(|&steps| steps > 0).unwrap_or(USUAL_POSITION_STEPS).into(),
+            steps: Some(word(header, 24) as u32).filter(|&steps| steps > 0).unwrap_or(DEFAULT_POSITION_STEPS).into(),
             half_block: f64::from(float(header, 16)) / 2.0,
             full_buckets: word(header, 32),
             bucket_size: word(header, 8),
             partial_lengths: part(word(header, 36), 4)?,
             centers: part(word(header, 12), center_bytes)?,
             center_bytes,
-            records: part(room, record_bytes)?,
+            records: part(capacity, record_bytes)?,
             record_bytes,
         });
     }
@@ -131,8 +131,8 @@ impl Section<'_> {
     }
 }
 
-/// Where a scene wants each SH value of a record, which has them by band, then channel, then coefficient.
-fn sh_places(degree: u32) -> impl Iterator<Item = usize> {
+/// The index in a scene's SH order of each value of a record, which is sorted by band, channel and coefficient.
+fn sh_indices(degree: u32) -> impl Iterator<Item = usize> {
     let bands = (1..=degree).map(|band| sh_coefficients(band - 1)..sh_coefficients(band));
     bands.flat_map(|band| (0..3).flat_map(move |channel| band.clone().map(move |index| 3 * index + channel)))
 }

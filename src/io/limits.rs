@@ -6,8 +6,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-/// Fails on what a broken download or clone leaves in the place of a file.
-pub(super) fn refuse_placeholder(start: &[u8]) -> Result<()> {
+/// Fails on what a broken download or clone leaves instead of a file.
+pub(super) fn reject_placeholder(start: &[u8]) -> Result<()> {
     ensure!(!start.is_empty(), "the file is empty; copy or download it again");
     ensure!(
         !start.starts_with(b"version https://git-lfs"),
@@ -16,7 +16,7 @@ pub(super) fn refuse_placeholder(start: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// Fails unless a file of `length` bytes reaches to the end of `what`.
+/// Fails unless a file of `length` bytes has the `needed` bytes for `what`.
 pub(super) fn require_length(length: u64, needed: u128, what: impl std::fmt::Display) -> Result<()> {
     ensure!(
         needed <= length.into(),
@@ -42,6 +42,6 @@ pub(super) fn read_up_to(source: impl Read, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(limit + 1).read_to_end(&mut bytes)?;
     require_within(bytes.len() as u64, limit)?;
-    super::limits::refuse_placeholder(&bytes)?;
+    super::limits::reject_placeholder(&bytes)?;
     Ok(bytes)
 }

@@ -11,7 +11,7 @@ use crate::error::require;
 
 /// Loads a scene file, a folder that holds one scene or a training run, or the built-in scene `demo`.
 ///
-/// The format is told by content. The dataset's cameras are loaded too, if they lie beside the scene and
+/// The format is detected from the content. The dataset's cameras are loaded too, if they lie beside the scene and
 /// look at it.
 pub fn load(path: &Path, progress: &Progress) -> Result<Loaded> {
     load_with(path, &LoadOptions::default(), progress)
@@ -24,7 +24,7 @@ pub fn load_with(path: &Path, options: &LoadOptions, progress: &Progress) -> Res
     Ok(Loaded::new(file, decoded, found))
 }
 
-/// Loads a scene that is to be seen through another's cameras.
+/// Loads a scene that will be viewed with another scene's cameras.
 pub(crate) fn load_without_cameras(path: &Path, options: &LoadOptions, progress: &Progress) -> Result<Loaded> {
     let file = scene_file(path)?;
     let decoded = decode(file.as_deref(), &Request::for_drawing(options, progress))?;
@@ -39,7 +39,7 @@ pub(super) fn decode_with_cameras(
 ) -> Result<(Option<PathBuf>, Decoded, FoundCameras)> {
     request.report(0.0)?;
     let file = scene_file(path);
-    // Before the scene, which may take long.
+    // Read before the scene, which is slow, so that errors come early.
     let known_file = file.as_ref().ok().and_then(Option::as_deref);
     let named = options.cameras.as_deref().map(|cameras| FoundCameras::named(cameras, known_file)).transpose()?;
     let file = file?;
@@ -56,7 +56,7 @@ pub(super) fn decode_with_cameras(
         }
         (None, None) => FoundCameras::built_in(with_path(path, || cameras::parse(demo::CAMERAS))?.cameras),
     };
-    decoded.facts.warnings.extend(found.lost.clone());
+    decoded.facts.warnings.extend(found.pose_warning.clone());
     Ok((file, decoded, found))
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::DVec3;
 
 use super::cameras::{FoundCameras, common_up};
-use super::decoded::Certainty;
+use super::decoded::UpSource;
 use super::{DEMO, Decoded, Facts, Up, folder, printable};
 use crate::{Camera, Result, Scene, framing};
 
@@ -13,7 +13,7 @@ use crate::{Camera, Result, Scene, framing};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Loaded {
-    /// A short name for titles: that of the file, or of the folder when the file's says nothing.
+    /// A short name for titles: that of the file, or of the folder when the file's name is generic.
     pub name: String,
     /// The scene file that was read, also when a folder was named. The demo has none.
     pub file: Option<PathBuf>,
@@ -22,7 +22,7 @@ pub struct Loaded {
     /// The dataset's cameras, if there are any.
     pub cameras: Vec<Camera>,
     /// The unit vector that points up: as the user saved it, else from the cameras, the file's hints, the
-    /// scene's ground and sky, or the format's habit.
+    /// scene's ground and sky, or the format's convention.
     pub up: DVec3,
     /// The name of the file's format, with its version.
     pub format: String,
@@ -30,13 +30,13 @@ pub struct Loaded {
     pub levels: u32,
     /// The level that was loaded, where 0 is the finest.
     pub level: u32,
-    /// Whatever was amiss without stopping the load.
+    /// Problems that did not stop the load.
     pub warnings: Vec<String>,
     cameras_file: Option<PathBuf>,
     /// The index of the first camera that sees the scene.
     first_camera: usize,
-    /// What `up` was until the user had a say.
-    pub(super) found_up: Up,
+    /// The value of `up` at load time, before the user changed it.
+    pub(super) loaded_up: Up,
     pub(super) facts: Facts,
 }
 
@@ -56,7 +56,7 @@ impl Loaded {
             warnings,
             cameras_file: found.file,
             first_camera: found.first,
-            found_up: up,
+            loaded_up: up,
             facts,
         }
     }
@@ -88,12 +88,12 @@ impl Loaded {
 
     /// The up that a user saved in the file, if one did.
     pub(crate) fn chosen_up(&self) -> Option<DVec3> {
-        self.found_up.is_chosen().then_some(self.found_up.direction)
+        self.loaded_up.is_chosen().then_some(self.loaded_up.direction)
     }
 
     /// The direction in which the dataset's cameras are upright.
     pub(crate) fn up_of_cameras(&self) -> DVec3 {
-        common_up(&self.cameras).unwrap_or(self.found_up.direction)
+        common_up(&self.cameras).unwrap_or(self.loaded_up.direction)
     }
 }
 
@@ -101,26 +101,27 @@ impl Decoded {
     pub(super) fn up_with(&self, cameras: &[Camera]) -> Up {
         let from_cameras = common_up(cameras).filter(|_| !self.facts.up.is_chosen());
         let from_scene = || {
-            let habit = Some(self.facts.up.direction).filter(|_| self.facts.up.certainty == Certainty::Habit)?;
-            framing::find_up(&self.scene, habit)
+            let convention = Some(self.facts.up.direction).filter(|_| self.facts.up.source == UpSource::Convention)?;
+            framing::find_up(&self.scene, convention)
         };
-        let shown = from_cameras.map(|up| (up, "the cameras")).or_else(from_scene);
-        shown.map_or_else(|| self.facts.up.clone(), |(up, reason)| Up::new(up, reason))
+        let detected = from_cameras.map(|up| (up, "the cameras")).or_else(from_scene);
+        detected.map_or_else(|| self.facts.up.clone(), |(up, reason)| Up::new(up, reason))
     }
 }
 
-/// The reader's warnings, and those that any format can call for.
-fn warnings_about(Decoded { scene, facts, overfull, .. }: &Decoded) -> Vec<String> {
+/// The reader's warnings, and those that apply to every format.
+fn warnings_about(Decoded { scene, facts, opacities_above_one, .. }: &Decoded) -> Vec<String> {
     let mut warnings: Vec<_> = facts.warnings.iter().map(|warning| printable(warning)).collect();
     let (dropped, offered) = (scene.dropped(), scene.offered());
     if dropped > 0 {
-        let things = if scene.is_mesh() { "triangles" } else { "splats" };
-        warnings.push(format!("{dropped} of {offered} {things} were dropped: {}", scene.dropped_by_cause()));
+        let noun = if scene.is_mesh() { "triangles" } else { "splats" };
+        warnings.push(format!("{dropped} of {offered} {noun} were dropped: {}", scene.dropped_by_cause()));
     } else if offered == 0 {
         warnings.push("the scene holds no splats or triangles".into());
     }
-    if *overfull > 0 {
-        warnings.push(format!("{overfull} of {offered} splats have an opacity above 1, and are drawn with 1"));
+    if *opacities_above_one > 0 {
+        warnings
+            .push(format!("{opacities_above_one} of {offered} splats have an opacity above 1, and are drawn with 1"));
     }
     warnings
 }

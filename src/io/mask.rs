@@ -13,7 +13,7 @@ pub(crate) fn read_mask(path: &Path) -> Result<TileMask> {
         let image = image::ImageReader::open(path)?.with_guessed_format()?.decode();
         // 16 bits, so that the faintest grey is not rounded to black.
         let image = image.context("the mask cannot be read as a PNG")?.into_rgb16();
-        let wanted: Vec<bool> = image.pixels().map(|pixel| pixel.0 != [0; 3]).collect();
-        Ok(TileMask::from_pixels(image.dimensions().into(), &wanted)?)
+        let is_drawn: Vec<bool> = image.pixels().map(|pixel| pixel.0 != [0; 3]).collect();
+        Ok(TileMask::from_pixels(image.dimensions().into(), &is_drawn)?)
     })
 }

@@ -1,4 +1,4 @@
-//! Turns the vertices and polygons of any mesh format into triangles.
+//! Converts the vertices and polygons of any mesh format to triangles.
 
 use anyhow::{Context, Result, ensure};
 use glam::DVec3;
@@ -33,7 +33,7 @@ impl Mesh {
         Ok(())
     }
 
-    /// Cuts each polygon into a fan. A face's own colour wins over those of its vertices.
+    /// Triangulates each polygon as a fan. A face's own colour wins over those of its vertices.
     pub(super) fn finish(self, format: &str) -> Result<Decoded> {
         let (mut triangles, mut start) = (Vec::new(), 0);
         for (&(end, face_color), face) in self.faces.iter().zip(0..) {
@@ -47,14 +47,14 @@ impl Mesh {
             start = end;
             let fan = (2..vertices.len()).map(|last| [0, last - 1, last].map(|corner| vertices[corner]));
             let areas = fan.clone().map(|[a, b, c]| (b.0 - a.0).cross(c.0 - a.0));
-            let unpainted = grey(areas.filter(|area| area.is_finite()).sum());
+            let default_color = grey(areas.filter(|area| area.is_finite()).sum());
             triangles.extend(fan.map(|corners| {
-                let colors = corners.map(|(_, color)| face_color.or(*color).unwrap_or(unpainted));
+                let colors = corners.map(|(_, color)| face_color.or(*color).unwrap_or(default_color));
                 Triangle::new(corners.map(|&(position, _)| position), colors, face)
             }));
         }
         let mut decoded = Decoded::of(Scene::mesh(triangles), format);
-        decoded.facts.up = Up::habit(DVec3::Y, "the habit of modelling programs");
+        decoded.facts.up = Up::convention(DVec3::Y, "the convention of modelling programs");
         Ok(decoded)
     }
 }

@@ -9,7 +9,7 @@ use super::mesh::{self, Color, Mesh};
 use super::text::{self, number, uncommented_lines};
 use super::{Decoded, Request};
 
-/// Whether a file that begins with this text is OFF or one of its kin, such as NOFF.
+/// Whether a file that begins with this text is OFF or a variant, such as NOFF.
 pub(super) fn has_signature(text: &str) -> bool {
     let keyword =
         uncommented_lines(text).next().map(|(_, line)| line.trim_start_matches(['S', 'T', 'C', 'N', '4', 'n']));
@@ -24,7 +24,7 @@ pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
     let [vertices, faces] = read_counts(&mut lines)?;
     let total = vertices + faces;
 
-    // Writers that mean 0 to 1 often shorten 1.0 to 1, so it takes a larger integer to show that they mean bytes.
+    // Writers that mean 0 to 1 often shorten 1.0 to 1, so colours are read as bytes only if an integer is above 1.
     let has_bytes = lines.clone().zip(0..total).any(|((_, line), row)| {
         let mut words = line.split_whitespace();
         let before_color = if row < vertices { Some(3) } else { words.next().and_then(|count| count.parse().ok()) };

@@ -9,14 +9,14 @@ use anyhow::bail;
 use super::{folder_of, stays_inside, with_path};
 use crate::{Camera, Result};
 
-/// A name without its extension, if that is a picture's. The end of `shot.009` is none.
+/// A name without its extension, if that is a picture's. `shot.009` has no such extension.
 pub(crate) fn picture_stem(name: &str) -> &str {
     let is_picture = |extension: &str| image::ImageFormat::from_extension(extension).is_some();
     name.rsplit_once('.').filter(|(_, extension)| is_picture(extension)).map_or(name, |(stem, _)| stem)
 }
 
-/// What each camera's picture is saved as, less the extension. The names are safe and distinct on every file system:
-/// the images' own if they can be, else led by the index.
+/// The file stem of each camera's saved picture. The names are safe and distinct on every file system:
+/// the images' own names if possible, otherwise prefixed with the index.
 pub(crate) fn file_stems(cameras: &[Camera]) -> Vec<String> {
     let stems: Vec<String> = cameras.iter().map(|camera| safe_stem(&camera.name)).collect();
     let mut seen = HashSet::new();
@@ -30,12 +30,12 @@ pub(crate) fn file_stems(cameras: &[Camera]) -> Vec<String> {
 
 fn safe_stem(name: &str) -> String {
     /// In bytes. Most file systems take 255.
-    const LONGEST: usize = 200;
-    let stem = picture_stem(name).replace(|letter: char| !letter.is_alphanumeric() && !"-.".contains(letter), "_");
-    stem[..stem.floor_char_boundary(LONGEST)].trim_start_matches(['.', '-']).into()
+    const MAX_BYTES: usize = 200;
+    let stem = picture_stem(name).replace(|c: char| !c.is_alphanumeric() && !"-.".contains(c), "_");
+    stem[..stem.floor_char_boundary(MAX_BYTES)].trim_start_matches(['.', '-']).into()
 }
 
-/// Whether a name in upper case is empty, or one that Windows takes for a device.
+/// Whether a name in upper case is empty, or one that Windows reserves for a device.
 fn is_reserved(stem: &str) -> bool {
     let first = stem.split('.').next().unwrap_or_default();
     let port = first.strip_suffix(char::is_numeric);
@@ -47,7 +47,7 @@ fn is_reserved(stem: &str) -> bool {
 pub(crate) struct Pictures(HashMap<String, Vec<PathBuf>>);
 
 impl Pictures {
-    /// A folder that cannot be listed holds none.
+    /// Empty if the folder cannot be listed.
     pub(crate) fn in_folder(folder: &Path) -> Self {
         let mut pictures = Self::default();
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
@@ -60,7 +60,7 @@ impl Pictures {
         pictures
     }
 
-    /// Those of this stem, in any letter case.
+    /// The files with this stem, in any letter case.
     pub(crate) fn named(&self, stem: &str) -> &[PathBuf] {
         self.0.get(&stem.to_lowercase()).map_or(&[], Vec::as_slice)
     }
@@ -70,7 +70,7 @@ impl Pictures {
     }
 }
 
-/// For each camera, the files in a folder that are named most nearly after it.
+/// For each camera, the files in a folder that best match its name.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Photos {
     folder: PathBuf,
@@ -85,8 +85,8 @@ impl Photos {
             let (within, stem) = stem.rsplit_once('/').unwrap_or(("", stem));
             let within = folder.join(within);
             let files = listings.entry(within.clone()).or_insert_with(|| Pictures::in_folder(&within)).named(stem);
-            let in_this_case = files.iter().filter(|file| file.file_stem().is_some_and(|own| own == stem));
-            Some(in_this_case.cloned().collect::<Vec<_>>()).filter(|it| !it.is_empty()).unwrap_or_else(|| files.into())
+            let same_case = files.iter().filter(|file| file.file_stem().is_some_and(|own| own == stem));
+            Some(same_case.cloned().collect::<Vec<_>>()).filter(|it| !it.is_empty()).unwrap_or_else(|| files.into())
         };
         let files_of = |(camera, saved): (&Camera, String)| {
             let name = camera.name.replace('\\', "/");
@@ -94,7 +94,7 @@ impl Photos {
             if is_inside && folder.join(&name).is_file() {
                 return (camera.name.clone(), vec![folder.join(name)]);
             }
-            // A name from another machine may be a whole path.
+            // A name from another machine may be an absolute path.
             let own = if is_inside { &name } else { name.rsplit('/').next().unwrap_or_default() };
             let found = [own, picture_stem(own), &saved].into_iter().map(&mut named).find(|files| !files.is_empty());
             (camera.name.clone(), found.unwrap_or_default())
@@ -126,7 +126,7 @@ pub(crate) fn is_where_datasets_keep_photos(folder: &Path) -> bool {
     folder.canonicalize().unwrap_or_default().ancestors().any(|folder| {
         let name = folder.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         let is_named = matches!(name.trim_end_matches(|c: char| c.is_ascii_digit()), "images" | "images_" | "input");
-        is_named && super::cameras::lie_in(folder_of(folder))
+        is_named && super::cameras::has_camera_files(folder_of(folder))
     })
 }
 

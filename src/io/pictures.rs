@@ -1,4 +1,4 @@
-//! Writes pictures as PNG and NPY, and knows those files again.
+//! Writes pictures as PNG and NPY, and recognises those files.
 
 use std::fs::File;
 use std::io::{BufReader, Read, Write};
@@ -11,7 +11,7 @@ use super::save;
 use crate::{Picture, Result, View};
 
 /// The text chunk that every PNG of ours has.
-const MARK: (&str, &str) = ("Software", "splatscope");
+const SOFTWARE_TAG: (&str, &str) = ("Software", "splatscope");
 
 /// Saves R, G, B bytes as a PNG.
 pub(crate) fn save_png(path: &Path, size: [u32; 2], rgb8: &[u8]) -> Result<()> {
@@ -27,7 +27,7 @@ fn write_png(out: &mut dyn Write, [width, height]: [u32; 2], color: ColorType, b
     let mut encoder = png::Encoder::new(out, width, height);
     encoder.set_color(color);
     encoder.set_compression(png::Compression::Fast);
-    encoder.add_text_chunk(MARK.0.into(), MARK.1.into())?;
+    encoder.add_text_chunk(SOFTWARE_TAG.0.into(), SOFTWARE_TAG.1.into())?;
     let mut writer = encoder.write_header()?;
     writer.write_image_data(bytes)?;
     Ok(writer.finish()?)
@@ -37,17 +37,19 @@ fn write_png(out: &mut dyn Write, [width, height]: [u32; 2], color: ColorType, b
 /// `with_alpha` gives colours a fourth channel.
 pub(crate) fn save_npy(path: &Path, picture: &Picture, with_alpha: bool) -> Result<()> {
     let (height, width) = (picture.height.into(), picture.width.into());
-    let (flat, deep) = (&[height, width][..], &[height, width, picture.view.channels() as u64][..]);
+    let (shape_2d, shape_3d) = (&[height, width][..], &[height, width, picture.view.channels() as u64][..]);
     let values = picture.values.iter().copied();
     save(path, |out| match picture.view {
         View::Color if with_alpha => {
             let pixels = picture.color.iter().zip(&picture.alpha).flat_map(|(&[r, g, b], &alpha)| [r, g, b, alpha]);
             write_array(out, &[height, width, 4], pixels)
         }
-        View::Color => write_array(out, deep, picture.color.as_flattened().iter().copied()),
-        View::LastSplat => write_array(out, flat, values.map(|index| index as i64)),
-        view if view.is_count() => write_array(out, flat, values.map(|count| count as i32)),
-        view => write_array(out, if view.channels() == 1 { flat } else { deep }, values.map(|value| value as f32)),
+        View::Color => write_array(out, shape_3d, picture.color.as_flattened().iter().copied()),
+        View::LastSplat => write_array(out, shape_2d, values.map(|index| index as i64)),
+        view if view.is_count() => write_array(out, shape_2d, values.map(|count| count as i32)),
+        view => {
+            write_array(out, if view.channels() == 1 { shape_2d } else { shape_3d }, values.map(|value| value as f32))
+        }
     })
 }
 
@@ -63,15 +65,15 @@ fn write_array<T: npyz::AutoSerialize>(
 
 /// Whether this is a PNG or an NPY that splatscope wrote.
 pub(crate) fn is_own_picture(path: &Path) -> bool {
-    let is_marked_png = || {
+    let is_tagged_png = || {
         let png = png::Decoder::new(BufReader::new(File::open(path).ok()?)).read_info().ok()?;
-        Some(png.info().uncompressed_latin1_text.iter().any(|chunk| (&*chunk.keyword, &*chunk.text) == MARK))
+        Some(png.info().uncompressed_latin1_text.iter().any(|chunk| (&*chunk.keyword, &*chunk.text) == SOFTWARE_TAG))
     };
-    // An NPY has no room for a mark, but NumPy never ends a shape with a comma and a space, as our library does.
+    // An NPY has no metadata field, but NumPy never ends a shape with a comma and a space, as our library does.
     let is_our_array = || {
         let mut start = Vec::new();
         File::open(path).ok()?.take(128).read_to_end(&mut start).ok()?;
         Some(start.starts_with(b"\x93NUMPY") && String::from_utf8_lossy(&start).contains(", ), }"))
     };
-    path.is_file() && is_marked_png().or_else(is_our_array) == Some(true)
+    path.is_file() && is_tagged_png().or_else(is_our_array) == Some(true)
 }

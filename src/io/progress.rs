@@ -1,4 +1,4 @@
-//! How far long work has come, and the way to stop it.
+//! Progress and cancellation of long tasks.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
@@ -13,7 +13,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// The share of the work that is done, from 0 to 1.
+    /// The fraction of the work that is done, from 0 to 1.
     pub fn fraction(&self) -> f32 {
         f32::from_bits(self.fraction_bits.load(Relaxed))
     }
@@ -23,7 +23,7 @@ impl Progress {
         self.cancelled.store(true, Relaxed);
     }
 
-    /// Records the share that is done, and fails if the work was cancelled.
+    /// Records the fraction that is done, and fails if the work was cancelled.
     pub(crate) fn advance(&self, fraction: f32) -> Result<()> {
         // Floats that are not negative are ordered like their bits, so threads cannot move it back.
         self.fraction_bits.fetch_max(fraction.to_bits(), Relaxed);

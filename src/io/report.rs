@@ -49,7 +49,7 @@ struct Bounds {
 }
 
 impl Loaded {
-    /// What `info` prints. It looks at every splat, so keep it rather than ask in each frame.
+    /// What `info` prints. It visits every splat, so cache it rather than call this in each frame.
     pub(crate) fn report(&self) -> LoadReport {
         let (scene, facts, extent) = (&self.scene, &self.facts, self.scene.extent());
         let text = |path: &Path| printable(&path.to_string_lossy());
@@ -64,14 +64,14 @@ impl Loaded {
             dropped_by_cause: *scene.dropped_by_cause(),
             sh_degree: scene.sh_degree(),
             antialiased: scene.antialiased,
-            antialiased_from: facts.antialiased_by.as_deref().map(printable),
+            antialiased_from: facts.antialiased_from.as_deref().map(printable),
             filter: decimal(scene.filter),
             flat: scene.flat,
             background: scene.background.map(decimal),
             level: self.level,
             levels: self.levels,
             up: self.up.to_array(),
-            up_from: if self.up == self.found_up.direction { self.found_up.reason } else { "your choice" },
+            up_from: if self.up == self.loaded_up.direction { self.loaded_up.reason } else { "your choice" },
             cameras: self.cameras.len(),
             cameras_file: self.cameras_file().map(text),
             center: extent.center.to_array(),
@@ -86,7 +86,7 @@ impl Loaded {
 }
 
 impl LoadReport {
-    /// Labels and values for people. The warnings are not among them.
+    /// Labels and values to display, without the warnings.
     pub(crate) fn rows(&self) -> Vec<(&'static str, String)> {
         let count = |count: usize| HumanCount(count as u64).to_string();
         let with = |value: String, note: Option<String>| note.map_or(value.clone(), |note| format!("{value} ({note})"));

@@ -1,4 +1,4 @@
-//! Writes files whole or not at all.
+//! Writes files atomically.
 
 use std::fs;
 use std::io::{BufWriter, Write};
@@ -12,7 +12,7 @@ use crate::Result;
 
 /// Fails if nothing can be saved at `path`, so that it is known before the slow work.
 pub(crate) fn check_writable(path: &Path) -> Result<()> {
-    with_path(path, || draft_of(path).map(drop))
+    with_path(path, || temp_file_for(path).map(drop))
 }
 
 /// Whether writing to one path would replace the file at the other.
@@ -26,7 +26,7 @@ pub(crate) fn open_lock_file(path: &Path) -> std::io::Result<fs::File> {
     fs::File::options().write(true).create(true).truncate(false).open(path.with_extension("lock"))
 }
 
-/// Has `save` write to the first of `name(1)`, `name(2)` and so on that is free. Returns that path.
+/// Calls `save` with the first of `name(1)`, `name(2)` and so on that is free. Returns that path.
 pub(crate) fn save_under_new_name(
     name: impl Fn(u64) -> PathBuf,
     save: impl FnOnce(&Path) -> Result<()>,
@@ -46,21 +46,21 @@ pub(crate) fn save_under_new_name(
     Ok(path)
 }
 
-/// Puts the file in its place only once `write` has succeeded.
+/// Replaces the file only once `write` has succeeded.
 pub(crate) fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> Result<()> {
     with_path(path, || {
-        let (draft, target) = draft_of(path)?;
-        let mut out = BufWriter::new(draft.as_file());
+        let (temp_file, target) = temp_file_for(path)?;
+        let mut out = BufWriter::new(temp_file.as_file());
         write(&mut out)?;
         out.into_inner().map_err(|error| error.into_error())?.sync_all()?;
-        let _uninterrupted = Drafts::lock();
-        draft.persist(target).map_err(|error| error.error)?;
+        let _lock = Drafts::lock();
+        temp_file.persist(target).map_err(|error| error.error)?;
         Ok(())
     })
 }
 
 /// A temporary file, and the path to rename it to. A link is followed, and a file keeps its permissions.
-fn draft_of(path: &Path) -> anyhow::Result<(NamedTempFile, PathBuf)> {
+fn temp_file_for(path: &Path) -> anyhow::Result<(NamedTempFile, PathBuf)> {
     let target = path.canonicalize().unwrap_or_else(|_| path.into());
     let existing = fs::metadata(&target).ok();
     if let Some(existing) = &existing {
@@ -70,12 +70,12 @@ fn draft_of(path: &Path) -> anyhow::Result<(NamedTempFile, PathBuf)> {
     let folder = folder_of(&target);
     ensure!(folder.is_dir(), "there is no folder {}; create it first", folder.display());
     // Created like any other file: a temporary one would be readable by its owner alone.
-    let draft = Drafts::add(|builder| builder.make_in(folder, |path| fs::File::create_new(path)))
+    let temp_file = Drafts::add(|builder| builder.make_in(folder, |path| fs::File::create_new(path)))
         .context("nothing can be written in this folder")?;
     if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions())?;
+        temp_file.as_file().set_permissions(existing.permissions())?;
     }
-    Ok((draft, target))
+    Ok((temp_file, target))
 }
 
 #[cfg(test)]

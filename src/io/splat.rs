@@ -12,8 +12,8 @@ use super::{Decoded, Request};
 use crate::Splat;
 
 const RECORD_BYTES: usize = 32;
-/// The records by which other data is told from a `.splat`.
-const RECORDS_JUDGED: usize = 32;
+/// The number of records that are checked to tell other data from a `.splat`.
+const RECORDS_CHECKED: usize = 32;
 
 /// Whether a file of this length and start is a `.splat`, whatever its name.
 pub(super) fn is_likely(start: &[u8], length: u64) -> bool {
@@ -25,13 +25,13 @@ pub(super) fn is_likely(start: &[u8], length: u64) -> bool {
 
 pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
     let length = path.metadata()?.len();
-    let (count, odd_bytes) = (length as usize / RECORD_BYTES, length as usize % RECORD_BYTES);
+    let (count, extra_bytes) = (length as usize / RECORD_BYTES, length as usize % RECORD_BYTES);
     ensure!(
-        odd_bytes == 0,
-        "the file is cut short, or not a .splat: it ends {odd_bytes} bytes into a splat of {RECORD_BYTES}"
+        extra_bytes == 0,
+        "the file is cut short, or not a .splat: it ends {extra_bytes} bytes into a splat of {RECORD_BYTES}"
     );
     let mut file = BufReader::with_capacity(1 << 18, File::open(path)?);
-    let mut start = vec![[0; RECORD_BYTES]; count.min(RECORDS_JUDGED)];
+    let mut start = vec![[0; RECORD_BYTES]; count.min(RECORDS_CHECKED)];
     file.read_exact(start.as_flattened_mut())?;
     let plausible = start.iter().map(unpack).filter(has_size).count();
     ensure!(2 * plausible >= start.len(), "this is not a .splat file: most of its sizes would be negative or absurd");

@@ -1,4 +1,4 @@
-//! Text on its way in from files, and on its way out to people.
+//! Decodes text from files, and sanitises it for display.
 
 use std::borrow::Cow;
 
@@ -48,7 +48,7 @@ pub(crate) fn decimal(value: f32) -> f64 {
     value.to_string().parse().unwrap_or(value.into())
 }
 
-/// Text from a file, without the characters that a terminal would obey, or that break or reorder a line.
+/// Text from a file, without control characters, or those that break or reorder a line.
 pub(crate) fn printable(text: &str) -> String {
     text.replace(is_obeyed, "\u{fffd}")
 }

@@ -11,7 +11,7 @@ pub struct Difference {
     pub psnr: Option<f64>,
     /// The largest difference in any channel, from 0 to 255.
     pub max_error: u8,
-    /// The share of pixels, from 0 to 1, in which a channel differs by more than 1.
+    /// The fraction of pixels, from 0 to 1, in which a channel differs by more than 1.
     pub differing_pixels: f64,
 }
 
@@ -30,7 +30,7 @@ impl Difference {
         Ok(Self::from_sums(a.color.len() as u64, squared_error, max_error, differing))
     }
 
-    /// The figures for `pixels` pixels, from the squared error summed over all of their channels.
+    /// The metrics for `pixels` pixels, from the squared error summed over all of their channels.
     pub(crate) fn from_sums(pixels: u64, squared_error: u64, max_error: u8, differing: u64) -> Self {
         let mean_squared_error = squared_error as f64 / (3 * pixels) as f64;
         Self {
@@ -59,7 +59,7 @@ mod tests {
     }
 
     #[test]
-    fn figures_match_a_sum_on_paper() {
+    fn metrics_match_known_values() {
         let (black, other) = (row(&[[0.0; 3]; 2]), row(&[[0.2, 0.0, -1.0], [0.0, 1.0 / 255.0, 0.0]]));
         let difference = Difference::between(&black, &other).unwrap();
         // 10·log10(255² / ((51² + 1²) / 6))

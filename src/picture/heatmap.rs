@@ -23,7 +23,7 @@ impl Heatmap {
     /// A positive value's bin is the upper bits of the float just below it, so each bin is under 1% wide.
     pub(crate) const BIN_SHIFT: u32 = 16;
     pub(crate) const BINS: usize = 1 << (31 - Self::BIN_SHIFT);
-    /// The share of the values above zero that a fitted range leaves out at an end. They would flatten all the rest.
+    /// The fraction of positive values that a fitted range ignores at an end, so that outliers do not stretch it.
     const OUTLIERS: f64 = 0.01;
 
     /// A heatmap over this range.
@@ -34,7 +34,7 @@ impl Heatmap {
     /// A heatmap between round numbers that hold nearly all of `values`. Only that of depth starts above zero.
     pub fn fitted(view: View, values: &[f64]) -> Self {
         let mut histogram = vec![0; Self::BINS];
-        for value in shown(view, values).map(|value| value as f32).filter(|&value| value > 0.0) {
+        for value in max_channels(view, values).map(|value| value as f32).filter(|&value| value > 0.0) {
             histogram[((value.to_bits() - 1) >> Self::BIN_SHIFT) as usize] += 1;
         }
         Self::of_histogram(view, &histogram)
@@ -43,8 +43,8 @@ impl Heatmap {
     /// What [`fitted`](Self::fitted) gives for values that were counted into [`BINS`](Self::BINS).
     pub(crate) fn of_histogram(view: View, histogram: &[u32]) -> Self {
         let count: u64 = histogram.iter().copied().map(u64::from).sum();
-        let bin_at = |share: f64| {
-            let (rank, mut below) = ((count.saturating_sub(1) as f64 * share) as u64, 0);
+        let bin_at = |fraction: f64| {
+            let (rank, mut below) = ((count.saturating_sub(1) as f64 * fraction) as u64, 0);
             histogram.iter().position(|&in_bin| {
                 below += u64::from(in_bin);
                 below > rank
@@ -82,16 +82,16 @@ impl Heatmap {
         })
     }
 
-    /// A value's place in the palette. Where there is a range, a greater value never has a lower place.
+    /// A value's index in the palette. Where there is a range, the mapping is monotonic.
     pub(crate) fn step(self, value: f64) -> usize {
-        let share = ((value as f32 - self.min) / (self.max - self.min)).clamp(0.0, 1.0);
+        let fraction = ((value as f32 - self.min) / (self.max - self.min)).clamp(0.0, 1.0);
         match self.view {
             View::LastSplat if value < 0.0 => 0,
             // The golden ratio sets consecutive indices far apart.
             View::LastSplat => 1 + ((value as u32).wrapping_mul(0x9e37_79b9) >> 24) as usize % 255,
             view if view.is_depth() && value <= 0.0 => 0,
-            view if view.is_depth() => 1 + (254.0 * share + 0.5) as usize,
-            _ => (255.0 * share + 0.5) as usize,
+            view if view.is_depth() => 1 + (254.0 * fraction + 0.5) as usize,
+            _ => (255.0 * fraction + 0.5) as usize,
         }
     }
 
@@ -101,12 +101,12 @@ impl Heatmap {
             return values.iter().map(|&value| super::to_byte((0.5 + 0.5 * value) as f32)).collect();
         }
         let palette = self.palette();
-        shown(self.view, values).flat_map(|value| palette[self.step(value)]).collect()
+        max_channels(self.view, values).flat_map(|value| palette[self.step(value)]).collect()
     }
 }
 
 /// Each pixel's largest channel.
-fn shown(view: View, values: &[f64]) -> impl Iterator<Item = f64> {
+fn max_channels(view: View, values: &[f64]) -> impl Iterator<Item = f64> {
     values.chunks_exact(view.channels()).map(|pixel| pixel.iter().copied().fold(pixel[0], f64::max))
 }
 

@@ -19,7 +19,7 @@ pub struct Picture {
     pub height: u32,
     /// Each pixel's colour over the background, neither clamped nor rounded.
     pub color: Vec<[f32; 3]>,
-    /// The share of the background that each pixel hides, from 0 to 1.
+    /// The fraction of the background that each pixel hides, from 0 to 1.
     pub alpha: Vec<f32>,
     /// What `values` measures.
     pub view: View,
@@ -52,8 +52,8 @@ impl Picture {
     fn require_size_of(&self, other: &Self) -> Result<()> {
         let [own, others] = [self, other].map(|picture| format!("{}x{}", picture.width, picture.height));
         require!(own == others, "a picture of {own} cannot be compared with one of {others}");
-        let is_whole = |it: &Self| it.color.len() as u64 == u64::from(it.width) * u64::from(it.height);
-        require!(is_whole(self) && is_whole(other), "a picture of {own} must have a colour for each pixel");
+        let is_complete = |it: &Self| it.color.len() as u64 == u64::from(it.width) * u64::from(it.height);
+        require!(is_complete(self) && is_complete(other), "a picture of {own} must have a colour for each pixel");
         Ok(())
     }
 }

@@ -16,15 +16,15 @@ type Moments = [f64; 4];
 impl Picture {
     /// The SSIM of two pictures of one size, once both are rounded to 8 bits. It is 1 when they are equal.
     ///
-    /// This is the figure of the Gaussian splatting papers: an 11×11 Gaussian window of σ = 1.5, black beyond the
+    /// This is the metric of the Gaussian splatting papers: an 11×11 Gaussian window of σ = 1.5, black beyond the
     /// edges, and the mean over every pixel and channel.
     pub fn ssim(&self, other: &Self) -> Result<f64> {
         self.require_size_of(other)?;
         let (a, b) = (self.to_rgb8(), other.to_rgb8());
         let (row_length, height) = (3 * self.width as usize, self.height as usize);
-        let bell: [f64; 2 * RADIUS + 1] =
+        let gaussian: [f64; 2 * RADIUS + 1] =
             std::array::from_fn(|tap| (-0.5 * ((tap as f64 - RADIUS as f64) / SIGMA).powi(2)).exp());
-        let weights = bell.map(|weight| weight / bell.iter().sum::<f64>());
+        let weights = gaussian.map(|weight| weight / gaussian.iter().sum::<f64>());
 
         let row_sum = |y: usize| -> f64 {
             let mut columns = vec![Moments::default(); row_length + 2 * 3 * RADIUS];
@@ -41,7 +41,7 @@ impl Picture {
             };
             (0..row_length).map(window).map(similarity).sum()
         };
-        // Added up in order, so that the figure does not depend on the threads.
+        // Summed in order, so that the result does not depend on the threads.
         let rows: Vec<f64> = (0..height).into_par_iter().map(row_sum).collect();
         Ok(rows.iter().sum::<f64>() / a.len() as f64)
     }
@@ -68,7 +68,7 @@ mod tests {
 
     /// The values are scikit-image's, with Gaussian weights and population covariance, on pictures padded by 5 black pixels.
     #[test]
-    fn figures_match_those_of_the_papers_method() {
+    fn ssim_matches_the_papers_method() {
         let pattern = |x, y, channel| 3 * x + 5 * y + 40 * channel;
         let noisy = |x: u32, y: u32, channel| pattern(x, y, channel) + (x * x * 7 + y * 13 + x * y) % 23;
         let inverse = |x, y, channel| 255 - pattern(x, y, channel) % 256;

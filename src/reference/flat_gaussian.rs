@@ -2,9 +2,9 @@
 
 use glam::{DMat3, DVec2, DVec3, Vec3};
 
-use super::gaussian::squared_reach;
+use super::gaussian::squared_cutoff;
 use super::order::Hit;
-use super::primitive::{Cone, Patch, Primitive, Ray, facing, hit_alpha, to_camera};
+use super::primitive::{Cone, Primitive, Ray, RayBounds, facing, hit_alpha, to_camera};
 use crate::options::Resolved;
 use crate::{Camera, Lens, Scene, Splat};
 
@@ -13,20 +13,20 @@ pub(super) struct FlatGaussian {
     center: DVec3,
     axes: [DVec3; 2],
     cone: Cone,
-    spot: Option<Spot>,
-    /// The hit at its centre.
+    disc: Option<Disc>,
+    /// The hit at the splat's centre.
     middle: Hit,
 }
 
 /// The round footprint on the screen that the filter gives a splat.
-struct Spot {
+struct Disc {
     pixel: DVec2,
     radius: f64,
     /// The width after which the picture repeats, if it does.
     period: Option<f64>,
 }
 
-impl Spot {
+impl Disc {
     fn offset_of(&self, pixel: DVec2) -> DVec2 {
         let offset = pixel - self.pixel;
         offset.with_x(self.period.map_or(offset.x, |period| offset.x - period * (offset.x / period).round()))
@@ -41,42 +41,42 @@ impl Primitive for FlatGaussian {
         if depth < options.near.into() {
             return None;
         }
-        let (own, scale) = (splat.axes(), splat.scale.max(Vec3::splat(Splat::MIN_SCALE)).as_dvec3());
-        let axes = [0, 1].map(|axis| camera.world_from_camera.transpose() * own.col(axis) * scale[axis]);
-        let reach = squared_reach(splat.opacity.into(), options).sqrt();
-        let spot = camera.project(center).filter(|_| options.filter > 0.0).map(|pixel| Spot {
+        let (local_axes, scale) = (splat.axes(), splat.scale.max(Vec3::splat(Splat::MIN_SCALE)).as_dvec3());
+        let axes = [0, 1].map(|axis| camera.world_from_camera.transpose() * local_axes.col(axis) * scale[axis]);
+        let cutoff = squared_cutoff(splat.opacity.into(), options).sqrt();
+        let disc = camera.project(center).filter(|_| options.filter > 0.0).map(|pixel| Disc {
             pixel,
-            radius: reach * f64::from(options.filter).sqrt() + 1.0,
+            radius: cutoff * f64::from(options.filter).sqrt() + 1.0,
             period: (camera.lens == Lens::Equirect).then_some(camera.width.into()),
         });
         let middle = Hit {
             depth,
             alpha: splat.opacity.into(),
             color: scene.color_towards(index, options.sh_degree, (splat.position - camera.position).normalize()),
-            normal: facing(camera, splat.position, own.z_axis),
+            normal: facing(camera, splat.position, local_axes.z_axis),
             file_index: splat.file_index(),
         };
-        // The margin is for a camera's rotation that is slightly off.
-        Some(Self { center, axes, cone: Cone::around_ball(center, 1.02 * reach * scale.x.max(scale.y)), spot, middle })
+        // The margin allows for a slightly non-orthonormal camera rotation.
+        Some(Self { center, axes, cone: Cone::around_ball(center, 1.02 * cutoff * scale.x.max(scale.y)), disc, middle })
     }
 
     fn center(&self) -> DVec3 {
         self.center
     }
 
-    fn may_reach(&self, Patch { low, high, cone }: &Patch) -> bool {
+    fn may_hit(&self, RayBounds { low, high, cone }: &RayBounds) -> bool {
         let is_near =
-            |spot: &Spot| spot.offset_of(low.midpoint(*high)).abs().cmple(0.5 * (high - low) + spot.radius).all();
-        self.cone.meets(cone) || self.spot.as_ref().is_some_and(is_near)
+            |disc: &Disc| disc.offset_of(low.midpoint(*high)).abs().cmple(0.5 * (high - low) + disc.radius).all();
+        self.cone.overlaps(cone) || self.disc.as_ref().is_some_and(is_near)
     }
 
     fn hit(&self, ray: &Ray, options: &Resolved) -> Option<Hit> {
         // t·d − u·a − v·b = μ
         let system = DMat3::from_cols(ray.direction, -self.axes[0], -self.axes[1]);
-        let met = (system.determinant() != 0.0).then(|| system.inverse() * self.center);
-        let in_plane = met.filter(|met| met.x >= options.near.into()).map(|met| (met.y * met.y + met.z * met.z, met.x));
-        let in_spot = |spot: &Spot| spot.offset_of(ray.position).length_squared() / f64::from(options.filter);
-        let on_screen = self.spot.as_ref().map(|spot| (in_spot(spot), self.middle.depth));
+        let tuv = (system.determinant() != 0.0).then(|| system.inverse() * self.center);
+        let in_plane = tuv.filter(|tuv| tuv.x >= options.near.into()).map(|tuv| (tuv.y * tuv.y + tuv.z * tuv.z, tuv.x));
+        let in_disc = |disc: &Disc| disc.offset_of(ray.position).length_squared() / f64::from(options.filter);
+        let on_screen = self.disc.as_ref().map(|disc| (in_disc(disc), self.middle.depth));
         let (squared_distance, depth) = on_screen.into_iter().chain(in_plane).min_by(|a, b| a.0.total_cmp(&b.0))?;
         let alpha = hit_alpha(self.middle.alpha * (-0.5 * squared_distance).exp(), options)?;
         Some(Hit { depth, alpha, ..self.middle })

@@ -3,24 +3,24 @@
 use glam::{DMat2, DMat3, DVec2, DVec3, Vec3};
 
 use super::order::Hit;
-use super::primitive::{Cone, Patch, Primitive, Ray, facing, hit_alpha, to_camera};
+use super::primitive::{Cone, Primitive, Ray, RayBounds, facing, hit_alpha, to_camera};
 use crate::options::Resolved;
 use crate::{Camera, Lens, Scene, Splat};
 
-/// The Jacobian is taken no farther beyond the image than this share of its size.
+/// The Jacobian is evaluated no farther outside the image than this fraction of its size.
 const JACOBIAN_MARGIN: f64 = 0.15;
 /// Under the screen footprint, no hit is more standard deviations behind the centre than this.
-const FAR_SIDE: f64 = 4.0;
+const MAX_DEPTH_SIGMAS: f64 = 4.0;
 
 /// What the footprints share.
 ///
-/// Matrices are in the splat's own axes and adjugates stand in for inverses, so that flat and thin splats keep their
+/// Matrices are in the splat's local axes and adjugates replace inverses, so that flat and thin splats keep their
 /// precision.
 struct Gaussian {
     /// In camera space.
     center: DVec3,
-    own_from_camera: DMat3,
-    /// Along its own axes, without the filter.
+    local_from_camera: DMat3,
+    /// Along its local axes, without the filter.
     variances: DVec3,
     /// The covariance with the filter.
     filtered: DMat3,
@@ -46,14 +46,14 @@ impl Gaussian {
             return None;
         }
         let rotation = splat.axes();
-        let own_from_camera = (camera.world_from_camera.transpose() * rotation).inverse();
+        let local_from_camera = (camera.world_from_camera.transpose() * rotation).inverse();
         let variances = splat.scale.max(Vec3::splat(Splat::MIN_SCALE)).as_dvec3().powf(2.0);
-        let [a, b] = pixel_sides.map(|side| own_from_camera * side * depth);
+        let [a, b] = pixel_sides.map(|side| local_from_camera * side * depth);
         let sides = DMat3::from_cols(a, b, DVec3::ZERO);
         let filtered = DMat3::from_diagonal(variances) + f64::from(options.filter) * sides * sides.transpose();
         Some(Self {
             center,
-            own_from_camera,
+            local_from_camera,
             variances,
             filtered,
             adjugate: adjugate(filtered),
@@ -65,18 +65,18 @@ impl Gaussian {
 
     /// Where the density peaks along a line through the camera. It may be behind.
     fn peak(&self, direction: DVec3) -> f64 {
-        let (mean, direction) = (self.own_from_camera * self.center, self.own_from_camera * direction);
+        let (mean, direction) = (self.local_from_camera * self.center, self.local_from_camera * direction);
         direction.dot(self.adjugate * mean) / direction.dot(self.adjugate * direction)
     }
 
-    /// The same, but held at its greatest value on lines that pass so far off that it would swing back.
-    fn held_peak(&self, direction: DVec3) -> f64 {
-        let (mean, own_direction) = (self.own_from_camera * self.center, self.own_from_camera * direction);
-        let normal = mean.cross(own_direction);
+    /// The same, but clamped to its maximum for rays so far from the centre that the peak would move nearer again.
+    fn clamped_peak(&self, direction: DVec3) -> f64 {
+        let (mean, local_direction) = (self.local_from_camera * self.center, self.local_from_camera * direction);
+        let normal = mean.cross(local_direction);
         // With A = dᵀΣ⁻¹d, B = dᵀΣ⁻¹μ and M = μᵀΣ⁻¹μ, this is √(A·M − B²) times the determinant.
         let aside = (self.filtered.determinant() * normal.dot(self.filtered * normal)).max(0.0).sqrt();
         let towards = self.adjugate * mean;
-        if own_direction.dot(towards) < aside { mean.dot(towards) / (2.0 * aside) } else { self.peak(direction) }
+        if local_direction.dot(towards) < aside { mean.dot(towards) / (2.0 * aside) } else { self.peak(direction) }
     }
 
     fn hit(&self, alpha: f64, depth: f64) -> Hit {
@@ -95,7 +95,7 @@ fn opacity_of(splat: &Splat, squared_ratio: f64, options: &Resolved) -> f64 {
 }
 
 /// The squared distance, in standard deviations, at which alpha falls to the threshold.
-pub(super) fn squared_reach(opacity: f64, options: &Resolved) -> f64 {
+pub(super) fn squared_cutoff(opacity: f64, options: &Resolved) -> f64 {
     2.0 * (opacity / f64::from(options.alpha_threshold)).ln().max(0.0)
 }
 
@@ -103,9 +103,9 @@ pub(super) fn squared_reach(opacity: f64, options: &Resolved) -> f64 {
 pub(super) struct ScreenGaussian {
     position: DVec2,
     /// Half the size of a box around every hit.
-    reach: DVec2,
+    half_extent: DVec2,
     conic: DMat2,
-    far_side: f64,
+    max_depth: f64,
     opacity: f64,
     gaussian: Gaussian,
 }
@@ -117,30 +117,30 @@ impl Primitive for ScreenGaussian {
         let clamped = position.clamp(-JACOBIAN_MARGIN * camera.size(), (1.0 + JACOBIAN_MARGIN) * camera.size());
         let (slant, zoom) = ((clamped - camera.principal_point) / camera.focal, camera.focal / gaussian.center.z);
         let jacobian = [DVec3::new(1.0, 0.0, -slant.x) * zoom.x, DVec3::new(0.0, 1.0, -slant.y) * zoom.y];
-        let rows = jacobian.map(|row| gaussian.own_from_camera.inverse().transpose() * row);
+        let rows = jacobian.map(|row| gaussian.local_from_camera.inverse().transpose() * row);
         let projected = DMat2::from_cols_array_2d(&rows.map(|a| rows.map(|b| a.dot(gaussian.variances * b))));
         let footprint = projected + f64::from(options.filter) * DMat2::IDENTITY;
 
         let opacity = opacity_of(&scene.splats()[index], projected.determinant() / footprint.determinant(), options);
         let variances = DVec2::new(footprint.x_axis.x, footprint.y_axis.y);
-        let reach = (squared_reach(opacity, options) * variances).map(f64::sqrt) + 1.0;
-        let ahead = gaussian.own_from_camera.inverse().transpose() * DVec3::Z;
-        let far_side = gaussian.center.z + FAR_SIDE * ahead.dot(gaussian.variances * ahead).sqrt();
-        Some(Self { position, reach, conic: footprint.inverse(), far_side, opacity, gaussian })
+        let half_extent = (squared_cutoff(opacity, options) * variances).map(f64::sqrt) + 1.0;
+        let ahead = gaussian.local_from_camera.inverse().transpose() * DVec3::Z;
+        let max_depth = gaussian.center.z + MAX_DEPTH_SIGMAS * ahead.dot(gaussian.variances * ahead).sqrt();
+        Some(Self { position, half_extent, conic: footprint.inverse(), max_depth, opacity, gaussian })
     }
 
     fn center(&self) -> DVec3 {
         self.gaussian.center
     }
 
-    fn may_reach(&self, patch: &Patch) -> bool {
-        (self.position - self.position.clamp(patch.low, patch.high)).abs().cmple(self.reach).all()
+    fn may_hit(&self, bounds: &RayBounds) -> bool {
+        (self.position - self.position.clamp(bounds.low, bounds.high)).abs().cmple(self.half_extent).all()
     }
 
     fn hit(&self, ray: &Ray, options: &Resolved) -> Option<Hit> {
         let offset = ray.position - self.position;
         let alpha = hit_alpha(self.opacity * (-0.5 * offset.dot(self.conic * offset)).exp(), options)?;
-        Some(self.gaussian.hit(alpha, self.gaussian.held_peak(ray.direction).min(self.far_side)))
+        Some(self.gaussian.hit(alpha, self.gaussian.clamped_peak(ray.direction).min(self.max_depth)))
     }
 }
 
@@ -154,33 +154,33 @@ pub(super) struct RayGaussian {
 impl Primitive for RayGaussian {
     fn new(scene: &Scene, index: usize, camera: &Camera, options: &Resolved) -> Option<Self> {
         let gaussian = Gaussian::new(scene, index, camera, options)?;
-        let (mean, filtered) = (gaussian.own_from_camera * gaussian.center, gaussian.filtered);
+        let (mean, filtered) = (gaussian.local_from_camera * gaussian.center, gaussian.filtered);
         // Up to a common factor, the determinant of a covariance that is projected along the line of sight.
         let squared_area = |covariance| mean.dot(adjugate(covariance) * mean);
         let squared_ratio = squared_area(DMat3::from_diagonal(gaussian.variances)) / squared_area(filtered);
         let opacity = opacity_of(&scene.splats()[index], squared_ratio, options);
 
-        let squared_reach = squared_reach(opacity, options);
-        let holds_the_camera = squared_area(filtered) <= squared_reach * filtered.determinant();
-        // The trace is at least the largest variance. The margin is for a camera's rotation that is slightly off.
+        let squared_cutoff = squared_cutoff(opacity, options);
+        let contains_camera = squared_area(filtered) <= squared_cutoff * filtered.determinant();
+        // The trace is at least the largest variance. The margin allows for a slightly non-orthonormal camera rotation.
         let trace = filtered.x_axis.x + filtered.y_axis.y + filtered.z_axis.z;
-        let cone = Cone::around_ball(gaussian.center, 1.02 * (squared_reach * trace).sqrt());
-        (!holds_the_camera).then_some(Self { cone, opacity, gaussian })
+        let cone = Cone::around_ball(gaussian.center, 1.02 * (squared_cutoff * trace).sqrt());
+        (!contains_camera).then_some(Self { cone, opacity, gaussian })
     }
 
     fn center(&self) -> DVec3 {
         self.gaussian.center
     }
 
-    fn may_reach(&self, patch: &Patch) -> bool {
-        self.cone.meets(&patch.cone)
+    fn may_hit(&self, bounds: &RayBounds) -> bool {
+        self.cone.overlaps(&bounds.cone)
     }
 
     fn hit(&self, ray: &Ray, options: &Resolved) -> Option<Hit> {
-        let Gaussian { center, own_from_camera, filtered, adjugate, .. } = self.gaussian;
-        let direction = own_from_camera * ray.direction;
+        let Gaussian { center, local_from_camera, filtered, adjugate, .. } = self.gaussian;
+        let direction = local_from_camera * ray.direction;
         // This is (μ − t·d)ᵀΣ⁻¹(μ − t·d) at the peak, without the inverse.
-        let normal = (own_from_camera * center).cross(direction);
+        let normal = (local_from_camera * center).cross(direction);
         let squared_distance = normal.dot(filtered * normal) / direction.dot(adjugate * direction);
         let alpha = hit_alpha(self.opacity * (-0.5 * squared_distance).exp(), options)?;
         Some(self.gaussian.hit(alpha, self.gaussian.peak(ray.direction))).filter(|hit| hit.depth > 0.0)

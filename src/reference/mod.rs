@@ -1,4 +1,4 @@
-//! The definition of a picture, as plain f64 code on the CPU. It is slow and obvious, and it judges the GPU.
+//! The reference renderer, in plain f64 on the CPU. It is slow and simple, and the GPU is tested against it.
 
 mod flat_gaussian;
 mod gaussian;
@@ -17,8 +17,8 @@ use self::flat_gaussian::FlatGaussian;
 use self::gaussian::{RayGaussian, ScreenGaussian};
 pub(crate) use self::order::LEAST_TRANSMITTANCE;
 use self::order::{Blended, Hit};
-use self::primitive::{Patch, Primitive, Ray};
-use self::triangle::SeenTriangle;
+use self::primitive::{Primitive, Ray, RayBounds};
+use self::triangle::CameraTriangle;
 use crate::error::require;
 use crate::options::{Primitive as Kind, Resolved};
 use crate::{Camera, Options, Order, Picture, Result, Scene, SortKey, TileMask, View};
@@ -36,22 +36,22 @@ pub fn render(scene: &Scene, camera: &Camera, options: &Options) -> Result<Pictu
         Kind::ScreenGaussian => draw::<ScreenGaussian>(scene, camera, options),
         Kind::RayGaussian => draw::<RayGaussian>(scene, camera, options),
         Kind::FlatGaussian => draw::<FlatGaussian>(scene, camera, options),
-        Kind::Triangle => draw::<SeenTriangle>(scene, camera, options),
+        Kind::Triangle => draw::<CameraTriangle>(scene, camera, options),
     })
 }
 
 /// A pixel's hits, in global order.
 fn hits_along(ray: Ray, scene: &Scene, camera: &Camera, options: &Resolved) -> Vec<Hit> {
     fn of<P: Primitive>(ray: Ray, scene: &Scene, camera: &Camera, options: &Resolved) -> Vec<Hit> {
-        let Some(patch) = Patch::around(&[ray]) else { return Vec::new() };
-        let primitives = in_global_order(scene, camera, options, |primitive: &P| primitive.may_reach(&patch));
+        let Some(bounds) = RayBounds::around(&[ray]) else { return Vec::new() };
+        let primitives = in_global_order(scene, camera, options, |primitive: &P| primitive.may_hit(&bounds));
         primitives.iter().filter_map(|primitive| primitive.hit(&ray, options)).collect()
     }
     match options.primitive {
         Kind::ScreenGaussian => of::<ScreenGaussian>(ray, scene, camera, options),
         Kind::RayGaussian => of::<RayGaussian>(ray, scene, camera, options),
         Kind::FlatGaussian => of::<FlatGaussian>(ray, scene, camera, options),
-        Kind::Triangle => of::<SeenTriangle>(ray, scene, camera, options),
+        Kind::Triangle => of::<CameraTriangle>(ray, scene, camera, options),
     }
 }
 
@@ -63,19 +63,19 @@ pub(crate) fn weights(scene: &Scene, camera: &Camera, options: &Options, pixel: 
     Blended::new(&hits, options.order).hits.iter().map(|(hit, weight)| (hit.file_index, *weight)).collect()
 }
 
-/// The point of the scene at which a pixel has gathered half of its opacity, or `None` where it is nearly empty.
+/// The point of the scene at which a pixel has accumulated half of its opacity, or `None` where it is nearly empty.
 pub(crate) fn surface_point(scene: &Scene, camera: &Camera, options: &Options, pixel: [u32; 2]) -> Option<DVec3> {
-    const LEAST_ALPHA: f64 = 0.1;
+    const MIN_ALPHA: f64 = 0.1;
     let options = &options.resolve(camera, scene.traits()).ok()?;
     let ray = Ray::through(camera, pixel)?;
     let hits = hits_along(ray, scene, camera, options);
     let blended = Blended::new(&hits, Order::Exact);
-    let (alpha, mut gathered) = (blended.alpha(), 0.0);
+    let (alpha, mut accumulated) = (blended.alpha(), 0.0);
     let (middle, _) = blended.hits.into_iter().find(|(_, weight)| {
-        gathered += weight;
-        gathered >= 0.5 * alpha
+        accumulated += weight;
+        accumulated >= 0.5 * alpha
     })?;
-    (alpha >= LEAST_ALPHA).then(|| camera.position + camera.world_from_camera * ray.direction * middle.depth)
+    (alpha >= MIN_ALPHA).then(|| camera.position + camera.world_from_camera * ray.direction * middle.depth)
 }
 
 fn in_global_order<P: Primitive>(
@@ -143,24 +143,24 @@ fn draw_tile(
     let end = [(corner[0] + TILE).min(camera.width), (corner[1] + TILE).min(camera.height)];
     let pixels = (corner[1]..end[1]).flat_map(|y| (corner[0]..end[0]).map(move |x| [x, y]));
     let (pixels, rays): (Vec<_>, Vec<_>) = pixels.filter_map(|at| Some((at, Ray::through(camera, at)?))).unzip();
-    let Some(patch) = Patch::around(&rays) else { return Vec::new() };
+    let Some(bounds) = RayBounds::around(&rays) else { return Vec::new() };
 
     let mut hits: Vec<Vec<Hit>> = vec![Vec::new(); rays.len()];
-    let mut listed = 0;
-    for primitive in primitives.iter().filter(|primitive| primitive.may_reach(&patch)) {
+    let mut tile_count = 0;
+    for primitive in primitives.iter().filter(|primitive| primitive.may_hit(&bounds)) {
         let mut hits_tile = false;
         for (ray, hits) in rays.iter().zip(&mut hits) {
             let hit = primitive.hit(ray, options);
             hits_tile |= hit.is_some();
             hits.extend(hit);
         }
-        listed += u32::from(hits_tile);
+        tile_count += u32::from(hits_tile);
     }
-    pixels.into_iter().zip(hits).map(|(pixel, hits)| (pixel, shade(&hits, listed, options))).collect()
+    pixels.into_iter().zip(hits).map(|(pixel, hits)| (pixel, shade(&hits, tile_count, options))).collect()
 }
 
 /// A pixel from its hits in global order, and the number of primitives that hit its tile.
-fn shade(hits: &[Hit], listed: u32, options: &Resolved) -> Shaded {
+fn shade(hits: &[Hit], tile_count: u32, options: &Resolved) -> Shaded {
     let blended = Blended::new(hits, options.order);
     let (color, alpha) = (blended.color(options), blended.alpha());
     let depth = |hit: &Hit| DVec3::splat(hit.depth);
@@ -168,7 +168,7 @@ fn shade(hits: &[Hit], listed: u32, options: &Resolved) -> Shaded {
     let error = |order| (Blended::new(hits, order).color(options) - *exact).abs().max_element();
     let value = match options.view {
         View::Color | View::Tested => DVec3::ZERO,
-        View::Tiles => DVec3::splat(listed.into()),
+        View::Tiles => DVec3::splat(tile_count.into()),
         View::Overdraw => DVec3::splat(blended.hits.len() as f64),
         View::OrderError => DVec3::splat(error(options.order)),
         View::QueueNeeded => {

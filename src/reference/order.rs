@@ -6,7 +6,7 @@ use crate::Order;
 use crate::options::Resolved;
 use crate::scene::srgb_from_linear;
 
-/// A hit that would leave no more than this is not blended.
+/// A hit that would reduce the transmittance to this or less is not blended.
 pub(crate) const LEAST_TRANSMITTANCE: f64 = 1e-4;
 
 #[derive(Clone, Copy, Debug)]
@@ -81,7 +81,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn orders_match_a_run_on_paper() {
+    fn orders_match_a_worked_example() {
         let depths = [4.0, 3.0, 2.0, 2.0, 1.0];
         let hits = [0, 1, 2, 3, 4].map(|rank| Hit {
             depth: depths[rank as usize],

@@ -1,4 +1,4 @@
-//! What the renderer asks of a primitive, and the bounds by which it skips most of them.
+//! The primitive interface, and the bounds that cull primitives.
 
 use glam::{DVec2, DVec3};
 
@@ -11,11 +11,11 @@ pub(super) trait Primitive: Sized + Send + Sync {
     /// The scene's primitive at this index, unless it is dropped.
     fn new(scene: &Scene, index: usize, camera: &Camera, options: &Resolved) -> Option<Self>;
 
-    /// The point that places it in the global order, in camera space.
+    /// The point by which the global order sorts it, in camera space.
     fn center(&self) -> DVec3;
 
-    /// False only if no ray of the patch hits it. This saves time and changes no picture.
-    fn may_reach(&self, patch: &Patch) -> bool;
+    /// False only if no ray within the bounds hits it. This saves time and changes no picture.
+    fn may_hit(&self, bounds: &RayBounds) -> bool;
 
     fn hit(&self, ray: &Ray, options: &Resolved) -> Option<Hit>;
 }
@@ -39,13 +39,13 @@ impl Ray {
 }
 
 /// Bounds on some rays: a box in the image, and a cone.
-pub(super) struct Patch {
+pub(super) struct RayBounds {
     pub(super) low: DVec2,
     pub(super) high: DVec2,
     pub(super) cone: Cone,
 }
 
-impl Patch {
+impl RayBounds {
     /// `None` if there are no rays.
     pub(super) fn around(rays: &[Ray]) -> Option<Self> {
         let axis = rays.get(rays.len() / 2)?.direction.normalize();
@@ -57,21 +57,21 @@ impl Patch {
     }
 }
 
-/// The unit vectors within `spread` of `axis`. It serves every lens, and has no seam or pole.
+/// The unit vectors within `spread` of `axis`. It works for every lens, and has no seam or pole.
 pub(super) struct Cone {
     axis: DVec3,
     spread: f64,
 }
 
 impl Cone {
-    /// Holds every direction in which a ball is seen from the origin.
+    /// Contains every direction from the origin to the ball.
     pub(super) fn around_ball(center: DVec3, radius: f64) -> Self {
         let sine = radius / center.length();
         // An angle is never less than its chord.
         Self { axis: center.normalize_or_zero(), spread: if sine < 1.0 { sine.asin() + 1e-9 } else { f64::INFINITY } }
     }
 
-    pub(super) fn meets(&self, other: &Self) -> bool {
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
         self.axis.distance_squared(other.axis) <= (self.spread + other.spread).powi(2)
     }
 }

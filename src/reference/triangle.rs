@@ -3,12 +3,12 @@
 use glam::{DMat3, DVec2, DVec3, DVec4, Vec4};
 
 use super::order::Hit;
-use super::primitive::{Cone, Patch, Primitive, Ray, facing, hit_alpha, to_camera};
+use super::primitive::{Cone, Primitive, Ray, RayBounds, facing, hit_alpha, to_camera};
 use crate::options::Resolved;
 use crate::{Camera, Scene};
 
-/// A triangle in camera space. Rays meet it there, so it needs no clipping and no lens bends it.
-pub(super) struct SeenTriangle {
+/// A triangle in camera space. Rays intersect it there, so it needs no clipping and works with every lens.
+pub(super) struct CameraTriangle {
     cone: Cone,
     centroid: DVec3,
     corners: [DVec3; 3],
@@ -17,7 +17,7 @@ pub(super) struct SeenTriangle {
     file_index: u32,
 }
 
-impl Primitive for SeenTriangle {
+impl Primitive for CameraTriangle {
     fn new(scene: &Scene, index: usize, camera: &Camera, _: &Resolved) -> Option<Self> {
         let triangle = &scene.triangles()[index];
         let corners = triangle.positions.map(|position| to_camera(camera, position));
@@ -39,8 +39,8 @@ impl Primitive for SeenTriangle {
         self.centroid
     }
 
-    fn may_reach(&self, patch: &Patch) -> bool {
-        self.cone.meets(&patch.cone)
+    fn may_hit(&self, bounds: &RayBounds) -> bool {
+        self.cone.overlaps(&bounds.cone)
     }
 
     fn hit(&self, ray: &Ray, options: &Resolved) -> Option<Hit> {
@@ -65,7 +65,7 @@ impl Primitive for SeenTriangle {
 
 /// The side of an edge on which the origin lies: 1 or −1, and exactly the opposite for the edge reversed.
 ///
-/// An origin on the edge counts as moved by (ε, ε²), so that one of the triangles that meet there holds it.
+/// An origin on the edge counts as moved by (ε, ε²), so that one of the triangles that meet there contains it.
 fn side((from, to): (DVec2, DVec2)) -> i32 {
     let terms = [from.perp_dot(to), from.y - to.y, to.x - from.x];
     terms.into_iter().find(|&term| term != 0.0).map_or(0, |term| term.signum() as i32)

@@ -25,7 +25,7 @@ impl Cause {
         }
     }
 
-    /// What follows a count.
+    /// The text that follows a count in messages.
     fn phrase(self) -> &'static str {
         match self {
             Self::NotANumber => "with a NaN",

@@ -1,13 +1,13 @@
-//! The place and size of a scene, by percentiles that stray splats cannot spoil.
+//! The centre and size of a scene, from percentiles so that outliers do not affect them.
 
 use glam::DVec3;
 
 use super::{Splat, Triangle};
 
-/// Enough splats for steady percentiles, few enough to sort at once.
+/// Enough splats for stable percentiles, few enough to sort quickly.
 const SAMPLES: usize = 1 << 16;
 /// Captures are wrapped in a sparse shell of background, which is not their subject.
-const SUBJECT_SHARE: f64 = 0.8;
+const SUBJECT_FRACTION: f64 = 0.8;
 
 /// A sphere around the subject of a scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,16 +16,16 @@ pub struct Extent {
     /// The median of the splats' or triangles' centres on each axis.
     pub center: DVec3,
     /// The distance from there within which four in five of them lie. Always above zero. A far shell of sky
-    /// counts for neither.
+    /// is ignored for both.
     pub radius: f64,
 }
 
 impl Extent {
-    /// The near distance when none is given. The usual one would cut into a tiny subject, or hide all of it.
+    /// The near distance when none is given. The default would clip a tiny subject, or hide all of it.
     pub(super) fn near(self) -> f32 {
-        const USUAL: f32 = 0.01;
+        const DEFAULT: f32 = 0.01;
         const TINY_RADIUS: f64 = 0.02;
-        if self.radius < TINY_RADIUS { (USUAL * self.radius as f32).max(f32::MIN_POSITIVE) } else { USUAL }
+        if self.radius < TINY_RADIUS { (DEFAULT * self.radius as f32).max(f32::MIN_POSITIVE) } else { DEFAULT }
     }
 
     pub(super) fn of_splats(splats: &[Splat]) -> Self {
@@ -43,14 +43,14 @@ impl Extent {
 
     /// `reach` is how far an item extends from a point.
     fn of<T>(items: &[T], position: impl Fn(&T) -> DVec3, reach: impl Fn(&T, DVec3) -> f64) -> Self {
-        let percentile = |share: f64, measure: &dyn Fn(&T) -> f64| {
+        let percentile = |fraction: f64, measure: &dyn Fn(&T) -> f64| {
             let step = items.len().div_ceil(SAMPLES).max(1);
             let mut values: Vec<f64> = items.iter().step_by(step).map(measure).collect();
-            let rank = (values.len().checked_sub(1)? as f64 * share).round() as usize;
+            let rank = (values.len().checked_sub(1)? as f64 * fraction).round() as usize;
             Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
         };
         let center = [0, 1, 2].map(|axis| percentile(0.5, &|item| position(item)[axis]).unwrap_or(0.0)).into();
-        let radius = percentile(SUBJECT_SHARE, &|item| reach(item, center)).filter(|&radius| radius > 0.0);
+        let radius = percentile(SUBJECT_FRACTION, &|item| reach(item, center)).filter(|&radius| radius > 0.0);
         Self { center, radius: radius.unwrap_or(1.0) }
     }
 }
@@ -59,9 +59,9 @@ impl Extent {
 fn without_sky(mut splats: Vec<Splat>) -> Vec<Splat> {
     /// The shell is this many times as far as what it surrounds, and its splats this many times as large.
     const GAP: f64 = 4.0;
-    const LEAST_SPLATS: usize = 100;
+    const MIN_SPLATS: usize = 100;
     let count = splats.len();
-    if count < LEAST_SPLATS {
+    if count < MIN_SPLATS {
         return splats;
     }
     let size = |splat: &Splat| f64::from(splat.scale.max_element());
@@ -70,18 +70,18 @@ fn without_sky(mut splats: Vec<Splat>) -> Vec<Splat> {
     let distance = |splat: &Splat| splat.position.distance(center);
     splats.sort_by_cached_key(|splat| distance(splat).to_bits());
 
-    // A few strays may lie in the gap.
-    let strays = count / 100;
-    let is_gap = |&end: &usize| distance(&splats[end + strays]) > GAP * distance(&splats[end - 1]);
+    // A few outliers may lie in the gap.
+    let outliers = count / 100;
+    let is_gap = |&end: &usize| distance(&splats[end + outliers]) > GAP * distance(&splats[end - 1]);
     let is_sky_from = |&end: &usize| {
         let (inner, outer) = splats.split_at(end);
         let mean_log_size = |splats: &[Splat]| splats.iter().map(|it| size(it).ln()).sum::<f64>() / splats.len() as f64;
-        let lean =
+        let mean_direction =
             outer.iter().map(|it| (it.position - center).normalize_or_zero()).sum::<DVec3>() / outer.len() as f64;
-        lean.length() < 0.7 && mean_log_size(outer) > GAP.ln() + mean_log_size(inner)
+        mean_direction.length() < 0.7 && mean_log_size(outer) > GAP.ln() + mean_log_size(inner)
     };
-    let end = (count / 20..count - 2 * strays).step_by(strays.div_ceil(2)).filter(is_gap).find(is_sky_from);
-    splats.truncate(end.map_or(count, |end| end + strays / 2));
+    let end = (count / 20..count - 2 * outliers).step_by(outliers.div_ceil(2)).filter(is_gap).find(is_sky_from);
+    splats.truncate(end.map_or(count, |end| end + outliers / 2));
     splats
 }
 
@@ -92,7 +92,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_stray_splat_does_not_move_the_extent() {
+    fn an_outlier_does_not_move_the_extent() {
         let at = |x: f64| Splat::new(DVec3::new(x, 5.0, 0.0), Vec3::ZERO, Quat::IDENTITY, 1.0, Vec3::ONE);
         let splats: Vec<_> = (-50..50).map(f64::from).chain([1e12]).map(at).collect();
         assert_eq!(Extent::of_splats(&splats), Extent { center: DVec3::new(0.0, 5.0, 0.0), radius: 40.0 });

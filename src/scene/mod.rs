@@ -24,7 +24,7 @@ pub use self::triangle::Triangle;
 use crate::Result;
 use crate::error::require;
 
-/// What a scene decides of the options that are left open.
+/// The scene's defaults for options that are not set.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SceneTraits {
     pub is_mesh: bool,
@@ -47,7 +47,7 @@ pub struct Scene {
     sh: Vec<f16>,
     sh_degree: u32,
     dropped: Dropped,
-    /// Kept once it is known, since the window asks in every frame.
+    /// Cached, since the window needs it in every frame.
     extent: OnceLock<Extent>,
     checksum: OnceLock<u32>,
     /// Whether the scene was trained with antialiasing.
@@ -68,8 +68,8 @@ impl Scene {
     /// The highest degree of spherical harmonics.
     pub const MAX_SH_DEGREE: u32 = 4;
     /// The filter of the original trainer, in px².
-    pub(crate) const USUAL_FILTER: f32 = 0.3;
-    /// That of the trainers of 2D Gaussians, and that of Mip-Splatting.
+    pub(crate) const DEFAULT_FILTER: f32 = 0.3;
+    /// The filters of 2D Gaussian trainers and of Mip-Splatting.
     pub(crate) const FLAT_FILTER: f32 = 0.5;
     pub(crate) const MIP_FILTER: f32 = 0.1;
 
@@ -97,7 +97,7 @@ impl Scene {
             sh: Vec::new(),
             sh_degree: 0,
             antialiased: false,
-            filter: Self::USUAL_FILTER,
+            filter: Self::DEFAULT_FILTER,
             sort_key: SortKey::Z,
             flat: false,
             linear: false,
@@ -109,7 +109,7 @@ impl Scene {
     /// missing ones are zero and extra ones are ignored.
     ///
     /// A splat with a NaN, an infinite position, size or colour, or a zero rotation is dropped and counted.
-    /// So is any that is offered to a mesh.
+    /// So is any splat that is pushed to a mesh.
     pub fn push(&mut self, splat: Splat, sh: &[f32]) {
         use half::slice::HalfFloatSliceExt;
 
@@ -117,16 +117,16 @@ impl Scene {
         // No early exit, so that the test is vectorised.
         let sh_fits = sh.iter().fold(true, |fits, value| fits & (value.abs() <= f16::MAX.to_f32()));
         let Some(splat) = splat.normalized().filter(|_| sh_fits && !self.is_mesh()) else {
-            return self.skip(if self.is_mesh() { Cause::InAMesh } else { splat.fault(sh) });
+            return self.skip(if self.is_mesh() { Cause::InAMesh } else { splat.drop_cause(sh) });
         };
-        self.forget_measures();
+        self.invalidate_caches();
         self.splats.push(Splat { file_index: self.offered() as u32, ..splat });
         let start = self.sh.len();
         self.sh.resize(start + self.sh_len(), f16::ZERO);
         self.sh[start..][..sh.len()].convert_from_f32_slice(sh);
     }
 
-    fn forget_measures(&mut self) {
+    fn invalidate_caches(&mut self) {
         (self.extent, self.checksum) = Default::default();
     }
 
@@ -135,7 +135,7 @@ impl Scene {
         self.dropped.add(cause);
     }
 
-    /// Makes room for `additional` splats, or says that memory is short.
+    /// Reserves memory for `additional` splats.
     pub(crate) fn reserve(&mut self, additional: usize) -> Result<(), std::collections::TryReserveError> {
         self.splats.try_reserve_exact(additional)?;
         self.sh.try_reserve_exact(additional.saturating_mul(self.sh_len()))
@@ -156,16 +156,16 @@ impl Scene {
         self.splats.iter().map(Splat::file_index).chain(self.triangles.iter().map(|triangle| triangle.file_index))
     }
 
-    /// The centre of the splat or triangle at this place, and the radius within which it is plainly visible.
-    pub(crate) fn sphere(&self, place: usize) -> (DVec3, f64) {
-        let Some(triangle) = self.triangles.get(place) else {
-            return (self.splats[place].position, 2.0 * f64::from(self.splats[place].scale.max_element()));
+    /// The centre of the splat or triangle at this index, and the radius within which it is clearly visible.
+    pub(crate) fn sphere(&self, index: usize) -> (DVec3, f64) {
+        let Some(triangle) = self.triangles.get(index) else {
+            return (self.splats[index].position, 2.0 * f64::from(self.splats[index].scale.max_element()));
         };
         let center = triangle.centroid();
         (center, triangle.positions.iter().map(|corner| corner.distance(center)).fold(0.0, f64::max))
     }
 
-    /// At most `count` places, evenly spread over the scene.
+    /// At most `count` indices, evenly spread over the scene.
     pub(crate) fn sample(&self, count: usize) -> impl Iterator<Item = usize> + Clone + use<> {
         (0..self.len()).step_by(self.len().div_ceil(count).max(1))
     }
@@ -217,7 +217,7 @@ impl Scene {
         size_of_val(&self.splats[..]) + size_of_val(&self.sh[..]) + size_of_val(&self.triangles[..])
     }
 
-    /// The least and the greatest corner of the box around all of the splats' centres or the triangles.
+    /// The minimum and maximum corners of the box around all of the splats' centres or the triangles.
     pub(crate) fn bounds(&self) -> Option<[DVec3; 2]> {
         let corners = self.triangles.iter().flat_map(|triangle| triangle.positions);
         let points = self.splats.iter().map(|splat| splat.position).chain(corners);

@@ -1,4 +1,4 @@
-//! The keys of the global order, of which a scene asks for one.
+//! The sort keys of the global order.
 
 use crate::names::named;
 
@@ -8,7 +8,7 @@ use crate::names::named;
 pub enum SortKey {
     /// How far ahead of the camera they are.
     Z,
-    /// How far from the camera they are, which turning it does not change.
+    /// How far from the camera they are, which does not depend on its rotation.
     Distance,
 }
 

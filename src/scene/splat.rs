@@ -30,7 +30,7 @@ impl Splat {
         Self { position, scale, rotation: rotation.to_array(), opacity, color, file_index: 0 }
     }
 
-    /// The splat's place among all that were offered to its scene, dropped ones included.
+    /// The splat's index among all that were pushed to its scene, dropped ones included.
     pub fn file_index(&self) -> u32 {
         self.file_index
     }
@@ -56,9 +56,9 @@ impl Splat {
         })
     }
 
-    /// What is wrong with a splat that cannot be drawn with these coefficients.
+    /// Why a splat with these coefficients cannot be drawn.
     #[cold]
-    pub(super) fn fault(&self, sh: &[f32]) -> Cause {
+    pub(super) fn drop_cause(&self, sh: &[f32]) -> Cause {
         let values = [&self.scale.to_array()[..], &self.color.to_array(), &self.rotation, &[self.opacity], sh];
         if self.position.is_nan() || values.into_iter().flatten().any(|value| value.is_nan()) {
             Cause::NotANumber

@@ -18,18 +18,19 @@ pub(crate) struct Transform {
 
 impl Transform {
     pub(crate) fn new(affine: DAffine3, sh_degree: u32) -> Self {
-        let (turn, coefficients) = (nearest_orthogonal(affine.matrix3), sh_coefficients(sh_degree));
-        let turns = coefficients > 0 && !turn.abs_diff_eq(DMat3::IDENTITY, 1e-12);
-        Self { affine, sh_rows: if turns { sh_rows(turn, coefficients) } else { Vec::new() } }
+        let (rotation, coefficients) = (nearest_orthogonal(affine.matrix3), sh_coefficients(sh_degree));
+        let rotates_sh = coefficients > 0 && !rotation.abs_diff_eq(DMat3::IDENTITY, 1e-12);
+        Self { affine, sh_rows: if rotates_sh { sh_rows(rotation, coefficients) } else { Vec::new() } }
     }
 
     /// `sh` holds the coefficients of the degree that was given, as R, G, B for each in turn.
     pub(crate) fn apply(&self, mut splat: Splat, sh: &mut [f32]) -> Splat {
         splat.position = self.affine.transform_point3(splat.position);
-        // A splat that cannot be drawn keeps the fault for which it will be dropped.
+        // An invalid splat keeps its bad values, so that it is dropped for the right cause.
         let Some(unit) = splat.normalized().filter(|_| self.affine.matrix3 != DMat3::IDENTITY) else { return splat };
-        let turned = self.affine.matrix3 * unit.axes();
-        let (rotation, scale) = principal_axes([0, 1, 2].map(|axis| turned.col(axis) * f64::from(unit.scale[axis])));
+        let transformed = self.affine.matrix3 * unit.axes();
+        let (rotation, scale) =
+            principal_axes([0, 1, 2].map(|axis| transformed.col(axis) * f64::from(unit.scale[axis])));
         (splat.rotation, splat.scale) = (rotation.as_quat().to_array(), scale.as_vec3());
 
         let mut old = [[0.0; 3]; 24];
@@ -43,9 +44,9 @@ impl Transform {
 }
 
 impl Scene {
-    /// Turns the whole scene about its origin.
-    pub(crate) fn turn(&mut self, turn: DMat3) {
-        let (transform, sh_len) = (Transform::new(DAffine3::from_mat3(turn), self.sh_degree), self.sh_len());
+    /// Rotates the whole scene about its origin.
+    pub(crate) fn turn(&mut self, rotation: DMat3) {
+        let (transform, sh_len) = (Transform::new(DAffine3::from_mat3(rotation), self.sh_degree), self.sh_len());
         if sh_len == 0 {
             self.splats.par_iter_mut().for_each(|splat| *splat = transform.apply(*splat, &mut []));
         } else {
@@ -56,8 +57,8 @@ impl Scene {
                 halves.convert_from_f32_slice(sh);
             });
         }
-        self.triangles.iter_mut().flat_map(|triangle| &mut triangle.positions).for_each(|at| *at = turn * *at);
-        self.forget_measures();
+        self.triangles.iter_mut().flat_map(|triangle| &mut triangle.positions).for_each(|at| *at = rotation * *at);
+        self.invalidate_caches();
     }
 }
 
@@ -83,17 +84,17 @@ fn principal_axes(mut axes: [DVec3; 3]) -> (DQuat, DVec3) {
     (DQuat::from_mat3(&DMat3::from_cols(axes[0], axes[1], axes[2])), scale)
 }
 
-/// The turn, or the mirroring, that is left of a matrix without its stretch. A flat one has none.
+/// The rotation or reflection in a matrix's polar decomposition, or the identity if it is singular.
 fn nearest_orthogonal(matrix: DMat3) -> DMat3 {
     let unit = matrix / matrix.determinant().abs().cbrt();
-    let turn = (0..32).fold(unit, |turn, _| (turn + turn.inverse().transpose()) * 0.5);
-    if turn.is_finite() { turn } else { DMat3::IDENTITY }
+    let rotation = (0..32).fold(unit, |rotation, _| (rotation + rotation.inverse().transpose()) * 0.5);
+    if rotation.is_finite() { rotation } else { DMat3::IDENTITY }
 }
 
-/// Projects each turned basis function on the basis. Five Gauss–Legendre heights and nine bearings are exact up to
+/// Projects each rotated basis function on the basis. Five Gauss–Legendre heights and nine azimuths are exact up to
 /// degree 4.
-fn sh_rows(turn: DMat3, coefficients: usize) -> Vec<[f32; 24]> {
-    const BEARINGS: u32 = 9;
+fn sh_rows(rotation: DMat3, coefficients: usize) -> Vec<[f32; 24]> {
+    const AZIMUTHS: u32 = 9;
     const HEIGHTS_AND_WEIGHTS: [(f64, f64); 5] = [
         (-0.906_179_845_938_664, 0.236_926_885_056_189),
         (-0.538_469_310_105_683, 0.478_628_670_499_366),
@@ -103,11 +104,11 @@ fn sh_rows(turn: DMat3, coefficients: usize) -> Vec<[f32; 24]> {
     ];
     let mut rows = vec![[0.0; 24]; coefficients];
     for (z, weight) in HEIGHTS_AND_WEIGHTS {
-        for bearing in 0..BEARINGS {
-            let step = TAU / f64::from(BEARINGS);
-            let direction = (DVec2::from_angle(step * f64::from(bearing)) * (1.0 - z * z).sqrt()).extend(z);
+        for azimuth in 0..AZIMUTHS {
+            let step = TAU / f64::from(AZIMUTHS);
+            let direction = (DVec2::from_angle(step * f64::from(azimuth)) * (1.0 - z * z).sqrt()).extend(z);
             let before = basis(direction);
-            for (row, after) in rows.iter_mut().zip(basis(turn * direction)) {
+            for (row, after) in rows.iter_mut().zip(basis(rotation * direction)) {
                 row.iter_mut().zip(before).for_each(|(sum, before)| *sum += weight * step * after * before);
             }
         }
@@ -144,19 +145,19 @@ mod tests {
     }
 
     #[test]
-    fn colour_turns_with_the_splat_and_ignores_its_stretch() {
+    fn colour_rotates_with_the_splat_and_ignores_its_stretch() {
         let mut random = fastrand::Rng::with_seed(2);
         let before: Vec<f32> = (0..72).map(|_| random.f32() - 0.5).collect();
         let color = |sh: &[f32], direction| -> DVec3 {
             sh.chunks(3).zip(basis(direction)).map(|(rgb, basis)| Vec3::from_slice(rgb).as_dvec3() * basis).sum()
         };
-        let turn = DMat3::from_axis_angle(DVec3::new(0.6, 0.0, 0.8), 1.0);
-        for turn in [turn, turn * DMat3::from_diagonal(DVec3::new(-1.0, 1.0, 1.0))] {
+        let rotation = DMat3::from_axis_angle(DVec3::new(0.6, 0.0, 0.8), 1.0);
+        for rotation in [rotation, rotation * DMat3::from_diagonal(DVec3::new(-1.0, 1.0, 1.0))] {
             let (mut after, stretch) = (before.clone(), DMat3::from_diagonal(DVec3::new(0.01, 3.0, 50.0)));
             let splat = Splat::new(DVec3::ZERO, Vec3::ONE, Quat::IDENTITY, 1.0, Vec3::ONE);
-            Transform::new(DAffine3::from_mat3(turn * stretch), 4).apply(splat, &mut after);
+            Transform::new(DAffine3::from_mat3(rotation * stretch), 4).apply(splat, &mut after);
             for direction in [DVec3::X, DVec3::new(0.36, -0.8, 0.48)] {
-                assert!(color(&after, turn * direction).abs_diff_eq(color(&before, direction), 1e-5));
+                assert!(color(&after, rotation * direction).abs_diff_eq(color(&before, direction), 1e-5));
             }
         }
     }

@@ -12,7 +12,7 @@ pub struct Triangle {
     pub positions: [DVec3; 3],
     /// Red, green, blue and opacity at each corner, from 0 to 1.
     pub colors: [[f32; 4]; 3],
-    /// The place of its face in the file. The triangles of one polygon share it.
+    /// The index of its face in the file. The triangles of one polygon share it.
     pub file_index: u32,
 }
 

@@ -8,12 +8,12 @@ use crate::error::require;
 use crate::options::Runs;
 use crate::{Error, Lens, Result, View, io};
 
-/// What `cmd.exe` takes, and what Linux takes in one argument.
-const LONGEST_LINE: usize = if cfg!(windows) { 8191 } else { 131_071 };
+/// The limit of a `cmd.exe` line, and that of one argument on Linux.
+const MAX_LINE_BYTES: usize = if cfg!(windows) { 8191 } else { 131_071 };
 
 impl ViewFile {
     /// The `splatscope render` line that draws this view of a scene, from any folder, quoted for this system's shell.
-    /// `level` is that of a streamed scene. It fails if more splats are hidden than a line can list.
+    /// `level` is a streamed scene's level of detail. It fails if more splats are hidden than a line can list.
     pub(crate) fn command(&self, scene: &Path, level: Option<u32>) -> Result<String> {
         self.validate()?;
         let mut words = vec!["splatscope".into(), "render".into(), scene_word(scene)?];
@@ -25,7 +25,7 @@ impl ViewFile {
         words.extend(["-o".into(), "picture.png".into()]);
         let quote = if cfg!(windows) { quote_for_windows } else { quote_for_sh };
         let line = words.iter().map(|word| quote(word)).collect::<Result<Vec<_>>>()?.join(" ");
-        require!(line.len() <= LONGEST_LINE, "too many splats are hidden for a command line; save a view file");
+        require!(line.len() <= MAX_LINE_BYTES, "too many splats are hidden for a command line; save a view file");
         Ok(line)
     }
 
@@ -42,7 +42,7 @@ impl ViewFile {
         ]
     }
 
-    /// Those at their defaults are left out.
+    /// Flags at their defaults are left out.
     fn other_flags(&self) -> Vec<(&'static str, Option<String>)> {
         let options = &self.options;
         let background = options.background.map(|color| list(&color));
@@ -72,26 +72,27 @@ fn scene_word(scene: &Path) -> Result<String> {
     if scene.as_os_str() == io::DEMO {
         return Ok(io::DEMO.into());
     }
-    let refusal = |cause: String| Error::File { path: scene.into(), cause };
+    let file_error = |cause: String| Error::File { path: scene.into(), cause };
     // Without a final separator, which on Windows would escape the closing quote.
-    let whole: PathBuf = std::path::absolute(scene).map_err(|error| refusal(error.to_string()))?.components().collect();
+    let absolute_path: PathBuf =
+        std::path::absolute(scene).map_err(|error| file_error(error.to_string()))?.components().collect();
     // Pasted into a terminal, a control character acts even between quotes.
-    let word = whole.to_str().filter(|word| !word.contains(char::is_control));
-    word.map(String::from).ok_or_else(|| refusal("this path cannot be typed in a command; rename it".into()))
+    let word = absolute_path.to_str().filter(|word| !word.contains(char::is_control));
+    word.map(String::from).ok_or_else(|| file_error("this path cannot be typed in a command; rename it".into()))
 }
 
 fn quote_for_sh(word: &str) -> Result<String> {
     shlex::try_quote(word).map(String::from).map_err(|error| Error::Invalid(error.to_string()))
 }
 
-/// Double quotes serve both PowerShell and `cmd.exe`. For a word that either would expand in them, PowerShell's
+/// Double quotes work in both PowerShell and `cmd.exe`. For a word that either would expand in them, PowerShell's
 /// single quotes are used. No path on Windows holds a double quote.
 pub(super) fn quote_for_windows(word: &str) -> Result<String> {
     const SINGLE_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
     Ok(if word.contains(['$', '`', '%', '“', '”', '„']) {
-        let doubled = word.chars().flat_map(|letter| vec![letter; 1 + usize::from(SINGLE_QUOTES.contains(&letter))]);
+        let doubled = word.chars().flat_map(|c| vec![c; 1 + usize::from(SINGLE_QUOTES.contains(&c))]);
         format!("'{}'", doubled.collect::<String>())
-    } else if word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.:\\".contains(letter)) {
+    } else if word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:\\".contains(c)) {
         word.into()
     } else {
         format!("\"{word}\"")

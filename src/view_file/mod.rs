@@ -10,13 +10,13 @@ use std::ops::RangeInclusive;
 use crate::error::require;
 use crate::{Camera, Options, Result};
 
-/// All that decides a picture, besides the scene.
+/// Everything that determines a picture, besides the scene.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ViewFile {
     pub(crate) camera: Camera,
-    /// A mask in them has the camera's size.
+    /// Any mask has the camera's size.
     pub(crate) options: Options,
-    /// The range of the heatmap of `options`, or without one of a difference. `None` fits it to the picture.
+    /// The range of the view's heatmap, or of the difference if the view has none. `None` fits it to the picture.
     pub(crate) range: Option<RangeInclusive<f32>>,
 }
 

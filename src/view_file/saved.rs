@@ -55,7 +55,7 @@ impl ViewFile {
         io::with_path(path, || Saved::parse(&io::json::read(path)?)?.into_view())
     }
 
-    /// Writes the file whole or not at all.
+    /// Writes the file atomically.
     pub(crate) fn write(&self, path: &Path) -> crate::Result<()> {
         io::save(path, |out| Ok(writeln!(out, "{}", serde_json::to_string_pretty(&Saved::of(self)?)?)?))
     }

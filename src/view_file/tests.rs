@@ -12,7 +12,7 @@ use super::command::quote_for_windows;
 use crate::options::{Origin, Runs};
 use crate::{Camera, Distortion, Footprint, IndexSet, Lens, Options, Order, Result, SortKey, TileMask, View};
 
-/// Never edit this: files like it are on people's disks.
+/// Never edit this: users have files like it.
 const VERSION_1: &str = r#"{
   "version": 1,
   "camera": {
@@ -27,7 +27,7 @@ const VERSION_1: &str = r#"{
 }"#;
 
 pub(crate) fn version_1() -> ViewFile {
-    let wanted: Vec<bool> = (0..33 * 17).map(|pixel| pixel == 16 || pixel == 33 * 17 - 1).collect();
+    let is_drawn: Vec<bool> = (0..33 * 17).map(|pixel| pixel == 16 || pixel == 33 * 17 - 1).collect();
     let camera = Camera {
         name: "café".into(),
         position: DVec3::new(1.0, -2.5, 3_000_000.1),
@@ -59,7 +59,7 @@ pub(crate) fn version_1() -> ViewFile {
         hardness: 0.5,
         background: Some([0.1, 0.2, 0.3]),
         transparent: true,
-        mask: Some(Arc::new(TileMask::from_pixels([33, 17], &wanted).unwrap())),
+        mask: Some(Arc::new(TileMask::from_pixels([33, 17], &is_drawn).unwrap())),
         hidden: Some(Arc::new(hidden)),
         pages: None,
     };
@@ -79,7 +79,7 @@ fn written(view: &ViewFile) -> String {
 }
 
 #[test]
-fn version_1_is_read_and_written_for_good() {
+fn version_1_is_read_and_written_unchanged() {
     assert_eq!(read(VERSION_1).unwrap(), version_1());
     assert_eq!(read(VERSION_1).unwrap().options.hidden.unwrap().origin().rows, Some(12));
     let with_checksum = read(VERSION_1.replace(r#""hide_of""#, r#""hide_checksum": 7, "hide_of""#)).unwrap();
@@ -87,9 +87,9 @@ fn version_1_is_read_and_written_for_good() {
     let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();
     assert_eq!(parsed(&written(&version_1())), parsed(VERSION_1));
 
-    let marked = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n"));
-    assert_eq!(read(&marked).unwrap(), version_1());
-    assert_eq!(read(marked.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>()).unwrap(), version_1());
+    let with_bom = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n"));
+    assert_eq!(read(&with_bom).unwrap(), version_1());
+    assert_eq!(read(with_bom.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>()).unwrap(), version_1());
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn keys_that_are_left_out_take_their_defaults() {
 }
 
 #[test]
-fn bad_values_are_named() {
+fn errors_name_the_bad_value() {
     for (key, value, cause) in [
         ("/version", json!(2), "has version 2"),
         ("/version", json!(null), "not a view file"),
@@ -129,8 +129,8 @@ fn bad_values_are_named() {
     ] {
         let mut file: Value = serde_json::from_str(VERSION_1).unwrap();
         *file.pointer_mut(key).unwrap() = value;
-        let said = read(file.to_string()).unwrap_err().to_string();
-        assert!(said.contains(cause) && !said.contains(char::is_control), "{key}: {said}");
+        let message = read(file.to_string()).unwrap_err().to_string();
+        assert!(message.contains(cause) && !message.contains(char::is_control), "{key}: {message}");
     }
     assert!(read(VERSION_1.replace("near", "naer")).unwrap_err().to_string().contains("unknown field `naer`"));
     assert!(read("[]").unwrap_err().to_string().contains("not a view file"));
@@ -150,7 +150,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn numbers_come_back_exactly(wide in -1e30..1e30, narrow in prop::num::f32::POSITIVE | prop::num::f32::NORMAL, hidden: Vec<u32>) {
+    fn numbers_round_trip_exactly(wide in -1e30..1e30, narrow in prop::num::f32::POSITIVE | prop::num::f32::NORMAL, hidden: Vec<u32>) {
         let mut view = version_1();
         (view.camera.position.x, view.camera.principal_point.y, view.options.near) = (wide, wide * 1e-45, Some(narrow));
         view.options.hidden = Some(Arc::new(hidden.into_iter().collect()));

@@ -1,4 +1,4 @@
-//! The turn, shift and scale by which nerfstudio moves a dataset before it trains.
+//! The rotation, translation and scale that nerfstudio applies to a dataset before training.
 
 use std::path::Path;
 
@@ -6,23 +6,23 @@ use anyhow::{Result, ensure};
 use glam::{DAffine3, DMat3, DVec3};
 use serde::Deserialize;
 
-use super::poses::Posed;
+use super::poses::PosedCameras;
 use crate::io::folder::Listing;
 use crate::io::{json, with_path};
 
 const FILE_NAME: &str = "dataparser_transforms.json";
 
-/// Rows of a matrix that turns and shifts. A fourth row says nothing.
+/// Rows of a rigid transform. A fourth row is ignored.
 pub(super) type Rows = Vec<[f64; 4]>;
 
-/// Takes a point p to `scale · rigid(p)`.
+/// Maps a point p to `scale · rigid(p)`.
 #[derive(Clone, Copy)]
 pub(super) struct Similarity {
     rigid: DAffine3,
     scale: f64,
 }
 
-/// The transform from the dataset's original frame, out of the first of these folders that has one.
+/// The transform from the dataset's original frame, from the first of these folders that has one.
 pub(super) fn find<'a>(mut folders: impl Iterator<Item = &'a Path>) -> crate::Result<Option<Similarity>> {
     #[derive(Deserialize)]
     struct Dataparser {
@@ -46,8 +46,11 @@ pub(super) fn affine(rows: &Rows) -> Result<DAffine3> {
 impl Similarity {
     pub(super) fn new(rows: Option<&Rows>, scale: f64) -> Result<Self> {
         let rigid = rows.map_or(Ok(DAffine3::IDENTITY), affine)?;
-        let turn = rigid.matrix3;
-        ensure!((turn.transpose() * turn).abs_diff_eq(DMat3::IDENTITY, 1e-2), "the transform may only turn and shift");
+        let basis = rigid.matrix3;
+        ensure!(
+            (basis.transpose() * basis).abs_diff_eq(DMat3::IDENTITY, 1e-2),
+            "the transform may only rotate and translate"
+        );
         ensure!(scale.is_normal() && scale > 0.0, "the scale must be above 0, not {scale:?}");
         Ok(Self { rigid, scale })
     }
@@ -57,7 +60,7 @@ impl Similarity {
         Self { rigid: self.rigid * applied.rigid.inverse(), scale: self.scale / applied.scale }
     }
 
-    pub(super) fn apply(self, mut posed: Posed) -> Result<Posed> {
+    pub(super) fn apply(self, mut posed: PosedCameras) -> Result<PosedCameras> {
         for camera in &mut posed.cameras {
             camera.position = self.scale * self.rigid.transform_point3(camera.position);
             camera.world_from_camera = self.rigid.matrix3 * camera.world_from_camera;

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use super::colmap;
 use crate::io::folder::Listing;
 
-/// In the order of preference. A trainer's own `cameras.json` is sure to be in the scene's frame.
+/// In the order of preference. A trainer's own `cameras.json` is always in the scene's frame.
 const JSON_NAMES: &[&str] = &["cameras.json", "transforms.json", "transforms_train.json", "transforms_test.json"];
 const COLMAP_FOLDERS: &[&str] = &["", "sparse/0", "sparse", "colmap/sparse/0", "0"];
 
-/// The file that holds the cameras of this scene alone: its whole name, and `.cameras.json`.
+/// The scene's own camera file: its full name plus `.cameras.json`.
 pub(in crate::io) fn own_file(scene_file: &Path) -> PathBuf {
     scene_file.with_added_extension("cameras.json")
 }

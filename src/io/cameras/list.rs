@@ -8,12 +8,12 @@ use glam::{DMat3, DVec2};
 use serde::{Deserialize, Serialize};
 
 use super::pixels;
-use super::poses::{self, Posed, each_camera};
+use super::poses::{self, PosedCameras, parse_each};
 use crate::io::{json, printable};
 use crate::{Camera, Distortion, Lens};
 
-pub(in crate::io) fn parse(bytes: &[u8]) -> Result<Posed> {
-    each_camera(json::parse(bytes, "a list of cameras")?, Entry::camera)
+pub(in crate::io) fn parse(bytes: &[u8]) -> Result<PosedCameras> {
+    parse_each(json::parse(bytes, "a list of cameras")?, Entry::camera)
 }
 
 /// Writes the list that [`parse`] reads back exactly, with a camera on each line.
@@ -81,7 +81,7 @@ impl Entry {
         ensure!(lens != Lens::Equirect || distortion.is_none(), "an equirect lens takes no distortion");
         let focal = match (self.fx, self.fy) {
             (Some(fx), Some(fy)) if lens != Lens::Equirect || fx.min(fy) > 0.0 => DVec2::new(fx, fy),
-            // An equirect needs none. These serve if it is given another lens.
+            // An equirect needs no focal lengths. These are used if the lens is changed.
             _ if lens == Lens::Equirect => DVec2::splat(self.height / PI),
             _ => bail!("a {lens} lens needs the focal lengths fx and fy"),
         };

@@ -18,7 +18,7 @@ use anyhow::{Context, bail};
 
 pub(super) use self::find::own_file;
 pub(super) use self::list::{parse, write};
-use self::poses::Posed;
+use self::poses::PosedCameras;
 use self::poses::pixels;
 pub(super) use self::up::common_up;
 use super::{Decoded, folder, folder_of, json, text, with_path};
@@ -30,12 +30,12 @@ pub(super) struct FoundCameras {
     pub(super) cameras: Vec<Camera>,
     /// For a COLMAP model, its file of images.
     pub(super) file: Option<PathBuf>,
-    /// The index of the first that sees the scene.
+    /// The index of the first camera that sees the scene.
     pub(super) first: usize,
-    /// A warning of the cameras that were left out for want of a pose.
-    pub(super) lost: Option<String>,
-    /// Whether they are a dataset's as it was before training, which some trainers then move.
-    are_original: bool,
+    /// A warning about cameras that were skipped for having no valid pose.
+    pub(super) pose_warning: Option<String>,
+    /// Whether they are in the dataset's original frame, which some trainers transform.
+    in_original_frame: bool,
 }
 
 impl FoundCameras {
@@ -52,13 +52,13 @@ impl FoundCameras {
                 .context("the folder holds no cameras.json, transforms.json or COLMAP model (cameras and images)"),
             false => Ok(path.into()),
         })?;
-        read_file(&file, &scene_file.map(folder::homes).unwrap_or_default())
+        read_file(&file, &scene_file.map(folder::search_folders).unwrap_or_default())
     }
 
     /// The same cameras, unless they are known to be in another frame than the scene, or none of them sees it.
     pub(super) fn for_scene(self, decoded: &Decoded) -> Result<Self> {
         let first = with_path(self.file.as_deref().unwrap_or(Path::new("")), || {
-            if let Some(cause) = decoded.facts.moved_in_training.filter(|_| self.are_original) {
+            if let Some(cause) = decoded.facts.moved_in_training.filter(|_| self.in_original_frame) {
                 bail!("these cameras are not in the scene's frame: {cause}");
             }
             let first = sight::first_that_sees(&self.cameras, &decoded.scene);
@@ -69,7 +69,7 @@ impl FoundCameras {
 }
 
 /// Reads a `cameras.json`, a `transforms.json` or a COLMAP model, or the first of these that a folder holds.
-/// There is at least one camera. Any whose pose was lost is left out.
+/// There is at least one camera. Any without a valid pose is left out.
 ///
 /// A `dataparser_transforms.json` beside the last two moves the cameras into the frame that nerfstudio trained in.
 pub fn read_cameras(path: &Path) -> Result<Vec<Camera>> {
@@ -77,20 +77,21 @@ pub fn read_cameras(path: &Path) -> Result<Vec<Camera>> {
 }
 
 /// Whether a folder holds a dataset's cameras.
-pub(super) fn lie_in(folder: &Path) -> bool {
+pub(super) fn has_camera_files(folder: &Path) -> bool {
     find::camera_files(folder).next().is_some()
 }
 
-/// The first cameras beside a scene or in its training run that look at it, and why any before them were passed over.
+/// The first cameras beside a scene or in its training run that look at it, and why any before them were skipped.
 pub(super) fn search(scene_file: &Path, decoded: &Decoded) -> (FoundCameras, Vec<String>) {
-    let (homes, own, mut warnings) = (folder::homes(scene_file), own_file(scene_file), Vec::new());
-    let in_homes = homes.iter().flat_map(|home| find::camera_files(home));
-    for file in own.is_file().then(|| own.clone()).into_iter().chain(in_homes) {
-        let found = read_file(&file, &homes).and_then(|found| found.for_scene(decoded));
-        // Only a file that is tied to the scene is sure to be meant for it.
-        let is_tied = file == own || (homes.len() > 1 && found.as_ref().is_ok_and(|found| !found.are_original));
+    let (search_folders, own, mut warnings) = (folder::search_folders(scene_file), own_file(scene_file), Vec::new());
+    let nearby = search_folders.iter().flat_map(|folder| find::camera_files(folder));
+    for file in own.is_file().then(|| own.clone()).into_iter().chain(nearby) {
+        let found = read_file(&file, &search_folders).and_then(|found| found.for_scene(decoded));
+        // Only the scene's own file, or one from its training run, certainly belongs to it.
+        let belongs_to_scene =
+            file == own || (search_folders.len() > 1 && found.as_ref().is_ok_and(|found| !found.in_original_frame));
         warnings.push(match found {
-            Ok(found) if is_tied || sight::most_face_the_subject(&found.cameras, &decoded.scene) => {
+            Ok(found) if belongs_to_scene || sight::most_face_the_subject(&found.cameras, &decoded.scene) => {
                 return (found, warnings);
             }
             Ok(_) => format!(
@@ -103,10 +104,10 @@ pub(super) fn search(scene_file: &Path, decoded: &Decoded) -> (FoundCameras, Vec
     (FoundCameras::default(), warnings)
 }
 
-fn read_file(file: &Path, scene_homes: &[PathBuf]) -> Result<FoundCameras> {
-    let dataparser = || dataparser::find(scene_homes.iter().map(PathBuf::as_path).chain([folder_of(file)]));
-    let (posed, are_original) = with_path(file, || {
-        if colmap::is_part(file) {
+fn read_file(file: &Path, scene_folders: &[PathBuf]) -> Result<FoundCameras> {
+    let dataparser = || dataparser::find(scene_folders.iter().map(PathBuf::as_path).chain([folder_of(file)]));
+    let (posed, in_original_frame) = with_path(file, || {
+        if colmap::is_model_file(file) {
             let cameras = colmap::read(file)?;
             return match dataparser()? {
                 Some(trained_from_original) => Ok((trained_from_original.apply(cameras)?, false)),
@@ -127,7 +128,7 @@ fn read_file(file: &Path, scene_homes: &[PathBuf]) -> Result<FoundCameras> {
             ),
         }
     })?;
-    let Posed { cameras, lost } = posed;
-    let lost = lost.map(|lost| format!("{}: {lost}", file.display()));
-    Ok(FoundCameras { cameras, file: Some(file.into()), first: 0, lost, are_original })
+    let PosedCameras { cameras, pose_warning } = posed;
+    let pose_warning = pose_warning.map(|warning| format!("{}: {warning}", file.display()));
+    Ok(FoundCameras { cameras, file: Some(file.into()), first: 0, pose_warning, in_original_frame })
 }

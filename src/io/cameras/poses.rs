@@ -1,4 +1,4 @@
-//! Trackers lose their way for a frame, and write NaN or zeros for its pose. That costs only that camera.
+//! Trackers write NaN or zeros as the pose of a frame where tracking failed. Only that camera is skipped.
 
 use anyhow::{Context, Result, ensure};
 use glam::{DMat3, DVec3};
@@ -7,31 +7,31 @@ use crate::Camera;
 use crate::io::text;
 
 /// The cameras that have a pose, and a warning if others have none.
-pub(in crate::io) struct Posed {
+pub(in crate::io) struct PosedCameras {
     pub(in crate::io) cameras: Vec<Camera>,
-    pub(super) lost: Option<String>,
+    pub(super) pose_warning: Option<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
 #[error("the pose must be a finite position and a rotation, without scaling or mirroring")]
-struct LostPose;
+struct InvalidPose;
 
-/// Fails in a way that [`each_camera`] forgives, unless this is a pose.
+/// Fails on an invalid pose, with an error that makes [`parse_each`] skip the camera.
 pub(super) fn check(position: DVec3, world_from_camera: DMat3) -> Result<()> {
-    ensure!(position.as_vec3().is_finite() && Camera::is_rotation(world_from_camera), LostPose);
+    ensure!(position.as_vec3().is_finite() && Camera::is_rotation(world_from_camera), InvalidPose);
     Ok(())
 }
 
-/// Makes a camera of each entry, and says which one fails.
-pub(super) fn each_camera<T>(entries: Vec<T>, camera: impl Fn(T) -> Result<Camera>) -> Result<Posed> {
-    let (count, mut cameras, mut first_lost) = (entries.len(), Vec::new(), None);
+/// Converts each entry to a camera. An error names the entry's index.
+pub(super) fn parse_each<T>(entries: Vec<T>, camera: impl Fn(T) -> Result<Camera>) -> Result<PosedCameras> {
+    let (count, mut cameras, mut first_invalid) = (entries.len(), Vec::new(), None);
     for (index, entry) in entries.into_iter().enumerate() {
         match camera(entry) {
-            Err(error) if error.is::<LostPose>() => _ = first_lost.get_or_insert((index, error)),
+            Err(error) if error.is::<InvalidPose>() => _ = first_invalid.get_or_insert((index, error)),
             camera => cameras.push(camera.with_context(|| format!("camera {index}"))?),
         }
     }
-    let lost = match first_lost {
+    let pose_warning = match first_invalid {
         Some((index, error)) if cameras.is_empty() => return Err(error.context(format!("camera {index}"))),
         Some((index, _)) => Some(format!(
             "{} of {count} cameras have no valid pose and were left out, so indices change from camera {index} on",
@@ -40,10 +40,10 @@ pub(super) fn each_camera<T>(entries: Vec<T>, camera: impl Fn(T) -> Result<Camer
         None => None,
     };
     ensure!(!cameras.is_empty(), "the list of cameras is empty");
-    Ok(Posed { cameras, lost })
+    Ok(PosedCameras { cameras, pose_warning })
 }
 
-/// Makes JSON of what Python writes, which has NaN and Infinity.
+/// Replaces the NaN and Infinity that Python writes with null, to make valid JSON.
 pub(super) fn with_null_for_non_finite(json: &str) -> Vec<u8> {
     let (mut rest, mut strict, mut is_quoted) = (json.as_bytes(), Vec::with_capacity(json.len()), false);
     while let [first, ..] = rest {
@@ -57,7 +57,7 @@ pub(super) fn with_null_for_non_finite(json: &str) -> Vec<u8> {
     strict
 }
 
-/// A side of an image.
+/// An image's width or height as an integer.
 pub(super) fn pixels(side: &str, value: f64) -> anyhow::Result<u32> {
     text::whole(value).with_context(|| format!("the {side} must be a whole number of pixels, not {value:?}"))
 }

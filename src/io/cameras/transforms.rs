@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::dataparser::{self, Rows, Similarity};
 use super::pixels;
-use super::poses::{self, Posed, each_camera};
+use super::poses::{self, PosedCameras, parse_each};
 use crate::io::{folder_of, json, printable, stays_inside};
 use crate::{Camera, Distortion, Lens};
 
@@ -23,7 +23,7 @@ struct Transforms {
     shared: Map<String, Value>,
 }
 
-/// A frame's own keys, over those at the top of the file.
+/// A frame's own keys, which override those at the top level of the file.
 #[derive(Deserialize)]
 struct Frame {
     #[serde(default)]
@@ -50,16 +50,16 @@ struct Frame {
     p2: Option<f64>,
 }
 
-/// The keys of [`Frame`] that may stand at the top.
+/// The keys of [`Frame`] that may appear at the top level.
 const SHARED_KEYS: &str = "w h fl_x fl_y camera_angle_x camera_angle_y cx cy camera_model is_fisheye \
                            distortion_params k1 k2 k3 k4 p1 p2";
 /// Keys that ask for a lens, or for terms of one, that cannot be drawn.
-const FOREIGN_KEYS: &[&str] = &["k5", "k6", "ftheta_p0", "latlong", "equirectangular", "orthographic"];
+const UNSUPPORTED_KEYS: &[&str] = &["k5", "k6", "ftheta_p0", "latlong", "equirectangular", "orthographic"];
 
-pub(super) fn read(bytes: &[u8], file: &Path, trained_from_original: Option<Similarity>) -> Result<Posed> {
+pub(super) fn read(bytes: &[u8], file: &Path, trained_from_original: Option<Similarity>) -> Result<PosedCameras> {
     let Transforms { frames, applied_transform, applied_scale, shared } = json::parse(bytes, "a transforms.json")?;
-    let mut posed = each_camera(frames, |mut keys| {
-        for &key in FOREIGN_KEYS {
+    let mut posed = parse_each(frames, |mut keys| {
+        for &key in UNSUPPORTED_KEYS {
             let is_set = |value: &Value| value == true || value.as_f64().is_some_and(|term| term != 0.0);
             ensure!(
                 !keys.get(key).or(shared.get(key)).is_some_and(is_set),
@@ -74,10 +74,10 @@ pub(super) fn read(bytes: &[u8], file: &Path, trained_from_original: Option<Simi
     drop_common_folders(&mut posed.cameras);
 
     if let Some(trained_from_original) = trained_from_original {
-        // Before nerfstudio recorded what it did to a COLMAP model, it always took (x, y, z) to (y, x, −z).
-        let of_old = vec![[0.0, 1.0, 0.0, 0.0], [1.0, 0.0, 0.0, 0.0], [0.0, 0.0, -1.0, 0.0]];
+        // Before nerfstudio recorded what it did to a COLMAP model, it always mapped (x, y, z) to (y, x, −z).
+        let legacy = vec![[0.0, 1.0, 0.0, 0.0], [1.0, 0.0, 0.0, 0.0], [0.0, 0.0, -1.0, 0.0]];
         let applied_transform =
-            applied_transform.or(folder_of(file).join("colmap/sparse/0").is_dir().then_some(of_old));
+            applied_transform.or(folder_of(file).join("colmap/sparse/0").is_dir().then_some(legacy));
         let applied = Similarity::new(applied_transform.as_ref(), applied_scale.unwrap_or(1.0));
         return trained_from_original
             .after_undoing(applied.context("applied_transform or applied_scale")?)
@@ -90,7 +90,7 @@ impl Frame {
     fn camera(self, folder: &Path) -> Result<Camera> {
         let rows = self.transform_matrix.iter().map(|row| row.map(|value| value.unwrap_or(f64::NAN)));
         let pose = dataparser::affine(&rows.collect())?;
-        // A camera object in Blender may be scaled, which changes nothing that it sees.
+        // A camera object in Blender may be scaled, which does not affect its view.
         let [right, up, back] = [pose.x_axis, pose.y_axis, pose.z_axis].map(|axis| axis.normalize_or_zero());
         let world_from_camera = DMat3::from_cols(right, -up, -back);
         poses::check(pose.translation, world_from_camera)?;
@@ -140,8 +140,8 @@ impl Frame {
     }
 }
 
-/// The Blender datasets leave `.png` off their paths. A path from another machine is followed from its end, as far as
-/// it lies in this folder.
+/// The Blender datasets leave `.png` off their paths. For a path from another machine, the longest suffix that
+/// exists in this folder is used.
 fn image_size(folder: &Path, name: &str) -> Result<(u32, u32)> {
     let tails = std::iter::once(name).chain(name.match_indices('/').map(|(slash, _)| &name[slash + 1..]));
     let names = tails.filter(|tail| stays_inside(tail.as_ref())).flat_map(|tail| [tail.into(), format!("{tail}.png")]);
@@ -151,7 +151,7 @@ fn image_size(folder: &Path, name: &str) -> Result<(u32, u32)> {
     size.with_context(|| file.display().to_string())
 }
 
-/// Leaves as much of each path as tells the images apart: `images/0001.jpg` becomes `0001.jpg`.
+/// Removes the folders that all names share: `images/0001.jpg` becomes `0001.jpg`.
 fn drop_common_folders(cameras: &mut [Camera]) {
     let first = cameras[0].name.clone();
     let mut folders = first.rmatch_indices('/').map(|(slash, _)| &first[..=slash]);

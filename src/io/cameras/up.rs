@@ -1,4 +1,4 @@
-//! Which way is up, by the cameras.
+//! Estimates the up direction from the cameras.
 
 use glam::{DMat3, DVec3};
 
@@ -7,32 +7,32 @@ use crate::Camera;
 /// The direction that these cameras agree is up, if they do.
 ///
 /// People tilt a camera but seldom roll it, so up is the direction most nearly perpendicular to every camera's x axis.
-/// Those who do roll it turn it on its side for some of the photos, and those are left out.
+/// The exception is photos in portrait orientation, which are left out.
 pub(in crate::io) fn common_up(cameras: &[Camera]) -> Option<DVec3> {
     const ROUNDS: usize = 3;
     let mut up = mean_up(&cameras.iter().collect::<Vec<_>>())?;
     for _ in 0..ROUNDS {
-        let is_on_its_side =
+        let is_portrait =
             |camera: &Camera| camera.world_from_camera.x_axis.dot(up).abs() > camera.up().dot(up).max(0.3);
-        let upright: Vec<_> = cameras.iter().filter(|camera| !is_on_its_side(camera)).collect();
-        up = level(&upright)?;
+        let upright: Vec<_> = cameras.iter().filter(|camera| !is_portrait(camera)).collect();
+        up = fit_up(&upright)?;
     }
     Some(up)
 }
 
 fn mean_up(cameras: &[&Camera]) -> Option<DVec3> {
-    const LEAST_AGREEMENT: f64 = 0.1;
+    const MIN_AGREEMENT: f64 = 0.1;
     let mean = cameras.iter().map(|camera| camera.up()).sum::<DVec3>() / cameras.len() as f64;
-    (mean.length() > LEAST_AGREEMENT).then(|| mean.normalize())
+    (mean.length() > MIN_AGREEMENT).then(|| mean.normalize())
 }
 
-/// The mean of the cameras' own up directions gives the sign, and settles it when they all face one way.
-fn level(cameras: &[&Camera]) -> Option<DVec3> {
-    const PULL_OF_THE_MEAN: f64 = 0.01;
+/// The mean of the cameras' own up directions gives the sign, and decides the result when they all face one way.
+fn fit_up(cameras: &[&Camera]) -> Option<DVec3> {
+    const REGULARIZATION: f64 = 0.01;
     let outer_product = |v: DVec3| DMat3::from_cols(v * v.x, v * v.y, v * v.z);
     let sum = cameras.iter().map(|camera| outer_product(camera.world_from_camera.x_axis)).sum::<DMat3>();
-    let spread = sum / cameras.len() as f64 + DMat3::IDENTITY * PULL_OF_THE_MEAN;
-    mean_up(cameras).map(|mean| (spread.inverse() * mean).normalize())
+    let covariance = sum / cameras.len() as f64 + DMat3::IDENTITY * REGULARIZATION;
+    mean_up(cameras).map(|mean| (covariance.inverse() * mean).normalize())
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ const SEED: u64 = 0x10705;
 pub(super) const MOON: Vec3 = Vec3::new(-0.48, 0.8, 0.36);
 const MOONLIGHT: Vec3 = Vec3::new(0.5, 0.47, 0.42);
 const SKYLIGHT: Vec3 = Vec3::new(0.5, 0.53, 0.62);
-/// A standard deviation, as a share of the distance between neighbours. Less leaves holes.
+/// A standard deviation, as a fraction of the distance between neighbours. Less leaves holes.
 const OVERLAP: f32 = 0.68;
 
 /// A colour from its hexadecimal notation.
@@ -22,12 +22,12 @@ pub(super) fn rgb(hex: u32) -> Vec3 {
 }
 
 /// Rises smoothly from 0 at `from` to 1 at `to`.
-pub(super) fn ramp(from: f32, to: f32, value: f32) -> f32 {
+pub(super) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
 }
 
-/// The level unit vector at this share of a full turn.
+/// The horizontal unit vector at this fraction of a full circle.
 pub(super) fn around(turns: f32) -> Vec3 {
     let (sin, cos) = (turns * TAU).sin_cos();
     Vec3::new(cos, 0.0, sin)
@@ -38,21 +38,21 @@ pub(super) fn around(turns: f32) -> Vec3 {
 pub(super) struct Paint {
     pub(super) color: Vec3,
     pub(super) opacity: f32,
-    /// From 0, lit by the moon alone, to 1, shining by itself.
-    pub(super) glow: f32,
+    /// From 0, lit by the moon alone, to 1, fully emissive.
+    pub(super) emission: f32,
     /// The colour of the highlight, which is seen only from the moon's mirror direction.
-    pub(super) gloss: Vec3,
+    pub(super) specular: Vec3,
     /// One splat in this many is mirrored in the water, and enlarged to match. At 0, none is.
     pub(super) mirror_every: u32,
 }
 
 impl Paint {
     pub(super) fn matte(color: Vec3) -> Self {
-        Self { color, opacity: 0.95, glow: 0.0, gloss: Vec3::ZERO, mirror_every: 5 }
+        Self { color, opacity: 0.95, emission: 0.0, specular: Vec3::ZERO, mirror_every: 5 }
     }
 
     pub(super) fn light(color: Vec3, opacity: f32) -> Self {
-        Self { color, opacity, glow: 1.0, gloss: Vec3::ZERO, mirror_every: 0 }
+        Self { color, opacity, emission: 1.0, specular: Vec3::ZERO, mirror_every: 0 }
     }
 }
 
@@ -71,14 +71,14 @@ impl Canvas {
         self.scene
     }
 
-    pub(super) fn between(&mut self, low: f32, high: f32) -> f32 {
+    pub(super) fn uniform(&mut self, low: f32, high: f32) -> f32 {
         low + (high - low) * self.random.f32()
     }
 
     /// A random point in the unit ball.
-    pub(super) fn scatter(&mut self) -> Vec3 {
+    pub(super) fn random_in_ball(&mut self) -> Vec3 {
         loop {
-            let point = Vec3::from([(); 3].map(|()| self.between(-1.0, 1.0)));
+            let point = Vec3::from([(); 3].map(|()| self.uniform(-1.0, 1.0)));
             if point.length() < 1.0 {
                 return point;
             }
@@ -140,11 +140,11 @@ impl Canvas {
         let size = Vec2::new(across.length(), along.dot(y_axis));
         let rotation = Quat::from_mat3(&Mat3::from_cols(x_axis, y_axis, normal));
         let lit = SKYLIGHT + MOONLIGHT * (0.5 + 0.5 * normal.dot(MOON)).powi(2) * 1.3;
-        let color = paint.color * lit.lerp(Vec3::ONE, paint.glow);
+        let color = paint.color * lit.lerp(Vec3::ONE, paint.emission);
         let scale = size.extend(0.02 * size.min_element().min(0.02));
         let splat = Splat::new(center.as_dvec3(), scale, rotation, paint.opacity, color);
         // The line of sight along which the moon is mirrored towards the eye.
-        self.scene.push(splat, highlight(MOON.reflect(normal), paint.gloss).as_flattened());
+        self.scene.push(splat, highlight(MOON.reflect(normal), paint.specular).as_flattened());
 
         self.painted += 1;
         if self.painted.is_multiple_of(paint.mirror_every) {
@@ -152,8 +152,8 @@ impl Canvas {
         }
     }
 
-    /// One round splat that shines by itself.
-    pub(super) fn spark(&mut self, center: Vec3, size: f32, color: Vec3, opacity: f32) {
+    /// One round emissive splat.
+    pub(super) fn point_light(&mut self, center: Vec3, size: f32, color: Vec3, opacity: f32) {
         let splat = Splat::new(center.as_dvec3(), Vec3::splat(size), Quat::IDENTITY, opacity, color);
         self.scene.push(splat, &[]);
         self.mirror(splat, 1.0);
@@ -170,15 +170,15 @@ impl Canvas {
         splat.position = (splat.position.as_vec3() * Vec3::new(1.0, -1.0, 1.0) + Vec3::new(ripple, 0.0, ripple)).into();
         splat.rotation = [-x, y, -z, w];
         splat.scale *= enlarge;
-        splat.opacity *= 0.3 * ramp(4.0, 0.0, height);
+        splat.opacity *= 0.3 * smoothstep(4.0, 0.0, height);
         self.scene.push(splat, &[]);
     }
 }
 
 /// The SH coefficients of a lobe that adds about `color` when the line of sight is `axis`.
 fn highlight(axis: Vec3, color: Vec3) -> [[f32; 3]; 15] {
-    // Each degree's share of the peak, times the 4π/(2l + 1) of the addition theorem.
-    let by_degree = [(0.38, 3.0), (0.38, 5.0), (0.24, 7.0)].map(|(share, terms)| share * 4.0 * PI / terms);
+    // Each degree's fraction of the peak, times the 4π/(2l + 1) of the addition theorem.
+    let by_degree = [(0.38, 3.0), (0.38, 5.0), (0.24, 7.0)].map(|(fraction, terms)| fraction * 4.0 * PI / terms);
     let basis = spherical_harmonics::basis(axis.as_dvec3());
     std::array::from_fn(|term| (color * by_degree[(term + 1).isqrt() - 1] * basis[term] as f32).to_array())
 }

@@ -1,10 +1,10 @@
-//! The dusk and the far hills. Both go on below the horizon, as their own reflection.
+//! The dusk and the far hills. Both continue below the horizon, as their own reflection.
 
 use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 
-use super::canvas::{Canvas, Paint, around, ramp, rgb};
+use super::canvas::{Canvas, Paint, around, rgb, smoothstep};
 
 const RADIUS: f32 = 48.0;
 /// Where the sun went down, in turns.
@@ -26,9 +26,9 @@ pub(super) fn paint(canvas: &mut Canvas) {
         );
     }
     for _ in 0..500 {
-        let direction = around(canvas.between(0.0, 1.0)).with_y(canvas.between(0.45, 1.2).powi(3) * 1.5).normalize();
-        let (size, opacity) = (canvas.between(0.015, 0.04), canvas.between(0.3, 0.9));
-        canvas.spark(direction * 0.85 * RADIUS, size, rgb(0xfff4e0), opacity);
+        let direction = around(canvas.uniform(0.0, 1.0)).with_y(canvas.uniform(0.45, 1.2).powi(3) * 1.5).normalize();
+        let (size, opacity) = (canvas.uniform(0.015, 0.04), canvas.uniform(0.3, 0.9));
+        canvas.point_light(direction * 0.85 * RADIUS, size, rgb(0xfff4e0), opacity);
     }
 }
 
@@ -43,7 +43,7 @@ fn dome(canvas: &mut Canvas) {
         let (count, size) = ((TAU * cos / step).ceil(), 0.7 * step * radius);
         for turns in (0..count as u32).map(|column| column as f32 / count) {
             let (outward, upward) = (around(turns) * cos + Vec3::Y * sin, Vec3::Y * cos - around(turns) * sin);
-            let paint = Paint::light(dusk(turns, elevation), 0.6 - 0.45 * ramp(0.15, 0.7, elevation.abs()));
+            let paint = Paint::light(dusk(turns, elevation), 0.6 - 0.45 * smoothstep(0.15, 0.7, elevation.abs()));
             canvas.flat(outward * radius, around(turns + 0.25) * size, upward * size, paint);
         }
     }
@@ -51,11 +51,11 @@ fn dome(canvas: &mut Canvas) {
 
 /// The sky's colour, at an elevation from -1 at the nadir to 1 at the zenith.
 fn dusk(turns: f32, elevation: f32) -> Vec3 {
-    let sunward = ramp(-0.4, 1.0, around(turns).dot(around(SUNSET)));
+    let sunward = smoothstep(-0.4, 1.0, around(turns).dot(around(SUNSET)));
     let height = elevation.abs();
     let color = (rgb(0xb883a8).lerp(rgb(0xffb47e), sunward))
-        .lerp(rgb(0x6c5c9c).lerp(rgb(0xb86e94), sunward), ramp(0.0, 0.09, height))
-        .lerp(rgb(0x2c3c78), ramp(0.04, 0.22, height))
-        .lerp(rgb(0x101c40), ramp(0.15, 0.6, height));
-    color.lerp(color * 0.45 + rgb(0x031820), ramp(0.02, -0.2, elevation))
+        .lerp(rgb(0x6c5c9c).lerp(rgb(0xb86e94), sunward), smoothstep(0.0, 0.09, height))
+        .lerp(rgb(0x2c3c78), smoothstep(0.04, 0.22, height))
+        .lerp(rgb(0x101c40), smoothstep(0.15, 0.6, height));
+    color.lerp(color * 0.45 + rgb(0x031820), smoothstep(0.02, -0.2, elevation))
 }

@@ -1,4 +1,4 @@
-//! The numbers in a glTF's buffers. The library's own readers take every index and offset on trust.
+//! The numbers in a glTF's buffers. The library's own readers do not check indices or offsets.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -15,8 +15,8 @@ use gltf::json::validation::Checked::Valid;
 use percent_encoding::percent_decode_str;
 
 use super::document::Document;
-use crate::io::confine::confined;
-use crate::io::limits::{refuse_placeholder, require_length};
+use crate::io::confine::resolve_inside;
+use crate::io::limits::{reject_placeholder, require_length};
 
 pub(super) struct Buffers<'file> {
     document: &'file Document,
@@ -99,8 +99,8 @@ fn fetch<'file>(uri: Option<&str>, binary: Option<&'file [u8]>, folder: &Path) -
         let text = data.split_once(";base64,").map(|(_, text)| text.trim_end_matches('='));
         return Ok(text.and_then(|text| BASE64_STANDARD_NO_PAD.decode(text).ok()).context("it is not base64")?.into());
     }
-    let bytes = fs::read(confined(&folder.canonicalize()?, &percent_decode_str(uri).decode_utf8_lossy())?)?;
-    refuse_placeholder(&bytes)?;
+    let bytes = fs::read(resolve_inside(&folder.canonicalize()?, &percent_decode_str(uri).decode_utf8_lossy())?)?;
+    reject_placeholder(&bytes)?;
     Ok(bytes.into())
 }
 
@@ -110,8 +110,8 @@ struct Elements<'buffer> {
 }
 
 impl Elements<'_> {
-    fn component(&self, element: usize, place: usize, component: ComponentType) -> f64 {
-        let bytes = &self.bytes[element * self.stride + place * component.size()..];
+    fn component(&self, element: usize, index: usize, component: ComponentType) -> f64 {
+        let bytes = &self.bytes[element * self.stride + index * component.size()..];
         match component {
             ComponentType::I8 => (bytes[0] as i8).into(),
             ComponentType::U8 => bytes[0].into(),
@@ -132,7 +132,7 @@ struct Overrides<'buffer> {
 }
 
 impl Overrides<'_> {
-    fn place_of(&self, element: usize) -> Option<usize> {
+    fn index_of(&self, element: usize) -> Option<usize> {
         let (mut low, mut high) = (0, self.count);
         while low < high {
             let middle = low.midpoint(high);
@@ -150,7 +150,7 @@ pub(super) struct Accessor<'buffer> {
     pub(super) count: usize,
     component: ComponentType,
     normalized: bool,
-    /// Without any, the elements are zero.
+    /// If `None`, the elements are zero.
     dense: Option<Elements<'buffer>>,
     sparse: Option<Overrides<'buffer>>,
 }
@@ -162,20 +162,20 @@ impl Accessor<'_> {
     }
 
     pub(super) fn exact<const N: usize>(&self, element: usize) -> [f64; N] {
-        let overridden = self.sparse.as_ref().and_then(|sparse| Some((&sparse.values, sparse.place_of(element)?)));
+        let overridden = self.sparse.as_ref().and_then(|sparse| Some((&sparse.values, sparse.index_of(element)?)));
         let Some((elements, element)) = overridden.or(self.dense.as_ref().map(|dense| (dense, element))) else {
             return [0.0; N];
         };
-        let full = match self.component {
+        let max = match self.component {
             ComponentType::I8 if self.normalized => Some(127.0),
             ComponentType::U8 if self.normalized => Some(255.0),
             ComponentType::I16 if self.normalized => Some(32767.0),
             ComponentType::U16 if self.normalized => Some(65535.0),
             _ => None,
         };
-        std::array::from_fn(|place| {
-            let value = elements.component(element, place, self.component);
-            full.map_or(value, |full| (value / full).max(-1.0))
+        std::array::from_fn(|index| {
+            let value = elements.component(element, index, self.component);
+            max.map_or(value, |max| (value / max).max(-1.0))
         })
     }
 }

@@ -1,6 +1,6 @@
-//! The JSON of a glTF, and the place of each primitive in its scene.
+//! The JSON of a glTF, and the transform of each primitive in its scene.
 //!
-//! The library's own meshes forget the names of an extension's attributes, and its nodes are only f32.
+//! The library's own meshes drop the names of an extension's attributes, and its nodes are only f32.
 
 use std::collections::BTreeMap;
 
@@ -105,14 +105,14 @@ struct Splatting {
     extensions: Compressions,
 }
 
-/// A primitive of splats, as one node places it.
-pub(super) struct Placed<'document> {
+/// One node's instance of a splat primitive.
+pub(super) struct Instance<'document> {
     pub(super) primitive: &'document Primitive,
     pub(super) world_from_mesh: DAffine3,
     node: usize,
 }
 
-impl Placed<'_> {
+impl Instance<'_> {
     pub(super) fn describe(&self) -> String {
         format!("node {}", self.node)
     }
@@ -141,26 +141,26 @@ impl Document {
     }
 
     /// The scene's primitives of splats, by node and then by primitive, and the number of other primitives.
-    pub(super) fn splat_primitives(&self) -> Result<(Vec<Placed<'_>>, usize)> {
-        let (mut placed, mut others) = (Vec::new(), 0);
-        for (node, world_from_mesh) in self.place_nodes()? {
+    pub(super) fn splat_primitives(&self) -> Result<(Vec<Instance<'_>>, usize)> {
+        let (mut instances, mut others) = (Vec::new(), 0);
+        for (node, world_from_mesh) in self.node_transforms()? {
             let Some(mesh) = self.nodes[node].mesh else { continue };
             for primitive in &self.meshes.get(mesh).with_context(|| format!("mesh {mesh} is missing"))?.primitives {
-                ensure!(placed.len() + others < MAX_PRIMITIVES, "the limit is {MAX_PRIMITIVES} primitives");
+                ensure!(instances.len() + others < MAX_PRIMITIVES, "the limit is {MAX_PRIMITIVES} primitives");
                 let Extensions { splatting, early_spz } = &primitive.extensions;
                 splatting.iter().try_for_each(Splatting::check)?;
                 if splatting.is_some() || early_spz.is_some() {
-                    placed.push(Placed { primitive, world_from_mesh, node });
+                    instances.push(Instance { primitive, world_from_mesh, node });
                 } else {
                     others += 1;
                 }
             }
         }
-        Ok((placed, others))
+        Ok((instances, others))
     }
 
     /// The transform of each node of the scene. In a file without scenes, that is every node.
-    fn place_nodes(&self) -> Result<BTreeMap<usize, DAffine3>> {
+    fn node_transforms(&self) -> Result<BTreeMap<usize, DAffine3>> {
         let roots = if self.scenes.is_empty() {
             let mut roots: std::collections::BTreeSet<_> = (0..self.nodes.len()).collect();
             for child in self.nodes.iter().flat_map(|node| &node.children) {
@@ -171,14 +171,14 @@ impl Document {
             self.scenes.get(self.scene).with_context(|| format!("scene {} is missing", self.scene))?.nodes.clone()
         };
         let mut pending: Vec<_> = roots.into_iter().map(|root| (root, DAffine3::IDENTITY)).collect();
-        let mut placed = BTreeMap::new();
+        let mut transforms = BTreeMap::new();
         while let Some((index, world_from_parent)) = pending.pop() {
             let node = self.nodes.get(index).with_context(|| format!("node {index} is missing"))?;
             let world_from_node = world_from_parent * node.parent_from_node();
-            ensure!(placed.insert(index, world_from_node).is_none(), "node {index} has two parents, or is its own");
+            ensure!(transforms.insert(index, world_from_node).is_none(), "node {index} has two parents, or is its own");
             pending.extend(node.children.iter().map(|&child| (child, world_from_node)));
         }
-        Ok(placed)
+        Ok(transforms)
     }
 }
 
@@ -196,7 +196,7 @@ impl Node {
 }
 
 impl Splatting {
-    /// Fails on whatever would be drawn wrongly. Drafts lack the keys that are now required.
+    /// Fails on whatever would be drawn wrongly. Drafts of the extension lack the keys that are now required.
     fn check(&self) -> Result<()> {
         for (key, value, known) in [
             ("kernel", &self.kernel, &["ellipse"][..]),

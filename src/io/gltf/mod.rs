@@ -29,7 +29,7 @@ pub(super) fn read_binary(path: &Path, request: &Request) -> Result<Decoded> {
     let [_, version, length] = header.map(u32::from_le_bytes);
     ensure!(version == 2, "GLB version {version} is not supported; only version 2 is");
     require_length(file_length, length.into(), "its chunks")?;
-    // The library takes the length on trust, and reads past it.
+    // The library does not check the length, and reads past it.
     ensure!(length >= HEADER_BYTES, "the GLB is damaged: it cannot be {length} bytes long");
     let mut bytes = vec![0; length as usize];
     file.rewind().and_then(|()| file.read_exact(&mut bytes))?;
@@ -46,35 +46,36 @@ pub(super) fn read_text(json: &[u8], folder: &Path, request: &Request) -> Result
 
 fn read(json: &[u8], binary: Option<&[u8]>, folder: &Path, request: &Request) -> Result<Decoded> {
     let document = Document::parse(json)?;
-    let (placed, others) = document.splat_primitives()?;
-    ensure!(!placed.is_empty(), "this glTF has no splats (KHR_gaussian_splatting); save a mesh as PLY or OFF");
+    let (instances, others) = document.splat_primitives()?;
+    ensure!(!instances.is_empty(), "this glTF has no splats (KHR_gaussian_splatting); save a mesh as PLY or OFF");
     let buffers = Buffers::load(&document, binary, folder)?;
     let (mut points, mut count, mut stored) = (Vec::new(), 0u64, 0u64);
-    for placed in &placed {
-        let next = Points::of(placed.primitive, &buffers, request).with_context(|| placed.describe())?;
+    for instance in &instances {
+        let next = Points::of(instance.primitive, &buffers, request).with_context(|| instance.describe())?;
         (count, stored) = (count.saturating_add(next.count() as u64), stored.saturating_add(next.stored() as u64));
         check_expansion(count.max(stored), buffers.bytes())?;
         points.push(next);
     }
 
     let mut decoded = Decoded::new("glTF 2", points.iter().map(Points::sh_degree).max().unwrap_or(0), request)?;
-    (decoded.scene.sort_key, decoded.facts.up) = (SortKey::Distance, Up::habit(DVec3::Y, "the definition of glTF"));
+    (decoded.scene.sort_key, decoded.facts.up) =
+        (SortKey::Distance, Up::convention(DVec3::Y, "the definition of glTF"));
     decoded.reserve(count)?;
     if others > 0 {
-        decoded.warn(format!("{others} of {} primitives are not splats, and were left out", others + placed.len()));
+        decoded.warn(format!("{others} of {} primitives are not splats, and were left out", others + instances.len()));
     }
     if let Some(spz) = points.iter().find_map(Points::embedded) {
         decoded.set_antialiased(spz.scene.antialiased, "the flag of the embedded SPZ");
     }
-    let linear = placed.iter().filter(|it| it.primitive.is_linear()).count();
-    decoded.scene.linear = linear == placed.len();
+    let linear = instances.iter().filter(|it| it.primitive.is_linear()).count();
+    decoded.scene.linear = linear == instances.len();
     if decoded.scene.linear {
         decoded.infer("linear colours, which are encoded as sRGB after blending, from the colorSpace");
     } else if linear > 0 {
         decoded.warn("the file mixes linear and sRGB colours, whose blend is not defined; all are drawn as stored");
     }
     let negative: usize = points.iter().map(Points::negative_scales).sum();
-    // No size is negative, but a stray value among hundreds must not change the meaning of the rest.
+    // Sizes are never negative, but a few outliers must not change how the rest are read.
     let has_logs = negative as u64 > 3 * stored / 100;
     if has_logs {
         decoded.infer("logarithms in place of sizes, as in drafts of the extension, from negative scales");
@@ -83,11 +84,11 @@ fn read(json: &[u8], binary: Option<&[u8]>, folder: &Path, request: &Request) ->
     }
 
     let mut sh = Vec::new();
-    for (placed, points) in placed.iter().zip(&points) {
-        let transform = Transform::new(placed.world_from_mesh, points.sh_degree());
-        for place in 0..points.count() {
+    for (instance, points) in instances.iter().zip(&points) {
+        let transform = Transform::new(instance.world_from_mesh, points.sh_degree());
+        for index in 0..points.count() {
             request.reached(decoded.scene.offered(), count as usize)?;
-            let mut splat = points.splat(place, &mut sh).with_context(|| placed.describe())?;
+            let mut splat = points.splat(index, &mut sh).with_context(|| instance.describe())?;
             if has_logs && points.embedded().is_none() {
                 splat.scale = splat.scale.exp();
             }

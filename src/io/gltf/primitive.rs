@@ -34,7 +34,7 @@ struct Attributes<'buffer> {
 
 impl<'buffer> Points<'buffer> {
     pub(super) fn of(primitive: &Primitive, buffers: &'buffer Buffers, request: &Request) -> Result<Self> {
-        let embedded = |view| spz::read_from(Cursor::new(buffers.view(view)?), &request.for_a_part());
+        let embedded = |view| spz::read_from(Cursor::new(buffers.view(view)?), &request.for_embedded_scene());
         let store = match primitive.spz_view() {
             Some(view) => Store::Spz(embedded(view).context("its SPZ")?.into()),
             None => Store::Attributes(Attributes::of(primitive, buffers)?.into()),
@@ -71,9 +71,9 @@ impl<'buffer> Points<'buffer> {
         (0..self.stored()).flat_map(|index| attributes.scale.get::<3>(index)).filter(|&scale| scale < 0.0).count()
     }
 
-    /// The splat that is drawn in this place, in the mesh's own frame. Its higher coefficients go to `sh`.
-    pub(super) fn splat(&self, place: usize, sh: &mut Vec<f32>) -> Result<Splat> {
-        let index = self.indices.as_ref().map_or(place as f64, |indices| indices.exact::<1>(place)[0]);
+    /// The splat at this index among the drawn ones, in mesh space. Its higher coefficients go to `sh`.
+    pub(super) fn splat(&self, drawn_index: usize, sh: &mut Vec<f32>) -> Result<Splat> {
+        let index = self.indices.as_ref().map_or(drawn_index as f64, |indices| indices.exact::<1>(drawn_index)[0]);
         ensure!((0.0..self.stored() as f64).contains(&index), "its indices name point {index} of {}", self.stored());
         Ok(match &self.store {
             Store::Attributes(attributes) => attributes.splat(index as usize, sh),
@@ -90,7 +90,7 @@ impl<'buffer> Attributes<'buffer> {
         };
         let position = open("POSITION", 3)?;
         let count = position.count;
-        let own = |name: &str, width: usize| {
+        let open_splat_attribute = |name: &str, width: usize| {
             let accessor = open(&format!("{EXTENSION}:{name}"), width)?;
             ensure!(accessor.count == count, "{name} has {} elements, and POSITION has {count}", accessor.count);
             Ok(accessor)
@@ -104,11 +104,11 @@ impl<'buffer> Attributes<'buffer> {
         Ok(Self {
             sh_degree,
             position,
-            rotation: own("ROTATION", 4)?,
-            scale: own("SCALE", 3)?,
-            opacity: own("OPACITY", 1)?,
-            dc: own("SH_DEGREE_0_COEF_0", 3)?,
-            sh: sh.map(|name| own(&name, 3)).collect::<Result<_>>()?,
+            rotation: open_splat_attribute("ROTATION", 4)?,
+            scale: open_splat_attribute("SCALE", 3)?,
+            opacity: open_splat_attribute("OPACITY", 1)?,
+            dc: open_splat_attribute("SH_DEGREE_0_COEF_0", 3)?,
+            sh: sh.map(|name| open_splat_attribute(&name, 3)).collect::<Result<_>>()?,
         })
     }
 

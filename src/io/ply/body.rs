@@ -17,7 +17,7 @@ use crate::io::text::number;
 /// Rows pass through a buffer of about this size, which stays in the cache.
 const BLOCK_BYTES: usize = 256 << 10;
 const MAX_LINE_BYTES: u64 = 16 << 20;
-const CUT_SHORT: &str = "the file is cut short; copy or download it again";
+const TRUNCATED: &str = "the file is cut short; copy or download it again";
 
 /// The values of each property: one, or a list's.
 pub(super) type Row = Vec<Vec<f64>>;
@@ -31,7 +31,7 @@ pub(super) struct Body {
     line_end: u8,
     /// Where the body lies in the source.
     span: Range<u64>,
-    /// Where each element starts, once [`Body::locate`] has found out.
+    /// Where each element starts, as found by [`Body::locate`].
     starts: Vec<(String, u64)>,
     /// The bytes of the last row that was read on its own.
     raw: Vec<u8>,
@@ -41,7 +41,7 @@ impl Body {
     /// The header, and the body at its start.
     pub(super) fn open(path: &Path) -> Result<(Header, Self)> {
         let mut file = BufReader::new(File::open(path)?);
-        // A byte-order mark shows that an editor saved the file, in an encoding of its own choosing.
+        // A byte-order mark shows that an editor saved the file, possibly in another encoding.
         let mut source: Box<dyn Source> = match encoding_rs::Encoding::for_bom(file.fill_buf()?) {
             Some((encoding, _)) if encoding != encoding_rs::UTF_8 => {
                 Box::new(Cursor::new(encoding.decode(&fs::read(path)?).0.into_owned()))
@@ -56,18 +56,18 @@ impl Body {
         Ok((header, Self { source, encoding, line_end, span, starts: Vec::new(), raw: Vec::new() }))
     }
 
-    /// Finds each element, which shows that the file holds all of them before memory is reserved for any. Returns the
+    /// Finds each element, and so checks that the file holds all of them before memory is reserved for any. Returns the
     /// number of bytes after the last, unless they are only a little white space.
     pub(super) fn locate(&mut self, header: &Header, request: &Request) -> Result<u64> {
         let (mut position, mut row) = (self.span.start, Row::new());
         for element in &header.elements {
             self.starts.push((element.name.clone(), position));
             let table = Table::new(element, self.encoding);
-            // Every row has a byte or more. One of no properties has none, and so nothing would end a loop over them.
-            let least = if table.is_verbatim { table.stride } else { element.properties.len().min(1) };
-            let end = u128::from(position) + element.count as u128 * least as u128;
+            // Rows without properties take no bytes. They are skipped, since EOF would never end a loop over them.
+            let min_row_bytes = if table.is_verbatim { table.stride } else { element.properties.len().min(1) };
+            let end = u128::from(position) + element.count as u128 * min_row_bytes as u128;
             require_length(self.span.end, end, format_args!("{} rows of {}", element.count, element.name))?;
-            if table.is_verbatim || least == 0 {
+            if table.is_verbatim || min_row_bytes == 0 {
                 position = end as u64;
                 continue;
             }
@@ -84,14 +84,14 @@ impl Body {
         Ok(if is_blank { 0 } else { self.span.end - position })
     }
 
-    /// Goes to the first row of an element.
+    /// Seeks to the first row of an element.
     pub(super) fn seek(&mut self, element: &ElementDef) -> Result<()> {
         let (_, start) = self.starts.iter().find(|(name, _)| *name == element.name).context("an element is missing")?;
         self.source.seek(SeekFrom::Start(*start))?;
         Ok(())
     }
 
-    /// Gives `take` each row with its index, laid out as the table says.
+    /// Calls `take` with each row and its index, in the table's layout.
     pub(super) fn for_each(&mut self, table: &Table, take: impl FnMut(usize, &[u8]) -> Result<()>) -> Result<()> {
         self.for_first(usize::MAX, table, take)
     }
@@ -110,7 +110,7 @@ impl Body {
             let mut block = vec![0; block_rows.min(rows) * stride];
             for first in (0..rows).step_by(block_rows) {
                 let block = &mut block[..block_rows.min(rows - first) * stride];
-                self.source.read_exact(block).context(CUT_SHORT)?;
+                self.source.read_exact(block).context(TRUNCATED)?;
                 block.chunks_exact(stride).zip(first..).try_for_each(|(row, index)| take(index, row))?;
             }
             return Ok(());
@@ -125,7 +125,7 @@ impl Body {
         Ok(())
     }
 
-    /// Reads the next row, which is one of `element`. It takes text and lists, and is slower than a table for it.
+    /// Reads the next row, which is one of `element`. It handles text and lists, so it is slower than a table.
     pub(super) fn read_row(&mut self, element: &ElementDef, row: &mut Row) -> Result<()> {
         if self.encoding == Encoding::Ascii {
             self.read_line()?;
@@ -140,18 +140,18 @@ impl Body {
         fill(row, element, |scalar| {
             let (column, start) = (Column::first(scalar, self.encoding), self.raw.len());
             self.raw.resize(start + column.size(), 0);
-            self.source.read_exact(&mut self.raw[start..]).ok().context(CUT_SHORT)?;
+            self.source.read_exact(&mut self.raw[start..]).ok().context(TRUNCATED)?;
             Ok(column.f64(&self.raw[start..]))
         })
     }
 
-    /// Passes over the next row, and returns its bytes. `row` is scratch space.
+    /// Skips the next row, and returns its bytes. `row` is scratch space.
     pub(super) fn skip_row(&mut self, element: &ElementDef, row: &mut Row) -> Result<&[u8]> {
         if self.encoding == Encoding::Ascii { self.read_line() } else { self.read_row(element, row) }?;
         Ok(&self.raw)
     }
 
-    /// What lies between the header and an element, after which the source is at its first row.
+    /// The bytes between the header and an element. Reading them leaves the source at the element's first row.
     pub(super) fn before(&mut self, element: &ElementDef) -> Result<impl Read> {
         self.seek(element)?;
         let length = self.source.stream_position()? - self.span.start;
@@ -169,7 +169,7 @@ impl Body {
         loop {
             self.raw.clear();
             let length = (&mut self.source).take(MAX_LINE_BYTES).read_until(self.line_end, &mut self.raw)? as u64;
-            ensure!(length > 0, CUT_SHORT);
+            ensure!(length > 0, TRUNCATED);
             ensure!(length < MAX_LINE_BYTES, "its line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20);
             if !self.raw.trim_ascii().is_empty() {
                 return Ok(());

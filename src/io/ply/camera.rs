@@ -1,4 +1,4 @@
-//! The camera of the one photo that SHARP made a scene from, which it keeps in three elements.
+//! The camera of the photo that SHARP made a scene from, which it stores in three elements.
 
 use anyhow::Result;
 use glam::{DMat4, DVec2};
@@ -22,7 +22,7 @@ pub(super) fn read(header: &Header, body: &mut Body, decoded: &mut Decoded) -> R
             values.push(row[0].first().copied().unwrap_or(f64::NAN));
         }
     }
-    // Both matrices are in rows, and the first takes the world to the camera.
+    // Both matrices are row-major, and the first is world-to-camera.
     let (extrinsic, intrinsic, size) = (DMat4::from_cols_slice(&values).transpose(), &values[16..25], &values[25..]);
     let world_from_camera = glam::DMat3::from_mat4(extrinsic).transpose();
     let camera = Camera {

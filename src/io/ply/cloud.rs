@@ -2,20 +2,20 @@
 
 use glam::{DVec3, Vec3};
 
-/// The points among which neighbours are sought, and the number for which they are.
-const KEPT: usize = 1 << 17;
-const PROBES: usize = 128;
+/// The number of points to search for neighbours, and the number of query points.
+const MAX_POINTS: usize = 1 << 17;
+const QUERIES: usize = 128;
 
-/// An even sample of a cloud's points.
-pub(super) struct Survey {
+/// A uniform sample of a cloud's points.
+pub(super) struct CloudSample {
     step: usize,
     points: Vec<DVec3>,
     brightest: f32,
 }
 
-impl Survey {
+impl CloudSample {
     pub(super) fn new(count: usize) -> Self {
-        Self { step: count.div_ceil(KEPT).max(1), points: Vec::new(), brightest: 0.0 }
+        Self { step: count.div_ceil(MAX_POINTS).max(1), points: Vec::new(), brightest: 0.0 }
     }
 
     pub(super) fn add(&mut self, index: usize, position: DVec3, color: Vec3) {
@@ -28,12 +28,12 @@ impl Survey {
     /// The standard deviation at which typical neighbours just touch.
     pub(super) fn point_size(&self) -> f32 {
         const WITHOUT_NEIGHBOURS: f32 = 0.01;
-        let nearest = |probe: &DVec3| {
-            let squares = self.points.iter().map(|point| point.distance_squared(*probe));
+        let nearest = |query: &DVec3| {
+            let squares = self.points.iter().map(|point| point.distance_squared(*query));
             squares.filter(|&square| square > 0.0).reduce(f64::min)
         };
-        let probes = self.points.iter().step_by(self.points.len().div_ceil(PROBES).max(1));
-        let mut squares: Vec<f64> = probes.filter_map(nearest).collect();
+        let queries = self.points.iter().step_by(self.points.len().div_ceil(QUERIES).max(1));
+        let mut squares: Vec<f64> = queries.filter_map(nearest).collect();
         squares.sort_by(f64::total_cmp);
         // Scanned points lie on surfaces, where the square of their spacing falls with their number.
         let size = |square: &f64| 0.5 * (square / self.step as f64).sqrt() as f32;

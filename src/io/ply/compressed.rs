@@ -49,7 +49,7 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
         request.reached(count + index, 2 * count)?;
         let bytes = &sh_bytes[index * sh.len()..];
         sh.iter_mut().zip(bytes).for_each(|(value, &byte)| *value = sh_values[usize::from(byte)]);
-        // By way of i64, so that a word keeps its bits where the header calls it an int.
+        // Cast through i64, so that a word keeps its bits where the header calls it an int.
         let words = words.each_ref().map(|column| column.f64(row) as i64 as u32);
         decoded.push(chunks[index / SPLATS_PER_CHUNK].unpack(words), &sh);
         Ok(())
@@ -57,7 +57,7 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
     Ok(decoded)
 }
 
-/// The least and the greatest values in a chunk.
+/// The minimum and maximum values in a chunk.
 struct Chunk {
     position: [DVec3; 2],
     log_scale: [DVec3; 2],
@@ -89,22 +89,22 @@ impl Chunk {
         let others = [20, 10, 0].map(|shift| (2.0 * field(rotation, shift, 1023) - 1.0) as f32);
         let (color, opacity) = rgba(color.to_be_bytes());
         Splat::new(
-            within(self.position, split(position), [f64::NEG_INFINITY, f64::INFINITY]),
-            Vec3::exp(within(self.log_scale, split(log_scale), [-20.0, 20.0]).as_vec3()),
+            lerp_range(self.position, split(position), [f64::NEG_INFINITY, f64::INFINITY]),
+            Vec3::exp(lerp_range(self.log_scale, split(log_scale), [-20.0, 20.0]).as_vec3()),
             from_wxyz(smallest_three(rotation as usize >> 30, others)),
             opacity,
-            within(self.color, color.as_dvec3(), [0.0, 1.0]).as_vec3(),
+            lerp_range(self.color, color.as_dvec3(), [0.0, 1.0]).as_vec3(),
         )
     }
 }
 
-/// The values at these shares of their ranges. One splat of no size makes an end of its chunk's range infinite, which
-/// then holds only for the splats right at that end. For the others it counts as the end of `usual`.
-fn within([min, max]: [DVec3; 2], share: DVec3, usual: [f64; 2]) -> DVec3 {
-    let finite = |end: f64| if end.is_infinite() { end.clamp(usual[0], usual[1]) } else { end };
-    DVec3::from([0, 1, 2].map(|axis| match share[axis] {
+/// Interpolates within a chunk's range. A splat of zero size makes an end of the range infinite. That end
+/// applies only to splats exactly at it; the others use the same end of `fallback`.
+fn lerp_range([min, max]: [DVec3; 2], t: DVec3, fallback: [f64; 2]) -> DVec3 {
+    let finite = |end: f64| if end.is_infinite() { end.clamp(fallback[0], fallback[1]) } else { end };
+    DVec3::from([0, 1, 2].map(|axis| match t[axis] {
         0.0 => min[axis],
         1.0 => max[axis],
-        share => finite(min[axis]) + (finite(max[axis]) - finite(min[axis])) * share,
+        t => finite(min[axis]) + (finite(max[axis]) - finite(min[axis])) * t,
     }))
 }

@@ -1,4 +1,4 @@
-//! A PLY header, tidied line by line into what ply-rs accepts.
+//! A PLY header, normalised line by line to what ply-rs accepts.
 
 use std::io::BufRead;
 use std::ops::Range;
@@ -12,7 +12,7 @@ use crate::io::comments::is_setting;
 use crate::io::{Decoded, Request};
 
 const MAX_BYTES: u64 = 16 << 20;
-/// ply-rs takes time for each, and real files have under a hundred.
+/// ply-rs is slow with many, and real files have under a hundred.
 const MAX_DECLARATIONS: usize = 10_000;
 
 pub(super) struct Header {
@@ -21,7 +21,7 @@ pub(super) struct Header {
     pub(super) comments: Vec<String>,
     /// The last byte of each line.
     pub(super) line_end: u8,
-    /// The header as the file has it, and where in it the line is that declares the vertices.
+    /// The header's raw bytes, and the range of the line that declares the vertices.
     bytes: Vec<u8>,
     vertex_line: Range<usize>,
     /// Where each of `comments` is, and where the first element is declared.
@@ -34,8 +34,8 @@ impl Header {
     pub(super) fn read(mut source: impl BufRead) -> Result<Self> {
         let line_end = line_end(source.fill_buf()?);
         let parser = Parser::<DefaultElement>::new();
-        let (mut source, mut names) = (source.take(MAX_BYTES), Names::default());
-        let (mut bytes, mut tidy, mut comments, mut vertex_line) = (Vec::new(), String::new(), Vec::new(), 0..0);
+        let (mut source, mut declarations) = (source.take(MAX_BYTES), Declarations::default());
+        let (mut bytes, mut normalized, mut comments, mut vertex_line) = (Vec::new(), String::new(), Vec::new(), 0..0);
         let (mut comment_lines, mut first_element) = (Vec::new(), usize::MAX);
         for number in 1.. {
             let start = bytes.len();
@@ -44,18 +44,18 @@ impl Header {
             let text = String::from_utf8_lossy(&bytes[start..]);
             let text = text.trim_start_matches('\u{feff}').trim();
             // A file of no splats may end without a line feed.
-            let is_whole = bytes[start..].ends_with(&[line_end]) || text == "end_header";
-            ensure!(is_whole, "the file is cut short in its PLY header; copy or download it again");
+            let is_complete = bytes[start..].ends_with(&[line_end]) || text == "end_header";
+            ensure!(is_complete, "the file is cut short in its PLY header; copy or download it again");
             if let Some(comment) = text.strip_prefix("comment").or(text.strip_prefix("obj_info")) {
                 comments.push(comment.trim_start().to_owned());
                 comment_lines.push(start..bytes.len());
             } else if !text.is_empty() {
-                let line = names.tidy(text).and_then(|line| {
+                let line = declarations.normalize(text).and_then(|line| {
                     parser.read_header_line(&line).ok().context("PLY has no such type or format")?;
                     Ok(line)
                 });
                 let line = line.with_context(|| format!("header line {number} ({text:.60})"))?;
-                tidy.extend([&line, "\n"]);
+                normalized.extend([&line, "\n"]);
                 if line.starts_with("element ") {
                     first_element = first_element.min(start);
                 }
@@ -66,8 +66,8 @@ impl Header {
                 }
             }
         }
-        // Every line has parsed, so only their sequence can be at fault.
-        let parsed = parser.read_header(&mut tidy.as_bytes()).ok();
+        // Every line has parsed, so only their order can be wrong.
+        let parsed = parser.read_header(&mut normalized.as_bytes()).ok();
         let parsed = parsed
             .context("the PLY header needs one `ply` line, one `format` line, and an element before any property")?;
         let elements = parsed.elements.values().cloned().collect();
@@ -91,7 +91,7 @@ impl Header {
         self.element(element).is_some_and(|element| element.count > 0)
     }
 
-    /// The header's own bytes, with another count of vertices. Any `settings` replace the comments that hold such.
+    /// The header's own bytes, with another count of vertices. Any `settings` replace the existing settings comments.
     pub(super) fn edited(&self, count: usize, settings: Option<Vec<String>>) -> Vec<u8> {
         let line = &self.bytes[self.vertex_line.clone()];
         let end = line.iter().rposition(u8::is_ascii_digit).map_or(0, |last| last + 1);
@@ -105,10 +105,10 @@ impl Header {
             let lines = settings.iter().flat_map(|setting| ["comment ", setting, &line_end]).collect();
             edits.push((self.first_element..self.first_element, lines));
         }
-        // From the end, so that no edit moves the place of another.
-        edits.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
+        // From the end, so that no edit shifts another's range.
+        edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
         let mut bytes = self.bytes.clone();
-        edits.into_iter().for_each(|(place, text)| drop(bytes.splice(place, text.into_bytes())));
+        edits.into_iter().for_each(|(range, text)| drop(bytes.splice(range, text.into_bytes())));
         bytes
     }
 }
@@ -119,20 +119,20 @@ fn line_end(start: &[u8]) -> u8 {
     if ending.is_some_and(|&byte| byte != b'\n') { b'\r' } else { b'\n' }
 }
 
-/// Catches what ply-rs would merge in silence, refuse without cause, or panic on.
+/// Catches what ply-rs would silently merge, reject without a reason, or panic on.
 #[derive(Default)]
-struct Names {
+struct Declarations {
     elements: Vec<String>,
     properties: Vec<String>,
     lines: usize,
 }
 
-impl Names {
-    fn tidy(&mut self, line: &str) -> Result<String> {
+impl Declarations {
+    fn normalize(&mut self, line: &str) -> Result<String> {
         self.lines += 1;
         ensure!(self.lines <= MAX_DECLARATIONS, "the limit is {MAX_DECLARATIONS} elements and properties");
         let mut words: Vec<&str> = line.split_whitespace().take(8).collect();
-        let (seen, place) = match words[..] {
+        let (seen, index) = match words[..] {
             ["element", _, count] => {
                 count.parse::<usize>().ok().context("the count is not a whole number within the limit")?;
                 self.properties.clear();
@@ -145,21 +145,21 @@ impl Names {
             ["ply"] | ["end_header"] => return Ok(words.join(" ")),
             ["element", ..] => bail!("an element takes a name of one word, and a count"),
             ["property", ..] => bail!("a property takes a type, and a name of one word"),
-            _ => bail!("no line of a PLY header is like this"),
+            _ => bail!("this is not a PLY header line"),
         };
-        let name = identifier(words[place]);
+        let name = identifier(words[index]);
         ensure!(!seen.contains(&name), "this name is declared twice");
-        words[place] = &name;
+        words[index] = &name;
         seen.push(name.clone());
         Ok(words.join(" "))
     }
 }
 
-/// ply-rs takes only names that could be a variable's, and other programs write such as `Intensity_(dB)`.
+/// ply-rs accepts only identifiers, but other programs write names such as `Intensity_(dB)`.
 fn identifier(name: &str) -> String {
     let mut identifier = String::new();
-    for (place, c) in name.chars().enumerate() {
-        if c.is_ascii_alphabetic() || c == '_' || (place > 0 && (c.is_ascii_digit() || c == '-')) {
+    for (index, c) in name.chars().enumerate() {
+        if c.is_ascii_alphabetic() || c == '_' || (index > 0 && (c.is_ascii_digit() || c == '-')) {
             identifier.push(c);
         } else {
             identifier += &format!("_x{:x}", u32::from(c));
@@ -168,7 +168,7 @@ fn identifier(name: &str) -> String {
     identifier
 }
 
-/// An empty scene with room for the vertices, set up as the comments ask. `used` are the elements that are read.
+/// An empty scene with capacity for the vertices, set up as the comments ask. `used` are the elements that are read.
 pub(super) fn begin(
     header: &Header,
     format: &str,

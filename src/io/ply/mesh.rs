@@ -17,7 +17,7 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
             && matches!(property.data_type, PropertyType::List(..))
     });
     let corners = corners.context("the faces of this PLY mesh have no list \"vertex_indices\"")?;
-    let (vertex_paint, face_paint) = (Paint::of(vertices)?, Paint::of(faces)?);
+    let (vertex_colors, face_colors) = (ColorChannels::of(vertices)?, ColorChannels::of(faces)?);
 
     let trailing = body.locate(header, request)?;
     ensure!(header.encoding != Encoding::Ascii || trailing == 0, "the file has more lines than its header declares");
@@ -30,9 +30,9 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
             let read = body.read_row(element, &mut row).and_then(|()| match element.name.as_str() {
                 "vertex" => {
                     let position = [0, 1, 2].map(|axis| row[position[axis].0][0]);
-                    vertex_paint.color(&row).map(|color| mesh.push_vertex(position.into(), color))
+                    vertex_colors.color(&row).map(|color| mesh.push_vertex(position.into(), color))
                 }
-                _ => mesh.push_face(&row[corners], face_paint.color(&row)?),
+                _ => mesh.push_face(&row[corners], face_colors.color(&row)?),
             });
             read.with_context(|| describe(element, index))?;
         }
@@ -42,11 +42,11 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
     Ok(decoded)
 }
 
-/// The place in a row, and the type, of each of these properties.
+/// The index in a row, and the type, of each of these properties.
 fn scalars<'a>(element: &'a ElementDef, names: &[&str]) -> Result<Vec<(usize, &'a ScalarType)>> {
     let find = |name: &&str| {
-        let found = element.properties.values().enumerate().find_map(|(place, property)| match &property.data_type {
-            PropertyType::Scalar(scalar) if property.name == *name => Some((place, scalar)),
+        let found = element.properties.values().enumerate().find_map(|(index, property)| match &property.data_type {
+            PropertyType::Scalar(scalar) if property.name == *name => Some((index, scalar)),
             _ => None,
         });
         found.with_context(|| format!("the PLY property {name:?} is missing"))
@@ -54,19 +54,19 @@ fn scalars<'a>(element: &'a ElementDef, names: &[&str]) -> Result<Vec<(usize, &'
     names.iter().map(find).collect()
 }
 
-/// Each colour channel's place in a row, and its value at full brightness. Empty if the element has no colours.
-struct Paint(Vec<(usize, f64)>);
+/// Each colour channel's index in a row, and its value at full brightness. Empty if the element has no colours.
+struct ColorChannels(Vec<(usize, f64)>);
 
-impl Paint {
+impl ColorChannels {
     fn of(element: &ElementDef) -> Result<Self> {
         let has = |name| element.properties.contains_key(name);
         let channels = if has("red") || has("green") || has("blue") { 3 + usize::from(has("alpha")) } else { 0 };
         let full = |scalar: &_| if matches!(scalar, ScalarType::Float | ScalarType::Double) { 1.0 } else { 255.0 };
         let channels = scalars(element, &["red", "green", "blue", "alpha"][..channels])?;
-        Ok(Self(channels.into_iter().map(|(place, scalar)| (place, full(scalar))).collect()))
+        Ok(Self(channels.into_iter().map(|(index, scalar)| (index, full(scalar))).collect()))
     }
 
     fn color(&self, row: &Row) -> Result<Option<Color>> {
-        (!self.0.is_empty()).then(|| mesh::color(self.0.iter().map(|&(place, full)| (row[place][0], full)))).transpose()
+        (!self.0.is_empty()).then(|| mesh::color(self.0.iter().map(|&(index, full)| (row[index][0], full)))).transpose()
     }
 }

@@ -40,7 +40,7 @@ pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
     Ok(decoded)
 }
 
-/// Whether the rows of this PLY are splats or points as they stand, so that some can be copied without the others.
+/// Whether the rows of this PLY are independent splats or points, so that some can be copied without the others.
 pub(super) fn is_plain(path: &Path) -> bool {
     Body::open(path).is_ok_and(|(header, _)| !header.has_rows("face") && !compressed::is_compressed(&header))
 }

@@ -12,11 +12,11 @@ use crate::{Scene, Splat};
 
 pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Result<Decoded> {
     let table = Table::new(vertices(header)?, header.encoding);
-    refuse_other_kinds(&table)?;
+    reject_unsupported_kinds(&table)?;
     let position = table.columns(["x", "y", "z"])?;
     let position = |row: &[u8]| DVec3::from(position.each_ref().map(|column| column.f64(row)));
     let mut shape = (table.has("scale_0") || table.has("rot_0")).then(|| Shape::of(&table)).transpose()?;
-    let mut paint = Paint::of(&table, shape.is_some())?;
+    let mut material = Material::of(&table, shape.is_some())?;
     let (sh_degree, sh_columns) = table.sh_columns()?;
     let filter_3d = (shape.is_some() && table.has("filter_3d")).then(|| table.column("filter_3d")).transpose()?;
     let trailing = body.locate(header, request)?;
@@ -27,7 +27,7 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
         decoded.set_flat("having only two scales");
     }
     if table.has_halves {
-        decoded.infer("half floats, from unsigned shorts in places that need a sign");
+        decoded.infer("half floats, from unsigned shorts in properties that need a sign");
     }
     camera::read(header, body, &mut decoded)?;
     decoded.facts.unread.extend(table.unused());
@@ -40,33 +40,33 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
     }
     if filter_3d.is_some() {
         decoded.infer("Mip-Splatting's 3D filter, from the property filter_3D");
-        if decoded.facts.antialiased_by.is_none() && !decoded.scene.flat {
+        if decoded.facts.antialiased_from.is_none() && !decoded.scene.flat {
             decoded.set_antialiased(true, "the property filter_3D");
-            decoded.suggest_filter(Scene::MIP_FILTER);
+            decoded.set_default_filter(Scene::MIP_FILTER);
         }
     }
     if let Some(shape) = &mut shape {
-        let logit = if let Opacity::Logit(column) = &paint.opacity { Some(column.clone()) } else { None };
+        let logit = if let Opacity::Logit(column) = &material.opacity { Some(column.clone()) } else { None };
         let activated = Activated::find(body, &table, &shape.scale, logit.as_ref(), request)?;
         shape.is_logarithmic = !activated.scales;
         if activated.scales {
             decoded.infer("sizes in place of logarithms, from scales that are not negative");
         }
         if let Some(column) = logit.filter(|_| activated.opacity) {
-            paint.opacity = Opacity::Linear(column);
-            decoded.infer("opacities in place of logits, from their lying between 0 and 1");
+            material.opacity = Opacity::Linear(column);
+            decoded.infer("opacities in place of logits, from values between 0 and 1");
         }
     }
-    let (mut point, mut brightness) = (0.0, 1.0);
+    let (mut point_size, mut brightness) = (0.0, 1.0);
     if shape.is_none() {
-        let mut survey = cloud::Survey::new(table.element.count);
+        let mut sample = cloud::CloudSample::new(table.element.count);
         body.for_each(&table, |index, row| {
-            survey.add(index, position(row), paint.color(row));
+            sample.add(index, position(row), material.color(row));
             Ok(request.reached(index, usize::MAX)?)
         })?;
-        point = survey.point_size();
-        if matches!(paint.color, Color::Rgb(_)) {
-            brightness = survey.color_scale();
+        point_size = sample.point_size();
+        if matches!(material.color, Color::Rgb(_)) {
+            brightness = sample.color_scale();
         }
         decoded.warn("this is a plain point cloud and not a trained scene; its points are drawn as small splats");
     }
@@ -74,24 +74,24 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
     body.for_each(&table, |index, row| {
         request.reached(index, table.element.count)?;
         sh.iter_mut().zip(&sh_columns).for_each(|(value, column)| *value = column.f32(row));
-        let (scale, rotation) = shape.as_ref().map_or((Vec3::splat(point), Quat::IDENTITY), |shape| shape.at(row));
-        let splat = Splat::new(position(row), scale, rotation, paint.opacity(row), paint.color(row) * brightness);
+        let (scale, rotation) = shape.as_ref().map_or((Vec3::splat(point_size), Quat::IDENTITY), |shape| shape.at(row));
+        let splat = Splat::new(position(row), scale, rotation, material.opacity(row), material.color(row) * brightness);
         let axes = if decoded.scene.flat { 2 } else { 3 };
-        decoded.push(filter_3d.as_ref().map_or(splat, |filter| widened(splat, filter.f32(row), axes)), &sh);
+        decoded.push(filter_3d.as_ref().map_or(splat, |filter| apply_3d_filter(splat, filter.f32(row), axes)), &sh);
         Ok(())
     })?;
     Ok(decoded)
 }
 
-/// Fails on scenes whose rows look like splats, and would be drawn falsely as such.
-fn refuse_other_kinds(table: &Table) -> Result<()> {
-    const IN_TIME: &str = "these splats move in time, and only still ones can be drawn; export one moment";
+/// Fails on scenes whose rows look like splats, and would be drawn wrongly.
+fn reject_unsupported_kinds(table: &Table) -> Result<()> {
+    const ANIMATED: &str = "these splats move in time, and only still ones can be drawn; export one moment";
     const KINDS: [(&str, &str); 5] = [
         ("f_anchor_feat_0", "these are the anchors of Scaffold-GS, which only its own networks can turn into splats"),
-        ("trbf_center", IN_TIME),
-        ("motion_0", IN_TIME),
-        ("scale_t", IN_TIME),
-        ("t_scale", IN_TIME),
+        ("trbf_center", ANIMATED),
+        ("motion_0", ANIMATED),
+        ("scale_t", ANIMATED),
+        ("t_scale", ANIMATED),
     ];
     match KINDS.into_iter().find(|(property, _)| table.has(property)) {
         Some((property, cause)) => bail!("{cause} (the property {property})"),
@@ -99,8 +99,8 @@ fn refuse_other_kinds(table: &Table) -> Result<()> {
     }
 }
 
-/// Mip-Splatting's 3D filter: it adds its square to the first so many variances, and keeps the splat's mass.
-fn widened(mut splat: Splat, filter: f32, axes: usize) -> Splat {
+/// Mip-Splatting's 3D filter: adds `filter`² to the first `axes` variances, and preserves the splat's integral.
+fn apply_3d_filter(mut splat: Splat, filter: f32, axes: usize) -> Splat {
     for axis in (0..axes).filter(|_| filter != 0.0) {
         let size = splat.scale[axis].hypot(filter);
         (splat.opacity, splat.scale[axis]) = (splat.opacity * splat.scale[axis].abs() / size, size);
@@ -109,7 +109,7 @@ fn widened(mut splat: Splat, filter: f32, axes: usize) -> Splat {
 }
 
 struct Shape {
-    /// A flat splat repeats its second, and a round one its first.
+    /// A flat splat repeats its second scale, and an isotropic one its first.
     scale: [Column; 3],
     is_logarithmic: bool,
     /// As x, y, z, w.
@@ -137,7 +137,7 @@ impl Shape {
     }
 }
 
-struct Paint {
+struct Material {
     color: Color,
     opacity: Opacity,
 }
@@ -154,8 +154,8 @@ enum Opacity {
     Opaque,
 }
 
-impl Paint {
-    /// A trained scene must have both, where a point cloud may have neither.
+impl Material {
+    /// A trained scene must have colour and opacity, but a point cloud may have neither.
     fn of(table: &Table, is_trained: bool) -> Result<Self> {
         const RGB_NAMES: [[&str; 3]; 3] =
             [["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]];

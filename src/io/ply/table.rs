@@ -10,7 +10,7 @@ use crate::io::encodings::sh_degree;
 /// The layout of an element's rows.
 pub(super) struct Table<'header> {
     pub(super) element: &'header ElementDef,
-    /// Whether this is the file's own layout. Rows of text, or with lists, are turned into a double for each property.
+    /// Whether this is the file's own layout. Rows of text, or with lists, are converted to a double for each property.
     pub(super) is_verbatim: bool,
     /// Whether its unsigned shorts hold half floats.
     pub(super) has_halves: bool,
@@ -47,8 +47,8 @@ impl<'header> Table<'header> {
             }
             table.stride += column.size();
             // CloudCompare saves each property that it does not know with this prefix.
-            let usual = name.trim_start_matches("scalar_").to_ascii_lowercase();
-            let name = if element.properties.contains_key(&usual) { name.clone() } else { usual };
+            let normalized = name.trim_start_matches("scalar_").to_ascii_lowercase();
+            let name = if element.properties.contains_key(&normalized) { name.clone() } else { normalized };
             let column = (!is_list(&property.data_type)).then_some(column);
             table.properties.push(Property { name, column, used: Cell::new(false) });
         }
@@ -71,7 +71,7 @@ impl<'header> Table<'header> {
         Ok(std::array::from_fn(|index| columns[index].clone()))
     }
 
-    /// The degree of the `f_rest` properties, and their columns in the order that a scene takes.
+    /// The degree of the `f_rest` properties, and their columns in a scene's order.
     pub(super) fn sh_columns(&self) -> Result<(u32, Vec<Column>)> {
         let count = self.properties.iter().filter(|property| property.name.starts_with("f_rest_")).count();
         let degree = sh_degree(count / 3).filter(|_| count % 3 == 0).with_context(|| {
@@ -82,7 +82,7 @@ impl<'header> Table<'header> {
         Ok((degree, (0..count).map(column).collect::<Result<_>>()?))
     }
 
-    /// The properties that nothing has asked for, but for the zero normals that trainers write.
+    /// The properties that were not read, except the zero normals that trainers write.
     pub(super) fn unused(&self) -> impl Iterator<Item = String> {
         let unused = self.properties.iter().filter(|property| !property.used.get());
         unused.map(|property| property.name.clone()).filter(|name| !["nx", "ny", "nz"].contains(&name.as_str()))
@@ -96,7 +96,7 @@ pub(super) struct Column {
     scalar: ScalarType,
     big_endian: bool,
     is_half: bool,
-    /// The value of a colour channel at full brightness, which goes by the type that the file declares.
+    /// The value of a colour channel at full brightness, which depends on the type that the file declares.
     pub(super) full: f32,
 }
 

@@ -1,4 +1,4 @@
-//! Writes splats as PLY: anew, or by copying the rows of another.
+//! Writes splats as PLY: from scratch, or by copying the rows of another.
 
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -14,20 +14,20 @@ use crate::io::export::Export;
 use crate::io::{Decoded, LoadOptions, Progress, Request, comments, printable, with_path};
 
 /// Logarithms and logits stay finite, as other programs need them to. In f32 these still give exactly 0 and 1.
-const LEAST_LOG: f32 = -110.0;
-const GREATEST_LOGIT: f32 = 20.0;
+const MIN_LOG: f32 = -110.0;
+const MAX_LOGIT: f32 = 20.0;
 
 /// Writes the properties of the original trainer, in its order.
 pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<String>> {
     let decoded = export.decoded;
     let (sh_len, has_linear_opacity, has_doubles) =
-        (decoded.scene.sh_len(), decoded.overfull > 0, needs_doubles(export));
+        (decoded.scene.sh_len(), decoded.opacities_above_one > 0, needs_doubles(export));
     let numbered = |name: &'static str, count: usize| (0..count).map(move |index| format!("{name}_{index}"));
     let colors = numbered("f_dc", 3).chain(numbered("f_rest", sh_len)).chain(["opacity".into()]);
     let floats = colors.chain(numbered("scale", 3)).chain(numbered("rot", 4));
 
     writeln!(out, "ply\nformat binary_little_endian 1.0")?;
-    let settings = comments::describing(&decoded.scene, &export.up);
+    let settings = comments::from_settings(&decoded.scene, &export.up);
     for comment in decoded.facts.comments.iter().map(|comment| printable(comment)).chain(settings) {
         writeln!(out, "comment {comment}")?;
     }
@@ -49,12 +49,12 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
             row.extend(splat.position.as_vec3().to_array().map(f32::to_le_bytes));
         }
         let (opacity, [x, y, z, w]) = (f64::from(splat.opacity.min(1.0)), splat.rotation);
-        let logit = ((opacity / (1.0 - opacity)).ln() as f32).clamp(LEAST_LOG, GREATEST_LOGIT);
+        let logit = ((opacity / (1.0 - opacity)).ln() as f32).clamp(MIN_LOG, MAX_LOGIT);
         let mut put = |value: f32| row.push(value.to_le_bytes());
         splat.color.to_array().map(dc_from_color).into_iter().for_each(&mut put);
         (0..3).flat_map(|channel| sh.iter().skip(channel).step_by(3)).copied().for_each(&mut put);
         put(logit);
-        splat.scale.to_array().into_iter().map(|scale| scale.ln().max(LEAST_LOG)).for_each(&mut put);
+        splat.scale.to_array().into_iter().map(|scale| scale.ln().max(MIN_LOG)).for_each(&mut put);
         [w, x, y, z].into_iter().chain(has_linear_opacity.then_some(splat.opacity)).for_each(put);
         out.write_all(row.as_flattened())
     })?;
@@ -69,7 +69,7 @@ fn needs_doubles(export: &Export) -> bool {
     subject.map(|at| at.distance(at.as_vec3().as_dvec3())).any(|error| error > 1e-5 * extent.radius)
 }
 
-/// Copies the PLY at `source`, with no change but for the rows that are left out and for settings that it lacks.
+/// Copies the PLY at `source`, unchanged except that left-out rows are removed and missing settings added.
 pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -> Result<Vec<String>> {
     let (header, mut body) = with_path(source, || {
         let (header, mut body) = Body::open(source)?;
@@ -90,7 +90,7 @@ pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -
     }
     let Decoded { scene, facts, .. } = export.decoded;
     let is_up_new = export.up.is_chosen() && !(facts.up.is_chosen() && facts.up.direction == export.up.direction);
-    let settings = (is_up_new || facts.has_unwritten_settings).then(|| comments::describing(scene, &export.up));
+    let settings = (is_up_new || facts.has_external_settings).then(|| comments::from_settings(scene, &export.up));
     out.write_all(&header.edited(kept, settings))?;
     io::copy(&mut body.before(vertices)?, out)?;
     let (mut verbatim, mut scratch) = (vec![0; table.stride], Row::new());

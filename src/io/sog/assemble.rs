@@ -11,7 +11,7 @@ use crate::io::{Decoded, Request, comments};
 
 /// Joins the parts in order, decoding the images of each while the one before it is unpacked.
 pub(super) fn assemble(format: &str, model: Option<Model>, parts: &[Part], request: &Request) -> Result<Decoded> {
-    // Every image is looked for first, so that a large scene is not refused at its end.
+    // Check that every image exists first, so that a large scene fails early.
     let mut bytes = 0u64;
     for Part { meta, source } in parts {
         for name in meta.files() {
@@ -25,11 +25,11 @@ pub(super) fn assemble(format: &str, model: Option<Model>, parts: &[Part], reque
     const MODEL: &str = "the scene's \"model\"";
     match model {
         None => {}
-        Some(Model::Usual) => decoded.set_antialiased(false, MODEL),
+        Some(Model::Default) => decoded.set_antialiased(false, MODEL),
         Some(Model::Antialiased) => {
             // The format does not record the filter, and PlayCanvas draws with this one.
             decoded.set_antialiased(true, MODEL);
-            decoded.suggest_filter(Scene::MIP_FILTER);
+            decoded.set_default_filter(Scene::MIP_FILTER);
         }
         Some(Model::Flat) => decoded.set_flat(MODEL),
         Some(Model::Unknown) => decoded.warn(format!("{MODEL} is unknown, so its splats are drawn as usual")),
@@ -42,7 +42,7 @@ pub(super) fn assemble(format: &str, model: Option<Model>, parts: &[Part], reque
     decoded.facts.other_files = files.collect();
     let mut images: Option<Chunk> = None;
     for step in 0..=parts.len() {
-        let report = |share: f32| request.report((step as f32 + share) / (parts.len() as f32 + 1.0));
+        let report = |fraction: f32| request.report((step as f32 + fraction) / (parts.len() as f32 + 1.0));
         let (unpacked, next) = rayon::join(
             || images.take().map(|chunk| chunk.unpack_into(&mut decoded, &report)).transpose(),
             || parts.get(step).map(|part| Chunk::decode(part, &report)).transpose(),

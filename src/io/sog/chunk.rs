@@ -19,13 +19,13 @@ use crate::scene::sh_coefficients;
 
 /// Palette entries in each row of the centroid image.
 const ENTRIES_PER_ROW: usize = 64;
-/// An image may always have this many pixels. Beyond it, its size must be in keeping with the count.
-const MODEST_PIXELS: u64 = 1 << 24;
+/// An image may always have this many pixels. Beyond it, its size must be proportionate to the count.
+const ALWAYS_ALLOWED_PIXELS: u64 = 1 << 24;
 const SPLATS_PER_REPORT: usize = 1 << 16;
 const DAMAGED: &str = "the image is cut short, damaged, or neither WebP nor PNG";
 
-/// Takes the share of this step that is done, and fails once the load is cancelled.
-type Report<'a> = &'a (dyn Fn(f32) -> crate::Result<()> + Sync);
+/// Receives the fraction of this step that is done, and fails once the load is cancelled.
+type ReportProgress<'a> = &'a (dyn Fn(f32) -> crate::Result<()> + Sync);
 
 pub(super) struct Chunk<'meta> {
     meta: &'meta Meta,
@@ -35,19 +35,19 @@ pub(super) struct Chunk<'meta> {
 
 impl<'meta> Chunk<'meta> {
     /// Decodes all of the part's images in parallel.
-    pub(super) fn decode(Part { meta, source }: &'meta Part, report: Report) -> Result<Self> {
-        let pixels_needed = |place| if place == meta.images.len() { 0 } else { u64::from(meta.count) };
-        let wanted: Vec<_> = meta.files().enumerate().map(|(place, name)| (name, pixels_needed(place))).collect();
+    pub(super) fn decode(Part { meta, source }: &'meta Part, report: ReportProgress) -> Result<Self> {
+        let pixels_needed = |index| if index == meta.images.len() { 0 } else { u64::from(meta.count) };
+        let files: Vec<_> = meta.files().enumerate().map(|(index, name)| (name, pixels_needed(index))).collect();
         let done = AtomicUsize::new(0);
         let decode = |&(name, pixels): &(&String, u64)| {
             let image = source.read(name).and_then(|bytes| decode_image(&bytes, pixels));
-            report(done.fetch_add(1, Ordering::Relaxed) as f32 / wanted.len() as f32)?;
+            report(done.fetch_add(1, Ordering::Relaxed) as f32 / files.len() as f32)?;
             image.with_context(|| source.describe(name))
         };
-        Ok(Self { meta, images: wanted.par_iter().with_max_len(1).map(decode).collect::<Result<_>>()? })
+        Ok(Self { meta, images: files.par_iter().with_max_len(1).map(decode).collect::<Result<_>>()? })
     }
 
-    pub(super) fn unpack_into(self, decoded: &mut Decoded, report: Report) -> Result<()> {
+    pub(super) fn unpack_into(self, decoded: &mut Decoded, report: ReportProgress) -> Result<()> {
         let (meta, count) = (self.meta, self.meta.count as usize);
         let [low, high, scales, quats, colors] = std::array::from_fn(|image| pixels(&self.images[image]));
         let palette = match (&meta.palette, &self.images[meta.images.len()..]) {
@@ -93,7 +93,7 @@ impl<'meta> Chunk<'meta> {
             decoded.push(splat, sh);
         }
         if bad_rotations > 0 {
-            decoded.warn(format!("{bad_rotations} of {count} splats have no valid rotation, and are not turned"));
+            decoded.warn(format!("{bad_rotations} of {count} splats have no valid rotation, and are not rotated"));
         }
         if bad_labels > 0 {
             decoded.warn(format!(
@@ -136,7 +136,7 @@ fn decode_image(bytes: &[u8], needed: u64) -> Result<RgbaImage> {
     let (width, height) = decoder.dimensions();
     let pixels = u64::from(width) * u64::from(height);
     ensure!(pixels >= needed, "the image is too short: {width}x{height} pixels cannot hold {needed} splats");
-    let limit = (4 * needed).clamp(MODEST_PIXELS, MAX_BYTES / 4);
+    let limit = (4 * needed).clamp(ALWAYS_ALLOWED_PIXELS, MAX_BYTES / 4);
     ensure!(pixels <= limit, "the image has {width}x{height} pixels, over the limit of {limit} for this scene");
     Ok(DynamicImage::from_decoder(decoder).context(DAMAGED)?.into_rgba8())
 }
@@ -162,7 +162,7 @@ fn packed_rotation([r, g, b, mode]: [u8; 4]) -> Option<Quat> {
     mode.checked_sub(252).map(|largest| from_wxyz(smallest_three(largest.into(), others)))
 }
 
-/// The axis, times the angle in half turns.
+/// The axis, times the angle divided by π.
 fn exponential_rotation([r, g, b, _]: [u8; 4]) -> Quat {
     let vector = Vec3::from([r, g, b].map(|byte| (f32::from(byte) - 128.0) / 127.0));
     let (sin, cos) = (vector.length() * FRAC_PI_2).sin_cos();

@@ -1,4 +1,4 @@
-//! A SOG's `meta.json`, with the differences between its versions turned into tables.
+//! A SOG's `meta.json`, with the differences between its versions converted to tables.
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -14,7 +14,7 @@ pub(super) struct Meta {
     pub(super) version: u32,
     pub(super) count: u32,
     pub(super) model: Option<Model>,
-    /// The least and the greatest sign(x)·ln(1 + |x|) on each axis.
+    /// The minimum and maximum of sign(x)·ln(1 + |x|) on each axis.
     pub(super) position_ranges: [[f64; 2]; 3],
     pub(super) scales: [Table; 3],
     pub(super) colors: [Table; 3],
@@ -28,7 +28,7 @@ pub(super) struct Meta {
 
 /// Sets of higher SH coefficients, of which each splat names one.
 pub(super) struct Palette {
-    /// Older files leave it to the width of the first image.
+    /// Older files imply it by the width of the first image.
     pub(super) bands: Option<u32>,
     pub(super) coefficients: Table,
     /// The sets, then each splat's label.
@@ -39,7 +39,7 @@ pub(super) struct Palette {
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
 pub(super) enum Model {
     #[serde(rename = "default")]
-    Usual,
+    Default,
     #[serde(rename = "antialiased")]
     Antialiased,
     #[serde(rename = "2dgs")]
@@ -53,7 +53,7 @@ impl Meta {
         const WHAT: &str = "a SOG's meta.json";
         let version = version(bytes, WHAT)?;
         ensure!((1..=3).contains(&version), "SOG version {version} is not supported; only versions 1 to 3 are");
-        json::parse::<Written>(bytes, WHAT)?.resolve(version)
+        json::parse::<RawMeta>(bytes, WHAT)?.resolve(version)
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = &String> {
@@ -72,7 +72,7 @@ pub(super) fn version(bytes: &[u8], what: &str) -> Result<u32> {
 }
 
 #[derive(Deserialize)]
-struct Written {
+struct RawMeta {
     count: Option<u32>,
     model: Option<Model>,
     /// What early files of version 2 have in place of a model.
@@ -89,7 +89,7 @@ struct Written {
     blind: Option<Vec<IgnoredAny>>,
 }
 
-/// A value of each splat, in so many images.
+/// One attribute of the splats, stored in `IMAGES` images.
 #[derive(Deserialize)]
 #[serde(bound = "[String; IMAGES]: Deserialize<'de>")]
 struct Field<const IMAGES: usize> {
@@ -110,7 +110,7 @@ enum Bound {
     PerChannel(Vec<f64>),
 }
 
-impl Written {
+impl RawMeta {
     fn resolve(self, version: u32) -> Result<Meta> {
         let is_packed = match &self.quats.encoding {
             Some(encoding) => encoding == "quaternion_packed",
@@ -133,7 +133,7 @@ impl Written {
         Ok(Meta {
             version,
             count: self.count.or(self.means.shape.first().copied()).context("the count of splats is missing")?,
-            model: self.model.or(self.antialias.map(|on| if on { Model::Antialiased } else { Model::Usual })),
+            model: self.model.or(self.antialias.map(|on| if on { Model::Antialiased } else { Model::Default })),
             position_ranges: [range(0)?, range(1)?, range(2)?],
             scales: tables(&self.scales, f32::exp).context("scales")?,
             colors: tables(&self.sh0, color_from_dc).context("sh0")?,
@@ -173,9 +173,9 @@ impl<const IMAGES: usize> Field<IMAGES> {
 
 impl Field<2> {
     fn into_palette(self, version: u32) -> Result<Palette> {
-        let most = if version < 3 { 3 } else { 4 };
+        let max_bands = if version < 3 { 3 } else { 4 };
         if let Some(bands) = self.bands {
-            ensure!((1..=most).contains(&bands), "there must be 1 to {most} bands, not {bands}");
+            ensure!((1..=max_bands).contains(&bands), "there must be 1 to {max_bands} bands, not {bands}");
         }
         Ok(Palette { bands: self.bands, coefficients: self.table(version, 0)?, images: self.files })
     }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::meta::{Meta, Model};
 use super::source::Source;
 use super::{Part, assemble};
-use crate::io::confine::confined;
+use crate::io::confine::resolve_inside;
 use crate::io::paths::extension;
 use crate::io::{Decoded, Request, json};
 
@@ -77,7 +77,7 @@ pub(in crate::io) fn read(index: &[u8], folder: &Path, request: &Request) -> Res
 /// A chunk is a `meta.json`, or in some scenes a bundle.
 fn part(folder: &Path, name: &str) -> Result<Part> {
     if extension(name.as_ref()) == "sog" {
-        return Part::bundled(&confined(&folder.canonicalize()?, name)?);
+        return Part::bundled(&resolve_inside(&folder.canonicalize()?, name)?);
     }
     Ok(Part { meta: Meta::parse(&Source::folder(folder, "")?.read(name)?)?, source: Source::folder(folder, name)? })
 }

@@ -1,4 +1,4 @@
-//! The header of an SPZ, and its arrays out of their compression.
+//! The header of an SPZ, and its decompressed arrays.
 
 use std::borrow::Cow;
 use std::io::{BufRead, Read, Seek, SeekFrom};
@@ -18,7 +18,7 @@ const HEADER_BYTES: usize = 16;
 const HEADER_BYTES_OF_VERSION_4: usize = 32;
 /// How much a gzip stream may hold besides its splats.
 const MAX_EXTRA_BYTES: u64 = 16 << 20;
-const MAX_STRAY_BYTES: u64 = 1 << 20;
+const MAX_TRAILING_BYTES: u64 = 1 << 20;
 const DAMAGED: &str = "the compressed data is cut short or damaged; copy or download the file again";
 
 pub(super) struct Header {
@@ -59,7 +59,7 @@ impl Header {
 pub(super) fn open(mut file: impl BufRead + Seek, request: &Request) -> Result<(Header, Vec<u8>)> {
     let mut ending = Vec::new();
     let length = file.seek(SeekFrom::End(0))?;
-    file.seek(SeekFrom::Start(length.saturating_sub(MAX_STRAY_BYTES + 4)))?;
+    file.seek(SeekFrom::Start(length.saturating_sub(MAX_TRAILING_BYTES + 4)))?;
     file.read_to_end(&mut ending)?;
     file.rewind()?;
     let is_plain = file.fill_buf()?.starts_with(MAGIC);
@@ -72,31 +72,31 @@ pub(super) fn open(mut file: impl BufRead + Seek, request: &Request) -> Result<(
         check_ending(&ending, header.array_bytes() + HEADER_BYTES as u64)?;
     }
     let limit = if is_plain { length } else { header.array_bytes() + MAX_EXTRA_BYTES };
-    let share = if header.version < 4 { 0.5 } else { 0.0 };
-    let report = |bytes: usize| request.report(share * (bytes as f32 / header.array_bytes().max(1) as f32).min(1.0));
-    read_on(source, limit, &mut content, report)?;
+    let weight = if header.version < 4 { 0.5 } else { 0.0 };
+    let report = |bytes: usize| request.report(weight * (bytes as f32 / header.array_bytes().max(1) as f32).min(1.0));
+    read_to_end_within(source, limit, &mut content, report)?;
     Ok((header, content))
 }
 
-/// Refuses a large gzip file at a glance if it cannot hold `needed` bytes, where unpacking it would take seconds. A
-/// whole one ends in the low 32 bits of its unpacked length, after which there may be stray bytes.
+/// Rejects a large gzip file that cannot hold `needed` bytes, without the seconds that unpacking takes. A
+/// complete file ends in the low 32 bits of its unpacked length, possibly followed by trailing bytes.
 fn check_ending(ending: &[u8], needed: u64) -> Result<()> {
     const QUICKLY_UNPACKED_BYTES: u64 = 64 << 20;
-    /// More would let any data pass for a length somewhere among the stray bytes.
-    const USUAL_EXTRA_BYTES: u64 = 64;
+    /// With a larger margin, random trailing bytes could pass for the length.
+    const TYPICAL_EXTRA_BYTES: u64 = 64;
     if needed < QUICKLY_UNPACKED_BYTES {
         return Ok(());
     }
     let mut extras = ending.windows(4).rev().map(|bytes| u64::from(word(bytes, 0).wrapping_sub(needed as u32)));
     ensure!(
-        extras.next().is_some_and(|extra| extra <= MAX_EXTRA_BYTES) || extras.any(|extra| extra <= USUAL_EXTRA_BYTES),
+        extras.next().is_some_and(|extra| extra <= MAX_EXTRA_BYTES) || extras.any(|extra| extra <= TYPICAL_EXTRA_BYTES),
         "the file is cut short, or its count of splats is false; copy or download it again"
     );
     Ok(())
 }
 
-/// Reads to the end. Memory grows only as the data proves to be there.
-fn read_on(
+/// Reads to the end. Memory is allocated only as data arrives.
+fn read_to_end_within(
     mut source: impl Read,
     limit: u64,
     bytes: &mut Vec<u8>,
@@ -158,7 +158,7 @@ impl<'content> Arrays<'content> {
         let unpack = |&(packed, expected): &(&[u8], u64)| {
             let mut bytes = Vec::new();
             if expected > 0 {
-                read_on(zstd::Decoder::with_buffer(packed)?, expected, &mut bytes, |_| request.report(0.0))?;
+                read_to_end_within(zstd::Decoder::with_buffer(packed)?, expected, &mut bytes, |_| request.report(0.0))?;
             }
             ensure!(bytes.len() as u64 == expected, DAMAGED);
             Ok(bytes.into())

@@ -14,7 +14,7 @@ use glam::{DAffine3, DVec3, Quat, Vec3};
 use half::f16;
 
 pub(super) use self::constants::MAGIC;
-use self::constants::{ANTIALIASED, DC_SCALE, HAS_EXTENSIONS, HAS_TREE, LEAST_LOG_SCALE};
+use self::constants::{ANTIALIASED, DC_SCALE, HAS_EXTENSIONS, HAS_TREE, MIN_LOG_SCALE};
 use self::container::{Arrays, Header};
 pub(super) use self::write::write;
 use super::encodings::{color_from_dc, smallest_three};
@@ -38,8 +38,8 @@ pub(super) fn read_from(file: impl BufRead + Seek, request: &Request) -> Result<
     decoded.reserve(header.count as u64)?;
 
     let widths = header.widths();
-    let sizes: [f32; 256] = std::array::from_fn(|byte| (byte as f32 / 16.0 + LEAST_LOG_SCALE).exp());
-    let most_opacity = if header.flags & HAS_TREE == 0 { 1.0 } else { 2.0 };
+    let sizes: [f32; 256] = std::array::from_fn(|byte| (byte as f32 / 16.0 + MIN_LOG_SCALE).exp());
+    let max_opacity = if header.flags & HAS_TREE == 0 { 1.0 } else { 2.0 };
     let mut sh = vec![0.0; widths[5]];
     for index in 0..header.count {
         request.reached(header.count + index, 2 * header.count)?;
@@ -54,7 +54,7 @@ pub(super) fn read_from(file: impl BufRead + Seek, request: &Request) -> Result<
             unpack_position(position, &header),
             [0, 1, 2].map(|axis| sizes[usize::from(scale[axis])]).into(),
             unpack_rotation(rotation),
-            most_opacity * f32::from(alpha[0]) / 255.0,
+            max_opacity * f32::from(alpha[0]) / 255.0,
             [0, 1, 2].map(|channel| color_from_dc((f32::from(color[channel]) / 255.0 - 0.5) / DC_SCALE)).into(),
         );
         decoded.push(mirror.as_ref().map_or(splat, |mirror| mirror.apply(splat, &mut sh)), &sh);

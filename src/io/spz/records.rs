@@ -15,7 +15,7 @@ const FRAMES: [&str; 16] =
 /// The right-handed frames that we write: one for each direction that can be up.
 const WRITTEN: [&str; 4] = ["RUB", "RDF", "RFU", "RBD"];
 
-/// Acts on the records, among which those of other types are skipped. Returns whether the frame is left-handed.
+/// Applies the records, and skips unknown types. Returns whether the frame is left-handed.
 pub(super) fn apply(mut records: &[u8], decoded: &mut Decoded) -> bool {
     let mut is_mirrored = false;
     while !records.is_empty() {
@@ -57,13 +57,13 @@ pub(super) fn of(export: &Export) -> Vec<u8> {
         |kind: u32, payload: &[u8]| [&kind.to_le_bytes(), &(payload.len() as u32).to_le_bytes(), payload].concat();
     let written = FRAMES.into_iter().zip(1u32..).filter(|(frame, _)| WRITTEN.contains(frame));
     let frames = written.map(|(frame, number)| (direction(frame, 'U', 'D').dot(export.up.direction), number));
-    let (likeness, number) = frames.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+    let (cosine, number) = frames.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
     let mut records = record(FRAME_RECORD, &number.to_le_bytes());
 
     let scene = &export.decoded.scene;
-    let is_usual = scene.filter == crate::Scene::USUAL_FILTER && !scene.flat && scene.background == [0.0; 3];
-    if !is_usual || export.up.is_chosen() || likeness < 0.9999 {
-        records.extend(record(SETTINGS_RECORD, comments::describing(scene, &export.up).join("\n").as_bytes()));
+    let is_default = scene.filter == crate::Scene::DEFAULT_FILTER && !scene.flat && scene.background == [0.0; 3];
+    if !is_default || export.up.is_chosen() || cosine < 0.9999 {
+        records.extend(record(SETTINGS_RECORD, comments::from_settings(scene, &export.up).join("\n").as_bytes()));
     }
     records
 }

@@ -7,18 +7,18 @@ use anyhow::{Result, ensure};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::{ANTIALIASED, DC_SCALE, HAS_EXTENSIONS, LEAST_LOG_SCALE, MAGIC, records};
+use super::{ANTIALIASED, DC_SCALE, HAS_EXTENSIONS, MAGIC, MIN_LOG_SCALE, records};
 use crate::Splat;
 use crate::io::encodings::dc_from_color;
 use crate::io::export::Export;
 
 const VERSION: u32 = 3;
-const USUAL_FRACTIONAL_BITS: i32 = 12;
+const DEFAULT_FRACTIONAL_BITS: i32 = 12;
 /// The greatest 24-bit integer.
-const MOST_STEPS: f64 = 8_388_607.0;
-/// The steps that positions should have across the subject's radius, and must.
-const WANTED_STEPS: f64 = 4096.0;
-const NEEDED_STEPS: f64 = 1024.0;
+const MAX_STEPS: f64 = 8_388_607.0;
+/// The preferred and the minimum number of position steps across the subject's radius.
+const PREFERRED_STEPS: f64 = 4096.0;
+const MIN_STEPS: f64 = 1024.0;
 
 pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<String>> {
     let (scene, facts, bits) = (&export.decoded.scene, &export.decoded.facts, fractional_bits(export)?);
@@ -36,20 +36,20 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
         steps.to_array().iter().try_for_each(|steps| out.write_all(&steps.to_le_bytes()[..3]))
     })?;
     let mut warnings =
-        vec![format!("SPZ rounds positions to steps of {:.2e}, and most else to 8 bits", 0.5f64.powi(bits))];
+        vec![format!("SPZ rounds positions to steps of {:.2e}, and most other values to 8 bits", 0.5f64.powi(bits))];
     let mut values = Vec::new();
-    for (pass, Field { beyond, unrounded }) in (1..).zip(FIELDS) {
+    for (pass, Field { out_of_range, unrounded }) in (1..).zip(FIELDS) {
         let mut clamped = 0;
         export.for_each((pass, 6), |splat, sh| {
             values.clear();
             // The third size of a 2D Gaussian means nothing, and so is not lost.
-            let scale = if scene.flat { splat.scale.with_z(LEAST_LOG_SCALE.exp()) } else { splat.scale };
+            let scale = if scene.flat { splat.scale.with_z(MIN_LOG_SCALE.exp()) } else { splat.scale };
             unrounded(&Splat { scale, ..*splat }, sh, &mut values);
             clamped += usize::from(values.iter().any(|value| !(-1.0..=256.0).contains(value)));
             values.iter().try_for_each(|value| out.write_all(&[value.round() as u8]))
         })?;
         if clamped > 0 {
-            warnings.push(format!("{clamped} of {} splats have {beyond}, which SPZ clamps", export.len()));
+            warnings.push(format!("{clamped} of {} splats have {out_of_range}, which SPZ clamps", export.len()));
         }
     }
     out.write_all(&records::of(export))?;
@@ -62,63 +62,63 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
 
 /// An array after the positions.
 struct Field {
-    /// What does not fit.
-    beyond: &'static str,
+    /// Describes the values that are clamped, for the warning.
+    out_of_range: &'static str,
     /// Adds a splat's bytes, before they are rounded and clamped.
     unrounded: fn(&Splat, &[f32], &mut Vec<f32>),
 }
 
 const FIELDS: [Field; 5] = [
-    Field { beyond: "an opacity above 1", unrounded: |splat, _, bytes| bytes.push(255.0 * splat.opacity) },
+    Field { out_of_range: "an opacity above 1", unrounded: |splat, _, bytes| bytes.push(255.0 * splat.opacity) },
     Field {
-        beyond: "a colour outside −0.44 to 1.44",
+        out_of_range: "a colour outside −0.44 to 1.44",
         unrounded: |splat, _, bytes| {
             bytes.extend(splat.color.to_array().map(|color| 255.0 * (dc_from_color(color) * DC_SCALE + 0.5)));
         },
     },
     Field {
-        beyond: "a size outside 0.000045 to 379",
+        out_of_range: "a size outside 0.000045 to 379",
         unrounded: |splat, _, bytes| {
-            bytes.extend(splat.scale.to_array().map(|scale| 16.0 * (scale.ln() - LEAST_LOG_SCALE)));
+            bytes.extend(splat.scale.to_array().map(|scale| 16.0 * (scale.ln() - MIN_LOG_SCALE)));
         },
     },
     Field {
-        beyond: "a rotation out of range",
+        out_of_range: "a rotation out of range",
         unrounded: |splat, _, bytes| bytes.extend(pack_rotation(splat.rotation).to_le_bytes().map(f32::from)),
     },
     Field {
-        beyond: "an SH coefficient outside −1 to 1",
+        out_of_range: "an SH coefficient outside −1 to 1",
         unrounded: |_, sh, bytes| bytes.extend(sh.iter().map(|value| 128.0 * value + 128.0)),
     },
 ];
 
-/// The usual number, or more for a tiny scene, or fewer so that every position fits.
+/// The default number, or more for a tiny scene, or fewer so that every position fits.
 fn fractional_bits(export: &Export) -> Result<i32> {
     let radius = export.decoded.scene.extent().radius;
     let bits_for = |steps: f64| (steps / radius).log2().ceil() as i32;
-    let reach = |splat: &Splat| splat.position.abs().max_element();
-    let fits = |reach: f64, bits: i32| (reach * 2f64.powi(bits)).round() <= MOST_STEPS;
-    let Some(farthest) = export.splats().max_by(|a, b| reach(a).total_cmp(&reach(b))) else {
-        return Ok(USUAL_FRACTIONAL_BITS);
+    let max_coordinate = |splat: &Splat| splat.position.abs().max_element();
+    let fits = |coordinate: f64, bits: i32| (coordinate * 2f64.powi(bits)).round() <= MAX_STEPS;
+    let Some(farthest) = export.splats().max_by(|a, b| max_coordinate(a).total_cmp(&max_coordinate(b))) else {
+        return Ok(DEFAULT_FRACTIONAL_BITS);
     };
-    let wanted = bits_for(WANTED_STEPS).clamp(USUAL_FRACTIONAL_BITS, 24);
-    let needed = bits_for(NEEDED_STEPS).clamp(0, USUAL_FRACTIONAL_BITS);
+    let preferred = bits_for(PREFERRED_STEPS).clamp(DEFAULT_FRACTIONAL_BITS, 24);
+    let min_bits = bits_for(MIN_STEPS).clamp(0, DEFAULT_FRACTIONAL_BITS);
     ensure!(
-        fits(reach(farthest), needed),
+        fits(max_coordinate(farthest), min_bits),
         "{} splats are out of SPZ's range, which is ±{:.0} at the precision that this scene needs \
          (splat {} is at {:.7e}); leave them out, or write a PLY",
-        export.splats().filter(|splat| !fits(reach(splat), needed)).count(),
-        MOST_STEPS / 2f64.powi(needed),
+        export.splats().filter(|splat| !fits(max_coordinate(splat), min_bits)).count(),
+        MAX_STEPS / 2f64.powi(min_bits),
         farthest.file_index(),
-        reach(farthest)
+        max_coordinate(farthest)
     );
-    Ok((needed..=wanted).rfind(|&bits| fits(reach(farthest), bits)).unwrap_or(needed))
+    Ok((min_bits..=preferred).rfind(|&bits| fits(max_coordinate(farthest), bits)).unwrap_or(min_bits))
 }
 
-/// The place of the largest component, and then the others, each as a sign and a magnitude.
+/// The index of the largest component, and then the others, each as a sign and a magnitude.
 fn pack_rotation(rotation: [f32; 4]) -> u32 {
     let largest = glam::Vec4::from(rotation).abs().max_position();
-    let others = (0..4).filter(|&place| place != largest).map(|place| rotation[place] * rotation[largest].signum());
+    let others = (0..4).filter(|&index| index != largest).map(|index| rotation[index] * rotation[largest].signum());
     others.fold(largest as u32, |word, value| {
         word << 10 | u32::from(value < 0.0) << 9 | ((value.abs() * SQRT_2 * 511.0).round() as u32).min(511)
     })

@@ -4,15 +4,15 @@ use super::{Folder, assert_refused, assert_survives_mutation, gzip, open, open_b
 use crate::io::demo::CAMERAS;
 
 #[test]
-fn a_packed_scene_equals_the_bare_one() {
+fn an_archived_scene_equals_the_original() {
     let (folder, ply, splat) = (Folder::new(), Ply::new(1).bytes(), splat::file(&Samples::new(0, 5, 1)));
-    let litter = [("__MACOSX/a/._b.ply", vec![0; 9]), ("a/read me.txt", vec![b'a']), ("a/meta.json", b"{}".into())];
+    let junk = [("__MACOSX/a/._b.ply", vec![0; 9]), ("a/read me.txt", vec![b'a']), ("a/meta.json", b"{}".into())];
     for (name, packed, bare) in [
         ("b.ply.gz", gzip(&ply), &ply),
         ("b.ply", gzip(&ply), &ply),
         ("b.splat.gz", gzip(&splat), &splat),
         ("b.zip", zip([("b.splat", splat.clone())]), &splat),
-        ("b.sog", zip([("a/b.PLY", ply.clone())].into_iter().chain(litter)), &ply),
+        ("b.sog", zip([("a/b.PLY", ply.clone())].into_iter().chain(junk)), &ply),
     ] {
         let [packed, bare] =
             [folder.write(name, packed), folder.write("bare.splat", bare)].map(|it| open(&it).unwrap());
@@ -21,7 +21,7 @@ fn a_packed_scene_equals_the_bare_one() {
 }
 
 #[test]
-fn a_packed_training_run_brings_its_cameras_and_settings() {
+fn an_archived_training_run_keeps_its_cameras_and_settings() {
     let loaded = open_bytes(zip([
         ("out/run/point_cloud/iteration_7/point_cloud.ply", Ply::new(0).bytes()),
         ("out/run/point_cloud/iteration_30/point_cloud.ply", Ply::new(0).with_rows(3).bytes()),

@@ -94,7 +94,7 @@ fn cameras_beside_a_scene_give_its_up_and_first_view_and_bad_ones_only_a_warning
     assert!(loaded.first_view([8, 8]).unwrap().up().y < -0.9);
 }
 
-/// The scene of `comments` in a folder, under the cameras that it finds there, and under the same when they are named.
+/// Loads a scene with these comments twice: with the cameras found by search, and with them named explicitly.
 fn found_and_named(folder: &Folder, scene: &str, comments: &'static str) -> (Loaded, Result<Loaded>) {
     let scene = folder.write(scene, Ply::new(0).after(comments, b"").bytes());
     let named = LoadOptions { cameras: Some(folder.path().into()), ..LoadOptions::default() };
@@ -102,7 +102,7 @@ fn found_and_named(folder: &Folder, scene: &str, comments: &'static str) -> (Loa
 }
 
 #[test]
-fn cameras_that_do_not_look_at_the_scene_are_not_its_own() {
+fn cameras_that_do_not_look_at_the_scene_are_not_used() {
     let folder = Folder::new();
     let with_cameras_at = |ys: &[f64]| {
         let entry = |y| serde_json::from_str::<Value>(&file(json!({"position": [1, y, 3]}))).unwrap()[0].clone();

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::samples::{HALF_STEP, Sample, Samples, Tolerance, byte, floats, seeded, smallest_three, step};
 use super::{assert_refused, assert_survives_damage, open_bytes, replaced, sh_of};
 
-/// Each chunk's ranges are wider than the last one's by this share, so that mixing them up shows.
+/// Each chunk's ranges are wider than the last one's by this fraction, so that mixing them up shows.
 const GROWTH: f32 = 0.125;
 
 /// Older files have no ranges for colour.
@@ -23,7 +23,7 @@ pub(super) fn file(samples: &Samples, has_color_ranges: bool) -> Vec<u8> {
     let (mut file, mut vertices) = ((header + "end_header\n").into_bytes(), Vec::new());
     for (index, chunk) in chunks.enumerate() {
         let wider = 1.0 + GROWTH * index as f32;
-        file.extend(fields.iter().flat_map(|&(_, reach)| floats([[-reach * wider; 3], [reach * wider; 3]].concat())));
+        file.extend(fields.iter().flat_map(|&(_, bound)| floats([[-bound * wider; 3], [bound * wider; 3]].concat())));
         vertices
             .extend(chunk.iter().flat_map(|splat| words(splat, wider, has_color_ranges)).flat_map(u32::to_le_bytes));
     }
@@ -32,8 +32,8 @@ pub(super) fn file(samples: &Samples, has_color_ranges: bool) -> Vec<u8> {
 }
 
 fn words(splat: &Sample, wider: f32, has_color_ranges: bool) -> [u32; 4] {
-    let pack = |[x, y, z]: [f32; 3], reach: f32| {
-        step(x, -reach, reach, 2047) << 21 | step(y, -reach, reach, 1023) << 11 | step(z, -reach, reach, 2047)
+    let pack = |[x, y, z]: [f32; 3], bound: f32| {
+        step(x, -bound, bound, 2047) << 21 | step(y, -bound, bound, 1023) << 11 | step(z, -bound, bound, 2047)
     };
     let (largest, others) = smallest_three(splat.wxyz);
     let mut color = splat.rgba();
@@ -52,7 +52,7 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn splats_come_back_from_old_and_new_files(samples in Samples::up_to(3), has_color_ranges: bool) {
+    fn splats_round_trip_in_old_and_new_files(samples in Samples::up_to(3), has_color_ranges: bool) {
         let widest = 1.0 + 2.0 * GROWTH;
         let within = Tolerance {
             position: 8.0 * widest / 1023.0,
@@ -74,11 +74,11 @@ fn the_outermost_sh_bytes_are_the_ends_of_the_range() {
 }
 
 #[test]
-fn a_splat_of_no_size_does_not_take_its_chunk_with_it() {
+fn a_splat_of_zero_size_does_not_corrupt_its_chunk() {
     let mut samples = Samples::new(0, 3, 1);
     [samples.splats[0].log_scale[0], samples.splats[1].log_scale[0], samples.splats[2].log_scale[0]] = [-6.0, 0.0, 6.0];
     let mut file = file(&samples, false);
-    // After the chunk's six bounds of positions comes the least logarithm of the first size.
+    // After the chunk's six bounds of positions comes the minimum logarithm of the first size.
     let at = file.len() - 3 * 16 - 6 * 4;
     file[at..at + 4].copy_from_slice(&f32::NEG_INFINITY.to_le_bytes());
     let logs: Vec<_> = open_bytes(file).unwrap().scene.splats().iter().map(|it| it.scale.x.ln().round()).collect();

@@ -48,7 +48,7 @@ impl Gltf {
         gltf
     }
 
-    /// The elements lie apart and after a gap, as interleaved ones do.
+    /// The elements have a stride and an offset, as interleaved ones do.
     fn set_attribute(&mut self, name: &str, mut accessor: Value, elements: Vec<Vec<u8>>) {
         let stride = elements[0].len().next_multiple_of(4) + 4;
         let view = self.add_view(elements.iter().flat_map(|element| patched(vec![0xff; stride], 4, element)).collect());
@@ -101,11 +101,11 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn splats_come_back_from_every_container(samples in Samples::up_to(3)) {
+    fn splats_round_trip_in_every_container(samples in Samples::up_to(3)) {
         let (gltf, folder) = (Gltf::new(&samples), Folder::new());
         folder.write("data/my scene.bin", &gltf.buffer);
-        let marked = format!("\u{feff}{}", gltf.text("data/my%20scene.bin"));
-        for file in [gltf.glb(), gltf.embedded().into(), marked.into()] {
+        let with_bom = format!("\u{feff}{}", gltf.text("data/my%20scene.bin"));
+        for file in [gltf.glb(), gltf.embedded().into(), with_bom.into()] {
             let loaded = open(&folder.write("scene", file)).unwrap();
             samples.assert_loaded(&loaded, Tolerance::default());
             assert_eq!((loaded.up, loaded.scene.sort_key, loaded.warnings), (DVec3::Y, SortKey::Distance, vec![]));
@@ -152,7 +152,7 @@ fn a_sparse_accessor_overrides_some_elements() {
 }
 
 #[test]
-fn nodes_place_their_splats_in_their_own_order() {
+fn nodes_transform_their_splats_and_load_in_node_order() {
     let mut samples = Samples::new(1, 1, 1);
     let splat = &mut samples.splats[0];
     (splat.position, splat.wxyz, splat.log_scale) = ([1.0, 0.0, 0.0], [1.0, 0.0, 0.0, 0.0], [0.0, -1.0, -2.0]);
@@ -165,17 +165,17 @@ fn nodes_place_their_splats_in_their_own_order() {
     ]);
     let loaded = open_bytes(Gltf::new(&samples).with("/nodes", nodes).with("/scenes/0/nodes/0", 1.into()).glb());
     let loaded = loaded.unwrap();
-    let [turned, moved] = loaded.scene.splats() else { panic!("two nodes are in the scene") };
+    let [rotated, moved] = loaded.scene.splats() else { panic!("two nodes are in the scene") };
     assert_eq!(moved.position, DVec3::new(6_000_001.25, 0.0, 0.0));
-    assert!(turned.position.abs_diff_eq(DVec3::new(6_000_000.25, 2.0, 0.0), 1e-6));
-    let longest = glam::Quat::from_array(turned.rotation) * Vec3::X * turned.scale.x;
+    assert!(rotated.position.abs_diff_eq(DVec3::new(6_000_000.25, 2.0, 0.0), 1e-6));
+    let longest = glam::Quat::from_array(rotated.rotation) * Vec3::X * rotated.scale.x;
     assert!(longest.abs().abs_diff_eq(Vec3::new(0.0, 2.0, 0.0), 1e-6));
     // It now grows along −Y.
     assert_eq!(sh_of(&loaded, 0), [0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
 }
 
 #[test]
-fn negative_scales_are_the_logarithms_of_a_draft() {
+fn negative_scales_are_read_as_logarithms() {
     let samples = Samples::new(0, 20, 1);
     let mut gltf = Gltf::new(&samples);
     let logs = samples.splats.iter().map(|splat| floats(splat.log_scale).collect()).collect();

@@ -35,7 +35,7 @@ fn indices_are_read_however_they_are_written() {
 }
 
 #[test]
-fn what_is_no_list_of_indices_is_refused() {
+fn an_invalid_list_of_indices_is_refused() {
     for (text, cause) in [
         ("", "empty"),
         ("# nothing\n\n", "lists no splats"),

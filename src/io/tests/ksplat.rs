@@ -52,7 +52,7 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn splats_come_back_at_every_level(samples in Samples::up_to(2), level in 0..3u8, sh_range in 0..2u8) {
+    fn splats_round_trip_at_every_level(samples in Samples::up_to(2), level in 0..3u8, sh_range in 0..2u8) {
         let mut within = Tolerance { opacity: HALF_STEP, color: HALF_STEP, ..Default::default() };
         if level > 0 {
             within.position = 0.5 * BLOCK_SIZE / 65534.0;

@@ -34,7 +34,7 @@ fn binary_ply(endian: &str) -> Vec<u8> {
 }
 
 #[test]
-fn every_spelling_of_a_quadrilateral_gives_the_same_fan() {
+fn every_encoding_of_a_quadrilateral_gives_the_same_fan() {
     let floats = "property float red\nproperty float green\nproperty float blue\nend_header";
     let off = format!("OFF\n4 1 0\n{VERTICES}4 0 1 2 3 255 51 0\n");
     for file in [
@@ -67,7 +67,7 @@ fn each_corner_keeps_its_own_colour_and_opacity() {
 }
 
 #[test]
-fn faces_without_colour_are_grey_by_their_normal_and_keep_their_place_in_the_file() {
+fn faces_without_colour_are_shaded_by_their_normal_and_keep_their_file_indices() {
     let faces = "3 0 1 2\n2 0 1\n3 0 1 5\n3 2 1 0\n3 0 1 4\n";
     let loaded = open_bytes(format!("OFF\n6 5 0\n{VERTICES}0 0 1\nnan 0 0\n{faces}")).unwrap();
     let [front, back, floor] = loaded.scene.triangles() else { panic!("three can be drawn") };

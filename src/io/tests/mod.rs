@@ -115,7 +115,7 @@ fn assert_survives_damage_in(folder: &Folder, file: &[u8]) {
 /// A mutation must be refused, or give a scene that can be drawn and reported on.
 fn assert_survives_mutation(folder: &Folder, name: &str, file: &[u8]) {
     // Runs of zeros are padding, in which a change would test nothing.
-    let places: Vec<_> = (0..file.len()).filter(|&at| file[at.saturating_sub(8)..=at] != [0; 9]).collect();
+    let offsets: Vec<_> = (0..file.len()).filter(|&at| file[at.saturating_sub(8)..=at] != [0; 9]).collect();
     let extremes = vec![0, u32::MAX, 1 << 31, f32::INFINITY.to_bits(), f32::MAX.to_bits()];
     let bytes = prop_oneof![
         any::<u8>().prop_map(|byte| vec![byte]),
@@ -123,11 +123,11 @@ fn assert_survives_mutation(folder: &Folder, name: &str, file: &[u8]) {
         select(extremes).prop_map(|word| word.to_le_bytes().to_vec()),
         Just(Vec::new()),
     ];
-    let edits = prop::collection::vec((select(places), bytes), 1..4);
+    let edits = prop::collection::vec((select(offsets), bytes), 1..4);
     proptest!(ProptestConfig { cases: 500, ..samples::seeded() }, |(edits in edits)| {
         let mut file = file.to_vec();
         for (at, bytes) in edits {
-            // No bytes stand for one that is lost.
+            // An empty replacement deletes one byte.
             let end = file.len().min(at + bytes.len().max(1));
             file.splice(at.min(end)..end, bytes);
         }
@@ -136,7 +136,7 @@ fn assert_survives_mutation(folder: &Folder, name: &str, file: &[u8]) {
                 assert!(loaded.scene.splats().iter().all(|s| s.position.is_finite() && s.scale.is_finite()));
                 assert!(loaded.report().rows().iter().all(|(_, value)| !value.contains(char::is_control)));
             }
-            refused => assert_refused(refused, ""),
+            error => assert_refused(error, ""),
         }
     });
 }
@@ -212,7 +212,7 @@ fn a_training_run_opens_its_newest_iteration_with_its_cameras() {
 }
 
 #[test]
-fn a_load_reports_its_end_and_can_be_cancelled() {
+fn a_load_reports_completion_and_can_be_cancelled() {
     let (folder, samples) = (Folder::new(), samples::Samples::new(0, 20_000, 1));
     for bytes in [
         ply::file(&samples, "ascii"),
@@ -227,14 +227,14 @@ fn a_load_reports_its_end_and_can_be_cancelled() {
         load(&path, &progress).unwrap();
         assert_eq!(progress.fraction(), 1.0);
         cancelled.cancel();
-        // Past the check with which every load begins, so that the reader itself has to notice.
+        // Skip the check at the start of every load, so that the reader itself must notice.
         let request = Request::for_drawing(&LoadOptions::default(), &cancelled);
         assert!(matches!(super::load::decode(Some(&path), &request), Err(Error::Cancelled)));
     }
 }
 
 #[test]
-fn the_demo_is_whole_upright_and_always_the_same() {
+fn the_demo_is_complete_upright_and_deterministic() {
     let [demo, again] = [(); 2].map(|()| open(Path::new("demo")).unwrap());
     assert!((180_000..240_000).contains(&demo.scene.splats().len()), "{}", demo.scene.splats().len());
     assert!(demo.scene.splats() == again.scene.splats());

@@ -104,7 +104,7 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn splats_come_back_from_every_encoding(samples in Samples::up_to(4)) {
+    fn splats_round_trip_in_every_encoding(samples in Samples::up_to(4)) {
         for encoding in ENCODINGS {
             samples.assert_loaded(&open_bytes(file(&samples, encoding)).unwrap(), Tolerance::default());
         }
@@ -153,7 +153,7 @@ fn every_scalar_type_is_read_in_both_byte_orders() {
 }
 
 #[test]
-fn rows_stay_whole_across_blocks() {
+fn rows_are_read_correctly_across_blocks() {
     let loaded = open_bytes(Ply::new(0).with_rows(10_001).bytes()).unwrap();
     assert!(loaded.scene.splats().iter().map(|splat| splat.position.x).eq((1..=10_001).map(f64::from)));
 }
@@ -225,9 +225,9 @@ fn two_scales_make_a_splat_flat_and_one_makes_it_round() {
 #[test]
 fn a_point_cloud_becomes_splats_that_just_touch() {
     let points = Ply::new(0).with_rows(9).without("scale").without("rot").without("opacity").without("f_dc");
-    let painted =
+    let colored =
         |scalar, level| ["red", "green", "blue"].iter().fold(points.clone(), |ply, c| ply.with(scalar, c, level));
-    for ply in [points.clone(), painted("uchar", 204.0), painted("float", 0.8), painted("float", 204.0)] {
+    for ply in [points.clone(), colored("uchar", 204.0), colored("float", 0.8), colored("float", 204.0)] {
         let loaded = open_bytes(ply.bytes()).unwrap();
         let splat = loaded.scene.splats()[8];
         assert_eq!((splat.position.x, splat.scale, splat.opacity), (9.0, Vec3::splat(0.5), 1.0));
@@ -237,7 +237,7 @@ fn a_point_cloud_becomes_splats_that_just_touch() {
 }
 
 #[test]
-fn what_will_look_wrong_gets_a_warning() {
+fn suspicious_data_gets_a_warning() {
     for (bytes, warning) in [
         (Ply::new(0).with("float", "opacity_linear", 1.5).bytes(), "2 of 2 splats have an opacity above 1"),
         (Ply::new(0).after("comment kernel_size=-1\n", b"").bytes(), "not understood"),
@@ -250,7 +250,7 @@ fn what_will_look_wrong_gets_a_warning() {
 }
 
 #[test]
-fn a_comment_gives_up() {
+fn a_comment_sets_the_up_direction() {
     for (comments, up) in [
         ("comment Vertical Axis: z\n", DVec3::Z),
         ("comment Exported from Brush\ncomment Vertical axis: z\n", DVec3::NEG_Z),
@@ -296,7 +296,7 @@ fn nan_and_infinity_may_be_spelled_as_on_windows() {
 }
 
 #[test]
-fn sizes_and_opacities_are_told_from_logarithms_and_logits() {
+fn sizes_and_opacities_are_distinguished_from_logarithms_and_logits() {
     let samples = Samples::new(0, 200, 1);
     for (has_sizes, has_opacities) in [(true, false), (false, true), (true, true)] {
         let mut stored = samples.clone();
@@ -305,7 +305,7 @@ fn sizes_and_opacities_are_told_from_logarithms_and_logits() {
             // The file gets this one's logit.
             splat.opacity = if has_opacities { 1.0 / (1.0 + (-splat.opacity).exp()) } else { splat.opacity };
         }
-        // One stray sign does not hide the rest.
+        // One negative outlier does not change the detection.
         stored.splats[7].log_scale[0] = -stored.splats[7].log_scale[0].abs();
         let loaded = open_bytes(file(&stored, "ascii")).unwrap();
         samples.assert_loaded(&loaded, Tolerance::default());
@@ -335,19 +335,19 @@ fn unsigned_shorts_are_half_floats() {
 }
 
 #[test]
-fn the_3d_filter_widens_a_splat_and_keeps_its_mass() {
+fn the_3d_filter_widens_a_splat_and_preserves_its_integral() {
     let [plain, loaded] =
         [Ply::new(0), Ply::new(0).with("float", "filter_3D", 0.75)].map(|ply| open_bytes(ply.bytes()).unwrap());
     let [before, after] = [&plain, &loaded].map(|loaded| loaded.scene.splats()[0]);
     assert!(after.scale.abs_diff_eq(Vec3::new(1.25, 0.835_365, 0.762_113), 1e-6));
-    let mass = |splat: crate::Splat| splat.opacity * splat.scale.element_product();
-    assert!((mass(after) / mass(before) - 1.0).abs() < 1e-6);
+    let integral = |splat: crate::Splat| splat.opacity * splat.scale.element_product();
+    assert!((integral(after) / integral(before) - 1.0).abs() < 1e-6);
     assert_eq!((loaded.scene.antialiased, loaded.scene.filter), (true, 0.1));
     assert_inferred(&loaded, "3D filter");
 }
 
 #[test]
-fn a_scene_that_holds_its_camera_opens_on_it() {
+fn an_embedded_camera_is_the_first_view() {
     let elements = "element extrinsic 16\nproperty float extrinsic\nelement intrinsic 9\nproperty float intrinsic\n\
                     element image_size 2\nproperty uint image_size\nend_header";
     let matrices = [0, -1, 0, 2, 1, 0, 0, -1, 0, 0, 1, 5, 0, 0, 0, 1, 80, 0, 32, 0, 90, 24, 0, 0, 1];

@@ -52,7 +52,7 @@ fn dropped_rows_are_counted_by_cause_and_the_rest_keep_their_indices() {
 }
 
 #[test]
-fn text_from_a_file_cannot_steer_a_terminal() {
+fn text_from_a_file_cannot_inject_terminal_escapes() {
     let ply = Ply::new(0).with("float", "a\x1b[2J", 0.0).after("comment kernel_size=\x1b[2J\u{9b}\u{202e}\n", b"");
     let loaded = open_bytes(ply.bytes()).unwrap();
     let shown: String = loaded.report().rows().into_iter().map(|row| row.1).chain(loaded.warnings).collect();

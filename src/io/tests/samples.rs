@@ -86,16 +86,16 @@ impl Samples {
     pub(super) fn assert_loaded(&self, loaded: &Loaded, within: Tolerance) {
         assert_eq!((loaded.scene.splats().len(), loaded.scene.sh_degree()), (self.splats.len(), self.sh_degree));
         for (index, (splat, sample)) in loaded.scene.splats().iter().zip(&self.splats).enumerate() {
-            let apart = |got: Vec3, expected: [f32; 3]| (got - Vec3::from(expected)).abs().max_element();
-            let turned =
+            let max_difference = |got: Vec3, expected: [f32; 3]| (got - Vec3::from(expected)).abs().max_element();
+            let rotation_error =
                 |sign: f32| (Vec4::from(splat.rotation) * sign - Vec4::from(sample.xyzw())).abs().max_element();
             let sh = sh_of(loaded, index).into_iter().zip(&sample.sh).map(|(got, expected)| (got - expected).abs());
             for (field, error, limit) in [
-                ("position", apart(splat.position.as_vec3(), sample.position), within.position),
-                ("scale", apart(splat.scale.map(f32::ln), sample.log_scale), within.log_scale),
-                ("rotation", turned(1.0).min(turned(-1.0)), within.rotation),
+                ("position", max_difference(splat.position.as_vec3(), sample.position), within.position),
+                ("scale", max_difference(splat.scale.map(f32::ln), sample.log_scale), within.log_scale),
+                ("rotation", rotation_error(1.0).min(rotation_error(-1.0)), within.rotation),
                 ("opacity", (splat.opacity - sample.opacity).abs(), within.opacity),
-                ("colour", apart(splat.color, sample.color), within.color),
+                ("colour", max_difference(splat.color, sample.color), within.color),
                 ("SH", sh.fold(0.0, f32::max), within.sh + HALF_PRECISION),
             ] {
                 assert!(error <= limit + 1e-5, "the {field} of splat {index} is off by {error}, over {limit}");
@@ -106,7 +106,7 @@ impl Samples {
 
 /// The rounding of an f16 below 1, such as a scene's coefficients.
 pub(super) const HALF_PRECISION: f32 = 1.0 / 4096.0;
-/// The rounding of a byte, as a share of its range.
+/// The rounding of a byte, as a fraction of its range.
 pub(super) const HALF_STEP: f32 = 0.5 / 255.0;
 
 /// How far a format's rounding may move each value. By default it has none.
@@ -120,7 +120,7 @@ pub(super) struct Tolerance {
     pub(super) sh: f32,
 }
 
-/// The nearest of so many even steps above `min`.
+/// Quantises `value` to an integer from 0 to `steps`.
 pub(super) fn step(value: f32, min: f32, max: f32, steps: u32) -> u32 {
     ((f64::from(value - min) / f64::from(max - min) * f64::from(steps)).round() as u32).min(steps)
 }
@@ -129,11 +129,11 @@ pub(super) fn byte(value: f32, min: f32, max: f32) -> u8 {
     step(value, min, max, 255) as u8
 }
 
-/// The place of the largest component, and the others from −1 to 1, with the sign that makes the largest positive.
+/// The index of the largest component, and the others from −1 to 1, with the sign that makes the largest positive.
 pub(super) fn smallest_three(quaternion: [f32; 4]) -> (u32, [f32; 3]) {
     let largest = Vec4::from(quaternion).abs().max_position();
-    let other = |place: usize| quaternion[place + usize::from(place >= largest)] * quaternion[largest].signum();
-    (largest as u32, [0, 1, 2].map(|place| other(place) * std::f32::consts::SQRT_2))
+    let other = |index: usize| quaternion[index + usize::from(index >= largest)] * quaternion[largest].signum();
+    (largest as u32, [0, 1, 2].map(|index| other(index) * std::f32::consts::SQRT_2))
 }
 
 pub(super) fn floats(values: impl IntoIterator<Item = f32>) -> impl Iterator<Item = u8> {

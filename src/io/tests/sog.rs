@@ -81,8 +81,8 @@ impl Sog {
         let rotation = |splat: &Sample| {
             let (largest, others) = smallest_three(splat.wxyz);
             let (w, axis) = (splat.wxyz[0], Vec3::from_slice(&splat.wxyz[1..]).normalize());
-            let turn = axis * w.signum() * w.abs().acos() / std::f32::consts::FRAC_PI_2;
-            if version < 3 { rgb(others, -1.0, 1.0, 252 + largest) } else { rgb(turn.into(), -128.0 / 127.0, 1.0, 0) }
+            let vec = axis * w.signum() * w.abs().acos() / std::f32::consts::FRAC_PI_2;
+            if version < 3 { rgb(others, -1.0, 1.0, 252 + largest) } else { rgb(vec.into(), -128.0 / 127.0, 1.0, 0) }
         };
         let alpha = |splat: &Sample| match version {
             1 => byte(splat.logit(), -4.0, 4.0).into(),
@@ -139,7 +139,7 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn splats_come_back_from_every_version(samples in Samples::up_to(4), version in 1..=3u32) {
+    fn splats_round_trip_in_every_version(samples in Samples::up_to(4), version in 1..=3u32) {
         let version = if samples.sh_degree == 4 { 3 } else { version };
         let loaded = open_bytes(Sog::of(&samples, version).bundle()).unwrap();
         let within = Tolerance {
@@ -166,7 +166,7 @@ fn a_merged_splat_is_drawn_opaque_and_a_2d_one_flat() {
 }
 
 #[test]
-fn an_unknown_model_or_a_bad_label_costs_no_splat() {
+fn an_unknown_model_or_a_bad_label_drops_no_splat() {
     let (whole, mut sog) = (open_bytes(Sog::new(0.0, true).bundle()).unwrap(), Sog::new(0.0, true));
     sog.meta["model"] = "next year's".into();
     sog.images[6].1 = webp(3, 2, |splat| [splat, if splat == 2 { 99 } else { 1 }, 0, 255]);
@@ -309,7 +309,7 @@ fn damaged_images_cause_no_panic() {
         folder.write(name, bytes);
         match open(folder.path()) {
             Ok(loaded) => assert_eq!(loaded.scene.splats().len() + loaded.scene.dropped(), 4),
-            refused => assert_refused(refused, ""),
+            error => assert_refused(error, ""),
         }
         folder.write(name, image);
     }

@@ -15,13 +15,13 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn splats_come_back_within_their_rounding(samples in Samples::up_to(0)) {
+    fn splats_round_trip_within_rounding_error(samples in Samples::up_to(0)) {
         let within = Tolerance { rotation: 1.0 / 128.0, opacity: HALF_STEP, color: HALF_STEP, ..Default::default() };
         samples.assert_loaded(&open_bytes(file(&samples)).unwrap(), within);
     }
 
     #[test]
-    fn a_cut_within_a_splat_is_refused(length in 1..160usize) {
+    fn truncation_within_a_splat_is_refused(length in 1..160usize) {
         let opened = open(&Folder::new().write("a.SPLAT", &file(&Samples::new(0, 5, 1))[..length]));
         match length % 32 {
             0 => assert_eq!(opened.unwrap().scene.splats().len(), length / 32),
@@ -31,7 +31,7 @@ proptest! {
 }
 
 #[test]
-fn it_may_begin_like_another_format_or_with_a_bad_splat() {
+fn a_file_may_begin_like_another_format_or_with_a_bad_splat() {
     for start in [&b"{"[..], b"[", b"<", b"\x1f\x8b\x08", b"PK\x03\x04", b"RIFF", b"\xff\xd8\xff\xe0"] {
         let loaded = open_bytes(patched(file(&Samples::new(0, 40, 1)), 0, start)).unwrap();
         assert_eq!((loaded.format.as_str(), loaded.scene.splats().len()), (".splat", 40));
@@ -41,7 +41,7 @@ fn it_may_begin_like_another_format_or_with_a_bad_splat() {
 }
 
 #[test]
-fn other_data_under_its_name_is_refused() {
+fn other_data_with_the_splat_extension_is_refused() {
     let mut noise = vec![0; 3200];
     fastrand::Rng::with_seed(1).fill(&mut noise);
     assert_refused(open(&Folder::new().write("a.splat", noise)), "not a .splat");

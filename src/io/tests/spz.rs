@@ -62,7 +62,7 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn splats_come_back_from_every_version(samples in Samples::up_to(4), version in 1..=4u8, is_bare: bool) {
+    fn splats_round_trip_in_every_version(samples in Samples::up_to(4), version in 1..=4u8, is_bare: bool) {
         let bytes = if is_bare { content(&samples, version, 0, &[]) } else { file(&samples, version) };
         let loaded = open_bytes(bytes).unwrap();
         let position = if version == 1 { 1.0 / 512.0 } else { ROUNDING.position };
@@ -74,7 +74,7 @@ proptest! {
 }
 
 #[test]
-fn the_flag_gives_antialiasing_and_a_record_gives_up() {
+fn the_flag_sets_antialiasing_and_a_record_sets_the_up_direction() {
     let open_in = |version, frame: u32| {
         let records = [0x1234_5678, 4, 1, 0xadbe_0003, 4, frame].map(u32::to_le_bytes).concat();
         open_bytes(content(&Samples::new(0, 2, 1), version, 0x03, &records)).unwrap()
@@ -91,7 +91,7 @@ fn the_flag_gives_antialiasing_and_a_record_gives_up() {
 }
 
 #[test]
-fn of_a_tree_only_the_leaves_are_drawn() {
+fn only_the_leaves_of_a_tree_are_drawn() {
     let mut samples = Samples::new(0, 3, 1);
     samples.splats[2].opacity = 0.2;
     let (children, first_children) = ([2, 0, 0, 0, 0, 0], [1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]);
@@ -110,7 +110,7 @@ fn bytes_after_the_end_change_nothing() {
 }
 
 #[test]
-fn a_large_file_that_is_cut_off_is_known_by_its_ending() {
+fn a_large_truncated_file_is_detected_by_its_gzip_trailer() {
     const COUNT: u32 = 750_000;
     let header = [*b"NGSP", [3, 0, 0, 0], COUNT.to_le_bytes(), [4, 12, 0x02, 0]].concat();
     let whole = |extra: usize| gzip(&[&header[..], &vec![128; 92 * COUNT as usize], &vec![0; extra]].concat());

@@ -1,11 +1,11 @@
-//! Files that version 0.1.0 wrote from the same two splats. Never write them anew: files like them are on people's disks.
+//! Files that version 0.1.0 wrote from the same two splats. Never regenerate them: users have files like these.
 
 use glam::{DVec3, Vec3};
 
 use super::{open_bytes, sh_of};
 
 #[test]
-fn the_files_of_the_first_release_open_whole() {
+fn the_files_of_the_first_release_still_load() {
     for (file, flat, antialiased, up) in [
         (&include_bytes!("stored/plain.spz")[..], false, false, DVec3::NEG_Y),
         (include_bytes!("stored/flat.spz"), true, false, DVec3::NEG_Y),

@@ -3,7 +3,7 @@ use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3, Quat, Vec3};
 
-use super::{CENTER, assert_bounds_lose_no_hit, assert_near, camera, every_lens, scatter, values};
+use super::{CENTER, assert_bounds_cull_no_hit, assert_near, camera, every_lens, random_point, values};
 use crate::reference::flat_gaussian::FlatGaussian;
 use crate::reference::gaussian::RayGaussian;
 use crate::reference::{render, surface_point};
@@ -26,8 +26,9 @@ fn by_ray(filter: f32) -> Options {
 fn cloud() -> Scene {
     let random = &mut fastrand::Rng::with_seed(1);
     let splats = [(); 200].map(|()| {
-        let (position, rotation) = (scatter(random, 2.0), Quat::from_scaled_axis(scatter(random, 3.0).as_vec3()));
-        let (scale, color) = (scatter(random, 0.8).abs().as_vec3(), scatter(random, 1.0).abs().as_vec3());
+        let (position, rotation) =
+            (random_point(random, 2.0), Quat::from_scaled_axis(random_point(random, 3.0).as_vec3()));
+        let (scale, color) = (random_point(random, 0.8).abs().as_vec3(), random_point(random, 1.0).abs().as_vec3());
         Splat::new(position, scale * scale, rotation, 0.5, color)
     });
     scene(&splats)
@@ -46,7 +47,7 @@ fn a_round_splat_on_the_screen() {
 }
 
 #[test]
-fn a_depth_on_the_screen_neither_swings_back_nor_passes_the_far_side() {
+fn screen_footprint_depth_is_clamped_at_its_peak_and_behind_the_splat() {
     let options = Options { filter: Some(0.0), ..Options::default() };
     let depth = |splat| values(&scene(&[splat]), &camera(), &options, View::Depth)[CENTER + 2];
     // With d = (4/9, 0, 1), M = 81/400 and A·M − B² = 1/100. The peak itself is at 0.43.
@@ -88,7 +89,7 @@ fn a_point_is_as_wide_as_the_filter_even_far_away() {
 }
 
 #[test]
-fn a_splat_that_holds_the_camera_is_dropped_by_the_ray_footprint() {
+fn a_splat_that_contains_the_camera_is_dropped_by_the_ray_footprint() {
     // √(2·ln(0.8·255)) = 3.2613
     let alpha = |z| values(&scene(&[ball([0.0, 0.0, z], 1.0)]), &camera(), &by_ray(0.0), View::Alpha)[CENTER];
     assert_near(&[alpha(3.26), alpha(3.27)], &[0.0, 0.8]);
@@ -110,13 +111,13 @@ fn the_sort_key_orders_but_does_not_drop() {
 }
 
 #[test]
-fn turning_in_place_changes_a_rays_colour_in_global_order_but_not_in_exact() {
+fn rotating_the_camera_changes_a_rays_colour_in_global_order_but_not_in_exact() {
     let scene = scene(&[ball([-1.0, 0.0, 4.0], 1.0), Splat { color: Vec3::Z, ..ball([1.0, 0.0, 4.2], 1.0) }]);
-    // This turn brings the z axis to the pixel two to the right, and gives the blue splat the lesser z.
-    let turned = Camera { world_from_camera: DMat3::from_rotation_y(-f64::atan(2.0 / 4.5)), ..camera() };
+    // This rotation brings the z axis to the pixel two to the right, and gives the blue splat the lesser z.
+    let rotated = Camera { world_from_camera: DMat3::from_rotation_y(-f64::atan(2.0 / 4.5)), ..camera() };
     let change = |order| {
         let color = |camera, at: usize| render(&scene, camera, &Options { order, ..by_ray(0.0) }).unwrap().color[at];
-        Vec3::from(color(&camera(), CENTER)).distance(color(&turned, CENTER + 2).into())
+        Vec3::from(color(&camera(), CENTER)).distance(color(&rotated, CENTER + 2).into())
     };
     // Swapping two hits of one alpha moves alpha² from red to blue.
     let swap = 2f64.sqrt() * (0.8 * f64::exp(-0.5)).powi(2);
@@ -137,13 +138,13 @@ fn the_surface_is_where_the_ray_meets_a_tilted_disc() {
 }
 
 #[test]
-fn cones_lose_no_hit() {
-    assert_bounds_lose_no_hit::<RayGaussian>(&cloud());
-    assert_bounds_lose_no_hit::<FlatGaussian>(&cloud());
+fn bounding_cones_cull_no_hit() {
+    assert_bounds_cull_no_hit::<RayGaussian>(&cloud());
+    assert_bounds_cull_no_hit::<FlatGaussian>(&cloud());
 }
 
 #[test]
-fn a_2d_gaussian_is_met_in_its_plane_unless_the_filter_is_wider() {
+fn a_2d_gaussian_is_hit_in_its_plane_unless_the_filter_is_wider() {
     let at = |size: f32, view| {
         // It lies in the plane z = 4 + x, which the ray (2/9, 0, 1) meets at z = 36/7, and so 8√2/7 along its axis.
         let scale = Vec3::new(size, size, 0.0);

@@ -1,11 +1,11 @@
-//! The CPU renderer against values worked out on paper.
+//! The CPU renderer against analytic values.
 
 mod gaussians;
 mod triangles;
 
 use glam::DVec3;
 
-use super::primitive::{Patch, Primitive, Ray};
+use super::primitive::{Primitive, Ray, RayBounds};
 use super::{in_global_order, render};
 use crate::{Camera, Distortion, Lens, Options, Scene, View};
 
@@ -40,23 +40,23 @@ fn assert_near(found: &[f64], expected: &[f64]) {
     assert!(is_near && found.len() == expected.len(), "{found:?} is not {expected:?}");
 }
 
-/// A random point within `reach` of the origin on each axis.
-fn scatter(random: &mut fastrand::Rng, reach: f64) -> DVec3 {
-    DVec3::from([(); 3].map(|()| reach * (2.0 * random.f64() - 1.0)))
+/// A random point within `half_range` of the origin on each axis.
+fn random_point(random: &mut fastrand::Rng, half_range: f64) -> DVec3 {
+    DVec3::from([(); 3].map(|()| half_range * (2.0 * random.f64() - 1.0)))
 }
 
-fn assert_bounds_lose_no_hit<P: Primitive>(scene: &Scene) {
+fn assert_bounds_cull_no_hit<P: Primitive>(scene: &Scene) {
     for camera in every_lens(24) {
         let options = Options::default().resolve(&camera, scene.traits()).unwrap();
         let rays: Vec<_> = (0..24 * 24).filter_map(|at| Ray::through(&camera, [at % 24, at / 24])).collect();
         let primitives = in_global_order(scene, &camera, &options, |_: &P| true);
         let (mut hit, mut skipped) = (0, 0);
         for rays in rays.chunks(3) {
-            let patch = Patch::around(rays).unwrap();
+            let bounds = RayBounds::around(rays).unwrap();
             for primitive in &primitives {
                 let is_hit = rays.iter().any(|ray| primitive.hit(ray, &options).is_some());
-                assert!(primitive.may_reach(&patch) || !is_hit, "{}", camera.lens);
-                (hit, skipped) = (hit + u32::from(is_hit), skipped + u32::from(!primitive.may_reach(&patch)));
+                assert!(primitive.may_hit(&bounds) || !is_hit, "{}", camera.lens);
+                (hit, skipped) = (hit + u32::from(is_hit), skipped + u32::from(!primitive.may_hit(&bounds)));
             }
         }
         assert!(hit > 100 && skipped > 100, "{hit} {skipped}");

@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::{CENTER, assert_bounds_lose_no_hit, assert_near, camera, every_lens, scatter, values};
-use crate::reference::triangle::SeenTriangle;
+use super::{CENTER, assert_bounds_cull_no_hit, assert_near, camera, every_lens, random_point, values};
+use crate::reference::triangle::CameraTriangle;
 use crate::reference::{render, surface_point};
 use crate::{Camera, Options, Order, Scene, TileMask, Triangle, View};
 
@@ -35,7 +35,7 @@ fn colour_and_opacity_are_interpolated_in_space_and_fade_with_softness() {
 
 #[test]
 fn every_view_of_two_walls() {
-    // The weights are 1/2 and 1/4. No f32 holds the second index.
+    // The weights are 1/2 and 1/4. The second index is not exact in f32.
     let scene = Scene::mesh([wall(2.0, 0.0, RED, 7), wall(5.0, 0.0, BLUE, 16_777_217)]);
     for (view, expected, empty) in [
         (View::Tiles, &[2.0][..], 0.0),
@@ -82,7 +82,7 @@ fn every_ray_hits_a_closed_surface_once_even_through_its_edges_and_corners() {
     });
     let scene = Scene::mesh(faces);
     for camera in every_lens(9) {
-        // The turn puts a corner on a ray only to within rounding.
+        // The rotation puts a corner on a ray only to within rounding.
         let aside = camera.ray(DVec2::new(5.5, 3.5)).unwrap().normalize();
         for rotation in [DMat3::IDENTITY, DMat3::from_quat(glam::DQuat::from_rotation_arc(aside, DVec3::Z))] {
             let camera = Camera { world_from_camera: rotation, ..camera.clone() };
@@ -99,8 +99,8 @@ fn every_ray_hits_a_closed_surface_once_even_through_its_edges_and_corners() {
 
 #[test]
 fn masked_tiles_show_the_background() {
-    let wanted: Vec<bool> = (0..20 * 20).map(|at| at == 19).collect();
-    let mask = Some(Arc::new(TileMask::from_pixels([20, 20], &wanted).unwrap()));
+    let is_drawn: Vec<bool> = (0..20 * 20).map(|at| at == 19).collect();
+    let mask = Some(Arc::new(TileMask::from_pixels([20, 20], &is_drawn).unwrap()));
     let options = Options { mask, background: Some([0.0, 1.0, 0.0]), view: View::LastSplat, ..Options::default() };
     let picture = render(&Scene::mesh([wall(2.0, 0.0, RED, 7)]), &camera().with_width(20), &options).unwrap();
     for at in 0..20 * 20 {
@@ -111,11 +111,11 @@ fn masked_tiles_show_the_background() {
 }
 
 #[test]
-fn cones_lose_no_hit() {
+fn bounding_cones_cull_no_hit() {
     let random = &mut fastrand::Rng::with_seed(2);
     let triangles = (0..200).map(|index| {
-        let center = scatter(random, 2.0);
-        Triangle::new([(); 3].map(|()| center + scatter(random, 1.0)), [RED; 3], index)
+        let center = random_point(random, 2.0);
+        Triangle::new([(); 3].map(|()| center + random_point(random, 1.0)), [RED; 3], index)
     });
-    assert_bounds_lose_no_hit::<SeenTriangle>(&Scene::mesh(triangles));
+    assert_bounds_cull_no_hit::<CameraTriangle>(&Scene::mesh(triangles));
 }

@@ -9,10 +9,10 @@ use glam::DVec2;
 
 use super::Image;
 use super::lenses::{Intrinsics, MODELS};
-use crate::io::limits::refuse_placeholder;
+use crate::io::limits::reject_placeholder;
 
-const CUT_SHORT: &str = "the file is cut short, or a count in it is false; copy or download it again";
-const LONGEST_NAME: u64 = 4096;
+const TRUNCATED: &str = "the file is cut short, or a count in it is false; copy or download it again";
+const MAX_NAME_BYTES: u64 = 4096;
 const POINT_BYTES: u64 = 24;
 
 pub(super) fn cameras(path: &Path) -> Result<Vec<Intrinsics>> {
@@ -35,13 +35,13 @@ pub(super) fn images(path: &Path) -> Result<Vec<Image>> {
         }
         let image = Image { pose, camera_id: u32::from_le_bytes(file.bytes()?), name: file.name()? };
         let points = file.count()?.saturating_mul(POINT_BYTES);
-        file.claim(points)?;
+        file.consume(points)?;
         file.source.seek_relative(points as i64)?;
         Ok(image)
     })
 }
 
-/// Reads a file in passing, since nearly all of `images.bin` is points that are skipped.
+/// Streams the file, since nearly all of `images.bin` is points that are skipped.
 struct Reader {
     source: BufReader<File>,
     bytes_left: u64,
@@ -52,20 +52,20 @@ impl Reader {
     fn list<T>(path: &Path, row_bytes: u64, row: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let source = File::open(path)?;
         let mut file = Self { bytes_left: source.metadata()?.len(), source: BufReader::new(source) };
-        refuse_placeholder(file.source.fill_buf()?)?;
+        reject_placeholder(file.source.fill_buf()?)?;
         let count = file.count()?;
-        ensure!(count <= file.bytes_left / row_bytes, CUT_SHORT);
+        ensure!(count <= file.bytes_left / row_bytes, TRUNCATED);
         ensure!(count <= super::MAX_ROWS as u64, "{count} entries are more than the limit of {}", super::MAX_ROWS);
         (0..count).map(|_| row(&mut file)).collect()
     }
 
-    fn claim(&mut self, bytes: u64) -> Result<()> {
-        self.bytes_left = self.bytes_left.checked_sub(bytes).context(CUT_SHORT)?;
+    fn consume(&mut self, bytes: u64) -> Result<()> {
+        self.bytes_left = self.bytes_left.checked_sub(bytes).context(TRUNCATED)?;
         Ok(())
     }
 
     fn bytes<const N: usize>(&mut self) -> Result<[u8; N]> {
-        self.claim(N as u64)?;
+        self.consume(N as u64)?;
         let mut bytes = [0; N];
         self.source.read_exact(&mut bytes)?;
         Ok(bytes)
@@ -81,10 +81,10 @@ impl Reader {
 
     fn name(&mut self) -> Result<String> {
         let mut name = Vec::new();
-        let length = self.source.by_ref().take(LONGEST_NAME).read_until(0, &mut name)? as u64;
-        self.claim(length)?;
-        ensure!(length < LONGEST_NAME, "an image's name is longer than the limit of {LONGEST_NAME} bytes");
-        ensure!(name.pop() == Some(0), CUT_SHORT);
+        let length = self.source.by_ref().take(MAX_NAME_BYTES).read_until(0, &mut name)? as u64;
+        self.consume(length)?;
+        ensure!(length < MAX_NAME_BYTES, "an image's name is longer than the limit of {MAX_NAME_BYTES} bytes");
+        ensure!(name.pop() == Some(0), TRUNCATED);
         Ok(String::from_utf8_lossy(&name).into())
     }
 }

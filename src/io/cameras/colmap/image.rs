@@ -10,7 +10,7 @@ use crate::io::printable;
 /// The most cameras or images in a model.
 pub(super) const MAX_ROWS: usize = 10_000_000;
 
-/// An image and its pose, which takes the world to the camera.
+/// An image and its pose, which is world-to-camera.
 pub(super) struct Image {
     /// The quaternion's w, x, y and z, then the translation.
     pub(super) pose: [f64; 7],
@@ -19,10 +19,10 @@ pub(super) struct Image {
 }
 
 impl Image {
-    pub(super) fn place(&self, camera: Camera) -> Result<Camera> {
+    pub(super) fn posed_camera(&self, camera: Camera) -> Result<Camera> {
         let [w, x, y, z, translation @ ..] = self.pose;
-        let turn = DQuat::from_xyzw(x, y, z, w);
-        let world_from_camera = DMat3::from_quat(turn.normalize()).transpose();
+        let rotation = DQuat::from_xyzw(x, y, z, w);
+        let world_from_camera = DMat3::from_quat(rotation.normalize()).transpose();
         let position = -(world_from_camera * DVec3::from(translation));
         poses::check(position, world_from_camera)?;
         let camera = Camera { name: printable(&self.name), position, world_from_camera, ..camera };

@@ -13,7 +13,7 @@ use crate::{Camera, Distortion, DistortionModel, Lens};
 pub(super) struct Model {
     pub(super) name: &'static str,
     lens: Lens,
-    /// Named as in [`Distortion`], or `m` for the terms of `distortion` in turn. `_` has no effect.
+    /// Named as in [`Distortion`], or `m` for the next term of `distortion`. `_` has no effect.
     parameters: &'static str,
     distortion: fn(&[f64]) -> DistortionModel,
 }
@@ -70,9 +70,9 @@ impl Intrinsics {
         let terms = || model.parameters.split(' ').zip(self.parameters.iter().copied());
         let get = |name: &str| terms().find(|term| term.0 == name).map(|term| term.1);
         let term = |name| get(name).unwrap_or(0.0);
-        let own_terms: Vec<f64> = terms().filter(|term| term.0 == "m").map(|term| term.1).collect();
-        // Where a model comes to a simpler one, that draws faster.
-        let (lens, distortion_model) = match (model.distortion)(&own_terms) {
+        let model_terms: Vec<f64> = terms().filter(|term| term.0 == "m").map(|term| term.1).collect();
+        // A model that reduces to a simpler one is replaced by it, which renders faster.
+        let (lens, distortion_model) = match (model.distortion)(&model_terms) {
             Eucm([0.0, _]) => (Pinhole, DistortionModel::Polynomial),
             Rational([0.0, 0.0, 0.0]) | Fov(0.0) | Division(0.0) => (Pinhole, DistortionModel::Polynomial),
             RadTanThinPrism(_) if self.parameters[8..].iter().all(|&term| term == 0.0) => {
@@ -86,7 +86,7 @@ impl Intrinsics {
             world_from_camera: DMat3::IDENTITY,
             width: pixels("width", size.x)?,
             height: pixels("height", size.y)?,
-            // An equirect has none. This one serves if it is given another lens.
+            // An equirect has no focal length. This one is used if the lens is changed.
             focal: ["fx", "fy"].map(|name| get(name).or(get("f")).unwrap_or(size.y / PI)).into(),
             principal_point: get("cx").zip(get("cy")).map_or(0.5 * size, DVec2::from),
             lens,

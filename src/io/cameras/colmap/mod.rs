@@ -12,11 +12,11 @@ use anyhow::{Context, Result, ensure};
 
 use self::image::{Image, MAX_ROWS};
 use self::lenses::Intrinsics;
-use super::poses::{Posed, each_camera};
+use super::poses::{PosedCameras, parse_each};
 use crate::io::folder::Listing;
 use crate::io::{folder_of, with_path};
 
-/// Binary comes first, being far quicker to read.
+/// Binary comes first, because it is much faster to read.
 const EXTENSIONS: [&str; 2] = ["bin", "txt"];
 
 /// The file of images, if the folder holds a model.
@@ -26,8 +26,8 @@ pub(super) fn images_file(folder: &Listing) -> Option<PathBuf> {
         .find_map(|kind| folder.file(&format!("cameras.{kind}")).and(folder.file(&format!("images.{kind}"))))
 }
 
-/// A model's files have no signature, and COLMAP itself knows them only by their names.
-pub(super) fn is_part(file: &Path) -> bool {
+/// A model's files have no signature, and COLMAP itself identifies them only by their names.
+pub(super) fn is_model_file(file: &Path) -> bool {
     let is_one_of = |part: Option<&std::ffi::OsStr>, names: &[&str]| {
         part.is_some_and(|part| names.iter().any(|name| part.eq_ignore_ascii_case(name)))
     };
@@ -35,7 +35,7 @@ pub(super) fn is_part(file: &Path) -> bool {
 }
 
 /// The cameras of the model that this file is part of, sorted by name as trainers sort them.
-pub(super) fn read(part: &Path) -> Result<Posed> {
+pub(super) fn read(part: &Path) -> Result<PosedCameras> {
     let (folder, kind) = (Listing::of(folder_of(part)), part.extension().unwrap_or_default().to_ascii_lowercase());
     let file = |stem: &str| {
         let name = format!("{stem}.{}", kind.display());
@@ -60,7 +60,7 @@ pub(super) fn read(part: &Path) -> Result<Posed> {
         let (id, name) = (image.camera_id, format!("image {:.200}", image.name));
         let lens = lenses.get(&id).with_context(|| format!("{name} has camera {id}, which the model lacks"))?;
         let unposed = with_path(&lenses_file, || Intrinsics::camera(lens).with_context(|| format!("camera {id}")))?;
-        image.place(unposed).context(name)
+        image.posed_camera(unposed).context(name)
     };
-    Ok(with_path(&images_file, || each_camera(images, camera))?)
+    Ok(with_path(&images_file, || parse_each(images, camera))?)
 }

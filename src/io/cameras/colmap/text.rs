@@ -11,7 +11,7 @@ use glam::DVec2;
 use super::Image;
 use super::lenses::{Intrinsics, MODELS};
 use crate::io::limits::open_within;
-use crate::io::limits::refuse_placeholder;
+use crate::io::limits::reject_placeholder;
 use crate::io::text;
 
 /// Nearly all of `images.txt` is points: about half a MiB an image.
@@ -47,10 +47,10 @@ pub(super) fn images(path: &Path) -> Result<Vec<Image>> {
     })
 }
 
-/// What `row` makes of each line that is neither blank nor a comment.
+/// Parses each line that is neither blank nor a comment with `row`.
 fn rows<T>(path: &Path, row: impl Fn(Line) -> Result<Option<T>>) -> Result<Vec<T>> {
     let mut file = BufReader::new(DecodeReaderBytes::new(open_within(path, MAX_BYTES)?));
-    refuse_placeholder(file.fill_buf()?)?;
+    reject_placeholder(file.fill_buf()?)?;
     let (mut rows, mut bytes) = (Vec::new(), Vec::new());
     for lines_before in 0.. {
         bytes.clear();
@@ -59,7 +59,7 @@ fn rows<T>(path: &Path, row: impl Fn(Line) -> Result<Option<T>>) -> Result<Vec<T
         if length == 0 {
             break;
         }
-        // Carriage returns may part it further. An image's name may hold a #.
+        // Carriage returns may split it further. An image's name may hold a #.
         for (number, line) in text::lines(&text::decode(&bytes)).filter(|(_, line)| !line.starts_with('#')) {
             rows.extend(row(Line(line)).with_context(|| format!("line {}", lines_before + number))?);
             ensure!(rows.len() <= super::MAX_ROWS, "there are more entries than the limit of {}", super::MAX_ROWS);
@@ -76,12 +76,12 @@ impl Line<'_> {
         let (word, rest) = self.0.split_once(char::is_whitespace).unwrap_or((self.0, ""));
         ensure!(!word.is_empty(), "the line ends before {what}");
         self.0 = rest.trim_start();
-        // COLMAP writes numbers as its user's language does.
+        // COLMAP uses the locale's decimal separator.
         word.replace(',', ".").parse().ok().with_context(|| format!("\"{word:.40}\" is not {what}"))
     }
 
-    /// Whether the line is triples of x, y and a point's id. An image's second line is known by this and not by its
-    /// place, since editors and scripts drop it when it is empty. A pose has a name for its tenth word.
+    /// Whether the line is triples of x, y and a point's id. An image's second line is detected by this and not by its
+    /// position, since editors and scripts drop it when it is empty. A pose has a name as its tenth word.
     fn lists_points(&self) -> bool {
         let words: Vec<&str> = self.0.split_whitespace().take(12).collect();
         let is_number = |word: &str| word.replace(',', ".").parse::<f64>().is_ok();

@@ -9,7 +9,7 @@ pub(super) const CAMERAS: &str = "\
 7 OPENCV 200 100 80 90 101 49 0.1 0.2 0.003 0.004
 2 SIMPLE_PINHOLE 64 48 50 32 24
 ";
-/// The second is a quarter turn about X, in a quaternion that is not of unit length.
+/// The second is a 90° rotation about X, in a quaternion that is not of unit length.
 pub(super) const IMAGES: &str = "\
 # Two lines for each image
 1 1 0.0 0 0 0 0 4.0 2 z.png
@@ -60,7 +60,7 @@ fn poses_are_world_to_camera_and_images_are_sorted_by_name() {
 }
 
 #[test]
-fn text_may_be_laid_out_as_editors_leave_it() {
+fn text_may_have_any_line_endings_and_spacing() {
     for (from, to) in
         [("\n", "\r\n"), ("\n", "\r"), ("\n\n", "\n"), ("\n", " \n\n\t"), ("1 0 0", "1\t0  0"), ("# ", "\u{feff}#")]
     {
@@ -72,7 +72,7 @@ fn text_may_be_laid_out_as_editors_leave_it() {
 }
 
 #[test]
-fn each_model_puts_its_parameters_in_their_places() {
+fn each_models_parameters_map_to_the_right_fields() {
     use Lens::{Fisheye, Pinhole};
     for (line, lens, fy, terms) in [
         ("SIMPLE_PINHOLE 80 99 51", Pinhole, 80, [0; 8]),
@@ -103,11 +103,11 @@ fn each_model_puts_its_parameters_in_their_places() {
 
 /// The expected points are COLMAP's formulas, before the focal lengths and the principal point.
 #[test]
-fn the_rarer_models_put_a_point_where_colmap_does() {
+fn the_rarer_models_project_a_point_as_colmap_does() {
     let point = DVec3::new(0.6, -0.3, 1.5);
     let flat = point.truncate() / point.z;
     let (r, r2) = (flat.length(), flat.length_squared());
-    let moved = |line: &str| {
+    let distorted = |line: &str| {
         let camera = with_lens(line).unwrap().remove(0);
         let pixel = camera.project(point).unwrap();
         assert!(camera.ray(pixel).unwrap().normalize().abs_diff_eq(point.normalize(), 1e-7), "{line}");
@@ -132,15 +132,15 @@ fn the_rarer_models_put_a_point_where_colmap_does() {
             radial + tangential(radial, 0.02, 0.01) + prism,
         ),
     ] {
-        assert!(moved(line).abs_diff_eq(expected, 1e-12), "{line}");
+        assert!(distorted(line).abs_diff_eq(expected, 1e-12), "{line}");
     }
     for (line, k) in [("DIVISION 80 90 99 51 -0.3", -0.3), ("SIMPLE_DIVISION 80 99 51 0.2", 0.2)] {
-        assert!((moved(line) / (1.0 + k * moved(line).length_squared())).abs_diff_eq(flat, 1e-12), "{line}");
+        assert!((distorted(line) / (1.0 + k * distorted(line).length_squared())).abs_diff_eq(flat, 1e-12), "{line}");
     }
 }
 
 #[test]
-fn a_lens_that_cannot_be_is_refused() {
+fn an_invalid_lens_is_refused() {
     for (line, cause) in [
         ("SIMPLE_DIVISION 80 99 51 nan", "finite"),
         ("FOV 80 90 99 51 4", "between 0 and π"),

@@ -31,7 +31,7 @@ fn folder_of(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
     folder
 }
 
-/// Searches for the cameras of an empty scene, which any will do for.
+/// Searches for the cameras of an empty scene, which accepts any cameras.
 fn find_for(scene: &Path) -> (FoundCameras, Vec<String>) {
     search(scene, &Decoded::of(Scene::new(0).unwrap(), ""))
 }
@@ -44,8 +44,8 @@ fn read(files: &[(&str, impl AsRef<[u8]>)]) -> Result<Vec<Camera>> {
 #[track_caller]
 fn assert_refused(result: Result<Vec<Camera>>, expected: &str) {
     let Err(error @ Error::File { .. }) = result else { panic!("nothing was refused with {expected:?}") };
-    let said = error.to_string();
-    assert!(said.contains(expected) && !said.contains(char::is_control), "{said:?} lacks {expected:?}");
+    let message = error.to_string();
+    assert!(message.contains(expected) && !message.contains(char::is_control), "{message:?} lacks {expected:?}");
 }
 
 #[track_caller]
@@ -78,7 +78,7 @@ fn a_scene_takes_the_best_cameras_of_its_training_run_and_none_from_outside_it()
 }
 
 #[test]
-fn a_broken_file_is_named_and_the_next_one_serves() {
+fn a_broken_file_is_reported_and_the_next_one_is_used() {
     let folder = folder_of(&[("cameras.json", "[{"), ("cameras.txt", colmap::CAMERAS), ("images.txt", colmap::IMAGES)]);
     let (found, warnings) = find_for(&folder.path().join("scene.ply"));
     assert!(found.cameras.len() == 2 && warnings[0].contains("cameras.json: the file is cut short"));
@@ -86,10 +86,10 @@ fn a_broken_file_is_named_and_the_next_one_serves() {
 }
 
 #[test]
-fn a_lost_pose_costs_only_its_own_camera() {
+fn an_invalid_pose_drops_only_its_own_camera() {
     let list = |pose: &str| {
-        let lost = LIST.replace("[1, 2, 3]", pose).replace("listed", "NaN");
-        format!("{},{}", &lost[..lost.len() - 1], &LIST[1..])
+        let invalid = LIST.replace("[1, 2, 3]", pose).replace("listed", "NaN");
+        format!("{},{}", &invalid[..invalid.len() - 1], &LIST[1..])
     };
     for (name, text) in [
         ("images.txt", colmap::IMAGES.replace("1 1 0.0", "1 0 0.0")),
@@ -101,7 +101,7 @@ fn a_lost_pose_costs_only_its_own_camera() {
         let folder = folder_of(&[("cameras.txt", colmap::CAMERAS), (name, &text)]);
         let found = find_for(&folder.path().join("scene.ply")).0;
         assert!(
-            found.cameras.len() == 1 && found.lost.unwrap().contains("1 of 2 cameras have no valid pose"),
+            found.cameras.len() == 1 && found.pose_warning.unwrap().contains("1 of 2 cameras have no valid pose"),
             "{text}"
         );
         assert_pose(&found.cameras[0], POSE);
@@ -121,7 +121,7 @@ fn a_file_past_the_limit_is_refused_unread() {
 }
 
 #[test]
-fn json_is_told_by_content_and_other_things_are_refused() {
+fn json_is_detected_by_content_and_other_files_are_refused() {
     let folder = folder_of(&[("a.txt", LIST), ("b", transforms::NERFSTUDIO), ("c.json", "ply\n"), ("d.json", "")]);
     let named = |name: &str| read_cameras(&folder.path().join(name));
     assert_eq!(["a.txt", "b"].map(|name| named(name).unwrap().remove(0).name), ["listed", "left/1.jpg"]);
@@ -134,7 +134,7 @@ fn json_is_told_by_content_and_other_things_are_refused() {
 /// Names and contents.
 type Files = Vec<(&'static str, Vec<u8>)>;
 
-/// Each dataset's first file is the one to damage. The flag says whether every truncation can be noticed.
+/// Each dataset's first file is the one to damage. The flag says whether every truncation is detectable.
 fn datasets() -> Vec<(bool, Files)> {
     let text = [("cameras.txt", colmap::CAMERAS.into()), ("images.txt", colmap::IMAGES.into())];
     let json = [("transforms.json", transforms::NERFSTUDIO), ("dataparser_transforms.json", transforms::DATAPARSER)];
@@ -150,13 +150,13 @@ proptest! {
     })]
 
     #[test]
-    fn a_cut_file_is_refused_wherever_its_format_can_tell(length: prop::sample::Index) {
-        for (must_notice, mut files) in datasets() {
+    fn a_truncated_file_is_refused_if_the_format_can_detect_it(length: prop::sample::Index) {
+        for (must_detect, mut files) in datasets() {
             let bytes = &mut files[0].1;
             bytes.truncate(length.index(bytes.len()));
             match read(&files) {
-                Ok(cameras) => prop_assert!(!must_notice && cameras.iter().all(|camera| camera.validate().is_ok())),
-                refused => assert_refused(refused, ""),
+                Ok(cameras) => prop_assert!(!must_detect && cameras.iter().all(|camera| camera.validate().is_ok())),
+                error => assert_refused(error, ""),
             }
         }
     }
@@ -169,10 +169,10 @@ proptest! {
             changes.iter().for_each(|(at, byte)| *at.get_mut(&mut files[0].1) = *byte);
             match read(&files) {
                 Ok(cameras) => {
-                    let is_sound = |camera: &Camera| camera.validate().is_ok() && !camera.name.contains(char::is_control);
-                    prop_assert!(!cameras.is_empty() && cameras.iter().all(is_sound));
+                    let is_good = |camera: &Camera| camera.validate().is_ok() && !camera.name.contains(char::is_control);
+                    prop_assert!(!cameras.is_empty() && cameras.iter().all(is_good));
                 }
-                refused => assert_refused(refused, ""),
+                error => assert_refused(error, ""),
             }
         }
     }

@@ -5,7 +5,7 @@ use super::{POSE, assert_pose, assert_refused, find_for, folder_of, read, write}
 use crate::io::read_cameras;
 use crate::{Camera, Distortion, Lens, Result};
 
-/// Its poses were turned by (x, y, z) → (x, z, −y), and scaled by 2.
+/// Its poses were rotated by (x, y, z) → (x, z, −y), and scaled by 2.
 pub(super) const NERFSTUDIO: &str = r#"{
     "camera_model": "OPENCV", "w": 200, "h": 100.0, "fl_x": 80, "fl_y": 90, "cx": 101, "cy": 49, "k1": 0.1, "p2": 0.004,
     "applied_transform": [[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0]], "applied_scale": 2,
@@ -45,25 +45,26 @@ fn the_dataparser_transform_undoes_the_applied_one() {
     let scene = folder.path().join("scene.ply");
     write(&folder, "dataparser_transforms.json", DATAPARSER);
     let found = find_for(&scene).0;
-    // Turned back, it is at (1, −3, 2) and looks along +Z with −Y up. Both scales act last, after the shift.
+    // With that undone, it is at (1, −3, 2) and looks along +Z with −Y up. Both scales act last, after the translation.
     assert_pose(&found.cameras[0], [DVec3::new(3.25, 0.25, 0.5), DVec3::Z, DVec3::X]);
 
-    for (from, to, cause) in [("0.5", "0", "the scale must be above 0"), ("-1", "-2", "the transform may only turn")] {
+    for (from, to, cause) in [("0.5", "0", "the scale must be above 0"), ("-1", "-2", "the transform may only rotate")]
+    {
         write(&folder, "dataparser_transforms.json", DATAPARSER.replace(from, to));
         assert_refused(read_cameras(folder.path()), &format!("dataparser_transforms.json: {cause}"));
     }
 }
 
 #[test]
-fn an_older_dataset_made_from_colmap_has_the_applied_transform_of_its_time() {
-    let (applied, of_old) =
+fn an_older_dataset_made_from_colmap_gets_the_legacy_applied_transform() {
+    let (applied, legacy) =
         ("[[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0]]", "[[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, -1, 0]]");
     let cameras = |applied_transform: &str, beside: &str| {
         let file = NERFSTUDIO.replace(applied, applied_transform);
         read(&[("transforms.json", &*file), ("dataparser_transforms.json", DATAPARSER), (beside, "")]).unwrap()
     };
-    assert_eq!(cameras("null", "colmap/sparse/0/a"), cameras(of_old, "a"));
-    assert_ne!(cameras("null", "a"), cameras(of_old, "a"));
+    assert_eq!(cameras("null", "colmap/sparse/0/a"), cameras(legacy, "a"));
+    assert_ne!(cameras("null", "a"), cameras(legacy, "a"));
     assert_eq!(cameras(applied, "colmap/sparse/0/a"), cameras(applied, "a"));
 }
 
@@ -93,7 +94,7 @@ fn a_blender_camera_takes_its_size_from_its_image() {
 }
 
 #[test]
-fn lenses_are_drawn_exactly_or_named() {
+fn a_lens_is_supported_exactly_or_refused() {
     for (changes, lens) in [
         (json!({"camera_model": "opencv_fisheye"}), Lens::Fisheye),
         (json!({"camera_model": null, "is_fisheye": true}), Lens::Fisheye),
