@@ -35,6 +35,7 @@
 mod analysis;
 mod camera;
 mod cli;
+mod document;
 mod error;
 mod framing;
 mod gpu;

@@ -39,11 +39,22 @@ impl Score {
         if let [only] = scores { *only } else { Self { difference, ssim, coverage } }
     }
 
-    /// The place and the PSNR of the worst score. `None` if all the pictures were equal.
+    /// The index and the PSNR of the worst score. `None` if all the pictures were equal.
     pub(crate) fn worst(scores: &[Self]) -> Option<(usize, f64)> {
         let differing = scores.iter().enumerate().filter_map(|(index, score)| Some((index, score.difference.psnr?)));
         differing.min_by(|a, b| a.1.total_cmp(&b.1))
     }
+}
+
+/// The pixel with the largest difference in any 8-bit channel. Of several, the one with the largest sum of them.
+pub(crate) fn worst_pixel(first: &Picture, second: &Picture) -> [u32; 2] {
+    let (a, b) = (first.to_rgb8(), second.to_rgb8());
+    let errors = a.chunks_exact(3).zip(b.chunks_exact(3)).map(|(a, b)| {
+        let errors = [0, 1, 2].map(|channel| u32::from(a[channel].abs_diff(b[channel])));
+        (errors.into_iter().max(), errors.into_iter().sum::<u32>())
+    });
+    let index = errors.zip(0..).max().map_or(0, |(_, index)| index);
+    [index % first.width, index / first.width]
 }
 
 /// Each channel's difference between the 8-bit pictures, times `gain`, as R, G, B bytes.

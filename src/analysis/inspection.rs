@@ -1,60 +1,59 @@
-//! Times the inspection of a pixel and the ranking of a region.
+//! Inspects a pixel, a tile or a region, whichever is asked for.
 
-use super::rounds::{Rounds, Samples};
-use crate::{Camera, Gpu, GpuScene, Options, Renderer, Result};
+use super::pixel::PixelInspection;
+use super::ranking::RegionInspection;
+use super::shot::{Reference, Shot};
+use super::tiles::{TileCounts, TileInspection};
+use crate::{Renderer, Result, Scene};
 
-/// One question about one camera's picture.
-#[derive(Clone, Copy)]
-pub(crate) struct Answered {
-    /// The median on the wall clock, from the call until the answer is in host memory.
-    pub(crate) ms: f64,
-    /// The hits or the splats in the answer.
-    pub(crate) len: usize,
+/// A part of a picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    Pixel([u32; 2]),
+    /// The pixel where the compared pictures differ most.
+    WorstPixel,
+    /// By column and row.
+    Tile([u32; 2]),
+    /// The tile with the longest list.
+    WorstTile,
+    /// Left, top, width and height.
+    Region([u32; 4]),
 }
 
-/// Each list has an entry for each camera.
-pub(crate) struct InspectionTimes {
-    /// The middle pixel.
-    pub(crate) pixel: Vec<Answered>,
-    /// The middle of the picture, half as wide and half as high.
-    pub(crate) quarter: Vec<Answered>,
-    pub(crate) whole: Vec<Answered>,
+pub(crate) enum Inspection {
+    Pixel(PixelInspection),
+    Tile(TileInspection),
+    Region(RegionInspection),
 }
 
-impl InspectionTimes {
-    /// Asks each question `count` times of each camera, and calls `tick` with the calls done and their total.
-    pub(crate) fn run(
-        gpu: &Gpu,
-        scene: &GpuScene,
-        cameras: &[Camera],
-        options: &Options,
-        count: u32,
-        mut tick: impl FnMut(u64, u64),
+impl Inspection {
+    /// `scene` is that of `shot`. Only a pixel is compared with `reference`.
+    pub(crate) fn of(
+        renderer: &mut Renderer,
+        target: Target,
+        scene: &Scene,
+        shot: &Shot,
+        reference: &Reference,
     ) -> Result<Self> {
-        let (mut rounds, mut renderer) = (Rounds::new(cameras, count, 3, &mut tick)?, Renderer::new(gpu));
-        let pixel = rounds.time(|camera| {
-            let middle = [camera.width / 2, camera.height / 2];
-            Ok(renderer.inspect_pixel(scene, camera, options, middle)?.hits.len())
-        })?;
-        let mut rank = |region: fn(&Camera) -> [u32; 4]| {
-            rounds.time(|camera| Ok(renderer.rank_region(scene, camera, options, region(camera))?.len())).map(answers)
-        };
-        Ok(Self {
-            pixel: answers(pixel),
-            quarter: rank(|&Camera { width, height, .. }| {
-                [width / 4, height / 4, width.div_ceil(2), height.div_ceil(2)]
-            })?,
-            whole: rank(|camera| [0, 0, camera.width, camera.height])?,
+        Ok(match target {
+            Target::Pixel(pixel) => Self::Pixel(PixelInspection::at(renderer, shot, reference, pixel)?),
+            Target::WorstPixel => Self::Pixel(PixelInspection::worst(renderer, shot, reference)?),
+            Target::Tile(tile) => Self::Tile(TileInspection::at(renderer, shot, tile)?),
+            Target::WorstTile => {
+                let worst = TileCounts::of(renderer, shot)?.worst;
+                Self::Tile(TileInspection::at(renderer, shot, worst)?)
+            }
+            // A box around an object means its far side too, which the rasterizer never reaches.
+            Target::Region(region) => Self::Region(RegionInspection::of(renderer, shot, Some(scene), region)?),
         })
     }
-}
 
-fn answers(samples: Samples<usize>) -> Vec<Answered> {
-    let lens = samples.medians(|sample| sample.stats as f64);
-    samples
-        .medians(|sample| sample.wall_ms)
-        .into_iter()
-        .zip(lens)
-        .map(|(ms, len)| Answered { ms, len: len as usize })
-        .collect()
+    /// What was inspected, with the worst pixel or tile named by its position.
+    pub(crate) fn target(&self) -> Target {
+        match self {
+            Self::Pixel(inspection) => Target::Pixel(inspection.pixel),
+            Self::Tile(inspection) => Target::Tile(inspection.tile),
+            Self::Region(inspection) => Target::Region(inspection.region),
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! A photograph or a trainer's render, to hold a picture against.
+//! A photograph or a trainer's render, to compare a picture with.
 
 use std::path::{Path, PathBuf};
 
@@ -6,9 +6,9 @@ use glam::DVec2;
 use image::imageops::{self, FilterType};
 use image::{ImageReader, Rgb, RgbImage, RgbaImage};
 
-use crate::{Camera, Error, Picture, Result};
+use crate::{Camera, Error, Result};
 
-/// Pixels are taken as stored, as COLMAP and the trainers take them: with no colour profile and no EXIF turn.
+/// Pixels are taken as stored, as COLMAP and the trainers take them: with no colour profile and no EXIF rotation.
 #[derive(Clone, Debug)]
 pub(crate) struct Photo {
     path: PathBuf,
@@ -47,7 +47,7 @@ impl Photo {
     }
 
     /// The photo over a background, resampled to the camera's size. They must have one shape.
-    pub(crate) fn picture(&self, camera: &Camera, background: [f32; 3]) -> Result<Picture> {
+    pub(crate) fn resampled(&self, camera: &Camera, background: [f32; 3]) -> Result<RgbImage> {
         self.check_shape(camera)?;
         let size = [camera.width, camera.height];
         let mut opaque = self.over(background);
@@ -55,7 +55,7 @@ impl Photo {
             // Bicubic, as the trainers shrink theirs.
             opaque = imageops::resize(&opaque, camera.width, camera.height, FilterType::CatmullRom);
         }
-        Ok(Picture::from_rgb8(size, &opaque))
+        Ok(opaque)
     }
 
     /// The photo at its own size, over this colour.
@@ -110,15 +110,15 @@ mod tests {
         assert!(fitted.principal_point.abs_diff_eq(DVec2::new(489.5, 272.5), 1e-9));
         assert!((fitted.focal.x - 545.0 * 979.0 / 1959.0).abs() < 1e-9);
         for size in [[545, 979], [979, 547], [1959, 1089]] {
-            let refusal = photo(size, [0; 4]).picture(&camera([1959, 1090]), [0.0; 3]).unwrap_err();
+            let refusal = photo(size, [0; 4]).resampled(&camera([1959, 1090]), [0.0; 3]).unwrap_err();
             assert!(refusal.to_string().contains("the camera is 1959x1090, another shape"));
         }
     }
 
     #[test]
     fn a_photo_is_laid_over_the_background_and_resampled() {
-        let picture = photo([8, 4], [255, 0, 255, 51]).picture(&camera([2, 1]), [0.0, 1.0, 1.0]).unwrap();
-        assert_eq!(picture.to_rgb8(), [51, 204, 255, 51, 204, 255]);
+        let picture = photo([8, 4], [255, 0, 255, 51]).resampled(&camera([2, 1]), [0.0, 1.0, 1.0]).unwrap();
+        assert_eq!(picture.into_raw(), [51, 204, 255, 51, 204, 255]);
     }
 
     #[test]

@@ -1,8 +1,10 @@
 //! Orders the splats of a region by what they cost and by what they give.
 
+use glam::UVec2;
 use rayon::prelude::*;
 
-use crate::SplatCost;
+use super::shot::Shot;
+use crate::{IndexSet, Renderer, Result, Scene, SplatCost};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Ranking {
@@ -20,7 +22,7 @@ impl Ranking {
     const LEAST_CONTRIBUTION: f64 = 1.0 / 255.0;
 
     /// Equals keep their order.
-    pub(crate) fn sorted(self, mut splats: Vec<SplatCost>) -> Vec<SplatCost> {
+    fn sorted(self, mut splats: Vec<SplatCost>) -> Vec<SplatCost> {
         let key = |splat: &SplatCost| match self {
             Self::Cost => splat.cost as f64,
             Self::Contribution => splat.contribution,
@@ -29,6 +31,47 @@ impl Ranking {
         splats.par_sort_by(|a, b| key(b).total_cmp(&key(a)));
         splats
     }
+}
+
+pub(crate) struct RegionInspection {
+    /// Left, top, width and height.
+    pub region: [u32; 4],
+    /// In each [`Ranking`]. They are all sorted ahead, since there may be millions.
+    ranked: [Vec<SplatCost>; 3],
+    pub total_cost: u64,
+    pub total_contribution: f64,
+}
+
+impl RegionInspection {
+    /// Given the `scene`, it also lists the occluded splats whose centres lie in the region, at no cost.
+    pub(crate) fn of(renderer: &mut Renderer, shot: &Shot, scene: Option<&Scene>, region: [u32; 4]) -> Result<Self> {
+        let mut by_cost = renderer.rank_region(&shot.scene, &shot.camera, &shot.options, region)?;
+        if let Some(scene) = scene {
+            let occluded = centered_in(region, scene, shot).difference(&by_cost.iter().map(|it| it.index).collect());
+            by_cost.extend(occluded.iter().map(|index| SplatCost { index, cost: 0, contribution: 0.0 }));
+        }
+        Ok(Self {
+            region,
+            total_cost: by_cost.iter().map(|splat| splat.cost).sum(),
+            total_contribution: by_cost.iter().fold(0.0, |sum, splat| sum + splat.contribution),
+            ranked: [Ranking::Cost, Ranking::Contribution, Ranking::Waste].map(|by| by.sorted(by_cost.clone())),
+        })
+    }
+
+    pub(crate) fn ranked(&self, ranking: Ranking) -> &[SplatCost] {
+        &self.ranked[ranking as usize]
+    }
+}
+
+/// The splats that are not hidden, and whose centres lie in a region of the picture.
+fn centered_in([x, y, width, height]: [u32; 4], scene: &Scene, shot: &Shot) -> IndexSet {
+    let (project, low, size) =
+        (shot.camera.projector(), UVec2::new(x, y).as_dvec2(), UVec2::new(width, height).as_dvec2());
+    let is_inside =
+        |index| project(scene.sphere(index).0).is_some_and(|at| at.cmpge(low).all() && at.cmplt(low + size).all());
+    let inside =
+        scene.file_indices().enumerate().filter(|&(index, _)| is_inside(index)).map(|(_, file_index)| file_index);
+    inside.filter(|&index| shot.options.hidden.as_ref().is_none_or(|hidden| !hidden.contains(index))).collect()
 }
 
 #[test]

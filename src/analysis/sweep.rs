@@ -1,10 +1,10 @@
 //! What each queue size costs, and how near it comes to the exact order.
 
-use super::Score;
+use super::compare::Score;
 use super::timing::{median, timed, warm_up};
 use crate::error::require;
 use crate::io::Progress;
-use crate::{Camera, Frame, Gpu, GpuScene, Options, Order, Renderer, Result, View};
+use crate::{Camera, Difference, Frame, Gpu, GpuScene, Options, Order, Renderer, Result, View};
 
 const QUEUES: [u32; 6] = [2, 4, 8, 16, 32, 64];
 /// For each order, shared out among the cameras. Each camera gets at least one.
@@ -20,6 +20,23 @@ pub(crate) struct SweepPoint {
     pub(crate) gpu_ms: Option<f64>,
     /// The wall clock from the call to draw until the GPU has finished.
     pub(crate) frame_ms: f64,
+}
+
+impl SweepPoint {
+    /// Over all of the cameras.
+    pub(crate) fn difference(&self) -> Difference {
+        Score::pooled(&self.scores).difference
+    }
+
+    /// On the GPU's clock if it has one.
+    pub(crate) fn milliseconds(&self) -> f64 {
+        self.gpu_ms.unwrap_or(self.frame_ms)
+    }
+
+    /// The first order of a sweep with every pixel within 1 of 255 of the exact one.
+    pub(crate) fn first_sufficient(points: &[Self]) -> Order {
+        points.iter().find(|point| point.difference().max_error <= 1).map_or(Order::Exact, |point| point.order)
+    }
 }
 
 /// Measures the global order, queues of 2 to 64, the order of `options` and the exact order, shortest queue first.

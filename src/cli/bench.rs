@@ -1,18 +1,20 @@
 //! `splatscope bench`
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Map, json};
 
 use super::args::Timing;
-use super::invocation::{Chosen, Invocation};
+use super::invocation::{InputFiles, Invocation};
 use super::terminal::{self, Report};
-use crate::analysis::{Answered, Benchmark, InspectionTimes, PrimitiveTime, has_timestamps, timed};
+use crate::Renderer;
+use crate::analysis::{Benchmark, InspectionTimes, PrimitiveTime, Savings, Shot, Timed, has_timestamps, timed};
 
 pub(super) fn run(invocation: &Invocation, timing: &Timing) -> Result<Report> {
     match timing {
         Timing { primitives: true, .. } => time_primitives(invocation, timing),
         Timing { inspect: true, .. } => time_inspection(invocation, timing.frames),
+        Timing { savings: true, .. } => time_savings(invocation),
         _ => time_scene(invocation, timing),
     }
 }
@@ -28,10 +30,10 @@ fn progress() -> impl FnMut(u64, u64) {
 
 fn time_scene(invocation: &Invocation, &Timing { frames, against, .. }: &Timing) -> Result<Report> {
     let gpu = invocation.open_gpu()?;
-    let (loaded, load_ms) = timed(|| invocation.load())?;
-    let (cameras, chosen) = (invocation.viewpoint.all_cameras(&loaded)?, Chosen::of(&loaded));
+    let ((loaded, options), load_ms) = timed(|| invocation.load())?;
+    let (cameras, files) = (invocation.viewpoint.all_cameras(&loaded)?, InputFiles::of(&loaded));
     let (scene, upload_ms) = timed(|| invocation.upload(&gpu, loaded))?;
-    let bench = Benchmark::run(&gpu, &scene, &cameras, &invocation.options, against, frames, progress())?;
+    let bench = Benchmark::run(&gpu, &scene, &cameras, &options, against, frames, progress())?;
 
     let (order, size) = (invocation.options.order, [cameras[0].width, cameras[0].height]);
     let (scene_bytes, frame_bytes) = (scene.gpu_bytes(), bench.frame_bytes);
@@ -86,18 +88,37 @@ fn time_scene(invocation: &Invocation, &Timing { frames, against, .. }: &Timing)
         "bands": bench.bands,
         "tile_entries": bench.tile_entries,
     });
-    Ok(chosen.head(Report { json, lines }))
+    Ok(files.prepend_to(Report { json, lines }))
+}
+
+fn time_savings(invocation: &Invocation) -> Result<Report> {
+    ensure!(invocation.hidden.is_some(), "--savings needs splats to leave out; add --hide or --without");
+    let (gpu, (loaded, options)) = (invocation.open_gpu()?, invocation.load()?);
+    let (cameras, files) = (invocation.viewpoint.all_cameras(&loaded)?, InputFiles::of(&loaded));
+    let scene = invocation.upload(&gpu, loaded)?;
+    let shots = Vec::from_iter(cameras.iter().map(|camera| Shot::new(&scene, camera, &options).in_color()));
+    let Savings { milliseconds: [all, left], noise, worst } =
+        terminal::watch("Timing", |progress| Savings::of(&mut Renderer::new(&gpu), &shots, progress))?;
+    let lines = vec![
+        ("adapter", gpu.name()),
+        ("all splats", format!("{all:9.3} ms")),
+        ("after hiding", format!("{left:9.3} ms; a change below {noise:.3} ms is noise")),
+        ("least PSNR", worst.psnr.map_or("infinite".into(), |psnr| format!("{psnr:.2} dB"))),
+    ];
+    let json =
+        json!({"adapter": gpu.name(), "before_ms": all, "after_ms": left, "noise_ms": noise, "least_psnr": worst.psnr});
+    Ok(files.prepend_to(Report { json, lines }))
 }
 
 fn time_inspection(invocation: &Invocation, frames: u32) -> Result<Report> {
-    let (gpu, loaded) = (invocation.open_gpu()?, invocation.load()?);
-    let (cameras, chosen) = (invocation.viewpoint.all_cameras(&loaded)?, Chosen::of(&loaded));
+    let (gpu, (loaded, options)) = (invocation.open_gpu()?, invocation.load()?);
+    let (cameras, files) = (invocation.viewpoint.all_cameras(&loaded)?, InputFiles::of(&loaded));
     let scene = invocation.upload(&gpu, loaded)?;
     let InspectionTimes { pixel, quarter, whole } =
-        InspectionTimes::run(&gpu, &scene, &cameras, &invocation.options, frames, progress())?;
+        InspectionTimes::run(&gpu, &scene, &cameras, &options, frames, progress())?;
 
     let (order, size) = (invocation.options.order, [cameras[0].width, cameras[0].height]);
-    let slowest = [&pixel, &quarter, &whole].map(|answers| answers.iter().map(|it| it.ms).fold(0.0, f64::max));
+    let slowest = [&pixel, &quarter, &whole].map(|times| times.iter().map(|it| it.ms).fold(0.0, f64::max));
     let [pixel_ms, quarter_ms, whole_ms] = slowest;
     let mut lines = vec![
         ("adapter", gpu.name()),
@@ -109,9 +130,9 @@ fn time_inspection(invocation: &Invocation, frames: u32) -> Result<Report> {
     ];
     let (mut table, mut rows) = (Vec::new(), Vec::new());
     for (index, camera) in cameras.iter().enumerate() {
-        let answers @ [pixel, quarter, whole] = [pixel[index], quarter[index], whole[index]];
+        let times @ [pixel, quarter, whole] = [pixel[index], quarter[index], whole[index]];
         let [[pixel_ms, hits], [quarter_ms, in_quarter], [whole_ms, in_whole]] =
-            answers.map(|Answered { ms, len }| [format!("{ms:.3}"), len.to_string()]);
+            times.map(|Timed { ms, len }| [format!("{ms:.3}"), len.to_string()]);
         table.push([camera.name.clone(), pixel_ms, hits, quarter_ms, in_quarter, whole_ms, in_whole]);
         rows.push(json!({
             "name": camera.name,
@@ -134,7 +155,7 @@ fn time_inspection(invocation: &Invocation, frames: u32) -> Result<Report> {
         "whole_ms": whole_ms,
         "cameras": rows,
     });
-    Ok(chosen.head(Report { json, lines }))
+    Ok(files.prepend_to(Report { json, lines }))
 }
 
 fn time_primitives(invocation: &Invocation, &Timing { frames, max_elements, .. }: &Timing) -> Result<Report> {

@@ -6,16 +6,14 @@ use anyhow::{Context, Result};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 
-use super::invocation::{Chosen, Invocation};
+use super::invocation::{InputFiles, Invocation};
 use super::terminal::{self, Report};
 use crate::io::{Conversion, Converted};
 
 pub(super) fn run(invocation: &Invocation, target: &Path, overwrite: bool) -> Result<Report> {
     let shown = target.display();
-    let without = invocation.options.hidden.as_deref().cloned().unwrap_or_default();
-    let conversion =
-        Conversion { loading: invocation.loading.clone(), without, up: invocation.viewpoint.up, overwrite };
-    let Converted { source_file, source_cameras, splats, cameras_file, mut warnings } =
+    let conversion = Conversion { loading: invocation.loading.clone(), edits: invocation.edits(), overwrite };
+    let Converted { source_file, source_cameras, splats, hidden, cameras_file, mut warnings } =
         terminal::watch("Converting", |progress| conversion.run(&invocation.scene, target, progress))?;
     warnings
         .extend(options_without_effect(invocation).map(|flag| format!("{flag} changes pictures, not the new file")));
@@ -24,19 +22,19 @@ pub(super) fn run(invocation: &Invocation, target: &Path, overwrite: bool) -> Re
     let bytes = target.metadata().with_context(|| shown.to_string())?.len();
     let mut lines =
         vec![("wrote", format!("{shown} ({})", HumanBytes(bytes))), ("splats", HumanCount(splats as u64).to_string())];
-    if invocation.options.hidden.is_some() {
-        lines.push(("left out", HumanCount(conversion.without.len() as u64).to_string()));
+    if invocation.hidden.is_some() {
+        lines.push(("left out", HumanCount(hidden as u64).to_string()));
     }
     lines.extend(cameras_file.iter().map(|file| ("wrote", format!("{} (the cameras)", file.display()))));
     let json = json!({
         "output": target.to_string_lossy(),
         "cameras_output": cameras_file.as_ref().map(|file| file.to_string_lossy()),
         "splats": splats,
-        "left_out": conversion.without.len(),
+        "left_out": hidden,
         "bytes": bytes,
         "warnings": warnings,
     });
-    Ok(Chosen::new(source_file.as_deref(), source_cameras.as_deref()).head(Report { json, lines }))
+    Ok(InputFiles::new(source_file.as_deref(), source_cameras.as_deref()).prepend_to(Report { json, lines }))
 }
 
 /// Those that were given, of the options that stand for something that a file can hold.

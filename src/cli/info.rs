@@ -6,7 +6,7 @@ use super::invocation::Invocation;
 use super::terminal::Report;
 
 pub(super) fn run(invocation: &Invocation) -> Result<Report> {
-    let loaded = invocation.load()?;
+    let (loaded, _) = invocation.load()?;
     let (report, view) = (loaded.report(), invocation.viewpoint.camera(&loaded)?);
     let mut lines = report.rows();
     lines.push(("view", format!("{}x{}, {}, {:.1}° high", view.width, view.height, view.lens, view.fov())));

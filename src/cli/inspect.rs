@@ -1,14 +1,15 @@
 //! `splatscope inspect`
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::args::{Place, RankingArgs};
-use super::invocation::{Chosen, Invocation, Start};
+use super::args::{Place, RankingArgs, Tile};
+use super::invocation::{InputFiles, Invocation, Start};
 use super::terminal::{self, Report, joined};
+use crate::analysis::{Reference, RegionInspection, Shot, TileCounts, TileInspection};
 use crate::io::text::decimal;
 use crate::options::Origin;
-use crate::{Hit, Order, PixelReport, Renderer, SplatCost};
+use crate::{GpuScene, Hit, Order, PixelReport, Renderer, SplatCost};
 
 /// A region can hold a million splats, which is a list for programs.
 const SPLATS_FOR_PEOPLE: usize = 20;
@@ -20,15 +21,23 @@ pub(super) fn run(
     ranking: &RankingArgs,
 ) -> Result<Report> {
     ensure!(!invocation.viewpoint.wants_all(), "inspect looks at one picture; name one camera");
-    let Start { gpu, loaded, mut cameras } = invocation.start()?;
-    let (camera, origin) = (cameras.remove(0), Origin::of(&loaded.scene));
-    let (chosen, scene) = (Chosen::of(&loaded), invocation.upload(&gpu, loaded)?);
-    let (mut renderer, order) = (Renderer::new(&gpu), invocation.options.order);
-    let Report { json, mut lines } = match (place.rect, place.pixel.unwrap_or_default()) {
-        (Some(rect), _) => of_region(rect, renderer.rank_region(&scene, &camera, &invocation.options, rect)?, ranking),
-        (None, pixel) => {
-            let against = against.unwrap_or(if order == Order::Exact { Order::Global } else { Order::Exact });
-            of_pixel(pixel, &renderer.inspect_pixel(&scene, &camera, &invocation.options, pixel)?, [order, against])
+    let Start { gpu, loaded, mut cameras, options } = invocation.start()?;
+    let (camera, origin, files) = (cameras.remove(0), Origin::of(&loaded.scene), InputFiles::of(&loaded));
+    let scene = GpuScene::upload_up_to(&gpu, &loaded.scene, options.sh_degree).context(loaded.name)?.into();
+    let (mut renderer, order, shot) = (Renderer::new(&gpu), options.order, Shot::new(&scene, &camera, &options));
+    let Report { json, mut lines } = match (place.rect, place.tile, place.pixel.unwrap_or_default()) {
+        (Some(rect), ..) => {
+            let occluded = ranking.occluded.then_some(&loaded.scene);
+            of_region(&RegionInspection::of(&mut renderer, &shot, occluded, rect)?, ranking)
+        }
+        (_, Some(tile), _) => {
+            let counts = TileCounts::of(&mut renderer, &shot)?;
+            let tile = if let Tile::At(tile) = tile { tile } else { counts.worst };
+            of_tile(&TileInspection::at(&mut renderer, &shot, tile)?, &counts)
+        }
+        (.., pixel) => {
+            let against = against.unwrap_or(Reference::default_order(order));
+            of_pixel(pixel, &renderer.inspect_pixel(&scene, &camera, &options, pixel)?, [order, against])
         }
     };
     lines.insert(0, ("picture", format!("{order}, {}x{}", camera.width, camera.height)));
@@ -39,7 +48,7 @@ pub(super) fn run(
         "scene_rows": origin.rows,
         "scene_checksum": origin.checksum,
     });
-    Ok(chosen.head(Report { json: joined(drawn, json), lines }))
+    Ok(files.prepend_to(Report { json: joined(drawn, json), lines }))
 }
 
 fn of_pixel([x, y]: [u32; 2], own: &PixelReport, [order, against]: [Order; 2]) -> Report {
@@ -121,11 +130,37 @@ fn channels(color: [f32; 3], decimals: usize) -> String {
     color.map(|channel| format!("{channel:.decimals$}")).join(",")
 }
 
-fn of_region(rect @ [x, y, width, height]: [u32; 4], splats: Vec<SplatCost>, ranking: &RankingArgs) -> Report {
-    let mut splats = ranking.by.unwrap_or_default().sorted(splats);
-    let (count, cost) = (splats.len(), splats.iter().map(|splat| splat.cost).sum::<u64>());
-    let contribution = splats.iter().fold(0.0, |sum, splat| sum + splat.contribution);
-    splats.truncate(ranking.top.map_or(count, |top| top as usize));
+fn of_tile(
+    TileInspection { tile: tile @ [column, row], splats, used }: &TileInspection,
+    counts: &TileCounts,
+) -> Report {
+    let (median, longest) = (counts.median(), counts.longest());
+    let lines = vec![
+        ("tile", format!("{column},{row}")),
+        ("list", format!("{} splats, of which {used} were read before the tile was opaque", splats.len())),
+        ("all lists", format!("median {median}, longest {longest} at tile {},{}", counts.worst[0], counts.worst[1])),
+    ];
+    let json = json!({
+        "tile": tile,
+        "splats": splats,
+        "used": used,
+        "median_list": median,
+        "longest_list": longest,
+        "list_lengths": counts.lengths,
+    });
+    Report { json, lines }
+}
+
+fn of_region(inspection: &RegionInspection, ranking: &RankingArgs) -> Report {
+    let &RegionInspection {
+        region: rect @ [x, y, width, height],
+        total_cost: cost,
+        total_contribution: contribution,
+        ..
+    } = inspection;
+    let ranked = inspection.ranked(ranking.by.unwrap_or_default());
+    let count = ranked.len();
+    let splats = &ranked[..ranking.top.map_or(count, |top| count.min(top as usize))];
     let shown = if ranking.top.is_some() { splats.len() } else { count.min(SPLATS_FOR_PEOPLE) };
 
     let mut lines = vec![

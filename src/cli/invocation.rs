@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use super::args::{Background, PictureArgs, Viewpoint};
 use super::terminal::{self, Report};
+use crate::document::{Document, Edit};
 use crate::io::{self, LoadOptions, Loaded};
 use crate::render::check_size;
 use crate::view_file::ViewFile;
@@ -17,7 +18,9 @@ pub(super) struct Invocation {
     pub(super) scene: PathBuf,
     pub(super) loading: LoadOptions,
     pub(super) viewpoint: Viewpoint,
+    /// All but the hidden splats, which the document adds.
     pub(super) options: Options,
+    pub(super) hidden: Option<Arc<IndexSet>>,
     pub(super) range: Option<RangeInclusive<f32>>,
     pub(super) gpu: GpuOptions,
     /// The files that the options were read from.
@@ -29,15 +32,17 @@ pub(super) struct Start {
     pub(super) gpu: Gpu,
     pub(super) loaded: Loaded,
     pub(super) cameras: Vec<Camera>,
+    /// With the hidden splats.
+    pub(super) options: Options,
 }
 
-/// The files that a command chose, which it names beside its result.
-pub(super) struct Chosen {
+/// The files that a command read, which it names beside its result.
+pub(super) struct InputFiles {
     scene: Option<String>,
     cameras: Option<String>,
 }
 
-impl Chosen {
+impl InputFiles {
     pub(super) fn new(scene: Option<&Path>, cameras: Option<&Path>) -> Self {
         let [scene, cameras] = [scene, cameras].map(|file| Some(file?.to_string_lossy().into_owned()));
         Self { scene, cameras }
@@ -47,7 +52,7 @@ impl Chosen {
         Self::new(loaded.file.as_deref(), loaded.cameras_file())
     }
 
-    pub(super) fn head(self, mut report: Report) -> Report {
+    pub(super) fn prepend_to(self, mut report: Report) -> Report {
         (report.json["file"], report.json["cameras_file"]) = (self.scene.clone().into(), self.cameras.clone().into());
         let cameras = self.cameras.map(|file| ("camera file", file));
         report.lines.splice(..0, [("scene", self.scene.unwrap_or(io::DEMO.into()))].into_iter().chain(cameras));
@@ -71,7 +76,7 @@ impl Invocation {
         let typed = args.hide.map(|runs| IndexSet::from_iter(runs.indices()));
         let mut lists = typed.into_iter().chain(listed).chain(saved.hidden.map(Arc::unwrap_or_clone));
         let hidden = lists.next().map(|first| lists.try_fold(first, |all, more| all.union(&more))).transpose()?;
-        let mut options = Options { mask: mask.map(Arc::new).or(saved.mask), hidden: hidden.map(Arc::new), ..saved };
+        let mut options = Options { mask: mask.map(Arc::new).or(saved.mask), hidden: None, ..saved };
         options = args.overrides.over(options);
         match args.background {
             Some(Background::Color(color)) => (options.background, options.transparent) = (Some(color), false),
@@ -82,35 +87,40 @@ impl Invocation {
         let gpu = args.gpu.into();
         let loading = LoadOptions { level: args.level, cameras: viewpoint.cameras.clone() };
         let option_files = [args.view, args.mask, args.without].into_iter().flatten().collect();
-        Ok(Self { scene, loading, viewpoint, options, range: args.range.or(saved_range), gpu, option_files })
+        let (hidden, range) = (hidden.map(Arc::new), args.range.or(saved_range));
+        Ok(Self { scene, loading, viewpoint, options, hidden, range, gpu, option_files })
     }
 
-    /// Loads the scene and its cameras, and tells the user of any warnings.
-    pub(super) fn load(&self) -> Result<Loaded> {
+    /// What the options ask of the scene's document.
+    pub(super) fn edits(&self) -> Vec<Edit> {
+        self.hidden.clone().map(Edit::Hide).into_iter().chain([Edit::SetUp(self.viewpoint.up)]).collect()
+    }
+
+    /// Loads the scene and its cameras, and prints any warnings. Returns the options that draw the edited scene too.
+    pub(super) fn load(&self) -> Result<(Loaded, Options)> {
         let mut loaded = terminal::watch("Loading", |progress| io::load_with(&self.scene, &self.loading, progress))?;
         self.viewpoint.apply(&mut loaded);
-        if let Some(hidden) = &self.options.hidden {
-            hidden.check_in(&loaded.scene).with_context(|| self.scene.display().to_string())?;
-        }
+        let document = Document::new(&loaded.scene, &self.edits()).with_context(|| self.scene.display().to_string())?;
+        let options = document.options(&self.options);
         loaded.warnings.iter().for_each(|warning| terminal::warn(warning));
-        Ok(loaded)
+        Ok((loaded, options))
     }
 
     /// Opens the GPU, loads the scene, and checks that each camera can be drawn with the options.
     pub(super) fn start(&self) -> Result<Start> {
         let gpu = self.open_gpu()?;
-        let loaded = self.load()?;
+        let (loaded, options) = self.load()?;
         let cameras = self.viewpoint.cameras(&loaded)?;
         for (index, camera) in cameras.iter().enumerate() {
-            let checked = check_size(&gpu, [camera.width, camera.height])
-                .and(self.options.resolve(camera, loaded.scene.traits()));
+            let checked =
+                check_size(&gpu, [camera.width, camera.height]).and(options.resolve(camera, loaded.scene.traits()));
             if cameras.len() > 1 {
                 checked.with_context(|| format!("camera {index}"))?
             } else {
                 checked?
             };
         }
-        Ok(Start { gpu, loaded, cameras })
+        Ok(Start { gpu, loaded, cameras, options })
     }
 
     /// Fails at once on a size that the GPU cannot draw.
@@ -124,7 +134,7 @@ impl Invocation {
     }
 
     /// Moves a scene to the GPU, as far as the options use it.
-    pub(super) fn upload(&self, gpu: &Gpu, loaded: Loaded) -> Result<GpuScene> {
-        GpuScene::upload_up_to(gpu, &loaded.scene, self.options.sh_degree).context(loaded.name)
+    pub(super) fn upload(&self, gpu: &Gpu, loaded: Loaded) -> Result<Arc<GpuScene>> {
+        Ok(GpuScene::upload_up_to(gpu, &loaded.scene, self.options.sh_degree).context(loaded.name)?.into())
     }
 }

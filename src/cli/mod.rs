@@ -86,7 +86,7 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
 }
 
 #[cfg(feature = "viewer")]
-fn open_viewer(Invocation { scene, loading, viewpoint, options, range, gpu, .. }: Invocation) -> Result<()> {
+fn open_viewer(Invocation { scene, loading, viewpoint, options, hidden, range, gpu, .. }: Invocation) -> Result<()> {
     use crate::viewer::{self, Launch, SettingsFile};
     let (window_size, places_camera) = (viewpoint.chosen_size(), viewpoint.places_camera());
     let first_view = Box::new(move |loaded: &mut crate::io::Loaded| {
@@ -94,7 +94,18 @@ fn open_viewer(Invocation { scene, loading, viewpoint, options, range, gpu, .. }
         viewpoint.camera(loaded)
     });
     let settings_file = SettingsFile::of_user();
-    viewer::run(Launch { scene, loading, options, range, gpu, window_size, first_view, places_camera, settings_file })
+    viewer::run(Launch {
+        scene,
+        loading,
+        options,
+        hidden,
+        range,
+        gpu,
+        window_size,
+        first_view,
+        places_camera,
+        settings_file,
+    })
 }
 
 #[cfg(not(feature = "viewer"))]

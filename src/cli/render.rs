@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use super::invocation::{Chosen, Invocation, Start};
+use super::invocation::{InputFiles, Invocation, Start};
 use super::output::{Format, Output};
 use super::protection::Protected;
 use super::terminal::{self, Report};
@@ -15,14 +15,13 @@ use crate::{Heatmap, Picture, Renderer, View, io};
 pub(super) fn run(invocation: &Invocation, path: &Path, format: Option<Format>) -> Result<Report> {
     let formats = format.as_ref().map_or(Format::ALL, std::slice::from_ref);
     let mut output = Output::new(path, formats, invocation.viewpoint.wants_all())?;
-    let Start { gpu, loaded, cameras } = invocation.start()?;
+    let Start { gpu, loaded, cameras, options } = invocation.start()?;
     output.settle_names(&cameras, &Protected::new(invocation, &loaded, []))?;
-    let (chosen, scene) = (Chosen::of(&loaded), invocation.upload(&gpu, loaded)?);
+    let (files, scene) = (InputFiles::of(&loaded), invocation.upload(&gpu, loaded)?);
 
     let (order, view) = (invocation.options.order, invocation.options.view);
     let mut renderer = Renderer::new(&gpu);
-    let pictures =
-        renderer.render_all(&scene, cameras.iter().map(|camera| (camera.clone(), invocation.options.clone())))?;
+    let pictures = renderer.render_all(&scene, cameras.iter().map(|camera| (camera.clone(), options.clone())))?;
     let mut reports = Vec::new();
     for (index, picture) in terminal::counted("Drawing", pictures).enumerate() {
         let picture = picture?;
@@ -49,7 +48,7 @@ pub(super) fn run(invocation: &Invocation, path: &Path, format: Option<Format>) 
         reports.push(Report { json, lines });
     }
     output.finish()?;
-    Ok(chosen.head(if invocation.viewpoint.wants_all() {
+    Ok(files.prepend_to(if invocation.viewpoint.wants_all() {
         Report::of_cameras(&cameras, reports)
     } else {
         reports.remove(0)

@@ -14,9 +14,10 @@ fn view_of<'a>(words: impl Iterator<Item = &'a str>) -> (PathBuf, ViewFile) {
     let Some(Command::Render { common, .. }) = Arguments::try_parse_from(words).unwrap().command else {
         panic!("this is not a render command")
     };
-    let Invocation { scene, viewpoint, options, range, .. } = Invocation::new(common.scene, common.picture).unwrap();
+    let Invocation { scene, viewpoint, options, hidden, range, .. } =
+        Invocation::new(common.scene, common.picture).unwrap();
     let camera = viewpoint.camera(&io::load(io::DEMO.as_ref(), &Default::default()).unwrap()).unwrap();
-    (scene, ViewFile { camera, options, range })
+    (scene, ViewFile { camera, options: Options { hidden, ..options }, range })
 }
 
 #[test]

@@ -3,9 +3,10 @@
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::PoisonError;
+use std::sync::atomic::Ordering;
 
 use super::Gpu;
-use super::faults::{failure, one_line, shortage};
+use super::faults::{failure, shortage};
 use crate::{Error, Result};
 
 impl Gpu {
@@ -17,7 +18,7 @@ impl Gpu {
 
     pub(super) fn check_loss(&self) -> Result<()> {
         let Some(cause) = self.faults.loss.get() else { return Ok(()) };
-        let blames_subgroups = self.subgroup_fault().is_some_and(|fault| fault.ends_with(&one_line(cause)));
+        let blames_subgroups = self.faults.lost_to_subgroups.load(Ordering::Relaxed);
         let advice = if blames_subgroups { "; its subgroup operations failed, which --portable avoids" } else { "" };
         Err(Error::DeviceLost(format!("{cause}{advice}")))
     }

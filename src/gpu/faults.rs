@@ -1,6 +1,7 @@
 //! Collects the device's errors, on which wgpu would panic.
 
 use std::fmt::Display;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::Error;
@@ -11,6 +12,8 @@ pub(super) struct Faults {
     pub(super) first: Mutex<Option<Error>>,
     /// Why the device is gone for good.
     pub(super) loss: OnceLock<String>,
+    /// Whether it was lost while a shader with subgroup operations compiled.
+    pub(super) lost_to_subgroups: AtomicBool,
     /// Why the subgroup tier was given up.
     pub(super) subgroup: OnceLock<String>,
 }

@@ -120,6 +120,7 @@ pub(crate) struct Fetch {
 
 impl Fetch {
     pub(crate) fn wait<T: bytemuck::Pod>(mut self) -> Result<Vec<T>> {
+        self.gpu.check()?;
         let mark = if self.gpu.may_drop_work() { &END_MARK[..] } else { &[] };
         let contents =
             self.readback.read(&self.gpu, |bytes| bytes.strip_suffix(mark).map(bytemuck::pod_collect_to_vec))?;

@@ -1,5 +1,7 @@
 //! Whether subgroup operations can be trusted. Drivers that offer them have both refused and miscompiled them.
 
+use std::sync::atomic::Ordering;
+
 use super::{Gpu, Kernel, Readback, Shader};
 
 /// The threads that vote together, and that scan together.
@@ -34,6 +36,7 @@ impl Gpu {
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         // On Vulkan, wgpu takes a pipeline that the driver refuses for the loss of the device.
         let loss = self.check_loss().err().filter(|_| !was_lost);
+        self.faults.lost_to_subgroups.fetch_or(loss.is_some(), Ordering::Relaxed);
         let Some(cause) = errors.first().map(ToString::to_string).or(loss.map(|loss| loss.to_string())) else {
             return Some(compiled);
         };

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use glam::DVec3;
 
 use super::detect::{self, Format};
 use super::export::Export;
@@ -13,17 +12,15 @@ use super::save::{is_same_file, save};
 use super::{
     DEMO, Decoded, LoadOptions, Progress, Request, Up, cameras, check_writable, ply, printable, spz, with_path,
 };
+use crate::document::{Document, Edit};
 use crate::error::require;
-use crate::{Camera, IndexSet, Result};
+use crate::{Camera, Result};
 
 /// How to write a scene anew.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Conversion {
     pub(crate) loading: LoadOptions,
-    /// The file indices of the splats to leave out.
-    pub(crate) without: IndexSet,
-    /// The up that the user chose, if they did.
-    pub(crate) up: Option<DVec3>,
+    pub(crate) edits: Vec<Edit>,
     /// Whether a file that exists may be replaced, even the source.
     pub(crate) overwrite: bool,
 }
@@ -35,6 +32,8 @@ pub(crate) struct Converted {
     pub(crate) source_cameras: Option<PathBuf>,
     /// The number of splats in the new file.
     pub(crate) splats: usize,
+    /// The number that were hidden, and so left out.
+    pub(crate) hidden: usize,
     /// Where the cameras were written, unless there are none or the new file finds them anyway.
     pub(crate) cameras_file: Option<PathBuf>,
     /// What was amiss in the source, and what the new file cannot hold.
@@ -58,12 +57,14 @@ impl Conversion {
         let copied = file.as_deref().filter(|_| extension == "ply").filter(is_plain_ply);
         let request = Request::for_converting(&self.loading, copied.is_none(), progress);
         let (_, decoded, found) = decode_with_cameras(file.as_deref().unwrap_or(source), &self.loading, &request)?;
-        let left_out = left_out(&decoded, &self.without, file.as_deref().unwrap_or(Path::new(DEMO)))?;
+        let name = file.as_deref().unwrap_or(Path::new(DEMO));
+        require!(!decoded.scene.is_mesh(), "{} is a mesh, and only splats can be converted", name.display());
+        let document = with_path(name, || Ok(Document::new(&decoded.scene, &self.edits)?))?;
         let are_copied_too = copied.is_some() && found.file.is_none();
         let cameras_file = if are_copied_too { None } else { self.file_for(&found.cameras, target, &decoded)? };
 
-        let up = self.up.map_or_else(|| decoded.up_with(&found.cameras), Up::chosen);
-        let export = Export { decoded: &decoded, left_out: &left_out, up, progress };
+        let up = document.up().map_or_else(|| decoded.up_with(&found.cameras), Up::chosen);
+        let export = Export { decoded: &decoded, document: &document, up, progress };
         let mut warnings = decoded.facts.warnings.clone();
         save(target, |out| {
             warnings.extend(match copied {
@@ -88,7 +89,8 @@ impl Conversion {
         }
         let splats = if copied.is_some() { export.rows_kept() } else { export.len() };
         let warnings = warnings.iter().map(|warning| printable(warning)).collect();
-        Ok(Converted { source_file: file, source_cameras: found.file, splats, cameras_file, warnings })
+        let hidden = document.hidden().len();
+        Ok(Converted { source_file: file, source_cameras: found.file, splats, hidden, cameras_file, warnings })
     }
 
     fn check_free(&self, target: &Path, source: Option<&Path>) -> Result<()> {
@@ -109,13 +111,4 @@ impl Conversion {
         self.check_free(&file, None).and_then(|()| check_writable(&file))?;
         Ok(Some(file))
     }
-}
-
-/// For each file index, whether it is in `without`.
-fn left_out(Decoded { scene, .. }: &Decoded, without: &IndexSet, source: &Path) -> Result<Vec<bool>> {
-    require!(!scene.is_mesh(), "{} is a mesh, and only splats can be converted", source.display());
-    with_path(source, || Ok(without.check_in(scene)?))?;
-    let mut left_out = vec![false; scene.offered()];
-    without.iter().for_each(|index| left_out[index as usize] = true);
-    Ok(left_out)
 }

@@ -3,13 +3,13 @@
 use super::encodings::encode_as_srgb;
 use super::report::few_of;
 use super::{Decoded, Progress, Up};
-use crate::{Result, SortKey, Splat};
+use crate::document::Document;
+use crate::{Result, Scene, SortKey, Splat};
 
 /// What a writer is to write. It returns warnings about what its format cannot hold.
 pub(super) struct Export<'a> {
     pub(super) decoded: &'a Decoded,
-    /// By file index.
-    pub(super) left_out: &'a [bool],
+    pub(super) document: &'a Document<&'a Scene>,
     pub(super) up: Up,
     pub(super) progress: &'a Progress,
 }
@@ -26,7 +26,7 @@ impl Export<'_> {
 
     /// Unlike [`Export::len`], this counts those that cannot be drawn.
     pub(super) fn rows_kept(&self) -> usize {
-        self.left_out.iter().filter(|&&left_out| !left_out).count()
+        self.decoded.scene.offered() - self.document.hidden().len()
     }
 
     /// Gives `write` each splat and its coefficients, as exact as their file had them. It is one of so many `passes`.
@@ -67,6 +67,6 @@ impl Export<'_> {
     }
 
     fn keeps(&self, splat: &Splat) -> bool {
-        !self.left_out[splat.file_index() as usize]
+        !self.document.hidden().contains(splat.file_index())
     }
 }

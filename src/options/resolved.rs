@@ -86,6 +86,14 @@ impl Options {
         })
     }
 
+    /// The nearest options that can be drawn with this camera, whose lens and size the window changes at will.
+    pub(crate) fn adapted_to(&self, camera: &Camera) -> Self {
+        let resize =
+            |mask: &TileMask| mask.resized([camera.width, camera.height], camera.lens == Lens::Equirect).into();
+        let footprint = self.footprint.filter(|_| camera.is_plain_pinhole());
+        Self { footprint, mask: self.mask.as_deref().map(resize), ..self.clone() }
+    }
+
     /// Black if it is transparent.
     pub(crate) fn background_for(&self, scene: SceneTraits) -> [f32; 3] {
         if self.transparent { [0.0; 3] } else { self.background.unwrap_or(scene.background) }

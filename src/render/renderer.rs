@@ -11,7 +11,7 @@ use super::pipeline::layers::layers;
 use super::pipeline::uniforms::FrameUniforms;
 use super::pipeline::usage::{Counts, VISIBLE, exceeds};
 use super::pipeline::variant::Variant;
-use super::pipeline::{Pipeline, Target};
+use super::pipeline::{BoundStages, Target};
 use super::submit::budget::Budget;
 use super::submit::timer::Timer;
 use super::submit::{Draw, LayerBand, Submitter};
@@ -21,7 +21,7 @@ use crate::scene::SceneTraits;
 use crate::{Camera, Error, Gpu, Options, Picture, Result};
 
 /// Enough for two compared orders, each with its order error. Each holds on to its frame's textures.
-const KEPT_PIPELINES: usize = 4;
+const KEPT_BINDINGS: usize = 4;
 
 /// Draws scenes. It keeps its buffers from frame to frame. Its shaders are shared with every renderer on the same [`Gpu`].
 ///
@@ -33,7 +33,7 @@ pub struct Renderer {
     pub(super) buffers: Arc<Buffers>,
     pub(super) submitter: Submitter,
     /// Oldest first.
-    pipelines: Vec<Arc<Pipeline>>,
+    bound: Vec<Arc<BoundStages>>,
     /// What `render` draws into.
     own_frame: Option<Frame>,
 }
@@ -46,9 +46,13 @@ impl Renderer {
             compiler: Compiler::new(gpu),
             buffers: Buffers::new(gpu, 0, Counts::default()).into(),
             submitter: Submitter::new(gpu),
-            pipelines: Vec::new(),
+            bound: Vec::new(),
             own_frame: None,
         }
+    }
+
+    pub(crate) fn gpu(&self) -> &Gpu {
+        &self.gpu
     }
 
     /// Draws a picture and brings it to the host. Blocks until it is complete.
@@ -86,7 +90,7 @@ impl Renderer {
         frame.draws.iter_mut().for_each(Draw::supersede);
         if size != frame.size() {
             // They would keep the old textures in memory.
-            self.pipelines.retain(|pipeline| pipeline.target.mask != frame.target.mask);
+            self.bound.retain(|stages| stages.target.mask != frame.target.mask);
         }
         frame.prepare(scene, size, options)?;
         self.grow_buffers(scene)?;
@@ -94,10 +98,10 @@ impl Renderer {
         let (layers, mut pieces) = (layers(options), VecDeque::new());
         let frustum = Frustum::new(camera, options);
         for (index, (options, role)) in layers.iter().enumerate() {
-            let kept = KEPT_PIPELINES.max(2 * layers.len());
-            let pipeline = self.pipeline(scene, Variant::new(camera, options), &role.target(&frame.target), kept)?;
+            let kept = KEPT_BINDINGS.max(2 * layers.len());
+            let stages = self.bound_stages(scene, Variant::new(camera, options), &role.target(&frame.target), kept)?;
             let (uniforms, is_shown) = (FrameUniforms::new(scene, camera, options), index + 1 == layers.len());
-            let piece = |&band| LayerBand { pipeline: Arc::clone(&pipeline), uniforms, frustum, band, is_shown };
+            let piece = |&band| LayerBand { stages: Arc::clone(&stages), uniforms, frustum, band, is_shown };
             pieces.extend(frame.bands.list.iter().map(piece));
         }
         let draw = self.submitter.start(pieces, &frame.bands);
@@ -154,7 +158,7 @@ impl Renderer {
     /// Lets go of the scenes that were drawn, and of the buffers that they needed. Otherwise their memory is freed only
     /// once other scenes have taken their place.
     pub fn release_scenes(&mut self) {
-        self.pipelines.clear();
+        self.bound.clear();
         self.own_frame = None;
         self.buffers = Buffers::new(&self.gpu, 0, Counts::default()).into();
         self.submitter.budget = Budget::new(&self.gpu);
@@ -162,7 +166,7 @@ impl Renderer {
 
     /// The GPU memory of the buffers between the stages, in bytes.
     pub fn gpu_bytes(&self) -> u64 {
-        self.buffers.gpu_bytes() + self.pipelines.iter().map(|pipeline| pipeline.table_bytes).sum::<u64>()
+        self.buffers.gpu_bytes() + self.bound.iter().map(|stages| stages.table_bytes).sum::<u64>()
     }
 
     /// Grows the buffers to the wanted capacity. Short of memory, it makes them smaller, and pictures take more bands.
@@ -172,7 +176,7 @@ impl Renderer {
         self.submitter.budget.wanted[VISIBLE] = self.submitter.budget.wanted[VISIBLE].min(ordinals);
         while ordinals > self.buffers.ordinals || exceeds(self.submitter.budget.wanted, self.buffers.capacity) {
             // The old buffers go first, so that the two need not fit together.
-            self.pipelines.clear();
+            self.bound.clear();
             self.buffers = Buffers::new(&self.gpu, 0, Counts::default()).into();
             let new_buffers = || Buffers::new(&self.gpu, ordinals, self.submitter.budget.wanted);
             match self.gpu.allocate("a frame's lists of splats", new_buffers) {
@@ -183,25 +187,31 @@ impl Renderer {
         Ok(())
     }
 
-    /// A pipeline that serves these. Making one leaves at most `kept`.
-    fn pipeline(&mut self, scene: &GpuScene, variant: Variant, target: &Target, kept: usize) -> Result<Arc<Pipeline>> {
-        if let Some(pipeline) = self.pipelines.iter().find(|pipeline| pipeline.serves(scene, variant, target)) {
-            return Ok(Arc::clone(pipeline));
-        }
-        self.pipelines.drain(..self.pipelines.len().saturating_sub(kept - 1));
-        let pipeline = self.new_pipeline(scene, variant, target)?;
-        self.pipelines.push(Arc::clone(&pipeline));
-        Ok(pipeline)
-    }
-
-    pub(super) fn new_pipeline(
+    /// The stages, bound to these. Binding them again leaves at most `kept` sets.
+    fn bound_stages(
         &mut self,
         scene: &GpuScene,
         variant: Variant,
         target: &Target,
-    ) -> Result<Arc<Pipeline>> {
+        kept: usize,
+    ) -> Result<Arc<BoundStages>> {
+        if let Some(stages) = self.bound.iter().find(|stages| stages.serves(scene, variant, target)) {
+            return Ok(Arc::clone(stages));
+        }
+        self.bound.drain(..self.bound.len().saturating_sub(kept - 1));
+        let stages = self.bind_stages(scene, variant, target)?;
+        self.bound.push(Arc::clone(&stages));
+        Ok(stages)
+    }
+
+    pub(super) fn bind_stages(
+        &mut self,
+        scene: &GpuScene,
+        variant: Variant,
+        target: &Target,
+    ) -> Result<Arc<BoundStages>> {
         let kernels = self.compiler.get(variant);
-        let pipeline = || Pipeline::new(&self.gpu, kernels, &self.buffers, scene, variant, target);
-        self.gpu.allocate("a frame's tables of tiles", pipeline)?.map(Arc::new)
+        let stages = || BoundStages::new(&self.gpu, kernels, &self.buffers, scene, variant, target);
+        self.gpu.allocate("a frame's tables of tiles", stages)?.map(Arc::new)
     }
 }

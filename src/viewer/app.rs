@@ -11,13 +11,17 @@ use winit::event_loop::EventLoopProxy;
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{Fullscreen, Window};
 
-use super::Launch;
-use super::commands::{Command, Purpose};
+use super::commands::{Command, Effect};
 use super::engine::Engine;
+use super::files::FileAction;
 use super::graphics::Canvas;
+use super::launch::Launch;
+use super::layout::Viewport;
+use super::messages::Message;
 use super::preferences::Change;
 use super::screen::{Presented, Screen};
 use super::ui::{self, Interface};
+use super::widget_log::WidgetLog;
 use crate::GpuOptions;
 use crate::gpu::LostGpu;
 
@@ -26,22 +30,24 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
 /// A driver takes a few seconds to reset.
 const REOPEN_INTERVAL: Duration = Duration::from_secs(1);
-/// After so many tries the adapter is taken to be unplugged, and any other will do.
+/// After this many tries the adapter is taken to be unplugged, and any other will do.
 const TRIES_OF_SAME_ADAPTER: u32 = 15;
 
-/// A GPU that is lost and has not yet been opened again.
-struct Outage {
-    lost: LostGpu,
-    tries: u32,
-    next_try: Instant,
+enum Device {
+    Ready(Box<Screen>),
+    /// It has not yet been opened again.
+    Lost {
+        gpu: Box<LostGpu>,
+        tries: u32,
+        next_try: Instant,
+    },
 }
 
 pub(super) struct App {
     engine: Engine,
     interface: Interface,
-    /// There is either a screen or an outage.
-    screen: Option<Screen>,
-    outage: Option<Outage>,
+    device: Device,
+    widget_log: Option<WidgetLog>,
     gpu_options: GpuOptions,
     egui: egui_winit::State,
     window: Arc<Window>,
@@ -53,7 +59,7 @@ pub(super) struct App {
     /// When the interface next has to run. `None` while the window is idle.
     due: Option<Instant>,
     updated_at: Instant,
-    /// Whether it was closed during an outage, when no question can be shown.
+    /// Whether it was closed while the GPU was lost, when no dialog can be shown.
     is_abandoned: bool,
 }
 
@@ -66,12 +72,12 @@ impl App {
         let mut app = Self {
             gpu_options: launch.gpu.clone(),
             is_sized: launch.window_size.is_some(),
-            interface: Interface::folded(&context, &launch.preferences().panel),
+            interface: Interface::default(),
+            widget_log: WidgetLog::from_environment(&context),
             // Sending fails only once the window has closed.
-            engine: Engine::new(screen.gpu(), launch, Arc::new(move || _ = proxy.send_event(()))),
+            engine: Engine::launch(screen.gpu(), launch, Arc::new(move || _ = proxy.send_event(()))),
             egui: egui_winit::State::new(context, ViewportId::ROOT, &window, Some(scale), None, Some(largest)),
-            screen: Some(screen),
-            outage: None,
+            device: Device::Ready(screen.into()),
             window,
             titled: None,
             dialog: None,
@@ -80,7 +86,8 @@ impl App {
             is_abandoned: false,
         };
         let handle = app.window.window_handle().map(|handle| handle.as_raw());
-        app.engine.state.takes_drops = !matches!(handle, Ok(RawWindowHandle::Wayland(_)));
+        let takes_drops = !matches!(handle, Ok(RawWindowHandle::Wayland(_)));
+        app.engine.apply(Command::SetViewport(Viewport { takes_drops, ..app.engine.state().viewport }));
         app.window.set_visible(true);
         Ok(app)
     }
@@ -106,8 +113,7 @@ impl App {
     }
 
     /// Takes the window off the screen first, since dropping waits for whatever the GPU has been given.
-    pub(super) fn close(mut self) {
-        self.engine.keep_recovery_file();
+    pub(super) fn close(self) {
         self.window.set_visible(false);
     }
 
@@ -125,10 +131,10 @@ impl App {
 
     /// Closes the window, or has it ask first.
     pub(super) fn ask_to_close(&mut self) {
-        if self.outage.is_some() {
+        if let Device::Lost { .. } = self.device {
             self.is_abandoned = true;
         } else {
-            self.engine.carry_out(Command::Close);
+            self.engine.apply(Command::Close);
         }
         if !self.is_closed() {
             self.window.set_minimized(false);
@@ -138,25 +144,29 @@ impl App {
 
     pub(super) fn handle_event(&mut self, event: &WindowEvent) {
         if matches!(event, WindowEvent::Resized(_)) && !self.is_sized {
-            self.engine.remember(Change::Window(self.engine.state.preferences.window.following(&self.window)));
+            let placement = self.engine.state().preferences.window.following(&self.window);
+            self.engine.apply(Command::ChangePreferences(Change::Window(placement)));
         }
         if self.egui.on_window_event(&self.window, event).repaint {
             self.wake();
         }
     }
 
-    /// Takes in whatever the GPU and the other threads have finished.
+    /// Applies whatever the GPU and the other threads have finished.
     pub(super) fn poll(&mut self) {
         if self.engine.poll() {
             self.wake();
         }
         // The old device must be gone first: Direct3D would hand it back, and a window can have only one surface.
-        if let Some(screen) = self.screen.take_if(|screen| screen.gpu().is_lost()) {
-            self.outage = Some(Outage { lost: screen.gpu().as_lost(), tries: 0, next_try: Instant::now() });
-            self.engine.graphics = None;
+        if let Device::Ready(screen) = &self.device
+            && screen.gpu().is_lost()
+        {
+            self.device = Device::Lost { gpu: screen.gpu().as_lost().into(), tries: 0, next_try: Instant::now() };
+            self.engine.drop_gpu();
         }
         self.reopen_gpu();
-        let name = self.engine.state.scene.as_ref().map(|open| &open.name);
+        self.widget_log.iter_mut().for_each(|log| log.set_idle(self.due.is_none() && !self.engine.is_busy()));
+        let name = self.engine.state().scene.as_ref().map(|open| &open.name);
         if let Some(name) = name.filter(|_| name != self.titled.as_ref()) {
             self.window.set_title(&format!("{name} — splatscope"));
             self.titled = Some(name.clone());
@@ -164,99 +174,102 @@ impl App {
     }
 
     fn reopen_gpu(&mut self) {
-        let Some(outage) = &mut self.outage else { return };
-        if outage.next_try <= Instant::now() {
-            if let Ok(mut screen) = Screen::new(Arc::clone(&self.window), &self.gpu_options, &outage.lost) {
+        let Device::Lost { gpu, tries, next_try } = &mut self.device else { return };
+        if *next_try <= Instant::now() {
+            if let Ok(mut screen) = Screen::new(Arc::clone(&self.window), &self.gpu_options, gpu) {
                 screen.painter.catch_up(self.egui.egui_ctx());
-                self.engine.move_to(screen.gpu());
-                (self.screen, self.outage) = (Some(screen), None);
+                self.engine.resume_on(screen.gpu());
+                self.device = Device::Ready(screen.into());
                 return self.wake();
             }
-            (outage.tries, outage.next_try) = (outage.tries + 1, Instant::now() + REOPEN_INTERVAL);
-            outage.lost.adapter.take_if(|_| outage.tries == TRIES_OF_SAME_ADAPTER);
+            (*tries, *next_try) = (*tries + 1, Instant::now() + REOPEN_INTERVAL);
+            gpu.adapter.take_if(|_| *tries == TRIES_OF_SAME_ADAPTER);
         }
-        self.due = Some(outage.next_try);
+        self.due = Some(*next_try);
     }
 
-    /// Runs the interface on the input so far, and carries out what it asks for.
+    /// Runs the interface on the input so far, and applies its commands.
     pub(super) fn update(&mut self) {
-        let Some(screen) = &mut self.screen else { return };
+        let Device::Ready(screen) = &mut self.device else { return };
         (self.due, self.updated_at) = (None, Instant::now());
-        let context = self.egui.egui_ctx().clone();
         let input = self.egui.take_egui_input(&self.window);
-        let output = context.run_ui(input, |ui| self.interface.show(ui, &mut self.engine.state));
-        self.engine.remember_choices(self.interface.folds(&context));
+        let output = self.egui.egui_ctx().run_ui(input, |ui| {
+            self.interface.show(ui, self.engine.state()).into_iter().for_each(|command| self.engine.apply(command));
+        });
+        self.widget_log.iter_mut().for_each(|log| log.record(&output.platform_output));
         self.egui.handle_platform_output(&self.window, output.platform_output);
         screen.painter.keep(output.shapes, output.textures_delta, output.pixels_per_point);
         if let Some(viewport) = output.viewport_output.get(&ViewportId::ROOT) {
             self.update_after(viewport.repaint_delay);
         }
-        for command in std::mem::take(&mut self.engine.state.commands) {
-            match command {
-                Command::Browse(purpose) => self.browse(purpose),
-                Command::ToggleFullscreen => {
+        for effect in self.engine.take_effects() {
+            match effect {
+                Effect::Browse(action) => self.browse(action),
+                Effect::Copy(text) => self.egui.set_clipboard_text(text),
+                Effect::ToggleFullscreen => {
                     let is_windowed = self.window.fullscreen().is_none();
                     self.window.set_fullscreen(is_windowed.then_some(Fullscreen::Borderless(None)));
                 }
-                command => self.engine.carry_out(command),
             }
-            self.wake();
         }
-        self.engine.keep_recovery_file();
     }
 
     /// Presents the latest whole picture under the interface, then starts on the next if it would differ.
     pub(super) fn redraw(&mut self) {
+        let Device::Ready(screen) = &self.device else { return };
         // The end of the drawing in flight brings another redraw.
-        let Some(screen) = self.screen.as_ref().filter(|screen| !self.blocks_gpu() && !screen.gpu().is_lost()) else {
+        if self.blocks_gpu() || screen.gpu().is_lost() {
             return;
-        };
+        }
         let Some(size) = screen.size() else {
             self.due = None;
             return;
         };
         self.update();
-        let (Some(screen), Some(graphics)) = (&mut self.screen, &mut self.engine.graphics) else { return };
-        graphics.resolve(&mut self.engine.state);
-        let picture = graphics.canvas.picture().zip(self.engine.state.layout()).map(|(picture, layout)| {
-            (picture, layout.place_of(UVec2::new(picture.texture().width(), picture.texture().height()), size.into()))
+        self.engine.resolve();
+        let Device::Ready(screen) = &mut self.device else { return };
+        let picture = self.engine.canvas().and_then(Canvas::picture).zip(self.engine.state().layout());
+        let picture = picture.map(|(picture, layout)| {
+            (
+                picture,
+                layout.position_of(UVec2::new(picture.texture().width(), picture.texture().height()), size.into()),
+            )
         });
-        let gpu = screen.gpu().clone();
-        let Ok(presented) = gpu.unless_lost(|| screen.present(self.egui.egui_ctx(), size, picture)) else {
-            return;
-        };
-        match self.engine.state.report(presented) {
-            Some(Presented::Hidden) => self.due = None,
-            Some(Presented::NotYet) | None => self.update_after(RETRY_INTERVAL),
-            Some(Presented::Shown) if self.engine.advance() => self.wake(),
-            Some(Presented::Shown) => {}
+        match screen.gpu().clone().unless_lost(|| screen.present(self.egui.egui_ctx(), size, picture)) {
+            Ok(Ok(Presented::Shown)) => self.engine.draw(),
+            Ok(Ok(Presented::Hidden)) => self.due = None,
+            Ok(Ok(Presented::NotYet)) => self.update_after(RETRY_INTERVAL),
+            Ok(Err(error)) => {
+                self.engine.receive(Message::GpuFailed(error));
+                self.update_after(RETRY_INTERVAL);
+            }
+            // The next poll finds the device lost.
+            Err(_) => {}
         }
     }
 
     /// Shows the system's file dialog, unless it is already up.
-    fn browse(&mut self, purpose: Purpose) {
+    fn browse(&mut self, action: FileAction) {
         if self.dialog.as_ref().is_some_and(|dialog| !dialog.is_finished()) {
             return;
         }
-        let (kind, extensions) = purpose.filter();
+        let (kind, extensions) = action.filter();
         // Some desktops match by letter case.
         let extensions: Vec<_> = extensions.iter().flat_map(|&it| [it.to_owned(), it.to_uppercase()]).collect();
-        let dialog = rfd::AsyncFileDialog::new().set_title(purpose.title()).set_parent(&self.window);
-        let dialog = match purpose {
+        let dialog = rfd::AsyncFileDialog::new().set_title(action.title()).set_parent(&self.window);
+        let dialog = match action {
             _ if !cfg!(target_os = "macos") => dialog.add_filter(kind, &extensions).add_filter("All files", &["*"]),
             // macOS offers no choice of filters, so one would shut out every other file.
-            Purpose::Open(_) => dialog,
-            Purpose::Save(_) => dialog.add_filter(kind, &extensions),
+            FileAction::Open(_) => dialog,
+            FileAction::Save(_) => dialog.add_filter(kind, &extensions),
         };
-        let then =
-            move |engine: &mut Engine, file: Option<rfd::FileHandle>| engine.take_choice(purpose, file.map(Into::into));
-        let errands = self.engine.errands();
-        self.dialog = Some(if let Purpose::Save(_) = purpose {
+        let chosen = move |file: Option<rfd::FileHandle>| Message::FileChosen(action, file.map(Into::into));
+        self.dialog = Some(if let FileAction::Save(_) = action {
             let choice = dialog.save_file();
-            errands.spawn(|| pollster::block_on(choice), then)
+            self.engine.tasks().spawn(move || chosen(pollster::block_on(choice)))
         } else {
             let choice = dialog.pick_file();
-            errands.spawn(|| pollster::block_on(choice), then)
+            self.engine.tasks().spawn(move || chosen(pollster::block_on(choice)))
         });
     }
 }

@@ -1,37 +1,33 @@
-//! The scene in the window, and the user's place in it.
+//! The scene in the window, and the user's camera in it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use glam::DVec3;
 
-use super::commands::Output;
-use super::hiding::Hiding;
-use super::layout::Framing;
-use super::navigation::{Navigation, turned};
+use super::files::SaveKind;
+use super::layout::Fit;
+use super::navigation::{Navigation, rotated};
 use super::source::Source;
 use crate::analysis::Alignment;
+use crate::document::{Document, Edit};
 use crate::{Camera, IndexSet, Lens, Result, Scene};
 
 pub(super) struct OpenScene {
     pub name: String,
     pub source: Source,
-    pub splats: Arc<Scene>,
-    /// The degree of spherical harmonics that the GPU has room for.
-    pub held_sh_degree: u32,
-    pub hiding: Hiding,
+    pub document: Document,
+    /// The degree of spherical harmonics that fits in the GPU's memory.
+    pub gpu_sh_degree: u32,
     /// For a second scene, how it was brought into the frame of the first.
     pub alignment: Option<Alignment>,
     pub cameras: Vec<Camera>,
     /// The dataset camera that was last chosen.
     pub camera_index: Option<usize>,
+    /// Its up follows the document's, and also a camera that lies on its side.
     pub navigation: Navigation,
-    /// Left for the engine to save.
-    pub newly_chosen_up: Option<DVec3>,
-    /// The last up that the user asked for. The navigation's own also follows a camera that lies on its side.
-    pub asked_up: Option<DVec3>,
     first_view: Camera,
-    /// How the picture is framed for as long as the camera stays where this one is.
-    pin: Option<(Framing, Camera)>,
+    /// How the picture fits the window for as long as the camera stays where this one is.
+    pin: Option<(Fit, Camera)>,
     frozen: Option<Frozen>,
 }
 
@@ -39,7 +35,7 @@ pub(super) struct OpenScene {
 struct Frozen {
     camera: Camera,
     navigation: Navigation,
-    pin: Option<(Framing, Camera)>,
+    pin: Option<(Fit, Camera)>,
 }
 
 pub(super) fn same_pose(a: &Camera, b: &Camera) -> bool {
@@ -47,19 +43,16 @@ pub(super) fn same_pose(a: &Camera, b: &Camera) -> bool {
 }
 
 impl OpenScene {
-    pub(super) fn new(name: String, scene: Scene, cameras: Vec<Camera>, up: DVec3, first_view: Camera) -> Self {
+    pub(super) fn new(name: String, document: Document, cameras: Vec<Camera>, up: DVec3, first_view: Camera) -> Self {
         let mut open = Self {
             name,
             source: Source::default(),
-            navigation: Navigation::new(&first_view, up, scene.extent()),
-            held_sh_degree: scene.sh_degree(),
-            splats: Arc::new(scene),
-            hiding: Hiding::default(),
+            navigation: Navigation::new(&first_view, up, document.scene().extent()),
+            gpu_sh_degree: document.scene().sh_degree(),
+            document,
             alignment: None,
             cameras,
             camera_index: None,
-            newly_chosen_up: None,
-            asked_up: None,
             first_view,
             pin: None,
             frozen: None,
@@ -68,52 +61,60 @@ impl OpenScene {
         open
     }
 
-    /// Takes the splats of a newer load, and keeps the user's place. Indices mean nothing in another file.
-    pub(super) fn renew(&mut self, newer: Self) {
-        (self.source, self.splats, self.hiding) = (newer.source, newer.splats, newer.hiding);
-        self.held_sh_degree = newer.held_sh_degree;
+    pub(super) fn scene(&self) -> &Arc<Scene> {
+        self.document.scene()
+    }
+
+    /// Whether a task that worked on `scene` worked on this one.
+    pub(super) fn is(&self, scene: &Weak<Scene>) -> bool {
+        scene.as_ptr() == Arc::as_ptr(self.scene())
+    }
+
+    /// Takes the splats of a newer load, and keeps the camera and the up. Indices mean nothing in another file.
+    pub(super) fn replace_splats(&mut self, newer: Self) -> Result<()> {
+        self.document = Document::new(Arc::clone(newer.scene()), &[Edit::SetUp(self.document.up())])?;
+        (self.source, self.gpu_sh_degree) = (newer.source, newer.gpu_sh_degree);
         if self.cameras.is_empty() {
             self.cameras = newer.cameras;
         }
-    }
-
-    pub(super) fn go_home(&mut self) {
-        self.go_to(&self.first_view.clone(), Framing::Fill);
-    }
-
-    pub(super) fn go_to(&mut self, camera: &Camera, framing: Framing) {
-        self.navigation.go_to(camera);
-        self.arrive_at(camera, framing);
-    }
-
-    fn arrive_at(&mut self, camera: &Camera, framing: Framing) {
-        self.camera_index = self.cameras.iter().position(|other| same_pose(other, camera));
-        self.pin = Some((framing, self.navigation.camera().clone()));
-    }
-
-    /// Like [`Self::go_to`], but with the camera as it is even if the scene has been turned over.
-    pub(super) fn take_view(&mut self, camera: &Camera, framing: Framing) {
-        self.navigation.stand_as(camera);
-        self.arrive_at(camera, framing);
-    }
-
-    /// Hides just the splats that a file lists, which so need no saving.
-    pub(super) fn hide_as_saved(&mut self, hidden: Option<Arc<IndexSet>>) -> Result<()> {
-        let hidden = hidden.unwrap_or_default();
-        hidden.check_in(&self.splats)?;
-        self.hiding.set(Arc::clone(&hidden));
-        self.hiding.mark_saved(hidden);
         Ok(())
     }
 
-    /// The fullest way in which what is hidden can still be saved.
-    pub(super) fn hiding_output(&self) -> Output {
-        if self.splats.is_mesh() || self.source.has_changed() { Output::Indices } else { Output::Remainder }
+    pub(super) fn go_home(&mut self) {
+        self.go_to(&self.first_view.clone(), Fit::Window);
+    }
+
+    pub(super) fn go_to(&mut self, camera: &Camera, fit: Fit) {
+        self.navigation.go_to(camera);
+        self.arrive_at(camera, fit);
+    }
+
+    fn arrive_at(&mut self, camera: &Camera, fit: Fit) {
+        self.camera_index = self.cameras.iter().position(|other| same_pose(other, camera));
+        self.pin = Some((fit, self.navigation.camera().clone()));
+    }
+
+    /// Like [`Self::go_to`], but with the camera as it is even if the scene has been turned over.
+    pub(super) fn go_exactly_to(&mut self, camera: &Camera, fit: Fit) {
+        self.navigation.go_exactly_to(camera);
+        self.arrive_at(camera, fit);
+    }
+
+    /// Hides just the splats that a file lists, which therefore need no saving.
+    pub(super) fn hide_as_saved(&mut self, hidden: Option<Arc<IndexSet>>) -> Result<()> {
+        self.document.apply(Edit::SetHidden(hidden.unwrap_or_default()))?;
+        self.document.mark_saved(Arc::clone(self.document.hidden()));
+        Ok(())
+    }
+
+    /// The fullest form in which the edits can still be saved.
+    pub(super) fn save_kind(&self) -> SaveKind {
+        if self.scene().is_mesh() || self.source.has_changed() { SaveKind::Indices } else { SaveKind::Scene }
     }
 
     /// Shows all that a dataset camera sees, and nothing else.
     pub(super) fn choose_camera(&mut self, index: usize) {
-        self.go_to(&self.cameras[index].clone(), Framing::Shape);
+        self.go_to(&self.cameras[index].clone(), Fit::Aspect);
         self.camera_index = Some(index);
     }
 
@@ -129,8 +130,8 @@ impl OpenScene {
         });
     }
 
-    pub(super) fn framing(&self) -> Framing {
-        self.pin.as_ref().map_or(Framing::Fill, |&(framing, _)| framing)
+    pub(super) fn fit(&self) -> Fit {
+        self.pin.as_ref().map_or(Fit::Window, |&(fit, _)| fit)
     }
 
     /// Lets a camera that has moved fill the window again. The picture takes `share` of the window's height now, and
@@ -138,44 +139,22 @@ impl OpenScene {
     pub(super) fn unpin_if_moved(&mut self, share: f64) {
         let camera = self.navigation.camera();
         if self.pin.take_if(|(_, pinned)| !same_pose(pinned, camera)).is_some() && camera.lens != Lens::Equirect {
-            self.navigation.heighten(share.recip());
+            self.navigation.scale_height(share.recip());
         }
     }
 
-    /// Stands the scene on another axis. A first view that is not the dataset's turns with it.
-    pub(super) fn set_up(&mut self, up: DVec3) {
-        let before = self.navigation.up();
-        let mut at_home = self.navigation.clone();
-        at_home.go_to(&self.first_view);
-        let (home, pivot) = (at_home.camera().clone(), at_home.pivot());
-        if up != before {
-            let turn = self.navigation.set_up(up);
+    /// Rotates the camera so that this direction is up. A first view that is not the dataset's rotates with it.
+    pub(super) fn turn_to(&mut self, up: DVec3) {
+        if up.abs_diff_eq(-self.navigation.up(), 1e-9) {
+            self.navigation.turn_over();
+        } else if up != self.navigation.up() {
+            let mut at_home = self.navigation.clone();
+            at_home.go_to(&self.first_view);
+            let rotation = self.navigation.set_up(up);
             if !self.cameras.iter().any(|camera| same_pose(camera, &self.first_view)) {
-                self.first_view = turned(&home, turn, pivot);
+                self.first_view = rotated(at_home.camera(), rotation, at_home.pivot());
             }
         }
-        (self.asked_up, self.newly_chosen_up) = (Some(up), Some(up));
-    }
-
-    pub(super) fn turn_over(&mut self) {
-        self.navigation.turn_over();
-        self.asked_up = Some(self.navigation.up());
-        self.newly_chosen_up = self.asked_up;
-    }
-
-    /// Which way is up, if the user has made it another than the file's.
-    pub(super) fn chosen_up(&self) -> Option<DVec3> {
-        self.asked_up.filter(|up| !up.abs_diff_eq(self.source.own_up, 1e-9))
-    }
-
-    /// Does again what the user did to get this up.
-    pub(super) fn restore_up(&mut self, up: DVec3) {
-        if up.abs_diff_eq(-self.navigation.up(), 1e-9) {
-            self.turn_over()
-        } else {
-            self.set_up(up)
-        }
-        self.newly_chosen_up = None;
     }
 
     pub(super) fn reset_lens(&mut self) {
@@ -200,7 +179,7 @@ impl OpenScene {
     }
 
     /// Steps back into the frozen camera.
-    pub(super) fn thaw(&mut self) {
+    pub(super) fn unfreeze(&mut self) {
         if let Some(frozen) = self.frozen.take() {
             (self.navigation, self.pin) = (frozen.navigation, frozen.pin);
         }

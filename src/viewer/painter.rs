@@ -25,10 +25,10 @@ impl Painter {
         }
     }
 
-    /// Gives a new painter the letters that egui has already sent to another.
+    /// Gives a new painter the font atlas that egui has already sent to another.
     pub(super) fn catch_up(&mut self, context: &egui::Context) {
-        let letters = ImageDelta::full(context.fonts(|fonts| fonts.image()), TextureAtlas::texture_options());
-        self.textures.push(TextureId::default(), letters);
+        let atlas = ImageDelta::full(context.fonts(|fonts| fonts.image()), TextureAtlas::texture_options());
+        self.textures.push(TextureId::default(), atlas);
     }
 
     /// Keeps what egui drew for the next [`Painter::paint`].

@@ -38,8 +38,8 @@ impl Placement {
 
 /// The screen that a size was saved on may be gone.
 fn fitted(size: [u32; 2], screens: impl Iterator<Item = [u32; 2]>) -> [u32; 2] {
-    let room = screens.reduce(|a, b| [a[0].max(b[0]), a[1].max(b[1])]).unwrap_or(DEFAULT_SIZE);
-    [0, 1].map(|axis| size[axis].min(room[axis]).max(SMALLEST_SIZE[axis]))
+    let largest = screens.reduce(|a, b| [a[0].max(b[0]), a[1].max(b[1])]).unwrap_or(DEFAULT_SIZE);
+    [0, 1].map(|axis| size[axis].min(largest[axis]).max(SMALLEST_SIZE[axis]))
 }
 
 #[cfg(test)]

@@ -1,71 +1,55 @@
-//! Keeps unsaved hiding in a recovery file, so that it outlasts any end of the program: a crash, a closed terminal, or a
-//! quit that the system does not let the window question.
+//! Keeps unsaved edits in a recovery file, so that they survive any end of the program: a crash, a closed terminal, or a
+//! quit that the system does not let the window confirm.
 //!
 //! The file is named after its scene's checksum. Its window holds a lock, so one without a lock has been left behind.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread::JoinHandle;
+use std::sync::mpsc::Receiver;
+use std::sync::{Arc, Weak};
 
 use anyhow::{Context, Result};
 
-use super::open_scene::OpenScene;
+use super::background::Background;
+use super::messages::Message;
+use crate::document::Document;
 use crate::{IndexSet, Scene, io};
 
-/// A scene, and what of its hiding is unsaved.
-type Wanted = (Arc<Scene>, Option<Arc<IndexSet>>);
-
-pub(super) enum News {
-    /// What an earlier window left unsaved in this scene.
-    Found(Arc<Scene>, IndexSet),
-    Failed(anyhow::Error),
-}
+/// A scene, and its hidden splats if they are unsaved.
+type Contents = (Arc<Scene>, Option<Arc<IndexSet>>);
 
 /// Dropping it waits for the file to be up to date, and leaves it.
 pub(super) struct Recovery {
-    writer: Option<(Sender<Wanted>, JoinHandle<()>)>,
-    last_sent: Option<Wanted>,
+    writer: Background<Contents>,
+    last_sent: Option<Contents>,
 }
 
 impl Recovery {
-    pub(super) fn new(folder: Option<PathBuf>, tell: impl Fn(News) + Send + 'static) -> Self {
-        let (sender, wishes) = mpsc::channel();
-        let writer = folder.map(|folder| (sender, std::thread::spawn(move || write(&folder, &wishes, tell))));
-        Self { writer, last_sent: None }
+    pub(super) fn new(folder: PathBuf, send: impl Fn(Message) + Send + 'static) -> Self {
+        Self { writer: Background::spawn(move |requests| write(&folder, &requests, send)), last_sent: None }
     }
 
-    /// Brings the file up to date in the background. `is_given_up` is for hiding that the user has chosen to forget.
-    pub(super) fn follow(&mut self, open: &OpenScene, is_given_up: bool) {
-        let unsaved = open.hiding.unsaved().filter(|_| !is_given_up);
-        let is_sent = |(scene, sent): &Wanted| {
-            Arc::ptr_eq(scene, &open.splats) && sent.as_ref().map(Arc::as_ptr) == unsaved.map(Arc::as_ptr)
+    /// Brings the file up to date in the background. `is_discarded` is for edits that the user has chosen to lose.
+    pub(super) fn update(&mut self, document: &Document, is_discarded: bool) {
+        let unsaved = document.unsaved().filter(|_| !is_discarded);
+        let is_sent = |(scene, sent): &Contents| {
+            Arc::ptr_eq(scene, document.scene()) && sent.as_ref().map(Arc::as_ptr) == unsaved.map(Arc::as_ptr)
         };
-        if let Some((sender, _)) = self.writer.as_ref().filter(|_| !self.last_sent.as_ref().is_some_and(is_sent)) {
-            sender.send(self.last_sent.insert((Arc::clone(&open.splats), unsaved.cloned())).clone()).ok();
-        }
-    }
-}
-
-impl Drop for Recovery {
-    fn drop(&mut self) {
-        if let Some((sender, thread)) = self.writer.take() {
-            drop(sender);
-            thread.join().ok();
+        if !self.last_sent.as_ref().is_some_and(is_sent) {
+            self.writer.send(self.last_sent.insert((Arc::clone(document.scene()), unsaved.cloned())).clone());
         }
     }
 }
 
 /// A recovery file's name, which no other window takes while this exists.
-struct Claim {
+struct LockedFile {
     list: PathBuf,
     _lock: File,
     /// Whether this window has written the file. One that it has only found is not its to remove.
     is_written: bool,
 }
 
-impl Claim {
+impl LockedFile {
     fn of(list: PathBuf) -> Result<Option<Self>> {
         let lock = io::open_lock_file(&list).with_context(|| list.display().to_string())?;
         // Some network drives have no locks.
@@ -87,21 +71,21 @@ impl Claim {
         let mut number = 0;
         loop {
             number += 1;
-            let claim = Self::of(folder.join(format!("{}{number}.txt", stem(scene))))?;
-            if let Some(claim) = claim.filter(|claim| !claim.list.exists()) {
-                return Ok(claim);
+            let locked = Self::of(folder.join(format!("{}{number}.txt", stem(scene))))?;
+            if let Some(locked) = locked.filter(|locked| !locked.list.exists()) {
+                return Ok(locked);
             }
         }
     }
 
-    fn give_up(self) {
+    fn discard(self) {
         if self.is_written {
             fs::remove_file(&self.list).ok();
         }
     }
 }
 
-impl Drop for Claim {
+impl Drop for LockedFile {
     fn drop(&mut self) {
         fs::remove_file(self.list.with_extension("lock")).ok();
     }
@@ -111,19 +95,19 @@ fn stem(scene: &Scene) -> String {
     format!("{:08x}-{}-", scene.checksum(), scene.file_rows())
 }
 
-fn write(folder: &Path, wishes: &Receiver<Wanted>, tell: impl Fn(News)) {
-    let (mut claim, mut open) = (None::<Claim>, std::sync::Weak::new());
-    while let Some((scene, unsaved)) = wishes.recv().ok().into_iter().chain(wishes.try_iter()).last() {
+fn write(folder: &Path, requests: &Receiver<Contents>, send: impl Fn(Message)) {
+    let (mut locked, mut open) = (None::<LockedFile>, Weak::new());
+    while let Some((scene, unsaved)) = requests.recv().ok().into_iter().chain(requests.try_iter()).last() {
         let is_new = open.as_ptr() != Arc::as_ptr(&scene);
         open = Arc::downgrade(&scene);
         if is_new || unsaved.is_none() {
-            claim.take().into_iter().for_each(Claim::give_up);
+            locked.take().into_iter().for_each(LockedFile::discard);
         }
-        let found = is_new.then(|| Claim::left_behind(folder, &scene)).flatten();
+        let found = is_new.then(|| LockedFile::left_behind(folder, &scene)).flatten();
         let mut update = || -> Result<()> {
             if let Some(unsaved) = &unsaved {
-                let own = claim.take().map_or_else(|| Claim::unused(folder, &scene), Ok)?;
-                let own = claim.insert(own);
+                let own = locked.take().map_or_else(|| LockedFile::unused(folder, &scene), Ok)?;
+                let own = locked.insert(own);
                 io::save_indices(&own.list, unsaved, &scene)?;
                 own.is_written = true;
             }
@@ -131,11 +115,11 @@ fn write(folder: &Path, wishes: &Receiver<Wanted>, tell: impl Fn(News)) {
         };
         match found.filter(|_| unsaved.is_none()).map(|found| (io::read_indices(&found.list), found)) {
             Some((Ok(hidden), found)) => {
-                claim = Some(found);
-                tell(News::Found(scene, hidden));
+                locked = Some(found);
+                send(Message::Recovered(open.clone(), hidden));
             }
-            Some((Err(error), _)) => tell(News::Failed(error.into())),
-            None => update().unwrap_or_else(|error| tell(News::Failed(error))),
+            Some((Err(error), _)) => send(Message::RecoveryFailed(error.into())),
+            None => update().unwrap_or_else(|error| send(Message::RecoveryFailed(error))),
         }
     }
 }

@@ -1,9 +1,8 @@
 //! What the user has chosen to see.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
-use crate::{Camera, Heatmap, Lens, Options, Order, View};
+use crate::{Camera, Heatmap, Options, Order, View};
 
 /// An order without its queue size, which is remembered while no queue is in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,36 +52,34 @@ pub(super) struct Comparison {
     /// Used only when both orders are queues. A single queue has [`Settings::queue_size`].
     pub second_queue_size: u32,
     pub mode: CompareMode,
-    /// The divider's place, from 0 at the left edge to 1 at the right.
+    /// The divider's position, from 0 at the left edge to 1 at the right.
     pub wipe: f32,
+    pub flicker_shows_second: bool,
     /// The factor by which differences are amplified.
     pub gain: f32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Settings {
-    /// All but the order, which [`Settings::sides`] fills in.
+    /// All but the order, which [`Settings::sides`] fills in, and the hidden splats, which are the document's.
     pub options: Options,
     pub order: OrderKind,
     pub queue_size: u32,
     pub comparison: Comparison,
-    /// The range that one view starts with, in place of a fitted one.
-    pub given_range: Option<Heatmap>,
+    /// The range that the user gave one view, instead of a fitted one.
+    pub range: Option<Heatmap>,
     /// How much of the picture the heatmap covers, from 0 to 1.
     pub heatmap_opacity: f32,
     /// The picture's size over the window's.
     pub render_scale: f32,
-    /// Whether to lower the resolution while the camera moves, if frames are slow.
-    pub adaptive: bool,
     pub tile_grid: bool,
     /// Whether the dataset's cameras are drawn in the scene.
     pub show_cameras: bool,
-    /// Whether a scene is loaded again when its file changes.
-    pub reload: bool,
+    pub export: Export,
 }
 
-impl Settings {
-    pub(super) fn new(options: Options, range: Option<RangeInclusive<f32>>) -> Self {
+impl Default for Settings {
+    fn default() -> Self {
         let comparison = Comparison {
             enabled: false,
             against: Against::Order,
@@ -90,35 +87,36 @@ impl Settings {
             second_queue_size: Order::MAX_QUEUE,
             mode: CompareMode::Wipe,
             wipe: 0.5,
+            flicker_shows_second: false,
             gain: 8.0,
         };
-        let mut settings = Self {
+        Self {
             options: Options::default(),
             order: OrderKind::Global,
             queue_size: Order::DEFAULT_QUEUE,
             comparison,
-            given_range: None,
+            range: None,
             heatmap_opacity: 1.0,
             render_scale: 1.0,
-            adaptive: true,
             tile_grid: false,
             show_cameras: false,
-            reload: true,
-        };
-        settings.take_view(options, range);
-        settings
+            export: Export::default(),
+        }
     }
+}
 
+impl Settings {
     /// Shows what `render` draws with `options`. `range` is that of their heatmap, or without one of a difference.
-    pub(super) fn take_view(&mut self, options: Options, range: Option<RangeInclusive<f32>>) {
+    pub(super) fn apply_view(&mut self, options: Options, range: Option<RangeInclusive<f32>>) {
         self.set_order(options.order);
-        self.given_range = None;
+        self.range = None;
         match (options.view, range) {
             (_, None) => {}
             (View::Color, Some(range)) => self.comparison.gain = range.end().recip(),
-            (view, Some(range)) => self.given_range = Some(Heatmap::new(view, range)),
+            (view, Some(range)) => self.range = Some(Heatmap::new(view, range)),
         }
         (self.options, self.heatmap_opacity, self.comparison.enabled) = (options, 1.0, false);
+        self.export.size = None;
     }
 
     pub(super) fn first_order(&self) -> Order {
@@ -186,14 +184,17 @@ impl Settings {
     }
 }
 
-/// The nearest to `options` that can be drawn with this camera, whose lens and size the user changes at will.
-pub(super) fn suited(options: &Options, camera: &Camera) -> Options {
-    Options {
-        footprint: options.footprint.filter(|_| camera.is_plain_pinhole()),
-        mask: options
-            .mask
-            .as_ref()
-            .map(|mask| Arc::new(mask.resized([camera.width, camera.height], camera.lens == Lens::Equirect))),
-        ..options.clone()
+/// How pictures are saved.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Export {
+    /// `None` takes that of the picture on the screen.
+    pub size: Option<[u32; 2]>,
+    pub legend: bool,
+}
+
+impl Export {
+    /// The camera to save with, given that of the picture on the screen.
+    pub(super) fn camera(self, shown: Camera) -> Camera {
+        self.size.map_or(shown.clone(), |size| shown.with_size(size))
     }
 }

@@ -18,7 +18,7 @@ pub(super) struct Source {
     pub file: PathBuf,
     /// The file's canonical path, by which its up is saved. The demo has none.
     pub identity: Option<PathBuf>,
-    /// Which way was up before the user had a say.
+    /// Which way was up before the user chose.
     pub own_up: DVec3,
     /// That of the file just before it was read.
     stamp: Option<Stamp>,

@@ -1,4 +1,4 @@
-//! The event loop. It sleeps until there is input, an animation to advance or GPU work to look in on.
+//! The event loop. It sleeps until there is input, an animation to advance or GPU work to check.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,8 +9,8 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Icon, Window, WindowId};
 
-use super::Launch;
 use super::app::App;
+use super::launch::Launch;
 
 /// How often work in flight on the GPU is checked.
 const POLL_INTERVAL: Duration = Duration::from_millis(1);

@@ -1,4 +1,4 @@
-//! `inspect`, of a pixel and of a region.
+//! `inspect`, of a pixel, a tile and a region, and the other measurements that the window shares with the commands.
 
 use serde_json::{Value, json};
 
@@ -102,4 +102,47 @@ fn a_place_outside_the_image_or_an_index_beyond_the_scene_is_refused() {
     ] {
         workspace.assert_refused(&format!("inspect scene.ply {VIEW} {arguments}"), cause);
     }
+}
+
+#[test]
+fn a_tile_is_listed_and_the_worst_is_the_longest_of_the_heatmap() {
+    let (workspace, view) = (Workspace::new(), "demo --camera orb --width 64");
+    workspace.text(&format!("render {view} --show tiles -o tiles.npy"));
+    let (_, lengths) = workspace.npy::<i32>("tiles.npy");
+    let worst = workspace.json(&format!("inspect {view} --tile Worst"));
+    let [column, row]: [usize; 2] = serde_json::from_value(worst["tile"].clone()).unwrap();
+    let (longest, listed) = (*lengths.iter().max().unwrap(), worst["splats"].as_array().unwrap().len());
+    assert_eq!(
+        (lengths[16 * (64 * row + column)], listed as i32, &worst["longest_list"]),
+        (longest, longest, &json!(longest))
+    );
+    assert_eq!(workspace.json(&format!("inspect {view} --tile {column},{row}")), worst);
+    workspace.assert_refused(&format!("inspect {view} --tile 4,0"), "tile 4,0 is outside the picture, which has 4x3");
+}
+
+#[test]
+fn occluded_splats_are_listed_on_request_at_no_cost() {
+    let (workspace, line) = (Workspace::new(), "inspect demo --camera orb --width 64 --rect 24,12,16,12");
+    let [tested, all] =
+        ["", " --occluded"].map(|flag| column(&workspace.json(&format!("{line}{flag}"))["splats"], "cost"));
+    let (reached, occluded) = all.split_at(tested.len());
+    assert!(reached == tested && !occluded.is_empty() && occluded.iter().all(|&cost| cost == 0.0));
+}
+
+#[test]
+fn the_worst_pixel_of_a_comparison_has_its_largest_error() {
+    let (workspace, view) = (Workspace::new(), "demo --camera orb --width 48");
+    let report = workspace.json(&format!("compare {view} --against exact --range 1 -o difference.png"));
+    let [x, y]: [u32; 2] = serde_json::from_value(report["worst_pixel"].clone()).unwrap();
+    let error = workspace.png("difference.png")[(x, y)].0.into_iter().max().unwrap();
+    assert!(error > 1 && report["max_error"] == error, "{report}");
+}
+
+#[test]
+fn the_savings_of_hiding_have_the_psnr_of_the_pictures() {
+    let workspace = Workspace::new();
+    let savings = workspace.json(&format!("bench scene.ply {VIEW} --savings --hide 1"));
+    let compared = workspace.json(&format!("compare scene.ply {VIEW} --hide 1 --against-scene scene.ply"));
+    assert!(savings["least_psnr"].is_f64() && savings["least_psnr"] == compared["psnr"], "{savings}");
+    workspace.assert_refused("bench scene.ply --savings", "add --hide or --without");
 }

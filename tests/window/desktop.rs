@@ -9,6 +9,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use image::RgbImage;
+use serde_json::Value;
 use tempfile::TempDir;
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{
@@ -17,7 +18,9 @@ use x11rb::protocol::xproto::{
 use x11rb::wrapper::ConnectionExt as _;
 
 /// Long enough for a software GPU on a busy machine. Only a failing test waits this long.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(180);
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(180);
+
+const WIDGET_LOG: &str = "widgets.json";
 
 /// A child process that does not outlive the test.
 pub(crate) struct Process(pub(crate) Child);
@@ -69,6 +72,7 @@ impl Desktop {
             .env_remove("WAYLAND_SOCKET")
             .envs([("DISPLAY", &*display), ("WINIT_X11_SCALE_FACTOR", "1")])
             .env("XDG_CONFIG_HOME", folder.path())
+            .env("SPLATSCOPE_WIDGET_LOG", WIDGET_LOG)
             .envs(environment.iter().copied())
             .stderr(File::create(folder.path().join("stderr")).unwrap())
             .spawn();
@@ -162,27 +166,62 @@ impl Desktop {
         self.screen()[(0, 0)].0 == [1, 2, 3]
     }
 
-    /// Waits until the window has drawn nothing for this long.
-    pub(crate) fn wait_until_idle(&mut self, time: Duration) {
-        self.wait_until("the window stops drawing", |desktop| {
-            desktop.scribble();
-            sleep(time);
-            desktop.scribble_remains()
+    /// What the viewer last wrote about its widgets. It is null while the file is being written.
+    fn widget_log(&self) -> Value {
+        serde_json::from_slice(&fs::read(self.folder().join(WIDGET_LOG)).unwrap_or_default()).unwrap_or_default()
+    }
+
+    /// The left, top, right and bottom edge of the widget with this role, whose label starts with this text.
+    pub(crate) fn find(&self, role: &str, label: &str) -> Option<[u32; 4]> {
+        let is_it = |widget: &&Value| widget["role"] == role && widget["label"].as_str().unwrap().starts_with(label);
+        let bounds = self.widget_log()["widgets"].as_array()?.iter().find(is_it)?["bounds"].clone();
+        Some(serde_json::from_value::<[f64; 4]>(bounds).unwrap().map(|edge| edge as u32))
+    }
+
+    /// Waits for a widget to appear, and returns its edges.
+    pub(crate) fn widget(&mut self, role: &str, label: &str) -> [u32; 4] {
+        let mut bounds = None;
+        self.wait_until(&format!("{label} shows"), |desktop| {
+            bounds = desktop.find(role, label);
+            bounds.is_some()
         });
+        bounds.unwrap()
+    }
+
+    /// Waits until the window sleeps, after its interface has run at least this often. Returns how often it has.
+    fn wait_until_idle_after(&mut self, least_updates: u64) -> u64 {
+        let mut updates = 0;
+        self.wait_until("the window is idle", |desktop| {
+            let log = desktop.widget_log();
+            updates = log["updates"].as_u64().unwrap_or(0);
+            log["idle"] == true && updates >= least_updates
+        });
+        updates
+    }
+
+    pub(crate) fn wait_until_idle(&mut self) {
+        self.wait_until_idle_after(0);
+    }
+
+    /// Sends input to an idle window, and waits until the window has dealt with it.
+    pub(crate) fn act(&mut self, words: &str) {
+        let updates = self.wait_until_idle_after(0);
+        self.xdotool(words);
+        self.wait_until_idle_after(updates + 1);
     }
 
     /// On failure, leaves a screenshot in Cargo's folder for tests.
     pub(crate) fn wait_until(&mut self, what: &str, mut holds: impl FnMut(&Self) -> bool) {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while !holds(self) {
             let status = self.viewer.0.try_wait().unwrap();
             if status.is_some() || Instant::now() > deadline {
                 let path =
                     Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}.png", what.replace([' ', ':'], "-")));
                 self.screen().save(&path).unwrap();
-                panic!("waited in vain until {what}; see {}\nexit: {status:?}\n{}", path.display(), self.stderr());
+                panic!("timed out waiting until {what}; see {}\nexit: {status:?}\n{}", path.display(), self.stderr());
             }
-            sleep(Duration::from_millis(50));
+            sleep(Duration::from_millis(20));
         }
     }
 }

@@ -3,7 +3,7 @@
 //! With a software driver, the GPU's memory is part of the process's. Use Mesa 25: the lavapipe of Mesa 26.2 compiles
 //! code for each new texture, and never frees it.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::*;
 
@@ -28,16 +28,12 @@ fn opening_200_scenes_leaves_memory_flat() {
         );
     }
     let desktop = &mut Desktop::open(folder, &["scene.ply"], &[], [400, 300]);
-    act(desktop, &format!("mousemove {} {}", OPEN_BUTTON[0], OPEN_BUTTON[1]));
     let open = |name: &&str| {
-        // Keys that reach the window together with the click would find no field yet.
-        let (before, top_of_panel) = (desktop.screen(), 20..270);
-        desktop.xdotool("click 1");
-        desktop.wait_until("the field shows", |desktop| !agree(&desktop.screen(), &before, &top_of_panel, 60..120));
+        click(desktop, "Button", "Open…");
         desktop.xdotool(&format!("key ctrl+a type {name}"));
         desktop.xdotool("key Return");
         desktop.wait_until(&format!("{name} opens"), |desktop| desktop.title().starts_with(name));
-        desktop.wait_until_idle(Duration::from_secs(1));
+        desktop.wait_until_idle();
         desktop.resident_megabytes()
     };
     assert_flat("200 scenes", &Vec::from_iter(["a.ply", "b.ply"].iter().cycle().take(200).map(open)));
@@ -52,10 +48,15 @@ fn flying_with_resizes_leaves_memory_flat() {
         desktop.resize([random.u32(200..1024), random.u32(200..768)]);
         desktop.xdotool(&format!("key Home key {}", random.u32(1..=3)));
         let key = random.choice(['w', 'a', 's', 'd']).unwrap();
-        desktop.xdotool(&format!("keydown {key} sleep 1.5 keyup {key} sleep 0.5"));
+        desktop.xdotool(&format!("keydown {key}"));
+        for _ in 0..5 {
+            desktop.scribble();
+            desktop.wait_until("the window draws", |desktop| !desktop.scribble_remains());
+        }
+        desktop.xdotool(&format!("keyup {key}"));
         megabytes.push(desktop.resident_megabytes());
     }
-    desktop.wait_until_idle(Duration::from_secs(1));
+    desktop.wait_until_idle();
     assert_flat("ten minutes of flying", &megabytes);
     assert_eq!(desktop.stderr(), "");
 }

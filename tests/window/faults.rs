@@ -42,7 +42,7 @@ fn open_on_faulty_driver() -> Desktop {
 /// Presses a key that changes the order while `function` is about to fail. The window must go on to show that order.
 fn survives(desktop: &mut Desktop, function: &str, code: i32, key: char) {
     let order = if key == '3' { "exact" } else { "global" };
-    desktop.wait_until_idle(Duration::from_millis(300));
+    desktop.wait_until_idle();
     fs::write(desktop.folder().join(function), code.to_string()).unwrap();
     desktop.xdotool(&format!("key {key}"));
     desktop.wait_until(&format!("{function} fails"), |desktop| !desktop.folder().join(function).exists());
@@ -55,7 +55,7 @@ fn survives(desktop: &mut Desktop, function: &str, code: i32, key: char) {
 #[test]
 fn a_lost_device_is_rebuilt_with_the_same_camera_settings_and_hidden_splats() {
     let desktop = &mut open_on_faulty_driver();
-    desktop.wait_until_idle(Duration::from_millis(300));
+    desktop.wait_until_idle();
     let panel = desktop.screen();
     survives(desktop, "vkQueueSubmit", DEVICE_LOST, '3');
     survives(desktop, "vkGetSemaphoreCounterValue", DEVICE_LOST, '1');
@@ -97,7 +97,7 @@ fn a_picture_for_which_there_is_no_memory_is_refused_and_the_window_goes_on() {
     let before = desktop.screen();
     desktop.resize([7000, 4000]);
     desktop.wait_until("the window draws without the memory", |desktop| desktop.screen() != before);
-    desktop.wait_until_idle(Duration::from_secs(1));
+    desktop.wait_until_idle();
     fs::remove_file(always).unwrap();
     desktop.resize(SIZE);
     survives(desktop, "vkAcquireNextImageKHR", TIMEOUT, '3');

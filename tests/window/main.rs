@@ -11,7 +11,6 @@ mod wine;
 use std::fs;
 use std::ops::Range;
 use std::process::Command;
-use std::time::Duration;
 
 use desktop::Desktop;
 use image::RgbImage;
@@ -22,14 +21,6 @@ const SIZE: [u32; 2] = [800, 480];
 /// Between the labels at the top and the readouts at the bottom.
 const CLEAR_ROWS: Range<u32> = 50..300;
 const RIGHT_OF_PANEL: Range<u32> = 290..SIZE[0];
-
-// Places in the panel.
-const OPEN_BUTTON: [u32; 2] = [222, 36];
-const QUEUE_FIELD: [u32; 2] = [262, 120];
-const QUEUE_SLIDER: [u32; 2] = [100, 139];
-const ALPHA_SLIDER: [u32; 2] = [100, 182];
-/// In the dialog for saving.
-const VIEW_FILE_CHOICE: [u32; 2] = [518, 189];
 
 fn ply_header(format: &str, splats: usize) -> String {
     let properties = "x y z f_dc_0 f_dc_1 f_dc_2 opacity scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3";
@@ -92,26 +83,29 @@ fn keys(keys: &str) -> impl FnOnce(&mut Desktop) {
     move |desktop| drop(desktop.xdotool(&format!("key {keys}")))
 }
 
-/// Sends input, and waits for the window to draw and come to rest, so that the next input gets a frame of its own.
-fn act(desktop: &mut Desktop, words: &str) {
-    desktop.wait_until_idle(Duration::from_millis(200));
-    desktop.xdotool(words);
-    desktop.wait_until("the window answers", |desktop| !desktop.scribble_remains());
+/// The middle of a widget.
+fn middle(desktop: &mut Desktop, role: &str, label: &str) -> [u32; 2] {
+    desktop.wait_until_idle();
+    let [left, top, right, bottom] = desktop.widget(role, label);
+    [left.midpoint(right), top.midpoint(bottom)]
 }
 
-fn click(desktop: &mut Desktop, [x, y]: [u32; 2]) {
-    act(desktop, &format!("mousemove {x} {y}"));
-    act(desktop, "click 1");
+fn click(desktop: &mut Desktop, role: &str, label: &str) {
+    let [x, y] = middle(desktop, role, label);
+    desktop.act(&format!("mousemove {x} {y}"));
+    desktop.act("click 1");
 }
 
-/// Drags along a row. The ends of a slider are the places where its value is known exactly.
-fn drag([x, y]: [u32; 2], to_x: u32) -> impl FnOnce(&mut Desktop) {
+/// Drags from the middle of a widget, along its row, to a column of the window. Beyond a slider's ends, its value is
+/// known exactly.
+fn drag(role: &'static str, label: &'static str, to_x: u32) -> impl FnOnce(&mut Desktop) {
     move |desktop| {
-        act(desktop, &format!("mousemove {x} {y}"));
-        act(desktop, "mousedown 1");
-        act(desktop, &format!("mousemove {} {y}", x.midpoint(to_x)));
-        act(desktop, &format!("mousemove {to_x} {y}"));
-        act(desktop, "mouseup 1");
+        let [x, y] = middle(desktop, role, label);
+        desktop.act(&format!("mousemove {x} {y}"));
+        desktop.act("mousedown 1");
+        desktop.act(&format!("mousemove {} {y}", x.midpoint(to_x)));
+        desktop.act(&format!("mousemove {to_x} {y}"));
+        desktop.act("mouseup 1");
     }
 }
 
@@ -128,7 +122,7 @@ fn flying_sliders_heatmaps_and_the_wipe_show_what_render_draws() {
         !agree(&desktop.screen(), &first_view, &RIGHT_OF_PANEL, CLEAR_ROWS)
     });
     desktop.xdotool("keyup s");
-    desktop.wait_until_idle(Duration::from_millis(500));
+    desktop.wait_until_idle();
     // A dataset camera keeps its shape, in the middle of the window.
     let mut framed = RgbImage::new(SIZE[0], SIZE[1]);
     image::imageops::replace(&mut framed, &render_at(desktop, [768, 480], "--camera 1"), 16, 0);
@@ -138,11 +132,11 @@ fn flying_sliders_heatmaps_and_the_wipe_show_what_render_draws() {
     });
     step(desktop, keys("Home"), RIGHT_OF_PANEL, "");
 
-    step(desktop, drag(ALPHA_SLIDER, 280), RIGHT_OF_PANEL, "--alpha-threshold 0.5");
+    step(desktop, drag("Slider", "Alpha threshold", SIZE[0] - 1), RIGHT_OF_PANEL, "--alpha-threshold 0.5");
     let faint = "--alpha-threshold 0.0001";
-    step(desktop, drag(ALPHA_SLIDER, 15), RIGHT_OF_PANEL, faint);
-    step(desktop, drag(QUEUE_SLIDER, 280), RIGHT_OF_PANEL, &format!("{faint} --order queue:64"));
-    step(desktop, drag(QUEUE_SLIDER, 15), RIGHT_OF_PANEL, &format!("{faint} --order queue:1"));
+    step(desktop, drag("Slider", "Alpha threshold", 0), RIGHT_OF_PANEL, faint);
+    step(desktop, drag("Slider", "Queue size", SIZE[0] - 1), RIGHT_OF_PANEL, &format!("{faint} --order queue:64"));
+    step(desktop, drag("Slider", "Queue size", 0), RIGHT_OF_PANEL, &format!("{faint} --order queue:1"));
 
     for view in View::ALL[1..].iter().chain([&View::Color]) {
         step(desktop, keys("v"), RIGHT_OF_PANEL, &format!("{faint} --order queue:1 --show {view}"));
@@ -152,13 +146,13 @@ fn flying_sliders_heatmaps_and_the_wipe_show_what_render_draws() {
     step(desktop, keys("3"), RIGHT_OF_PANEL, exact);
     step(desktop, keys("c"), 420..SIZE[0], &format!("{faint} --order queue:1"));
     let type_size = |desktop: &mut Desktop| {
-        click(desktop, QUEUE_FIELD);
-        act(desktop, "key 2");
-        act(desktop, "key Return");
+        click(desktop, "SpinButton", "Queue size value");
+        desktop.act("key 2");
+        desktop.act("key Return");
     };
     step(desktop, type_size, 420..SIZE[0], queue);
     shows(desktop, 290..380, exact);
-    step(desktop, drag([400, 100], 600), 290..580, exact);
+    step(desktop, drag("Unknown", "Divider handle", 600), 290..580, exact);
     shows(desktop, 620..SIZE[0], queue);
     assert_eq!(desktop.stderr(), "");
 }
@@ -180,7 +174,8 @@ fn the_window_rests_resizes_and_saves_at_twice_the_display_scale() {
     desktop.hide_and_show();
     desktop.wait_until("the picture is back", shown);
 
-    desktop.wait_until_idle(Duration::from_secs(2));
+    desktop.wait_until_idle();
+    desktop.scribble();
     desktop.xdotool("key F12");
     desktop.wait_until("input wakes the window", |desktop| !desktop.scribble_remains());
     desktop.wait_until("the picture is saved", |desktop| {
@@ -199,10 +194,10 @@ fn a_view_file_gives_the_same_pixels_in_the_window_and_in_render() {
         SIZE,
     );
     shows(desktop, RIGHT_OF_PANEL, options);
-    drag([500, 200], 530)(desktop);
-    act(desktop, "key ctrl+s");
-    click(desktop, VIEW_FILE_CHOICE);
-    act(desktop, "key Return");
+    drag("Unknown", "Scene", 430)(desktop);
+    desktop.act("key ctrl+s");
+    click(desktop, "Button", "Save: view file");
+    desktop.act("key Return");
     desktop.wait_until("the view is saved", |desktop| desktop.folder().join("scene.view.json").exists());
     assert!(render_at(desktop, SIZE, "--view scene.view.json") != render_at(desktop, SIZE, options));
     shows(desktop, RIGHT_OF_PANEL, "--view scene.view.json");
@@ -223,21 +218,22 @@ fn a_failed_load_leaves_the_window_and_its_scene() {
     let desktop = &mut Desktop::open(folder, &["bad.ply"], &[], SIZE);
     desktop.wait_until("the error is printed", |desktop| desktop.stderr().contains("bad.ply"));
     let type_path = |desktop: &mut Desktop, path: &str| {
-        act(desktop, "key ctrl+a");
-        act(desktop, &format!("type {path}"));
-        act(desktop, "key Return");
+        desktop.act("key ctrl+a");
+        desktop.act(&format!("type {path}"));
+        desktop.act("key Return");
     };
-    click(desktop, [100, 70]);
+    click(desktop, "TextInput", "Path");
     type_path(desktop, "scene.ply");
     shows(desktop, RIGHT_OF_PANEL, "");
 
     let before = desktop.screen();
-    click(desktop, OPEN_BUTTON);
+    click(desktop, "Button", "Open…");
     type_path(desktop, "bad.ply");
+    let [left, top, right, bottom] = desktop.widget("Label", "Error");
     desktop.wait_until("the error is shown", |desktop| {
         let is_red = |&image::Rgb([red, green, blue])| red > 200 && green < 135 && blue < 135;
         let screen = desktop.screen();
-        (420..460).any(|x| (25..45).any(|y| is_red(&screen[(x, y)]) && !is_red(&before[(x, y)])))
+        (left..right).any(|x| (top..bottom).any(|y| is_red(&screen[(x, y)]) && !is_red(&before[(x, y)])))
     });
     assert!(agree(&desktop.screen(), &before, &RIGHT_OF_PANEL, 160..450));
     assert_eq!(desktop.title(), "scene.ply — splatscope");
@@ -250,8 +246,7 @@ fn the_window_answers_during_a_frame_that_takes_a_software_gpu_many_minutes() {
     fs::write(folder.path().join("scene.ply"), ply_header("ascii", 2000) + &layers).unwrap();
     let desktop = &mut Desktop::open(folder, &["scene.ply", "--order", "exact"], &[], SIZE);
     desktop.wait_until("the scene is open", |desktop| desktop.title().starts_with("scene.ply"));
-    // Long enough for the shaders to compile and the frame to begin.
-    std::thread::sleep(Duration::from_secs(15));
+    desktop.widget("Label", "drawing…");
     let shows_panel = |desktop: &Desktop| desktop.screen()[(270, 300)] != desktop.screen()[(300, 300)];
     desktop.wait_until("the panel shows", shows_panel);
     desktop.xdotool("key Tab");
@@ -266,13 +261,12 @@ fn without_a_file_dialog_ctrl_o_goes_to_the_path_field() {
     let desktop = &mut Desktop::open(scene_folder(), &["scene.ply"], &nothing, SIZE);
     shows(desktop, RIGHT_OF_PANEL, "");
     assert_eq!(desktop.xdotool("search --onlyvisible --class ^splatscope$").lines().count(), 1);
-    desktop.wait_until_idle(Duration::from_millis(300));
-    let before = desktop.screen();
+    desktop.wait_until_idle();
     desktop.xdotool("key ctrl+o");
-    desktop.wait_until("the field is offered", |desktop| !agree(&desktop.screen(), &before, &(20..270), 60..200));
+    desktop.widget("TextInput", "Path");
     fs::copy(desktop.folder().join("scene.ply"), desktop.folder().join("other.ply")).unwrap();
-    act(desktop, "type other.ply");
-    act(desktop, "key Return");
+    desktop.act("type other.ply");
+    desktop.act("key Return");
     desktop.wait_until("the typed scene opens", |desktop| desktop.title().starts_with("other.ply"));
 }
 

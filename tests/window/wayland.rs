@@ -5,8 +5,9 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::time::Instant;
 
-use super::desktop::{PATIENCE, Process};
+use super::desktop::{Process, TIMEOUT};
 use super::*;
+use std::time::Duration;
 
 /// sway refuses to run as root.
 const NOBODY: u32 = 65_534;
@@ -17,7 +18,7 @@ fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = look() {
             return found;
         }
-        assert!(start.elapsed() < PATIENCE, "waited in vain until {what}");
+        assert!(start.elapsed() < TIMEOUT, "waited in vain until {what}");
         std::thread::sleep(Duration::from_millis(100));
     }
 }

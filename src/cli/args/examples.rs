@@ -29,6 +29,7 @@ Examples:
 pub(super) const INSPECT: &str = "\
 Examples:
   splatscope inspect scene.ply --pixel 640,360 --order queue:8
+  splatscope inspect scene.ply --tile worst
   splatscope inspect scene.ply --rect 600,300,80,40 --by contribution
   splatscope inspect scene.ply --rect 600,300,80,40 --top 100 --json > costly.json";
 
@@ -42,6 +43,7 @@ pub(super) const BENCH: &str = "\
 Examples:
   splatscope bench scene.ply --size 1920x1080 --order exact --json
   splatscope bench scene.ply --inspect
+  splatscope bench scene.ply --savings --without costly.json
   splatscope bench --primitives";
 
 pub(super) const INFO: &str = "\

@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 pub(super) use self::picture::{GpuArgs, PictureArgs, Viewpoint};
-pub(super) use self::values::Background;
-use self::values::{at_least_one, decibels, other_order, pixel, rect};
+pub(super) use self::values::{Background, Tile};
+use self::values::{at_least_one, decibels, other_order, pixel, rect, tile};
 use super::output::Format;
 use crate::analysis::Ranking;
 use crate::{Order, io};
@@ -57,13 +57,13 @@ pub(super) enum Command {
         #[command(flatten)]
         common: Common,
     },
-    /// List the hits of a pixel, or rank the splats of a region
+    /// List the hits of a pixel or the splats of a tile, or rank the splats of a region
     #[command(after_help = examples::INSPECT)]
     Inspect {
         #[command(flatten)]
         place: Place,
         /// The order to show beside --order [default: exact, or global beside exact]
-        #[arg(long, value_name = "ORDER", conflicts_with = "rect")]
+        #[arg(long, value_name = "ORDER", conflicts_with_all = ["rect", "tile"])]
         against: Option<Order>,
         #[command(flatten)]
         ranking: RankingArgs,
@@ -141,6 +141,9 @@ pub(super) struct Place {
     /// The pixel whose hits to list, counted from 0 at the top left
     #[arg(long, value_name = "X,Y", value_parser = pixel, allow_hyphen_values = true)]
     pub(super) pixel: Option<[u32; 2]>,
+    /// The 16x16 tile whose list to show: its column and row from 0, or the one with the longest list
+    #[arg(long, value_name = "X,Y|worst", value_parser = tile, allow_hyphen_values = true)]
+    pub(super) tile: Option<Tile>,
     /// The region whose splats to rank: its top left pixel and its size
     #[arg(long, value_name = "X,Y,W,H", value_parser = rect, allow_hyphen_values = true)]
     pub(super) rect: Option<[u32; 4]>,
@@ -149,11 +152,14 @@ pub(super) struct Place {
 #[derive(Args)]
 pub(super) struct RankingArgs {
     /// What to rank a region's splats by [default: cost]
-    #[arg(long, value_name = "KEY", ignore_case = true, conflicts_with = "pixel")]
+    #[arg(long, value_name = "KEY", ignore_case = true, conflicts_with_all = ["pixel", "tile"])]
     pub(super) by: Option<Ranking>,
     /// List only the first N [default: 20, or all with --json]
-    #[arg(long, value_name = "N", value_parser = at_least_one, conflicts_with = "pixel")]
+    #[arg(long, value_name = "N", value_parser = at_least_one, conflicts_with_all = ["pixel", "tile"])]
     pub(super) top: Option<u32>,
+    /// Also list the splats that are never reached, if their centres lie in the region
+    #[arg(long, conflicts_with_all = ["pixel", "tile"])]
+    pub(super) occluded: bool,
 }
 
 #[derive(Args)]
@@ -167,6 +173,9 @@ pub(super) struct Timing {
     /// Time the inspection of a pixel and the ranking of a region, in place of frames
     #[arg(long, conflicts_with_all = ["primitives", "against"])]
     pub(super) inspect: bool,
+    /// Measure the time that hiding saves, and how much it changes the pictures; needs --hide or --without
+    #[arg(long, conflicts_with_all = ["primitives", "against", "inspect", "frames"])]
+    pub(super) savings: bool,
     /// Time scan, compaction and sort in place of a scene
     #[arg(long)]
     pub(super) primitives: bool,

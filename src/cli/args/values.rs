@@ -27,6 +27,17 @@ pub(super) fn pixel(text: &str) -> Parsed<[u32; 2]> {
     list(text).ok_or("give a column and a row inside the image, counted from 0, such as 640,360")
 }
 
+#[derive(Clone, Copy)]
+pub(in crate::cli) enum Tile {
+    At([u32; 2]),
+    Worst,
+}
+
+pub(super) fn tile(text: &str) -> Parsed<Tile> {
+    let worst = text.trim().eq_ignore_ascii_case("worst").then_some(Tile::Worst);
+    worst.or(list(text).map(Tile::At)).ok_or("give a tile's column and row, counted from 0, such as 40,22, or `worst`")
+}
+
 pub(super) fn rect(text: &str) -> Parsed<[u32; 4]> {
     let rect = list(text).filter(|&[_, _, width, height]| width > 0 && height > 0);
     rect.ok_or("give a pixel inside the image and a size of at least 1, such as 600,300,80,40")

@@ -1,29 +1,30 @@
 //! Each camera's picture against one other: in another order, of another scene, or a photo.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::report::{Compared, camera_label, cells, coverage_line, decibels, figures, mean_psnr, pooled_figures};
-use crate::analysis::{Alignment, Photo, Score, amplified_difference};
+use crate::analysis::{Alignment, Photo, Reference, Score, Shot, amplified_difference, worst_pixel};
 use crate::cli::args::Against;
-use crate::cli::invocation::{Chosen, Invocation, Start};
+use crate::cli::invocation::{InputFiles, Invocation, Start};
 use crate::cli::output::{Format, Output};
 use crate::cli::protection::Protected;
 use crate::cli::terminal::{self, Report, joined};
 use crate::io::text::decimal;
 use crate::io::{Loaded, Photos};
 use crate::render::check_size;
-use crate::{Camera, Gpu, GpuScene, Options, Order, Picture, Renderer, View, io};
+use crate::{Camera, Frame, Gpu, GpuScene, Options, Order, Renderer, io};
 
 /// The difference, on the 0–1 scale, that is drawn at full brightness.
 const DEFAULT_RANGE: f32 = 0.125;
 
-/// What the pictures are held against.
-enum Reference {
+/// Where each camera's reference comes from.
+enum Source {
     Order(Order),
-    Scene(PathBuf, Box<GpuScene>),
+    Scene(PathBuf, Arc<GpuScene>),
     /// One for each camera.
     Images(Vec<PathBuf>),
 }
@@ -33,7 +34,7 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
     ensure!(start == 0.0, "the range of a difference starts at 0; give --range its end alone");
     let mut output =
         path.map(|path| Output::new(path, &[Format::Png], invocation.viewpoint.wants_all())).transpose()?;
-    let Start { gpu, loaded, cameras } = invocation.start()?;
+    let Start { gpu, loaded, cameras, options } = invocation.start()?;
     let images =
         against.image.as_deref().map(|path| find_images(path, invocation, &gpu, &loaded, &cameras)).transpose()?;
     let (other, alignment) = against.scene.as_deref().map(|path| load_aligned(path, &loaded)).transpose()?.unzip();
@@ -41,29 +42,31 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
         let inputs = images.iter().flatten().cloned().chain(other.iter().flat_map(Loaded::files));
         output.settle_names(&cameras, &Protected::new(invocation, &loaded, inputs))?;
     }
-    let (chosen, scene) = (Chosen::of(&loaded), invocation.upload(&gpu, loaded)?);
-    let reference = match (images, other) {
-        (Some(images), _) => Reference::Images(images),
+    let (files, scene) = (InputFiles::of(&loaded), invocation.upload(&gpu, loaded)?);
+    let source = match (images, other) {
+        (Some(images), _) => Source::Images(images),
         (None, Some(other)) => {
-            Reference::Scene(other.file.clone().unwrap_or(io::DEMO.into()), invocation.upload(&gpu, other)?.into())
+            Source::Scene(other.file.clone().unwrap_or(io::DEMO.into()), invocation.upload(&gpu, other)?)
         }
-        (None, None) => Reference::Order(against.order.unwrap_or(Order::Exact)),
+        (None, None) => Source::Order(against.order.unwrap_or(Order::Exact)),
     };
-    let head = |report| chosen.head(with_alignment(report, alignment, &invocation.options));
+    let with_heading = |report| files.prepend_to(with_alignment(report, alignment, &invocation.options));
 
     let (mut renderer, mut reports, mut scores) = (Renderer::new(&gpu), Vec::new(), Vec::new());
     for (index, camera) in terminal::counted("Comparing", cameras.iter()).enumerate() {
-        let [picture, other] = reference.draw_pair(&mut renderer, &scene, invocation, camera, index)?;
-        let judge = if matches!(reference, Reference::Images(_)) { Score::against_photo } else { Score::between };
-        let (score, size) = (judge(&picture, &other)?, [picture.width, picture.height]);
-        let (order, (kind, name), difference) = (invocation.options.order, reference.names(index), score.difference);
+        let (shot, reference) = source.pair(&gpu, Shot::new(&scene, camera, &options).in_color(), invocation, index)?;
+        let [picture, other] = [shot.draw(&mut renderer)?.read()?, reference.draw(&mut renderer)?.read()?];
+        let measure = if reference.shot().is_some() { Score::between } else { Score::against_photo };
+        let worst @ [x, y] = worst_pixel(&picture, &other);
+        let (score, size) = (measure(&picture, &other)?, [picture.width, picture.height]);
+        let (order, (kind, name), difference) = (invocation.options.order, source.names(index), score.difference);
         let mut lines = vec![
             ("picture", format!("{order}, {}x{}", size[0], size[1])),
             ("distance from", format!("the {kind} {name}")),
             coverage_line(&[score]),
             ("PSNR", decibels(difference.psnr) + difference.psnr.map_or(": the pictures are equal", |_| "")),
             ("SSIM", format!("{:.5}", score.ssim)),
-            ("largest error", format!("{} of 255", difference.max_error)),
+            ("largest error", format!("{} of 255, at pixel {x},{y}", difference.max_error)),
             ("differing", format!("{:.2}% of pixels, by more than 1", 100.0 * difference.differing_pixels)),
         ];
         if let Some(output) = &output {
@@ -76,6 +79,7 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
             "reference": kind,
             "against": name,
             "size": size,
+            "worst_pixel": worst,
             "output": output.as_ref().map(|output| output.file(index).to_string_lossy()),
             "range": path.map(|_| decimal(range)),
             "adapter": gpu.name(),
@@ -85,41 +89,34 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
     }
     output.map(Output::finish).transpose()?;
     if !invocation.viewpoint.wants_all() {
-        return Ok(Compared { report: head(reports.remove(0)), cameras, scores });
+        return Ok(Compared { report: with_heading(reports.remove(0)), cameras, scores });
     }
-    let other = match (&against.image, reference.names(0)) {
+    let other = match (&against.image, source.names(0)) {
         (Some(folder), _) => format!("the images in {}", folder.display()),
         (None, (kind, name)) => format!("the {kind} {name}"),
     };
     let mut heading =
         vec![("pictures", invocation.options.order.to_string()), ("distance from", other), coverage_line(&scores)];
     heading.extend(path.map(|folder| ("wrote", format!("{} (the differences × {})", folder.display(), range.recip()))));
-    Ok(Compared { report: head(summed_up(heading, &cameras, reports, &scores)), cameras, scores })
+    Ok(Compared { report: with_heading(summed_up(heading, &cameras, reports, &scores)), cameras, scores })
 }
 
-impl Reference {
-    /// The picture of the camera at this index, and the one to compare it with.
-    fn draw_pair(
-        &self,
-        renderer: &mut Renderer,
-        scene: &GpuScene,
-        invocation: &Invocation,
-        camera: &Camera,
-        index: usize,
-    ) -> Result<[Picture; 2]> {
-        let (options, mut camera) = (Options { view: View::Color, ..invocation.options.clone() }, camera.clone());
-        let other = match self {
-            &Self::Order(order) => renderer.render(scene, &camera, &Options { order, ..options.clone() })?,
-            Self::Scene(_, other) => renderer.render(other, &camera, &Options { hidden: None, ..options.clone() })?,
+impl Source {
+    /// The shot of the camera at this index, which may take its photo's size, and its reference.
+    fn pair(&self, gpu: &Gpu, mut shot: Shot, invocation: &Invocation, index: usize) -> Result<(Shot, Reference)> {
+        let reference = match self {
+            &Self::Order(order) => shot.in_order(order).into(),
+            Self::Scene(_, other) => shot.of_scene(other).into(),
             Self::Images(files) => {
                 let photo = Photo::read(&files[index])?;
                 if takes_size_of_photo(invocation) {
-                    camera = photo.fit(&camera)?;
+                    shot.camera = photo.fit(&shot.camera)?;
                 }
-                photo.picture(&camera, options.background_for(scene.traits))?
+                let pixels = photo.resampled(&shot.camera, shot.options.background_for(shot.scene.traits))?;
+                Reference::Photo(Arc::new(Frame::of_rgb8(gpu, pixels.dimensions().into(), &pixels)?).into())
             }
         };
-        Ok([renderer.render(scene, &camera, &options)?, other])
+        Ok((shot, reference))
     }
 
     /// Its kind, and its own name.

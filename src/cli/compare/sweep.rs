@@ -5,13 +5,13 @@ use serde_json::json;
 
 use super::report::{Compared, cells, coverage_line, decibels, pooled_figures};
 use crate::analysis::{Score, SweepPoint, sweep};
-use crate::cli::invocation::{Chosen, Invocation, Start};
+use crate::cli::invocation::{InputFiles, Invocation, Start};
 use crate::cli::terminal::{self, Report, joined};
 
 pub(super) fn run(invocation: &Invocation) -> Result<Compared> {
-    let Start { gpu, loaded, cameras } = invocation.start()?;
-    let (chosen, scene) = (Chosen::of(&loaded), invocation.upload(&gpu, loaded)?);
-    let points = terminal::watch("Sweeping", |progress| sweep(&gpu, &scene, &cameras, &invocation.options, progress))?;
+    let Start { gpu, loaded, cameras, options } = invocation.start()?;
+    let (files, scene) = (InputFiles::of(&loaded), invocation.upload(&gpu, loaded)?);
+    let points = terminal::watch("Sweeping", |progress| sweep(&gpu, &scene, &cameras, &options, progress))?;
 
     let (order, size, is_many) = (invocation.options.order, [cameras[0].width, cameras[0].height], cameras.len() > 1);
     let pictures = if is_many { format!("{} cameras", cameras.len()) } else { format!("{}x{}", size[0], size[1]) };
@@ -30,6 +30,9 @@ pub(super) fn run(invocation: &Invocation) -> Result<Compared> {
     }
     lines.extend(terminal::table(["order", "PSNR", "least PSNR", "SSIM", "largest error", "differing", time], table));
 
+    let sufficient = SweepPoint::first_sufficient(&points);
+    lines.push(("sufficient", format!("{sufficient} is the first that is within 1 of 255 everywhere")));
+
     let scores: Vec<_> =
         points.into_iter().filter(|point| point.order == order).flat_map(|point| point.scores).collect();
     let drawn = json!({
@@ -39,10 +42,11 @@ pub(super) fn run(invocation: &Invocation) -> Result<Compared> {
         "size": size,
         "cameras": cameras.len(),
         "adapter": gpu.name(),
+        "sufficient_order": sufficient.to_string(),
         "sweep": rows,
     });
     Ok(Compared {
-        report: chosen.head(Report { json: joined(pooled_figures(&scores), drawn), lines }),
+        report: files.prepend_to(Report { json: joined(pooled_figures(&scores), drawn), lines }),
         cameras,
         scores,
     })

@@ -74,7 +74,10 @@ pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -
     let (header, mut body) = with_path(source, || {
         let (header, mut body) = Body::open(source)?;
         body.locate(&header, &Request::for_drawing(&LoadOptions::default(), &Progress::default()))?;
-        ensure!(vertices(&header)?.count == export.left_out.len(), "the file changed while it was read; try again");
+        ensure!(
+            vertices(&header)?.count == export.decoded.scene.offered(),
+            "the file changed while it was read; try again"
+        );
         Ok((header, body))
     })?;
     let (vertices, kept) = (vertices(&header)?, export.rows_kept());
@@ -94,7 +97,7 @@ pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -
     out.write_all(&header.edited(kept, settings))?;
     io::copy(&mut body.before(vertices)?, out)?;
     let (mut verbatim, mut scratch) = (vec![0; table.stride], Row::new());
-    for (index, &left_out) in export.left_out.iter().enumerate() {
+    for index in 0..vertices.count {
         export.reached(index, vertices.count)?;
         let row = if table.is_verbatim {
             body.rest().read_exact(&mut verbatim)?;
@@ -102,7 +105,7 @@ pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -
         } else {
             body.skip_row(vertices, &mut scratch)?
         };
-        if !left_out {
+        if !export.document.hidden().contains(index as u32) {
             out.write_all(row)?;
         }
     }

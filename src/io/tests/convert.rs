@@ -9,18 +9,24 @@ use super::ply::{self, Ply};
 use super::samples::{Samples, Tolerance, seeded};
 use super::sog::Sog;
 use super::{Folder, assert_refused, assert_warned, compressed, ksplat, open, replaced, sh_of, splat, spz};
+use crate::document::Edit;
 use crate::io::{Conversion, Converted, Loaded, Progress};
 use crate::{Error, Result};
+use std::sync::Arc;
 
 const LITTLE: &str = "binary_little_endian";
 
 fn convert_file(source: &Path, target: &Path, without: &[u32]) -> Result<Converted> {
-    let conversion = Conversion { without: without.iter().copied().collect(), ..Conversion::default() };
+    let conversion = Conversion { overwrite: false, ..replacing(without) };
     conversion.run(source, target, &Progress::default())
 }
 
 fn replacing(without: &[u32]) -> Conversion {
-    Conversion { without: without.iter().copied().collect(), overwrite: true, ..Conversion::default() }
+    Conversion {
+        edits: vec![Edit::Hide(Arc::new(without.iter().copied().collect()))],
+        overwrite: true,
+        ..Conversion::default()
+    }
 }
 
 /// The scene in the new file, and the warnings of the conversion.
@@ -246,7 +252,9 @@ fn a_chosen_up_is_saved_and_beats_the_cameras() {
     let mut source = folder.path().join("demo.ply");
     for (name, up) in [("a.ply", DVec3::NEG_Y), ("b.ply", DVec3::X), ("c.spz", DVec3::NEG_X)] {
         let target = folder.path().join(name);
-        Conversion { up: Some(up), ..Conversion::default() }.run(&source, &target, &Progress::default()).unwrap();
+        Conversion { edits: vec![Edit::SetUp(Some(up))], ..Conversion::default() }
+            .run(&source, &target, &Progress::default())
+            .unwrap();
         let loaded = open(&target).unwrap();
         assert_eq!((loaded.up, loaded.cameras.len()), (up, 6), "{name}");
         source = target;

@@ -9,7 +9,6 @@ use crate::{Result, View};
 
 /// A picture on its way to the host.
 pub(crate) struct Download {
-    gpu: Gpu,
     fetch: Result<Fetch>,
     size: [u32; 2],
 }
@@ -27,12 +26,11 @@ impl Download {
             let destination = wgpu::TexelCopyBufferInfo { buffer, layout };
             encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
         });
-        Self { gpu: gpu.clone(), fetch, size }
+        Self { fetch, size }
     }
 
     /// Waits for the picture.
     pub(crate) fn wait(self) -> Result<RgbaImage> {
-        self.gpu.check()?;
         let [width, height] = self.size;
         let texels: Vec<[u8; 4]> = self.fetch?.wait()?;
         let row = texels.len() / height as usize;

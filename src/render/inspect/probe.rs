@@ -11,7 +11,7 @@ use crate::render::pipeline::frustum::Frustum;
 use crate::render::pipeline::uniforms::{Counters, FrameUniforms, Passes};
 use crate::render::pipeline::usage::{ENTRIES, Usage, VISIBLE};
 use crate::render::pipeline::variant::{Output, Variant};
-use crate::render::pipeline::{LOOPING_WORKGROUPS, Pipeline};
+use crate::render::pipeline::{BoundStages, LOOPING_WORKGROUPS};
 use crate::render::submit::LayerBand;
 use crate::render::{Frame, GpuScene, Renderer};
 use crate::{Camera, Result, View};
@@ -39,9 +39,9 @@ impl Renderer {
         let frustum = Frustum::new(camera, options);
         while let Some(&band) = bands.list.last() {
             self.grow_buffers(scene)?;
-            let pipeline = self.new_pipeline(scene, variant, &target)?;
+            let stages = self.bind_stages(scene, variant, &target)?;
             let submission = self.submitter.submit(LayerBand {
-                pipeline: Arc::clone(&pipeline),
+                stages: Arc::clone(&stages),
                 uniforms,
                 frustum,
                 band,
@@ -56,7 +56,7 @@ impl Renderer {
                     Output::Costs => (usage.counts[VISIBLE], variant.rasterizers(band.size)),
                     _ => (entries, [entries.div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS), 1]),
                 };
-                (report, usage) = self.report(&pipeline, &region, len, workgroups, passes)?;
+                (report, usage) = self.report(&stages, &region, len, workgroups, passes)?;
             }
             if usage.fits(allowed) {
                 bands.list.pop();
@@ -71,7 +71,7 @@ impl Renderer {
     /// Runs the kernel that stands in for the rasterizer. Returns its `len` records, and the usage with its passes.
     fn report<Record: bytemuck::Pod>(
         &mut self,
-        pipeline: &Pipeline,
+        stages: &BoundStages,
         region: &wgpu::Buffer,
         len: u32,
         workgroups: [u32; 2],
@@ -80,12 +80,12 @@ impl Renderer {
         if len == 0 {
             return Ok(Default::default());
         }
-        let (gpu, buffers, bytes) = (&self.gpu, &pipeline.buffers, u64::from(len) * size_of::<Record>() as u64);
+        let (gpu, buffers, bytes) = (&self.gpu, &stages.buffers, u64::from(len) * size_of::<Record>() as u64);
         let report = gpu.allocate("a report on so many splats", || gpu.storage("report", bytes))?;
-        let own = Kernel::bind([("report", &report), ("region", region), ("schedule", &pipeline.schedule)]);
-        let kernel = &self.compiler.get(pipeline.variant).rasterize;
+        let own = Kernel::bind([("report", &report), ("region", region), ("schedule", &stages.schedule)]);
+        let kernel = &self.compiler.get(stages.variant).rasterize;
         let job = kernel.job(&[&own[..], &buffers.bindings()].concat(), workgroups);
-        let job = Job::from_iter([job, pipeline.end_pass.clone()]);
+        let job = Job::from_iter([job, stages.end_pass.clone()]);
         let records = Readback::fetch(gpu, bytes, |encoder, readback| {
             job.record(&mut encoder.begin_compute_pass(&Default::default()));
             encoder.copy_buffer_to_buffer(&report, 0, readback, 0, bytes);

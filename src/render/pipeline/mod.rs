@@ -51,9 +51,9 @@ pub(crate) struct Target {
     pub(crate) exact: Option<wgpu::TextureView>,
 }
 
-/// Binding costs more host time than a frame takes on a fast GPU, so this is kept from frame to frame.
+/// A variant's kernels with their bind groups. Making those takes longer than a frame on a fast GPU, so they are kept.
 #[derive(Debug)]
-pub(crate) struct Pipeline {
+pub(crate) struct BoundStages {
     /// It identifies the store, whose slabs never change.
     first_slab: wgpu::Buffer,
     pub(crate) variant: Variant,
@@ -66,7 +66,7 @@ pub(crate) struct Pipeline {
     pub(crate) table_bytes: u64,
 }
 
-impl Pipeline {
+impl BoundStages {
     pub(crate) fn serves(&self, scene: &GpuScene, variant: Variant, target: &Target) -> bool {
         self.first_slab == scene.slabs[0].data && self.variant == variant && self.target == *target
     }
@@ -76,7 +76,7 @@ impl Pipeline {
     }
 
     /// The stages, with no more rasterizers than `band` has work for.
-    pub(crate) fn stages(&self, band: Band) -> Cow<'_, [Stage]> {
+    pub(crate) fn for_band(&self, band: Band) -> Cow<'_, [Stage]> {
         let mut stages = Cow::from(&self.stages);
         if band.size != Bands::largest(self.target.size) {
             for (_, job) in stages.to_mut().iter_mut().filter(|stage| stage.0 == RASTERIZE) {

@@ -17,7 +17,7 @@ use super::pipeline::bands::{Band, Bands};
 use super::pipeline::frustum::Frustum;
 use super::pipeline::uniforms::{Counters, FrameUniforms, Passes};
 use super::pipeline::usage::{ENTRIES, Usage, VISIBLE, exceeds};
-use super::pipeline::{Pipeline, Stage};
+use super::pipeline::{BoundStages, Stage};
 use super::{FrameStats, Outcome};
 use crate::gpu::{Job, Readback};
 use crate::{Gpu, Result};
@@ -29,7 +29,7 @@ const HEAD_START: usize = 3;
 /// One band of one layer.
 #[derive(Clone, Debug)]
 pub(crate) struct LayerBand {
-    pub(crate) pipeline: Arc<Pipeline>,
+    pub(crate) stages: Arc<BoundStages>,
     pub(crate) uniforms: FrameUniforms,
     pub(crate) frustum: Option<Frustum>,
     pub(crate) band: Band,
@@ -87,7 +87,7 @@ impl Draw {
 
     fn count(&mut self, piece: &LayerBand, usage: Usage) {
         self.tiles_done += u64::from(piece.band.size.element_product());
-        self.entry_cost = self.entry_cost.max(piece.pipeline.variant.entry_cost());
+        self.entry_cost = self.entry_cost.max(piece.stages.variant.entry_cost());
         self.total = self.total.plus(if piece.is_shown { usage } else { Usage { counts: [0; 3], ..usage } });
         if piece.is_shown {
             self.stats.visible_splats += u64::from(usage.counts[VISIBLE]);
@@ -125,15 +125,15 @@ impl Submitter {
             let (piece, allowed) = (submission.piece.clone(), submission.allowed);
             let (usage, times) = self.collect(submission)?;
             draw.lacks_times |= times.is_none();
-            piece.pipeline.stage_names().zip(times.unwrap_or_default()).for_each(|stage| draw.stats.add_time(stage));
+            piece.stages.stage_names().zip(times.unwrap_or_default()).for_each(|stage| draw.stats.add_time(stage));
             if usage.fits(allowed) {
                 draw.count(&piece, usage);
             } else {
                 let parts = bands.split(
                     piece.band,
-                    self.budget.grow_or_split(piece.band, piece.pipeline.variant.entry_cost(), usage)?,
+                    self.budget.grow_or_split(piece.band, piece.stages.variant.entry_cost(), usage)?,
                 );
-                if draw.is_paced && !exceeds(self.budget.wanted, piece.pipeline.buffers.capacity) {
+                if draw.is_paced && !exceeds(self.budget.wanted, piece.stages.buffers.capacity) {
                     parts
                         .into_iter()
                         .rev()
@@ -163,11 +163,11 @@ impl Submitter {
     }
 
     pub(crate) fn submit(&mut self, piece: LayerBand) -> Submission {
-        let (gpu, buffers, stages) = (&self.gpu, &piece.pipeline.buffers, piece.pipeline.stages(piece.band));
-        let allowed = self.budget.allowance(piece.band, piece.pipeline.variant.entry_cost(), buffers.capacity);
+        let (gpu, buffers, stages) = (&self.gpu, &piece.stages.buffers, piece.stages.for_band(piece.band));
+        let allowed = self.budget.allowance(piece.band, piece.stages.variant.entry_cost(), buffers.capacity);
         self.submissions = self.submissions.wrapping_add(1);
         let (uniforms, end_pass) =
-            (piece.uniforms.within(piece.band, piece.frustum, allowed, self.submissions), &piece.pipeline.end_pass);
+            (piece.uniforms.within(piece.band, piece.frustum, allowed, self.submissions), &piece.stages.end_pass);
         gpu.queue().write_buffer(&buffers.uniforms, 0, bytemuck::bytes_of(&uniforms));
 
         let mut readback =
@@ -200,14 +200,14 @@ impl Submitter {
     pub(crate) fn collect(&mut self, mut submission: Submission) -> Result<(Usage, Option<Vec<f64>>)> {
         let words: Vec<u64> = submission.readback.take(&self.gpu)?;
         let (counters, ticks) = words.split_at(COUNTERS_BYTES as usize / size_of::<u64>());
-        let (usage, pipeline) = (
+        let (usage, stages) = (
             bytemuck::cast_slice::<_, Counters>(counters)[0].usage(&self.gpu, submission.passes)?,
-            &submission.piece.pipeline,
+            &submission.piece.stages,
         );
-        if usage.fits(submission.allowed) && pipeline.variant.draws_picture() {
-            self.budget.note_time(pipeline.variant.entry_cost(), usage, submission.start.elapsed());
+        if usage.fits(submission.allowed) && stages.variant.draws_picture() {
+            self.budget.note_time(stages.variant.entry_cost(), usage, submission.start.elapsed());
         }
-        let ticks = &ticks[..2 * pipeline.stage_names().count()];
+        let ticks = &ticks[..2 * stages.stage_names().count()];
         let times = submission.is_timed.then(|| Timer::durations(&self.gpu, ticks)).flatten();
         self.spare_readbacks.push(submission.readback);
         Ok((usage, times))

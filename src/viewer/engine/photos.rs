@@ -1,35 +1,28 @@
 //! Opens the photo that the picture is compared with, and the next one when the user goes to its camera.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use super::Engine;
 use crate::analysis::Photo;
 use crate::io::{self, Photos};
-use crate::viewer::layout::Framing;
+use crate::viewer::layout::Fit;
+use crate::viewer::messages::{LoadedPhoto, Message};
 use crate::viewer::settings::Against;
-use crate::viewer::state::{OpenPhoto, Severity};
-use crate::{Camera, Result};
-
-/// A folder of photos that are named after the dataset's cameras.
-#[derive(Clone, PartialEq)]
-pub(super) struct Album {
-    folder: PathBuf,
-    /// The camera whose photo was last looked for.
-    camera: usize,
-}
+use crate::viewer::state::{OpenPhoto, PhotoFolder};
+use crate::{Camera, Result, Scene};
 
 impl Engine {
     /// Opens a photo, at its camera if it is named after one. In a folder, it is that of the camera last chosen.
     pub(super) fn open_photo(&mut self, path: PathBuf) {
         let Some((open, shown)) = self.state.scene.as_ref().zip(self.state.layout()) else { return };
         let (cameras, chosen) = (open.cameras.clone(), open.camera_index.unwrap_or(0));
-        let (own, scene) = (open.navigation.camera().clone(), Arc::downgrade(&open.splats));
-        let read = move || {
-            let album = album_of(&path, &cameras, chosen);
-            let (photo, camera) = match &album {
-                Some(album) if path.is_dir() => (album.read(&cameras)?, cameras[album.camera].clone()),
-                Some(album) => (read(&path)?, cameras[album.camera].clone()),
+        let (own, scene) = (open.navigation.camera().clone(), Arc::downgrade(open.scene()));
+        let load = move || {
+            let folder = folder_of(&path, &cameras, chosen);
+            let (photo, camera) = match &folder {
+                Some(folder) if path.is_dir() => (read_from(folder, &cameras)?, cameras[folder.camera].clone()),
+                Some(folder) => (read(&path)?, cameras[folder.camera].clone()),
                 None => {
                     // A picture that was saved from the window has the window's shape, and not the camera's own.
                     let photo = read(&path)?;
@@ -38,53 +31,48 @@ impl Engine {
                 }
             };
             photo.photo.fit(&camera)?;
-            Ok((photo, camera, album))
+            Ok(Box::new(LoadedPhoto { photo, camera, folder }))
         };
-        self.errands.spawn(read, move |engine, read| {
-            let Some((photo, camera, album)) = engine.state.report(read) else { return };
-            let Some(open) = engine.state.scene.as_mut().filter(|open| scene.as_ptr() == Arc::as_ptr(&open.splats))
-            else {
-                return;
-            };
-            open.take_view(&camera, Framing::Shape);
-            open.camera_index = album.as_ref().map(|album| album.camera).or(open.camera_index);
-            (engine.state.photo, engine.album) = (Some(photo), album);
-            engine.state.settings.compare_with(Against::Photo);
-        });
+        self.tasks.spawn(move || Message::PhotoOpened(scene, load()));
+    }
+
+    pub(super) fn finish_opening_photo(&mut self, scene: &Weak<Scene>, loaded: Result<Box<LoadedPhoto>>) {
+        let Some(loaded) = self.state.notices.report(loaded) else { return };
+        let Some(open) = self.state.scene.as_mut().filter(|open| open.is(scene)) else { return };
+        open.go_exactly_to(&loaded.camera, Fit::Aspect);
+        open.camera_index = loaded.folder.as_ref().map(|folder| folder.camera).or(open.camera_index);
+        (self.state.photo, self.photo_folder) = (Some(loaded.photo), loaded.folder);
+        self.state.settings.compare_with(Against::Photo);
     }
 
     pub(super) fn follow_camera_with_photo(&mut self) {
-        let (Some(album), Some(open)) = (&mut self.album, &self.state.scene) else { return };
+        let (Some(folder), Some(open)) = (&mut self.photo_folder, &self.state.scene) else { return };
         let is_comparing = self.state.settings.against() == Some(Against::Photo);
-        let Some(index) = open.camera_index.filter(|&index| is_comparing && index != album.camera) else { return };
-        (album.camera, self.state.photo) = (index, None);
-        let (album, cameras) = (album.clone(), open.cameras.clone());
-        let read = move || (album.read(&cameras).and_then(|open| open.photo.fit(&cameras[index]).map(|_| open)), album);
-        self.errands.spawn(read, |engine, (photo, album)| match photo {
-            _ if engine.album != Some(album) => {}
-            Ok(photo) => engine.state.photo = Some(photo),
-            Err(error) => engine.state.say(Severity::Note, error),
+        let Some(index) = open.camera_index.filter(|&index| is_comparing && index != folder.camera) else { return };
+        (folder.camera, self.state.photo) = (index, None);
+        let (folder, cameras) = (folder.clone(), open.cameras.clone());
+        self.tasks.spawn(move || {
+            let photo = read_from(&folder, &cameras).and_then(|open| open.photo.fit(&cameras[index]).map(|_| open));
+            Message::NextPhotoRead(folder, photo)
         });
     }
 }
 
-impl Album {
-    fn read(&self, cameras: &[Camera]) -> Result<OpenPhoto> {
-        read(&Photos::find(&self.folder, cameras).of(self.camera)?)
-    }
+fn read_from(folder: &PhotoFolder, cameras: &[Camera]) -> Result<OpenPhoto> {
+    read(&Photos::find(&folder.path, cameras).of(folder.camera)?)
 }
 
-/// The album that `path` is, open at the camera `chosen`, or that it is a photo in.
-fn album_of(path: &Path, cameras: &[Camera], chosen: usize) -> Option<Album> {
+/// The folder that `path` is, at the camera `chosen`, or that it is a photo in.
+fn folder_of(path: &Path, cameras: &[Camera], chosen: usize) -> Option<PhotoFolder> {
     if path.is_dir() {
-        return (!cameras.is_empty()).then(|| Album { folder: path.into(), camera: chosen });
+        return (!cameras.is_empty()).then(|| PhotoFolder { path: path.into(), camera: chosen });
     }
     // A camera's name may begin with folders.
     let mut folders = path.ancestors().skip(1).take(3).map(|folder| Path::new(".").join(folder));
     folders.find_map(|folder| {
         let is_it = |file: &PathBuf| file.file_name() == path.file_name() && io::is_same_file(file, path);
         let camera = Photos::find(&folder, cameras).files().position(|files| files.iter().any(is_it))?;
-        Some(Album { folder, camera })
+        Some(PhotoFolder { path: folder, camera })
     })
 }
 

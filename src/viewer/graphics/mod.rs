@@ -1,167 +1,146 @@
-//! All that the viewer keeps on the GPU. It follows the [`State`], so a new one takes up where an old one left off.
+//! All that the viewer keeps on the GPU. It only reads the [`State`], so a new one carries on where an old one ended.
 
 mod canvas;
-mod inquiries;
-mod inquiry;
+mod frames;
+mod measuring;
+mod query;
 mod screenshot;
-mod sides;
 #[cfg(test)]
 mod tests;
 mod worker;
 
 use std::sync::Arc;
 
+use by_address::ByAddress;
+
 pub(super) use self::canvas::Canvas;
-use self::inquiries::Inquiries;
-use self::inquiry::Resident;
+use self::measuring::{Inputs, Measuring};
+use self::query::Query;
 pub(super) use self::screenshot::Screenshot;
 use self::worker::Worker;
-use super::Wake;
-use super::pace::Resolution;
+use super::background::Wake;
+use super::messages::Message;
+use super::resolution::Resolution;
 use super::settings::Against;
-use super::shot::{Rival, Same, Second, Shot};
-use super::state::{Severity, State};
-use crate::analysis::Photo;
-use crate::{Camera, Error, Frame, Gpu, GpuScene, Options, Scene};
+use super::state::{FIRST, SECOND, State};
+use crate::analysis::{Photo, Reference, Shot};
+use crate::{Camera, Error, Frame, Gpu, GpuScene, Heatmap, Scene};
 
 pub(super) struct Graphics {
     pub gpu: Gpu,
     pub canvas: Canvas,
-    /// The scene in the window, and the one that it is compared with.
-    scenes: [Resident<Same<Scene>, GpuScene>; 2],
+    /// The GPU's copies of the first and the second scene.
+    scenes: [Query<ByAddress<Arc<Scene>>, GpuScene>; 2],
     /// Over this background.
-    photo: Resident<(Same<Photo>, [f32; 3]), Frame>,
+    photo: Query<(ByAddress<Arc<Photo>>, [f32; 3]), Frame>,
     /// Ahead of the workers, so that dropping cancels what they would otherwise finish.
-    inquiries: Inquiries,
-    /// For what the user is waiting to see.
-    quick: Worker,
-    /// For measurements over many frames.
-    slow: Worker,
+    measuring: Measuring,
+    /// For quick work, and for slow.
+    workers: [Worker; 2],
     /// For pictures on their way to a file.
     pub exporter: Worker,
+    /// Those that are yet to be reported.
+    errors: Vec<Error>,
 }
 
 impl Graphics {
-    pub(super) fn new(gpu: &Gpu, wake: &Wake, state: &mut State) -> Self {
-        (state.adapter, state.room.largest_side) = (gpu.name(), gpu.device().limits().max_texture_dimension_2d);
+    /// `fitted` is the heatmap range to start with.
+    pub(super) fn new(gpu: &Gpu, wake: &Wake, fitted: Option<Heatmap>) -> Self {
         Self {
             gpu: gpu.clone(),
-            canvas: Canvas::new(gpu),
+            canvas: Canvas::new(gpu, fitted),
             scenes: Default::default(),
-            photo: Resident::default(),
-            inquiries: Inquiries::default(),
-            quick: Worker::new(gpu, wake),
-            slow: Worker::new(gpu, wake),
+            photo: Query::default(),
+            measuring: Measuring::default(),
+            workers: [(); 2].map(|()| Worker::new(gpu, wake)),
             exporter: Worker::new(gpu, wake),
+            errors: Vec::new(),
         }
     }
 
-    /// Takes a scene that its loader has already copied to `gpu`, for the first place or the second. If that GPU has
-    /// been lost since, the scene is copied again in due course.
-    pub(super) fn adopt(&mut self, place: usize, scene: &Arc<Scene>, gpu: &Gpu, on_gpu: GpuScene) {
-        if !gpu.is_lost() {
-            self.scenes[place].adopt(Same(Arc::clone(scene)), on_gpu);
+    /// Takes the first or the second scene from its loader. If it is on a GPU that was lost, it is uploaded again later.
+    pub(super) fn adopt(&mut self, index: usize, scene: &Arc<Scene>, on_gpu: GpuScene) {
+        if on_gpu.gpu.is(&self.gpu) {
+            self.scenes[index] = Query::finished(ByAddress(Arc::clone(scene)), on_gpu);
             self.canvas.release_scenes();
         }
     }
 
-    /// Takes in whatever the GPU and the workers have finished. Returns whether the window should be redrawn.
-    pub(super) fn poll(&mut self, state: &mut State) -> bool {
-        let mut errors = Vec::new();
-        let mut news = self.canvas.poll(state).map_err(|error| errors.push(error)) != Ok(false);
-        self.scenes.iter_mut().for_each(|scene| news |= scene.collect(&mut errors));
-        news |= self.photo.collect(&mut errors) | self.inquiries.collect(&mut state.studies, &mut errors);
-        errors.iter().for_each(|error| tell(state, error));
-        let lacks_subgroups = self.gpu.subgroup_fault().is_some();
-        news |= std::mem::replace(&mut state.subgroups_failed, lacks_subgroups) != lacks_subgroups;
-        news
+    pub(super) fn clear_measurements(&mut self) {
+        self.measuring = Measuring::default();
     }
 
-    /// Starts on the next picture if it would differ, and else on what is asked about this one. Returns whether the
-    /// interface has something new to show.
-    pub(super) fn draw(&mut self, state: &mut State) -> bool {
-        self.upload(state);
-        self.note_sh_degrees(state);
-        let scene = self.scenes[0].get();
-        if let Some(scene) = scene {
-            self.canvas.set_scene(scene, &mut state.figures);
+    pub(super) fn is_busy(&self) -> bool {
+        self.canvas.is_awaiting_gpu() || self.measuring.is_busy()
+    }
+
+    /// Reports what the GPU and the workers have finished, and whatever else the state does not have yet.
+    pub(super) fn poll(&mut self, state: &State) -> Vec<Message> {
+        let (errors, mut messages) = (&mut self.errors, Vec::new());
+        for (index, scene) in self.scenes.iter_mut().enumerate() {
+            if scene.poll(errors) {
+                messages.extend(scene.get().map(|scene| Message::Uploaded(index, scene.traits.sh_degree)));
+            }
         }
-        self.canvas.set_rival(self.rival(state));
-        let resolution = if state.may_be_coarse() { self.canvas.affordable } else { Resolution::FULL };
-        let camera = scene.and(state.layout()).map(|layout| layout.camera_at(resolution));
-        let drawn = self.canvas.draw(camera.as_ref(), resolution, self.sides(state));
-        drawn.map_err(|error| tell(state, &error)).is_err() | self.pursue_questions(state)
+        let needs_redraw = self.canvas.poll().map_err(|error| errors.push(error)) != Ok(false);
+        self.canvas.stats.awaits_first_picture &= errors.is_empty();
+        if needs_redraw | self.photo.poll(errors) || self.canvas.stats != state.stats {
+            messages.push(Message::Stats(self.canvas.stats.clone().into()));
+        }
+        let results = self.measuring.poll(errors);
+        messages.extend((results != state.results).then(|| Message::Results(results.into())));
+        // A lost device is reported once it has been replaced.
+        messages
+            .extend(errors.drain(..).filter(|error| !matches!(error, Error::DeviceLost(_))).map(Message::GpuFailed));
+        messages
+    }
+
+    /// Starts on the next picture if it would differ, and else on the measurements.
+    pub(super) fn draw(&mut self, state: &State) {
+        self.upload(state);
+        let resolution = if state.may_lower_resolution() { self.canvas.affordable } else { Resolution::FULL };
+        let drawn = match state.layout().and_then(|layout| self.shot(state, &layout.camera_at(resolution))) {
+            Some((shot, reference)) => {
+                self.canvas.draw(shot, reference, state.against().unwrap_or_default(), resolution)
+            }
+            None => self.canvas.compile_ahead(&state.sides()),
+        };
+        self.errors.extend(drawn.err());
+        let inputs = Inputs::of(state, |camera| self.shot(state, camera));
+        self.measuring.update(state, inputs, &mut self.canvas, &self.workers);
     }
 
     /// Brings the picture up to date with the frames and the state.
-    pub(super) fn resolve(&mut self, state: &mut State) {
-        self.canvas.resolve(state).unwrap_or_else(|error| tell(state, &error));
+    pub(super) fn resolve(&mut self, state: &State) {
+        self.errors.extend(self.canvas.resolve(state).err());
     }
 
-    /// Starts copying to the GPU what the state has and it lacks, and lets go of the rest.
+    /// Starts copying to the GPU what the state has and it lacks, and frees the rest.
     fn upload(&mut self, state: &State) {
-        let scenes = [&state.scene, &state.second_scene].map(|open| Some(Same(Arc::clone(&open.as_ref()?.splats))));
-        for (resident, scene) in self.scenes.iter_mut().zip(scenes) {
-            if resident.follow(scene, &mut self.quick, |gpu, Same(scene)| GpuScene::upload_what_fits(gpu, &scene)) {
+        let [worker, _] = &self.workers;
+        for (copy, open) in self.scenes.iter_mut().zip([&state.scene, &state.second_scene]) {
+            let scene = open.as_ref().map(|open| ByAddress(Arc::clone(open.scene())));
+            if copy.update(scene, |scene| Some(worker.start(move |it, _| GpuScene::upload_what_fits(it.gpu(), &scene))))
+            {
                 self.canvas.release_scenes();
             }
         }
-        let background = state.scene.as_ref().map(|open| state.settings.options.background_for(open.splats.traits()));
-        let photo = state.photo.as_ref().map(|open| Same(Arc::clone(&open.photo))).zip(background);
-        self.photo.follow(photo, &mut self.quick, |gpu, (Same(photo), background)| {
-            Frame::of_rgb8(gpu, photo.size(), &photo.over(background))
+        let background = state.scene.as_ref().map(|open| state.settings.options.background_for(open.scene().traits()));
+        let photo = state.photo.as_ref().map(|open| ByAddress(Arc::clone(&open.photo))).zip(background);
+        self.photo.update(photo, |(photo, background)| {
+            Some(worker.start(move |renderer, _| Frame::of_rgb8(renderer.gpu(), photo.size(), &photo.over(background))))
         });
     }
 
-    /// Tells the state, and the user, of each scene that the GPU holds only in part.
-    fn note_sh_degrees(&self, state: &mut State) {
-        for (place, resident) in self.scenes.iter().enumerate() {
-            let open = if place == 0 { &mut state.scene } else { &mut state.second_scene };
-            let Some((open, held)) = open.as_mut().zip(resident.get().map(|it| it.traits.sh_degree)) else { continue };
-            let whole = open.splats.sh_degree();
-            if std::mem::replace(&mut open.held_sh_degree, held) != held && held < whole {
-                let text = format!(
-                    "The GPU has too little free memory for SH degree {whole}, so {} is drawn at degree {held}.",
-                    open.name
-                );
-                state.say(Severity::Warning, text);
-            }
-        }
-    }
-
-    fn rival(&self, state: &State) -> Option<Rival> {
-        match state.against()? {
-            Against::Order => None,
-            Against::Scene => self.scenes[1].get().cloned().map(Same).map(Rival::Scene),
-            Against::Photo => self.photo.get().cloned().map(Same).map(Rival::Photo),
-        }
-    }
-
-    /// The options of each picture that is drawn. A second scene has the first's, with nothing hidden.
-    fn sides(&self, state: &State) -> Vec<Options> {
-        let mut sides = state.sides();
-        if let Some(Rival::Scene(_)) = self.rival(state) {
-            sides.push(Options { hidden: None, ..sides[0].clone() });
-        }
-        sides
-    }
-
-    /// What the window would show under this camera.
-    pub(super) fn shots(&self, state: &State, camera: &Camera) -> Option<(Shot, Option<Second>)> {
-        let (scene, sides) = (self.scenes[0].get()?, self.sides(state));
-        let second_of = |scene| Some(Second::Shot(Box::new(Shot::new(scene, camera, sides.get(1)?))));
-        let second = match self.rival(state) {
-            None => second_of(scene),
-            Some(Rival::Scene(second)) => second_of(&second),
-            Some(Rival::Photo(photo)) => Some(Second::Photo(photo)),
-        };
-        Some((Shot::new(scene, camera, &sides[0]), second))
-    }
-}
-
-/// A lost device is told of once it has been replaced.
-fn tell(state: &mut State, error: &Error) {
-    if !matches!(error, Error::DeviceLost(_)) {
-        state.say(Severity::Error, error);
+    /// What the window would show under this camera, and what it would be compared with.
+    pub(super) fn shot(&self, state: &State, camera: &Camera) -> Option<(Shot, Option<Reference>)> {
+        let (scene, sides) = (self.scenes[FIRST].get()?, state.sides());
+        let shot = Shot::new(scene, camera, &sides[0]);
+        let reference = state.against().and_then(|against| match against {
+            Against::Order => Some(shot.in_order(sides.get(1)?.order).into()),
+            Against::Scene => Some(shot.of_scene(self.scenes[SECOND].get()?).into()),
+            Against::Photo => Some(Reference::Photo(ByAddress(Arc::clone(self.photo.get()?)))),
+        });
+        Some((shot, reference))
     }
 }

@@ -6,10 +6,10 @@ use egui::{Pos2, RawInput, Rect, ViewportId, vec2};
 use image::buffer::ConvertBuffer;
 use image::{RgbImage, RgbaImage};
 
+use crate::analysis::{Reference, Shot};
 use crate::error::require;
 use crate::render::{Download, Look, Mix, Resolve};
 use crate::viewer::painter::Painter;
-use crate::viewer::shot::{Second, Shot};
 use crate::viewer::ui::{self, Caption};
 use crate::{Gpu, Heatmap, Renderer, Result, View, io};
 
@@ -19,15 +19,15 @@ const LEGEND_HEIGHT: f32 = 800.0;
 const LARGEST_LEGEND_SCALE: f32 = 12.0;
 
 pub(in crate::viewer) struct Screenshot {
-    pub first: Shot,
-    pub second: Option<Second>,
+    pub shot: Shot,
+    pub reference: Option<Reference>,
     pub look: Look,
     pub caption: Option<Caption>,
 }
 
 impl Screenshot {
-    pub(in crate::viewer) fn save(&self, gpu: &Gpu, renderer: &mut Renderer, path: &Path) -> Result<()> {
-        let picture = self.draw(gpu, renderer)?;
+    pub(in crate::viewer) fn save(&self, renderer: &mut Renderer, path: &Path) -> Result<()> {
+        let picture = self.draw(renderer)?;
         let size = picture.dimensions().into();
         if self.has_alpha() {
             return io::save_png_with_alpha(path, size, &picture);
@@ -37,18 +37,19 @@ impl Screenshot {
     }
 
     fn has_alpha(&self) -> bool {
-        self.first.options.transparent && self.first.options.view == View::Color
+        self.shot.options.transparent && self.shot.options.view == View::Color
     }
 
-    fn draw(&self, gpu: &Gpu, renderer: &mut Renderer) -> Result<RgbaImage> {
-        let first = self.first.draw(gpu, renderer)?;
-        let second = self.second.as_ref().map(|second| second.draw(gpu, renderer)).transpose()?;
+    fn draw(&self, renderer: &mut Renderer) -> Result<RgbaImage> {
+        let gpu = &renderer.gpu().clone();
+        let first = self.shot.draw(renderer)?;
+        let second = self.reference.as_ref().map(|reference| reference.draw(renderer)).transpose()?;
         let mut look = if second.is_some() { self.look } else { Look { mix: Mix::Split(1.0), ..self.look } };
         let second = second.as_ref().unwrap_or(&first);
         let ([width, height], limit) = (second.size(), gpu.device().limits().max_texture_dimension_2d);
         require!(first.size() == second.size(), "a comparison with a photo is saved at its size, {width}x{height}");
         require!(look.mix != Mix::Beside || 2 * width <= limit, "side by side, each picture can be {} wide", limit / 2);
-        let Shot { scene, camera, options } = &self.first;
+        let Shot { scene, camera, options } = &self.shot;
         if options.view != View::Color && look.heatmap.is_none() {
             // The window has not shown this view yet, so it has no range to give.
             look.heatmap = Some((Heatmap::fitted(options.view, &renderer.render(scene, camera, options)?.values), 1.0));

@@ -1,50 +1,43 @@
 //! A thread with a renderer of its own, for GPU work that takes more than a frame.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
-use std::thread::JoinHandle;
+use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::Duration;
 
 use crate::io::Progress;
-use crate::viewer::Wake;
+use crate::viewer::background::{Background, Wake};
 use crate::{Error, Gpu, Renderer, Result};
 
-/// How long an idle worker keeps its buffers and scenes, for the next question.
-const LINGER: Duration = Duration::from_secs(5);
+/// How long an idle worker keeps its buffers and scenes.
+const KEEP_ALIVE: Duration = Duration::from_secs(5);
 
-type Work = Box<dyn FnOnce(&Gpu, &mut Renderer) + Send>;
+type Work = Box<dyn FnOnce(&mut Renderer) + Send>;
 
-/// Does its work in turn. It has no thread and no GPU memory until it is first used.
 pub(in crate::viewer) struct Worker {
-    gpu: Gpu,
+    thread: Background<Work>,
     wake: Wake,
-    running: Option<(Sender<Work>, JoinHandle<()>)>,
 }
 
 impl Worker {
     pub(super) fn new(gpu: &Gpu, wake: &Wake) -> Self {
-        Self { gpu: gpu.clone(), wake: Arc::clone(wake), running: None }
+        let gpu = gpu.clone();
+        Self { thread: Background::spawn(move |queue| serve(&gpu, &queue)), wake: Arc::clone(wake) }
     }
 
     /// Queues work that is done even if the window closes first.
-    pub(in crate::viewer) fn run(&mut self, work: impl FnOnce(&Gpu, &mut Renderer) + Send + 'static) {
-        self.running.take_if(|(_, thread)| thread.is_finished());
-        let (queue, _) = self.running.get_or_insert_with(|| {
-            let ((queue, queued), gpu) = (mpsc::channel(), self.gpu.clone());
-            (queue, std::thread::spawn(move || serve(&gpu, &queued)))
-        });
-        queue.send(Box::new(work)).ok();
+    pub(in crate::viewer) fn run(&self, work: impl FnOnce(&mut Renderer) + Send + 'static) {
+        self.thread.send(Box::new(work));
     }
 
-    /// Queues work that is wanted only for as long as its [`Pending`] is kept.
-    pub(super) fn ask<T: Send + 'static>(
-        &mut self,
-        work: impl FnOnce(&Gpu, &mut Renderer, &Progress) -> Result<T> + Send + 'static,
+    /// Queues work that is needed only for as long as its [`Pending`] is kept.
+    pub(super) fn start<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Renderer, &Progress) -> Result<T> + Send + 'static,
     ) -> Pending<T> {
         let ((sender, result), progress) = (mpsc::channel(), Arc::new(Progress::default()));
         let (shared, wake) = (Arc::clone(&progress), Arc::clone(&self.wake));
-        self.run(move |gpu, renderer| {
-            if sender.send(shared.advance(0.0).and_then(|()| work(gpu, renderer, &shared))).is_ok() {
+        self.run(move |renderer| {
+            if sender.send(shared.advance(0.0).and_then(|()| work(renderer, &shared))).is_ok() {
                 wake();
             }
         });
@@ -52,23 +45,11 @@ impl Worker {
     }
 }
 
-impl Drop for Worker {
-    /// A file may be half written, and a driver may crash if the process exits while it is at work.
-    fn drop(&mut self) {
-        if let Some((queue, thread)) = self.running.take() {
-            drop(queue);
-            thread.join().ok();
-        }
-    }
-}
-
-fn serve(gpu: &Gpu, queued: &Receiver<Work>) {
-    let mut renderer = Renderer::new(gpu);
-    while let Ok(work) = queued.recv_timeout(LINGER).or_else(|_| {
-        renderer.release_scenes();
-        queued.recv()
-    }) {
-        work(gpu, &mut renderer);
+fn serve(gpu: &Gpu, queue: &Receiver<Work>) {
+    for first in queue {
+        let mut renderer = Renderer::new(gpu);
+        first(&mut renderer);
+        std::iter::from_fn(|| queue.recv_timeout(KEEP_ALIVE).ok()).for_each(|work| work(&mut renderer));
     }
 }
 

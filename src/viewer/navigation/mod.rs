@@ -18,6 +18,7 @@ const POLE_MARGIN: f64 = 0.02;
 const NEAREST_PIVOT: f64 = 0.02;
 /// In scene radii. Moving out ends here, with the scene a dot.
 const FARTHEST_PIVOT: f64 = 1e4;
+pub(super) const PIVOT_FLASH_SECONDS: f64 = 0.8;
 
 /// Movement asked for by the pointer. Drags run right and down.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -58,6 +59,8 @@ pub(super) struct Navigation {
     unfinished: Gesture,
     /// Right, up and forward, in units of the flying speed.
     velocity: DVec3,
+    /// For how many more seconds a pivot that was just set is marked.
+    pub pivot_flash: f64,
 }
 
 impl Navigation {
@@ -70,6 +73,7 @@ impl Navigation {
             extent,
             unfinished: Gesture::default(),
             velocity: DVec3::ZERO,
+            pivot_flash: 0.0,
         };
         navigation.go_to(camera);
         navigation
@@ -88,10 +92,10 @@ impl Navigation {
     }
 
     pub(super) fn set_pivot(&mut self, pivot: DVec3) {
-        self.pivot = pivot;
+        (self.pivot, self.pivot_flash) = (pivot, PIVOT_FLASH_SECONDS);
     }
 
-    /// Takes this view, on its head if the scene has been turned over.
+    /// Takes this view, upside down if the scene has been turned over.
     pub(super) fn go_to(&mut self, camera: &Camera) {
         self.take(camera);
         if self.turned_over {
@@ -100,7 +104,7 @@ impl Navigation {
     }
 
     /// Takes exactly this view. Unless it is upright already, its way up becomes the user's.
-    pub(super) fn stand_as(&mut self, camera: &Camera) {
+    pub(super) fn go_exactly_to(&mut self, camera: &Camera) {
         if !is_upright(camera, self.up) {
             let unturned = if std::mem::take(&mut self.turned_over) { -self.up } else { self.up };
             self.up = upright_for(camera, unturned);
@@ -126,7 +130,7 @@ impl Navigation {
         self.up
     }
 
-    /// Takes this unit vector for up, and carries the camera round with it. Returns the turn that it made.
+    /// Takes this unit vector for up, and carries the camera round with it. Returns the rotation.
     pub(super) fn set_up(&mut self, up: DVec3) -> DQuat {
         let turn = if up.dot(self.up) < -0.99 {
             let level = self.camera.forward().reject_from(self.up).normalize_or(self.up.any_orthonormal_vector());
@@ -134,18 +138,18 @@ impl Navigation {
         } else {
             DQuat::from_rotation_arc(self.up, up)
         };
-        self.camera = turned(&self.camera, turn, self.pivot);
+        self.camera = rotated(&self.camera, turn, self.pivot);
         (self.up, self.turned_over) = (up, false);
         turn
     }
 
-    /// Moves back and to the side, to where the place that the camera had is in view.
+    /// Moves back and to the side, until the old position is in view.
     pub(super) fn step_outside(&mut self) {
         self.perform(Gesture { orbit: DVec2::new(0.75, 0.25), approach: -0.7, ..Gesture::default() });
     }
 
     /// Makes the picture this many times as high about its middle, at the same scale.
-    pub(super) fn heighten(&mut self, factor: f64) {
+    pub(super) fn scale_height(&mut self, factor: f64) {
         let height = (f64::from(self.camera.height) * factor).round();
         self.camera.principal_point.y += 0.5 * (height - f64::from(self.camera.height));
         self.camera.height = height as u32;
@@ -178,6 +182,7 @@ impl Navigation {
 
     /// Moves on by `seconds`. `thrust` is right, up and forward, in units of the flying speed.
     pub(super) fn advance(&mut self, seconds: f64, gesture: Gesture, thrust: DVec3) {
+        self.pivot_flash = (self.pivot_flash - seconds).max(0.0);
         let asked = self.unfinished.plus(gesture, 1.0);
         let left = Gesture::default().plus(asked, (-seconds / GESTURE_LAG).exp());
         // Motion has to end for the window to go idle.
@@ -245,12 +250,12 @@ impl Navigation {
         let rotation = DQuat::from_axis_angle(self.up, -angles.x)
             * DQuat::from_axis_angle(right, -pitch)
             * DQuat::from_axis_angle(forward, unroll);
-        self.camera = turned(&self.camera, rotation, center);
+        self.camera = rotated(&self.camera, rotation, center);
         self.pivot = center + rotation * (self.pivot - center);
     }
 }
 
-pub(super) fn turned(camera: &Camera, rotation: DQuat, center: DVec3) -> Camera {
+pub(super) fn rotated(camera: &Camera, rotation: DQuat, center: DVec3) -> Camera {
     let orientation = rotation * DQuat::from_mat3(&camera.world_from_camera);
     Camera {
         position: center + rotation * (camera.position - center),
@@ -259,7 +264,7 @@ pub(super) fn turned(camera: &Camera, rotation: DQuat, center: DVec3) -> Camera 
     }
 }
 
-/// `up`, unless the camera is on its side or on its head. A view that was asked for so defines what is upright.
+/// `up`, unless the camera is on its side or upside down. Such a view then defines what is upright.
 fn upright_for(camera: &Camera, up: DVec3) -> DVec3 {
     up.try_normalize().filter(|&up| is_upright(camera, up)).unwrap_or(camera.up().normalize())
 }

@@ -24,7 +24,7 @@ struct Versioned<T> {
 #[derive(Clone, Debug)]
 pub(crate) struct SettingsFile(PathBuf);
 
-/// Why a file's text is of no use.
+/// Why a file cannot be used.
 #[derive(Debug, thiserror::Error)]
 enum Unusable {
     #[error("is damaged ({0})")]
@@ -47,23 +47,23 @@ impl SettingsFile {
         self.0.with_file_name("unsaved")
     }
 
-    /// Gives the defaults if anything is amiss, which is for [`Self::update`] to put right and tell of.
+    /// Gives the defaults on any error, which [`Self::update`] repairs and reports.
     pub(in crate::viewer) fn peek(&self) -> Preferences {
         self.read().ok().and_then(Result::ok).unwrap_or_default()
     }
 
-    /// Makes the changes to what the file holds by now. `tell` hears of a file that had to be put aside.
-    pub(super) fn update(&self, changes: &[Change], tell: impl FnOnce(String)) -> Result<()> {
+    /// Makes the changes to what the file holds by now. `warn` is called if the file had to be moved aside.
+    pub(super) fn update(&self, changes: &[Change], warn: impl FnOnce(String)) -> Result<()> {
         let (path, folder) = (self.0.display(), io::folder_of(&self.0));
         fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
         // Windows take turns. Some network drives have no locks, and each write is whole even so.
-        let _turn = io::open_lock_file(&self.0).and_then(|file| file.lock().map(|()| file));
+        let _lock = io::open_lock_file(&self.0).and_then(|file| file.lock().map(|()| file));
         let before = match self.read().with_context(|| path.to_string())? {
             Ok(preferences) => preferences,
-            Err(fault) => {
+            Err(error) => {
                 let aside =
-                    self.put_aside(&fault).with_context(|| format!("{path} {fault}, and cannot be moved aside"))?;
-                tell(format!("The settings file {fault}. It is kept as {}, and the defaults apply.", aside.display()));
+                    self.move_aside(&error).with_context(|| format!("{path} {error}, and cannot be moved aside"))?;
+                warn(format!("The settings file {error}. It is kept as {}, and the defaults apply.", aside.display()));
                 Preferences::default()
             }
         };
@@ -83,11 +83,11 @@ impl SettingsFile {
         }
     }
 
-    fn put_aside(&self, fault: &Unusable) -> crate::Result<PathBuf> {
-        let kind = if let Unusable::Newer(_) = fault { "newer" } else { "damaged" };
+    fn move_aside(&self, error: &Unusable) -> crate::Result<PathBuf> {
+        let kind = if let Unusable::Newer(_) = error { "newer" } else { "damaged" };
         io::save_under_new_name(
             |number| self.0.with_extension(format!("{kind}-{number}.json")),
-            |aside| fs::rename(&self.0, aside).map_err(|error| crate::Error::Invalid(error.to_string())),
+            |aside| fs::rename(&self.0, aside).map_err(|cause| crate::Error::Invalid(cause.to_string())),
         )
     }
 }

@@ -1,9 +1,9 @@
 //! What the viewer keeps from one run to the next. None of it is an option of the picture.
 
 mod file;
-mod keeper;
 #[cfg(test)]
 mod tests;
+mod writer;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,18 +12,17 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::file::SettingsFile;
-pub(super) use self::keeper::Keeper;
 
-const MOST_RECENT: usize = 8;
-const MOST_UPS: usize = 1000;
+const MAX_RECENT: usize = 8;
+const MAX_UPS: usize = 1000;
 
 /// These names are the keys of the settings file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Preferences {
     pub window: Placement,
-    pub panel: Folds,
-    pub viewer: Habits,
+    pub panel: PanelLayout,
+    pub viewer: ViewerPreferences,
     /// The latest first, here and below.
     pub recent: Vec<PathBuf>,
     pub up: Vec<ChosenUp>,
@@ -41,24 +40,38 @@ pub(super) struct Placement {
     pub fullscreen: bool,
 }
 
-/// How much of the panel is folded away.
+/// Which parts of the panel are collapsed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Folds {
+pub(super) struct PanelLayout {
     pub hidden: bool,
     /// Whether each section that the user has clicked is open, by its title.
     pub sections: BTreeMap<String, bool>,
 }
 
-/// Those of the settings that are about the viewer.
+impl PanelLayout {
+    pub(super) const COST: &str = "Why is it slow here?";
+    pub(super) const FIGURES: &str = "Figures";
+
+    pub(super) fn with_hidden(&self, hidden: bool) -> Self {
+        Self { hidden, ..self.clone() }
+    }
+
+    pub(super) fn is_open(&self, section: &str) -> bool {
+        self.sections.get(section).copied().unwrap_or(section == Self::FIGURES)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Habits {
+pub(super) struct ViewerPreferences {
+    /// Whether a scene is loaded again when its file changes.
     pub reload: bool,
+    /// Whether to lower the resolution while the camera moves, if frames are slow.
     pub adaptive: bool,
 }
 
-impl Default for Habits {
+impl Default for ViewerPreferences {
     fn default() -> Self {
         Self { reload: true, adaptive: true }
     }
@@ -71,11 +84,11 @@ pub(super) struct ChosenUp {
 }
 
 /// A window saves what it has changed and nothing else, so that it undoes no other window's work.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Change {
     Window(Placement),
-    Panel(Folds),
-    Viewer(Habits),
+    Panel(PanelLayout),
+    Viewer(ViewerPreferences),
     Opened(PathBuf),
     ClearRecent,
     /// `None` goes back to the file's own.
@@ -93,13 +106,13 @@ impl Preferences {
             Change::Opened(path) => {
                 self.recent.retain(|other| *other != path);
                 self.recent.insert(0, path);
-                self.recent.truncate(MOST_RECENT);
+                self.recent.truncate(MAX_RECENT);
             }
             Change::ClearRecent => self.recent.clear(),
             Change::Up(file, up) => {
                 self.up.retain(|other| other.file != file);
                 self.up.splice(..0, up.map(|up| ChosenUp { file, direction: up.to_array() }));
-                self.up.truncate(MOST_UPS);
+                self.up.truncate(MAX_UPS);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::sync::mpsc;
 
 use glam::DVec3;
 
-use super::{Change, Folds, Habits, Keeper, MOST_RECENT, Placement, Preferences, SettingsFile};
+use super::{Change, MAX_RECENT, PanelLayout, Placement, Preferences, SettingsFile, ViewerPreferences};
 
 const VERSION_1: &str = r#"{
   "version": 1,
@@ -18,8 +18,11 @@ const VERSION_1: &str = r#"{
 fn changes_of_version_1() -> [Change; 6] {
     [
         Change::Window(Placement { size: Some([900, 600]), maximized: true, fullscreen: false }),
-        Change::Panel(Folds { hidden: true, sections: [("Lens".into(), true), ("Figures".into(), false)].into() }),
-        Change::Viewer(Habits { reload: false, adaptive: true }),
+        Change::Panel(PanelLayout {
+            hidden: true,
+            sections: [("Lens".into(), true), ("Figures".into(), false)].into(),
+        }),
+        Change::Viewer(ViewerPreferences { reload: false, adaptive: true }),
         opened("/scenes/a.ply"),
         opened("/scenes/b.spz"),
         Change::Up("/scenes/a.ply".into(), Some(DVec3::NEG_Z)),
@@ -30,19 +33,19 @@ fn opened(path: &str) -> Change {
     Change::Opened(path.into())
 }
 
-/// Runs a keeper from start to end, and returns what it told the user.
-fn keep(folder: &Path, changes: impl IntoIterator<Item = Change>) -> Vec<String> {
-    let (tell, told) = mpsc::channel();
-    let keeper = Keeper::new(Some(SettingsFile::within(folder)), move |text| tell.send(text).unwrap());
-    changes.into_iter().for_each(|change| keeper.save(change));
-    drop(keeper);
-    told.iter().collect()
+/// Runs a writer from start to end, and returns its warnings.
+fn write(folder: &Path, changes: impl IntoIterator<Item = Change>) -> Vec<String> {
+    let (warn, warnings) = mpsc::channel();
+    let writer = SettingsFile::within(folder).start_writer(move |text| warn.send(text).unwrap());
+    changes.into_iter().for_each(|change| writer.send(change));
+    drop(writer);
+    warnings.iter().collect()
 }
 
 fn read(text: &str) -> Preferences {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("settings.json"), text).unwrap();
-    assert_eq!(keep(folder.path(), []), [""; 0]);
+    assert_eq!(write(folder.path(), []), [""; 0]);
     SettingsFile::within(folder.path()).peek()
 }
 
@@ -55,7 +58,7 @@ fn version_1_is_read_and_written_for_good() {
 
     let home = tempfile::tempdir().unwrap();
     let folder = home.path().join("not/there/yet");
-    assert_eq!(keep(&folder, changes_of_version_1()), [""; 0]);
+    assert_eq!(write(&folder, changes_of_version_1()), [""; 0]);
     let written = fs::read_to_string(folder.join("settings.json")).unwrap();
     assert_eq!(String::from_iter(written.split_whitespace()), String::from_iter(VERSION_1.split_whitespace()));
 }
@@ -70,7 +73,7 @@ fn missing_keys_take_their_defaults_and_unknown_ones_are_kept() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("settings.json");
     fs::write(&path, r#"{"version": 1, "theme": "light"}"#).unwrap();
-    keep(folder.path(), [opened("/a.ply")]);
+    write(folder.path(), [opened("/a.ply")]);
     let written = fs::read_to_string(path).unwrap();
     assert!(written.contains("/a.ply") && written.contains(r#""theme": "light""#), "{written}");
 }
@@ -93,8 +96,8 @@ fn a_damaged_or_newer_file_is_kept_under_a_name_of_its_own() {
     for (bytes, name) in files {
         fs::write(folder.path().join("settings.json"), bytes).unwrap();
         assert_eq!(file.peek(), Preferences::default());
-        let told = keep(folder.path(), [opened("/a.ply")]);
-        assert!(told.len() == 1 && told[0].contains(aside(name).to_str().unwrap()), "{name}: {told:?}");
+        let warnings = write(folder.path(), [opened("/a.ply")]);
+        assert!(warnings.len() == 1 && warnings[0].contains(aside(name).to_str().unwrap()), "{name}: {warnings:?}");
         assert_eq!(file.peek().recent, [Path::new("/a.ply")]);
     }
     for (bytes, name) in files {
@@ -108,13 +111,13 @@ fn settings_that_cannot_be_saved_are_told_of_once_and_harm_nothing() {
     let [taken, read_only, unreadable] = ["taken", "read-only", "unreadable"].map(|name| home.path().join(name));
     fs::write(&taken, "a file in the folder's place").unwrap();
     fs::create_dir_all(unreadable.join("settings.json")).unwrap();
-    keep(&read_only, changes_of_version_1());
+    write(&read_only, changes_of_version_1());
     let mut permissions = read_only.join("settings.json").metadata().unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(read_only.join("settings.json"), permissions).unwrap();
     for folder in [&taken, &read_only, &unreadable] {
-        let told = keep(folder, [Change::ClearRecent]);
-        assert!(told.len() == 1 && told[0].contains(folder.to_str().unwrap()), "{told:?}");
+        let warnings = write(folder, [Change::ClearRecent]);
+        assert!(warnings.len() == 1 && warnings[0].contains(folder.to_str().unwrap()), "{warnings:?}");
     }
     assert_eq!(SettingsFile::within(&read_only).peek(), read(VERSION_1));
     assert!(taken.is_file() && unreadable.join("settings.json").is_dir());
@@ -140,7 +143,7 @@ fn windows_that_save_at_once_lose_nothing_of_each_other() {
 fn recent_files_are_few_and_each_is_listed_once() {
     let mut preferences = Preferences::default();
     (0..20).chain([15]).for_each(|number| preferences.apply(opened(&number.to_string())));
-    let expected: [_; MOST_RECENT] = ["15", "19", "18", "17", "16", "14", "13", "12"].map(Path::new);
+    let expected: [_; MAX_RECENT] = ["15", "19", "18", "17", "16", "14", "13", "12"].map(Path::new);
     assert_eq!(preferences.recent, expected);
 }
 
@@ -150,7 +153,7 @@ fn a_path_that_is_not_utf_8_is_left_out() {
     use std::os::unix::ffi::OsStrExt;
     let (folder, path) = (tempfile::tempdir().unwrap(), Path::new(std::ffi::OsStr::from_bytes(b"/caf\xe9.ply")));
     let changes = [Change::Opened(path.into()), Change::Up(path.into(), Some(DVec3::X)), opened("/café.ply")];
-    assert_eq!(keep(folder.path(), changes), [""; 0]);
+    assert_eq!(write(folder.path(), changes), [""; 0]);
     let saved = SettingsFile::within(folder.path()).peek();
     assert!(saved.recent == [Path::new("/café.ply")] && saved.up.is_empty());
 }

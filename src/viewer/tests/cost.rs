@@ -5,8 +5,8 @@ use std::sync::Arc;
 use egui::{Key, Modifiers};
 
 use super::{Viewer, ply};
+use crate::analysis::Inspection;
 use crate::viewer::commands::Command;
-use crate::viewer::studies::Finding;
 use crate::{Difference, Options, View};
 
 fn view(viewer: &Viewer, view: View) -> Vec<f64> {
@@ -16,12 +16,14 @@ fn view(viewer: &Viewer, view: View) -> Vec<f64> {
 #[test]
 fn the_worst_tile_is_found_and_seen_from_outside() {
     let viewer = &mut Viewer::open();
-    assert!(viewer.state().studies.tiles.value.is_none(), "nothing is measured before it is asked for");
+    assert!(viewer.state().results.tiles.value.is_none(), "nothing is measured before it is asked for");
     viewer.click("Why is it slow here?");
     viewer.click("Jump to the worst tile");
     let lengths = view(viewer, View::Tiles);
     let longest = lengths.iter().copied().fold(0.0, f64::max) as usize;
-    let Some(Finding::Tile(found)) = viewer.state().studies.finding.fresh() else { panic!("no tile was found") };
+    let Some((_, Inspection::Tile(found))) = viewer.state().results.inspection.fresh() else {
+        panic!("no tile was found")
+    };
     let ([column, row], used) = (found.tile, found.used);
     assert_eq!((found.splats.len(), lengths[16 * (200 * row + column) as usize] as usize), (longest, longest));
     assert!(used < longest && viewer.shows(&format!("{used} (")) && viewer.shows(&longest.to_string()));
@@ -30,7 +32,7 @@ fn the_worst_tile_is_found_and_seen_from_outside() {
     viewer.click("Freeze the camera and step outside");
     assert!(viewer.camera().position != inside.position && viewer.is_showing("scene.ply"));
     viewer.click("Jump to the worst tile");
-    assert!(viewer.shows(&title) && viewer.state().studies.focus.as_ref().unwrap().camera == inside);
+    assert!(viewer.shows(&title) && viewer.state().requests.inspected.as_ref().unwrap().camera == inside);
     viewer.press(Key::F);
     assert_eq!(viewer.camera(), inside);
 
@@ -57,7 +59,9 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
     viewer.click("Rank a region");
     viewer.drag([120, 90], [80, 60]);
     assert!(viewer.shows("Region 80,60,41,31") && viewer.camera() == camera);
-    let Some(Finding::Region(found)) = viewer.state().studies.finding.fresh() else { panic!("nothing was ranked") };
+    let Some((_, Inspection::Region(found))) = viewer.state().results.inspection.fresh() else {
+        panic!("nothing was ranked")
+    };
     let tested = view(viewer, View::Tested);
     let in_region = tested.chunks(200).skip(60).take(31).flat_map(|row| &row[80..=120]);
     assert_eq!(found.total_cost as f64, in_region.sum::<f64>());
@@ -69,11 +73,12 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
     let index = |row: &String| row.split(", ").nth(1).unwrap().parse().unwrap();
     let mut chosen: Vec<u32> = viewer.labels("Rank: ").iter().take(10).map(index).collect();
     chosen.sort_unstable();
-    viewer.click("Show only chosen");
+    viewer.click("Show only selected");
     assert!(viewer.shows("70 hidden"));
     viewer.click("Undo");
     assert!(viewer.is_showing("scene.ply"));
-    viewer.click("Hide chosen");
+    viewer.click("Hide selected");
+    assert!(viewer.document().selected().is_empty(), "the next ten are not selected in their place");
     for modifiers in [Modifiers::COMMAND, Modifiers::COMMAND | Modifiers::SHIFT] {
         viewer.harness.key_press_modifiers(modifiers, Key::Z);
         viewer.settle();
@@ -83,7 +88,7 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
     viewer.click("Measure over all cameras");
     assert!(viewer.shows("Over 2 cameras") && viewer.labels(" dB").len() == 2);
 
-    viewer.harness.state_mut().carry_out(Command::Close);
+    viewer.apply(Command::Close);
     viewer.settle();
     viewer.click("Save first…");
     viewer.enter("scene.ply");
@@ -105,18 +110,20 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
     assert!(crate::io::read_indices(&viewer.path("hidden.txt")).unwrap().iter().eq(chosen));
     assert_eq!(std::fs::read_to_string(viewer.path("scene.ply")).unwrap(), ply(1));
     assert!(!viewer.harness.state().is_closed());
-    viewer.harness.state_mut().carry_out(Command::Close);
+    viewer.apply(Command::Close);
     assert!(viewer.harness.state().is_closed());
 }
 
 #[test]
 fn a_box_around_everything_chooses_the_occluded_splats_too() {
     let viewer = &mut Viewer::open();
-    viewer.harness.state_mut().state.scene.as_mut().unwrap().hiding.hide(78..80);
+    viewer.hide(78..80);
     viewer.click("Why is it slow here?");
     viewer.click("Rank a region");
     viewer.drag([98, 73], [102, 77]);
-    let Some(Finding::Region(found)) = viewer.state().studies.finding.fresh() else { panic!("nothing was ranked") };
+    let Some((_, Inspection::Region(found))) = viewer.state().results.inspection.fresh() else {
+        panic!("nothing was ranked")
+    };
     let stack = found.ranked(Default::default()).iter().filter(|splat| splat.index >= 60);
     assert_eq!(stack.clone().count(), 18, "all of the opaque stack that is not hidden");
     assert!(stack.clone().any(|splat| splat.cost == 0) && stack.clone().any(|splat| splat.cost > 0));

@@ -1,12 +1,12 @@
 //! The interface, the engine and a GPU together, driven by the labels of the widgets. Only the window is missing.
 
 mod cost;
-mod likeness;
-mod losing;
-mod pace;
+mod export;
+mod preferences;
 mod queue;
-mod remembering;
-mod saving;
+mod references;
+mod resolution;
+mod unsaved;
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -20,10 +20,12 @@ use image::RgbImage;
 use image::buffer::ConvertBuffer;
 use tempfile::TempDir;
 
+use super::commands::Command;
 use super::engine::Engine;
 use super::state::State;
 use super::ui::{Interface, install_theme};
 use super::{Launch, SettingsFile};
+use crate::document::{Document, Edit};
 use crate::io::{self, Loaded, Progress};
 use crate::render::Download;
 use crate::{Camera, Gpu, GpuOptions, GpuScene, Options, Picture, Renderer};
@@ -32,7 +34,7 @@ use crate::{Camera, Gpu, GpuOptions, GpuScene, Options, Picture, Renderer};
 const SHRINK: f32 = 8.0;
 const PICTURE: [u32; 2] = [200, 150];
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(240);
+const TIMEOUT: Duration = Duration::from_secs(240);
 
 /// An ASCII PLY of tilted discs that cut through each other, in front of a stack of opaque ones.
 fn ply(seed: u64) -> String {
@@ -78,6 +80,7 @@ impl Viewer {
             scene: folder.path().join("scene.ply"),
             loading: Default::default(),
             options: Options::default(),
+            hidden: None,
             range: None,
             gpu: GpuOptions::default(),
             window_size: None,
@@ -86,13 +89,11 @@ impl Viewer {
             settings_file: Some(SettingsFile::within(&folder.path().join("configuration"))),
         };
         adjust(&mut launch);
-        let (mut engine, mut interface) = (Engine::new(&gpu, launch, Arc::new(|| {})), None);
-        engine.state.settings.render_scale = SHRINK.recip();
+        let (mut engine, mut interface) = (Engine::launch(&gpu, launch, Arc::new(|| {})), Interface::default());
+        engine.state_mut().settings.render_scale = SHRINK.recip();
         let harness = Harness::builder().with_size(PICTURE.map(|side| SHRINK * side as f32)).with_step_dt(0.05);
         let show = move |ui: &mut egui::Ui, engine: &mut Engine| {
-            let interface = interface.get_or_insert_with(|| Interface::folded(ui, &engine.state.preferences.panel));
-            interface.show(ui, &mut engine.state);
-            engine.remember_choices(interface.folds(ui));
+            interface.show(ui, engine.state()).into_iter().for_each(|command| engine.apply(command));
         };
         let mut viewer =
             Self { harness: harness.with_context_setup(install_theme).build_ui_state(show, engine), gpu, folder };
@@ -101,7 +102,7 @@ impl Viewer {
     }
 
     fn state(&self) -> &State {
-        &self.harness.state().state
+        self.harness.state().state()
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -110,32 +111,37 @@ impl Viewer {
 
     /// One turn of the event loop. Returns whether the window would go on.
     fn turn(&mut self) -> bool {
-        let news = self.harness.state_mut().poll();
+        let has_changed = self.harness.state_mut().poll();
         self.harness.step();
         let engine = self.harness.state_mut();
-        let commands = std::mem::take(&mut engine.state.commands);
-        let mut goes_on = news || !commands.is_empty();
-        commands.into_iter().for_each(|command| engine.carry_out(command));
         if !engine.canvas().unwrap().is_drawing() {
-            engine.graphics.as_mut().unwrap().canvas.resolve(&engine.state).unwrap();
-            goes_on |= engine.advance();
+            engine.resolve();
+            engine.draw();
         }
-        let State { studies, loading, writing, .. } = &engine.state;
-        let answers = [studies.finding.progress, studies.sweep.progress, studies.tiles.progress, studies.ssim.progress];
-        let is_measuring =
-            answers.iter().chain([&studies.saving.progress, &studies.dataset_saving.progress]).any(Option::is_some);
-        goes_on
-            || is_measuring
-            || *writing > 0
-            || loading.iter().any(Option::is_some)
-            || engine.canvas().unwrap().is_awaiting_gpu()
+        has_changed || engine.is_busy() || engine.state().scene.as_ref().is_some_and(|open| open.navigation.is_moving())
+    }
+
+    fn state_mut(&mut self) -> &mut State {
+        self.harness.state_mut().state_mut()
+    }
+
+    fn apply(&mut self, command: Command) {
+        self.harness.state_mut().apply(command);
+    }
+
+    fn hide(&mut self, indices: std::ops::Range<u32>) {
+        self.apply(Command::Edit(Edit::Hide(Arc::new(indices.collect()))));
+    }
+
+    fn document(&self) -> &Document {
+        &self.state().scene.as_ref().unwrap().document
     }
 
     /// Runs until `holds`, and until nothing has happened for longer than a click or a fold takes.
     fn wait_until(&mut self, holds: impl Fn(&Self) -> bool) {
         let (start, mut quiet_turns) = (Instant::now(), 0);
         while quiet_turns < 12 {
-            assert!(start.elapsed() < PATIENCE, "waited in vain; messages: {:?}", self.state().messages);
+            assert!(start.elapsed() < TIMEOUT, "timed out; notices: {:?}", self.state().notices);
             quiet_turns = if self.turn() || !holds(self) { 0 } else { quiet_turns + 1 };
             std::thread::sleep(Duration::from_millis(if quiet_turns == 0 { 10 } else { 0 }));
         }

@@ -4,11 +4,13 @@ use egui::Key;
 use egui_kittest::kittest::Queryable;
 
 use super::Viewer;
-use crate::viewer::studies::{Finding, PixelFinding};
+use crate::analysis::{Inspection, PixelInspection};
 use crate::{Difference, Options, Order, reference};
 
-fn finding(viewer: &Viewer) -> &PixelFinding {
-    let Some(Finding::Pixel(found)) = viewer.state().studies.finding.fresh() else { panic!("no pixel was found") };
+fn inspection(viewer: &Viewer) -> &PixelInspection {
+    let Some((_, Inspection::Pixel(found))) = viewer.state().results.inspection.fresh() else {
+        panic!("no pixel was found")
+    };
     found
 }
 
@@ -28,7 +30,7 @@ fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
     assert!(*viewer.shown() == *pictures[0].to_rgb8());
 
     viewer.click("Jump to the worst pixel");
-    let (found, scene) = (finding(viewer), viewer.load("scene.ply").scene);
+    let (found, scene) = (inspection(viewer), viewer.load("scene.ply").scene);
     let pixel @ [x, y] = found.pixel;
     let colors = pictures.each_ref().map(|picture| picture.color[(y * picture.width + x) as usize]);
     let errors = (0..3).map(|at| colors.map(|color| (255.0 * color[at]).round() as u8)).map(|[a, b]| a.abs_diff(b));
@@ -49,10 +51,10 @@ fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
     }
     assert!(viewer.shows(&format!("Pixel {x},{y}")) && viewer.shows(", swapped with"));
 
-    // The pixel stays while the order changes, and mends.
+    // The pixel stays while the order changes, and improves.
     viewer.harness.get_by_label_contains("Swept: queue:64").click();
     viewer.settle();
-    assert!(finding(viewer).pixel == pixel && viewer.shows("queue:64 hit 0") && !viewer.shows(", swapped with"));
+    assert!(inspection(viewer).pixel == pixel && viewer.shows("queue:64 hit 0") && !viewer.shows(", swapped with"));
     viewer.press(Key::Escape);
     viewer.click("Sweep all cameras");
     assert!(viewer.shows("Over 2 cameras") && viewer.shows("Swept: exact, identical") && !viewer.shows(" hit 0"));
@@ -72,9 +74,9 @@ fn a_click_inspects_its_pixel_and_a_hovered_row_outlines_its_splat() {
     viewer.settle();
     assert_eq!(shapes(viewer), plain + 1);
 
-    let first = finding(viewer).columns[0].hits[0].index;
+    let first = inspection(viewer).columns[0].hits[0].index;
     viewer.harness.get_by_label_contains("global hit 0").click();
     viewer.settle();
-    viewer.click("Hide chosen");
-    assert!(viewer.shows("1 hidden") && finding(viewer).columns[0].hits.iter().all(|hit| hit.index != first));
+    viewer.click("Hide selected");
+    assert!(viewer.shows("1 hidden") && inspection(viewer).columns[0].hits.iter().all(|hit| hit.index != first));
 }

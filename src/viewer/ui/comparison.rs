@@ -2,21 +2,22 @@
 
 use egui::{Align2, Color32, CursorIcon, FontId, Id, Label, Pos2, Rect, RichText, Sense, Stroke, Ui, Vec2, pos2, vec2};
 
-use super::stage::Stage;
-use super::widgets::{self, Dial};
+use super::output::Output;
+use super::picture_area::PictureArea;
+use super::widgets::{self, NumberSlider};
 use super::{format, legend, theme};
 use crate::Order;
+use crate::analysis::Target;
 use crate::render::Mix;
 use crate::viewer::settings::{Against, CompareMode, OrderKind};
 use crate::viewer::state::State;
-use crate::viewer::studies::Subject;
 
 /// How long a flickering comparison shows each picture.
 const FLICKER_SECONDS: f64 = 0.5;
 const LABEL_HEIGHT: f32 = 26.0;
 
-pub(super) fn controls(ui: &mut Ui, state: &mut State) {
-    let settings = &mut state.settings;
+pub(super) fn controls(ui: &mut Ui, state: &State, out: &mut Output) {
+    let settings = &mut out.settings;
     let (mut enabled, mut against) = (settings.comparison.enabled, settings.comparison.against);
     let title = match against {
         Against::Order => "Compare with another order",
@@ -29,11 +30,11 @@ pub(super) fn controls(ui: &mut Ui, state: &mut State) {
     if !enabled {
         return;
     }
-    let mut at_hand = vec![(Against::Order, "order")];
-    at_hand.extend(state.second_scene.as_ref().map(|_| (Against::Scene, "scene")));
-    at_hand.extend((state.photo.is_some() || against == Against::Photo).then_some((Against::Photo, "photo")));
-    if at_hand.len() > 1 {
-        widgets::choice(ui, "Compare with", &mut against, &at_hand);
+    let mut available = vec![(Against::Order, "order")];
+    available.extend(state.second_scene.as_ref().map(|_| (Against::Scene, "scene")));
+    available.extend((state.photo.is_some() || against == Against::Photo).then_some((Against::Photo, "photo")));
+    if available.len() > 1 {
+        widgets::choice(ui, "Compare with", &mut against, &available);
     }
     if against != settings.comparison.against {
         settings.compare_with(against);
@@ -42,7 +43,8 @@ pub(super) fn controls(ui: &mut Ui, state: &mut State) {
         widgets::choice(ui, "Against", &mut settings.comparison.second_order, &OrderKind::NAMED);
     }
     if settings.compares_two_queues() {
-        Dial::new("Second queue size", &mut settings.comparison.second_queue_size, 1..=Order::MAX_QUEUE).show(ui);
+        NumberSlider::new("Second queue size", &mut settings.comparison.second_queue_size, 1..=Order::MAX_QUEUE)
+            .show(ui);
     }
     let comparison = &mut settings.comparison;
     let modes = [
@@ -53,28 +55,28 @@ pub(super) fn controls(ui: &mut Ui, state: &mut State) {
     ];
     widgets::choice(ui, "Compare by", &mut comparison.mode, &modes);
     if comparison.mode == CompareMode::Difference {
-        Dial::new("Amplify", &mut comparison.gain, 1.0..=255.0).logarithmic().suffix("×").show(ui);
+        NumberSlider::new("Amplify", &mut comparison.gain, 1.0..=255.0).logarithmic().suffix("×").show(ui);
     }
 }
 
-pub(super) fn overlay(ui: &mut Ui, stage: &Stage, state: &mut State) {
+pub(super) fn overlay(ui: &mut Ui, area: &PictureArea, state: &State, out: &mut Output) {
     if state.side_names().is_none() {
         return;
     }
     match state.settings.comparison.mode {
-        CompareMode::Wipe => divider(ui, stage.rect(), &mut state.settings.comparison.wipe),
+        CompareMode::Wipe => divider(ui, area.rect(), &mut out.settings.comparison.wipe),
         CompareMode::Flicker => {
             let turns = ui.time() / FLICKER_SECONDS;
-            state.flickered = turns % 2.0 >= 1.0;
+            out.settings.comparison.flicker_shows_second = turns % 2.0 >= 1.0;
             ui.request_repaint_after_secs((FLICKER_SECONDS * (1.0 - turns.fract())) as f32);
         }
         CompareMode::SideBySide => {
-            ui.painter().vline(stage.rect().center().x, stage.rect().y_range(), Stroke::new(2.0, theme::CARD));
+            ui.painter().vline(area.rect().center().x, area.rect().y_range(), Stroke::new(2.0, theme::CARD));
         }
         CompareMode::Difference => {}
     }
     if let Some(names) = state.side_names() {
-        Labels::of(state, names).show(ui, stage.rect());
+        Labels::of(state, names).show(ui, area.rect());
     }
 }
 
@@ -87,7 +89,7 @@ pub(super) struct Labels {
 
 impl Labels {
     pub(super) fn of(state: &State, names: [String; 2]) -> Self {
-        Self { names, mode: state.settings.comparison.mode, mix: state.mix() }
+        Self { names, mode: state.settings.comparison.mode, mix: state.look(state.settings.options.view).mix }
     }
 
     pub(super) fn show(&self, ui: &Ui, picture: Rect) {
@@ -137,10 +139,10 @@ fn label(ui: &Ui, at: Pos2, align: Align2, text: String, lit: bool) {
     ui.painter().galley(pos2(pill.left() + 11.0, pill.center().y - 0.5 * galley.size().y), galley, color);
 }
 
-pub(super) fn readout(ui: &mut Ui, state: &mut State) {
-    let Some(difference) = state.figures.difference else { return };
-    let title = match state.figures.against {
-        Against::Order if state.figures.sides.iter().any(|side| side.order == Order::Exact) => "Distance from exact",
+pub(super) fn readout(ui: &mut Ui, state: &State, out: &mut Output) {
+    let Some(difference) = state.stats.difference else { return };
+    let title = match state.stats.against {
+        Against::Order if state.stats.sides.iter().any(|side| side.order == Order::Exact) => "Distance from exact",
         Against::Order => "Distance between the orders",
         Against::Scene => "Distance from the second scene",
         Against::Photo => "Distance from the photo",
@@ -153,22 +155,22 @@ pub(super) fn readout(ui: &mut Ui, state: &mut State) {
             ui.add(Label::new(RichText::new(note).color(theme::WARNING)).wrap());
         }
         widgets::figure(ui, "PSNR", format::psnr(difference));
-        widgets::figure(ui, "SSIM", state.studies.ssim.fresh().map_or("…".into(), |ssim| format!("{ssim:.4}")));
+        widgets::figure(ui, "SSIM", state.results.ssim.fresh().map_or("…".into(), |ssim| format!("{ssim:.4}")));
         widgets::figure(ui, "Pixels that differ", format::percent(difference.differing_pixels));
         let largest = RichText::new(format!("{} of 255", difference.max_error)).color(theme::ACCENT);
         let (_, link) = egui::Sides::new().height(15.0).show(ui, |ui| ui.weak("Largest error"), |ui| ui.link(largest));
         if link.on_hover_text("Jump to that pixel").clicked() {
-            state.study(Subject::WorstPixel);
+            out.inspect(state, Target::WorstPixel);
         }
     });
 }
 
-/// What the figures of two scenes cannot be read without.
+/// Differences between two scenes that affect the comparison.
 fn notes_on_scenes(state: &State) -> Vec<String> {
-    let second = state.second_scene.as_ref().filter(|_| state.figures.against == Against::Scene);
+    let second = state.second_scene.as_ref().filter(|_| state.stats.against == Against::Scene);
     let Some(alignment) = second.and_then(|second| second.alignment.as_ref()) else { return Vec::new() };
     let turn = alignment.turn_in_words().map(|turn| format!("turned {turn}"));
-    let lowered = state.scene.iter().chain(second).filter(|open| open.held_sh_degree < open.splats.sh_degree());
-    let lowered = lowered.map(|open| format!("{} is drawn at SH degree {}", open.name, open.held_sh_degree));
+    let lowered = state.scene.iter().chain(second).filter(|open| open.gpu_sh_degree < open.scene().sh_degree());
+    let lowered = lowered.map(|open| format!("{} is drawn at SH degree {}", open.name, open.gpu_sh_degree));
     turn.into_iter().chain(alignment.differences(&state.settings.options)).chain(lowered).collect()
 }

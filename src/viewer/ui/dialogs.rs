@@ -1,21 +1,24 @@
-//! What has to be answered before anything else: a path, or whether to go ahead and lose something.
+//! The modal dialogs: a prompt for a path, and a confirmation before something is lost.
 
 use egui::{Checkbox, DragValue, Id, Key, Label, Modal, RichText, Sides, TextEdit, Ui};
 
+use super::output::Output;
 use super::{theme, widgets};
-use crate::viewer::commands::{Command, Export, Input, Loss, Output, Prompt, Purpose, Question, typed_path};
-use crate::viewer::state::State;
+use crate::viewer::commands::Command;
+use crate::viewer::files::{FileAction, OpenKind, Prompt, SaveKind, typed_path};
+use crate::viewer::settings::Export;
+use crate::viewer::state::{Confirmation, State};
 
 const WIDTH: f32 = 360.0;
 
-pub(super) fn show(ui: &Ui, state: &mut State) {
-    if let Some(question) = state.question.take() {
-        let title = if question.loss == Loss::File { "Replace the file?" } else { "Forget what is hidden?" };
-        let is_open = modal(ui, title, |ui| !answer(ui, &question, state));
-        state.question = is_open.then_some(question);
-    } else if let Some(mut prompt) = state.prompt.take() {
-        let is_open = modal(ui, prompt.purpose.title(), |ui| !ask_for_path(ui, &mut prompt, state));
-        state.prompt = is_open.then_some(prompt);
+pub(super) fn show(ui: &Ui, state: &State, out: &mut Output) {
+    if let Some(confirmation) = &state.dialogs.confirmation {
+        confirm(ui, confirmation, state, out);
+    } else if let Some(shown) = &state.dialogs.prompt {
+        let mut prompt = shown.clone();
+        let is_open = modal(ui, prompt.action.title(), |ui| !ask_for_path(ui, &mut prompt, state, out));
+        out.commands.extend((prompt != *shown).then_some(Command::SetPrompt(Some(prompt))));
+        out.commands.extend((!is_open).then_some(Command::SetPrompt(None)));
     }
 }
 
@@ -35,40 +38,43 @@ pub(super) fn modal(ui: &Ui, title: &str, contents: impl FnOnce(&mut Ui) -> bool
     is_open
 }
 
-/// Returns whether the question was answered.
-fn answer(ui: &mut Ui, Question { text, loss, command }: &Question, state: &mut State) -> bool {
-    ui.set_width(WIDTH);
-    ui.add(Label::new(text).wrap());
-    ui.add_space(8.0);
-    let buttons = |ui: &mut Ui| {
-        let goes_ahead = ui.button(if *loss == Loss::File { "Replace" } else { "Forget it" }).clicked();
-        if goes_ahead {
-            state.commands.push(Command::Confirmed(Box::new(command.clone())));
-        }
-        let saves = *loss == Loss::Hiding && ui.button("Save first…").clicked();
-        if saves {
-            state.prompt_to_save_hiding();
-        }
-        ui.button("Cancel").clicked() || goes_ahead || saves
-    };
-    Sides::new().show(ui, |_| {}, buttons).1
+fn confirm(ui: &Ui, Confirmation { text, command }: &Confirmation, state: &State, out: &mut Output) {
+    let replaces_file = matches!(command, Command::Save(..));
+    let (title, verb) =
+        if replaces_file { ("Replace the file?", "Replace") } else { ("Discard unsaved edits?", "Discard") };
+    let mut goes_ahead = false;
+    let is_open = modal(ui, title, |ui| {
+        ui.set_width(WIDTH);
+        ui.add(Label::new(text).wrap());
+        ui.add_space(8.0);
+        let buttons = |ui: &mut Ui| {
+            goes_ahead = ui.button(verb).clicked();
+            let saves = !replaces_file && ui.button("Save first…").clicked();
+            if saves {
+                out.ask_to_save_edits(state);
+            }
+            !(ui.button("Cancel").clicked() || goes_ahead || saves)
+        };
+        Sides::new().show(ui, |_| {}, buttons).1
+    });
+    out.commands.extend((!is_open).then_some(Command::Confirm(goes_ahead)));
 }
 
 /// Returns whether the prompt is done with.
-fn ask_for_path(ui: &mut Ui, prompt: &mut Prompt, state: &mut State) -> bool {
+fn ask_for_path(ui: &mut Ui, prompt: &mut Prompt, state: &State, out: &mut Output) -> bool {
     ui.set_width(WIDTH);
-    let is_of_view = matches!(prompt.purpose, Purpose::Save(Output::Picture | Output::Values | Output::View));
-    if let Purpose::Save(mut output) = prompt.purpose {
-        let of_view = [(Output::Picture, "picture"), (Output::Values, "raw values"), (Output::View, "view file")];
-        let of_hiding = [(Output::Remainder, "the splats that are left"), (Output::Indices, "the hidden indices")];
-        widgets::choice(ui, "Save", &mut output, if is_of_view { &of_view } else { &of_hiding });
-        prompt.change_output(output);
+    let is_of_view = matches!(prompt.action, FileAction::Save(SaveKind::Picture | SaveKind::Values | SaveKind::View));
+    if let FileAction::Save(mut kind) = prompt.action {
+        let of_view = [(SaveKind::Picture, "picture"), (SaveKind::Values, "raw values"), (SaveKind::View, "view file")];
+        let of_edits = [(SaveKind::Scene, "the splats that are left"), (SaveKind::Indices, "the hidden indices")];
+        widgets::choice(ui, "Save", &mut kind, if is_of_view { &of_view } else { &of_edits });
+        prompt.change_kind(kind);
     }
-    widgets::hint(ui, explanation(prompt.purpose));
+    widgets::hint(ui, explanation(prompt.action));
     if let Some(layout) = state.layout().filter(|_| is_of_view) {
-        size(ui, &mut state.export, [layout.camera.width, layout.camera.height], state.room.largest_side);
-        let legend = Checkbox::new(&mut state.export.legend, "With the legend and labels");
-        ui.add_enabled(prompt.purpose == Purpose::Save(Output::Picture), legend);
+        size(ui, &mut out.settings.export, [layout.camera.width, layout.camera.height], state.viewport.largest_side);
+        let legend = Checkbox::new(&mut out.settings.export.legend, "With the legend and labels");
+        ui.add_enabled(prompt.action == FileAction::Save(SaveKind::Picture), legend);
     }
 
     let field = TextEdit::singleline(&mut prompt.path).hint_text("Path").margin(5.0).desired_width(f32::INFINITY);
@@ -82,39 +88,39 @@ fn ask_for_path(ui: &mut Ui, prompt: &mut Prompt, state: &mut State) -> bool {
     let (browses, copies, goes, cancels) = {
         let others =
             |ui: &mut Ui| (ui.button("Browse…").clicked(), is_of_view && ui.button("Copy as command").clicked());
-        let verb = if let Purpose::Save(_) = prompt.purpose { "Save" } else { "Open" };
+        let verb = if let FileAction::Save(_) = prompt.action { "Save" } else { "Open" };
         let (others, own) =
             Sides::new().show(ui, others, |ui| (ui.button(verb).clicked(), ui.button("Cancel").clicked()));
         (others.0, others.1, (own.0 || entered) && typed_path(&prompt.path).is_some(), own.1)
     };
-    state.commands.extend(browses.then_some(Command::Browse(prompt.purpose)));
-    state.commands.extend(copies.then_some(Command::CopyCommandLine));
-    state.commands.extend(typed_path(&prompt.path).filter(|_| goes).map(|path| prompt.purpose.command(path)));
-    if goes && matches!(prompt.purpose, Purpose::Open(_)) {
-        state.answered = Some(prompt.clone());
-    }
+    out.commands.extend(browses.then_some(Command::Browse(prompt.action)));
+    out.commands.extend(copies.then_some(Command::CopyCommandLine));
+    out.commands.extend(typed_path(&prompt.path).filter(|_| goes).map(|path| match prompt.action {
+        FileAction::Open(kind) => Command::Open(kind, path),
+        FileAction::Save(kind) => Command::Save(kind, path),
+    }));
     copies || goes || cancels
 }
 
 /// Goes under a path field. Windows and macOS always have a dialog.
 pub(super) fn advise_on_file_dialog(ui: &mut Ui, state: &State) {
-    if state.dialog_gave_nothing && !cfg!(any(windows, target_os = "macos")) {
+    if state.dialogs.browsing_gave_nothing && !cfg!(any(windows, target_os = "macos")) {
         widgets::hint(ui, "If no file dialog came up, type the path, or install xdg-desktop-portal or zenity.");
     }
 }
 
-fn explanation(purpose: Purpose) -> &'static str {
-    match purpose {
-        Purpose::Open(Input::Scene | Input::SecondScene) => "A scene's file or folder, in any format.",
-        Purpose::Open(Input::Photo) => "A PNG, JPEG or WebP, or a folder of them named after the cameras.",
-        Purpose::Open(Input::View) => "A view file that was saved from this window.",
-        Purpose::Save(Output::Picture) => "A PNG of what the window shows, drawn again at this size.",
-        Purpose::Save(Output::Values) => "The view's numbers at each pixel, as an array for NumPy.",
-        Purpose::Save(Output::View) => "The camera and every picture option, for --view.",
-        Purpose::Save(Output::Remainder) => {
+fn explanation(action: FileAction) -> &'static str {
+    match action {
+        FileAction::Open(OpenKind::Scene | OpenKind::SecondScene) => "A scene's file or folder, in any format.",
+        FileAction::Open(OpenKind::Photo) => "A PNG, JPEG or WebP, or a folder of them named after the cameras.",
+        FileAction::Open(OpenKind::View) => "A view file that was saved from this window.",
+        FileAction::Save(SaveKind::Picture) => "A PNG of what the window shows, drawn again at this size.",
+        FileAction::Save(SaveKind::Values) => "The view's numbers at each pixel, as an array for NumPy.",
+        FileAction::Save(SaveKind::View) => "The camera and every picture option, for --view.",
+        FileAction::Save(SaveKind::Scene) => {
             "A new PLY or SPZ without the hidden splats, with its cameras and this side up."
         }
-        Purpose::Save(Output::Indices) => "A list for splatscope convert --without.",
+        FileAction::Save(SaveKind::Indices) => "A list for splatscope convert --without.",
     }
 }
 

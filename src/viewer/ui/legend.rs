@@ -2,7 +2,8 @@
 
 use egui::{Align2, Color32, DragValue, Mesh, Rect, Sense, Stroke, TextStyle, Ui, vec2};
 
-use super::widgets::{self, Dial};
+use super::output::Output;
+use super::widgets::{self, NumberSlider};
 use super::{format, theme};
 use crate::view_file::is_drawable;
 use crate::viewer::commands::Command;
@@ -12,21 +13,21 @@ use crate::{Heatmap, View};
 
 pub(super) const WIDTH: f32 = 220.0;
 
-pub(super) fn controls(ui: &mut Ui, state: &mut State) {
+pub(super) fn controls(ui: &mut Ui, state: &State, out: &mut Output) {
     if Heatmap::new(state.settings.options.view, 0.0..=1.0).has_range() {
-        widgets::row(ui, "Range", |ui| range(ui, state));
+        widgets::row(ui, "Range", |ui| range(ui, state, out));
     }
     let mut percent = 100.0 * state.settings.heatmap_opacity;
-    if Dial::new("Heatmap opacity", &mut percent, 0.0..=100.0).suffix("%").show(ui).changed() {
-        state.settings.heatmap_opacity = percent / 100.0;
+    if NumberSlider::new("Heatmap opacity", &mut percent, 0.0..=100.0).suffix("%").show(ui).changed() {
+        out.settings.heatmap_opacity = percent / 100.0;
     }
 }
 
-fn range(ui: &mut Ui, state: &mut State) {
+fn range(ui: &mut Ui, state: &State, out: &mut Output) {
     if ui.button("Fit").on_hover_text("Fit the range to what is in view").clicked() {
-        state.commands.push(Command::FitHeatmap);
+        out.send(Command::FitHeatmap);
     }
-    let Some(shown @ Heatmap { view, min, max }) = state.figures.heatmap else { return };
+    let Some(shown @ Heatmap { view, min, max }) = state.heatmap() else { return };
     let field = |ui: &mut Ui, name, value: &mut f32| {
         let field = DragValue::new(value).speed(0.01 * (max - min)).update_while_editing(false);
         ui.add(field.custom_formatter(|value, _| format::number(value))).accessible_name(name);
@@ -43,20 +44,20 @@ fn range(ui: &mut Ui, state: &mut State) {
         edited.min = edited.min.max(0.0);
         edited.max = if view.is_count() { edited.max.round() } else { edited.max };
         if is_drawable(&(edited.min..=edited.max)) {
-            state.commands.push(Command::SetHeatmap(edited));
+            out.settings.range = Some(edited);
         }
     }
 }
 
-/// The heatmap on the screen. The difference of two pictures' colours is shown in place of one.
+/// The heatmap on the screen. The difference of two pictures' colours is shown in rect of one.
 pub(super) fn heatmap_shown(state: &State) -> Option<Heatmap> {
     let is_difference = state.side_names().is_some() && state.settings.comparison.mode == CompareMode::Difference;
-    state.figures.heatmap.filter(|_| !is_difference)
+    state.heatmap().filter(|_| !is_difference)
 }
 
 pub(super) fn show(ui: &mut Ui, state: &State) {
     let Some(heatmap @ Heatmap { view, .. }) = heatmap_shown(state) else { return };
-    let probed = state.figures.value_at_cursor.filter(|&(of, _)| of == view && state.cursor.is_some());
+    let probed = state.stats.value_at_cursor.filter(|&(of, _)| of == view && state.pointer.position.is_some());
     let values = probed.as_ref().map(|(_, values)| &values[..view.channels()]);
     theme::card().show(ui, |ui| {
         key(ui, heatmap, values.and_then(|values| values.iter().copied().reduce(f64::max)));
@@ -90,8 +91,8 @@ pub(super) fn key(ui: &mut Ui, heatmap @ Heatmap { view, .. }: Heatmap, value: O
 /// The colours from end to end, with a mark at `value`.
 fn scale(ui: &mut Ui, heatmap: Heatmap, value: Option<f64>) {
     let Heatmap { view, min, max } = heatmap;
-    let (place, _) = ui.allocate_exact_size(vec2(WIDTH, 28.0), Sense::hover());
-    let bar = place.with_max_y(place.top() + 10.0);
+    let (rect, _) = ui.allocate_exact_size(vec2(WIDTH, 28.0), Sense::hover());
+    let bar = rect.with_max_y(rect.top() + 10.0);
     ui.painter().add(gradient(bar, heatmap));
     let beyond = if view == View::Alpha && max >= 1.0 { "" } else { "+" };
     for (share, align, beyond) in

@@ -2,30 +2,30 @@
 
 use egui::{DragValue, RichText, Ui};
 
-use super::widgets::{self, Dial};
-use crate::viewer::navigation::Navigation;
-use crate::viewer::settings::suited;
+use super::output::Output;
+use super::widgets::{self, NumberSlider};
+use crate::viewer::commands::CameraCommand;
 use crate::viewer::state::State;
-use crate::{Distortion, Footprint, Lens, SortKey};
+use crate::{Camera, Distortion, Footprint, Lens, SortKey};
 
-pub(super) fn controls(ui: &mut Ui, state: &mut State) {
-    let (Some(open), options) = (&mut state.scene, &mut state.settings.options) else { return };
-    let navigation = &mut open.navigation;
-    if let Some(lens) = pick(ui, "Lens", navigation.camera().lens, Lens::ALL, Lens::name) {
-        navigation.set_lens(lens);
+pub(super) fn controls(ui: &mut Ui, state: &State, out: &mut Output) {
+    let Some(open) = &state.scene else { return };
+    let camera = open.navigation.camera();
+    if let Some(lens) = pick(ui, "Lens", camera.lens, Lens::ALL, Lens::name) {
+        out.camera(CameraCommand::SetLens(lens));
     }
-    if navigation.camera().lens != Lens::Equirect {
-        field_of_view(ui, navigation);
-        distortion(ui, navigation);
+    if camera.lens != Lens::Equirect {
+        field_of_view(ui, camera, out);
+        distortion(ui, camera, out);
     }
 
-    let camera = navigation.camera();
-    if open.splats.is_mesh() {
-        let dial = Dial::new("Hardness", &mut options.hardness, 0.0..=1.0).decimals(2).show(ui);
-        dial.on_hover_text("At 1 a triangle's edge is sharp; at 0 it fades from the centroid");
-    } else if !open.splats.flat {
+    let options = &mut out.settings.options;
+    if open.scene().is_mesh() {
+        let slider = NumberSlider::new("Hardness", &mut options.hardness, 0.0..=1.0).decimals(2).show(ui);
+        slider.on_hover_text("At 1 a triangle's edge is sharp; at 0 it fades from the centroid");
+    } else if !open.scene().flat {
         ui.label("Footprint");
-        let footprint = suited(options, camera).footprint_for(camera);
+        let footprint = options.adapted_to(camera).footprint_for(camera);
         ui.add_enabled_ui(camera.is_plain_pinhole(), |ui| {
             options.footprint = pick(ui, "Footprint", footprint, Footprint::ALL, Footprint::name).or(options.footprint);
         });
@@ -34,7 +34,7 @@ pub(super) fn controls(ui: &mut Ui, state: &mut State) {
         }
     }
     ui.label("Sort key");
-    let sort_key = options.sort_key_for(camera, open.splats.traits());
+    let sort_key = options.sort_key_for(camera, open.scene().traits());
     options.sort_key = pick(ui, "Sort key", sort_key, SortKey::ALL, SortKey::name).or(options.sort_key);
 }
 
@@ -45,16 +45,21 @@ fn pick<T: Copy + PartialEq>(ui: &mut Ui, group: &str, now: T, all: &[T], name: 
     (chosen != now).then_some(chosen)
 }
 
-fn field_of_view(ui: &mut Ui, navigation: &mut Navigation) {
-    let mut fov = navigation.camera().fov();
-    let (usual, widest) = if navigation.camera().lens == Lens::Fisheye { (360.0, 360.0) } else { (140.0, 179.0) };
-    if Dial::new("Field of view", &mut fov, 10.0..=usual).typed_range(1.0..=widest).suffix("°").show(ui).changed() {
-        navigation.set_fov(fov);
+fn field_of_view(ui: &mut Ui, camera: &Camera, out: &mut Output) {
+    let mut fov = camera.fov();
+    let (usual, widest) = if camera.lens == Lens::Fisheye { (360.0, 360.0) } else { (140.0, 179.0) };
+    if NumberSlider::new("Field of view", &mut fov, 10.0..=usual)
+        .typed_range(1.0..=widest)
+        .suffix("°")
+        .show(ui)
+        .changed()
+    {
+        out.camera(CameraCommand::SetFov(fov));
     }
 }
 
-fn distortion(ui: &mut Ui, navigation: &mut Navigation) {
-    let mut distortion = navigation.camera().distortion;
+fn distortion(ui: &mut Ui, camera: &Camera, out: &mut Output) {
+    let mut distortion = camera.distortion;
     widgets::row(ui, "Distortion", |ui| {
         if ui.add_enabled(!distortion.is_none(), egui::Button::new("Clear")).clicked() {
             distortion = Distortion::default();
@@ -77,5 +82,7 @@ fn distortion(ui: &mut Ui, navigation: &mut Navigation) {
             }
         });
     }
-    navigation.set_distortion(distortion);
+    if distortion != camera.distortion {
+        out.camera(CameraCommand::SetDistortion(distortion));
+    }
 }

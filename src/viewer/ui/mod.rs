@@ -1,26 +1,26 @@
-//! The user interface. It reads and edits a [`State`], and knows of no window or GPU.
+//! The user interface. It reads a [`State`] and emits commands, and knows of no window or GPU.
 
+mod camera_input;
 mod caption;
 mod comparison;
 mod dialogs;
-mod figures;
-mod findings;
-mod folds;
 mod format;
 mod help;
-mod jobs;
+mod inspector;
 mod legend;
 mod lens;
-mod marks;
-mod messages;
+mod notices;
+mod output;
+mod overlay;
 mod panel;
 mod picking;
+mod picture_area;
 mod plots;
 mod recent;
 mod scene;
+mod sections;
 mod shortcuts;
-mod stage;
-mod steering;
+mod stats;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -30,63 +30,73 @@ mod widgets;
 use egui::{Align2, Id, Sense, Ui, vec2};
 use glam::Vec2;
 
+use self::camera_input::CameraInput;
 pub(super) use self::caption::Caption;
-use self::findings::Findings;
+use self::inspector::Inspector;
+use self::notices::NoticeCards;
+use self::output::Output;
 use self::panel::Panel;
 use self::picking::Picking;
-use self::stage::Stage;
-use self::steering::Steering;
+use self::picture_area::PictureArea;
 pub(super) use self::theme::install as install_theme;
-use super::layout::Room;
+use super::commands::Command;
+use super::layout::Viewport;
 use super::state::State;
 
-/// What the interface remembers for itself.
+/// What the interface remembers for itself: input in progress, which nothing else depends on.
 #[derive(Default)]
 pub(super) struct Interface {
     panel: Panel,
-    steering: Steering,
+    camera_input: CameraInput,
     picking: Picking,
-    findings: Findings,
+    inspector: Inspector,
+    notices: NoticeCards,
     help_open: bool,
 }
 
 impl Interface {
-    pub(super) fn show(&mut self, ui: &mut Ui, state: &mut State) {
-        if let Some(text) = state.copied.take() {
-            ui.copy_text(text);
-        }
-        shortcuts::handle(ui, self, state);
-        figures::status_line(ui, state, &mut self.help_open);
-        let panel = self.panel.show(ui, state, &mut self.picking.wants_region);
+    pub(super) fn show(&mut self, ui: &mut Ui, state: &State) -> Vec<Command> {
+        let mut output = Output::new(state);
+        let out = &mut output;
+        shortcuts::handle(ui, state, out, &mut self.help_open, &mut self.picking.wants_region);
+        stats::status_line(ui, state, &mut self.help_open);
+        let panel = self.panel.show(ui, state, out, &mut self.picking.wants_region);
         let (window, pixels_per_point) = (ui.content_rect(), ui.pixels_per_point());
-        state.room = Room {
+        let viewport = Viewport {
             size: (Vec2::from_array(window.size().into()) * pixels_per_point).round().max(Vec2::ONE).as_uvec2(),
-            panel_edge: if self.panel.hidden { 0 } else { ((panel.right() + theme::GAP) * pixels_per_point) as u32 },
+            panel_edge: if out.panel.hidden { 0 } else { ((panel.right() + theme::GAP) * pixels_per_point) as u32 },
             pixels_per_point,
-            ..state.room
+            ..state.viewport
         };
+        out.commands.extend((viewport != state.viewport).then_some(Command::SetViewport(viewport)));
 
         let scene = ui.interact(window, Id::unique("scene"), Sense::CLICK | Sense::DRAG).accessible_name("Scene");
-        let stage = Stage::of(state);
-        let is_selecting = stage.as_ref().is_some_and(|stage| self.picking.show(ui, &scene, stage, state));
-        self.steering.show(ui, &scene, is_selecting, state);
+        let area = PictureArea::of(state);
+        let is_selecting = area.as_ref().is_some_and(|area| self.picking.show(ui, &scene, area, state, out));
+        self.camera_input.show(ui, &scene, is_selecting, state, out);
 
         let above_status = vec2(-theme::GAP, -theme::GAP - theme::STATUS_HEIGHT);
         let readouts = widgets::floating(ui, "readouts", Align2::RIGHT_BOTTOM, above_status, |ui| {
-            comparison::readout(ui, state);
+            comparison::readout(ui, state, out);
             legend::show(ui, state);
         });
         let mut free = window.with_min_x(panel.right());
-        if let Some(stage) = Stage::of(state) {
-            free = self.findings.show(ui, &stage, state, free, readouts);
-            marks::show(ui, &stage, state, &self.findings.outlined(state));
-            self.steering.mark_pivot(ui, &stage, state);
-            comparison::overlay(ui, &stage, state);
+        if let Some(area) = &area {
+            free = self.inspector.show(ui, area, state, out, free, readouts);
+            overlay::show(ui, area, state, &self.inspector.outlined(state));
+            comparison::overlay(ui, area, state, out);
         }
-        messages::show(ui, state, free, self.picking.wants_region);
-        dialogs::show(ui, state);
+        self.notices.show(ui, state, out, free, self.picking.wants_region);
+        dialogs::show(ui, state, out);
         if self.help_open {
-            self.help_open = help::show(ui, state.takes_drops);
+            self.help_open = help::show(ui, state.viewport.takes_drops);
         }
+
+        let commands = output.into_commands(state);
+        if !commands.is_empty() {
+            // The next pass shows their effect.
+            ui.request_repaint();
+        }
+        commands
     }
 }

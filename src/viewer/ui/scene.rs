@@ -3,8 +3,11 @@
 use egui::{ComboBox, Label, RichText, Ui};
 use glam::DVec3;
 
+use super::output::Output;
 use super::{theme, widgets};
-use crate::viewer::commands::{Command, Output, Purpose};
+use crate::document::Edit;
+use crate::viewer::commands::{CameraCommand, Command};
+use crate::viewer::files::SaveKind;
 use crate::viewer::source::Source;
 use crate::viewer::state::State;
 
@@ -17,33 +20,32 @@ const AXES: [(DVec3, &str); 6] = [
     (DVec3::NEG_Z, "−Z"),
 ];
 
-pub(super) fn show(ui: &mut Ui, state: &mut State) {
-    let Some(open) = &mut state.scene else { return };
+pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
+    let Some(open) = &state.scene else { return };
     ui.label("Up");
     // Cameras give a direction that is only near an axis.
     let near = AXES.iter().map(|&(axis, _)| axis).find(|axis| axis.dot(open.navigation.up()) > 0.999);
     let mut up = near.unwrap_or_default();
     widgets::choice(ui, "Up", &mut up, &AXES);
     if up != near.unwrap_or_default() {
-        open.set_up(up);
+        out.send(Command::Edit(Edit::SetUp(Some(up))));
     }
     ui.horizontal(|ui| {
         if ui.button("Turn over").on_hover_text("U").clicked() {
-            open.turn_over();
+            out.turn_over(state);
         }
         if ui.button("First view").on_hover_text("Home").clicked() {
-            open.go_home();
+            out.camera(CameraCommand::Home);
         }
     });
-    let can_save = open.chosen_up().is_some() && open.hiding_output() == Output::Remainder;
-    let saves = can_save && ui.button("Save this way up…").clicked();
+    let can_save = open.document.up().is_some() && open.save_kind() == SaveKind::Scene;
+    if can_save && ui.button("Save this way up…").clicked() {
+        out.ask_to_save_edits(state);
+    }
     if open.source.levels > 1 {
-        state.commands.extend(level(ui, &open.source).map(|level| Command::Reload(Some(level))));
+        out.commands.extend(level(ui, &open.source).map(|level| Command::Reload(Some(level))));
     }
     report(ui, &open.source);
-    if saves {
-        state.prompt_for(Purpose::Save(Output::Remainder));
-    }
 }
 
 /// Returns the level if another was chosen.

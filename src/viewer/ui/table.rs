@@ -1,4 +1,4 @@
-//! Rows of figures that can be hovered and chosen.
+//! Rows of figures that can be hovered and selected.
 
 use std::ops::Range;
 
@@ -16,22 +16,30 @@ pub(super) struct Table<const N: usize> {
 
 impl<const N: usize> Table<N> {
     pub(super) fn header(&self, ui: &mut Ui) {
-        let place = self.allocate(ui, Sense::hover());
-        self.paint(ui, &place, self.columns.map(|(title, _)| title.to_owned()), theme::WEAK);
+        let header = self.allocate(ui, Sense::hover());
+        self.paint(ui, &header, self.columns.map(|(title, _)| title.to_owned()), theme::WEAK);
     }
 
     /// `name` is what a screen reader says ahead of the cells.
-    pub(super) fn row(&self, ui: &mut Ui, name: &str, cells: [String; N], color: Color32, chosen: bool) -> Response {
+    pub(super) fn row(
+        &self,
+        ui: &mut Ui,
+        name: &str,
+        cells: [String; N],
+        color: Color32,
+        is_selected: bool,
+    ) -> Response {
         let row = self.allocate(ui, Sense::click()).accessible_name(format!("{name}: {}", cells.join(", ")));
-        if chosen || row.hovered() {
-            let fill = if chosen { theme::SELECTED.gamma_multiply(0.6) } else { ui.visuals().widgets.hovered.bg_fill };
+        if is_selected || row.hovered() {
+            let fill =
+                if is_selected { theme::SELECTED.gamma_multiply(0.6) } else { ui.visuals().widgets.hovered.bg_fill };
             ui.painter().rect_filled(row.rect.shrink2(vec2(0.0, 0.5)), 3, fill);
         }
         self.paint(ui, &row, cells, color);
         row
     }
 
-    /// The room of a row, with nothing in it.
+    /// The space of a row, with nothing in it.
     pub(super) fn blank(&self, ui: &mut Ui) {
         self.allocate(ui, Sense::hover());
     }

@@ -1,21 +1,21 @@
-//! The few pieces that the panel and the overlays are built from.
+//! The few segments that the panel and the overlays are built from.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use egui::collapsing_header::CollapsingState;
 use egui::emath::Numeric;
 use egui::{
     Align, Align2, Area, Button, CollapsingHeader, DragValue, Frame, Id, Layout, ProgressBar, Rect, Response, RichText,
     Shape, Sides, Slider, SliderClamping, Stroke, TextStyle, Ui, Vec2, WidgetText, vec2,
 };
 
-use super::{folds, theme};
+use super::output::Output;
+use super::theme;
 
-/// How often work in the background is looked in on.
+/// How often work in the background is checked.
 pub(super) const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
-/// Shows `contents` over the scene, held to a corner of the window. Returns the place that they take.
+/// Shows `contents` over the scene, held to a corner of the window. Returns the rectangle that they take.
 pub(super) fn floating(ui: &Ui, name: &str, corner: Align2, offset: Vec2, contents: impl FnOnce(&mut Ui)) -> Rect {
     let id = Id::unique(name);
     let size_before = ui.memory(|memory| memory.area_rect(id)).map(|rect| rect.size());
@@ -78,14 +78,15 @@ pub(super) fn choice<T: Copy + PartialEq>(ui: &mut Ui, group: &str, value: &mut 
     Frame::NONE.fill(theme::WELL).corner_radius(7).inner_margin(SPACING).show(ui, |ui| {
         ui.spacing_mut().item_spacing = Vec2::splat(SPACING);
         ui.spacing_mut().button_padding.x = 0.0;
-        let (room, font) = (ui.available_width() + SPACING, TextStyle::Button.resolve(ui.style()));
+        let (available, font) = (ui.available_width() + SPACING, TextStyle::Button.resolve(ui.style()));
         let least = |name: &str| {
             ui.painter().layout_no_wrap(name.into(), font.clone(), theme::TEXT).size().x + LEAST_PADDING + SPACING
         };
         let least: Vec<f32> = choices.iter().map(|&(_, name)| least(name)).collect();
-        let in_row = if least.iter().sum::<f32>() <= room { choices.len() } else { 3 };
+        let in_row = if least.iter().sum::<f32>() <= available { choices.len() } else { 3 };
         for (choices, least) in choices.chunks(in_row).zip(least.chunks(in_row)) {
-            let (even, slack) = (room / least.len() as f32, (room - least.iter().sum::<f32>()) / least.len() as f32);
+            let (even, slack) =
+                (available / least.len() as f32, (available - least.iter().sum::<f32>()) / least.len() as f32);
             let is_even = least.iter().all(|&least| least <= even);
             ui.horizontal(|ui| {
                 for (&(choice, name), least) in choices.iter().zip(least) {
@@ -101,7 +102,7 @@ pub(super) fn choice<T: Copy + PartialEq>(ui: &mut Ui, group: &str, value: &mut 
 }
 
 /// A named number with a field to type it in, over a slider as wide as the panel.
-pub(super) struct Dial<'a, N> {
+pub(super) struct NumberSlider<'a, N> {
     name: &'a str,
     value: &'a mut N,
     range: RangeInclusive<N>,
@@ -111,12 +112,12 @@ pub(super) struct Dial<'a, N> {
     suffix: &'a str,
 }
 
-impl<'a, N: Numeric> Dial<'a, N> {
+impl<'a, N: Numeric> NumberSlider<'a, N> {
     pub(super) fn new(name: &'a str, value: &'a mut N, range: RangeInclusive<N>) -> Self {
         Self { name, value, typed_range: range.clone(), range, logarithmic: false, decimals: 0, suffix: "" }
     }
 
-    /// Accepts typed values that are too rare to deserve room on the slider.
+    /// Accepts typed values that are too rare to deserve space on the slider.
     pub(super) fn typed_range(self, typed_range: RangeInclusive<N>) -> Self {
         Self { typed_range, ..self }
     }
@@ -163,17 +164,17 @@ impl<'a, N: Numeric> Dial<'a, N> {
     }
 }
 
-/// A part of the panel that folds away.
-pub(super) fn section(ui: &mut Ui, title: &str, open: bool, contents: impl FnOnce(&mut Ui)) {
+/// A part of the panel that collapses. Its title is also its key in the settings file.
+pub(super) fn section(ui: &mut Ui, title: &str, out: &mut Output, contents: impl FnOnce(&mut Ui, &mut Output)) {
     ui.add(egui::Separator::default().spacing(0.0));
+    let is_open = out.panel.is_open(title);
     let section = CollapsingHeader::new(RichText::new(title).color(theme::BRIGHT))
-        .default_open(folds::sections(ui, |sections| sections.get(title).copied()).unwrap_or(open))
+        .default_open(is_open)
+        .open(Some(is_open))
         .icon(|ui, openness, header| chevron(ui, header.rect.center(), Vec2::angled(openness * 90f32.to_radians())))
-        .show_unindented(ui, contents);
-    let id = section.header_response.id;
-    let is_open = CollapsingState::load(ui, id).is_some_and(|state| state.is_open());
-    if section.header_response.changed() {
-        folds::sections(ui, |sections| sections.insert(title.into(), is_open));
+        .show_unindented(ui, |ui| contents(ui, out));
+    if section.header_response.clicked() {
+        out.panel.sections.insert(title.into(), !is_open);
     }
     let is_unfolding = section.openness < 1.0 && is_open;
     if let Some(body) = section.body_response.filter(|_| is_unfolding) {

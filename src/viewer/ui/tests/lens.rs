@@ -4,10 +4,7 @@ use egui::Key;
 use egui_kittest::kittest::Queryable;
 use glam::DVec3;
 
-use super::{IN_THE_SCENE, Viewer, camera, click, dataset_camera, press, slide, viewer};
-use crate::viewer::commands::Command;
-use crate::viewer::open_scene::OpenScene;
-use crate::viewer::settings::suited;
+use super::{IN_THE_SCENE, Viewer, camera, click, dataset_camera, open, press, slide, viewer};
 use crate::{Footprint, Heatmap, Lens, Scene, SortKey, Triangle, View};
 
 fn type_into(viewer: &mut Viewer, field: &str, text: &str) {
@@ -18,8 +15,8 @@ fn type_into(viewer: &mut Viewer, field: &str, text: &str) {
 
 /// The footprint and the sort key that would be drawn with.
 fn in_force(viewer: &Viewer) -> (Footprint, SortKey) {
-    let (camera, scene) = (camera(viewer), viewer.state().scene.as_ref().unwrap().splats.traits());
-    let options = suited(&viewer.state().settings.options, &camera);
+    let (camera, scene) = (camera(viewer), viewer.state().scene.as_ref().unwrap().scene().traits());
+    let options = viewer.state().settings.options.adapted_to(&camera);
     (options.footprint_for(&camera), options.resolve(&camera, scene).unwrap().sort_key)
 }
 
@@ -51,7 +48,7 @@ fn a_mesh_has_hardness_in_place_of_a_footprint_and_cameras_bring_their_lens() {
     let mut viewer = viewer();
     let mesh = Scene::mesh([Triangle::new(DVec3::AXES, [[1.0; 4]; 3], 0)]);
     let cameras = vec![dataset_camera(0.0), dataset_camera(1.0).with_lens(Lens::Equirect)];
-    viewer.state_mut().scene = Some(OpenScene::new("a mesh".into(), mesh, cameras, DVec3::NEG_Y, dataset_camera(0.0)));
+    viewer.state_mut().scene = open(mesh, cameras);
     click(&mut viewer, "Lens");
     slide(&mut viewer, "Hardness", 0.0);
     assert_eq!(viewer.state().settings.options.hardness, 0.0);
@@ -72,8 +69,8 @@ fn each_kind_of_view_has_its_legend() {
         click(&mut viewer, "More views");
         click(&mut viewer, &format!("View: {view}"));
         assert_eq!(viewer.state().settings.options.view, view);
-        let figures = &mut viewer.state_mut().figures;
-        (figures.heatmap, figures.value_at_cursor) = (Some(Heatmap::new(view, 0.0..=4.0)), Some((view, value)));
+        let stats = &mut viewer.state_mut().stats;
+        (stats.fitted, stats.value_at_cursor) = (Some(Heatmap::new(view, 0.0..=4.0)), Some((view, value)));
         viewer.hover_at(IN_THE_SCENE);
         viewer.run();
         for text in texts {
@@ -82,5 +79,5 @@ fn each_kind_of_view_has_its_legend() {
     }
     type_into(&mut viewer, "Range start", "9");
     type_into(&mut viewer, "Range start", "1.5");
-    assert_eq!(viewer.state().commands[..1], [Command::SetHeatmap(Heatmap::new(View::Depth, 1.5..=4.0))]);
+    assert_eq!(viewer.state().heatmap(), Some(Heatmap::new(View::Depth, 1.5..=4.0)));
 }

@@ -3,6 +3,9 @@
 mod lens;
 mod scene;
 
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
 use egui::os::OperatingSystem;
 use egui::{Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, pos2, vec2};
 use egui_kittest::Harness;
@@ -10,13 +13,42 @@ use egui_kittest::kittest::Queryable;
 use glam::{DVec3, Quat, Vec3};
 
 use super::{Interface, install_theme};
-use crate::viewer::commands::{Command, Input, Purpose};
+use crate::document::Document;
+use crate::viewer::commands::Command;
+use crate::viewer::engine::Engine;
+use crate::viewer::files::{FileAction, OpenKind};
+use crate::viewer::measurements::SideStats;
+use crate::viewer::notices::Severity;
 use crate::viewer::open_scene::OpenScene;
-use crate::viewer::settings::Settings;
-use crate::viewer::state::{Loading, Severity, SideFigures, State};
+use crate::viewer::state::{LoadReason, Loading, State};
 use crate::{Camera, Difference, Heatmap, Lens, Options, Order, Scene, Splat, View};
 
-type Viewer = Harness<'static, State>;
+type Viewer = Harness<'static, Model>;
+
+/// An engine without a GPU. Commands that would need one, a file or a window are listed and not applied.
+struct Model {
+    engine: Engine,
+    commands: Vec<Command>,
+}
+
+impl Deref for Model {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        self.engine.state()
+    }
+}
+
+impl DerefMut for Model {
+    fn deref_mut(&mut self) -> &mut State {
+        self.engine.state_mut()
+    }
+}
+
+fn open(scene: Scene, cameras: Vec<Camera>) -> Option<OpenScene> {
+    let document = Document::new(Arc::new(scene), &[]).unwrap();
+    Some(OpenScene::new("a scene".into(), document, cameras, DVec3::NEG_Y, dataset_camera(0.0)))
+}
 
 const IN_THE_SCENE: Pos2 = pos2(600.0, 300.0);
 
@@ -27,8 +59,20 @@ fn dataset_camera(x: f64) -> Camera {
 fn without_scene() -> Viewer {
     let mut interface = Interface::default();
     let harness = Harness::builder().with_size([1000.0, 1000.0]).with_step_dt(1.0 / 60.0).with_max_steps(200);
-    let state = State::new(Settings::new(Options::default(), None));
-    harness.with_context_setup(install_theme).build_ui_state(move |ui, state| interface.show(ui, state), state)
+    let show = move |ui: &mut egui::Ui, model: &mut Model| {
+        use Command::*;
+        for command in interface.show(ui, model) {
+            match command {
+                Open(..) | Reload(_) | CancelLoad | Browse(_) | ToggleFullscreen | Screenshot | PickPivot(_)
+                | FitHeatmap => {
+                    model.commands.push(command);
+                }
+                _ => model.engine.apply(command),
+            }
+        }
+    };
+    let model = Model { engine: Engine::new(None, Arc::new(|| {})), commands: Vec::new() };
+    harness.with_context_setup(install_theme).build_ui_state(show, model)
 }
 
 fn viewer() -> Viewer {
@@ -36,8 +80,7 @@ fn viewer() -> Viewer {
     scene.push(Splat::new(DVec3::ZERO, Vec3::ONE, Quat::IDENTITY, 1.0, Vec3::ONE), &[]);
     let cameras = [0.0, 1.0, 2.0].map(dataset_camera).to_vec();
     let mut viewer = without_scene();
-    viewer.state_mut().scene =
-        Some(OpenScene::new("a scene".into(), scene, cameras, DVec3::NEG_Y, dataset_camera(0.0)));
+    viewer.state_mut().scene = open(scene, cameras);
     viewer.run();
     viewer
 }
@@ -50,8 +93,8 @@ fn orders(viewer: &Viewer) -> Vec<Order> {
     viewer.state().settings.sides().iter().map(|options| options.order).collect()
 }
 
-fn side(order: Order) -> SideFigures {
-    SideFigures { order, visible_splats: 1_234_567, bands: 1, tile_entries: 89, stages: vec![("sort", 0.25)] }
+fn side(order: Order) -> SideStats {
+    SideStats { order, visible_splats: 1_234_567, bands: 1, tile_entries: 89, stages: vec![("sort", 0.25)] }
 }
 
 fn click(viewer: &mut Viewer, label: &str) {
@@ -158,7 +201,7 @@ fn keys_reach_the_window_and_its_parts() {
     press(&mut viewer, Key::F12);
     assert_eq!(
         viewer.state().commands,
-        [Command::Browse(Purpose::Open(Input::Scene)), Command::ToggleFullscreen, Command::Screenshot]
+        [Command::Browse(FileAction::Open(OpenKind::Scene)), Command::ToggleFullscreen, Command::Screenshot]
     );
     for shown in [true, false] {
         press(&mut viewer, Key::F1);
@@ -238,7 +281,7 @@ fn typing_a_path_steers_nothing_until_the_scene_is_dragged() {
 #[test]
 fn an_empty_window_shows_the_error_and_opens_a_typed_path() {
     let mut viewer = without_scene();
-    viewer.state_mut().say(Severity::Error, "bad.ply: cut off");
+    viewer.state_mut().notices.add(Severity::Error, "bad.ply: cut off");
     viewer.run();
     viewer.get_by_label("bad.ply: cut off");
     click(&mut viewer, "Dismiss");
@@ -246,7 +289,7 @@ fn an_empty_window_shows_the_error_and_opens_a_typed_path() {
     click(&mut viewer, "Path");
     viewer.get_by_label("Path").type_text(" good.ply ");
     press(&mut viewer, Key::Enter);
-    assert_eq!(viewer.state().commands, [Command::Open(Input::Scene, "good.ply".into())]);
+    assert_eq!(viewer.state().commands, [Command::Open(OpenKind::Scene, "good.ply".into())]);
 }
 
 #[test]
@@ -262,15 +305,20 @@ fn a_dropped_file_is_opened() {
         }
     }
     let mut viewer = viewer();
-    viewer.input_mut().dropped_files.push(std::sync::Arc::new(Dropped));
+    viewer.input_mut().dropped_files.push(Arc::new(Dropped));
     viewer.run();
-    assert_eq!(viewer.state().commands, [Command::Open(Input::Scene, "dropped.sog".into())]);
+    assert_eq!(viewer.state().commands, [Command::Open(OpenKind::Scene, "dropped.sog".into())]);
 }
 
 #[test]
 fn a_load_can_be_cancelled() {
     let mut viewer = viewer();
-    viewer.state_mut().loading[0] = Some(Loading { path: "scenes/big.ply".into(), progress: Default::default() });
+    viewer.state_mut().loading[0] = Some(Loading {
+        path: "scenes/big.ply".into(),
+        progress: Default::default(),
+        reason: LoadReason::Open,
+        discarded: None,
+    });
     viewer.run();
     viewer.get_by_label("Opening big.ply");
     click(&mut viewer, "Cancel");
@@ -281,12 +329,12 @@ fn a_load_can_be_cancelled() {
 fn figures_and_the_legend_are_printed() {
     let mut viewer = viewer();
     press(&mut viewer, Key::V);
-    let figures = &mut viewer.state_mut().figures;
-    figures.sides = vec![side(Order::Global), side(Order::Exact)];
-    figures.frame_times.push_back((12.34, Default::default()));
-    figures.difference = Some(Difference::from_sums(2, 51 * 51 + 1, 51, 1));
-    figures.heatmap = Some(Heatmap::new(View::Tiles, 0.0..=300.0));
-    figures.value_at_cursor = Some((View::Tiles, [4321.0, 0.0, 0.0]));
+    let stats = &mut viewer.state_mut().stats;
+    stats.sides = vec![side(Order::Global), side(Order::Exact)];
+    stats.frame_times.push_back((12.34, Default::default()));
+    stats.difference = Some(Difference::from_sums(2, 51 * 51 + 1, 51, 1));
+    stats.fitted = Some(Heatmap::new(View::Tiles, 0.0..=300.0));
+    stats.value_at_cursor = Some((View::Tiles, [4321.0, 0.0, 0.0]));
     viewer.hover_at(IN_THE_SCENE);
     viewer.run();
     for text in ["1,234,567", "12.3 ms", "21.76 dB", "51 of 255", "50.00%", "splats per tile", "4,321"] {
@@ -303,7 +351,7 @@ fn a_count_that_is_summed_over_bands_says_so() {
         (1, "Splats visible", "1,234,567 splats visible   ·"),
         (3, "Visible, sum of 3 bands", "1,234,567 splats visible (sum of 3 bands)"),
     ] {
-        viewer.state_mut().figures.sides = vec![SideFigures { bands, ..side(Order::Global) }];
+        viewer.state_mut().stats.sides = vec![SideStats { bands, ..side(Order::Global) }];
         viewer.run();
         viewer.get_by_label(name);
         viewer.get_by_label_contains(status);
@@ -313,7 +361,7 @@ fn a_count_that_is_summed_over_bands_says_so() {
 #[test]
 fn the_divider_drags_without_moving_the_camera() {
     let mut viewer = viewer();
-    viewer.state_mut().figures.sides = vec![side(Order::Global), side(Order::Exact)];
+    viewer.state_mut().stats.sides = vec![side(Order::Global), side(Order::Exact)];
     viewer.run();
     let handle = viewer.get_by_label("Divider handle").rect().center();
     drag(&mut viewer, PointerButton::Primary, handle, pos2(750.0, 100.0));

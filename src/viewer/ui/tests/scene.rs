@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::{camera, click, press, viewer};
 use crate::viewer::commands::Command;
-use crate::viewer::state::Severity;
+use crate::viewer::notices::Severity;
 
 #[test]
 fn the_report_is_shown_and_any_axis_or_level_can_be_chosen() {
@@ -34,7 +34,7 @@ fn text_from_a_file_stays_plain() {
     let mut viewer = viewer();
     // As in the window, a letter that the font lacks is a box.
     viewer.ctx.set_missing_glyph_policy(egui::MissingGlyphPolicy::Tofu);
-    viewer.state_mut().say(Severity::Error, "<b>a</b>\n\u{1b}[2J\u{202e}.ply");
+    viewer.state_mut().notices.add(Severity::Error, "<b>a</b>\n\u{1b}[2J\u{202e}.ply");
     viewer.run();
     viewer.get_by_label("<b>a</b>\u{fffd}\u{fffd}[2J\u{fffd}.ply");
 }

@@ -1,0 +1,65 @@
+//! The tile lists: how long they all are, and what is in one.
+
+use super::shot::Shot;
+use crate::error::require;
+use crate::{Order, Renderer, Result, TileMask, View};
+
+pub(crate) struct TileCounts {
+    /// The length of every list, shortest first.
+    pub lengths: Vec<u32>,
+    /// The column and the row of the longest.
+    pub worst: [u32; 2],
+}
+
+impl TileCounts {
+    pub(crate) fn of(renderer: &mut Renderer, shot: &Shot) -> Result<Self> {
+        const TILE: usize = TileMask::TILE as usize;
+        // The lists are the same in every order, and this one is the quickest.
+        let Shot { scene, camera, options } =
+            shot.with(|options| (options.order, options.view) = (Order::Global, View::Tiles));
+        let values = renderer.render(&scene, &camera, &options)?.values;
+        let rows = values.chunks(camera.width as usize).step_by(TILE);
+        let mut lengths: Vec<u32> =
+            rows.flat_map(|row| row.iter().step_by(TILE)).map(|&length| length as u32).collect();
+        let (worst, columns) =
+            (lengths.iter().zip(0..).max().map_or(0, |(_, at)| at), camera.width.div_ceil(TileMask::TILE));
+        lengths.sort_unstable();
+        Ok(Self { lengths, worst: [worst % columns, worst / columns] })
+    }
+
+    pub(crate) fn median(&self) -> u32 {
+        self.lengths[self.lengths.len() / 2]
+    }
+
+    pub(crate) fn longest(&self) -> u32 {
+        self.lengths[self.lengths.len() - 1]
+    }
+
+    /// How many lists fall in each of `bins` equal ranges of length from 0, and the width of a range.
+    pub(crate) fn histogram(&self, bins: u32) -> (Vec<u32>, u32) {
+        let (mut counts, width) = (vec![0; bins as usize], self.longest() / bins + 1);
+        self.lengths.iter().for_each(|length| counts[(length / width) as usize] += 1);
+        (counts, width)
+    }
+}
+
+pub(crate) struct TileInspection {
+    pub tile: [u32; 2],
+    /// File indices, in the list's order.
+    pub splats: Vec<u32>,
+    /// How many of them were read before the tile became opaque.
+    pub used: usize,
+}
+
+impl TileInspection {
+    pub(crate) fn at(renderer: &mut Renderer, shot: &Shot, tile: [u32; 2]) -> Result<Self> {
+        let [columns, rows] = [shot.camera.width, shot.camera.height].map(|side| side.div_ceil(TileMask::TILE));
+        let [column, row] = tile;
+        require!(
+            column < columns && row < rows,
+            "tile {column},{row} is outside the picture, which has {columns}x{rows} tiles, counted from 0"
+        );
+        let report = renderer.inspect_tile(&shot.scene, &shot.camera, &shot.options, tile)?;
+        Ok(Self { tile, splats: report.splats, used: report.used })
+    }
+}

@@ -1,0 +1,34 @@
+//! A thread that takes requests in turn.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::JoinHandle;
+
+/// Tells the window's thread that a background thread has a result.
+pub(super) type Wake = Arc<dyn Fn() + Send + Sync>;
+
+/// Dropping it waits for the requests that were sent: a file may be half written, and a driver may crash if the
+/// process exits while it is at work.
+pub(super) struct Background<T>(Option<(Sender<T>, JoinHandle<()>)>);
+
+impl<T: Send + 'static> Background<T> {
+    pub(super) fn spawn(serve: impl FnOnce(Receiver<T>) + Send + 'static) -> Self {
+        let (sender, requests) = mpsc::channel();
+        Self(Some((sender, std::thread::spawn(move || serve(requests)))))
+    }
+
+    pub(super) fn send(&self, request: T) {
+        if let Some((sender, _)) = &self.0 {
+            sender.send(request).ok();
+        }
+    }
+}
+
+impl<T> Drop for Background<T> {
+    fn drop(&mut self) {
+        if let Some((sender, thread)) = self.0.take() {
+            drop(sender);
+            thread.join().ok();
+        }
+    }
+}

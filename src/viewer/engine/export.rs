@@ -1,0 +1,164 @@
+//! Writes pictures, raw values, views, and the edited scene. None of it holds up the window.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Engine;
+use crate::analysis::{Reference, Shot};
+use crate::io::{self, Conversion, Progress};
+use crate::viewer::files::{FileAction, SaveKind, has_extension};
+use crate::viewer::graphics::Screenshot;
+use crate::viewer::messages::{Message, Written};
+use crate::viewer::notices::Severity;
+use crate::viewer::open_scene::OpenScene;
+use crate::viewer::state::FIRST;
+use crate::viewer::ui::Caption;
+use crate::{Error, Renderer, Result};
+
+impl Engine {
+    /// What to ask before writing to `path`, if there is a file there.
+    pub(super) fn replacement_warning(&self, path: &Path) -> Option<String> {
+        let existing = path.canonicalize().ok().filter(|existing| existing.is_file())?;
+        let source = self.state.scene.as_ref().and_then(|open| open.source.file.canonicalize().ok());
+        let what = if source == Some(existing) { "is the file of the open scene" } else { "exists" };
+        Some(format!("{} {what}. Saving replaces it for good.", io::printable(&path.to_string_lossy())))
+    }
+
+    pub(super) fn save(&mut self, kind: SaveKind, path: PathBuf) -> Result<()> {
+        check_name(kind, &path)?;
+        let open @ OpenScene { source, document, .. } = self.state.scene.as_ref().ok_or_else(nothing_to_save)?;
+        let hidden = Some(Arc::clone(document.hidden()));
+        match kind {
+            SaveKind::Picture => {
+                let screenshot = self.screenshot()?;
+                self.draw_and_write(move |renderer| screenshot.save(renderer, &path).map(|()| path));
+            }
+            SaveKind::Values => {
+                let Shot { scene, camera, options } = self.exported_shot()?.0;
+                self.draw_and_write(move |renderer| {
+                    io::save_npy(&path, &renderer.render(&scene, &camera, &options)?, options.transparent)?;
+                    Ok(path)
+                });
+            }
+            SaveKind::View => {
+                let view = self.view()?;
+                self.write(move || view.write(&path).map(|()| Written { path, hidden, warnings: Vec::new() }));
+            }
+            SaveKind::Scene if source.has_changed() => {
+                let cause = "the file has changed since it was opened, so its rows may not be those that you hid; \
+                             their indices can still be saved";
+                return Err(Error::File { path: source.file.clone(), cause: cause.into() });
+            }
+            SaveKind::Scene => {
+                let file = source.file.clone();
+                // Whatever file is there, the user has been asked about it.
+                let conversion = Conversion { loading: source.loading(), edits: document.edits(), overwrite: true };
+                self.write(move || {
+                    let converted = conversion.run(&file, &path, &Progress::default())?;
+                    Ok(Written { path, hidden, warnings: converted.warnings })
+                });
+            }
+            SaveKind::Indices => {
+                let scene = Arc::clone(open.scene());
+                self.write(move || {
+                    io::save_indices(&path, &hidden.clone().unwrap_or_default(), &scene)?;
+                    Ok(Written { path, hidden, warnings: Vec::new() })
+                });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn save_screenshot(&mut self) {
+        match self.screenshot() {
+            Ok(screenshot) => self
+                .draw_and_write(move |renderer| save_numbered(Path::new("."), |path| screenshot.save(renderer, path))),
+            Err(error) => self.state.notices.add(Severity::Note, error),
+        }
+    }
+
+    /// What the window shows, at the size that was chosen for saving.
+    pub(super) fn exported_shot(&self) -> Result<(Shot, Option<Reference>)> {
+        let camera = self.state.layout().map(|layout| self.state.settings.export.camera(layout.camera));
+        camera.and_then(|camera| self.graphics.as_ref()?.shot(&self.state, &camera)).ok_or_else(nothing_to_save)
+    }
+
+    fn screenshot(&self) -> Result<Screenshot> {
+        let ((shot, reference), state) = (self.exported_shot()?, &self.state);
+        // From the shots and not the screen, which may be a frame or a compile behind.
+        let shots = std::iter::once(&shot).chain(reference.as_ref().and_then(Reference::shot));
+        let orders: Vec<_> = shots.map(|shot| shot.options.order).collect();
+        let names = state.against().and_then(|against| state.names_of(against, &orders));
+        let caption = state.settings.export.legend.then(|| Caption::of(state, names));
+        Ok(Screenshot { look: state.look(shot.options.view), shot, reference, caption })
+    }
+
+    fn write(&mut self, write: impl FnOnce() -> Result<Written> + Send + 'static) {
+        self.tasks.spawn_writer(|| Message::Written(write()));
+        self.state.writing += 1;
+    }
+
+    fn draw_and_write(&mut self, write: impl FnOnce(&mut Renderer) -> Result<PathBuf> + Send + 'static) {
+        let (Some(graphics), send) = (&self.graphics, self.tasks.sender()) else { return };
+        let written = |path| Written { path, ..Written::default() };
+        graphics.exporter.run(move |renderer| send(Message::Written(write(renderer).map(written))));
+        self.state.writing += 1;
+    }
+
+    pub(super) fn finish_writing(&mut self, written: Result<Written>) {
+        self.state.writing -= 1;
+        // A window that was only waiting for this file stays open to show the error.
+        self.closing &= written.is_ok();
+        let Some(Written { path, warnings, hidden }) = self.state.notices.report(written) else { return };
+        if let Some((open, hidden)) = self.state.scene.as_mut().zip(hidden) {
+            open.document.mark_saved(hidden);
+            // Unsaved edits may be all that held back a reload.
+            self.changed[FIRST] |= open.source.has_changed();
+        }
+        if !warnings.is_empty() {
+            self.state.notices.add(Severity::Warning, warnings.join("; "));
+        }
+        self.state
+            .notices
+            .add(Severity::Note, format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display()));
+    }
+}
+
+fn nothing_to_save() -> Error {
+    Error::Invalid("There is no picture to save yet.".into())
+}
+
+/// Fails now if saving would fail after the slow work, or leave a file with a misleading name.
+fn check_name(kind: SaveKind, path: &Path) -> Result<()> {
+    let (_, extensions) = FileAction::Save(kind).filter();
+    if !has_extension(path, extensions) {
+        let cause = format!("the name must end in .{}", extensions.join(" or ."));
+        return Err(Error::File { path: path.into(), cause });
+    }
+    io::check_writable(path)
+}
+
+/// Has `save` write the first free one of the numbered names in `folder`.
+fn save_numbered(folder: &Path, save: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    io::save_under_new_name(|number| folder.join(format!("splatscope-{number:03}.png")), save)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_screenshot_never_replaces_a_file_and_a_failed_one_leaves_none() {
+        let folder = tempfile::tempdir().unwrap();
+        let taken = folder.path().join("splatscope-001.png");
+        std::fs::write(&taken, "precious").unwrap();
+        assert!(save_numbered(folder.path(), |_| Err(Error::Cancelled)).is_err());
+        let save = |path: &Path| io::save_png(path, [1, 1], &[1, 2, 3]);
+        let saved = save_numbered(folder.path(), save).unwrap();
+        assert_eq!(saved, folder.path().join("splatscope-002.png"));
+        assert_eq!(image::open(saved).unwrap().into_rgb8().into_raw(), [1, 2, 3]);
+        assert_eq!(std::fs::read_to_string(taken).unwrap(), "precious");
+        let error = save_numbered(&folder.path().join("missing"), save).unwrap_err();
+        assert!(error.to_string().contains("missing"));
+    }
+}

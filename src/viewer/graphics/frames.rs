@@ -1,0 +1,239 @@
+//! Keeps a frame of each compared picture up to date, drawing only what changed and never waiting.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use by_address::ByAddress;
+use glam::DVec3;
+
+use crate::analysis::{Reference, Shot};
+use crate::scene::SceneTraits;
+use crate::viewer::measurements::SideStats;
+use crate::viewer::resolution::{Resolution, is_worth_finishing};
+use crate::viewer::settings::Against;
+use crate::{Camera, Frame, FrameStats, Gpu, Options, Outcome, Renderer, Result, Scene, View};
+
+/// A draw that is done sooner needs no sign of progress.
+const NOTICEABLE: Duration = Duration::from_millis(500);
+
+struct Side {
+    frame: Frame,
+    /// What was last drawn or failed to be. `None` asks for a draw whatever is wanted.
+    shot: Option<Shot>,
+    /// Present only while the frame holds all of `shot`.
+    stats: Option<FrameStats>,
+}
+
+impl Side {
+    fn forget(&mut self) {
+        (self.shot, self.stats) = (None, None);
+    }
+}
+
+/// The options of each side, and what else decides their shaders.
+struct Request {
+    /// Those of the first side's scene, and of the second's.
+    scenes: [SceneTraits; 2],
+    camera: Camera,
+    sides: Vec<Options>,
+}
+
+impl Request {
+    /// Asks about every side, because asking is what starts a compile.
+    fn is_ready(&self, renderer: &mut Renderer) -> bool {
+        let is_ready =
+            |(options, scene)| renderer.is_ready_for(scene, &self.camera, &Options::adapted_to(options, &self.camera));
+        self.sides.iter().zip(self.scenes).map(is_ready).filter(|&ready| !ready).count() == 0
+    }
+
+    /// Whether its options can stand in for others under this camera, with the same shaders.
+    fn suits(&self, camera: &Camera) -> bool {
+        self.camera.lens == camera.lens && self.camera.distortion.is_none() == camera.distortion.is_none()
+    }
+}
+
+/// A whole set of frames that has just been drawn.
+pub(super) struct Drawn {
+    pub sides: Vec<SideStats>,
+    pub against: Against,
+    /// On the GPU's clock if it has one.
+    pub milliseconds: f64,
+    pub resolution: Resolution,
+}
+
+pub(super) struct Frames {
+    renderer: Renderer,
+    against: Against,
+    photo: Option<ByAddress<Arc<Frame>>>,
+    sides: Vec<Side>,
+    /// The latest request whose shaders were all compiled.
+    ready: Option<Request>,
+    /// One at a time, or a drag across the queue sizes would start a compile for each.
+    compiling: Option<Request>,
+    /// When the frames last began to change, until that has been reported.
+    changing_since: Option<Instant>,
+    /// When a draw was first abandoned, since the screen last got a new picture.
+    waiting_since: Option<Instant>,
+    resolution: Resolution,
+}
+
+impl Frames {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        let mut renderer = Renderer::new(gpu);
+        renderer.set_stage_timing(true);
+        let (against, photo, sides, ready, compiling, changing_since, waiting_since, resolution) = Default::default();
+        Self { renderer, against, photo, sides, ready, compiling, changing_since, waiting_since, resolution }
+    }
+
+    pub(super) fn release_scenes(&mut self) {
+        self.renderer.release_scenes();
+        self.sides.iter_mut().for_each(Side::forget);
+    }
+
+    pub(super) fn is_drawing(&self) -> bool {
+        self.sides.iter().any(|side| side.frame.in_flight() > 0)
+    }
+
+    /// Whether the GPU is busy until the picture is done. A heavy one leaves a gap after each band.
+    pub(super) fn blocks_gpu(&self) -> bool {
+        self.sides.iter().any(|side| side.frame.in_flight() > usize::from(side.frame.progress().is_some()))
+    }
+
+    /// How far a heavy picture has come, and how long that has taken, once the wait is noticeable.
+    pub(super) fn progress(&self) -> Option<(f32, Duration)> {
+        let share = self.sides.iter().filter_map(|side| side.frame.progress()).reduce(f32::min)?;
+        Some((share, self.changing_since?.elapsed())).filter(|&(_, elapsed)| elapsed >= NOTICEABLE)
+    }
+
+    /// Whether the drawing in flight should be left to finish, though another picture may be wanted.
+    fn should_finish(&self, wanted: &Camera) -> bool {
+        let is_larger = self.sides.iter().any(|side| side.frame.size()[0] > wanted.width);
+        let waited = self.waiting_since.map_or(Duration::ZERO, |since| since.elapsed());
+        let is_slow = |(share, elapsed)| !is_worth_finishing(share, elapsed, waited);
+        self.blocks_gpu() || (self.is_drawing() && !is_larger && !self.progress().is_some_and(is_slow))
+    }
+
+    pub(super) fn is_compiling(&self) -> bool {
+        self.compiling.is_some()
+    }
+
+    pub(super) fn gpu_bytes(&self) -> u64 {
+        self.renderer.gpu_bytes() + self.sides.iter().map(|side| side.frame.gpu_bytes()).sum::<u64>()
+    }
+
+    /// The frames and their view, if each holds a whole picture under the same camera.
+    pub(super) fn whole(&self) -> Option<(Vec<&Frame>, View)> {
+        let Shot { camera, options, .. } = self.sides.first()?.shot.as_ref()?;
+        let is_whole =
+            |side: &Side| side.stats.is_some() && side.shot.as_ref().is_some_and(|shot| shot.camera == *camera);
+        let mut frames: Vec<&Frame> = self.sides.iter().map(|side| &side.frame).collect();
+        frames.extend(self.photo.as_ref().map(|photo| &***photo));
+        let fit_together = frames.len() <= 2 && frames.iter().all(|frame| frame.size() == frames[0].size());
+        (self.sides.iter().all(is_whole) && fit_together).then_some((frames, options.view))
+    }
+
+    pub(super) fn compile_ahead(&mut self, sides: &[Options]) -> Result<()> {
+        let (scene, camera) =
+            (Scene::new(0)?, Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::Y, Camera::DEFAULT_FOV, [1, 1])?);
+        self.choose(Request { scenes: [scene.traits(); 2], camera, sides: sides.to_vec() });
+        Ok(())
+    }
+
+    fn choose(&mut self, wanted: Request) {
+        if self.compiling.is_none() {
+            let request = if wanted.is_ready(&mut self.renderer) { &mut self.ready } else { &mut self.compiling };
+            *request = Some(wanted);
+        }
+    }
+
+    /// Submits a draw for each side that is out of date. While shaders compile, earlier options stand in if they can.
+    pub(super) fn draw(
+        &mut self,
+        shot: Shot,
+        reference: Option<Reference>,
+        against: Against,
+        resolution: Resolution,
+    ) -> Result<()> {
+        let camera = shot.camera.clone();
+        let (second, photo) = match reference {
+            Some(Reference::Shot(second)) => (Some(*second), None),
+            Some(Reference::Photo(photo)) => (None, Some(photo)),
+            None => (None, None),
+        };
+        if (against, &photo) != (self.against, &self.photo) {
+            (self.against, self.photo, self.changing_since) = (against, photo, Some(Instant::now()));
+            // The second side was meant for another kind of comparison.
+            self.sides.iter_mut().skip(1).for_each(Side::forget);
+            self.ready.iter_mut().chain(&mut self.compiling).for_each(|request| request.sides.truncate(1));
+        }
+        if self.should_finish(&camera) {
+            return Ok(());
+        }
+        let scenes = [shot.scene.traits, second.as_ref().unwrap_or(&shot).scene.traits];
+        let shots: Vec<Shot> = std::iter::once(shot).chain(second).collect();
+        self.choose(Request {
+            scenes,
+            camera: camera.clone(),
+            sides: shots.iter().map(|it| it.options.clone()).collect(),
+        });
+        let Some(ready) = self.ready.as_ref().filter(|ready| ready.scenes == scenes && ready.suits(&camera)) else {
+            return Ok(());
+        };
+        let count = shots.len().min(ready.sides.len());
+        if self.sides.len() != count {
+            self.sides.resize_with(count, || Side { frame: Frame::new(self.renderer.gpu()), shot: None, stats: None });
+            self.changing_since = Some(Instant::now());
+        }
+        for ((side, options), wanted) in self.sides.iter_mut().zip(&ready.sides).zip(shots) {
+            // The earlier hidden indices may be those of another scene.
+            let options = Options { hidden: wanted.options.hidden, mask: wanted.options.mask, ..options.clone() };
+            let shot = Shot { options, ..wanted };
+            if side.shot.as_ref() != Some(&shot) {
+                if side.frame.in_flight() > 0 {
+                    self.waiting_since.get_or_insert_with(Instant::now);
+                }
+                (self.changing_since, self.resolution, side.stats) = (Some(Instant::now()), resolution, None);
+                let Shot { scene, camera, options } = side.shot.insert(shot);
+                self.renderer.draw(&mut side.frame, scene, camera, options)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes in finished draws and compiles. Returns whether [`Frames::draw`] may now have more to do.
+    pub(super) fn poll(&mut self) -> Result<bool> {
+        let (was_drawing, was_blocking) = (self.is_drawing(), self.blocks_gpu());
+        for side in self.sides.iter_mut().filter(|side| side.frame.in_flight() > 0) {
+            match self.renderer.poll(&mut side.frame)? {
+                // That was the outcome of a draw that a later one has replaced.
+                _ if side.frame.in_flight() > 0 => {}
+                Some(Outcome::Complete(stats)) => side.stats = side.shot.is_some().then_some(stats),
+                Some(Outcome::Overflowed) => side.shot = None,
+                Some(Outcome::Superseded) | None => {}
+            }
+        }
+        if let Some(compiled) = self.compiling.take_if(|request| request.is_ready(&mut self.renderer)) {
+            self.ready = Some(compiled);
+            return Ok(true);
+        }
+        Ok(was_drawing != self.is_drawing() || was_blocking != self.blocks_gpu())
+    }
+
+    /// Reports, once, that the frames have changed and are whole again.
+    pub(super) fn take_drawn(&mut self) -> Option<Drawn> {
+        self.whole()?;
+        let elapsed = self.changing_since.take()?.elapsed();
+        self.waiting_since = None;
+        let drawn = self.sides.iter().filter_map(|side| side.shot.as_ref().zip(side.stats.as_ref()));
+        let gpu_ms: Option<f64> = drawn.clone().map(|(_, stats)| stats.gpu_ms()).sum();
+        let sides = drawn.map(|(shot, stats)| SideStats {
+            order: shot.options.order,
+            visible_splats: stats.visible_splats,
+            bands: stats.bands,
+            tile_entries: stats.tile_entries,
+            stages: stats.stages.clone(),
+        });
+        let milliseconds = gpu_ms.unwrap_or(1e3 * elapsed.as_secs_f64());
+        Some(Drawn { sides: sides.collect(), against: self.against, milliseconds, resolution: self.resolution })
+    }
+}

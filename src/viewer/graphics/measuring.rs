@@ -1,0 +1,143 @@
+//! Has the workers measure what the state asks for, and never ahead of the picture.
+
+use std::sync::Arc;
+
+use image::RgbImage;
+use image::buffer::ConvertBuffer;
+
+use super::canvas::Canvas;
+use super::query::Query;
+use super::worker::Worker;
+use crate::analysis::{Inspection, Reference, Savings, Shot, SweepPoint, Target, TileCounts, sweep};
+use crate::io::Progress;
+use crate::render::Download;
+use crate::viewer::measurements::{Cameras, Inspected, Measured, Results};
+use crate::viewer::state::State;
+use crate::{Camera, Error, Options, Order, Picture, Renderer, Result};
+
+#[derive(Default)]
+pub(super) struct Measuring {
+    inspection: Query<(Target, Shot, Reference), (Inspected, Inspection)>,
+    sweep: Query<Vec<Shot>, Vec<SweepPoint>>,
+    tiles: Query<Shot, TileCounts>,
+    savings: Query<Vec<Shot>, Savings>,
+    dataset_savings: Query<Vec<Shot>, Savings>,
+    ssim: Query<(Shot, Reference), f64>,
+}
+
+/// What each measurement is to be taken of, if it is asked for.
+pub(super) struct Inputs {
+    inspection: Option<(Target, Shot, Reference)>,
+    sweep: Option<Vec<Shot>>,
+    cost: Option<Shot>,
+    dataset_cost: Option<Vec<Shot>>,
+    ssim: Option<(Shot, Reference)>,
+}
+
+impl Inputs {
+    /// `shown` gives what the window would show under a camera.
+    pub(super) fn of(state: &State, shown: impl Fn(&Camera) -> Option<(Shot, Option<Reference>)>) -> Self {
+        let in_color = |camera: &Camera| {
+            shown(camera).map(|(shot, other)| (shot.in_color(), other.map(|it| it.map(Shot::in_color))))
+        };
+        let shot = |camera: &Camera| Some(in_color(camera)?.0);
+        let dataset =
+            || state.scene.as_ref()?.cameras.iter().map(shot).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty());
+        let inspection = state.requests.inspected.as_ref().and_then(|Inspected { camera, target }| {
+            let (shot, reference) = in_color(camera)?;
+            let is_pixel = matches!(target, Target::Pixel(_) | Target::WorstPixel);
+            let fits =
+                |it: &Reference| !matches!(it, Reference::Photo(it) if it.size() != [camera.width, camera.height]);
+            let other_order = || shot.in_order(Reference::default_order(shot.options.order)).into();
+            let reference = reference.filter(|it| is_pixel && fits(it)).unwrap_or_else(other_order);
+            Some((*target, shot, reference))
+        });
+        let sweep = state.requests.sweep.as_ref().and_then(|cameras| match cameras {
+            Cameras::One(camera) => Some(vec![shot(camera)?]),
+            Cameras::Dataset => dataset(),
+        });
+        let compared = state.against().and_then(|_| in_color(&state.layout()?.camera));
+        Self {
+            inspection,
+            // With one order, so that choosing another does not start it again.
+            sweep: sweep.map(|shots| shots.iter().map(|shot| shot.in_order(Order::Global)).collect()),
+            cost: state.shows_cost().then(|| shot(&state.inspected_camera()?)).flatten(),
+            dataset_cost: state.requests.dataset_savings.then(dataset).flatten(),
+            ssim: compared.and_then(|(shot, reference)| Some((shot, reference?))),
+        }
+    }
+}
+
+impl Measuring {
+    /// `quick` is for what the user is waiting to see, and `slow` for measurements over many frames.
+    pub(super) fn update(&mut self, state: &State, inputs: Inputs, canvas: &mut Canvas, [quick, slow]: &[Worker; 2]) {
+        let Some(open) = &state.scene else { return };
+        let is_idle = !canvas.is_drawing() && !canvas.is_compiling();
+        let is_at_rest = is_idle && !state.pointer.is_down && !open.navigation.is_moving();
+
+        self.inspection.update(inputs.inspection, |(target, shot, reference)| {
+            let (scene, asked) = (Arc::clone(open.scene()), Inspected { camera: shot.camera.clone(), target });
+            is_idle.then(|| {
+                quick
+                    .start(move |renderer, _| Ok((asked, Inspection::of(renderer, target, &scene, &shot, &reference)?)))
+            })
+        });
+        self.tiles.update(inputs.cost.as_ref().map(|shot| shot.in_order(Order::Global)), |shot| {
+            is_at_rest.then(|| quick.start(move |renderer, _| TileCounts::of(renderer, &shot)))
+        });
+        // A time is only true of a GPU that has nothing else to do.
+        let can_time = is_at_rest && self.inspection.result.progress.is_none() && self.tiles.result.progress.is_none();
+        let time = |shots: Vec<Shot>| {
+            can_time.then(|| slow.start(move |renderer, progress| Savings::of(renderer, &shots, progress)))
+        };
+        let hides = !open.document.hidden().is_empty();
+        self.savings.update(inputs.cost.filter(|_| hides).map(|shot| vec![shot]), time);
+        self.dataset_savings.update(inputs.dataset_cost.filter(|_| hides), time);
+        self.sweep.update(inputs.sweep, |shots| {
+            can_time.then(|| slow.start(move |renderer, progress| sweep_shots(renderer, &shots, progress)))
+        });
+        self.ssim.update(inputs.ssim, |_| {
+            let downloads = is_at_rest.then(|| canvas.download_frames()).flatten()?;
+            Some(quick.start(|_, _| ssim(downloads)))
+        });
+    }
+
+    pub(super) fn poll(&mut self, errors: &mut Vec<Error>) -> Results {
+        fn result<I: PartialEq + Clone, T>(query: &mut Query<I, T>, errors: &mut Vec<Error>) -> Measured<T> {
+            query.poll(errors);
+            query.result.clone()
+        }
+        Results {
+            inspection: result(&mut self.inspection, errors),
+            sweep: result(&mut self.sweep, errors),
+            tiles: result(&mut self.tiles, errors),
+            savings: result(&mut self.savings, errors),
+            dataset_savings: result(&mut self.dataset_savings, errors),
+            ssim: result(&mut self.ssim, errors),
+        }
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        let savings = [&self.savings, &self.dataset_savings].map(|query| query.result.progress);
+        let others = [self.inspection.result.progress, self.sweep.result.progress, self.tiles.result.progress];
+        savings.into_iter().chain(others).chain([self.ssim.result.progress]).any(|progress| progress.is_some())
+    }
+}
+
+/// The shots differ only in their cameras, and in how the options were adapted to those.
+fn sweep_shots(renderer: &Renderer, shots: &[Shot], progress: &Progress) -> Result<Vec<SweepPoint>> {
+    let (first, cameras) = (&shots[0], Vec::from_iter(shots.iter().map(|shot| shot.camera.clone())));
+    let mut options = first.options.clone();
+    if shots.iter().any(|shot| shot.options != options) {
+        options = Options { footprint: None, mask: None, ..options };
+    }
+    sweep(renderer.gpu(), &first.scene, &cameras, &options, progress)
+}
+
+fn ssim(downloads: [Download; 2]) -> Result<f64> {
+    let [first, second] = downloads.map(|download| -> Result<Picture> {
+        let image: RgbImage = download.wait()?.convert();
+        Ok(Picture::from_rgb8(image.dimensions().into(), &image))
+    });
+    first?.ssim(&second?)
+}

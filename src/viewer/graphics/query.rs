@@ -1,0 +1,62 @@
+//! A value that a worker computes, and computes again whenever its inputs change.
+
+use std::sync::Arc;
+
+use super::worker::Pending;
+use crate::Error;
+use crate::viewer::measurements::Measured;
+
+pub(super) struct Query<Inputs, T> {
+    inputs: Option<Inputs>,
+    pending: Option<Pending<T>>,
+    pub result: Measured<T>,
+}
+
+impl<Inputs, T> Default for Query<Inputs, T> {
+    fn default() -> Self {
+        Self { inputs: None, pending: None, result: Measured::default() }
+    }
+}
+
+impl<Inputs: PartialEq + Clone, T> Query<Inputs, T> {
+    /// A query whose value is known already.
+    pub(super) fn finished(inputs: Inputs, value: T) -> Self {
+        Self {
+            inputs: Some(inputs),
+            pending: None,
+            result: Measured { value: Some(Arc::new(value).into()), progress: None },
+        }
+    }
+
+    /// The value, unless it is out of date.
+    pub(super) fn get(&self) -> Option<&Arc<T>> {
+        self.result.value.as_deref().filter(|_| self.result.progress.is_none())
+    }
+
+    /// Calls `start` for new inputs, and it may put the work off. Returns whether the value has just gone out of use.
+    pub(super) fn update(&mut self, inputs: Option<Inputs>, start: impl FnOnce(Inputs) -> Option<Pending<T>>) -> bool {
+        let had_value = self.get().is_some();
+        match inputs {
+            None => *self = Self::default(),
+            Some(inputs) if self.inputs.as_ref() == Some(&inputs) => {}
+            Some(inputs) => {
+                self.pending = start(inputs.clone());
+                (self.inputs, self.result.progress) = (self.pending.is_some().then_some(inputs), Some(0.0));
+            }
+        }
+        had_value && self.get().is_none()
+    }
+
+    /// Returns whether the work has just ended.
+    pub(super) fn poll(&mut self, errors: &mut Vec<Error>) -> bool {
+        let Some(pending) = &self.pending else { return false };
+        let Some(result) = pending.take() else {
+            self.result.progress = Some(pending.fraction());
+            return false;
+        };
+        let value = result.map_err(|error| errors.push(error)).ok();
+        (self.pending, self.result) =
+            (None, Measured { value: value.map(|value| Arc::new(value).into()), progress: None });
+        true
+    }
+}

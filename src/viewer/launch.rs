@@ -1,0 +1,35 @@
+//! What the command line asks of the window.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::preferences::{Preferences, SettingsFile};
+use crate::io::{LoadOptions, Loaded};
+use crate::{Camera, GpuOptions, IndexSet, Options, Result};
+
+/// Chooses the first view of a scene, whose up it may replace. It runs on the loading thread.
+pub(crate) type FirstView = Box<dyn FnOnce(&mut Loaded) -> Result<Camera> + Send>;
+
+pub(crate) struct Launch {
+    pub scene: PathBuf,
+    pub loading: LoadOptions,
+    pub options: Options,
+    pub hidden: Option<Arc<IndexSet>>,
+    /// The range of the heatmap of `options`, or without one of a difference.
+    pub range: Option<RangeInclusive<f32>>,
+    pub gpu: GpuOptions,
+    /// In pixels.
+    pub window_size: Option<[u32; 2]>,
+    /// For the first scene only.
+    pub first_view: FirstView,
+    /// Whether it says where the camera is or which way is up, so that a saved up must not.
+    pub places_camera: bool,
+    pub settings_file: Option<SettingsFile>,
+}
+
+impl Launch {
+    pub(super) fn preferences(&self) -> Preferences {
+        self.settings_file.as_ref().map(SettingsFile::peek).unwrap_or_default()
+    }
+}

@@ -1,0 +1,136 @@
+//! What the user has asked to have measured, and what the GPU reports.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use by_address::ByAddress;
+use glam::{DVec2, UVec2};
+
+use super::resolution::Resolution;
+use super::settings::Against;
+use crate::analysis::{Inspection, Savings, SweepPoint, Target, TileCounts};
+use crate::{Camera, Difference, Heatmap, Order, TileMask, View};
+
+/// Each is measured again whenever the scene or the settings change.
+#[derive(Default)]
+pub(super) struct Requests {
+    pub inspected: Option<Inspected>,
+    pub sweep: Option<Cameras>,
+    pub dataset_savings: bool,
+}
+
+/// Those that a sweep is taken over.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Cameras {
+    One(Box<Camera>),
+    Dataset,
+}
+
+/// A part of one camera's picture. It stays behind when the user moves.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Inspected {
+    pub camera: Camera,
+    pub target: Target,
+}
+
+impl Inspected {
+    /// The top left and the bottom right corner in the camera's pixels, once they are known.
+    pub(super) fn corners(&self) -> Option<[DVec2; 2]> {
+        let (origin, size) = match self.target {
+            Target::Pixel(pixel) => (pixel.into(), UVec2::ONE),
+            Target::Tile(tile) => (UVec2::from(tile) * TileMask::TILE, UVec2::splat(TileMask::TILE)),
+            Target::Region([x, y, width, height]) => (UVec2::new(x, y), UVec2::new(width, height)),
+            Target::WorstPixel | Target::WorstTile => return None,
+        };
+        Some([origin.as_dvec2(), (origin + size).as_dvec2().min(self.camera.size())])
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Results {
+    /// With the request that it is for.
+    pub inspection: Measured<(Inspected, Inspection)>,
+    pub sweep: Measured<Vec<SweepPoint>>,
+    pub tiles: Measured<TileCounts>,
+    pub savings: Measured<Savings>,
+    pub dataset_savings: Measured<Savings>,
+    pub ssim: Measured<f64>,
+}
+
+pub(super) struct Measured<T> {
+    /// The latest. It is out of date while there is `progress`.
+    pub value: Option<ByAddress<Arc<T>>>,
+    /// From 0 to 1, while a newer one is awaited.
+    pub progress: Option<f32>,
+}
+
+impl<T> Measured<T> {
+    pub(super) fn latest(&self) -> Option<&T> {
+        self.value.as_ref().map(|value| &***value)
+    }
+
+    /// The value, unless it is out of date.
+    pub(super) fn fresh(&self) -> Option<&T> {
+        self.latest().filter(|_| self.progress.is_none())
+    }
+}
+
+// Deriving these would ask the same of `T`.
+impl<T> Default for Measured<T> {
+    fn default() -> Self {
+        Self { value: None, progress: None }
+    }
+}
+
+impl<T> Clone for Measured<T> {
+    fn clone(&self) -> Self {
+        Self { value: self.value.clone(), ..*self }
+    }
+}
+
+impl<T> PartialEq for Measured<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value && self.progress == other.progress
+    }
+}
+
+/// What is known of the picture on the screen, which trails the settings by a frame or a shader compile.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Stats {
+    pub adapter: String,
+    pub subgroups_failed: bool,
+    /// Whether the window is still blank, and no error is to blame.
+    pub awaits_first_picture: bool,
+    /// One for each picture drawn.
+    pub sides: Vec<SideStats>,
+    /// What the second picture is, if there is one.
+    pub against: Against,
+    pub difference: Option<Difference>,
+    /// The range that was last fitted to the heatmap on the screen.
+    pub fitted: Option<Heatmap>,
+    /// With as many channels as its view has.
+    pub value_at_cursor: Option<(View, [f64; 3])>,
+    /// The latest [`Stats::HISTORY`] frame times in milliseconds, each with its frame's resolution.
+    pub frame_times: VecDeque<(f64, Resolution)>,
+    pub scene_bytes: u64,
+    pub frame_bytes: u64,
+    pub compiling: bool,
+    pub resolution: Resolution,
+    /// How far the next picture has come, if it is slow.
+    pub progress: Option<f32>,
+}
+
+impl Stats {
+    pub(super) const HISTORY: usize = 120;
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct SideStats {
+    pub order: Order,
+    /// A splat counts in each of the `bands` that it reaches.
+    pub visible_splats: u64,
+    pub bands: usize,
+    pub tile_entries: u64,
+    /// GPU time in milliseconds. Empty on an adapter without timestamps.
+    pub stages: Vec<(&'static str, f64)>,
+}

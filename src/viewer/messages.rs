@@ -1,0 +1,64 @@
+//! What background tasks and the GPU report. `engine/update.rs` applies each to the state.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+
+use glam::DVec3;
+
+use super::files::FileAction;
+use super::measurements::{Results, Stats};
+use super::open_scene::OpenScene;
+use super::state::{OpenPhoto, PhotoFolder};
+use super::watch::Watch;
+use crate::analysis::Alignment;
+use crate::io::Progress;
+use crate::view_file::ViewFile;
+use crate::{Camera, Error, GpuScene, IndexSet, Result, Scene};
+
+/// A `Weak<Scene>` names the scene that a task worked on, which may have been replaced since.
+pub(super) enum Message {
+    /// The load that had this progress has ended.
+    Loaded(Arc<Progress>, Result<Box<LoadedScene>>),
+    /// The file of the first or the second scene was written.
+    FileChanged(usize),
+    Aligned([Weak<Scene>; 2], Alignment),
+    PivotPicked(Weak<Scene>, Option<DVec3>),
+    PhotoOpened(Weak<Scene>, Result<Box<LoadedPhoto>>),
+    /// The photo of the dataset camera that the user went to.
+    NextPhotoRead(PhotoFolder, Result<OpenPhoto>),
+    ViewRead(Result<Box<ViewFile>>),
+    Written(Result<Written>),
+    /// The system's file dialog has closed.
+    FileChosen(FileAction, Option<PathBuf>),
+    SettingsWarning(String),
+    /// What an earlier window hid in this scene and did not save.
+    Recovered(Weak<Scene>, IndexSet),
+    RecoveryFailed(anyhow::Error),
+
+    Stats(Box<Stats>),
+    Results(Box<Results>),
+    /// The first or the second scene is on the GPU, up to this SH degree.
+    Uploaded(usize, u32),
+    GpuFailed(Error),
+}
+
+pub(super) struct LoadedScene {
+    pub scene: OpenScene,
+    /// `None` if the GPU was lost meanwhile.
+    pub on_gpu: Option<GpuScene>,
+    pub watch: Option<Watch>,
+}
+
+pub(super) struct LoadedPhoto {
+    pub photo: OpenPhoto,
+    pub camera: Camera,
+    pub folder: Option<PhotoFolder>,
+}
+
+#[derive(Default)]
+pub(super) struct Written {
+    pub path: PathBuf,
+    pub warnings: Vec<String>,
+    /// The hidden splats that the file records.
+    pub hidden: Option<Arc<IndexSet>>,
+}

@@ -1,0 +1,50 @@
+//! A GPU that cannot keep up.
+
+use super::*;
+use crate::viewer::resolution::Resolution;
+
+impl Viewer {
+    fn hold_backwards(&self, pressed: bool) {
+        let (key, modifiers) = (Key::S, egui::Modifiers::NONE);
+        self.harness.event(egui::Event::Key { key, physical_key: Some(key), pressed, repeat: false, modifiers });
+    }
+
+    /// The width of a picture drawn in mid-flight, if every frame were too slow, and whether the window tells of it.
+    fn width_in_flight(&mut self) -> (u32, bool) {
+        self.hold_backwards(true);
+        let (start, mut frames) = (Instant::now(), 0);
+        while frames < 3 {
+            assert!(start.elapsed() < TIMEOUT, "nothing is drawn");
+            self.harness.state_mut().canvas_mut().stats.frame_times.clear();
+            self.harness.state_mut().canvas_mut().affordable = Resolution::FULL.next(100.0);
+            while self.harness.state().canvas().unwrap().is_drawing() {
+                self.harness.state_mut().poll();
+                self.harness.state_mut().canvas_mut().affordable = Resolution::FULL.next(100.0);
+            }
+            frames += self.harness.state().canvas().unwrap().stats.frame_times.len();
+            self.turn();
+        }
+        let seen = (self.shown().width(), self.shows("50% resolution") && self.shows("Frame time at 50%"));
+        self.hold_backwards(false);
+        self.settle();
+        seen
+    }
+}
+
+#[test]
+fn a_moving_picture_is_drawn_smaller_unless_it_is_measured_or_that_is_turned_off() {
+    let mut viewer = Viewer::open();
+    assert_eq!(viewer.width_in_flight(), (PICTURE[0] / 2, true));
+    assert!(viewer.is_showing("scene.ply") && !viewer.shows("% resolution"), "at rest it is whole again");
+
+    viewer.press(Key::C);
+    assert_eq!(viewer.width_in_flight(), (PICTURE[0], false));
+    viewer.press(Key::C);
+    viewer.click("View: overdraw");
+    assert_eq!(viewer.width_in_flight(), (PICTURE[0], false));
+    viewer.click("View: color");
+
+    viewer.click("Picture");
+    viewer.click("Lower the resolution while moving");
+    assert_eq!(viewer.width_in_flight(), (PICTURE[0], false));
+}

@@ -1,0 +1,214 @@
+//! What is drawn over the picture: the tile grid, cameras, the inspected part, and the outlines of splats.
+
+use std::f64::consts::TAU;
+
+use egui::{Color32, Rect, Shape, Stroke, StrokeKind, Ui, Vec2};
+use glam::{DVec2, DVec3, Quat};
+
+use super::picture_area::{PictureArea, with_halo};
+use super::theme;
+use crate::viewer::measurements::Inspected;
+use crate::viewer::navigation::PIVOT_FLASH_SECONDS;
+use crate::viewer::open_scene::OpenScene;
+use crate::viewer::state::State;
+use crate::{Camera, Lens, Scene, Splat, TileMask};
+
+/// The segments that a line is cut into, so that a lens can bend it and a camera can stand beside it.
+const SEGMENTS: u32 = 16;
+/// In points. A splat or a pixel that looks smaller than this gets a mark of this size.
+const SMALLEST_MARK: f32 = 7.0;
+/// In radii of the scene.
+const CAMERA_DEPTH: f64 = 0.08;
+
+/// A splat or a face to draw a line around.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Outline {
+    pub index: u32,
+    pub is_first_scene: bool,
+    pub stroke: Stroke,
+}
+
+pub(super) fn show(ui: &Ui, area: &PictureArea, state: &State, outlines: &[Outline]) {
+    let Some(open) = &state.scene else { return };
+    if state.settings.tile_grid && open.frozen().is_none() {
+        tile_grid(ui, area);
+    }
+    if state.settings.show_cameras {
+        dataset_cameras(ui, area, open);
+    }
+    for &Outline { index, is_first_scene, stroke } in outlines {
+        if let Some(open) = if is_first_scene { &state.scene } else { &state.second_scene } {
+            outline(ui, area, open.scene(), index, state.settings.options.alpha_threshold, stroke);
+        }
+    }
+    if let Some(at) = area.project(open.navigation.pivot()).filter(|_| open.navigation.pivot_flash > 0.0) {
+        let color =
+            theme::BRIGHT.gamma_multiply((2.0 * open.navigation.pivot_flash / PIVOT_FLASH_SECONDS).min(1.0) as f32);
+        area.paint(ui, &with_halo(Stroke::new(2.0, color), |stroke| Shape::circle_stroke(at, 8.0, stroke)));
+    }
+    let frozen = open.frozen().zip(open.frozen_depth());
+    if let Some((camera, depth)) = frozen {
+        frustum(ui, area, camera, [DVec2::ZERO, camera.size()], 0.4 * depth, SEGMENTS, Stroke::new(1.5, theme::BRIGHT));
+    }
+    let Some((Inspected { camera, .. }, corners)) =
+        state.requests.inspected.as_ref().and_then(|it| Some((it, it.corners()?)))
+    else {
+        return;
+    };
+    if camera.position == area.camera.position {
+        mark_rect(ui, area, camera, corners);
+    } else if let Some((_, depth)) = frozen {
+        // The frustum ends at the last of its splats.
+        let splats = outlines.iter().filter_map(|outline| splat_of(open.scene(), outline.index));
+        let depths = splats.map(|splat| match camera.lens {
+            Lens::Pinhole => (splat.position - camera.position).dot(camera.forward()),
+            _ => splat.position.distance(camera.position),
+        });
+        frustum(
+            ui,
+            area,
+            camera,
+            corners,
+            depths.reduce(f64::max).unwrap_or(depth),
+            SEGMENTS,
+            Stroke::new(1.0, theme::BRIGHT),
+        );
+    }
+}
+
+fn tile_grid(ui: &Ui, area: &PictureArea) {
+    let (camera, pane, stroke) = (&area.camera, area.panes[0], Stroke::new(1.0, Color32::from_white_alpha(36)));
+    let edges =
+        |side| (0..side).step_by(TileMask::TILE as usize).map(|at| area.position_of(DVec2::splat(f64::from(at))));
+    let columns = edges(camera.width).map(|at| Shape::vline(at.x, pane.y_range(), stroke));
+    let rows = edges(camera.height).map(|at| Shape::hline(pane.x_range(), at.y, stroke));
+    area.paint(ui, &Shape::Vec(columns.chain(rows).collect()));
+}
+
+fn dataset_cameras(ui: &Ui, area: &PictureArea, open: &OpenScene) {
+    let depth = CAMERA_DEPTH * open.navigation.scene_radius();
+    for (index, camera) in open.cameras.iter().enumerate() {
+        // From inside or just beside one, its lines would only cross the picture.
+        if camera.position.distance(area.camera.position) > 2.0 * depth {
+            let stroke =
+                Stroke::new(1.2, if open.camera_index == Some(index) { theme::WARNING } else { theme::ACCENT });
+            let plain = camera.with_lens(Lens::Pinhole);
+            frustum(ui, area, &plain, [DVec2::ZERO, camera.size()], depth, 1, stroke);
+        }
+    }
+}
+
+/// The point of the scene that a camera sees at this pixel and depth.
+fn seen_at(camera: &Camera, pixel: DVec2, depth: f64) -> Option<DVec3> {
+    Some(camera.position + camera.world_from_camera * camera.ray(pixel)? * depth)
+}
+
+/// Points along straight lines from each corner to the next.
+fn along<P: Copy>(corners: &[P], segments: u32, mix: fn(P, P, f64) -> P) -> impl Iterator<Item = P> {
+    let steps = move |ends: &[P]| {
+        let (from, to) = (ends[0], ends[1]);
+        (1..=segments).map(move |step| mix(from, to, f64::from(step) / f64::from(segments)))
+    };
+    corners.first().copied().into_iter().chain(corners.windows(2).flat_map(steps))
+}
+
+fn around([min, max]: [DVec2; 2]) -> [DVec2; 5] {
+    [min, max.with_y(min.y), max, min.with_y(max.y), min]
+}
+
+/// The rays through a rectangle of a camera's picture, as far as `depth`.
+fn frustum(
+    ui: &Ui,
+    area: &PictureArea,
+    camera: &Camera,
+    corners: [DVec2; 2],
+    depth: f64,
+    segments: u32,
+    stroke: Stroke,
+) {
+    let border = around(corners);
+    area.line(ui, along(&border, segments, DVec2::lerp).filter_map(|pixel| seen_at(camera, pixel, depth)), stroke);
+    for end in border[..4].iter().filter_map(|&corner| seen_at(camera, corner, depth)) {
+        area.line(ui, along(&[camera.position, end], segments, DVec3::lerp), stroke);
+    }
+}
+
+/// Marks a rectangle of the picture that `camera` took from where the user stands. A small one gets ticks.
+fn mark_rect(ui: &Ui, area: &PictureArea, camera: &Camera, corners: [DVec2; 2]) {
+    let (stroke, border) = (Stroke::new(1.5, theme::BRIGHT), around(corners));
+    let border = || along(&border, SEGMENTS, DVec2::lerp).filter_map(|pixel| seen_at(camera, pixel, 1.0));
+    let bounds = Rect::from_points(&Vec::from_iter(border().filter_map(|point| area.project(point))));
+    if !bounds.is_finite() || bounds.size().max_elem() > 5.0 * SMALLEST_MARK {
+        return area.line(ui, border(), stroke);
+    }
+    let rect = Rect::from_center_size(bounds.center(), bounds.size().max(Vec2::splat(SMALLEST_MARK)));
+    area.paint(ui, &with_halo(stroke, |stroke| Shape::rect_stroke(rect, 0, stroke, StrokeKind::Outside)));
+    for direction in [Vec2::LEFT, Vec2::RIGHT, Vec2::UP, Vec2::DOWN] {
+        let tick = [5.0, 16.0].map(|out| rect.center() + direction * (0.5 * rect.size() + Vec2::splat(out)));
+        area.paint(ui, &with_halo(stroke, |stroke| Shape::line_segment(tick, stroke)));
+    }
+}
+
+fn splat_of(scene: &Scene, index: u32) -> Option<&Splat> {
+    scene.splats().binary_search_by_key(&index, Splat::file_index).ok().map(|at| &scene.splats()[at])
+}
+
+fn outline(ui: &Ui, area: &PictureArea, scene: &Scene, index: u32, alpha_threshold: f32, stroke: Stroke) {
+    let triangles = scene.triangles();
+    let of_face = &triangles[triangles.partition_point(|triangle| triangle.file_index < index)..];
+    for triangle in of_face.iter().take_while(|triangle| triangle.file_index == index) {
+        let [a, b, c] = triangle.positions;
+        area.line(ui, along(&[a, b, c, a], SEGMENTS, DVec3::lerp), stroke);
+    }
+    let Some(splat) = splat_of(scene, index) else { return };
+    let silhouette = || silhouette(splat, area.camera.position, alpha_threshold);
+    let is_small = |center: &egui::Pos2| {
+        silhouette().all(|point| area.project(point).is_some_and(|at| at.distance(*center) < 0.5 * SMALLEST_MARK))
+    };
+    match area.project(splat.position).filter(is_small) {
+        Some(center) => {
+            area.paint(ui, &with_halo(stroke, |stroke| Shape::circle_stroke(center, 0.5 * SMALLEST_MARK, stroke)))
+        }
+        None => area.line(ui, silhouette(), stroke),
+    }
+}
+
+/// The ring at which a splat, seen from `eye`, fades to the threshold. It is never within one standard deviation.
+fn silhouette(splat: &Splat, eye: DVec3, alpha_threshold: f32) -> impl Iterator<Item = DVec3> {
+    const POINTS: u32 = 40;
+    let (rotation, center) = (Quat::from_array(splat.rotation).as_dquat(), splat.position);
+    let scale = splat.scale.max(glam::Vec3::splat(Splat::MIN_SCALE)).as_dvec3();
+    let reach = f64::from(2.0 * (splat.opacity / alpha_threshold).ln()).max(1.0).sqrt();
+    // Where the splat is a ball, its outline is the great circle that faces the eye.
+    let (across, down) = (rotation.inverse() * (eye - center) / scale).normalize_or(DVec3::Z).any_orthonormal_pair();
+    (0..=POINTS).map(move |step| {
+        let (sin, cos) = (TAU * f64::from(step) / f64::from(POINTS)).sin_cos();
+        center + rotation * (scale * reach * (cos * across + sin * down))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+    use crate::{Options, reference};
+
+    #[test]
+    fn a_rim_is_where_the_splat_ends_in_the_picture() {
+        let rotation = Quat::from_scaled_axis(Vec3::new(0.3, 0.9, 0.5));
+        let splat = Splat::new(DVec3::new(0.1, 0.0, 30.0), Vec3::new(0.5, 0.2, 0.1), rotation, 0.8, Vec3::ONE);
+        let mut scene = Scene::new(0).unwrap();
+        scene.push(splat, &[]);
+        let camera = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 6.0, [200, 200]).unwrap();
+        let alpha = reference::render(&scene, &camera, &Options { alpha_threshold: 0.05, ..Options::default() });
+        let (alpha, center) = (alpha.unwrap().alpha, camera.project(splat.position).unwrap());
+        for point in silhouette(&splat, camera.position, 0.05) {
+            let is_drawn = |share| {
+                let pixel = center.lerp(camera.project(point).unwrap(), share).as_uvec2();
+                alpha[(200 * pixel.y + pixel.x) as usize] > 0.0
+            };
+            assert!(is_drawn(0.95) && !is_drawn(1.05), "{point}");
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Counts, times and memory: in the panel, and in brief on the status line.
+
+use egui::{Align2, Button, Frame, Label, Margin, RichText, Sides, Stroke, Ui, Vec2};
+use egui_plot::{Bar, BarChart};
+
+use super::{format, plots, theme, widgets};
+use crate::viewer::measurements::{SideStats, Stats};
+use crate::viewer::resolution::Resolution;
+use crate::viewer::state::State;
+
+pub(super) fn show(ui: &mut Ui, state: &State) {
+    let (Some(open), stats) = (&state.scene, &state.stats) else { return };
+    ui.spacing_mut().item_spacing.y = 3.0;
+    let kind = primitives(state);
+    widgets::figure(ui, &format!("{kind} loaded"), format::count(open.scene().len() as u64));
+    let Some(first) = stats.sides.first() else { return };
+    let name = band_sum(first).map_or(format!("{kind} visible"), |sum| format!("Visible, {sum}"));
+    widgets::figure(ui, &name, format::count(first.visible_splats));
+    widgets::figure(ui, &at("Tile entries", stats.resolution), format::count(first.tile_entries));
+    widgets::figure(ui, "Scene memory", format::bytes(stats.scene_bytes));
+    widgets::figure(ui, "Frame memory", format::bytes(stats.frame_bytes));
+    ui.add_space(6.0);
+    frame_times(ui, stats);
+    ui.add_space(6.0);
+    stage_times(ui, stats);
+}
+
+fn primitives(state: &State) -> &'static str {
+    if state.scene.as_ref().is_some_and(|open| open.scene().is_mesh()) { "Triangles" } else { "Splats" }
+}
+
+/// Explains a count of visible splats that can exceed the scene's.
+fn band_sum(side: &SideStats) -> Option<String> {
+    (side.bands > 1).then(|| format!("sum of {} bands", side.bands))
+}
+
+/// Names a figure so that one of a lowered resolution is not taken for a full frame's.
+fn at(name: &str, resolution: Resolution) -> String {
+    if resolution == Resolution::FULL { name.into() } else { format!("{name} at {:.0}%", 100.0 * resolution.share()) }
+}
+
+fn frame_times(ui: &mut Ui, stats: &Stats) {
+    let Some(&(latest, resolution)) = stats.frame_times.back() else { return };
+    let slowest = stats.frame_times.iter().map(|frame| frame.0).fold(0.0, f64::max);
+    widgets::figure(ui, &at("Frame time", resolution), format::milliseconds(latest));
+    let bar = |(&(time, resolution), age): (&(f64, Resolution), i32)| {
+        let color = if resolution == Resolution::FULL { theme::SELECTED } else { theme::WEAK.gamma_multiply(0.4) };
+        Bar::new(-f64::from(age), time).width(1.0).fill(color)
+    };
+    let bars = stats.frame_times.iter().rev().zip(0..).map(bar).map(|bar| bar.stroke(Stroke::NONE)).collect();
+    let notes = [(Align2::LEFT_TOP, format!("peak {}", format::milliseconds(slowest)))];
+    plots::show(ui, "Frame times", Vec2::new(ui.available_width(), 50.0), &notes, |plot| {
+        plot.set_plot_bounds_x(0.5 - Stats::HISTORY as f64..=0.5);
+        plot.set_plot_bounds_y(0.0..=slowest.max(1e-3));
+        plot.bar_chart(BarChart::new("frame time", bars));
+    });
+}
+
+/// A column of GPU times for each order.
+fn stage_times(ui: &mut Ui, stats: &Stats) {
+    let mut names: Vec<&str> = Vec::new();
+    for &(name, _) in stats.sides.iter().flat_map(|side| &side.stages) {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    if names.is_empty() {
+        ui.weak("The adapter gave no times for the stages.");
+        return;
+    }
+    widgets::figures(
+        ui,
+        &at("GPU time", stats.resolution),
+        stats.sides.iter().map(|side| RichText::new(side.order.to_string()).weak()),
+    );
+    for name in names {
+        let times = stats.sides.iter().map(|side| {
+            let times = side.stages.iter().filter(|stage| stage.0 == name).map(|stage| stage.1);
+            RichText::new(times.reduce(|a, b| a + b).map_or("–".into(), format::milliseconds))
+        });
+        widgets::figures(ui, &format!("   {name}"), times);
+    }
+}
+
+fn activities(state: &State) -> impl Iterator<Item = String> {
+    let Stats { compiling, progress, resolution, .. } = state.stats;
+    let all = [
+        compiling.then(|| "compiling shaders…".into()),
+        progress.map(|share| format!("drawing… {:.0}%", 100.0 * share)),
+        (resolution != Resolution::FULL).then(|| format!("{:.0}% resolution", 100.0 * resolution.share())),
+        (state.writing > 0).then(|| "saving…".into()),
+    ];
+    all.into_iter().flatten()
+}
+
+pub(super) fn status_line(ui: &mut Ui, state: &State, help_open: &mut bool) {
+    let (stats, kind) = (&state.stats, primitives(state).to_lowercase());
+    let open = state.scene.as_ref();
+    let parts = [
+        stats.sides.first().map(|side| {
+            let sum = band_sum(side).map(|sum| format!(" ({sum})")).unwrap_or_default();
+            format!("{} {kind} visible{sum}", format::count(side.visible_splats))
+        }),
+        open.map(|open| open.document.hidden().len())
+            .filter(|&count| count > 0)
+            .map(|count| format!("{} hidden", format::count(count as u64))),
+        open.and_then(|open| open.frozen()).map(|_| "outside a frozen camera (F)".into()),
+        stats.frame_times.back().map(|&(time, _)| format::milliseconds(time)),
+        stats.subgroups_failed.then(|| "subgroups failed: using the workgroup tier".into()),
+        Some(stats.adapter.clone()),
+    ];
+    let status = parts.into_iter().flatten().collect::<Vec<_>>().join("   ·   ");
+    let width = (ui.content_rect().width() - 2.0 * theme::GAP).max(0.0);
+    widgets::floating(ui, "status", Align2::LEFT_BOTTOM, Vec2::ZERO, |ui| {
+        Frame::NONE.fill(theme::CARD).inner_margin(Margin::symmetric(theme::GAP as i8, 0)).show(ui, |ui| {
+            ui.set_width(width);
+            Sides::new().height(theme::STATUS_HEIGHT).shrink_left().show(
+                ui,
+                |ui| ui.add(Label::new(RichText::new(status).small().weak()).truncate()),
+                |ui| {
+                    if ui.add(Button::new(RichText::new("Controls (F1)").small().weak()).frame(false)).clicked() {
+                        *help_open = true;
+                    }
+                    for work in activities(state) {
+                        ui.add_space(theme::GAP);
+                        ui.label(RichText::new(work).small().color(theme::ACCENT));
+                    }
+                },
+            );
+        });
+    });
+}
