@@ -3,7 +3,7 @@
 // uses common/frame
 
 // A hair over 1e-4, so that a second hit at the usual cap closes the pixel however the product is rounded.
-const LEAST_TRANSMITTANCE = 1.00002e-4;
+const MIN_TRANSMITTANCE = 1.00002e-4;
 
 struct Pixel {
     sight: Sight,
@@ -23,7 +23,7 @@ fn new_pixel(position: vec2u) -> Pixel {
 }
 
 fn is_open(p: u32) -> bool {
-    return pixels[p].running > LEAST_TRANSMITTANCE;
+    return pixels[p].running > MIN_TRANSMITTANCE;
 }
 
 fn close(p: u32) {

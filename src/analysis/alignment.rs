@@ -6,7 +6,7 @@
 use glam::{DMat3, DQuat, DVec3, Vec3A};
 use rayon::prelude::*;
 
-use crate::scene::SceneTraits;
+use crate::scene::SceneProperties;
 use crate::{Extent, Options, Scene};
 
 /// The splats of one scene among which neighbours are sought, and those of the other for which they are.
@@ -29,7 +29,7 @@ pub(crate) struct Alignment {
     /// The distance between the subjects, and the second's size over the first's, where they are not the same.
     shift: Option<f64>,
     scale: Option<f64>,
-    traits: [SceneTraits; 2],
+    properties: [SceneProperties; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -46,14 +46,14 @@ impl Alignment {
     pub(crate) fn apply(first: &Scene, second: &mut Scene) -> Self {
         let alignment = Self::between(first, second);
         if alignment.turns() {
-            second.turn(alignment.turn);
+            second.rotate(alignment.turn);
         }
         alignment
     }
 
     pub(crate) fn between(first: &Scene, second: &Scene) -> Self {
-        let traits = [first.traits(), second.traits()];
-        let mut alignment = Self { turn: DMat3::IDENTITY, shift: None, scale: None, traits };
+        let properties = [first.properties(), second.properties()];
+        let mut alignment = Self { turn: DMat3::IDENTITY, shift: None, scale: None, properties };
         if first.len().min(second.len()) == 0 {
             return alignment;
         }
@@ -117,7 +117,7 @@ impl Alignment {
 
     /// What sets the pictures apart besides the splats themselves, unless `options` make it the same for both.
     pub(crate) fn differences(&self, options: &Options) -> Vec<String> {
-        let [first, second] = self.traits;
+        let [first, second] = self.properties;
         let which = if first.antialiased { "first" } else { "second" };
         let differences = [
             self.shift.map(|shift| format!("the scenes lie {} apart", three_digits(shift))),
@@ -150,7 +150,7 @@ impl Point {
             None => scene.splats()[place].color.into(),
         };
         let color = COLOR_WEIGHT * color.clamp(Vec3A::ZERO, Vec3A::ONE);
-        Self { position: moved(scene.sphere(place).0).as_vec3().into(), color }
+        Self { position: moved(scene.bounding_sphere(place).0).as_vec3().into(), color }
     }
 
     fn distance_to(self, others: &[Self]) -> f32 {

@@ -67,8 +67,9 @@ impl RegionInspection {
 fn centered_in([x, y, width, height]: [u32; 4], scene: &Scene, shot: &Shot) -> IndexSet {
     let (project, low, size) =
         (shot.camera.projector(), UVec2::new(x, y).as_dvec2(), UVec2::new(width, height).as_dvec2());
-    let is_inside =
-        |index| project(scene.sphere(index).0).is_some_and(|at| at.cmpge(low).all() && at.cmplt(low + size).all());
+    let is_inside = |index| {
+        project(scene.bounding_sphere(index).0).is_some_and(|at| at.cmpge(low).all() && at.cmplt(low + size).all())
+    };
     let inside =
         scene.file_indices().enumerate().filter(|&(index, _)| is_inside(index)).map(|(_, file_index)| file_index);
     inside.filter(|&index| shot.options.hidden.as_ref().is_none_or(|hidden| !hidden.contains(index))).collect()

@@ -76,11 +76,11 @@ impl Camera {
         let ahead = if up.z.abs() < 0.9 { DVec3::Z } else { DVec3::Y };
         let level = ahead.reject_from_normalized(up).normalize_or_zero();
         let (sin, cos) = ELEVATION_DEGREES.to_radians().sin_cos();
-        Ok(Self::look_at(DVec3::ZERO, level * cos - up * sin, up, fov, size)?.taking_in(extent))
+        Ok(Self::look_at(DVec3::ZERO, level * cos - up * sin, up, fov, size)?.moved_to_fit(extent))
     }
 
     /// The same camera, moved to where `extent` lies straight ahead and just fits the picture.
-    pub(crate) fn taking_in(self, extent: Extent) -> Self {
+    pub(crate) fn moved_to_fit(self, extent: Extent) -> Self {
         let half_angle = self.half_fov().min_element().min(FRAC_PI_2);
         Self { position: extent.center - self.forward() * 1.1 * extent.radius / half_angle.sin(), ..self }
     }

@@ -113,7 +113,7 @@ impl Invocation {
         let cameras = self.viewpoint.cameras(&loaded)?;
         for (index, camera) in cameras.iter().enumerate() {
             let checked =
-                check_size(&gpu, [camera.width, camera.height]).and(options.resolve(camera, loaded.scene.traits()));
+                check_size(&gpu, [camera.width, camera.height]).and(options.resolve(camera, loaded.scene.properties()));
             if cameras.len() > 1 {
                 checked.with_context(|| format!("camera {index}"))?
             } else {

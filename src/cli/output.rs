@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use super::protection::Protected;
-use crate::io::{self, Drafts};
+use crate::io::{self, TempFiles};
 use crate::{Camera, Error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -37,7 +37,7 @@ pub(super) struct Output {
     path: PathBuf,
     pub(super) format: Format,
     /// For a folder: where its files wait until all are written, so that a failure changes nothing in it.
-    drafts: Option<TempDir>,
+    temp_files: Option<TempDir>,
     /// Where each camera's picture ends up.
     files: Vec<PathBuf>,
 }
@@ -52,7 +52,7 @@ impl Output {
             let format = format
                 .with_context(|| format!("{shown}: the output's name must end in {}", extensions.join(" or ")))?;
             io::check_writable(path)?;
-            return Ok(Self { path: path.into(), format, drafts: None, files: vec![path.into()] });
+            return Ok(Self { path: path.into(), format, temp_files: None, files: vec![path.into()] });
         }
         let home = match path.is_dir() {
             true => path,
@@ -62,14 +62,15 @@ impl Output {
             false => io::folder_of(path),
         };
         ensure!(home.is_dir(), "{shown}: there is no folder {}; create it first", home.display());
-        let drafts = Drafts::add(|builder| builder.tempdir_in(home));
-        let drafts = drafts.with_context(|| format!("{}: nothing can be written in this folder", home.display()))?;
-        Ok(Self { path: path.into(), format: formats[0], drafts: Some(drafts), files: Vec::new() })
+        let temp_files = TempFiles::add(|builder| builder.tempdir_in(home));
+        let temp_files =
+            temp_files.with_context(|| format!("{}: nothing can be written in this folder", home.display()))?;
+        Ok(Self { path: path.into(), format: formats[0], temp_files: Some(temp_files), files: Vec::new() })
     }
 
     /// In a folder, gives each camera its file. Fails if any file would do harm where it is to go.
     pub(super) fn settle_names(&mut self, cameras: &[Camera], protected: &Protected) -> Result<()> {
-        let is_folder = self.drafts.is_some();
+        let is_folder = self.temp_files.is_some();
         if is_folder {
             let stems = io::file_stems(cameras).into_iter();
             self.files = stems.map(|stem| self.path.join(stem + self.format.extension())).collect();
@@ -92,16 +93,16 @@ impl Output {
     }
 
     fn draft(&self, index: usize) -> PathBuf {
-        match (&self.drafts, self.files[index].file_name()) {
-            (Some(drafts), Some(name)) => drafts.path().join(name),
+        match (&self.temp_files, self.files[index].file_name()) {
+            (Some(temp_files), Some(name)) => temp_files.path().join(name),
             _ => self.files[index].clone(),
         }
     }
 
-    /// Moves the drafts into place.
+    /// Moves the temp_files into place.
     pub(super) fn finish(self) -> Result<()> {
-        if self.drafts.is_some() {
-            let _uninterrupted = Drafts::lock();
+        if self.temp_files.is_some() {
+            let _uninterrupted = TempFiles::lock();
             fs::create_dir_all(&self.path).with_context(|| self.path.display().to_string())?;
             for (index, file) in self.files.iter().enumerate() {
                 fs::rename(self.draft(index), file).with_context(|| file.display().to_string())?;

@@ -54,8 +54,7 @@ impl<'a> Protected<'a> {
         }
         let has_more = self.landmarks.iter().any(|file| is_same_file(folder_of(file), folder));
         let has_foreign = || !photos.is_empty() || pictures.all().any(|file| !is_own_picture(file));
-        let is_photo_folder =
-            (photos.len() > 1 && !has_more) || (io::is_where_datasets_keep_photos(folder) && has_foreign());
+        let is_photo_folder = (photos.len() > 1 && !has_more) || (io::is_dataset_photo_folder(folder) && has_foreign());
         ensure!(!is_photo_folder, "{}: this folder holds a dataset's photos; choose another", folder.display());
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::io::Drafts;
+use crate::io::TempFiles;
 
 #[cfg(unix)]
 pub(super) fn handle() -> Result<()> {
@@ -48,8 +48,8 @@ pub(super) fn handle() -> Result<()> {
     Ok(())
 }
 
-fn tidy_up() -> Drafts {
-    let mut drafts = Drafts::lock();
-    drafts.discard();
-    drafts
+fn tidy_up() -> TempFiles {
+    let mut temp_files = TempFiles::lock();
+    temp_files.discard();
+    temp_files
 }

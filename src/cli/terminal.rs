@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::Camera;
 use crate::io::Progress;
-use crate::io::text::{is_obeyed, printable};
+use crate::io::text::{is_terminal_control, printable};
 
 /// A fault in the command line itself.
 #[derive(Debug, thiserror::Error)]
@@ -61,7 +61,7 @@ pub(super) fn print(text: &[u8]) -> Result<()> {
 fn escaped(json: &str) -> String {
     let mut text = String::with_capacity(json.len());
     for letter in json.chars() {
-        match letter != '\n' && is_obeyed(letter) {
+        match letter != '\n' && is_terminal_control(letter) {
             true => text.push_str(&format!("\\u{:04x}", u32::from(letter))),
             false => text.push(letter),
         }

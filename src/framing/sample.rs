@@ -36,7 +36,7 @@ impl Sample {
         let (extent, indices) = (scene.extent(), scene.sample(SAMPLES));
         let weight = scene.len() as f64 / indices.clone().count() as f64;
         let point = |index: usize| {
-            let (center, radius) = scene.sphere(index);
+            let (center, radius) = scene.bounding_sphere(index);
             let (position, radius) = ((center - extent.center) / extent.radius, radius / extent.radius);
             let Some(splat) = scene.splats().get(index) else {
                 // A large triangle is better bounded by its corners.

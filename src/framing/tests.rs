@@ -22,7 +22,7 @@ impl Builder {
     }
 
     fn rotated(mut self, rotation: DMat3) -> Scene {
-        self.0.turn(rotation);
+        self.0.rotate(rotation);
         self.0
     }
 }

@@ -9,7 +9,7 @@ use flate2::bufread::MultiGzDecoder;
 
 use super::paths::extension;
 use super::zip_file::{DAMAGED, open_zip};
-use super::{Decoded, Drafts, Request, cameras, folder, run, sog, spz};
+use super::{Decoded, Request, TempFiles, cameras, folder, run, sog, spz};
 
 /// Photos, videos and a trainer's own checkpoints, which no scene needs.
 const SKIPPED: &[&str] = &["jpg", "jpeg", "heic", "tif", "tiff", "mp4", "mov", "pt", "pth", "ckpt", "db"];
@@ -70,7 +70,8 @@ fn read_unpacked(
     read_inner: InnerReader,
     unpack: impl FnOnce(&Path, &mut Budget) -> Result<()>,
 ) -> Result<Decoded> {
-    let temporary = Drafts::add(|builder| builder.tempdir()).context("there is no temporary folder to unpack it in")?;
+    let temporary =
+        TempFiles::add(|builder| builder.tempdir()).context("there is no temporary folder to unpack it in")?;
     unpack(temporary.path(), &mut Budget::for_archive(path)?)?;
     // Messages use paths inside the archive, not the temporary ones.
     let root = temporary.path().canonicalize()?;
@@ -80,14 +81,14 @@ fn read_unpacked(
         let mut decoded = read_inner(&file, request).with_context(|| file.display().to_string())?;
         run::apply(&file, &mut decoded);
         let (found, warnings) = cameras::search(&file, &decoded);
-        decoded.facts.warnings.extend(warnings.iter().chain(&found.pose_warning).map(|warning| strip_root(warning)));
+        decoded.metadata.warnings.extend(warnings.iter().chain(&found.pose_warning).map(|warning| strip_root(warning)));
         if let Some(cameras) = found.file {
             decoded.infer(strip_root(&format!("cameras, from {} in the archive", cameras.display())));
-            decoded.facts.cameras = found.cameras;
+            decoded.metadata.cameras = found.cameras;
         }
         let location = strip_root(&format!("{} in {kind}", file.display()));
-        decoded.facts.variant =
-            Some(decoded.facts.variant.iter().chain([&location]).cloned().collect::<Vec<_>>().join("; "));
+        decoded.metadata.variant =
+            Some(decoded.metadata.variant.iter().chain([&location]).cloned().collect::<Vec<_>>().join("; "));
         Ok(decoded)
     };
     read().map_err(|error| match error.downcast_ref() {

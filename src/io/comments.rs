@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::decoded::UpSource;
-use super::{Decoded, Facts, Up};
+use super::{Decoded, Metadata, Up};
 use crate::Scene;
 
 enum Setting {
@@ -30,12 +30,12 @@ pub(super) fn apply(comments: &[String], decoded: &mut Decoded) {
                 flat_source = flat.then(|| quoted.clone());
                 decoded.set_antialiased(mip, quoted);
                 decoded.set_default_filter(if mip { Scene::MIP_FILTER } else { Scene::DEFAULT_FILTER });
-                decoded.facts.has_external_settings = false;
+                decoded.metadata.has_external_settings = false;
             }
             Some(Setting::Antialiased(antialiased)) => {
                 decoded.set_antialiased(antialiased, quoted);
                 let is_widely_read = comment.to_ascii_lowercase().starts_with("postshot");
-                decoded.facts.has_external_settings = antialiased && !is_widely_read;
+                decoded.metadata.has_external_settings = antialiased && !is_widely_read;
             }
             Some(Setting::Filter(filter)) => decoded.set_filter(filter),
             Some(Setting::Background(color)) => decoded.set_background(color, "a comment"),
@@ -44,17 +44,19 @@ pub(super) fn apply(comments: &[String], decoded: &mut Decoded) {
         }
     }
     flat_source.inspect(|by| decoded.set_flat(by));
-    keep(comments, &mut decoded.facts);
+    keep(comments, &mut decoded.metadata);
 }
 
 /// Takes only the vertical axis from the comments, and keeps the unrecognised ones.
-pub(super) fn keep(comments: &[String], facts: &mut Facts) {
+pub(super) fn keep(comments: &[String], metadata: &mut Metadata) {
     for (comment, setting) in parse_settings(comments) {
         match setting {
-            Some(Setting::Up(up)) if !facts.up.is_chosen() => facts.up = Up::new(up, "the comment \"Vertical axis\""),
-            Some(Setting::ChosenUp(up)) => facts.up = Up::chosen(up),
+            Some(Setting::Up(up)) if !metadata.up.is_chosen() => {
+                metadata.up = Up::new(up, "the comment \"Vertical axis\"")
+            }
+            Some(Setting::ChosenUp(up)) => metadata.up = Up::chosen(up),
             Some(_) => {}
-            None => facts.comments.push(comment.clone()),
+            None => metadata.comments.push(comment.clone()),
         }
     }
 }

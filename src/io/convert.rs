@@ -65,7 +65,7 @@ impl Conversion {
 
         let up = document.up().map_or_else(|| decoded.up_with(&found.cameras), Up::chosen);
         let export = Export { decoded: &decoded, document: &document, up, progress };
-        let mut warnings = decoded.facts.warnings.clone();
+        let mut warnings = decoded.metadata.warnings.clone();
         save(target, |out| {
             warnings.extend(match copied {
                 Some(file) => ply::copy(file, &export, out)?,

@@ -40,7 +40,7 @@ impl<'a> Request<'a> {
     }
 
     /// Like [`Request::report`], and cheap enough to call for every splat.
-    pub(super) fn reached(&self, index: usize, count: usize) -> crate::Result<()> {
+    pub(super) fn report_index(&self, index: usize, count: usize) -> crate::Result<()> {
         if index.is_multiple_of(SPLATS_PER_REPORT) { self.report(index as f32 / count.max(1) as f32) } else { Ok(()) }
     }
 }
@@ -86,7 +86,7 @@ impl Up {
 
 /// A file's metadata.
 #[derive(Clone, Debug)]
-pub(super) struct Facts {
+pub(super) struct Metadata {
     /// The format's name and version.
     pub(super) format: String,
     /// A detail of the format, such as the byte order.
@@ -125,7 +125,7 @@ struct Originals {
 
 pub(super) struct Decoded {
     pub(super) scene: Scene,
-    pub(super) facts: Facts,
+    pub(super) metadata: Metadata,
     /// The number of splats whose opacity is above 1.
     pub(super) opacities_above_one: usize,
     originals: Option<Originals>,
@@ -138,7 +138,7 @@ impl Decoded {
     }
 
     pub(super) fn of(scene: Scene, format: &str) -> Self {
-        let facts = Facts {
+        let metadata = Metadata {
             format: format.into(),
             variant: None,
             antialiased_from: None,
@@ -156,15 +156,15 @@ impl Decoded {
             other_files: Vec::new(),
             moved_in_training: None,
         };
-        Self { scene, facts, opacities_above_one: 0, originals: None }
+        Self { scene, metadata, opacities_above_one: 0, originals: None }
     }
 
     pub(super) fn warn(&mut self, warning: impl Into<String>) {
-        self.facts.warnings.push(warning.into());
+        self.metadata.warnings.push(warning.into());
     }
 
     pub(super) fn infer(&mut self, conclusion: impl Into<String>) {
-        self.facts.inferred.push(conclusion.into());
+        self.metadata.inferred.push(conclusion.into());
     }
 
     pub(super) fn warn_of_trailing_bytes(&mut self, bytes: u64) {
@@ -175,7 +175,7 @@ impl Decoded {
 
     pub(super) fn set_antialiased(&mut self, antialiased: bool, by: impl Into<String>) {
         self.scene.antialiased = antialiased;
-        self.facts.antialiased_from = Some(by.into());
+        self.metadata.antialiased_from = Some(by.into());
     }
 
     /// Makes the splats 2D Gaussians. It must come before any is pushed.
@@ -188,23 +188,23 @@ impl Decoded {
 
     /// Sets the default filter for this kind of scene, unless the file gave one.
     pub(super) fn set_default_filter(&mut self, filter: f32) {
-        if !self.facts.has_filter {
+        if !self.metadata.has_filter {
             self.scene.filter = filter;
         }
     }
 
     pub(super) fn set_filter(&mut self, filter: f32) {
-        (self.scene.filter, self.facts.has_filter) = (filter, true);
+        (self.scene.filter, self.metadata.has_filter) = (filter, true);
     }
 
     pub(super) fn set_background(&mut self, color: [f32; 3], by: &str) {
-        (self.scene.background, self.facts.has_background) = (color, true);
+        (self.scene.background, self.metadata.has_background) = (color, true);
         self.infer(format!("the background {}, from {by}", color.map(|channel| channel.to_string()).join(",")));
     }
 
     /// Reserves memory for `count` more splats. Check first that the file holds that many.
     pub(super) fn reserve(&mut self, count: u64) -> Result<()> {
-        let total = count.saturating_add(self.scene.offered() as u64);
+        let total = count.saturating_add(self.scene.len_with_dropped() as u64);
         ensure!(total <= u32::MAX.into(), "{total} splats are more than the limit of {}", u32::MAX);
         let reserved = self.scene.reserve(count as usize).and_then(|()| match &mut self.originals {
             Some(originals) => originals.sh.try_reserve_exact(count as usize * self.scene.sh_len()),

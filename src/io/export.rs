@@ -1,7 +1,7 @@
 //! What a format's writer is given.
 
 use super::encodings::encode_as_srgb;
-use super::report::few_of;
+use super::report::abbreviated_list;
 use super::{Decoded, Progress, Up};
 use crate::document::Document;
 use crate::{Result, Scene, SortKey, Splat};
@@ -26,7 +26,7 @@ impl Export<'_> {
 
     /// Unlike [`Export::len`], this counts those that cannot be drawn.
     pub(super) fn rows_kept(&self) -> usize {
-        self.decoded.scene.offered() - self.document.hidden().len()
+        self.decoded.scene.len_with_dropped() - self.document.hidden().len()
     }
 
     /// Gives `write` each splat and its coefficients, as exact as their file had them. It is one of so many `passes`.
@@ -37,7 +37,7 @@ impl Export<'_> {
     ) -> anyhow::Result<()> {
         let (splats, mut sh) = (self.decoded.scene.splats(), Vec::new());
         for (index, splat) in splats.iter().enumerate() {
-            self.reached(pass * splats.len() + index, passes * splats.len())?;
+            self.report_index(pass * splats.len() + index, passes * splats.len())?;
             if self.keeps(splat) {
                 let mut splat = self.decoded.original(index, &mut sh);
                 if self.decoded.scene.linear {
@@ -50,15 +50,15 @@ impl Export<'_> {
     }
 
     /// Records how far the writing has come, and fails if it was cancelled.
-    pub(super) fn reached(&self, index: usize, count: usize) -> Result<()> {
+    pub(super) fn report_index(&self, index: usize, count: usize) -> Result<()> {
         if index.is_multiple_of(4096) { self.progress.advance(0.5 + 0.5 * index as f32 / count as f32) } else { Ok(()) }
     }
 
     /// Warnings of what neither format can hold.
     pub(super) fn losses(&self) -> impl Iterator<Item = String> {
-        let Decoded { scene, facts, .. } = self.decoded;
+        let Decoded { scene, metadata, .. } = self.decoded;
         let losses = [
-            (!facts.unread.is_empty()).then(|| format!("this extra data was left out: {}", few_of(&facts.unread))),
+            (!metadata.unread.is_empty()).then(|| format!("this extra data was left out: {}", abbreviated_list(&metadata.unread))),
             (scene.sort_key == SortKey::Distance)
                 .then(|| "the new file cannot ask for sorting by distance; --sort-key distance gives that order".into()),
             scene.linear.then(|| "the new file cannot hold linear colours, so each splat's was encoded as sRGB; blends differ a little".into()),

@@ -122,5 +122,5 @@ fn from_json(value: &Value) -> Result<Listed> {
 }
 
 fn not_an_index(text: &str) -> String {
-    format!("\"{text:.20}\" is not a splat's index, which is a whole number from 0, or a rising run like 7-9")
+    format!("\"{text:.20}\" is not a splat's index, which is a whole number from 0, or an ascending run like 7-9")
 }

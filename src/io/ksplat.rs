@@ -39,14 +39,14 @@ pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
     let count: usize = sections.iter().map(|section| section.count).sum();
     let sh_degree = sections.iter().map(|section| section.sh_degree).max().unwrap_or(0);
     let mut decoded = Decoded::new(".ksplat 0.1", sh_degree, request)?;
-    decoded.facts.variant = Some(format!("compression level {level}"));
+    decoded.metadata.variant = Some(format!("compression level {level}"));
     decoded.warn_of_trailing_bytes((file.len() - end) as u64);
     decoded.reserve(count as u64)?;
     for section in &sections {
         let (mut buckets, mut sh) = (section.bucket_of_each_splat(), vec![0.0; 3 * sh_coefficients(section.sh_degree)]);
         for mut record in section.records.chunks_exact(section.record_bytes).take(section.count) {
-            let index = decoded.scene.offered();
-            request.reached(index, count)?;
+            let index = decoded.scene.len_with_dropped();
+            request.report_index(index, count)?;
             let position = if level == 0 {
                 Vec3::from(numbers(&mut record, level)).as_dvec3()
             } else {

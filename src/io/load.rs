@@ -46,17 +46,17 @@ pub(super) fn decode_with_cameras(
     let mut decoded = decode(file.as_deref(), request)?;
     let found = match (named, &file) {
         (Some(named), _) => named.for_scene(&decoded)?,
-        (None, Some(file)) if !decoded.facts.cameras.is_empty() && !cameras::own_file(file).is_file() => {
-            FoundCameras::built_in(decoded.facts.cameras.clone())
+        (None, Some(file)) if !decoded.metadata.cameras.is_empty() && !cameras::own_file(file).is_file() => {
+            FoundCameras::built_in(decoded.metadata.cameras.clone())
         }
         (None, Some(file)) => {
             let (found, warnings) = cameras::search(file, &decoded);
-            decoded.facts.warnings.extend(warnings);
+            decoded.metadata.warnings.extend(warnings);
             found
         }
         (None, None) => FoundCameras::built_in(with_path(path, || cameras::parse(demo::CAMERAS))?.cameras),
     };
-    decoded.facts.warnings.extend(found.pose_warning.clone());
+    decoded.metadata.warnings.extend(found.pose_warning.clone());
     Ok((file, decoded, found))
 }
 
@@ -73,11 +73,11 @@ pub(super) fn decode(file: Option<&Path>, request: &Request) -> Result<Decoded> 
     };
     match file {
         Some(file) => run::apply(file, &mut decoded),
-        None => decoded.facts.up = Up::new(DVec3::Y, "the demo's own"),
+        None => decoded.metadata.up = Up::new(DVec3::Y, "the demo's own"),
     }
     let level = request.level.unwrap_or(0);
     require!(
-        level < decoded.facts.levels,
+        level < decoded.metadata.levels,
         "{} has no level {level}; only a streamed SOG has levels of detail",
         file.unwrap_or(Path::new(DEMO)).display()
     );

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::cameras::{FoundCameras, common_up};
 use super::decoded::UpSource;
-use super::{DEMO, Decoded, Facts, Up, folder, printable};
+use super::{DEMO, Decoded, Metadata, Up, folder, printable};
 use crate::{Camera, Result, Scene, framing};
 
 /// A scene with all that was found beside it.
@@ -37,27 +37,27 @@ pub struct Loaded {
     first_camera: usize,
     /// The value of `up` at load time, before the user changed it.
     pub(super) loaded_up: Up,
-    pub(super) facts: Facts,
+    pub(super) metadata: Metadata,
 }
 
 impl Loaded {
     pub(super) fn new(file: Option<PathBuf>, decoded: Decoded, found: FoundCameras) -> Self {
         let (warnings, up) = (warnings_about(&decoded), decoded.up_with(&found.cameras));
-        let Decoded { scene, facts, .. } = decoded;
+        let Decoded { scene, metadata, .. } = decoded;
         Self {
             name: file.as_deref().map_or(DEMO.into(), |file| printable(&folder::scene_name(file))),
             file,
             scene,
             cameras: found.cameras,
             up: up.direction,
-            format: facts.format.clone(),
-            levels: facts.levels,
-            level: facts.level,
+            format: metadata.format.clone(),
+            levels: metadata.levels,
+            level: metadata.level,
             warnings,
             cameras_file: found.file,
             first_camera: found.first,
             loaded_up: up,
-            facts,
+            metadata,
         }
     }
 
@@ -83,7 +83,7 @@ impl Loaded {
 
     /// Every file that was read.
     pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.file.iter().chain(&self.cameras_file).chain(&self.facts.other_files).cloned()
+        self.file.iter().chain(&self.cameras_file).chain(&self.metadata.other_files).cloned()
     }
 
     /// The up that a user saved in the file, if one did.
@@ -99,20 +99,21 @@ impl Loaded {
 
 impl Decoded {
     pub(super) fn up_with(&self, cameras: &[Camera]) -> Up {
-        let from_cameras = common_up(cameras).filter(|_| !self.facts.up.is_chosen());
+        let from_cameras = common_up(cameras).filter(|_| !self.metadata.up.is_chosen());
         let from_scene = || {
-            let convention = Some(self.facts.up.direction).filter(|_| self.facts.up.source == UpSource::Convention)?;
+            let convention =
+                Some(self.metadata.up.direction).filter(|_| self.metadata.up.source == UpSource::Convention)?;
             framing::find_up(&self.scene, convention)
         };
         let detected = from_cameras.map(|up| (up, "the cameras")).or_else(from_scene);
-        detected.map_or_else(|| self.facts.up.clone(), |(up, reason)| Up::new(up, reason))
+        detected.map_or_else(|| self.metadata.up.clone(), |(up, reason)| Up::new(up, reason))
     }
 }
 
 /// The reader's warnings, and those that apply to every format.
-fn warnings_about(Decoded { scene, facts, opacities_above_one, .. }: &Decoded) -> Vec<String> {
-    let mut warnings: Vec<_> = facts.warnings.iter().map(|warning| printable(warning)).collect();
-    let (dropped, offered) = (scene.dropped(), scene.offered());
+fn warnings_about(Decoded { scene, metadata, opacities_above_one, .. }: &Decoded) -> Vec<String> {
+    let mut warnings: Vec<_> = metadata.warnings.iter().map(|warning| printable(warning)).collect();
+    let (dropped, offered) = (scene.dropped(), scene.len_with_dropped());
     if dropped > 0 {
         let noun = if scene.is_mesh() { "triangles" } else { "splats" };
         warnings.push(format!("{dropped} of {offered} {noun} were dropped: {}", scene.dropped_by_cause()));

@@ -54,7 +54,7 @@ impl Mesh {
             }));
         }
         let mut decoded = Decoded::of(Scene::mesh(triangles), format);
-        decoded.facts.up = Up::convention(DVec3::Y, "the convention of modelling programs");
+        decoded.metadata.up = Up::convention(DVec3::Y, "the convention of modelling programs");
         Ok(decoded)
     }
 }

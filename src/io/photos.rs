@@ -122,7 +122,7 @@ impl Photos {
 
 /// Whether trainers would read photos from this folder: it is, or is within, `images`, `images_4` or `input` beside a
 /// dataset's cameras.
-pub(crate) fn is_where_datasets_keep_photos(folder: &Path) -> bool {
+pub(crate) fn is_dataset_photo_folder(folder: &Path) -> bool {
     folder.canonicalize().unwrap_or_default().ancestors().any(|folder| {
         let name = folder.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         let is_named = matches!(name.trim_end_matches(|c: char| c.is_ascii_digit()), "images" | "images_" | "input");

@@ -51,20 +51,20 @@ struct Bounds {
 impl Loaded {
     /// What `info` prints. It visits every splat, so cache it rather than call this in each frame.
     pub(crate) fn report(&self) -> LoadReport {
-        let (scene, facts, extent) = (&self.scene, &self.facts, self.scene.extent());
+        let (scene, metadata, extent) = (&self.scene, &self.metadata, self.scene.extent());
         let text = |path: &Path| printable(&path.to_string_lossy());
         LoadReport {
             name: self.name.clone(),
             file: self.file.as_deref().map(text),
             format: self.format.clone(),
-            variant: facts.variant.clone(),
+            variant: metadata.variant.clone(),
             splats: scene.splats().len(),
             triangles: scene.triangles().len(),
             dropped: scene.dropped(),
             dropped_by_cause: *scene.dropped_by_cause(),
             sh_degree: scene.sh_degree(),
             antialiased: scene.antialiased,
-            antialiased_from: facts.antialiased_from.as_deref().map(printable),
+            antialiased_from: metadata.antialiased_from.as_deref().map(printable),
             filter: decimal(scene.filter),
             flat: scene.flat,
             background: scene.background.map(decimal),
@@ -78,8 +78,8 @@ impl Loaded {
             radius: extent.radius,
             bounds: scene.bounds().map(|[min, max]| Bounds { min: min.to_array(), max: max.to_array() }),
             memory_bytes: scene.bytes(),
-            inferred: facts.inferred.iter().map(|text| printable(text)).collect(),
-            unread: facts.unread.iter().map(|name| printable(name)).collect(),
+            inferred: metadata.inferred.iter().map(|text| printable(text)).collect(),
+            unread: metadata.unread.iter().map(|name| printable(name)).collect(),
             warnings: self.warnings.clone(),
         }
     }
@@ -123,14 +123,14 @@ impl LoadReport {
         rows.push(("memory", HumanBytes(self.memory_bytes as u64).to_string()));
         rows.extend(self.inferred.iter().map(|conclusion| ("inferred", conclusion.clone())));
         if !self.unread.is_empty() {
-            rows.push(("not used", few_of(&self.unread)));
+            rows.push(("not used", abbreviated_list(&self.unread)));
         }
         rows
     }
 }
 
 /// The first few of some names from a file.
-pub(super) fn few_of(names: &[String]) -> String {
+pub(super) fn abbreviated_list(names: &[String]) -> String {
     const SHOWN: usize = 4;
     let shown = names.iter().take(SHOWN).map(|name| format!("{name:.40}")).collect::<Vec<_>>().join(", ");
     if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }

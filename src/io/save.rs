@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use tempfile::NamedTempFile;
 
-use super::{Drafts, folder_of, with_path};
+use super::{TempFiles, folder_of, with_path};
 use crate::Result;
 
 /// Fails if nothing can be saved at `path`, so that it is known before the slow work.
@@ -53,7 +53,7 @@ pub(crate) fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Re
         let mut out = BufWriter::new(temp_file.as_file());
         write(&mut out)?;
         out.into_inner().map_err(|error| error.into_error())?.sync_all()?;
-        let _lock = Drafts::lock();
+        let _lock = TempFiles::lock();
         temp_file.persist(target).map_err(|error| error.error)?;
         Ok(())
     })
@@ -70,7 +70,7 @@ fn temp_file_for(path: &Path) -> anyhow::Result<(NamedTempFile, PathBuf)> {
     let folder = folder_of(&target);
     ensure!(folder.is_dir(), "there is no folder {}; create it first", folder.display());
     // Created like any other file: a temporary one would be readable by its owner alone.
-    let temp_file = Drafts::add(|builder| builder.make_in(folder, |path| fs::File::create_new(path)))
+    let temp_file = TempFiles::add(|builder| builder.make_in(folder, |path| fs::File::create_new(path)))
         .context("nothing can be written in this folder")?;
     if let Some(existing) = existing {
         temp_file.as_file().set_permissions(existing.permissions())?;

@@ -50,9 +50,9 @@ pub(crate) fn decimal(value: f32) -> f64 {
 
 /// Text from a file, without control characters, or those that break or reorder a line.
 pub(crate) fn printable(text: &str) -> String {
-    text.replace(is_obeyed, "\u{fffd}")
+    text.replace(is_terminal_control, "\u{fffd}")
 }
 
-pub(crate) fn is_obeyed(letter: char) -> bool {
+pub(crate) fn is_terminal_control(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

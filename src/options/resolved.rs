@@ -2,7 +2,7 @@
 
 use super::{Footprint, Options, Order, TileMask, View};
 use crate::error::require;
-use crate::scene::SceneTraits;
+use crate::scene::SceneProperties;
 use crate::{Camera, Lens, Result, SortKey};
 
 /// What is drawn, and how it is evaluated at a pixel.
@@ -50,7 +50,7 @@ impl Resolved {
 
 impl Options {
     /// Checks the camera, the options, and that they go together. Then fills in what was left open.
-    pub(crate) fn resolve(&self, camera: &Camera, scene: SceneTraits) -> Result<Resolved> {
+    pub(crate) fn resolve(&self, camera: &Camera, scene: SceneProperties) -> Result<Resolved> {
         camera.validate()?;
         self.validate()?;
         require!(
@@ -95,7 +95,7 @@ impl Options {
     }
 
     /// Black if it is transparent.
-    pub(crate) fn background_for(&self, scene: SceneTraits) -> [f32; 3] {
+    pub(crate) fn background_for(&self, scene: SceneProperties) -> [f32; 3] {
         if self.transparent { [0.0; 3] } else { self.background.unwrap_or(scene.background) }
     }
 
@@ -103,7 +103,7 @@ impl Options {
         self.footprint.unwrap_or(if camera.is_plain_pinhole() { Footprint::Screen } else { Footprint::Ray })
     }
 
-    pub(crate) fn sort_key_for(&self, camera: &Camera, scene: SceneTraits) -> SortKey {
+    pub(crate) fn sort_key_for(&self, camera: &Camera, scene: SceneProperties) -> SortKey {
         self.sort_key.unwrap_or(if camera.lens == Lens::Pinhole { scene.sort_key } else { SortKey::Distance })
     }
 }
@@ -125,28 +125,28 @@ mod tests {
 
     #[test]
     fn the_lens_and_the_scene_decide_what_is_left_open() {
-        let splats = Scene::new(0).unwrap().traits();
+        let splats = Scene::new(0).unwrap().properties();
         let chosen = |scene| {
             let resolved = cameras().map(|camera| Options::default().resolve(&camera, scene).unwrap());
             resolved.map(|resolved| (resolved.primitive, resolved.sort_key))
         };
         let (screen, ray) = (Primitive::ScreenGaussian, Primitive::RayGaussian);
         assert_eq!(chosen(splats), [(screen, SortKey::Z), (ray, SortKey::Z), (ray, SortKey::Distance)]);
-        let mesh = SceneTraits { is_mesh: true, sort_key: SortKey::Distance, ..splats };
+        let mesh = SceneProperties { is_mesh: true, sort_key: SortKey::Distance, ..splats };
         assert_eq!(chosen(mesh), [(Primitive::Triangle, SortKey::Distance); 3]);
     }
 
     #[test]
     fn options_that_do_not_suit_the_camera_are_refused() {
         let refusal = |options: &Options, camera| {
-            options.resolve(camera, Scene::new(0).unwrap().traits()).unwrap_err().to_string()
+            options.resolve(camera, Scene::new(0).unwrap().properties()).unwrap_err().to_string()
         };
         let [plain, distorted, fisheye] = &cameras();
         let screen = Options { footprint: Some(Footprint::Screen), ..Options::default() };
         assert!(
             refusal(&screen, distorted).contains("is distorted") && refusal(&screen, fisheye).contains("is fisheye")
         );
-        let blurred = SceneTraits { filter: f32::NAN, ..Scene::new(0).unwrap().traits() };
+        let blurred = SceneProperties { filter: f32::NAN, ..Scene::new(0).unwrap().properties() };
         assert!(Options::default().resolve(plain, blurred).unwrap_err().to_string().contains("filter"));
         let mask = Some(Arc::new(TileMask::from_pixels([1, 2], &[true; 2]).unwrap()));
         assert!(refusal(&Options { mask, ..screen }, plain).contains("1x2 and the picture is 2x1"));

@@ -71,7 +71,7 @@ impl FromStr for Runs {
             let (first, last) = word.split_once('-').unwrap_or((word, word));
             match (first.trim().parse::<u32>(), last.trim().parse()) {
                 (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
-                _ => Err(Error::Invalid(format!("\"{word:.40}\" is not an index, or a rising run like 7-9"))),
+                _ => Err(Error::Invalid(format!("\"{word:.40}\" is not an index, or an ascending run like 7-9"))),
             }
         };
         let runs: Vec<_> = text.trim().split_terminator(',').map(run).collect::<Result<_>>()?;

@@ -56,7 +56,7 @@ impl Primitives {
         Ok(self.scan_kernels().job(&self.gpu, prefix, total, &Kernel::bind([("input", values)])))
     }
 
-    /// Lists in rising order the indices of the first `len` flags that are not zero, and writes how many to `count`.
+    /// Lists in ascending order the indices of the first `len` flags that are not zero, and writes how many to `count`.
     ///
     /// If `indices` is too short it takes the first ones, and `count` still counts them all.
     pub fn compact_flags(

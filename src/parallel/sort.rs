@@ -23,7 +23,7 @@ struct SortPass {
 }
 
 impl Primitives {
-    /// Sorts the first `len` pairs by rising key, in place. Equal keys keep their order.
+    /// Sorts the first `len` pairs by ascending key, in place. Equal keys keep their order.
     ///
     /// `scratch` is overwritten, and must hold as many pairs as may be sorted.
     pub fn sort(&self, pairs: Pairs<'_>, scratch: Pairs<'_>, len: Length<'_>) -> Result<Job> {

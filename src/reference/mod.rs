@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use self::flat_gaussian::FlatGaussian;
 use self::gaussian::{RayGaussian, ScreenGaussian};
-pub(crate) use self::order::LEAST_TRANSMITTANCE;
+pub(crate) use self::order::MIN_TRANSMITTANCE;
 use self::order::{Blended, Hit};
 use self::primitive::{Primitive, Ray, RayBounds};
 use self::triangle::CameraTriangle;
@@ -29,7 +29,7 @@ const TILE: u32 = TileMask::TILE;
 ///
 /// [`View::Tested`] measures the GPU's own method, so it is refused.
 pub fn render(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture> {
-    let options = &options.resolve(camera, scene.traits())?;
+    let options = &options.resolve(camera, scene.properties())?;
     require!(options.view != View::Tested, "the tested view counts the GPU's work, so the CPU cannot draw it");
     options.hidden.iter().try_for_each(|hidden| hidden.check(scene.file_rows()))?;
     Ok(match options.primitive {
@@ -58,7 +58,7 @@ fn hits_along(ray: Ray, scene: &Scene, camera: &Camera, options: &Resolved) -> V
 /// The file index and the weight of each hit that a pixel blends.
 #[cfg(test)]
 pub(crate) fn weights(scene: &Scene, camera: &Camera, options: &Options, pixel: [u32; 2]) -> Vec<(u32, f64)> {
-    let options = &options.resolve(camera, scene.traits()).unwrap();
+    let options = &options.resolve(camera, scene.properties()).unwrap();
     let hits = Ray::through(camera, pixel).map_or(Vec::new(), |ray| hits_along(ray, scene, camera, options));
     Blended::new(&hits, options.order).hits.iter().map(|(hit, weight)| (hit.file_index, *weight)).collect()
 }
@@ -66,7 +66,7 @@ pub(crate) fn weights(scene: &Scene, camera: &Camera, options: &Options, pixel: 
 /// The point of the scene at which a pixel has accumulated half of its opacity, or `None` where it is nearly empty.
 pub(crate) fn surface_point(scene: &Scene, camera: &Camera, options: &Options, pixel: [u32; 2]) -> Option<DVec3> {
     const MIN_ALPHA: f64 = 0.1;
-    let options = &options.resolve(camera, scene.traits()).ok()?;
+    let options = &options.resolve(camera, scene.properties()).ok()?;
     let ray = Ray::through(camera, pixel)?;
     let hits = hits_along(ray, scene, camera, options);
     let blended = Blended::new(&hits, Order::Exact);

@@ -7,7 +7,7 @@ use crate::options::Resolved;
 use crate::scene::srgb_from_linear;
 
 /// A hit that would reduce the transmittance to this or less is not blended.
-pub(crate) const LEAST_TRANSMITTANCE: f64 = 1e-4;
+pub(crate) const MIN_TRANSMITTANCE: f64 = 1e-4;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Hit {
@@ -31,7 +31,7 @@ impl Blended {
         let mut blended = Self { hits: Vec::new(), transmittance: 1.0 };
         for hit in order.arrange(hits, |hit| hit.depth) {
             let remaining = blended.transmittance * (1.0 - hit.alpha);
-            if remaining <= LEAST_TRANSMITTANCE {
+            if remaining <= MIN_TRANSMITTANCE {
                 break;
             }
             blended.hits.push((hit, blended.transmittance * hit.alpha));

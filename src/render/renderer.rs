@@ -17,7 +17,7 @@ use super::submit::timer::Timer;
 use super::submit::{Draw, LayerBand, Submitter};
 use super::{Frame, FrameStats, GpuScene, Outcome};
 use crate::error::require;
-use crate::scene::SceneTraits;
+use crate::scene::SceneProperties;
 use crate::{Camera, Error, Gpu, Options, Picture, Result};
 
 /// Enough for two compared orders, each with its order error. Each holds on to its frame's textures.
@@ -139,11 +139,11 @@ impl Renderer {
     /// Whether the shaders for such a picture are compiled, so that [`draw`](Self::draw) will not block.
     /// If they are not, this starts compiling them in the background.
     pub fn is_ready(&mut self, scene: &GpuScene, camera: &Camera, options: &Options) -> bool {
-        self.is_ready_for(scene.traits, camera, options)
+        self.is_ready_for(scene.properties, camera, options)
     }
 
     /// The same, for a scene that need not be on the GPU yet.
-    pub(crate) fn is_ready_for(&mut self, scene: SceneTraits, camera: &Camera, options: &Options) -> bool {
+    pub(crate) fn is_ready_for(&mut self, scene: SceneProperties, camera: &Camera, options: &Options) -> bool {
         // A draw that fails does so at once.
         let Ok(options) = options.resolve(camera, scene) else { return true };
         // One at a time, which leaves the other cores to the caller.

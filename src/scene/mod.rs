@@ -26,7 +26,7 @@ use crate::error::require;
 
 /// The scene's defaults for options that are not set.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct SceneTraits {
+pub(crate) struct SceneProperties {
     pub is_mesh: bool,
     pub flat: bool,
     pub linear: bool,
@@ -120,7 +120,7 @@ impl Scene {
             return self.skip(if self.is_mesh() { Cause::InAMesh } else { splat.drop_cause(sh) });
         };
         self.invalidate_caches();
-        self.splats.push(Splat { file_index: self.offered() as u32, ..splat });
+        self.splats.push(Splat { file_index: self.len_with_dropped() as u32, ..splat });
         let start = self.sh.len();
         self.sh.resize(start + self.sh_len(), f16::ZERO);
         self.sh[start..][..sh.len()].convert_from_f32_slice(sh);
@@ -157,7 +157,7 @@ impl Scene {
     }
 
     /// The centre of the splat or triangle at this index, and the radius within which it is clearly visible.
-    pub(crate) fn sphere(&self, index: usize) -> (DVec3, f64) {
+    pub(crate) fn bounding_sphere(&self, index: usize) -> (DVec3, f64) {
         let Some(triangle) = self.triangles.get(index) else {
             return (self.splats[index].position, 2.0 * f64::from(self.splats[index].scale.max_element()));
         };
@@ -202,14 +202,14 @@ impl Scene {
     }
 
     /// The number of splats or triangles, dropped ones included.
-    pub(crate) fn offered(&self) -> usize {
+    pub(crate) fn len_with_dropped(&self) -> usize {
         self.len() + self.dropped()
     }
 
     /// The number of file indices that the scene spans, dropped rows included.
     pub(crate) fn file_rows(&self) -> u32 {
         let faces = self.triangles.iter().map(|triangle| triangle.file_index.saturating_add(1)).max();
-        faces.unwrap_or(self.offered() as u32)
+        faces.unwrap_or(self.len_with_dropped() as u32)
     }
 
     /// The host memory that the scene takes.
@@ -236,10 +236,10 @@ impl Scene {
         })
     }
 
-    pub(crate) fn traits(&self) -> SceneTraits {
+    pub(crate) fn properties(&self) -> SceneProperties {
         let Self { sh_degree, antialiased, filter, sort_key, flat, linear, background, .. } = *self;
         let (is_mesh, near) = (self.is_mesh(), self.extent().near());
-        SceneTraits { is_mesh, flat, linear, background, sh_degree, antialiased, filter, near, sort_key }
+        SceneProperties { is_mesh, flat, linear, background, sh_degree, antialiased, filter, near, sort_key }
     }
 
     /// The coefficients above degree 0 of `splats()[index]`, as R, G, B for each in turn.

@@ -45,7 +45,7 @@ impl Transform {
 
 impl Scene {
     /// Rotates the whole scene about its origin.
-    pub(crate) fn turn(&mut self, rotation: DMat3) {
+    pub(crate) fn rotate(&mut self, rotation: DMat3) {
         let (transform, sh_len) = (Transform::new(DAffine3::from_mat3(rotation), self.sh_degree), self.sh_len());
         if sh_len == 0 {
             self.splats.par_iter_mut().for_each(|splat| *splat = transform.apply(*splat, &mut []));

@@ -29,13 +29,13 @@ impl ViewFile {
             options.mask.as_ref().is_none_or(|mask| mask.size() == [camera.width, camera.height]),
             "the mask and the camera must have one size"
         );
-        require!(range.as_ref().is_none_or(is_drawable), "the range must be two rising numbers from 0 up");
+        require!(range.as_ref().is_none_or(is_valid_range), "the range must be two ascending numbers from 0 up");
         Ok(())
     }
 }
 
 /// Whether a heatmap's colours can be spread over this range.
-pub(crate) fn is_drawable(range: &RangeInclusive<f32>) -> bool {
+pub(crate) fn is_valid_range(range: &RangeInclusive<f32>) -> bool {
     let (min, max) = (*range.start(), *range.end());
     0.0 <= min && min < max && (max - min).is_normal()
 }

@@ -117,7 +117,7 @@ fn errors_name_the_bad_value() {
         ("/show", json!("\u{1b}[2J"), "is not a view"),
         ("/filter", json!("wide"), "filter: invalid type"),
         ("/near", json!(0), "near distance"),
-        ("/range", json!([2, 1]), "rising"),
+        ("/range", json!([2, 1]), "ascending"),
         ("/hide", json!("9-7"), "hide: \"9-7\" is not an index"),
         ("/hide", json!("0-4294967295"), "more than the limit"),
         ("/skip_tiles", json!("6"), "no tile 6"),

@@ -226,7 +226,7 @@ fn bad_arguments_are_refused_before_the_scene_is_read() {
         ("-o a.png --lens wide", "fisheye"),
         ("-o a.png --hardness 2", "hardness"),
         ("-o a.png --background clear", "transparent"),
-        ("-o a.png --range 5,2", "rising"),
+        ("-o a.png --range 5,2", "ascending"),
         ("-o a.png --mask absent.png", "absent.png"),
         ("-o a.png --mask scene.ply", "cannot be read as a PNG"),
         ("-o a.png --format npy", "must end in .npy"),

@@ -95,8 +95,8 @@ pub(super) fn field_of_view(text: &str) -> Parsed<f64> {
 pub(super) fn range(text: &str) -> Parsed<RangeInclusive<f32>> {
     let (min, max) = text.split_once(',').unwrap_or(("0", text));
     match (min.trim().parse::<f32>(), max.trim().parse::<f32>()) {
-        (Ok(min), Ok(max)) if view_file::is_drawable(&(min..=max)) => Ok(min..=max),
-        _ => Err("give a finite number above 0, or two rising ones from 0 up, such as 2,5"),
+        (Ok(min), Ok(max)) if view_file::is_valid_range(&(min..=max)) => Ok(min..=max),
+        _ => Err("give a finite number above 0, or two ascending ones from 0 up, such as 2,5"),
     }
 }
 

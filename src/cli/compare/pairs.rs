@@ -112,7 +112,7 @@ impl Source {
                 if takes_size_of_photo(invocation) {
                     shot.camera = photo.fit(&shot.camera)?;
                 }
-                let pixels = photo.resampled(&shot.camera, shot.options.background_for(shot.scene.traits))?;
+                let pixels = photo.resampled(&shot.camera, shot.options.background_for(shot.scene.properties))?;
                 Reference::Photo(Arc::new(Frame::of_rgb8(gpu, pixels.dimensions().into(), &pixels)?).into())
             }
         };

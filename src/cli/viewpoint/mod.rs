@@ -87,7 +87,7 @@ impl Viewpoint {
         let camera = self.with_exact_numbers(fov.map_or(Ok(camera.clone()), |fov| camera.with_fov(fov))?)?;
         match (self.eye, self.target.is_some() || self.rotation.is_some()) {
             (Some(_), _) => Ok(camera),
-            (None, true) => Ok(camera.taking_in(subject)),
+            (None, true) => Ok(camera.moved_to_fit(subject)),
             (None, false) => framing::first_view(scene, up, camera),
         }
     }

@@ -14,7 +14,8 @@ const MIN_CELLS: u32 = 5;
 
 /// The index of the first camera that sees any of the scene. For an empty scene that is the first.
 pub(super) fn first_that_sees(cameras: &[Camera], scene: &Scene) -> Option<usize> {
-    let sees = |camera, splats| covers(camera, scene, scene.sample(splats).map(|index| scene.sphere(index)), 1);
+    let sees =
+        |camera, splats| covers(camera, scene, scene.sample(splats).map(|index| scene.bounding_sphere(index)), 1);
     // A narrow view of a large scene may hold none of the sample.
     let sees_full_scene = |index: usize| index < SAMPLED_CAMERAS && sees(&cameras[index], usize::MAX);
     let first_by_sample = cameras.par_iter().position_first(|camera| scene.len() == 0 || sees(camera, SAMPLED_SPLATS));
@@ -24,7 +25,7 @@ pub(super) fn first_that_sees(cameras: &[Camera], scene: &Scene) -> Option<usize
 /// Whether at least half of the cameras show the scene's subject.
 pub(super) fn most_face_the_subject(cameras: &[Camera], scene: &Scene) -> bool {
     let extent = scene.extent();
-    let spheres = scene.sample(SAMPLED_SPLATS).map(|index| scene.sphere(index));
+    let spheres = scene.sample(SAMPLED_SPLATS).map(|index| scene.bounding_sphere(index));
     let subject: Vec<_> = spheres.filter(|(center, _)| center.distance(extent.center) <= extent.radius).collect();
     let sampled = cameras.par_iter().step_by(cameras.len().div_ceil(SAMPLED_CAMERAS).max(1));
     let count = sampled.len();

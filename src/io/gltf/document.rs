@@ -196,7 +196,7 @@ impl Node {
 }
 
 impl Splatting {
-    /// Fails on whatever would be drawn wrongly. Drafts of the extension lack the keys that are now required.
+    /// Fails on whatever would be drawn wrongly. TempFiles of the extension lack the keys that are now required.
     fn check(&self) -> Result<()> {
         for (key, value, known) in [
             ("kernel", &self.kernel, &["ellipse"][..]),

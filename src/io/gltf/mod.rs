@@ -35,7 +35,7 @@ pub(super) fn read_binary(path: &Path, request: &Request) -> Result<Decoded> {
     file.rewind().and_then(|()| file.read_exact(&mut bytes))?;
     let glb = Glb::from_slice(&bytes).ok().context("the GLB's chunks are cut short or damaged")?;
     let mut decoded = read(&glb.json, glb.bin.as_deref(), folder_of(path), request)?;
-    decoded.facts.variant = Some("GLB".into());
+    decoded.metadata.variant = Some("GLB".into());
     decoded.warn_of_trailing_bytes(file_length - u64::from(length));
     Ok(decoded)
 }
@@ -58,7 +58,7 @@ fn read(json: &[u8], binary: Option<&[u8]>, folder: &Path, request: &Request) ->
     }
 
     let mut decoded = Decoded::new("glTF 2", points.iter().map(Points::sh_degree).max().unwrap_or(0), request)?;
-    (decoded.scene.sort_key, decoded.facts.up) =
+    (decoded.scene.sort_key, decoded.metadata.up) =
         (SortKey::Distance, Up::convention(DVec3::Y, "the definition of glTF"));
     decoded.reserve(count)?;
     if others > 0 {
@@ -78,7 +78,7 @@ fn read(json: &[u8], binary: Option<&[u8]>, folder: &Path, request: &Request) ->
     // Sizes are never negative, but a few outliers must not change how the rest are read.
     let has_logs = negative as u64 > 3 * stored / 100;
     if has_logs {
-        decoded.infer("logarithms in place of sizes, as in drafts of the extension, from negative scales");
+        decoded.infer("logarithms in place of sizes, as in temp_files of the extension, from negative scales");
     } else if negative > 0 {
         decoded.warn(format!("{negative} scales are negative, and were read without their sign"));
     }
@@ -87,7 +87,7 @@ fn read(json: &[u8], binary: Option<&[u8]>, folder: &Path, request: &Request) ->
     for (instance, points) in instances.iter().zip(&points) {
         let transform = Transform::new(instance.world_from_mesh, points.sh_degree());
         for index in 0..points.count() {
-            request.reached(decoded.scene.offered(), count as usize)?;
+            request.report_index(decoded.scene.len_with_dropped(), count as usize)?;
             let mut splat = points.splat(index, &mut sh).with_context(|| instance.describe())?;
             if has_logs && points.embedded().is_none() {
                 splat.scale = splat.scale.exp();

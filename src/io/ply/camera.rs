@@ -38,8 +38,8 @@ pub(super) fn read(header: &Header, body: &mut Body, decoded: &mut Decoded) -> R
     };
     match camera.validate() {
         Ok(()) => {
-            decoded.facts.cameras.push(camera);
-            decoded.facts.unread.retain(|unread| ELEMENTS.iter().all(|(name, _)| name != unread));
+            decoded.metadata.cameras.push(camera);
+            decoded.metadata.unread.retain(|unread| ELEMENTS.iter().all(|(name, _)| name != unread));
             decoded.infer("a camera, from the elements extrinsic, intrinsic and image_size");
         }
         Err(error) => decoded.warn(format!("the file's own camera was left out: {error}")),

@@ -180,7 +180,7 @@ pub(super) fn begin(
     comments::apply(&header.comments, &mut decoded);
     decoded.reserve(vertices(header)?.count as u64)?;
     let unread = header.elements.iter().filter(|element| element.count > 0 && !used.contains(&element.name.as_str()));
-    decoded.facts.unread.extend(unread.map(|element| element.name.clone()));
+    decoded.metadata.unread.extend(unread.map(|element| element.name.clone()));
     Ok(decoded)
 }
 

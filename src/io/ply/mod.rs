@@ -36,7 +36,7 @@ pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
         Encoding::BinaryBigEndian => "binary, big-endian",
         Encoding::BinaryLittleEndian => "binary, little-endian",
     };
-    decoded.facts.variant = Some(encoding.into());
+    decoded.metadata.variant = Some(encoding.into());
     Ok(decoded)
 }
 

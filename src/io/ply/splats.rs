@@ -30,7 +30,7 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
         decoded.infer("half floats, from unsigned shorts in properties that need a sign");
     }
     camera::read(header, body, &mut decoded)?;
-    decoded.facts.unread.extend(table.unused());
+    decoded.metadata.unread.extend(table.unused());
     if trailing > 0 && table.is_verbatim && trailing.is_multiple_of(table.stride as u64) {
         let (count, more) = (table.element.count as u64, trailing / table.stride as u64);
         decoded
@@ -40,7 +40,7 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
     }
     if filter_3d.is_some() {
         decoded.infer("Mip-Splatting's 3D filter, from the property filter_3D");
-        if decoded.facts.antialiased_from.is_none() && !decoded.scene.flat {
+        if decoded.metadata.antialiased_from.is_none() && !decoded.scene.flat {
             decoded.set_antialiased(true, "the property filter_3D");
             decoded.set_default_filter(Scene::MIP_FILTER);
         }
@@ -62,7 +62,7 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
         let mut sample = cloud::CloudSample::new(table.element.count);
         body.for_each(&table, |index, row| {
             sample.add(index, position(row), material.color(row));
-            Ok(request.reached(index, usize::MAX)?)
+            Ok(request.report_index(index, usize::MAX)?)
         })?;
         point_size = sample.point_size();
         if matches!(material.color, Color::Rgb(_)) {
@@ -72,7 +72,7 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
     }
     let mut sh = vec![0.0; sh_columns.len()];
     body.for_each(&table, |index, row| {
-        request.reached(index, table.element.count)?;
+        request.report_index(index, table.element.count)?;
         sh.iter_mut().zip(&sh_columns).for_each(|(value, column)| *value = column.f32(row));
         let (scale, rotation) = shape.as_ref().map_or((Vec3::splat(point_size), Quat::IDENTITY), |shape| shape.at(row));
         let splat = Splat::new(position(row), scale, rotation, material.opacity(row), material.color(row) * brightness);

@@ -28,7 +28,7 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
 
     writeln!(out, "ply\nformat binary_little_endian 1.0")?;
     let settings = comments::from_settings(&decoded.scene, &export.up);
-    for comment in decoded.facts.comments.iter().map(|comment| printable(comment)).chain(settings) {
+    for comment in decoded.metadata.comments.iter().map(|comment| printable(comment)).chain(settings) {
         writeln!(out, "comment {comment}")?;
     }
     writeln!(out, "element vertex {}", export.len())?;
@@ -75,7 +75,7 @@ pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -
         let (header, mut body) = Body::open(source)?;
         body.locate(&header, &Request::for_drawing(&LoadOptions::default(), &Progress::default()))?;
         ensure!(
-            vertices(&header)?.count == export.decoded.scene.offered(),
+            vertices(&header)?.count == export.decoded.scene.len_with_dropped(),
             "the file changed while it was read; try again"
         );
         Ok((header, body))
@@ -91,14 +91,14 @@ pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -
         );
         bail!(Error::File { path: source.into(), cause });
     }
-    let Decoded { scene, facts, .. } = export.decoded;
-    let is_up_new = export.up.is_chosen() && !(facts.up.is_chosen() && facts.up.direction == export.up.direction);
-    let settings = (is_up_new || facts.has_external_settings).then(|| comments::from_settings(scene, &export.up));
+    let Decoded { scene, metadata, .. } = export.decoded;
+    let is_up_new = export.up.is_chosen() && !(metadata.up.is_chosen() && metadata.up.direction == export.up.direction);
+    let settings = (is_up_new || metadata.has_external_settings).then(|| comments::from_settings(scene, &export.up));
     out.write_all(&header.edited(kept, settings))?;
     io::copy(&mut body.before(vertices)?, out)?;
     let (mut verbatim, mut scratch) = (vec![0; table.stride], Row::new());
     for index in 0..vertices.count {
-        export.reached(index, vertices.count)?;
+        export.report_index(index, vertices.count)?;
         let row = if table.is_verbatim {
             body.rest().read_exact(&mut verbatim)?;
             &verbatim[..]

@@ -35,11 +35,11 @@ pub(super) fn assemble(format: &str, model: Option<Model>, parts: &[Part], reque
         Some(Model::Unknown) => decoded.warn(format!("{MODEL} is unknown, so its splats are drawn as usual")),
     }
     if let Some(Part { meta, .. }) = parts.first() {
-        comments::keep(&meta.comments, &mut decoded.facts);
-        decoded.facts.unread.clone_from(&meta.unread);
+        comments::keep(&meta.comments, &mut decoded.metadata);
+        decoded.metadata.unread.clone_from(&meta.unread);
     }
     let files = parts.iter().flat_map(|Part { meta, source }| meta.files().filter_map(|name| source.path_of(name)));
-    decoded.facts.other_files = files.collect();
+    decoded.metadata.other_files = files.collect();
     let mut images: Option<Chunk> = None;
     for step in 0..=parts.len() {
         let report = |fraction: f32| request.report((step as f32 + fraction) / (parts.len() as f32 + 1.0));

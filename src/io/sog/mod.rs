@@ -31,6 +31,6 @@ pub(super) fn read_unbundled(meta: &[u8], folder: &Path, request: &Request) -> R
 
 fn read_single(part: Part, variant: &str, request: &Request) -> Result<Decoded> {
     let mut decoded = assemble(&format!("SOG {}", part.meta.version), part.meta.model, &[part], request)?;
-    decoded.facts.variant = Some(variant.into());
+    decoded.metadata.variant = Some(variant.into());
     Ok(decoded)
 }

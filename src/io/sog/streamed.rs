@@ -68,9 +68,9 @@ pub(in crate::io) fn read(index: &[u8], folder: &Path, request: &Request) -> Res
 
     let model = index.model.or(parts.iter().find_map(|part| part.meta.model));
     let mut decoded = assemble("streamed SOG", model, &parts, request)?;
-    (decoded.facts.level, decoded.facts.levels) = (level, coarsest + 1);
+    (decoded.metadata.level, decoded.metadata.levels) = (level, coarsest + 1);
     let chunks = if parts.len() == 1 { "1 chunk".into() } else { format!("{} chunks", parts.len()) };
-    decoded.facts.variant = Some(format!("{chunks} of SOG {}", parts[0].meta.version));
+    decoded.metadata.variant = Some(format!("{chunks} of SOG {}", parts[0].meta.version));
     Ok(decoded)
 }
 

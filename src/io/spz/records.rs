@@ -43,7 +43,7 @@ fn apply_frame(number: u32, decoded: &mut Decoded) -> bool {
         decoded.warn(format!("the file's frame, number {number}, is unknown"));
         return false;
     };
-    decoded.facts.up = Up::new(direction(frame, 'U', 'D'), "the frame that the file names");
+    decoded.metadata.up = Up::new(direction(frame, 'U', 'D'), "the frame that the file names");
     let is_mirrored = direction(frame, 'R', 'L').cross(direction(frame, 'U', 'D')) != direction(frame, 'B', 'F');
     if is_mirrored {
         decoded.infer(format!("x is negated, since the file's frame, {frame}, is left-handed"));

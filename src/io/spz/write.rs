@@ -21,7 +21,7 @@ const PREFERRED_STEPS: f64 = 4096.0;
 const MIN_STEPS: f64 = 1024.0;
 
 pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<String>> {
-    let (scene, facts, bits) = (&export.decoded.scene, &export.decoded.facts, fractional_bits(export)?);
+    let (scene, metadata, bits) = (&export.decoded.scene, &export.decoded.metadata, fractional_bits(export)?);
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::default()));
     out.write_all([*MAGIC, VERSION.to_le_bytes(), (export.len() as u32).to_le_bytes()].as_flattened())?;
     out.write_all(&[
@@ -55,7 +55,7 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
     out.write_all(&records::of(export))?;
     out.into_inner().map_err(|error| error.into_error())?.finish()?;
 
-    warnings.extend((!facts.comments.is_empty()).then(|| "SPZ cannot record comments".into()));
+    warnings.extend((!metadata.comments.is_empty()).then(|| "SPZ cannot record comments".into()));
     warnings.extend(export.losses());
     Ok(warnings)
 }

@@ -35,7 +35,7 @@ fn converted(source: impl AsRef<[u8]>, target: &str, without: &[u32]) -> Result<
     let (source, target) = (folder.write("source", source), folder.path().join(target));
     let Converted { splats, warnings, .. } = convert_file(&source, &target, without)?;
     let loaded = open(&target)?;
-    assert_eq!(splats, loaded.scene.offered());
+    assert_eq!(splats, loaded.scene.len_with_dropped());
     Ok((loaded, warnings))
 }
 

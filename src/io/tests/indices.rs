@@ -43,7 +43,7 @@ fn an_invalid_list_of_indices_is_refused() {
         ("[0, 0, 1]", "a mask"),
         ("3 120\n7 95\n", "a table of 2 columns"),
         ("1\n-2", "line 2"),
-        ("9-7", "rising"),
+        ("9-7", "ascending"),
         ("1.5", "\"1.5\""),
         ("4294967296", "whole number"),
         ("0-4000000000", "limit"),

@@ -73,7 +73,7 @@ fn assert_warned(warnings: &[String], expected: &str) {
 
 #[track_caller]
 fn assert_inferred(loaded: &Loaded, expected: &str) {
-    assert_warned(&loaded.facts.inferred, expected);
+    assert_warned(&loaded.metadata.inferred, expected);
     assert_eq!(loaded.warnings, [""; 0]);
 }
 

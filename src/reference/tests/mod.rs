@@ -47,7 +47,7 @@ fn random_point(random: &mut fastrand::Rng, half_range: f64) -> DVec3 {
 
 fn assert_bounds_cull_no_hit<P: Primitive>(scene: &Scene) {
     for camera in every_lens(24) {
-        let options = Options::default().resolve(&camera, scene.traits()).unwrap();
+        let options = Options::default().resolve(&camera, scene.properties()).unwrap();
         let rays: Vec<_> = (0..24 * 24).filter_map(|at| Ray::through(&camera, [at % 24, at / 24])).collect();
         let primitives = in_global_order(scene, &camera, &options, |_: &P| true);
         let (mut hit, mut skipped) = (0, 0);

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use crate::options::Resolved;
-use crate::reference::LEAST_TRANSMITTANCE;
+use crate::reference::MIN_TRANSMITTANCE;
 use crate::render::pipeline::bands::TILE;
 use crate::render::pipeline::variant::Output;
 use crate::render::{GpuScene, Renderer};
@@ -76,7 +76,7 @@ impl PixelReport {
         let mut hits = order.arrange(&in_global_order, |hit| hit.depth.into());
         let (mut color, mut transmittance, mut is_open) = (DVec3::ZERO, 1.0, true);
         for hit in &mut hits {
-            is_open &= transmittance * (1.0 - f64::from(hit.alpha)) > LEAST_TRANSMITTANCE;
+            is_open &= transmittance * (1.0 - f64::from(hit.alpha)) > MIN_TRANSMITTANCE;
             let weight = if is_open { transmittance * f64::from(hit.alpha) } else { 0.0 };
             *hit = Hit { transmittance: transmittance as f32, weight: weight as f32, blended: is_open, ..*hit };
             color += weight * Vec3::from(hit.color).as_dvec3();

@@ -14,12 +14,11 @@ use indicatif::HumanBytes;
 use rayon::prelude::*;
 
 use self::packing::{Packing, Quad};
-use self::page_list::PageEntry;
 use self::pages::{PAGE_LEN, Pages};
-use self::slab::Slab;
+use self::slab::{PageEntry, Slab};
 use crate::error::require;
 use crate::options::Resolved;
-use crate::scene::SceneTraits;
+use crate::scene::SceneProperties;
 use crate::{Camera, Error, Extent, Gpu, IndexSet, Options, Result, Scene};
 
 /// Pages packed at a time, which bounds the host memory that an upload takes.
@@ -42,7 +41,7 @@ pub struct GpuScene {
     pub(crate) ordinals: u32,
     /// The number of file indices, dropped rows included.
     pub(crate) file_rows: u32,
-    pub(crate) traits: SceneTraits,
+    pub(crate) properties: SceneProperties,
 }
 
 impl GpuScene {
@@ -80,7 +79,7 @@ impl GpuScene {
     /// Fails unless `reserve` bytes are free beside the slots.
     fn allocate(gpu: &Gpu, scene: &Scene, packing: Packing, capacity: u32, reserve: u64) -> Result<Self> {
         // A frame keeps two bits for each ordinal in a single binding.
-        let (ordinals, most) = (scene.offered() as u64, (4 * gpu.max_binding()).min(u32::MAX.into()));
+        let (ordinals, most) = (scene.len_with_dropped() as u64, (4 * gpu.max_binding()).min(u32::MAX.into()));
         if ordinals > most {
             return Err(Error::TooLarge(format!("the scene has {ordinals} splats, and this GPU can draw {most}")));
         }
@@ -99,7 +98,7 @@ impl GpuScene {
             extent: scene.extent(),
             ordinals: ordinals as u32,
             file_rows: scene.file_rows(),
-            traits: SceneTraits { sh_degree: packing.sh_degree, ..scene.traits() },
+            properties: SceneProperties { sh_degree: packing.sh_degree, ..scene.properties() },
         })
     }
 
@@ -113,8 +112,8 @@ impl GpuScene {
     /// Copies the pages with these numbers to the GPU, unless they are there. Call it between frames.
     pub fn add_pages(&mut self, pages: &Pages<'_>, numbers: &IndexSet) -> Result<()> {
         let scene = pages.scene;
-        let is_own = (scene.offered(), scene.extent(), scene.is_mesh())
-            == (self.ordinals as usize, self.extent, self.traits.is_mesh);
+        let is_own = (scene.len_with_dropped(), scene.extent(), scene.is_mesh())
+            == (self.ordinals as usize, self.extent, self.properties.is_mesh);
         require!(is_own && scene.sh_degree() >= self.packing.sh_degree, "the pages are those of another scene");
         require!(numbers.end() <= pages.count().into(), "the scene has {} pages, not {}", pages.count(), numbers.end());
         let missing = numbers.difference(&self.resident_pages());
@@ -164,7 +163,7 @@ impl GpuScene {
     /// Checks that such a picture can be taken of this scene, and fills in what the options leave open.
     pub(crate) fn resolve(&self, camera: &Camera, options: &Options) -> Result<Resolved> {
         options.hidden.iter().try_for_each(|hidden| hidden.check(self.file_rows))?;
-        options.resolve(camera, self.traits)
+        options.resolve(camera, self.properties)
     }
 
     /// The number of splats or triangles that are on the GPU.

@@ -5,28 +5,8 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 
 use super::GpuScene;
-use super::pages::Bounds;
+use super::slab::PageEntry;
 use crate::{Gpu, IndexSet, Result};
-
-/// As `shaders/common/page.wgsl` declares `Page`.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, bytemuck::Pod, Zeroable)]
-pub(super) struct PageEntry {
-    center: [f32; 3],
-    largest_scale: f32,
-    half_size: [f32; 3],
-    /// Zero for a slot that is not drawn.
-    pub(super) len: u32,
-    start: u32,
-    padding: [u32; 3],
-}
-
-impl PageEntry {
-    /// `start` is the page's offset in its slab, in quads.
-    pub(super) fn new(Bounds { center, half_size, largest_scale }: Bounds, start: u32, len: u32) -> Self {
-        Self { center: center.into(), largest_scale, half_size: half_size.into(), len, start, padding: [0; 3] }
-    }
-}
 
 /// A buffer with an entry for each slot of a scene.
 #[derive(Debug)]

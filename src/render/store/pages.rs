@@ -30,7 +30,7 @@ impl<'a> Pages<'a> {
     /// Sorts the splats by position. The same scene always gives the same pages.
     pub fn new(scene: &'a Scene) -> Self {
         let extent = scene.extent();
-        let key = |index| u64::from(morton_code(scene.sphere(index).0, extent)) << 32 | index as u64;
+        let key = |index| u64::from(morton_code(scene.bounding_sphere(index).0, extent)) << 32 | index as u64;
         let mut keys: Vec<u64> = (0..scene.len()).into_par_iter().map(key).collect();
         keys.par_sort_unstable();
         Self { scene, sorted: keys.iter().map(|&key| key as u32).collect() }

@@ -1,6 +1,7 @@
 //! The buffers of the store.
 
 use super::packing::Packing;
+use super::pages::Bounds;
 use crate::Gpu;
 
 /// As `shaders/common/page.wgsl` declares it.
@@ -32,5 +33,25 @@ impl Slab {
             Self { slots, uniforms: gpu.uniform("slab", &uniforms), data }
         };
         (0..capacity.max(1)).step_by(most as usize).map(slab).collect()
+    }
+}
+
+/// As `shaders/common/page.wgsl` declares `Page`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+pub(super) struct PageEntry {
+    center: [f32; 3],
+    largest_scale: f32,
+    half_size: [f32; 3],
+    /// Zero for a slot that is not drawn.
+    pub(super) len: u32,
+    start: u32,
+    padding: [u32; 3],
+}
+
+impl PageEntry {
+    /// `start` is the page's offset in its slab, in quads.
+    pub(super) fn new(Bounds { center, half_size, largest_scale }: Bounds, start: u32, len: u32) -> Self {
+        Self { center: center.into(), largest_scale, half_size: half_size.into(), len, start, padding: [0; 3] }
     }
 }

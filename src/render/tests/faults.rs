@@ -29,7 +29,7 @@ fn the_window_takes_the_sh_degrees_that_fit() {
     for (spare, degree) in [(3_000_000, 0), (7_000_000, 2), (9_000_000, 3)] {
         gpu.finish().unwrap();
         let uploaded = upload(spare).unwrap();
-        assert_eq!((uploaded.len(), uploaded.traits.sh_degree), (50_000, degree));
+        assert_eq!((uploaded.len(), uploaded.properties.sh_degree), (50_000, degree));
         let expected = reference::render(&scene, &camera, &Options { sh_degree: Some(degree), ..Options::default() });
         assert_alike(&renderer.render(&uploaded, &camera, &Options::default()).unwrap(), &expected.unwrap(), "lowered");
         renderer.release_scenes();

@@ -19,7 +19,8 @@ fn every_variant() -> HashSet<Variant> {
     for (scene, footprint) in [(splat(), None), (splat(), ray), (flattened(&splat()), None), (shards(1), None)] {
         for (camera, order) in every_lens().iter().flat_map(|camera| orders.clone().map(move |order| (camera, order))) {
             for &view in View::ALL {
-                let options = Options { footprint, view, ..in_order(order) }.resolve(camera, scene.traits()).unwrap();
+                let options =
+                    Options { footprint, view, ..in_order(order) }.resolve(camera, scene.properties()).unwrap();
                 let variant = Variant::new(camera, &options);
                 variants.extend([variant, variant.probing(Output::Costs), variant.probing(Output::Samples)]);
             }

@@ -141,7 +141,7 @@ impl Engine {
 
     /// Stores the scene, its copy on the GPU and the watch on its file.
     fn install(&mut self, index: usize, LoadedScene { scene, on_gpu, watch }: LoadedScene, is_reload: bool) {
-        let sh_degree = on_gpu.as_ref().map(|on_gpu| on_gpu.traits.sh_degree);
+        let sh_degree = on_gpu.as_ref().map(|on_gpu| on_gpu.properties.sh_degree);
         if let Some((graphics, on_gpu)) = self.graphics.as_mut().zip(on_gpu) {
             graphics.adopt(index, scene.scene(), on_gpu);
         }

@@ -7,7 +7,7 @@ use by_address::ByAddress;
 use glam::DVec3;
 
 use crate::analysis::{Reference, Shot};
-use crate::scene::SceneTraits;
+use crate::scene::SceneProperties;
 use crate::viewer::measurements::SideStats;
 use crate::viewer::resolution::{Resolution, is_worth_finishing};
 use crate::viewer::settings::Against;
@@ -33,7 +33,7 @@ impl Side {
 /// The options of each side, and what else decides their shaders.
 struct Request {
     /// Those of the first side's scene, and of the second's.
-    scenes: [SceneTraits; 2],
+    scenes: [SceneProperties; 2],
     camera: Camera,
     sides: Vec<Options>,
 }
@@ -135,7 +135,7 @@ impl Frames {
     pub(super) fn compile_ahead(&mut self, sides: &[Options]) -> Result<()> {
         let (scene, camera) =
             (Scene::new(0)?, Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::Y, Camera::DEFAULT_FOV, [1, 1])?);
-        self.choose(Request { scenes: [scene.traits(); 2], camera, sides: sides.to_vec() });
+        self.choose(Request { scenes: [scene.properties(); 2], camera, sides: sides.to_vec() });
         Ok(())
     }
 
@@ -169,7 +169,7 @@ impl Frames {
         if self.should_finish(&camera) {
             return Ok(());
         }
-        let scenes = [shot.scene.traits, second.as_ref().unwrap_or(&shot).scene.traits];
+        let scenes = [shot.scene.properties, second.as_ref().unwrap_or(&shot).scene.properties];
         let shots: Vec<Shot> = std::iter::once(shot).chain(second).collect();
         self.choose(Request {
             scenes,

@@ -79,7 +79,7 @@ impl Graphics {
         let (errors, mut messages) = (&mut self.errors, Vec::new());
         for (index, scene) in self.scenes.iter_mut().enumerate() {
             if scene.poll(errors) {
-                messages.extend(scene.get().map(|scene| Message::Uploaded(index, scene.traits.sh_degree)));
+                messages.extend(scene.get().map(|scene| Message::Uploaded(index, scene.properties.sh_degree)));
             }
         }
         let needs_redraw = self.canvas.poll().map_err(|error| errors.push(error)) != Ok(false);
@@ -125,7 +125,8 @@ impl Graphics {
                 self.canvas.release_scenes();
             }
         }
-        let background = state.scene.as_ref().map(|open| state.settings.options.background_for(open.scene().traits()));
+        let background =
+            state.scene.as_ref().map(|open| state.settings.options.background_for(open.scene().properties()));
         let photo = state.photo.as_ref().map(|open| ByAddress(Arc::clone(&open.photo))).zip(background);
         self.photo.update(photo, |(photo, background)| {
             Some(worker.start(move |renderer, _| Frame::of_rgb8(renderer.gpu(), photo.size(), &photo.over(background))))

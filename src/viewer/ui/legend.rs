@@ -5,7 +5,7 @@ use egui::{Align2, Color32, DragValue, Mesh, Rect, Sense, Stroke, TextStyle, Ui,
 use super::output::Output;
 use super::widgets::{self, NumberSlider};
 use super::{format, theme};
-use crate::view_file::is_drawable;
+use crate::view_file::is_valid_range;
 use crate::viewer::commands::Command;
 use crate::viewer::settings::CompareMode;
 use crate::viewer::state::State;
@@ -43,7 +43,7 @@ fn range(ui: &mut Ui, state: &State, out: &mut Output) {
     if edited != shown {
         edited.min = edited.min.max(0.0);
         edited.max = if view.is_count() { edited.max.round() } else { edited.max };
-        if is_drawable(&(edited.min..=edited.max)) {
+        if is_valid_range(&(edited.min..=edited.max)) {
             out.settings.range = Some(edited);
         }
     }

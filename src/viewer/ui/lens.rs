@@ -34,7 +34,7 @@ pub(super) fn controls(ui: &mut Ui, state: &State, out: &mut Output) {
         }
     }
     ui.label("Sort key");
-    let sort_key = options.sort_key_for(camera, open.scene().traits());
+    let sort_key = options.sort_key_for(camera, open.scene().properties());
     options.sort_key = pick(ui, "Sort key", sort_key, SortKey::ALL, SortKey::name).or(options.sort_key);
 }
 

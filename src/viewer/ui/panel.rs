@@ -181,7 +181,7 @@ fn picture(ui: &mut Ui, state: &State, out: &mut Output) {
     widgets::row(ui, "Background", |ui| {
         // As bytes, because the float picker would take the channels for linear light.
         let mut bytes =
-            settings.options.background_for(open.scene().traits()).map(|channel| (255.0 * channel).round() as u8);
+            settings.options.background_for(open.scene().properties()).map(|channel| (255.0 * channel).round() as u8);
         if ui.color_edit_button_srgb(&mut bytes).accessible_name("Background colour").changed() {
             settings.options.background = Some(bytes.map(|byte| f32::from(byte) / 255.0));
             settings.options.transparent = false;

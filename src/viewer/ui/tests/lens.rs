@@ -15,7 +15,7 @@ fn type_into(viewer: &mut Viewer, field: &str, text: &str) {
 
 /// The footprint and the sort key that would be drawn with.
 fn in_force(viewer: &Viewer) -> (Footprint, SortKey) {
-    let (camera, scene) = (camera(viewer), viewer.state().scene.as_ref().unwrap().scene().traits());
+    let (camera, scene) = (camera(viewer), viewer.state().scene.as_ref().unwrap().scene().properties());
     let options = viewer.state().settings.options.adapted_to(&camera);
     (options.footprint_for(&camera), options.resolve(&camera, scene).unwrap().sort_key)
 }

@@ -7,9 +7,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// While one thread holds this lock, no other creates, renames or removes a temporary file.
-pub(crate) struct Drafts(MutexGuard<'static, Vec<PathBuf>>);
+pub(crate) struct TempFiles(MutexGuard<'static, Vec<PathBuf>>);
 
-impl Drafts {
+impl TempFiles {
     pub(crate) fn lock() -> Self {
         Self(DRAFTS.lock().unwrap_or_else(PoisonError::into_inner))
     }
