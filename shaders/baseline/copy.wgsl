@@ -1,4 +1,4 @@
-// A plain copy: the least that any kernel costs which reads and writes every element once.
+// A plain copy: the minimum cost of any kernel that reads and writes every element once.
 
 @group(0) @binding(0) var<storage, read> input: array<vec4u>;
 @group(0) @binding(1) var<storage, read_write> output: array<vec4u>;

@@ -4,7 +4,7 @@
 @group(0) @binding(1) var<storage, read_write> output: array<u32>;
 @group(0) @binding(2) var<uniform> distance: u32;
 
-// The element `back` places before `index`, or zero before the start.
+// The element at `index - back`, or zero if that is negative.
 fn before(index: u32, back: u32) -> u32 {
     if index < back {
         return 0u;

@@ -29,16 +29,16 @@ var<workgroup> changes: array<atomic<u32>, WORKGROUP + 1u>;
 // For each team of 32 threads, then for each bin: the mask of the threads that have an item for it.
 var<workgroup> members: array<atomic<u32>, TEAMS * BINS + WORKGROUP>;
 var<workgroup> item_ids: array<u32, WORKGROUP>;
-// For each bin, where its run starts among a block's outputs, and how far that is from its place in the output.
+// For each bin, where its run starts among a block's outputs, and how far that is from its offset in the output.
 var<workgroup> run_starts: array<u32, BINS>;
 var<workgroup> displacements: array<u32, BINS>;
 // For each bin, a byte for each team: where its items start within the run.
 var<workgroup> team_starts: array<vec2u, BINS>;
 
 // A workgroup's x is its part, and its y its segment.
-fn items_of_part(group: vec3u, has_room: bool) -> vec2u {
+fn items_of_part(group: vec3u, has_capacity: bool) -> vec2u {
     if thread == 0u {
-        let items = select(vec2u(), items_of(group.y), has_room);
+        let items = select(vec2u(), items_of(group.y), has_capacity);
         let part_len = (items.y - items.x + PARTS * WORKGROUP - 1u) / (PARTS * WORKGROUP) * WORKGROUP;
         // `fill` has no workgroup memory to spare, and this is not yet in use.
         team_starts[0] = min(items.x + vec2u(group.x, group.x + 1u) * part_len, items.yy);
@@ -80,22 +80,22 @@ fn count(group: vec3u) {
 fn mark_members(bins: vec2u) {
     let team_start = thread / 32u * frame.largest_band[AXIS];
     // An odd stride keeps neighbouring threads in different memory banks.
-    let share = ((TEAMS * frame.largest_band[AXIS] + WORKGROUP - 1u) / WORKGROUP) | 1u;
-    for (var i = 0u; i < share; i++) {
-        atomicStore(&members[thread * share + i], 0u);
+    let per_thread = ((TEAMS * frame.largest_band[AXIS] + WORKGROUP - 1u) / WORKGROUP) | 1u;
+    for (var i = 0u; i < per_thread; i++) {
+        atomicStore(&members[thread * per_thread + i], 0u);
     }
     workgroupBarrier();
     atomicAdd(&members[team_start + bins.x], own_bit());
     atomicSub(&members[team_start + bins.y], own_bit());
     workgroupBarrier();
     var sum = 0u;
-    for (var i = 0u; i < share; i++) {
-        sum += atomicLoad(&members[thread * share + i]);
+    for (var i = 0u; i < per_thread; i++) {
+        sum += atomicLoad(&members[thread * per_thread + i]);
     }
     sum = workgroup_scan(sum).before;
-    for (var i = 0u; i < share; i++) {
-        sum += atomicLoad(&members[thread * share + i]);
-        atomicStore(&members[thread * share + i], sum);
+    for (var i = 0u; i < per_thread; i++) {
+        sum += atomicLoad(&members[thread * per_thread + i]);
+        atomicStore(&members[thread * per_thread + i], sum);
     }
     workgroupBarrier();
 }
@@ -127,20 +127,20 @@ fn bin_of(output: u32) -> u32 {
     return bin;
 }
 
-// The thread whose item is at this place in the bin's run.
-fn owner_of(bin: u32, place: u32) -> u32 {
+// The thread whose item is at this rank in the bin's run.
+fn owner_of(bin: u32, rank: u32) -> u32 {
     let both = team_starts[bin];
-    var team = select(0u, 4u, (both.y & 0xffu) <= place);
+    var team = select(0u, 4u, (both.y & 0xffu) <= rank);
     var starts = select(both.x, both.y, team != 0u);
     for (var stride = 2u; stride > 0u; stride /= 2u) {
-        if ((starts >> (8u * stride)) & 0xffu) <= place {
+        if ((starts >> (8u * stride)) & 0xffu) <= rank {
             team += stride;
             starts >>= 8u * stride;
         }
     }
-    // The wanted bit is the highest that has `above` set bits from itself upwards.
+    // The thread's bit is the highest that has `above` set bits from itself upwards.
     let mask = members_of(team, bin);
-    let above = countOneBits(mask) - (place - (starts & 0xffu));
+    let above = countOneBits(mask) - (rank - (starts & 0xffu));
     var lane = 0u;
     for (var stride = 16u; stride > 0u; stride /= 2u) {
         lane += select(0u, stride, countOneBits(mask >> (lane + stride)) >= above);

@@ -29,8 +29,8 @@ struct Frame {
     queue_size: u32,
     // The host declares a constant for each view, such as ORDER_ERROR.
     view: u32,
-    // Where the range of the per-pixel queues' keys starts.
-    least_depth: f32,
+    // The start of the depth range of the k-buffer's keys.
+    min_key_depth: f32,
     sort_by_distance: u32,
     hardness: f32,
     radial: vec4f,
@@ -41,19 +41,19 @@ struct Frame {
     widest_radius: f32,
     mean_focal: f32,
     has_mask: u32,
-    // No file index from this one on is hidden.
+    // One past the last hidden file index.
     hidden_end: u32,
     // The rasterizer gives up once Counters.extra is past this.
-    most_extra: u32,
+    max_extra: u32,
     // The length of the loop in check_loops(), which no compiler can know.
-    trial_loop: u32,
+    check_loop_len: u32,
     distortion_model: u32,
     model_terms: vec4f,
     // Whether blended colours are to be encoded as sRGB.
     is_linear: u32,
-    // Whether the output names splats.
+    // Whether the output includes file indices.
     needs_file_indices: u32,
-    // Tells this band's work from all that went before.
+    // A serial number, which identifies this band's submission.
     @size(8) submission: u32,
 }
 
@@ -80,13 +80,13 @@ struct Counters {
 @group(0) @binding(1) var<storage, read_write> counters: Counters;
 
 // The lavapipe of Mesa 22 allows a thread 65,535 iterations in all, and after those it runs each loop only once.
-// Every kernel whose loops follow a list's length ends with this.
+// Every kernel whose loops depend on a list's length ends with this.
 fn check_loops() {
     var done = 0u;
-    while done < frame.trial_loop {
+    while done < frame.check_loop_len {
         done++;
     }
-    if done != frame.trial_loop {
+    if done != frame.check_loop_len {
         counters.loop_was_cut = 1u;
     }
 }

@@ -32,8 +32,8 @@ fn open_page(slot: u32) -> u32 {
     page = pages[slab.first_slot + slot];
     let sides = frame.band_sides;
     let extent = page.half_size * mat4x3f(abs(sides[0]), abs(sides[1]), abs(sides[2]), abs(sides[3]));
-    let least_distances = (page.center - frame.eye) * sides - extent;
-    return select(page.len, 0u, any(least_distances > vec4f(page.largest_scale)));
+    let min_distances = (page.center - frame.eye) * sides - extent;
+    return select(page.len, 0u, any(min_distances > vec4f(page.largest_scale)));
 }
 
 fn load_ordinal(index: u32) -> u32 {

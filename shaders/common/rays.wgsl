@@ -1,45 +1,45 @@
-// What the primitives that meet rays in 3D share, under any lens. Their bounds on the screen are only a first guess,
-// which is trimmed by testing them against each tile's real rays.
+// What the primitives that intersect rays in 3D share, under any lens. Their bounds on the screen are conservative,
+// and are trimmed by testing them against each tile's real rays.
 //
-// The primitive provides tiles_of(splat), which is pack_bounds() of that guess, and for a plain lens
-// heights_in(splat, strip): the range of y over its hits' rays whose x is within `strip`.
+// The primitive provides tiles_of(splat), which is pack_bounds() of those bounds, and for a plain pinhole
+// y_bounds_in(splat, strip): the range of y over its hits' rays whose x is within `strip`.
 
 // uses common/records
 
 // Every ray of a block of pixels is a positive multiple of center + a·across + b·down, for |a|, |b| ≤ 1.
-// The multiple is at most 1, and at least 1 / longest(). A zero `center` stands for rays too far apart to bound,
-// or for none at all, and then the area is blind.
-struct Area {
+// The multiple is at most 1, and at least 1 / max_ray_length(). A zero `center` stands for rays too far apart to bound,
+// or for none at all, and then `is_empty` is set.
+struct RayBounds {
     center: vec3f,
-    is_blind: u32,
+    is_empty: u32,
     across: vec3f,
     down: vec3f,
     pixels: Rect,
 }
 
-// Each tile's area, unless the lens is so plain that they are quicker to compute.
-@group(0) @binding(12) var<storage, read_write> tile_areas: array<Area>;
+// Each tile's ray bounds. Under a plain pinhole they are quicker to compute than to load.
+@group(0) @binding(12) var<storage, read_write> tile_ray_bounds: array<RayBounds>;
 
-const PLAIN_LENS = PERSPECTIVE && !DISTORTED;
+const PLAIN_PINHOLE = PERSPECTIVE && !DISTORTED;
 // A wide lens bends footprints into arcs and rings.
-const HOLLOW_FOOTPRINTS = !PLAIN_LENS;
+const NON_CONVEX_FOOTPRINTS = !PLAIN_PINHOLE;
 // Covers the error of a GPU's trigonometry, in radians and then in pixels. WGSL allows 2⁻¹¹ to a sine or a cosine, and
 // 4096 units in the last place to an arctangent.
 const ANGLE_MARGIN = 3e-3;
 const BOUNDS_MARGIN = 0.05;
 
-fn plain_area(rect: Rect) -> Area {
+fn pinhole_ray_bounds(rect: Rect) -> RayBounds {
     let extent = (0.5 * (rect.high - rect.low) + PIXEL_MARGIN) / frame.focal;
-    return Area(ray_of(0.5 * (rect.low + rect.high)), 0u, vec3f(extent.x, 0.0, 0.0), vec3f(0.0, extent.y, 0.0), rect);
+    return RayBounds(ray_of(0.5 * (rect.low + rect.high)), 0u, vec3f(extent.x, 0.0, 0.0), vec3f(0.0, extent.y, 0.0), rect);
 }
 
-fn longest(area: Area) -> f32 {
-    return select(length(area.center) + length(area.across) + length(area.down), 1.0, PERSPECTIVE);
+fn max_ray_length(rays: RayBounds) -> f32 {
+    return select(length(rays.center) + length(rays.across) + length(rays.down), 1.0, PERSPECTIVE);
 }
 
-// The least and greatest value of ray ↦ gradient·ray over an area.
-fn range_over(area: Area, gradient: vec3f) -> vec2f {
-    return dot(gradient, area.center) + vec2f(-1.0, 1.0) * (abs(dot(gradient, area.across)) + abs(dot(gradient, area.down)));
+// The min and max of gradient·ray over the bounded rays.
+fn range_over(rays: RayBounds, gradient: vec3f) -> vec2f {
+    return dot(gradient, rays.center) + vec2f(-1.0, 1.0) * (abs(dot(gradient, rays.across)) + abs(dot(gradient, rays.down)));
 }
 
 // A unit vector at right angles to the unit vector `n`.
@@ -48,7 +48,7 @@ fn perpendicular(n: vec3f) -> vec3f {
 }
 
 fn padded_cone_bounds(axis: vec3f, angle: f32, spread: Rect) -> Rect {
-    // Slopes say nothing of rays that are not ahead.
+    // Slopes cannot bound rays near or beyond 90° from the axis.
     if angle >= 1.5 {
         return cone_bounds(axis, 1.001 * angle, everywhere());
     }
@@ -80,33 +80,33 @@ fn columns_of(splat: Splat) -> vec2u {
     return unpack_tiles(tiles_of(splat));
 }
 
-fn reaches_tile(splat: Splat, tile: vec2u) -> bool {
-    if PLAIN_LENS {
-        return reaches(splat, plain_area(tile_rect(tile)));
+fn may_hit_tile(splat: Splat, tile: vec2u) -> bool {
+    if PLAIN_PINHOLE {
+        return may_hit(splat, pinhole_ray_bounds(tile_rect(tile)));
     }
-    let area = tile_areas[tile.x * frame.largest_band.y + tile.y];
-    return (area.is_blind == 0u) & reaches(splat, area);
+    let rays = tile_ray_bounds[tile.x * frame.largest_band.y + tile.y];
+    return (rays.is_empty == 0u) & may_hit(splat, rays);
 }
 
-// Narrows a range of y to the rays of a plain lens whose x is within `strip`, and for which plane·ray ≤ slack.
-fn clip_heights(heights: vec2f, strip: vec2f, plane: vec3f, slack: f32) -> vec2f {
+// Narrows a range of y to the rays of a plain pinhole whose x is within `strip`, and for which plane·ray ≤ slack.
+fn clip_y_bounds(y_bounds: vec2f, strip: vec2f, plane: vec3f, slack: f32) -> vec2f {
     let clips = vec2f(-plane.y, plane.y) > vec2f(1e-30);
     let limit = (slack - plane.z - min(plane.x * strip.x, plane.x * strip.y)) / select(1.0, plane.y, any(clips));
-    return select(heights, vec2f(max(heights.x, limit), min(heights.y, limit)), clips);
+    return select(y_bounds, vec2f(max(y_bounds.x, limit), min(y_bounds.y, limit)), clips);
 }
 
 fn rows_in(splat: Splat, column: u32) -> vec2u {
     var rows = unpack_tiles(tiles_of(splat) >> 16u);
-    if PLAIN_LENS {
+    if PLAIN_PINHOLE {
         let rect = tile_rect(vec2u(column, 0u));
         let strip = (vec2f(rect.low.x - PIXEL_MARGIN, rect.high.x + PIXEL_MARGIN) - frame.principal_point.x) / frame.focal.x;
-        let heights = heights_in(splat, strip) * frame.focal.y + frame.principal_point.y;
-        return clamp(tiles_within(heights + vec2f(-BOUNDS_MARGIN, BOUNDS_MARGIN), 1u), rows.xx, rows.yy);
+        let y_bounds = y_bounds_in(splat, strip) * frame.focal.y + frame.principal_point.y;
+        return clamp(tiles_within(y_bounds + vec2f(-BOUNDS_MARGIN, BOUNDS_MARGIN), 1u), rows.xx, rows.yy);
     }
-    while rows.x < rows.y && !reaches_tile(splat, vec2u(column, rows.x)) {
+    while rows.x < rows.y && !may_hit_tile(splat, vec2u(column, rows.x)) {
         rows.x++;
     }
-    while rows.x + 1u < rows.y && !reaches_tile(splat, vec2u(column, rows.y - 1u)) {
+    while rows.x + 1u < rows.y && !may_hit_tile(splat, vec2u(column, rows.y - 1u)) {
         rows.y--;
     }
     return rows;

@@ -1,4 +1,4 @@
-// What a primitive is to the stages and the orders. Each primitive is two files.
+// The interface that a primitive gives the stages and the orders. Each primitive is two files.
 //
 // Its projection file serves `cull` and `project`:
 //
@@ -6,26 +6,28 @@
 //   project(index) -> Projected
 //   load_file_index(index) -> u32
 //
-// Its own file serves binning and the rasterizer. A `Sight` is what a pixel is to it, and `Area` a block of pixels.
+// Its own file serves binning and the rasterizer. A `SamplePoint` is a pixel's centre, its ray or both.
 //
 //   Splat, unpack_splat(first, second)            what every order needs
 //   SplatDepth, unpack_depth(second)              what the per-pixel orders also need, with a field `nearest`
-//   global_key_of(splat, depth) -> u32            for settling equal depths
+//   global_key_of(splat, depth) -> u32            for breaking depth ties
 //   columns_of(splat), rows_in(splat, column)     ranges of tiles: the first, and one past the last
-//   HOLLOW_FOOTPRINTS, reaches_tile(splat, tile)  whether those ranges may hold tiles that a splat does not reach
-//   Sight, sight_of(pixel), has_ray(sight)        a pixel without a ray sees nothing
-//   Area, survey(rect) -> Area                    called by the whole workgroup
-//   reaches(splat, area) -> bool                  never false where there is a hit
-//   shade(splat, sight) -> vec4f                  the colour, and the base-2 logarithm of alpha before the cap
-//   depth_at(splat, depth, sight) -> f32          above zero at a hit
-//   depth_range(splat, depth, area) -> vec2f      bounds on the hits' depths, of which the lower is not negative
-//   Staged, stage(splat, area), stage_nothing(), shade_staged(staged, offset, sight)
+//   NON_CONVEX_FOOTPRINTS, may_hit_tile(splat, tile)
+//                                                 whether those ranges may hold tiles that a splat does not reach
+//   SamplePoint, sample_point_of(pixel), has_ray(sample_point)
+//                                                 a pixel without a ray sees nothing
+//   RayBounds, bound_rays(rect) -> RayBounds      bounds a block of pixels; called by the whole workgroup
+//   may_hit(splat, rays) -> bool                  never false where there is a hit
+//   shade(splat, sample_point) -> vec4f           the colour, and the base-2 logarithm of alpha before the cap
+//   depth_at(splat, depth, sample_point) -> f32   above zero at a hit
+//   depth_range(splat, depth, rays) -> vec2f      bounds on the hits' depths, of which the lower is not negative
+//   BatchSplat, to_batch_splat(splat, rays), empty_batch_splat(), shade_batch_splat(batched, offset, sample_point)
 //                                                 the form in which the global order shares a splat among pixels
 
 // uses common/frame
 
 // Culling errs this far on the side of keeping a splat, to cover its own rounding.
-const REACH_MARGIN = 1e-3;
+const CUTOFF_MARGIN = 1e-3;
 const PIXEL_MARGIN = 1e-2;
 const DEPTH_MARGIN = 1e-5;
 
@@ -63,7 +65,7 @@ fn unpack_tiles(packed: u32) -> vec2u {
     return vec2u(packed & 0xffu, ((packed >> 8u) & 0xffu) + 1u);
 }
 
-// Normals are blended as colours. This one is turned to face a camera that sees it in the direction `towards`.
+// Normals are blended as colours. This one is flipped to face a camera that sees it in the direction `towards`.
 fn normal_as_color(normal: vec3f, towards: vec3f) -> vec3f {
     return 0.5 + select(0.5, -0.5, dot(normal, towards) > 0.0) * normal;
 }

@@ -26,10 +26,10 @@ fn radial_gain(r2: f32) -> vec2f {
     let terms = frame.model_terms;
     switch frame.distortion_model {
         case RATIONAL: {
-            let above = series(k, r2);
-            let below = series(vec4f(terms.xyz, 0.0), r2);
-            let gain = above.x / max(below.x, 1e-6);
-            return vec2f(gain, (above.y - gain * below.y) / max(below.x, 1e-6));
+            let numer = series(k, r2);
+            let denom = series(vec4f(terms.xyz, 0.0), r2);
+            let gain = numer.x / max(denom.x, 1e-6);
+            return vec2f(gain, (numer.y - gain * denom.y) / max(denom.x, 1e-6));
         }
         case FOV: {
             // The terms are t = 2·tan(ω/2) and t/ω. A GPU's arctangent is not accurate relative to a small angle.
@@ -49,9 +49,9 @@ fn radial_gain(r2: f32) -> vec2f {
             let sine_ratio = sinc(angle);
             let cosine = cos(angle);
             let root = sqrt(terms.y * r2 * sine_ratio * sine_ratio + cosine * cosine);
-            let below = max(mix(cosine, root, terms.x), 1e-6);
-            let gain = sine_ratio / below;
-            return vec2f(gain, (mix(1.0, cosine / root, terms.x) / (below * below) - gain) / (2.0 * max(r2, 1e-12)));
+            let denom = max(mix(cosine, root, terms.x), 1e-6);
+            let gain = sine_ratio / denom;
+            return vec2f(gain, (mix(1.0, cosine / root, terms.x) / (denom * denom) - gain) / (2.0 * max(r2, 1e-12)));
         }
         case RAD_TAN_THIN_PRISM: {
             let further = vec2f(terms.x + r2 * terms.y, 5.0 * terms.x + r2 * 6.0 * terms.y);
@@ -110,27 +110,27 @@ fn pixel_of_ideal(point: vec2f) -> vec2f {
 
 // The ideal point of a pixel and 1, or zero past a fold. Newton's method halves a step that does not help.
 fn ideal_point(pixel: vec2f) -> vec3f {
-    let goal = (pixel - frame.principal_point) / frame.focal;
+    let distorted = (pixel - frame.principal_point) / frame.focal;
     if !DISTORTED {
-        return vec3f(goal, 1.0);
+        return vec3f(distorted, 1.0);
     }
     var point = vec2f();
-    var stride = goal;
-    var error = length(goal);
-    for (var i = 0u; i < NEWTON_STEPS && error > 2e-7 * length(goal); i++) {
+    var stride = distorted;
+    var error = length(distorted);
+    for (var i = 0u; i < NEWTON_STEPS && error > 2e-7 * length(distorted); i++) {
         let trial = point + stride;
         let moved = distort(trial);
         let j = moved.jacobian;
-        let miss = goal - moved.point;
-        if is_unfolded(trial, j) && length(miss) < error {
+        let residual = distorted - moved.point;
+        if is_unfolded(trial, j) && length(residual) < error {
             point = trial;
-            error = length(miss);
-            stride = mat2x2f(j[1].y, -j[0].y, -j[1].x, j[0].x) * miss / determinant(j);
+            error = length(residual);
+            stride = mat2x2f(j[1].y, -j[0].y, -j[1].x, j[0].x) * residual / determinant(j);
         } else {
             stride *= 0.5;
         }
     }
-    return select(vec3f(), vec3f(point, 1.0), error <= 1e-5 * length(goal));
+    return select(vec3f(), vec3f(point, 1.0), error <= 1e-5 * length(distorted));
 }
 
 // The product of two intervals.
@@ -145,20 +145,20 @@ fn squared_radii(rect: Rect) -> vec2f {
     return vec2f(dot(inner, inner), dot(outer, outer));
 }
 
-// Holds a rectangle once the radial gain has moved it. Within the picture, a point's radius only grows with it.
+// Bounds a rectangle after the radial gain. Within the picture, the distorted radius grows with the ideal one.
 fn radial_bounds(rect: Rect, r2: vec2f) -> Rect {
     let radii = sqrt(r2) * vec2f(0.9999 * radial_gain(r2.x).x, 1.0001 * radial_gain(r2.y).x);
-    // A direction leans farthest along one axis where the other coordinate is least.
-    let least = max(abs(clamp(vec2f(), rect.low, rect.high)), vec2f(1e-15)).yx;
-    let most = max(max(abs(rect.low), abs(rect.high)), vec2f(1e-15)).yx;
-    let beside_low = select(most, least, rect.low < vec2f());
-    let beside_high = select(most, least, rect.high > vec2f());
+    // A unit direction's component on one axis is largest where the other coordinate is smallest.
+    let min_abs = max(abs(clamp(vec2f(), rect.low, rect.high)), vec2f(1e-15)).yx;
+    let max_abs = max(max(abs(rect.low), abs(rect.high)), vec2f(1e-15)).yx;
+    let beside_low = select(max_abs, min_abs, rect.low < vec2f());
+    let beside_high = select(max_abs, min_abs, rect.high > vec2f());
     let low = rect.low * inverseSqrt(rect.low * rect.low + beside_low * beside_low);
     let high = rect.high * inverseSqrt(rect.high * rect.high + beside_high * beside_high);
     return Rect(min(low * radii.x, low * radii.y), max(high * radii.x, high * radii.y));
 }
 
-// Holds displace() of a rectangle, given intervals of its squared radius and of the gain.
+// Bounds displace() of a rectangle, given intervals of its squared radius and of the gain.
 fn displaced_bounds(rect: Rect, r2: vec2f, radial: vec2f, quartic_prism: vec2f) -> Rect {
     let u = vec2f(rect.low.x, rect.high.x);
     let v = vec2f(rect.low.y, rect.high.y);
@@ -182,7 +182,7 @@ fn distorted_bounds(rect: Rect, r2: vec2f) -> Rect {
     return Rect(moved.low + rest.low, moved.high + rest.high);
 }
 
-// Pixels that hold all of a rectangle of the ideal plane, by interval arithmetic.
+// The pixel bounds of a rectangle of the ideal plane, by interval arithmetic.
 fn pixel_bounds(ideal: Rect) -> Rect {
     var rect = Rect(max(ideal.low, vec2f(-frame.widest_radius)), min(ideal.high, vec2f(frame.widest_radius)));
     if any(rect.low > rect.high) {

@@ -34,7 +34,7 @@ fn cone_bounds(axis: vec3f, angle: f32, spread: Rect) -> Rect {
     let bend = 0.5 * angle * angle * vec2f(stretch * stretch, stretch) + ANGLE_MARGIN;
     var low = center + max(spread.low - bend, -reach);
     var high = center + min(spread.high + bend, reach);
-    // A cone over a pole or the seam is offered to every column.
+    // A cone over a pole or the seam covers every column.
     if sine >= 1.0 || low.x <= -PI || high.x >= PI {
         low.x = -FULL_ANGLES.x;
         high.x = FULL_ANGLES.x;

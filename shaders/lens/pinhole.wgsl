@@ -4,9 +4,9 @@
 //   ray_of(pixel) -> vec3f           zero where there is none
 //   pixel_of(point) -> vec2f         NO_PIXEL where there is none
 //   WRAPS                            whether the left edge of the picture meets the right
-//   gradients_at(axis) -> mat2x3f    how the lens's two coordinates change as a ray turns from the unit `axis`
+//   gradients_at(axis) -> mat2x3f    how the lens's two coordinates change as a ray rotates from the unit `axis`
 //   cone_bounds(axis, angle, spread) -> Rect
-//                                    pixels that hold every ray within `angle` of `axis` whose slopes along those
+//                                    the pixel bounds of every ray within `angle` of `axis` whose slopes along those
 //                                    gradients are within `spread`
 //
 // Under perspective a primitive bounds itself exactly, through pixel_bounds(), and needs neither of the last two.

@@ -2,65 +2,65 @@
 //
 // Splats arrive with a bound that no later hit is nearer than, so a waiting hit that is nearer is safe to blend.
 // Four hits at a time are merged into the queue, and its nearest four go out. While those are not safe at every pixel
-// the queue grows instead, and it shrinks again when it can, so a hit costs what its surroundings need.
+// the queue grows instead, and it shrinks again when it can, so the cost of a hit follows the queue's current length.
 //
-// A pixel whose queue is full evicts its farthest four, and the nearest of them becomes its horizon. This pass
-// blends only what precedes the horizon, and the next pass starts from it. A pass with a horizon blends most of a
-// queue's worth of hits, so the passes end.
+// A pixel whose queue is full evicts its farthest four, and the nearest of them becomes its far limit. This pass
+// blends only what precedes that limit, and the next pass starts from it. A pass with a far limit blends most of a
+// full queue, so the number of passes is finite.
 
 // uses order/feed_nearest_first
-// uses order/hit_queue
+// uses order/k_buffer
 
 // Fewer than the queue order has, since the pool takes workgroup memory too.
 const FAST_SLOTS = 12u;
 const DEEP_QUEUE_QUADS = 6u;
 
 // The waiting hits are in the quads of `queue` after quad `head`, which is the same in every thread. The quads before
-// it only carry free slots. WGSL cannot tell that it is the same, so a branch on it that leads to a vote is a vote too.
+// it only carry free slots. WGSL cannot prove `head` uniform, so a branch on it before a vote must be a vote too.
 var<private> head: u32;
 // The quads before this one have not been written in this pass.
-var<private> least_head: u32;
+var<private> min_head: u32;
 // Quad `head` and the next, in registers. The front holds the keys that are going out, and between steps their slots.
 var<private> front: vec4u;
 var<private> second: vec4u;
-// This pass takes the hits from `resume` up to `horizon`, which it leaves out.
-var<private> resume: Hit;
-var<private> horizon: Hit;
-// Whether any pixel of the workgroup has had a horizon.
-var<private> limited: bool;
+// This pass takes the hits from `near_limit` up to, but not including, `far_limit`.
+var<private> near_limit: Hit;
+var<private> far_limit: Hit;
+// Whether any pixel of the workgroup has had a far limit.
+var<private> has_evicted: bool;
 // No hit that is still to come has a key below this.
 var<private> bound: u32;
 
 fn begin_pass() {
     head = QUADS - 1u;
-    least_head = head;
-    front = first_blanks(head);
-    second = vec4u(LAST_KEY);
+    min_head = head;
+    front = initial_keys(head);
+    second = vec4u(MAX_KEY);
     bound = 0u;
-    resume = horizon;
-    horizon = Hit(LAST_KEY, 0u);
-    if any_thread(limited) {
-        // The least of the threads' keys, a bit at a time.
-        var least = 0u;
+    near_limit = far_limit;
+    far_limit = Hit(MAX_KEY, 0u);
+    if any_thread(has_evicted) {
+        // The minimum of the threads' keys, a bit at a time.
+        var min_key = 0u;
         for (var bit = 1u << 31u; bit > SLOT_MASK; bit >>= 1u) {
-            least |= select(bit, 0u, any_thread(resume.key < (least | bit)));
+            min_key |= select(bit, 0u, any_thread(near_limit.key < (min_key | bit)));
         }
-        finished_depth = depth_of(least);
+        finished_depth = depth_of(min_key);
     }
 }
 
-// Whether so many hits wait that the fast slots do little for them, and their memory serves better as a larger pool.
+// Whether the queue has outgrown the fast slots, whose memory is then better spent on a larger pool.
 fn is_queue_deep() -> bool {
     return head + DEEP_QUEUE_QUADS < QUADS;
 }
 
-fn blanks(keys: vec4u) -> vec4u {
-    return vec4u(blank(keys.x), blank(keys.y), blank(keys.z), blank(keys.w));
+fn empty_keys(keys: vec4u) -> vec4u {
+    return vec4u(empty_key(keys.x), empty_key(keys.y), empty_key(keys.z), empty_key(keys.w));
 }
 
 // The slots that a quad starts with. The last quads, which are used most, have the fast ones.
-fn first_blanks(quad: u32) -> vec4u {
-    return blanks(4u * (QUADS - 1u - quad) + vec4u(0u, 1u, 2u, 3u));
+fn initial_keys(quad: u32) -> vec4u {
+    return empty_keys(4u * (QUADS - 1u - quad) + vec4u(0u, 1u, 2u, 3u));
 }
 
 fn ordered(a: u32, b: u32) -> vec2u {
@@ -89,12 +89,12 @@ fn merge_with_front(keys: vec4u) -> vec4u {
 }
 
 fn is_safe(keys: vec4u) -> bool {
-    return (keys.w < bound) | !is_open(0u);
+    return (keys.w < bound) | !is_active(0u);
 }
 
 fn blend_front() {
     let differences = front ^ vec4u(front.yzw, second.x);
-    if (min(min(differences.x, differences.y), min(differences.z, differences.w)) <= SLOT_MASK) & is_open(0u) {
+    if (min(min(differences.x, differences.y), min(differences.z, differences.w)) <= SLOT_MASK) & is_active(0u) {
         write_back();
         break_ties(4u * head, 4u * head + 4u);
     }
@@ -115,9 +115,9 @@ fn grow() {
     write_back();
     second = front;
     head--;
-    if head < least_head {
-        least_head = head;
-        front = first_blanks(head);
+    if head < min_head {
+        min_head = head;
+        front = initial_keys(head);
     } else {
         front = queue[head];
     }
@@ -127,29 +127,29 @@ fn shrink() {
     queue[head] = front;
     front = second;
     head++;
-    second = select(queue[min(head + 1u, QUADS - 1u)], vec4u(LAST_KEY), head == QUADS - 1u);
+    second = select(queue[min(head + 1u, QUADS - 1u)], vec4u(MAX_KEY), head == QUADS - 1u);
 }
 
-// Blanks the keys that belong to another pass.
+// Empties the keys that belong to another pass.
 fn within_pass(keys: vec4u) -> vec4u {
     var kept = keys;
-    let outside = ((keys | vec4u(SLOT_MASK)) < vec4u(resume.key)) | ((keys & vec4u(~SLOT_MASK)) > vec4u(horizon.key));
-    let on_edge = min(keys ^ vec4u(resume.key), keys ^ vec4u(horizon.key)) <= vec4u(SLOT_MASK);
-    if any(on_edge & (keys >= vec4u(LEAST_KEY))) {
+    let outside = ((keys | vec4u(SLOT_MASK)) < vec4u(near_limit.key)) | ((keys & vec4u(~SLOT_MASK)) > vec4u(far_limit.key));
+    let on_edge = min(keys ^ vec4u(near_limit.key), keys ^ vec4u(far_limit.key)) <= vec4u(SLOT_MASK);
+    if any(on_edge & (keys >= vec4u(MIN_HIT_KEY))) {
         for (var i = 0u; i < 4u; i++) {
             let hit = hit_of(kept.x);
-            let inside = hit.key >= LEAST_KEY && !precedes(hit, resume) && precedes(hit, horizon);
-            kept = vec4u(kept.yzw, select(blank(hit.key), hit.key, inside));
+            let inside = hit.key >= MIN_HIT_KEY && !precedes(hit, near_limit) && precedes(hit, far_limit);
+            kept = vec4u(kept.yzw, select(empty_key(hit.key), hit.key, inside));
         }
     }
-    return select(kept, blanks(keys), outside);
+    return select(kept, empty_keys(keys), outside);
 }
 
 fn visit(first: u32) {
     for (var i = 0u; i < 4u; i++) {
-        front[i] = admit(first + i, front[i]);
+        front[i] = test_splat(first + i, front[i]);
     }
-    if limited {
+    if has_evicted {
         front = within_pass(front);
     }
     front = sort_four(front);
@@ -166,13 +166,13 @@ fn visit(first: u32) {
             grow();
             return;
         }
-        limited = true;
+        has_evicted = true;
         evict_farthest();
     }
     blend_safe_quads();
 }
 
-// Frees a quad of a full queue. Where the front is not safe it stays, and blanks take its place.
+// Frees a quad of a full queue. Where the front is not safe it stays, and empty keys replace it.
 //
 // With an early return in place of the selects, NVIDIA's 580 driver makes the whole shader a tenth slower.
 fn evict_farthest() {
@@ -180,11 +180,11 @@ fn evict_farthest() {
     write_back();
     let farthest = queue[QUADS - 1u];
     if evicts & (ties(queue[QUADS - 2u].w, farthest.x) | ties(farthest.x, farthest.y)) {
-        break_ties(0u, QUEUE_PLACES);
+        break_ties(0u, QUEUE_CAPACITY);
     }
-    horizon = Hit(select(horizon.key, farthest.x, evicts), select(horizon.id, hit_of(farthest.x).id, evicts));
+    far_limit = Hit(select(far_limit.key, farthest.x, evicts), select(far_limit.id, hit_of(farthest.x).id, evicts));
     second = select(second, front, evicts);
-    front = select(front, blanks(farthest), evicts);
+    front = select(front, empty_keys(farthest), evicts);
     for (var quad = QUADS - 1u; quad > 0u; quad--) {
         // The lavapipe of Mesa 22 miscompiles a select here.
         if evicts {
@@ -204,20 +204,20 @@ fn blend_safe_quads() {
     }
 }
 
-// Once the bound has passed the horizon, the queue holds all that this pass will blend.
-fn wants_more() -> bool {
-    return is_open(0u) && bound <= horizon.key;
+// Once the bound has passed the far limit, the queue holds all that this pass will blend.
+fn needs_more() -> bool {
+    return is_active(0u) && bound <= far_limit.key;
 }
 
 fn end_pass() -> bool {
-    bound = LAST_KEY;
+    bound = MAX_KEY;
     if any_thread(head < QUADS - 1u) {
         shrink();
         blend_safe_quads();
     }
-    if horizon.key == LAST_KEY {
-        close(0u);
+    if far_limit.key == MAX_KEY {
+        terminate(0u);
     }
-    horizon.key = select(LAST_KEY, horizon.key, is_open(0u));
-    return is_open(0u);
+    far_limit.key = select(MAX_KEY, far_limit.key, is_active(0u));
+    return is_active(0u);
 }

@@ -12,8 +12,8 @@ fn has_batch() -> bool {
 
 fn next_batch() -> u32 {
     let entry = read_entry();
-    let kept = vote(entry.reaches);
-    if entry.reaches {
+    let kept = vote(entry.may_hit);
+    if entry.may_hit {
         put_in_batch(rank_in(kept), entry);
     }
     if thread >= countOneBits(kept) {

@@ -5,7 +5,7 @@ struct Entry {
     id: u32,
     splat: Splat,
     // Whether it is within the list, and reaches the workgroup's pixels.
-    reaches: bool,
+    may_hit: bool,
 }
 
 var<private> cursor: u32;
@@ -43,5 +43,5 @@ fn read_entry() -> Entry {
     if READ_AHEAD {
         next_splat = load_splat(next_id);
     }
-    return Entry(id, splat, listed & reaches(splat, area));
+    return Entry(id, splat, listed & may_hit(splat, rays));
 }

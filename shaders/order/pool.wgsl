@@ -1,8 +1,8 @@
-// A sorted ring of distinct keys, least first, which the workgroup fills and empties a batch at a time.
+// A sorted ring of distinct keys, smallest first, which the workgroup fills and empties a batch at a time.
 //
-// It lies in `fast_memory`, before the queue's fast slots. Enlarged, it takes their room too.
+// It lies in `fast_memory`, before the queue's fast slots. Enlarged, it takes their memory too.
 
-// uses order/hit_queue
+// uses order/k_buffer
 
 // Powers of two.
 const POOL_WORDS = 128u;
@@ -13,15 +13,15 @@ var<private> pool_size = POOL_WORDS;
 // The count of the keys that have been taken, and of those that remain.
 var<private> pool_start: u32;
 var<private> pooled: u32;
-// A bit for each place that goes to a new key.
-var<workgroup> new_places: array<atomic<u32>, LARGE_POOL / BATCH>;
+// A bit for each index that goes to a new key.
+var<workgroup> new_key_bits: array<atomic<u32>, LARGE_POOL / BATCH>;
 
-fn pool_word(place: u32) -> u32 {
-    return (pool_start + place) & (pool_size - 1u);
+fn pool_word(index: u32) -> u32 {
+    return (pool_start + index) & (pool_size - 1u);
 }
 
-fn pool_key(place: u32) -> u32 {
-    return fast_memory[pool_word(place)];
+fn pool_key(index: u32) -> u32 {
+    return fast_memory[pool_word(index)];
 }
 
 fn enlarge_pool() {
@@ -36,50 +36,50 @@ fn enlarge_pool() {
 }
 
 // The number of keys below this one, in the pool and in `batch`.
-fn place_of(key: u32) -> u32 {
-    var place = 0u;
+fn merged_rank(key: u32) -> u32 {
+    var index = 0u;
     for (var stride = pool_size / 2u; stride > 0u; stride /= 2u) {
-        let probe = place + stride;
-        place = select(place, probe, (probe <= pooled) & (pool_key(probe - 1u) < key));
+        let probe = index + stride;
+        index = select(index, probe, (probe <= pooled) & (pool_key(probe - 1u) < key));
     }
     for (var other = 0u; other < BATCH; other++) {
-        place += u32(batch[other] < key);
+        index += u32(batch[other] < key);
     }
-    return place;
+    return index;
 }
 
-// Merges in the first `count` keys of `batch`, whose others are LAST_KEY. There must be room for a whole batch.
+// Merges in the first `count` keys of `batch`, whose others are MAX_KEY. There must be capacity for a whole batch.
 fn add_to_pool(count: u32) {
     if thread < LARGE_POOL / BATCH {
-        atomicStore(&new_places[thread], 0u);
+        atomicStore(&new_key_bits[thread], 0u);
     }
     workgroupBarrier();
     let key = batch[thread];
-    let place = place_of(key);
+    let index = merged_rank(key);
     if thread < count {
-        atomicOr(&new_places[place / BATCH], 1u << (place % BATCH));
+        atomicOr(&new_key_bits[index / BATCH], 1u << (index % BATCH));
     }
     pooled += count;
 
     // From the far end, each old key moves up by the number of new ones below it.
     var below = count;
-    var has_more = uniformly(below > 0u);
+    var has_more = uniform_bool(below > 0u);
     for (var row = (pooled - 1u) / BATCH; has_more; row--) {
-        let are_new = atomicLoad(&new_places[row]);
+        let are_new = atomicLoad(&new_key_bits[row]);
         below -= countOneBits(are_new);
         let moved = pool_key(row * BATCH + thread - below - rank_in(are_new));
-        // This barrier also parts the reads from the writes.
-        has_more = uniformly(below > 0u);
+        // This barrier also separates the reads from the writes.
+        has_more = uniform_bool(below > 0u);
         fast_memory[pool_word(row * BATCH + thread)] = moved;
     }
     workgroupBarrier();
     if thread < count {
-        fast_memory[pool_word(place)] = key;
+        fast_memory[pool_word(index)] = key;
     }
     workgroupBarrier();
 }
 
-// Drops up to a batch of the least keys, and returns how many.
+// Drops up to a batch of the smallest keys, and returns how many.
 fn take_from_pool() -> u32 {
     let count = min(pooled, BATCH);
     pool_start += count;

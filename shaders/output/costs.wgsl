@@ -24,17 +24,17 @@ fn add_to(id: u32, sum: u32, amount: u32) -> u32 {
     return before;
 }
 
-fn is_wanted(position: vec2u) -> bool {
+fn is_in_output(position: vec2u) -> bool {
     return all(position >= region.xy) && all(position < region.zw);
 }
 
-fn note_test(p: u32, id: u32, is_real: bool) {
-    if is_real && add_to(id, TESTS, 1u) == 0u {
+fn record_test(p: u32, id: u32, is_counted: bool) {
+    if is_counted && add_to(id, TESTS, 1u) == 0u {
         report[id].file_index = file_indices[id];
     }
 }
 
-fn note_hit(p: u32, id: u32, weight: f32, color: vec3f) {
+fn record_hit(p: u32, id: u32, weight: f32, color: vec3f) {
     add_to(id, WEIGHTS, u32(weight * f32(WEIGHT_STEPS) + 0.5));
 }
 

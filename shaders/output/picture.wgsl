@@ -10,7 +10,7 @@ struct Measures {
     blended: u32,
     last_id: u32,
     median_depth: f32,
-    // The weighted mean and squared deviation of the depth or the colour, by West's update and from the first hit's.
+    // The weighted mean and squared deviation of the depth or the colour, by West's update, relative to the first hit.
     // Sums of squares would cancel for a thin surface far away.
     weight: f32,
     origin: vec3f,
@@ -20,24 +20,24 @@ struct Measures {
 
 var<private> measures: array<Measures, STACK>;
 
-fn is_wanted(position: vec2u) -> bool {
+fn is_in_output(position: vec2u) -> bool {
     return all(position < frame.image_size);
 }
 
-fn note_test(p: u32, id: u32, is_real: bool) {
-    measures[p].tested += u32(COUNTING && is_real);
+fn record_test(p: u32, id: u32, is_counted: bool) {
+    measures[p].tested += u32(COUNTING && is_counted);
 }
 
-fn note_hit(p: u32, id: u32, weight: f32, color: vec3f) {
+fn record_hit(p: u32, id: u32, weight: f32, color: vec3f) {
     if MOMENTS {
-        let depth = depth_at(load_splat(id), load_depth(id), pixels[p].sight);
+        let depth = depth_at(load_splat(id), load_depth(id), pixels[p].sample_point);
         let value = select(vec3f(depth), color, frame.view == COLOR_DISTORTION || frame.view == COLOR_MOMENT);
         var m = measures[p];
         m.origin = select(m.origin, value, m.blended == 0u);
         let offset = value - m.origin - m.mean;
-        let share = weight / (m.weight + weight);
-        m.deviation += m.weight * share * offset * offset;
-        m.mean += share * offset;
+        let fraction = weight / (m.weight + weight);
+        m.deviation += m.weight * fraction * offset * offset;
+        m.mean += fraction * offset;
         m.median_depth = select(m.median_depth, depth, m.weight < 0.5);
         m.weight += weight;
         m.last_id = id;
@@ -80,12 +80,12 @@ fn view_value(p: u32, listed: u32) -> vec3f {
 
 // The splats of the tile's list that reach it.
 fn count_listed(tile: vec2u) -> u32 {
-    if !(COUNTING && HOLLOW_FOOTPRINTS && frame.view == TILES) {
+    if !(COUNTING && NON_CONVEX_FOOTPRINTS && frame.view == TILES) {
         return list.y - list.x;
     }
     var count = 0u;
     for (var at = list.x; any_thread(at < list.y); at += BATCH) {
-        count += countOneBits(vote(at + thread < list.y && reaches_tile(load_splat(id_at(at)), tile)));
+        count += countOneBits(vote(at + thread < list.y && may_hit_tile(load_splat(id_at(at)), tile)));
     }
     return count;
 }
@@ -102,11 +102,11 @@ fn store(tile: vec2u, origin: vec2u) {
     for (var p = 0u; p < STACK; p++) {
         let position = origin + pixel_offset(p);
         let pixel = pixels[p];
-        if is_wanted(position) {
+        if is_in_output(position) {
             let over_background = encoded(pixel.color) + pixel.transmittance * frame.background;
             textureStore(color, position, vec4f(over_background, 1.0 - pixel.transmittance));
             if COUNTING || MOMENTS {
-                textureStore(values, position, vec4f(view_value(p, select(0u, listed, has_ray(pixel.sight))), 0.0));
+                textureStore(values, position, vec4f(view_value(p, select(0u, listed, has_ray(pixel.sample_point))), 0.0));
             }
         }
     }

@@ -1,4 +1,4 @@
-// Stable compaction: an element's place in the output is the number of valid elements before it.
+// Stable compaction: an element's index in the output is the number of valid elements before it.
 // Its index goes there and, given WITH_KEYS, the element itself.
 
 // uses parallel/prefix
@@ -14,7 +14,7 @@ fn weights(elements: vec4u) -> vec4u {
 fn emit(quad: u32, elements: vec4u, sums: vec4u) {
     let kept = weights_in_range(quad, elements);
     for (var i = 0u; i < 4u; i++) {
-        // The count goes on past a full output, which tells the caller how much room is needed.
+        // The count goes on past a full output, which tells the caller what capacity is needed.
         if kept[i] != 0u && sums[i] < prefix.capacity {
             kept_indices[sums[i]] = 4u * quad + i;
             if WITH_KEYS {

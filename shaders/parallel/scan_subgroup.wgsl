@@ -4,7 +4,7 @@
 
 const WORKGROUP = 256u;
 
-struct Place {
+struct SubgroupInfo {
     subgroup: u32,
     subgroups: u32,
     width: u32,
@@ -16,7 +16,7 @@ struct Scanned {
     total: u32,
 }
 
-var<private> place: Place;
+var<private> subgroup_info: SubgroupInfo;
 // WebGPU allows no subgroup narrower than 4.
 var<workgroup> subgroup_totals: array<u32, WORKGROUP / 4u>;
 
@@ -28,7 +28,7 @@ fn main(
     @builtin(subgroup_size) width: u32,
     @builtin(subgroup_invocation_id) lane: u32,
 ) {
-    place = Place(subgroup, subgroups, width, lane);
+    subgroup_info = SubgroupInfo(subgroup, subgroups, width, lane);
     // Not local_invocation_index, whose relation to the lanes is unspecified.
     thread = subgroup * width + lane;
     run(group);
@@ -37,14 +37,14 @@ fn main(
 // The sum of `value` over the threads before this one, and over all. Includes a barrier.
 fn workgroup_scan(value: u32) -> Scanned {
     let up_to_here = subgroupInclusiveAdd(value);
-    if place.lane == place.width - 1u {
-        subgroup_totals[place.subgroup] = up_to_here;
+    if subgroup_info.lane == subgroup_info.width - 1u {
+        subgroup_totals[subgroup_info.subgroup] = up_to_here;
     }
     workgroupBarrier();
     // Not subgroupAdd(): NVIDIA's 580 driver miscompiles it here, and real GPUs have few subgroups to add up.
     var scanned = Scanned(up_to_here - value, 0u);
-    for (var other = 0u; other < place.subgroups; other++) {
-        scanned.before += select(0u, subgroup_totals[other], other < place.subgroup);
+    for (var other = 0u; other < subgroup_info.subgroups; other++) {
+        scanned.before += select(0u, subgroup_totals[other], other < subgroup_info.subgroup);
         scanned.total += subgroup_totals[other];
     }
     workgroupBarrier();

@@ -9,7 +9,7 @@ struct Scanned {
     total: u32,
 }
 
-// Two rows that take turns, so that a step needs one barrier.
+// Double-buffered, so that a step needs one barrier.
 var<workgroup> partial_sums: array<array<u32, WORKGROUP>, 2>;
 
 @compute @workgroup_size(WORKGROUP)

@@ -35,7 +35,7 @@ var<workgroup> histogram: array<atomic<u32>, DIGITS>;
 var<workgroup> scratch: array<atomic<u32>, BLOCK>;
 // For each team and digit, a 16-bit count and then a start within the block. Two teams share a word.
 var<workgroup> team_counts: array<array<atomic<u32>, DIGITS>, TEAMS / 2u>;
-// For each digit, the distance from a key's place in the sorted block to its place in the output.
+// For each digit, the distance from a key's index in the sorted block to its index in the output.
 var<workgroup> displacements: array<u32, DIGITS>;
 
 struct Part {
@@ -86,13 +86,13 @@ fn count(group: vec3u) {
 // Where part `index` puts its first key whose digit is `thread`.
 fn first_destination(index: u32, occupied: u32) -> u32 {
     let own_group = index / PARTS_PER_GROUP;
-    var everywhere = 0u;
+    var total = 0u;
     var earlier = 0u;
     // Loads are in sets and under no branch, so that they wait for memory together.
     for (var first = 0u; first * PARTS_PER_GROUP < occupied; first += LOADS) {
         for (var i = 0u; i < LOADS; i++) {
             let counted = group_totals[sort_pass.index][first + i][thread];
-            everywhere += select(0u, counted, (first + i) * PARTS_PER_GROUP < occupied);
+            total += select(0u, counted, (first + i) * PARTS_PER_GROUP < occupied);
             earlier += select(0u, counted, first + i < own_group);
         }
     }
@@ -101,7 +101,7 @@ fn first_destination(index: u32, occupied: u32) -> u32 {
             earlier += select(0u, part_counts[min(first + i, index)][thread], first + i < index);
         }
     }
-    return workgroup_scan(everywhere).before + earlier;
+    return workgroup_scan(total).before + earlier;
 }
 
 fn team_count(digit: u32) -> u32 {
@@ -164,7 +164,7 @@ fn scatter(group: vec3u) {
         workgroupBarrier();
 
         // Written out, since drivers keep a loop with barriers rolled, and its arrays in slow memory.
-        var places = array(
+        var ranks = array(
             rank_in_team(held[0].x), rank_in_team(held[1].x), rank_in_team(held[2].x), rank_in_team(held[3].x),
             rank_in_team(held[4].x), rank_in_team(held[5].x), rank_in_team(held[6].x), rank_in_team(held[7].x),
         );
@@ -176,8 +176,8 @@ fn scatter(group: vec3u) {
 
         // Sorting the block in workgroup memory first makes neighbouring threads write neighbouring words.
         for (var i = 0u; i < KEYS_PER_THREAD; i++) {
-            places[i] += team_count(digit_of(held[i].x));
-            atomicStore(&scratch[places[i]], held[i].x);
+            ranks[i] += team_count(digit_of(held[i].x));
+            atomicStore(&scratch[ranks[i]], held[i].x);
         }
         workgroupBarrier();
         var outputs: array<u32, KEYS_PER_THREAD>;
@@ -191,7 +191,7 @@ fn scatter(group: vec3u) {
         }
         workgroupBarrier();
         for (var i = 0u; i < KEYS_PER_THREAD; i++) {
-            atomicStore(&scratch[places[i]], held[i].y);
+            atomicStore(&scratch[ranks[i]], held[i].y);
         }
         workgroupBarrier();
         for (var i = 0u; i < KEYS_PER_THREAD; i++) {

@@ -1,4 +1,4 @@
-// Votes whose answers the host knows. They follow a loop that parts the threads, which some compilers get wrong.
+// Votes whose answers the host knows. They follow a divergent loop, which some compilers get wrong.
 
 @group(0) @binding(0) var<storage, read_write> answers: array<vec2u>;
 

@@ -17,7 +17,7 @@ fn workgroup_uniform(value: u32) -> u32 {
     return workgroupUniformLoad(&uniform_word);
 }
 
-fn uniformly(condition: bool) -> bool {
+fn uniform_bool(condition: bool) -> bool {
     return workgroup_uniform(u32(condition)) != 0u;
 }
 

@@ -1,7 +1,7 @@
 // Votes among 32 threads that lie in one subgroup.
 //
-// WGSL does not know that they do, so it takes a branch on a vote for one that parts the threads. The callers keep them
-// together: with vote_workgroup.wgsl, whose votes are barriers, they pass the same analysis with nothing turned off.
+// WGSL does not know that they do, so it treats a branch on a vote as divergent. The callers keep control flow
+// uniform: with vote_workgroup.wgsl, whose votes are barriers, they pass the same analysis with nothing turned off.
 
 // uses parallel/threads
 
@@ -11,19 +11,19 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_invocation_id) la
     run(group);
 }
 
-// The mask of the threads for which `yes` holds.
+// The mask of the threads for which `condition` holds.
 @diagnostic(off, subgroup_uniformity)
-fn vote(yes: bool) -> u32 {
-    return subgroupBallot(yes).x;
+fn vote(condition: bool) -> u32 {
+    return subgroupBallot(condition).x;
 }
 
 // Further votes may depend on the answer.
 @diagnostic(off, subgroup_uniformity)
-fn any_thread(yes: bool) -> bool {
-    return subgroupAny(yes);
+fn any_thread(condition: bool) -> bool {
+    return subgroupAny(condition);
 }
 
 // Barriers may depend on the answer, and this is one.
-fn workgroup_any(yes: bool) -> bool {
-    return uniformly(any_thread(yes));
+fn workgroup_any(condition: bool) -> bool {
+    return uniform_bool(any_thread(condition));
 }

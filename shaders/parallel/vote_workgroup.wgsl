@@ -11,8 +11,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
 }
 
 // Each thread writes its own bit, so the word never needs clearing.
-fn vote(yes: bool) -> u32 {
-    if yes {
+fn vote(condition: bool) -> u32 {
+    if condition {
         atomicOr(&ballot, own_bit());
     } else {
         atomicAnd(&ballot, ~own_bit());
@@ -20,10 +20,10 @@ fn vote(yes: bool) -> u32 {
     return workgroupUniformLoad(&ballot);
 }
 
-fn any_thread(yes: bool) -> bool {
-    return vote(yes) != 0u;
+fn any_thread(condition: bool) -> bool {
+    return vote(condition) != 0u;
 }
 
-fn workgroup_any(yes: bool) -> bool {
-    return any_thread(yes);
+fn workgroup_any(condition: bool) -> bool {
+    return any_thread(condition);
 }

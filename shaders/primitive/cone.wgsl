@@ -15,10 +15,10 @@ fn unit_or(vector: vec2f, otherwise: vec2f) -> vec2f {
 
 // The range of y over the rays of the cone whose x is within `strip`. `rows` gives u, v and w.
 //
-// It clips by the planes that touch the cone where it crosses the strip's edges. Any plane that touches it is safe,
+// It clips by the cone's tangent planes where it crosses the strip's edges. Any tangent plane is safe,
 // so rounding can only cost tightness.
-fn cone_heights(rows: mat3x3f, strip: vec2f) -> vec2f {
-    var heights = vec2f(-FAR, FAR);
+fn cone_y_bounds(rows: mat3x3f, strip: vec2f) -> vec2f {
+    var y_bounds = vec2f(-FAR, FAR);
     for (var i = 0u; i < 2u; i++) {
         // The edge is a line in the plane where the cone is the unit circle.
         var line = cross(vec3f(strip[i], 0.0, 1.0) * rows, transpose(rows)[1]);
@@ -26,8 +26,8 @@ fn cone_heights(rows: mat3x3f, strip: vec2f) -> vec2f {
         let half_chord = sqrt(max(dot(line.xy, line.xy) - line.z * line.z, 0.0));
         for (var end = -1.0; end < 2.0; end += 2.0) {
             let touch = unit_or(end * half_chord * vec2f(-line.y, line.x) - line.z * line.xy, vec2f());
-            heights = clip_heights(heights, strip, rows * vec3f(touch, -1.0), 0.0);
+            y_bounds = clip_y_bounds(y_bounds, strip, rows * vec3f(touch, -1.0), 0.0);
         }
     }
-    return heights;
+    return y_bounds;
 }

@@ -3,7 +3,7 @@
 // Three linear functions of the ray give u, v and w. With s = u² + v² and D = w² + thickness·s, alpha is
 // opacity·2^(−s/D), the depth is w/D, and there is no hit unless w > 0. So the hits form a cone, s ≤ (slope·w)².
 
-// uses common/ray_sight
+// uses common/ray_sample_point
 // uses primitive/cone
 
 struct Splat {
@@ -70,26 +70,26 @@ fn depth_at(splat: Splat, depth: SplatDepth, ray: vec3f) -> f32 {
     return t.y * t.z;
 }
 
-// The greatest s/D of a hit.
-fn reach_squared(splat: Splat) -> f32 {
-    return splat.log2_opacity - frame.log2_threshold + REACH_MARGIN;
+// The maximum s/D of a hit.
+fn cutoff_squared(splat: Splat) -> f32 {
+    return splat.log2_opacity - frame.log2_threshold + CUTOFF_MARGIN;
 }
 
-// w²/D at the edge of the cone, where it is least.
-fn edge_share(splat: Splat) -> f32 {
-    return max(1.0 - reach_squared(splat) * splat.thickness, 1e-6);
+// w²/D at the edge of the cone, where it is smallest.
+fn edge_ratio(splat: Splat) -> f32 {
+    return max(1.0 - cutoff_squared(splat) * splat.thickness, 1e-6);
 }
 
 fn cone_slope(splat: Splat) -> f32 {
-    return sqrt(reach_squared(splat) / edge_share(splat));
+    return sqrt(cutoff_squared(splat) / edge_ratio(splat));
 }
 
-// Looks for a plane that touches the cone and has the whole area outside: across either axis, or facing the area.
-fn reaches(splat: Splat, area: Area) -> bool {
+// Looks for a tangent plane of the cone that has all the rays outside: across either axis, or facing the rays.
+fn may_hit(splat: Splat, rays: RayBounds) -> bool {
     let rows = mat3x3f(splat.u, splat.v, splat.w * cone_slope(splat));
-    let center = area.center * rows;
-    let across = area.across * rows;
-    let down = area.down * rows;
+    let center = rays.center * rows;
+    let across = rays.across * rows;
+    let down = rays.down * rows;
     let facing = center.xy * inverseSqrt(max(dot(center.xy, center.xy), 1e-30));
     let side = select(vec2f(-1.0), vec2f(1.0), center.xy > vec2f());
     let at_center = vec3f(side * center.xy, dot(facing, center.xy)) - center.z;
@@ -98,59 +98,59 @@ fn reaches(splat: Splat, area: Area) -> bool {
     return all(at_center <= along + along_down);
 }
 
-fn heights_in(splat: Splat, strip: vec2f) -> vec2f {
-    return cone_heights(mat3x3f(splat.u, splat.v, splat.w * cone_slope(splat)), strip);
+fn y_bounds_in(splat: Splat, strip: vec2f) -> vec2f {
+    return cone_y_bounds(mat3x3f(splat.u, splat.v, splat.w * cone_slope(splat)), strip);
 }
 
-fn depth_range(splat: Splat, depth: SplatDepth, area: Area) -> vec2f {
-    if all(area.center == vec3f()) {
+fn depth_range(splat: Splat, depth: SplatDepth, rays: RayBounds) -> vec2f {
+    if all(rays.center == vec3f()) {
         return vec2f(depth.nearest, FAR);
     }
-    let margin = DEPTH_MARGIN * dot(abs(splat.w), abs(area.center));
-    let w = range_over(area, splat.w) + vec2f(-margin, margin);
-    var least = max(depth.nearest, edge_share(splat) / w.y);
+    let margin = DEPTH_MARGIN * dot(abs(splat.w), abs(rays.center));
+    let w = range_over(rays, splat.w) + vec2f(-margin, margin);
+    var min_depth = max(depth.nearest, edge_ratio(splat) / w.y);
     if w.x <= 0.0 {
-        return vec2f(least, FAR);
+        return vec2f(min_depth, FAR);
     }
-    let u = abs(range_over(area, splat.u));
-    let v = abs(range_over(area, splat.v));
+    let u = abs(range_over(rays, splat.u));
+    let v = abs(range_over(rays, splat.v));
     let corner = vec2f(max(u.x, u.y), max(v.x, v.y));
-    // w / (w² + t) rises and then falls, so it is least at an end of the range.
-    let ends = w / (w * w + splat.thickness * dot(corner, corner) * (1.0 + REACH_MARGIN));
-    return vec2f(max(least, min(ends.x, ends.y)), longest(area) / w.x);
+    // w / (w² + t) rises and then falls, so its minimum is at an end of the range.
+    let ends = w / (w * w + splat.thickness * dot(corner, corner) * (1.0 + CUTOFF_MARGIN));
+    return vec2f(max(min_depth, min(ends.x, ends.y)), max_ray_length(rays) / w.x);
 }
 
-// Turning (u, v) and scaling all three functions changes no alpha. So u loses its y term, which saves a load and lets
-// pixels in one column of a pinhole share it, and w stays below 1, so that a free clamp stands for the test of its sign.
-struct Staged {
+// Rotating (u, v) and scaling all three functions changes no alpha. So u loses its y term, which saves a load and lets
+// pixels in one column of a pinhole share it, and w stays below 1, so that a free clamp replaces the test of its sign.
+struct BatchSplat {
     u_and_color: vec4u,
     v_and_opacity: vec4f,
     w_and_thickness: vec4f,
 }
 
-fn stage(splat: Splat, area: Area) -> Staged {
+fn to_batch_splat(splat: Splat, rays: RayBounds) -> BatchSplat {
     let longest_ray = select(1.0, 1.0 + frame.widest_radius, PERSPECTIVE);
     let scale = inverseSqrt(dot(splat.w, splat.w)) / (1.1 * longest_ray);
     let tilt = vec2f(splat.u.y, splat.v.y) * scale;
-    let turn = unit_or(tilt, vec2f(0.0, 1.0)) * scale;
-    return Staged(
-        vec4u(bitcast<vec2u>(turn.y * splat.u.xz - turn.x * splat.v.xz), splat.color),
-        vec4f(turn.x * splat.u + turn.y * splat.v, splat.log2_opacity),
+    let rotation = unit_or(tilt, vec2f(0.0, 1.0)) * scale;
+    return BatchSplat(
+        vec4u(bitcast<vec2u>(rotation.y * splat.u.xz - rotation.x * splat.v.xz), splat.color),
+        vec4f(rotation.x * splat.u + rotation.y * splat.v, splat.log2_opacity),
         vec4f(scale * splat.w, splat.thickness),
     );
 }
 
-fn stage_nothing() -> Staged {
-    return Staged(vec4u(), vec4f(0.0, 0.0, 0.0, -FAR), vec4f());
+fn empty_batch_splat() -> BatchSplat {
+    return BatchSplat(vec4u(), vec4f(0.0, 0.0, 0.0, -FAR), vec4f());
 }
 
-fn shade_staged(staged: Staged, offset: vec2f, ray: vec3f) -> vec4f {
-    let u_terms = bitcast<vec2f>(staged.u_and_color.xy);
+fn shade_batch_splat(batched: BatchSplat, offset: vec2f, ray: vec3f) -> vec4f {
+    let u_terms = bitcast<vec2f>(batched.u_and_color.xy);
     let u = fma(u_terms.x, ray.x, u_terms.y * ray.z);
-    let v = apply(staged.v_and_opacity.xyz, ray);
+    let v = apply(batched.v_and_opacity.xyz, ray);
     // With w at 0, s/D is 1/thickness, which is no hit for a splat that the camera is outside of.
-    let w = saturate(apply(staged.w_and_thickness.xyz, ray));
+    let w = saturate(apply(batched.w_and_thickness.xyz, ray));
     let s = fma(v, v, fma(u, u, 1e-30));
-    let log2_alpha = fma(-s, 1.0 / fma(staged.w_and_thickness.w, s, w * w), staged.v_and_opacity.w);
-    return vec4f(unpack_color(staged.u_and_color.zw), log2_alpha);
+    let log2_alpha = fma(-s, 1.0 / fma(batched.w_and_thickness.w, s, w * w), batched.v_and_opacity.w);
+    return vec4f(unpack_color(batched.u_and_color.zw), log2_alpha);
 }

@@ -1,4 +1,4 @@
-// A Gaussian whose footprint is an ellipse on the screen of a plain pinhole. A sight is a pixel's centre.
+// A Gaussian whose footprint is an ellipse on the screen of a plain pinhole. A sample point is a pixel's centre.
 
 // uses common/records
 
@@ -16,14 +16,14 @@ struct SplatDepth {
     thickness: vec3f,
     center_depth: f32,
     slope: vec2f,
-    far_side: f32,
+    max_depth: f32,
     nearest: f32,
 }
 
-alias Sight = vec2f;
-alias Area = Rect;
+alias SamplePoint = vec2f;
+alias RayBounds = Rect;
 
-const HOLLOW_FOOTPRINTS = false;
+const NON_CONVEX_FOOTPRINTS = false;
 
 fn pack_splat(splat: Splat) -> Packed {
     return Packed(
@@ -40,7 +40,7 @@ fn unpack_splat(first: Packed, second: Packed) -> Splat {
 fn pack_depth(depth: SplatDepth) -> Packed {
     return Packed(
         bitcast<vec4u>(vec4f(depth.thickness, depth.center_depth)),
-        bitcast<vec4u>(vec4f(depth.slope, depth.far_side, depth.nearest)),
+        bitcast<vec4u>(vec4f(depth.slope, depth.max_depth, depth.nearest)),
     );
 }
 
@@ -50,20 +50,20 @@ fn unpack_depth(second: Packed) -> SplatDepth {
     return SplatDepth(low.xyz, low.w, high.xy, high.z, high.w);
 }
 
-// The record has no room for it, and it is needed only where depths are equal.
+// The record has no space for the key, which is needed only where depths are equal.
 fn global_key_of(splat: Splat, depth: SplatDepth) -> u32 {
     return global_key(depth.center_depth * vec3f((splat.center - frame.principal_point) / frame.focal, 1.0));
 }
 
-fn sight_of(pixel: vec2f) -> Sight {
+fn sample_point_of(pixel: vec2f) -> SamplePoint {
     return pixel;
 }
 
-fn has_ray(sight: Sight) -> bool {
+fn has_ray(sample_point: SamplePoint) -> bool {
     return true;
 }
 
-fn survey(rect: Rect) -> Area {
+fn bound_rays(rect: Rect) -> RayBounds {
     return rect;
 }
 
@@ -72,32 +72,33 @@ fn whiten(factors: vec3f, offset: vec2f) -> vec2f {
     return vec2f(factors.x * offset.x, fma(factors.z, offset.y, factors.y * offset.x));
 }
 
-// `white` is the whitened offset from the centre.
-fn shade_white(splat: Splat, white: vec2f) -> vec4f {
-    return vec4f(unpack_color(splat.color_and_columns), fma(-white.y, white.y, fma(-white.x, white.x, splat.log2_opacity)));
+// `whitened` is the whitened offset from the centre.
+fn shade_whitened(splat: Splat, whitened: vec2f) -> vec4f {
+    return vec4f(unpack_color(splat.color_and_columns),
+        fma(-whitened.y, whitened.y, fma(-whitened.x, whitened.x, splat.log2_opacity)));
 }
 
-fn shade(splat: Splat, sight: Sight) -> vec4f {
-    return shade_white(splat, whiten(splat.footprint, sight - splat.center));
+fn shade(splat: Splat, sample_point: SamplePoint) -> vec4f {
+    return shade_whitened(splat, whiten(splat.footprint, sample_point - splat.center));
 }
 
-// The centre gives way to the whitened offset of the area's first pixel.
-alias Staged = Packed;
+// The centre is replaced by the whitened offset of the block's first pixel.
+alias BatchSplat = Packed;
 
-fn stage(splat: Splat, area: Area) -> Staged {
-    var staged = splat;
-    staged.center = whiten(splat.footprint, area.low - splat.center);
-    return pack_splat(staged);
+fn to_batch_splat(splat: Splat, rays: RayBounds) -> BatchSplat {
+    var batched = splat;
+    batched.center = whiten(splat.footprint, rays.low - splat.center);
+    return pack_splat(batched);
 }
 
-fn stage_nothing() -> Staged {
+fn empty_batch_splat() -> BatchSplat {
     return pack_splat(Splat(vec2f(), vec3f(), -FAR, vec2u()));
 }
 
-fn shade_staged(staged: Staged, offset: vec2f, sight: Sight) -> vec4f {
-    let splat = unpack_splat(staged, Packed());
+fn shade_batch_splat(batched: BatchSplat, offset: vec2f, sample_point: SamplePoint) -> vec4f {
+    let splat = unpack_splat(batched, Packed());
     let across = fma(splat.footprint.xy, offset.xx, splat.center);
-    return shade_white(splat, vec2f(across.x, fma(splat.footprint.z, offset.y, across.y)));
+    return shade_whitened(splat, vec2f(across.x, fma(splat.footprint.z, offset.y, across.y)));
 }
 
 fn columns_of(splat: Splat) -> vec2u {
@@ -110,11 +111,11 @@ fn rows_in(splat: Splat, column: u32) -> vec2u {
 }
 
 // The squared radius of the whitened footprint. It is negative for a splat too faint to hit anything.
-fn reach_squared(splat: Splat) -> f32 {
-    return splat.log2_opacity - frame.log2_threshold + REACH_MARGIN;
+fn cutoff_squared(splat: Splat) -> f32 {
+    return splat.log2_opacity - frame.log2_threshold + CUTOFF_MARGIN;
 }
 
-fn reaches(splat: Splat, rect: Rect) -> bool {
+fn may_hit(splat: Splat, rect: Rect) -> bool {
     let f = splat.footprint;
     let low = rect.low - PIXEL_MARGIN - splat.center;
     let high = rect.high + PIXEL_MARGIN - splat.center;
@@ -122,40 +123,40 @@ fn reaches(splat: Splat, rect: Rect) -> bool {
     let facing = clamp(vec2f(), low, high);
     let on_side = whiten(f, vec2f(facing.x, clamp(-f.y * facing.x / f.z, low.y, high.y)));
     let on_end = whiten(f, vec2f(clamp(-f.y * f.z * facing.y / dot(f.xy, f.xy), low.x, high.x), facing.y));
-    return min(dot(on_side, on_side), dot(on_end, on_end)) <= reach_squared(splat);
+    return min(dot(on_side, on_side), dot(on_end, on_end)) <= cutoff_squared(splat);
 }
 
-fn reaches_tile(splat: Splat, tile: vec2u) -> bool {
-    return reaches(splat, tile_rect(tile));
+fn may_hit_tile(splat: Splat, tile: vec2u) -> bool {
+    return may_hit(splat, tile_rect(tile));
 }
 
-// The least and greatest x of the footprint.
+// The min and max x of the footprint.
 fn x_range(splat: Splat) -> vec2f {
-    return splat.center.x + vec2f(-1.0, 1.0) * (sqrt(reach_squared(splat)) / splat.footprint.x + PIXEL_MARGIN);
+    return splat.center.x + vec2f(-1.0, 1.0) * (sqrt(cutoff_squared(splat)) / splat.footprint.x + PIXEL_MARGIN);
 }
 
-// The least and greatest y of the footprint, where x is within `strip`.
+// The min and max y of the footprint, where x is within `strip`.
 fn y_range(splat: Splat, strip: vec2f) -> vec2f {
     let f = splat.footprint;
     let sides = vec2f(-1.0, 1.0);
     let within = strip + sides * PIXEL_MARGIN - splat.center.x;
     // The x of the top and of the bottom of the whole ellipse, moved into the strip.
-    let top_x = sqrt(reach_squared(splat) / dot(f.xy, f.xy)) * f.y / f.x;
+    let top_x = sqrt(cutoff_squared(splat) / dot(f.xy, f.xy)) * f.y / f.x;
     let x = clamp(-sides * top_x, within.xx, within.yy);
-    let half_chord = sqrt(max(reach_squared(splat) - (f.x * x) * (f.x * x), vec2f()));
+    let half_chord = sqrt(max(cutoff_squared(splat) - (f.x * x) * (f.x * x), vec2f()));
     return splat.center.y + (sides * half_chord - f.y * x) / f.z + sides * PIXEL_MARGIN;
 }
 
 // The density peaks at center_depth·Z / (Z² + T). On rays that pass far from the splat, that swings back through the
-// camera, so it is held at its greatest value. It then never rises with Z or with T.
+// camera, so it is clamped at its maximum. It then never rises with Z or with T.
 fn peak_depth(depth: SplatDepth, z: f32, t: f32) -> f32 {
-    let held = max(z, sqrt(t));
-    return min(depth.center_depth * held / fma(held, held, t), depth.far_side);
+    let clamped = max(z, sqrt(t));
+    return min(depth.center_depth * clamped / fma(clamped, clamped, t), depth.max_depth);
 }
 
 // Explicit fma() leaves the compiler nothing to regroup.
-fn depth_at(splat: Splat, depth: SplatDepth, sight: Sight) -> f32 {
-    let offset = sight - splat.center;
+fn depth_at(splat: Splat, depth: SplatDepth, sample_point: SamplePoint) -> f32 {
+    let offset = sample_point - splat.center;
     let z = fma(-depth.slope.y, offset.y, fma(-depth.slope.x, offset.x, 1.0));
     let thick = whiten(depth.thickness, offset);
     return peak_depth(depth, z, fma(thick.x, thick.x, fma(thick.y, thick.y, 1e-30)));
@@ -171,20 +172,20 @@ fn whitened_gradient(splat: Splat, gradient: vec2f) -> vec2f {
 fn depth_range(splat: Splat, depth: SplatDepth, rect: Rect) -> vec2f {
     let middle = 0.5 * (rect.low + rect.high) - splat.center;
     let extent = 0.5 * (rect.high - rect.low);
-    let reach = reach_squared(splat);
+    let cutoff_sq = cutoff_squared(splat);
 
     // Each term is bounded over the rectangle and over the footprint, and the tighter bound is kept.
     let over_rect = 1.0 - dot(depth.slope, middle) + vec2f(-1.0, 1.0) * dot(abs(depth.slope), extent);
     let slope = whitened_gradient(splat, depth.slope);
-    let spread = sqrt(reach * dot(slope, slope));
+    let spread = sqrt(cutoff_sq * dot(slope, slope));
     let margin = DEPTH_MARGIN * (1.0 + 0.1 * dot(abs(depth.slope), abs(middle) + extent));
     let z = vec2f(max(over_rect.x, 1.0 - spread) - margin, min(over_rect.y, 1.0 + spread) + margin);
 
     let corner = abs(whiten(depth.thickness, middle)) + whiten(abs(depth.thickness), extent);
     let a = whitened_gradient(splat, vec2f(depth.thickness.x, 0.0));
     let b = whitened_gradient(splat, depth.thickness.yz);
-    let thickest = min(dot(corner, corner), reach * (max(dot(a, a), dot(b, b)) + abs(dot(a, b))));
+    let max_thickness = min(dot(corner, corner), cutoff_sq * (max(dot(a, a), dot(b, b)) + abs(dot(a, b))));
 
-    let farthest = select(depth.far_side, min(depth.center_depth / z.x, depth.far_side), z.x > 0.0);
-    return vec2f(peak_depth(depth, z.y, fma(thickest, 1.0 + REACH_MARGIN, 2e-30)), farthest);
+    let farthest = select(depth.max_depth, min(depth.center_depth / z.x, depth.max_depth), z.x > 0.0);
+    return vec2f(peak_depth(depth, z.y, fma(max_thickness, 1.0 + CUTOFF_MARGIN, 2e-30)), farthest);
 }

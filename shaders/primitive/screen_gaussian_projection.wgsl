@@ -3,10 +3,10 @@
 // uses primitive/gaussian
 // uses primitive/screen_gaussian
 
-// The Jacobian is taken no farther beyond the image than this share of its size.
+// The Jacobian is taken no farther beyond the image than this fraction of its size.
 const JACOBIAN_MARGIN = 0.15;
 // No hit is more standard deviations behind the centre than this.
-const FAR_SIDE = 4.0;
+const MAX_DEPTH_SIGMAS = 4.0;
 
 fn jacobian_direction(center: vec3f) -> vec2f {
     let size = vec2f(frame.image_size);
@@ -26,25 +26,25 @@ fn whitening(c: Covariance) -> vec3f {
 }
 
 // Whether a Gaussian within this sphere (centre, largest standard deviation) could reach `rect`.
-fn sphere_may_reach(sphere: vec4f, rect: Rect) -> bool {
+fn sphere_may_hit(sphere: vec4f, rect: Rect) -> bool {
     let center = to_camera(sphere.xyz);
     let slant = jacobian_direction(center);
     let size = frame.focal * sphere.w / center.z;
-    let reach = greatest_reach() * sqrt(size * size * (1.0 + slant * slant) + frame.filter_variance);
+    let radius = max_hit_sigmas() * sqrt(size * size * (1.0 + slant * slant) + frame.filter_variance);
     let pixel = pixel_of(center);
-    return center.z >= frame.near && all(abs(pixel - clamp(pixel, rect.low, rect.high)) <= reach);
+    return center.z >= frame.near && all(abs(pixel - clamp(pixel, rect.low, rect.high)) <= radius);
 }
 
-// The splat's record, but for its colour and columns.
+// The splat's record, without its colour and columns.
 fn footprint_of(gaussian: Gaussian) -> Splat {
     let center = to_camera(gaussian.position);
-    let c = covariance(see(gaussian, pinhole_aim(center, jacobian_direction(center))));
+    let c = covariance(project_axes(gaussian, pinhole_jacobian(center, jacobian_direction(center))));
     return Splat(pixel_of(center), SQRT_HALF_LOG2_E * whitening(c), log2_opacity(gaussian, c), vec2u());
 }
 
 fn is_visible(index: u32) -> bool {
     // Most splats fail the first test, which reads half as much.
-    return sphere_may_reach(load_sphere(index), band_rect()) && reaches(footprint_of(load_gaussian(index)), band_rect());
+    return sphere_may_hit(load_sphere(index), band_rect()) && may_hit(footprint_of(load_gaussian(index)), band_rect());
 }
 
 fn project(index: u32) -> Projected {
@@ -55,11 +55,11 @@ fn project(index: u32) -> Projected {
 
     // Depth is exact only with the true Jacobian, not the footprint's clamped one.
     let center = to_camera(gaussian.position);
-    let seen = see(gaussian, pinhole_aim(center, center.xy / center.z));
-    let c = covariance(seen);
-    let peak = peak_of(seen, c);
-    let far_side = center.z * (1.0 + FAR_SIDE * length(seen.z));
-    var depth = SplatDepth(sqrt(peak.variance) * whitening(c), center.z, peak.slope, far_side, 0.0);
+    let projected = project_axes(gaussian, pinhole_jacobian(center, center.xy / center.z));
+    let c = covariance(projected);
+    let peak = peak_of(projected, c);
+    let max_depth = center.z * (1.0 + MAX_DEPTH_SIGMAS * length(projected.z));
+    var depth = SplatDepth(sqrt(peak.variance) * whitening(c), center.z, peak.slope, max_depth, 0.0);
     depth.nearest = depth_range(splat, depth, band_rect()).x;
     return Projected(pack_splat(splat), pack_depth(depth), global_key(center), depth.nearest);
 }

@@ -1,6 +1,6 @@
-// A triangle. Rays meet it in camera space, so it needs no clipping and no lens bends it.
+// A triangle. Rays intersect it in camera space, so it needs no clipping and no lens bends it.
 
-// uses common/ray_sight
+// uses common/ray_sample_point
 
 // Colours and opacities have ten bits each. This scale holds bytes exactly.
 const CHANNEL_STEPS = 1020.0;
@@ -53,7 +53,7 @@ fn unpack_channels(packed: u32) -> vec3f {
 }
 
 // A corner as seen along the ray, which is then the origin. Triangles that share it round it alike.
-fn seen_along(ray: vec3f, corner: vec3f) -> vec2f {
+fn project_along(ray: vec3f, corner: vec3f) -> vec2f {
     if PERSPECTIVE {
         return fma(-ray.xy, corner.zz, corner.xy);
     }
@@ -73,9 +73,9 @@ fn side(a: vec2f, b: vec2f) -> i32 {
 
 // The barycentric weights of the point at which the ray's line meets the triangle, or zero if it misses.
 fn weights_along(splat: Splat, ray: vec3f) -> vec3f {
-    let a = seen_along(ray, splat.corners[0]);
-    let b = seen_along(ray, splat.corners[1]);
-    let c = seen_along(ray, splat.corners[2]);
+    let a = project_along(ray, splat.corners[0]);
+    let b = project_along(ray, splat.corners[1]);
+    let c = project_along(ray, splat.corners[2]);
     let sides = side(b, c) + side(c, a) + side(a, b);
     let signed = fma(vec3f(b.x, c.x, a.x), vec3f(c.y, a.y, b.y), -vec3f(b.y, c.y, a.y) * vec3f(c.x, a.x, b.x));
     let areas = max(signed * f32(sides), vec3f(1e-37));
@@ -110,9 +110,9 @@ fn far_normal(splat: Splat) -> vec3f {
 }
 
 // range_over(), widened by what rounding can do to a gradient that is made of vectors of these lengths.
-fn rough_range_over(area: Area, gradient: vec3f, a: vec3f, b: vec3f) -> vec2f {
-    let size = length(area.center) + length(area.across) + length(area.down);
-    return range_over(area, gradient) + vec2f(-1.0, 1.0) * (2e-6 * size * length(a) * length(b));
+fn rough_range_over(rays: RayBounds, gradient: vec3f, a: vec3f, b: vec3f) -> vec2f {
+    let size = length(rays.center) + length(rays.across) + length(rays.down);
+    return range_over(rays, gradient) + vec2f(-1.0, 1.0) * (2e-6 * size * length(a) * length(b));
 }
 
 // Whether all corners are beyond the plane through the camera, `a` and `b`.
@@ -122,9 +122,9 @@ fn is_beyond(splat: Splat, a: vec3f, b: vec3f) -> bool {
     return all(cross(a, b) * c > error);
 }
 
-fn is_beside(splat: Splat, area: Area) -> bool {
-    return is_beyond(splat, area.down, area.center + area.across) || is_beyond(splat, area.center - area.across, area.down)
-        || is_beyond(splat, area.center + area.down, area.across) || is_beyond(splat, area.across, area.center - area.down);
+fn is_beside(splat: Splat, rays: RayBounds) -> bool {
+    return is_beyond(splat, rays.down, rays.center + rays.across) || is_beyond(splat, rays.center - rays.across, rays.down)
+        || is_beyond(splat, rays.center + rays.down, rays.across) || is_beyond(splat, rays.across, rays.center - rays.down);
 }
 
 // Which way round the camera sees the corners: 1 or −1, or 0 where the triangle is too nearly edge on to tell.
@@ -134,53 +134,53 @@ fn winding(splat: Splat) -> f32 {
     return select(0.0, sign(volume), abs(volume) > 1e-6 * length(c[0]) * length(c[1] - c[0]) * length(c[2] - c[0]));
 }
 
-// False if a plane through the camera and an edge, of the triangle or of the area, parts the two.
-fn reaches(splat: Splat, area: Area) -> bool {
+// False if a plane through the camera and an edge, of the triangle or of the ray bounds, separates the two.
+fn may_hit(splat: Splat, rays: RayBounds) -> bool {
     let c = splat.corners;
-    let turn = winding(splat);
+    let orientation = winding(splat);
     var outside = vec2<bool>();
     for (var i = 0u; i < 3u; i++) {
         let edge = c[(i + 1u) % 3u] - c[i];
-        let range = rough_range_over(area, cross(c[i], edge), c[i], edge);
+        let range = rough_range_over(rays, cross(c[i], edge), c[i], edge);
         outside |= vec2f(-range.y, range.x) > vec2f();
     }
-    return !select(all(outside), select(outside.y, outside.x, turn > 0.0), turn != 0.0) && !is_beside(splat, area);
+    return !select(all(outside), select(outside.y, outside.x, orientation > 0.0), orientation != 0.0) && !is_beside(splat, rays);
 }
 
-fn heights_in(splat: Splat, strip: vec2f) -> vec2f {
+fn y_bounds_in(splat: Splat, strip: vec2f) -> vec2f {
     let c = splat.corners;
-    var heights = vec2f(-FAR, FAR);
+    var y_bounds = vec2f(-FAR, FAR);
     for (var i = 0u; i < 3u; i++) {
         let edge = c[(i + 1u) % 3u] - c[i];
         let error = 2e-6 * (1.0 + frame.widest_radius) * length(c[i]) * length(edge);
-        heights = clip_heights(heights, strip, -winding(splat) * cross(c[i], edge), error);
+        y_bounds = clip_y_bounds(y_bounds, strip, -winding(splat) * cross(c[i], edge), error);
     }
-    return heights;
+    return y_bounds;
 }
 
-fn depth_range(splat: Splat, depth: SplatDepth, area: Area) -> vec2f {
-    if all(area.center == vec3f()) {
+fn depth_range(splat: Splat, depth: SplatDepth, rays: RayBounds) -> vec2f {
+    if all(rays.center == vec3f()) {
         return vec2f(depth.nearest, FAR);
     }
     let c = splat.corners;
     let normal = far_normal(splat);
     let error = 2e-6 * length(c[1] - c[0]) * length(c[2] - c[0]) * max(length(c[0]), max(length(c[1]), length(c[2])));
     let height = dot(normal, c[0]) + vec2f(-error, error);
-    let closing = rough_range_over(area, normal, c[1] - c[0], c[2] - c[0]);
-    let least = select(0.0, height.x / closing.y, closing.y > 0.0);
-    return vec2f(max(depth.nearest, least), select(FAR, longest(area) * height.y / closing.x, closing.x > 0.0));
+    let n_dot_ray = rough_range_over(rays, normal, c[1] - c[0], c[2] - c[0]);
+    let min_depth = select(0.0, height.x / n_dot_ray.y, n_dot_ray.y > 0.0);
+    return vec2f(max(depth.nearest, min_depth), select(FAR, max_ray_length(rays) * height.y / n_dot_ray.x, n_dot_ray.x > 0.0));
 }
 
-alias Staged = array<Packed, 2>;
+alias BatchSplat = array<Packed, 2>;
 
-fn stage(splat: Splat, area: Area) -> Staged {
+fn to_batch_splat(splat: Splat, rays: RayBounds) -> BatchSplat {
     return pack_record(splat, SplatDepth());
 }
 
-fn stage_nothing() -> Staged {
-    return Staged();
+fn empty_batch_splat() -> BatchSplat {
+    return BatchSplat();
 }
 
-fn shade_staged(staged: Staged, offset: vec2f, ray: vec3f) -> vec4f {
-    return shade(unpack_splat(staged[0], staged[1]), ray);
+fn shade_batch_splat(batched: BatchSplat, offset: vec2f, ray: vec3f) -> vec4f {
+    return shade(unpack_splat(batched[0], batched[1]), ray);
 }

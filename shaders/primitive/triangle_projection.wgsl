@@ -73,7 +73,8 @@ fn packed_normal(splat: Splat) -> u32 {
 
 fn is_visible(index: u32) -> bool {
     let splat = load_triangle(index);
-    return frame.log2_threshold <= 0.0 && has_tiles(bounds_of(splat)) && (!PLAIN_LENS || reaches(splat, plain_area(band_rect())));
+    return frame.log2_threshold <= 0.0 && has_tiles(bounds_of(splat))
+        && (!PLAIN_PINHOLE || may_hit(splat, pinhole_ray_bounds(band_rect())));
 }
 
 fn project(index: u32) -> Projected {

@@ -19,7 +19,7 @@ fn load_item(index: u32) -> Item {
 }
 
 fn emit(id: u32, column: u32, position: u32) {
-    if HOLLOW_FOOTPRINTS {
+    if NON_CONVEX_FOOTPRINTS {
         spans[position] = vec2u(id, column);
     } else {
         spans[position] = span_of(id, column);

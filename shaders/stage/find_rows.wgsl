@@ -1,5 +1,5 @@
 // Under a lens that bends footprints, finding a span's rows takes a search. In `bin_columns` that would be left to the
-// few workgroups that have the near, large splats, so there a span only notes its column.
+// few workgroups that have the near, large splats, so there a span only stores its column.
 
 // uses common/spans
 

@@ -17,14 +17,14 @@ struct Sample {
 
 @compute @workgroup_size(256)
 fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let sight = sight_of(vec2f(region.xy) + 0.5);
+    let sample_point = sample_point_of(vec2f(region.xy) + 0.5);
     for (var position = invocation.x; position < counters.needed[ENTRIES]; position += 256u * groups.x) {
         let id = entries[position];
         let splat = load_splat(id);
-        let shaded = shade(splat, sight);
-        let is_hit = shaded.a >= frame.log2_threshold && has_ray(sight);
+        let shaded = shade(splat, sample_point);
+        let is_hit = shaded.a >= frame.log2_threshold && has_ray(sample_point);
         let alpha = select(0.0, min(exp2(shaded.a), frame.alpha_cap), is_hit);
-        let depth = depth_at(splat, load_depth(id), sight);
+        let depth = depth_at(splat, load_depth(id), sample_point);
         report[position] = Sample(array(shaded.r, shaded.g, shaded.b), alpha, depth, file_indices[id]);
     }
 }

@@ -4,13 +4,13 @@
 // uses common/rgb8
 // uses common/shown_value
 
-struct Question {
+struct MeasureUniforms {
     probed_pixel: vec2u,
     // Of the view that is fitted.
     channels: u32,
 }
 
-@group(0) @binding(0) var<uniform> question: Question;
+@group(0) @binding(0) var<uniform> params: MeasureUniforms;
 @group(0) @binding(1) var<storage, read_write> bins: array<atomic<u32>>;
 @group(0) @binding(2) var first: texture_2d<f32>;
 @group(0) @binding(3) var second: texture_2d<f32>;
@@ -42,8 +42,8 @@ fn block_end(block: vec2u) -> vec2u {
 // workgroup's own memory, and added to the totals once.
 @compute @workgroup_size(THREADS_ACROSS, THREADS_ACROSS)
 fn difference(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_id) thread: vec3u) {
-    let leads = all(thread.xy == vec2u());
-    if leads {
+    let is_first_thread = all(thread.xy == vec2u());
+    if is_first_thread {
         atomicStore(&block_squared_error, 0u);
         atomicStore(&block_max_error, 0u);
         atomicStore(&block_differing, 0u);
@@ -73,7 +73,7 @@ fn difference(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_id)
     }
     workgroupBarrier();
 
-    if leads && atomicLoad(&block_max_error) > 0u {
+    if is_first_thread && atomicLoad(&block_max_error) > 0u {
         let added = atomicLoad(&block_squared_error);
         if atomicAdd(&totals.squared_error_low, added) + added < added {
             atomicAdd(&totals.squared_error_high, 1u);
@@ -91,7 +91,7 @@ fn histogram(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_id) 
     let end = block_end(block.xy);
     for (var y = start.y; y < end.y; y += THREADS_ACROSS) {
         for (var x = start.x; x < end.x; x += THREADS_ACROSS) {
-            let value = shown_value(textureLoad(first, vec2u(x, y), 0), question.channels);
+            let value = shown_value(textureLoad(first, vec2u(x, y), 0), params.channels);
             if value > 0.0 {
                 // The mask keeps a NaN's sign from reaching past the last bin.
                 atomicAdd(&bins[((bitcast<u32>(value) - 1u) & 0x7fffffffu) >> BIN_SHIFT], 1u);
@@ -103,5 +103,5 @@ fn histogram(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_id) 
 // Fetches one texel of `first`.
 @compute @workgroup_size(1)
 fn probe() {
-    totals.probed = textureLoad(first, min(question.probed_pixel, textureDimensions(first) - 1u), 0);
+    totals.probed = textureLoad(first, min(params.probed_pixel, textureDimensions(first) - 1u), 0);
 }

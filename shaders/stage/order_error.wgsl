@@ -3,8 +3,8 @@
 
 // uses common/frame
 
-const LARGEST_QUEUE = 64u;
-const CLOSE_ENOUGH = 1.0 / 255.0;
+const MAX_QUEUE = 64u;
+const TOLERANCE = 1.0 / 255.0;
 
 @group(0) @binding(2) var color: texture_2d<f32>;
 @group(0) @binding(3) var exact: texture_2d<f32>;
@@ -13,8 +13,8 @@ const CLOSE_ENOUGH = 1.0 / 255.0;
 @compute @workgroup_size(TILE, TILE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let position = frame.band_origin * TILE + id.xy;
-    // A rasterizer that ran out of time has left some pixels as they were.
-    let is_drawn = everything_fits() && atomicLoad(&counters.extra) <= frame.most_extra;
+    // A rasterizer that exceeded its budget has left some pixels as they were.
+    let is_drawn = everything_fits() && atomicLoad(&counters.extra) <= frame.max_extra;
     if any(id.xy >= frame.band_size * TILE) || any(position >= frame.image_size) || !is_drawn {
         return;
     }
@@ -22,9 +22,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let error = max(errors.r, max(errors.g, errors.b));
     if frame.view == ORDER_ERROR {
         textureStore(values, position, vec4f(error));
-    } else if error <= CLOSE_ENOUGH {
+    } else if error <= TOLERANCE {
         textureStore(values, position, vec4f(f32(frame.queue_size)));
-    } else if frame.queue_size == LARGEST_QUEUE {
-        textureStore(values, position, vec4f(f32(2u * LARGEST_QUEUE)));
+    } else if frame.queue_size == MAX_QUEUE {
+        textureStore(values, position, vec4f(f32(2u * MAX_QUEUE)));
     }
 }

@@ -7,9 +7,9 @@
 //   HAS_EXTRA_COST               whether it can take further passes, or calls add_extra_cost()
 //   begin_pass()
 //   put_in_batch(i, entry)
-//   pad_batch(i)                 fills a place beyond batch_len, which a step may still visit
+//   pad_batch(i)                 fills an index beyond batch_len, which a step may still visit
 //   visit(first)                 takes the STEP splats of the batch from `first` on
-//   wants_more() -> bool         whether this thread needs the rest of the list
+//   needs_more() -> bool         whether this thread needs the rest of the list
 //   end_pass() -> bool           whether it needs the list again from the start
 //
 // and uses a feed, which provides:
@@ -20,8 +20,8 @@
 // An output provides:
 //
 //   NEEDS_IDS                    whether it uses the ids below
-//   is_wanted(position) -> bool
-//   note_test(p, id, is_real), note_hit(p, id, weight, color)
+//   is_in_output(position) -> bool
+//   record_test(p, id, is_counted), record_hit(p, id, weight, color)
 //   store(tile, origin)          called by the whole workgroup, whose first pixel is `origin`
 
 // uses common/load_records
@@ -37,7 +37,7 @@ const STEP = 4u;
 
 // The tile's range of `entries`, and the workgroup's pixels.
 var<private> list: vec2u;
-var<private> area: Area;
+var<private> rays: RayBounds;
 var<private> batch_len: u32;
 
 // Where this thread's pixel p lies among the workgroup's.
@@ -52,33 +52,33 @@ fn add_extra_cost(entries: u32) {
 }
 
 fn is_over_budget() -> bool {
-    return HAS_EXTRA_COST && workgroup_any(atomicLoad(&counters.extra) > frame.most_extra);
+    return HAS_EXTRA_COST && workgroup_any(atomicLoad(&counters.extra) > frame.max_extra);
 }
 
 fn run(group: vec3u) {
     let size = SUB_TILE * vec2u(1u, STACK);
-    let turn = group.xy * size / TILE;
-    let job = schedule[turn.y * frame.largest_band.x + turn.x];
-    let tile = vec2u(turn.x, job.z);
+    let cell = group.xy * size / TILE;
+    let scheduled = schedule[cell.y * frame.largest_band.x + cell.x];
+    let tile = vec2u(cell.x, scheduled.z);
     let origin = (frame.band_origin + tile) * TILE + group.xy * size % TILE;
     // After an overflow the last picture stays, since that is better than one with splats missing.
-    if job.w == 0u || any(origin >= frame.image_size) {
+    if scheduled.w == 0u || any(origin >= frame.image_size) {
         return;
     }
-    list = job.xy;
-    area = survey(pixel_rect(origin, size));
+    list = scheduled.xy;
+    rays = bound_rays(pixel_rect(origin, size));
     for (var i = 0u; i < STACK; i++) {
         pixels[i] = new_pixel(origin + pixel_offset(i));
     }
 
-    var again = job.x < job.y;
+    var again = scheduled.x < scheduled.y;
     while again {
         if is_over_budget() {
             return;
         }
         begin_pass();
         rewind();
-        while workgroup_any(has_batch() & wants_more()) {
+        while workgroup_any(has_batch() & needs_more()) {
             let len = next_batch();
             batch_len = len;
             for (var first = 0u; first < len; first += STEP) {

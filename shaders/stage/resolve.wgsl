@@ -23,7 +23,7 @@ struct Look {
 }
 
 @group(0) @binding(0) var<uniform> look: Look;
-// Each colour's R, G and B from 0 to 255, and the least value that takes it.
+// Each colour's R, G and B from 0 to 255, and the smallest value that maps to it.
 @group(0) @binding(1) var<storage> palette: array<vec4f, 256>;
 @group(0) @binding(2) var first_color: texture_2d<f32>;
 @group(0) @binding(3) var first_values: texture_2d<f32>;
@@ -44,9 +44,9 @@ fn step_of(texel: vec4f) -> u32 {
         return 0u;
     }
     // Counts often lie just between two colours, where a GPU's division may round either way, so the quotient only
-    // names the two and the host's threshold decides.
-    let share = saturate((value - look.heatmap_min) / (look.heatmap_max - look.heatmap_min));
-    let lower = min(first + u32(f32(255u - first) * share), 254u);
+    // finds the two and the host's threshold decides.
+    let fraction = saturate((value - look.heatmap_min) / (look.heatmap_max - look.heatmap_min));
+    let lower = min(first + u32(f32(255u - first) * fraction), 254u);
     return lower + u32(value >= palette[lower + 1u].w);
 }
 

@@ -6,7 +6,7 @@
 const MAX_ROWS = 256u;
 
 @group(0) @binding(2) var<storage, read> tile_offsets: array<u32>;
-// By turn, then by column: the start and end of a tile's list, its row, and whether to draw it.
+// By rank, then by column: the start and end of a tile's list, its row, and whether to draw it.
 @group(0) @binding(3) var<storage, read_write> schedule: array<vec4u>;
 // A bit for each tile of the picture, in rows, given frame.has_mask.
 @group(0) @binding(4) var<storage, read> mask: array<u32>;
@@ -40,10 +40,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) ro
     lengths[row] = key;
     workgroupBarrier();
     if row < rows {
-        var turn = 0u;
+        var rank = 0u;
         for (var other = 0u; other < rows; other++) {
-            turn += u32(lengths[other] > key);
+            rank += u32(lengths[other] > key);
         }
-        schedule[turn * frame.largest_band.x + group.x] = vec4u(list, row, u32(drawn));
+        schedule[rank * frame.largest_band.x + group.x] = vec4u(list, row, u32(drawn));
     }
 }

@@ -52,7 +52,7 @@ mod tests {
     use crate::{Gpu, GpuOptions};
 
     #[test]
-    fn a_lost_gpu_is_followed_only_by_the_same_adapter() {
+    fn a_lost_gpu_reopens_only_on_the_same_adapter() {
         let mut lost = Gpu::new(&GpuOptions::default()).unwrap().as_lost();
         let reopen = |lost: &_| Gpu::for_surface(&Gpu::instance(), None, &GpuOptions::default(), lost);
         assert_eq!(reopen(&lost).unwrap().losses, 1);

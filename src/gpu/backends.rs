@@ -18,7 +18,7 @@ impl Gpu {
         wgpu::Instance::new(descriptor)
     }
 
-    /// Whether the system may end work early without a word, as macOS does after less than a second. Results must then
+    /// Whether the system may silently end work early, as macOS does after less than a second. Results must then
     /// prove that their work ran.
     pub(crate) fn may_drop_work(&self) -> bool {
         cfg!(target_vendor = "apple") || self.shader_checks

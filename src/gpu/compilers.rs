@@ -1,4 +1,4 @@
-//! Puts shaders to other systems' compilers, which `./dev test-shaders` installs. Each function lists the faults.
+//! Runs shaders through other systems' compilers, which `./dev test-shaders` installs. Each function lists the errors.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -17,13 +17,13 @@ fn tools() -> PathBuf {
 }
 
 /// Tint holds WGSL to the specification, uniformity included, where naga is lenient.
-pub(crate) fn tint_faults(shaders: &[Shader]) -> Vec<String> {
+pub(crate) fn tint_errors(shaders: &[Shader]) -> Vec<String> {
     let command = || {
         let mut node = Command::new("node");
         node.arg(tools().join("tint.js"));
         node
     };
-    faults_of(shaders, command, |shader, file| {
+    compile_errors(shaders, command, |shader, file| {
         // naga has subgroup operations without this directive, and refuses it.
         let directive = if shader.uses_subgroups() { "enable subgroups;" } else { "" };
         fs::write(file, format!("{directive}{}", shader.source())).unwrap();
@@ -31,13 +31,13 @@ pub(crate) fn tint_faults(shaders: &[Shader]) -> Vec<String> {
     })
 }
 
-pub(crate) fn dxc_faults(shaders: &[Shader]) -> Vec<String> {
+pub(crate) fn dxc_errors(shaders: &[Shader]) -> Vec<String> {
     let command = || {
         let mut wine = Command::new("wine");
         wine.arg(tools().join("dxc.exe"));
         wine
     };
-    faults_of(shaders, command, |shader, file| {
+    compile_errors(shaders, command, |shader, file| {
         let (module, info) = shader.compile(Capabilities::all());
         // As wgpu translates a module without run-time checks, for the oldest shader model that DXC has.
         let options = hlsl::Options {
@@ -67,13 +67,13 @@ pub(crate) fn dxc_faults(shaders: &[Shader]) -> Vec<String> {
 }
 
 /// Runs a compiler on each core. `write` saves a shader, and gives the lines that ask for it to be compiled.
-fn faults_of(
+fn compile_errors(
     shaders: &[Shader],
     compiler: impl Fn() -> Command + Sync,
     write: impl Fn(&Shader, &Path) -> Vec<String> + Sync,
 ) -> Vec<String> {
     let cores = rayon::current_num_threads();
-    let share = |core| {
+    let run_on_core = |core| {
         let (folder, mut requests) = (tempfile::tempdir().unwrap(), Vec::new());
         for (number, shader) in shaders.iter().enumerate().skip(core).step_by(cores) {
             requests.extend(write(shader, &folder.path().join(number.to_string())).into_iter().map(|it| (shader, it)));
@@ -83,23 +83,23 @@ fn faults_of(
         let output = compiler().stdin(File::open(list).unwrap()).output().unwrap();
         let answers = String::from_utf8_lossy(&output.stdout);
         assert_eq!(answers.lines().count(), requests.len(), "{}", String::from_utf8_lossy(&output.stderr));
-        let refused = requests.iter().zip(answers.lines()).filter(|(_, answer)| answer.trim() != "ok");
-        refused.map(|((shader, _), answer)| describe(shader, answer)).collect::<Vec<_>>()
+        let failed = requests.iter().zip(answers.lines()).filter(|(_, answer)| answer.trim() != "ok");
+        failed.map(|((shader, _), answer)| describe(shader, answer)).collect::<Vec<_>>()
     };
-    (0..cores).into_par_iter().flat_map(share).collect()
+    (0..cores).into_par_iter().flat_map(run_on_core).collect()
 }
 
-/// Tabs part an answer's messages. Each begins with its line in the WGSL, or with 0.
+/// Tabs separate an answer's messages. Each begins with its line in the WGSL, or with 0.
 fn describe(shader: &Shader, answer: &str) -> String {
     let messages = answer.split('\t').filter_map(|message| message.split_once(' '));
-    let placed = messages.map(|(line, text)| format!("\n  {}: {text}", shader.place_of(line.parse().unwrap())));
-    format!("{}{}", shader.name(), String::from_iter(placed))
+    let located = messages.map(|(line, text)| format!("\n  {}: {text}", shader.location_of(line.parse().unwrap())));
+    format!("{}{}", shader.name(), String::from_iter(located))
 }
 
 /// There is no Metal compiler here, so this looks for what it is known to refuse or to change.
-pub(crate) fn metal_faults(shader: &Shader) -> Vec<String> {
+pub(crate) fn metal_errors(shader: &Shader) -> Vec<String> {
     let (module, info) = shader.compile(Capabilities::all());
-    let (text, mut faults) = (metal_source(&module, &info), Vec::new());
+    let (text, mut errors) = (metal_source(&module, &info), Vec::new());
 
     // A packed vector has 12 bytes, and the vector that it would be cast to has 16.
     let declarations = text.lines().filter_map(|line| line.trim().strip_prefix("metal::packed_")?.split_once(' '));
@@ -107,7 +107,7 @@ pub(crate) fn metal_faults(shader: &Shader) -> Vec<String> {
     for cast in text.split("as_type<metal::").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0)) {
         let Some((kind, operand)) = cast.split_once(">(") else { continue };
         if kind.ends_with('3') && !operand.contains('(') && packed.iter().any(|field| operand.ends_with(field)) {
-            faults.push(format!("{} casts the packed vector {operand}", shader.name()));
+            errors.push(format!("{} casts the packed vector {operand}", shader.name()));
         }
     }
 
@@ -127,14 +127,14 @@ pub(crate) fn metal_faults(shader: &Shader) -> Vec<String> {
             info[handle][left].ty.inner_with(&module.types).scalar_kind() == Some(wgpu::naga::ScalarKind::Float)
         };
         // naga writes `a || b` with a negation too, which has no text of its own.
-        let is_typed = |at| source[function.expressions.get_span(at)].starts_with('!');
+        let is_in_source = |at| source[function.expressions.get_span(at)].starts_with('!');
         for (at, expression) in function.expressions.iter() {
             if matches!(*expression, Expression::Unary { op: UnaryOperator::LogicalNot, expr } if compares_floats(expr))
-                && is_typed(at)
+                && is_in_source(at)
             {
-                faults.push(format!("{} negates a comparison of floats", function.name.as_deref().unwrap_or("?")));
+                errors.push(format!("{} negates a comparison of floats", function.name.as_deref().unwrap_or("?")));
             }
         }
     }
-    faults
+    errors
 }

@@ -33,7 +33,7 @@ impl Job {
     }
 }
 
-/// Joins jobs into one that runs them in turn.
+/// Joins jobs into one that runs them in order.
 impl FromIterator<Job> for Job {
     fn from_iter<I: IntoIterator<Item = Job>>(jobs: I) -> Self {
         Self { dispatches: jobs.into_iter().flat_map(|job| job.dispatches).collect() }

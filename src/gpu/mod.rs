@@ -6,7 +6,7 @@ mod cache;
 mod checks;
 #[cfg(test)]
 pub(crate) mod compilers;
-mod faults;
+mod errors;
 mod job;
 mod kernel;
 #[cfg(test)]
@@ -18,7 +18,7 @@ mod subgroups;
 use std::sync::Arc;
 
 use self::cache::PipelineCache;
-use self::faults::Faults;
+use self::errors::DeviceErrors;
 pub use self::job::Job;
 pub(crate) use self::kernel::create_module;
 pub(crate) use self::kernel::{Binding, Kernel};
@@ -50,7 +50,7 @@ pub struct Gpu {
     queue: wgpu::Queue,
     shader_checks: bool,
     max_binding: u64,
-    faults: Arc<Faults>,
+    errors: Arc<DeviceErrors>,
     pipelines: Arc<PipelineCache>,
     /// How many devices were lost before this one was opened.
     pub(crate) losses: u32,
@@ -58,7 +58,7 @@ pub struct Gpu {
     memory: Option<u64>,
 }
 
-/// What a lost GPU passes on to the one that is opened in its place. It keeps nothing of the device alive.
+/// What a lost GPU passes on to the one that is opened to replace it. It keeps nothing of the device alive.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LostGpu {
     /// The only adapter to accept. During a reset, a slower one may be the only one that answers.
@@ -69,7 +69,7 @@ pub(crate) struct LostGpu {
 
 impl Gpu {
     /// Shaders address bytes with 32 bits, and some drivers take them as signed.
-    pub(crate) const MOST_ADDRESSED: u64 = 1 << 31;
+    pub(crate) const MAX_ADDRESSABLE_BYTES: u64 = 1 << 31;
 
     /// Opens a GPU for work without a window.
     pub fn new(options: &GpuOptions) -> Result<Self> {
@@ -135,24 +135,24 @@ impl Gpu {
     }
 
     fn open(adapter: wgpu::Adapter, limits: wgpu::Limits, options: &GpuOptions, after: &LostGpu) -> Result<Self> {
-        let mut wanted = wgpu::Features::TIMESTAMP_QUERY;
-        wanted.set(wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES, !options.portable);
+        let mut features = wgpu::Features::TIMESTAMP_QUERY;
+        features.set(wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES, !options.portable);
         let max_binding =
-            limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(Self::MOST_ADDRESSED) & !15;
+            limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(Self::MAX_ADDRESSABLE_BYTES) & !15;
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & wanted,
+            required_features: adapter.features() & features,
             required_limits: limits,
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
             Error::Gpu(format!("{} could not be opened: {error}; try another adapter", adapter.get_info().name))
         })?;
-        let faults = Faults::of(&device);
-        if let Some(fault) = &after.subgroup_fault {
-            faults.subgroup.get_or_init(|| fault.clone());
+        let errors = DeviceErrors::of(&device);
+        if let Some(error) = &after.subgroup_fault {
+            errors.subgroup.get_or_init(|| error.clone());
         }
         Ok(Self {
-            faults,
+            errors,
             pipelines: Arc::default(),
             adapter,
             device,
@@ -165,9 +165,9 @@ impl Gpu {
         })
     }
 
-    /// Whether the two share a device. wgpu's own comparison takes the devices of two instances for one.
+    /// Whether the two share a device. wgpu's own comparison can confuse the devices of two instances.
     pub(crate) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.faults, &other.faults)
+        Arc::ptr_eq(&self.errors, &other.errors)
     }
 
     pub(crate) fn adapter(&self) -> &wgpu::Adapter {
@@ -194,7 +194,7 @@ impl Gpu {
         self.max_binding
     }
 
-    /// The most workgroups along one dimension of a dispatch.
+    /// The maximum number of workgroups along one dimension of a dispatch.
     pub(crate) fn max_workgroups(&self) -> u32 {
         self.device.limits().max_compute_workgroups_per_dimension
     }

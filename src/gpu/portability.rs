@@ -1,4 +1,4 @@
-//! Holds shaders to what other systems need, since the tests run on only one.
+//! Checks shaders against what other systems need, since the tests run on only one.
 
 use wgpu::naga::back::{hlsl, msl};
 use wgpu::naga::valid::{Capabilities, ModuleInfo};
@@ -37,8 +37,8 @@ fn exceeded_limits(module: &Module, info: &ModuleInfo) -> Vec<&'static str> {
     for (index, entry) in module.entry_points.iter().enumerate() {
         let uses = info.get_entry_point(index);
         let used = || module.global_variables.iter().filter(|&(handle, _)| !uses[handle].is_empty());
-        let in_space = |is_wanted: fn(AddressSpace) -> bool| used().filter(move |(_, it)| is_wanted(it.space));
-        let count = |is_wanted| in_space(is_wanted).count() as u32;
+        let in_space = |predicate: fn(AddressSpace) -> bool| used().filter(move |(_, it)| predicate(it.space));
+        let count = |predicate| in_space(predicate).count() as u32;
         let shared = in_space(|space| space == AddressSpace::WorkGroup);
         let shared = shared.map(|(_, it)| module.types[it.ty].inner.size(module.to_ctx()).next_multiple_of(16)).sum();
         let storage = count(|space| matches!(space, AddressSpace::Storage { .. }));

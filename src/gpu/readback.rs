@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::Gpu;
-use super::faults::failure;
+use super::errors::gpu_error;
 use crate::Result;
 
 /// How long to poll before sleeping. Waking up takes a good part of a fast GPU's frame.
@@ -25,14 +25,14 @@ type Mapped = Result<(), wgpu::BufferAsyncError>;
 struct Reply(Arc<OnceLock<Mapped>>);
 
 impl Reply {
-    fn give(&self, result: Mapped) {
+    fn send(&self, result: Mapped) {
         self.0.get_or_init(|| result);
     }
 }
 
 impl Drop for Reply {
     fn drop(&mut self) {
-        self.give(Err(wgpu::BufferAsyncError));
+        self.send(Err(wgpu::BufferAsyncError));
     }
 }
 
@@ -51,7 +51,7 @@ impl Readback {
         self.mapped = Arc::default();
         let reply = Reply(Arc::clone(&self.mapped));
         encoder.map_buffer_on_submit(&self.buffer, wgpu::MapMode::Read, .., move |result| {
-            reply.give(result);
+            reply.send(result);
         });
     }
 
@@ -75,14 +75,14 @@ impl Readback {
         }
         // Another thread's poll may still be running the callback.
         if let Err(error) = self.mapped.wait() {
-            return gpu.finish().and(Err(failure(error)));
+            return gpu.finish().and(Err(gpu_error(error)));
         }
-        let contents = read(&self.buffer.get_mapped_range(..).map_err(failure)?);
+        let contents = read(&self.buffer.get_mapped_range(..).map_err(gpu_error)?);
         self.buffer.unmap();
         Ok(contents)
     }
 
-    /// Submits what `copy` records, which fills so many bytes of the buffer that it is given.
+    /// Submits what `copy` records, which fills a buffer of size `bytes`.
     pub(crate) fn start(
         gpu: &Gpu,
         bytes: u64,
@@ -134,7 +134,7 @@ mod tests {
     use crate::{Error, GpuOptions};
 
     #[test]
-    fn a_copy_that_never_ran_is_not_taken_for_zeros() {
+    fn a_copy_that_never_ran_is_an_error() {
         let gpu = Gpu::new(&GpuOptions { shader_checks: true, ..GpuOptions::default() }).unwrap();
         assert_eq!(Readback::fetch::<u32>(&gpu, 8, |_, _| {}).unwrap(), [0, 0]);
         let (mut readback, encoder) = (Readback::new(&gpu, 24), gpu.encoder());

@@ -18,14 +18,14 @@ const FILES: &[(&str, &str)] = embed![
     "common/load_records",
     "common/page",
     "common/pixel",
-    "common/ray_sight",
+    "common/ray_bounds",
+    "common/ray_sample_point",
     "common/rays",
     "common/records",
     "common/rgb8",
     "common/shown_value",
     "common/spans",
     "common/spherical_harmonics",
-    "common/survey",
     "lens/distortion",
     "lens/equirect",
     "lens/fisheye",
@@ -34,7 +34,7 @@ const FILES: &[(&str, &str)] = embed![
     "order/feed_as_listed",
     "order/feed_nearest_first",
     "order/global",
-    "order/hit_queue",
+    "order/k_buffer",
     "order/list_reader",
     "order/pool",
     "order/queue",
@@ -79,7 +79,7 @@ const FILES: &[(&str, &str)] = embed![
     "stage/survey",
 ];
 
-/// Each file that uses subgroup operations, and its twin that gives the same results without.
+/// Each file that uses subgroup operations, and its fallback that gives the same results without.
 const SUBGROUP_FILES: [[&str; 2]; 2] =
     [["parallel/scan_subgroup", "parallel/scan_workgroup"], ["parallel/vote_subgroup", "parallel/vote_workgroup"]];
 
@@ -127,9 +127,10 @@ impl Shader {
     }
 
     pub(super) fn without_subgroups(&self) -> Self {
-        let twin =
-            |name: &'static str| SUBGROUP_FILES.iter().find(|[file, _]| *file == name).map_or(name, |[_, twin]| twin);
-        Self { files: self.files.iter().copied().map(twin).collect(), generated: self.generated.clone() }
+        let fallback = |name: &'static str| {
+            SUBGROUP_FILES.iter().find(|[file, _]| *file == name).map_or(name, |[_, fallback]| fallback)
+        };
+        Self { files: self.files.iter().copied().map(fallback).collect(), generated: self.generated.clone() }
     }
 
     #[cfg(test)]
@@ -143,11 +144,11 @@ impl Shader {
 
     /// The module, parsed and validated for a device with these capabilities.
     ///
-    /// Panics on a fault in the shader, which no input can cause.
+    /// Panics on an error in the shader, which no input can cause.
     pub(crate) fn compile(&self, capabilities: valid::Capabilities) -> (naga::Module, valid::ModuleInfo) {
         let source = &self.source();
         let fail = |location: Option<naga::SourceLocation>, message: String| -> ! {
-            panic!("{}: {message}", self.place_of(location.map_or(0, |it| it.line_number as usize)))
+            panic!("{}: {message}", self.location_of(location.map_or(0, |it| it.line_number as usize)))
         };
         let module = naga::front::wgsl::parse_str(source)
             .unwrap_or_else(|error| fail(error.location(source), error.emit_to_string(source)));
@@ -164,7 +165,7 @@ impl Shader {
     }
 
     /// The file and line behind a line of the joined source. Both count from 1.
-    pub(super) fn place_of(&self, mut line: usize) -> String {
+    pub(super) fn location_of(&self, mut line: usize) -> String {
         for name in &self.files {
             let len = text_of(name).lines().count();
             if line <= len {
@@ -202,7 +203,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_fault_is_placed_in_its_own_file() {
+    fn an_error_is_located_in_its_own_file() {
         let without_its_constant = Shader::new("parallel/scan_workgroup").with("parallel/compact").running("sweep");
         let panic = std::panic::catch_unwind(|| without_its_constant.compile(valid::Capabilities::all())).unwrap_err();
         let line = 1 + text_of("parallel/compact").lines().position(|line| line.contains("if WITH_KEYS")).unwrap();

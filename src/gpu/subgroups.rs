@@ -14,17 +14,17 @@ impl Gpu {
     }
 
     /// Whether the threads that vote always lie in one subgroup. Metal promises no width, which also keeps votes away
-    /// from its compiler's faults after divergent code.
+    /// from its compiler's bugs after divergent code.
     pub(crate) fn has_wide_subgroups(&self) -> bool {
         self.has_subgroups() && self.adapter.get_info().subgroup_min_size >= VOTERS
     }
 
-    /// Why the subgroup tier was given up, if it was.
+    /// Why the subgroup tier was disabled, if it was.
     pub(crate) fn subgroup_fault(&self) -> Option<&str> {
-        self.faults.subgroup.get().map(String::as_str)
+        self.errors.subgroup.get().map(String::as_str)
     }
 
-    /// Runs `compile`, unless the subgroup tier has been given up. If it fails, the tier is.
+    /// Runs `compile`, unless the subgroup tier is disabled. A failure disables the tier.
     pub(super) fn try_subgroups<T>(&self, compile: impl FnOnce() -> T) -> Option<T> {
         if self.subgroup_fault().is_some() {
             return None;
@@ -33,18 +33,18 @@ impl Gpu {
         let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal];
         let scopes = scopes.map(|filter| self.device.push_error_scope(filter));
         let compiled = compile();
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        // On Vulkan, wgpu takes a pipeline that the driver refuses for the loss of the device.
+        let raised: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        // On Vulkan, wgpu reports a pipeline that the driver rejects as a lost device.
         let loss = self.check_loss().err().filter(|_| !was_lost);
-        self.faults.lost_to_subgroups.fetch_or(loss.is_some(), Ordering::Relaxed);
-        let Some(cause) = errors.first().map(ToString::to_string).or(loss.map(|loss| loss.to_string())) else {
+        self.errors.lost_to_subgroups.fetch_or(loss.is_some(), Ordering::Relaxed);
+        let Some(cause) = raised.first().map(ToString::to_string).or(loss.map(|loss| loss.to_string())) else {
             return Some(compiled);
         };
-        self.faults.subgroup.get_or_init(|| format!("a shader did not compile: {}", super::faults::one_line(cause)));
+        self.errors.subgroup.get_or_init(|| format!("a shader did not compile: {}", super::errors::one_line(cause)));
         None
     }
 
-    /// Gives up the subgroup tier unless it scans and votes rightly.
+    /// Disables the subgroup tier unless it scans and votes correctly.
     pub(super) fn test_subgroups(&self) {
         let value = |thread: u32| thread * thread % 11;
         let sum_before = |thread| (0..thread).map(value).sum();
@@ -73,12 +73,12 @@ impl Gpu {
             job.record(&mut encoder.begin_compute_pass(&Default::default()));
             encoder.copy_buffer_to_buffer(&buffer, 0, readback, 0, None);
         });
-        let fault = match answers {
+        let error = match answers {
             Ok(answers) if answers == expected => return,
             Ok(_) => format!("{} gave wrong answers", shader.name()),
             Err(error) => format!("{} did not run: {error}", shader.name()),
         };
-        self.faults.subgroup.get_or_init(|| fault);
+        self.errors.subgroup.get_or_init(|| error);
     }
 }
 
@@ -93,7 +93,7 @@ mod tests {
     }
 
     #[test]
-    fn a_sound_driver_keeps_the_tier_and_a_wrong_answer_ends_it() {
+    fn a_wrong_result_disables_the_subgroup_tier() {
         let gpu = Gpu::new(&GpuOptions::default()).unwrap();
         assert_eq!(gpu.subgroup_fault(), None);
         gpu.expect_answers(&scan(), (0..SCANNERS).map(|at| (1, [at, SCANNERS + u32::from(at == 200)])));

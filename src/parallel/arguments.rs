@@ -59,7 +59,7 @@ pub(super) fn capacity(buffer: &wgpu::Buffer) -> u32 {
 pub(super) fn check(gpu: &Gpu, operands: &[Operand<'_>]) -> Result<()> {
     for (position, &(role, buffer, len)) in operands.iter().enumerate() {
         let (size, limit) =
-            (buffer.size(), gpu.device().limits().max_storage_buffer_binding_size.min(Gpu::MOST_ADDRESSED));
+            (buffer.size(), gpu.device().limits().max_storage_buffer_binding_size.min(Gpu::MAX_ADDRESSABLE_BYTES));
         require!(buffer.usage().contains(wgpu::BufferUsages::STORAGE), "the {role} buffer needs the STORAGE usage");
         require!(size > 0 && size % 16 == 0, "the {role} buffer has {size} bytes; pad it to a multiple of 16");
         require!(size <= limit, "the {role} buffer has {size} bytes, and a binding on this GPU holds {limit}");

@@ -36,14 +36,14 @@ fn at_every_length(test: impl Fn(&Primitives, &mut fastrand::Rng, u32)) {
 }
 
 /// `words`, with at least one word of poison after them, up to a whole `vec4`.
-fn padded(words: &[u32], room: u32) -> Vec<u32> {
+fn padded(words: &[u32], capacity: u32) -> Vec<u32> {
     let mut padded = words.to_vec();
-    padded.resize((room as usize + 1).next_multiple_of(4), POISON);
+    padded.resize((capacity as usize + 1).next_multiple_of(4), POISON);
     padded
 }
 
-fn upload(gpu: &Gpu, words: &[u32], room: u32) -> wgpu::Buffer {
-    let words = padded(words, room);
+fn upload(gpu: &Gpu, words: &[u32], capacity: u32) -> wgpu::Buffer {
+    let words = padded(words, capacity);
     let buffer = gpu.storage("test", 4 * words.len() as u64);
     gpu.queue().write_buffer(&buffer, 0, bytemuck::cast_slice(&words));
     buffer
@@ -54,8 +54,8 @@ fn download(gpu: &Gpu, buffer: &wgpu::Buffer) -> Vec<u32> {
 }
 
 #[track_caller]
-fn assert_holds(gpu: &Gpu, buffer: &wgpu::Buffer, words: &[u32], room: u32) {
-    let (got, expected) = (download(gpu, buffer), padded(words, room));
+fn assert_contents(gpu: &Gpu, buffer: &wgpu::Buffer, words: &[u32], capacity: u32) {
+    let (got, expected) = (download(gpu, buffer), padded(words, capacity));
     assert_eq!(got.len(), expected.len());
     assert_eq!(got.iter().zip(&expected).enumerate().find(|(_, (got, expected))| got != expected), None);
 }
@@ -83,8 +83,8 @@ fn scan_matches_the_cpu() {
                 before
             })
             .collect();
-        assert_holds(gpu, &values, &expected, len);
-        assert_holds(gpu, &total, &[POISON, sum], 2);
+        assert_contents(gpu, &values, &expected, len);
+        assert_contents(gpu, &total, &[POISON, sum], 2);
     });
 }
 
@@ -103,10 +103,10 @@ fn compaction_matches_the_cpu() {
         run(gpu, &primitives.compact_keys(&source, len, 7, kept, Word::new(&counts, 1)).unwrap());
 
         let [(_, flagged), (valid_keys, valid_indices)]: [(Vec<_>, Vec<_>); 2] = [except(0), except(7)];
-        assert_holds(gpu, &listed, &flagged, len);
-        assert_holds(gpu, &keys, &valid_keys, len);
-        assert_holds(gpu, &indices, &valid_indices, len);
-        assert_holds(gpu, &counts, &[flagged.len() as u32, valid_keys.len() as u32], 2);
+        assert_contents(gpu, &listed, &flagged, len);
+        assert_contents(gpu, &keys, &valid_keys, len);
+        assert_contents(gpu, &indices, &valid_indices, len);
+        assert_contents(gpu, &counts, &[flagged.len() as u32, valid_keys.len() as u32], 2);
     });
 }
 
@@ -122,9 +122,9 @@ fn a_bitmap_is_ranked_and_cleared() {
 
         let set_before = |word: usize| input[..word].iter().map(|word| word.count_ones()).sum();
         let expected: Vec<u32> = (0..input.len()).flat_map(|word| [input[word], set_before(word)]).collect();
-        assert_holds(gpu, &ranks, &expected, 2 * words);
-        assert_holds(gpu, &bits, &vec![0; input.len()], words);
-        assert_holds(gpu, &count, &[set_before(input.len())], 1);
+        assert_contents(gpu, &ranks, &expected, 2 * words);
+        assert_contents(gpu, &bits, &vec![0; input.len()], words);
+        assert_contents(gpu, &count, &[set_before(input.len())], 1);
     }
 }
 
@@ -135,7 +135,7 @@ fn compaction_counts_past_a_full_output() {
         let (flags, indices, count) = (upload(gpu, &[1; 5000], 5000), upload(gpu, &[], 3), upload(gpu, &[], 1));
         run(gpu, &primitives.compact_flags(&flags, 5000, &indices, Word::new(&count, 0)).unwrap());
         assert_eq!(download(gpu, &indices), [0, 1, 2, 3]);
-        assert_holds(gpu, &count, &[5000], 1);
+        assert_contents(gpu, &count, &[5000], 1);
     }
 }
 
@@ -153,8 +153,8 @@ fn sort_matches_the_cpu_and_is_stable() {
         run(gpu, &primitives.sort(pairs, scratch, Length::Fixed(len)).unwrap());
 
         order.sort_by_key(|&index| input[index as usize]);
-        assert_holds(gpu, &values, &order, len);
-        assert_holds(gpu, &keys, &order.iter().map(|&index| input[index as usize]).collect::<Vec<_>>(), len);
+        assert_contents(gpu, &values, &order, len);
+        assert_contents(gpu, &keys, &order.iter().map(|&index| input[index as usize]).collect::<Vec<_>>(), len);
     });
 }
 
@@ -179,17 +179,17 @@ fn one_sort_job_follows_a_length_on_the_gpu() {
 }
 
 #[test]
-fn unfit_buffers_are_refused() {
+fn invalid_buffers_are_rejected() {
     let (primitives, gpu) = (&SETUPS[0], &SETUPS[0].gpu);
     let (values, total) = (gpu.storage("test", 32), gpu.storage("test", 16));
-    let refusal = |values, len, total| primitives.scan(values, len, total).unwrap_err().to_string();
+    let error = |values, len, total| primitives.scan(values, len, total).unwrap_err().to_string();
     let ragged = gpu.buffer("test", 20, wgpu::BufferUsages::STORAGE);
     let uniform = gpu.uniform("test", &[0u32; 4]);
-    assert!(refusal(&values, 9, Word::new(&total, 0)).contains("holds 8 elements, not 9"));
-    assert!(refusal(&values, 8, Word::new(&total, 4)).contains("total buffer holds 4"));
-    assert!(refusal(&values, 4, Word::new(&values, 7)).contains("separate buffers"));
-    assert!(refusal(&ragged, 5, Word::new(&total, 0)).contains("multiple of 16"));
-    assert!(refusal(&uniform, 4, Word::new(&total, 0)).contains("STORAGE"));
+    assert!(error(&values, 9, Word::new(&total, 0)).contains("holds 8 elements, not 9"));
+    assert!(error(&values, 8, Word::new(&total, 4)).contains("total buffer holds 4"));
+    assert!(error(&values, 4, Word::new(&values, 7)).contains("separate buffers"));
+    assert!(error(&ragged, 5, Word::new(&total, 0)).contains("multiple of 16"));
+    assert!(error(&uniform, 4, Word::new(&total, 0)).contains("STORAGE"));
 }
 
 #[test]

@@ -71,7 +71,7 @@ impl Frame {
     }
 
     /// How far the latest draw has come, from 0 to 1, if it is so heavy that its bands are submitted one by one.
-    /// Another draw would take its place.
+    /// Another draw would supersede it.
     pub fn progress(&self) -> Option<f32> {
         self.draws.back()?.progress()
     }

@@ -16,11 +16,11 @@ impl Renderer {
     ) -> Result<impl ExactSizeIterator<Item = Result<Picture>>> {
         let shots: Vec<_> = shots.into_iter().collect();
         for (index, (camera, options)) in shots.iter().enumerate() {
-            let blame = |cause| if shots.len() > 1 { format!("camera {index}: {cause}") } else { cause };
+            let with_index = |cause| if shots.len() > 1 { format!("camera {index}: {cause}") } else { cause };
             let checked = scene.resolve(camera, options).and(check_size(&self.gpu, [camera.width, camera.height]));
             checked.map_err(|error| match error {
-                Error::Invalid(cause) => Error::Invalid(blame(cause)),
-                Error::TooLarge(cause) => Error::TooLarge(blame(cause)),
+                Error::Invalid(cause) => Error::Invalid(with_index(cause)),
+                Error::TooLarge(cause) => Error::TooLarge(with_index(cause)),
                 other => other,
             })?;
         }

@@ -21,7 +21,7 @@ use crate::scene::SceneProperties;
 use crate::{Camera, Error, Gpu, Options, Picture, Result};
 
 /// Enough for two compared orders, each with its order error. Each holds on to its frame's textures.
-const KEPT_BINDINGS: usize = 4;
+const MAX_CACHED_BINDINGS: usize = 4;
 
 /// Draws scenes. It keeps its buffers from frame to frame. Its shaders are shared with every renderer on the same [`Gpu`].
 ///
@@ -81,7 +81,7 @@ impl Renderer {
     /// Submits a draw into `frame` without waiting for it. Collect its [`Outcome`] with [`poll`](Self::poll) or
     /// [`wait`](Self::wait): the first few draws of a scene overflow, as the buffers find their size.
     ///
-    /// A picture too heavy for one submission is drawn in bands, and those two calls submit each in its turn.
+    /// A picture too heavy for one submission is drawn in bands, and those two calls submit them one by one.
     pub fn draw(&mut self, frame: &mut Frame, scene: &GpuScene, camera: &Camera, options: &Options) -> Result<()> {
         let (options, size) = (&scene.resolve(camera, options)?, [camera.width, camera.height]);
         self.check_owner("frame", &frame.gpu)?;
@@ -98,7 +98,7 @@ impl Renderer {
         let (layers, mut pieces) = (layers(options), VecDeque::new());
         let frustum = Frustum::new(camera, options);
         for (index, (options, role)) in layers.iter().enumerate() {
-            let kept = KEPT_BINDINGS.max(2 * layers.len());
+            let kept = MAX_CACHED_BINDINGS.max(2 * layers.len());
             let stages = self.bound_stages(scene, Variant::new(camera, options), &role.target(&frame.target), kept)?;
             let (uniforms, is_shown) = (FrameUniforms::new(scene, camera, options), index + 1 == layers.len());
             let piece = |&band| LayerBand { stages: Arc::clone(&stages), uniforms, frustum, band, is_shown };
@@ -156,7 +156,7 @@ impl Renderer {
     }
 
     /// Lets go of the scenes that were drawn, and of the buffers that they needed. Otherwise their memory is freed only
-    /// once other scenes have taken their place.
+    /// once other scenes have replaced them.
     pub fn release_scenes(&mut self) {
         self.bound.clear();
         self.own_frame = None;
@@ -169,19 +169,19 @@ impl Renderer {
         self.buffers.gpu_bytes() + self.bound.iter().map(|stages| stages.table_bytes).sum::<u64>()
     }
 
-    /// Grows the buffers to the wanted capacity. Short of memory, it makes them smaller, and pictures take more bands.
+    /// Grows the buffers to the requested capacity. Out of memory, it shrinks them, and pictures take more bands.
     pub(super) fn grow_buffers(&mut self, scene: &GpuScene) -> Result<()> {
-        // More cannot be visible than there are. A larger scene drawn later grows this again.
+        // No more splats can be visible than the scene has. A larger scene drawn later grows this again.
         let ordinals = scene.ordinals.max(self.buffers.ordinals);
-        self.submitter.budget.wanted[VISIBLE] = self.submitter.budget.wanted[VISIBLE].min(ordinals);
-        while ordinals > self.buffers.ordinals || exceeds(self.submitter.budget.wanted, self.buffers.capacity) {
+        self.submitter.budget.requested[VISIBLE] = self.submitter.budget.requested[VISIBLE].min(ordinals);
+        while ordinals > self.buffers.ordinals || exceeds(self.submitter.budget.requested, self.buffers.capacity) {
             // The old buffers go first, so that the two need not fit together.
             self.bound.clear();
             self.buffers = Buffers::new(&self.gpu, 0, Counts::default()).into();
-            let new_buffers = || Buffers::new(&self.gpu, ordinals, self.submitter.budget.wanted);
+            let new_buffers = || Buffers::new(&self.gpu, ordinals, self.submitter.budget.requested);
             match self.gpu.allocate("a frame's lists of splats", new_buffers) {
                 Err(Error::OutOfMemory(_)) if self.submitter.budget.halve_buffers() => {}
-                buffers => self.buffers = buffers.inspect_err(|_| self.submitter.budget.forget_shortage())?.into(),
+                buffers => self.buffers = buffers.inspect_err(|_| self.submitter.budget.reset_ceiling())?.into(),
             }
         }
         Ok(())
@@ -195,7 +195,7 @@ impl Renderer {
         target: &Target,
         kept: usize,
     ) -> Result<Arc<BoundStages>> {
-        if let Some(stages) = self.bound.iter().find(|stages| stages.serves(scene, variant, target)) {
+        if let Some(stages) = self.bound.iter().find(|stages| stages.matches(scene, variant, target)) {
             return Ok(Arc::clone(stages));
         }
         self.bound.drain(..self.bound.len().saturating_sub(kept - 1));

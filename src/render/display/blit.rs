@@ -1,4 +1,4 @@
-//! Copies the resolved picture to its place on the swapchain.
+//! Copies the resolved picture to its viewport on the swapchain.
 
 use wgpu::BindingResource::{Sampler, TextureView};
 

@@ -14,18 +14,18 @@ const HISTOGRAM_BYTES: u64 = (Heatmap::BINS * size_of::<u32>()) as u64;
 
 /// What to find out about one frame, or two of one size.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Questions {
-    /// How far apart are the first frame's colours and the last's?
+pub(crate) struct MeasureRequest {
+    /// The difference between the first frame's colours and the last's.
     pub difference: bool,
-    /// What range holds the values of all the frames, which are of this view?
+    /// The range of the values of all the frames, which are of this view.
     pub fit: Option<View>,
-    /// What value of this view has the frame of this index at this pixel?
+    /// The value of this view, in the frame with this index, at this pixel.
     pub probe: Option<(View, usize, [u32; 2])>,
 }
 
-/// `None` for what was not asked.
+/// `None` for what was not requested.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Answers {
+pub(crate) struct MeasureResults {
     pub difference: Option<Difference>,
     pub fit: Option<Fit>,
     pub probed: Option<(View, [f64; 3])>,
@@ -41,7 +41,7 @@ pub(crate) struct Fit {
 
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Question {
+struct MeasureUniforms {
     probed_pixel: [u32; 2],
     channels: u32,
     padding: u32,
@@ -62,14 +62,14 @@ pub(crate) struct Measure {
     difference: Kernel,
     histogram: Kernel,
     probe: Kernel,
-    question: wgpu::Buffer,
+    params: wgpu::Buffer,
     totals: wgpu::Buffer,
     readback: Readback,
-    /// Apart from the totals, since they are large and seldom wanted.
+    /// Separate from the totals, since they are large and seldom needed.
     bins: wgpu::Buffer,
     bins_readback: Readback,
-    /// The questions in flight, and the number of pixels that they are about.
-    asked: Option<(Questions, u64)>,
+    /// The request in flight, and the number of pixels that it covers.
+    pending: Option<(MeasureRequest, u64)>,
 }
 
 impl Measure {
@@ -81,27 +81,27 @@ impl Measure {
             difference: Kernel::new(gpu, &shader, "difference"),
             histogram: Kernel::new(gpu, &shader, "histogram"),
             probe: Kernel::new(gpu, &shader, "probe"),
-            question: gpu.uniform("question", &Question::default()),
+            params: gpu.uniform("params", &MeasureUniforms::default()),
             totals: gpu.storage("totals", size_of::<Totals>() as u64),
             readback: Readback::new(gpu, size_of::<Totals>() as u64),
             bins: gpu.storage("bins", HISTOGRAM_BYTES),
             bins_readback: Readback::new(gpu, HISTOGRAM_BYTES),
-            asked: None,
+            pending: None,
         }
     }
 
-    /// Whether answers are awaited. Nothing more may be asked until [`Measure::take`] has given them.
+    /// Whether results are pending. Nothing more may be recorded until [`Measure::take`] has returned them.
     pub(crate) fn is_busy(&self) -> bool {
-        self.asked.is_some()
+        self.pending.is_some()
     }
 
-    /// Records the work that answers `questions`. The encoder must then be submitted.
-    pub(crate) fn ask(&mut self, encoder: &mut wgpu::CommandEncoder, frames: &[&Frame], questions: Questions) {
+    /// Records the work for `request`. The encoder must then be submitted.
+    pub(crate) fn record(&mut self, encoder: &mut wgpu::CommandEncoder, frames: &[&Frame], request: MeasureRequest) {
         let size = frames[0].size();
         let blocks = size.map(|side| side.div_ceil(BLOCK_SIDE));
         let job = |kernel: &Kernel, first, second, workgroups| {
             let bindings = [
-                ("question", self.question.as_entire_binding()),
+                ("params", self.params.as_entire_binding()),
                 ("bins", self.bins.as_entire_binding()),
                 ("first", TextureView(first)),
                 ("second", TextureView(second)),
@@ -110,20 +110,20 @@ impl Measure {
             kernel.job(&bindings, workgroups)
         };
         let mut jobs = Vec::new();
-        if questions.difference {
+        if request.difference {
             jobs.push(job(&self.difference, frames[0].color(), frames[frames.len() - 1].color(), blocks));
         }
-        if let Some(view) = questions.fit {
+        if let Some(view) = request.fit {
             self.gpu.queue().write_buffer(
-                &self.question,
-                offset_of!(Question, channels) as u64,
+                &self.params,
+                offset_of!(MeasureUniforms, channels) as u64,
                 bytemuck::bytes_of(&(view.channels() as u32)),
             );
             encoder.clear_buffer(&self.bins, 0, None);
             jobs.extend(frames.iter().map(|frame| job(&self.histogram, frame.values(), frame.values(), blocks)));
         }
-        if let Some((_, index, pixel)) = questions.probe {
-            self.gpu.queue().write_buffer(&self.question, 0, bytemuck::bytes_of(&pixel));
+        if let Some((_, index, pixel)) = request.probe {
+            self.gpu.queue().write_buffer(&self.params, 0, bytemuck::bytes_of(&pixel));
             jobs.push(job(&self.probe, frames[index].values(), frames[index].values(), [1, 1]));
         }
 
@@ -131,19 +131,19 @@ impl Measure {
         Job::from_iter(jobs).record(&mut encoder.begin_compute_pass(&Default::default()));
         encoder.copy_buffer_to_buffer(&self.totals, 0, self.readback.buffer(), 0, size_of::<Totals>() as u64);
         self.readback.request(encoder);
-        if questions.fit.is_some() {
+        if request.fit.is_some() {
             encoder.copy_buffer_to_buffer(&self.bins, 0, self.bins_readback.buffer(), 0, HISTOGRAM_BYTES);
             self.bins_readback.request(encoder);
         }
-        self.asked = Some((questions, u64::from(size[0]) * u64::from(size[1])));
+        self.pending = Some((request, u64::from(size[0]) * u64::from(size[1])));
     }
 
-    /// The answers, if they had arrived when the device was last polled.
-    pub(crate) fn take(&mut self) -> Result<Option<Answers>> {
-        let has_arrived = |(questions, _): &mut (Questions, u64)| {
-            self.readback.has_arrived() && (questions.fit.is_none() || self.bins_readback.has_arrived())
+    /// The results, if they had arrived when the device was last polled.
+    pub(crate) fn take(&mut self) -> Result<Option<MeasureResults>> {
+        let has_arrived = |(request, _): &mut (MeasureRequest, u64)| {
+            self.readback.has_arrived() && (request.fit.is_none() || self.bins_readback.has_arrived())
         };
-        let Some((questions, pixels)) = self.asked.take_if(has_arrived) else { return Ok(None) };
+        let Some((request, pixels)) = self.pending.take_if(has_arrived) else { return Ok(None) };
         let totals: Totals = self.readback.take(&self.gpu)?[0];
         let squared_error = u64::from(totals.squared_error_high) << 32 | u64::from(totals.squared_error_low);
         let difference = Difference::from_sums(pixels, squared_error, totals.max_error as u8, totals.differing.into());
@@ -151,10 +151,10 @@ impl Measure {
             let bins: Vec<u32> = self.bins_readback.take(&self.gpu)?;
             Ok(Fit { heatmap: Heatmap::of_histogram(view, &bins), blank: bins.iter().all(|&count| count == 0) })
         };
-        Ok(Some(Answers {
-            difference: questions.difference.then_some(difference),
-            fit: questions.fit.map(fit).transpose()?,
-            probed: questions.probe.map(|(view, ..)| (view, decode(view, totals.probed))),
+        Ok(Some(MeasureResults {
+            difference: request.difference.then_some(difference),
+            fit: request.fit.map(fit).transpose()?,
+            probed: request.probe.map(|(view, ..)| (view, decode(view, totals.probed))),
         }))
     }
 }
@@ -184,7 +184,11 @@ mod tests {
             frame
         });
         let (mut measure, mut encoder) = (Measure::new(&gpu), gpu.encoder());
-        measure.ask(&mut encoder, &[&black, &white], Questions { difference: true, ..Questions::default() });
+        measure.record(
+            &mut encoder,
+            &[&black, &white],
+            MeasureRequest { difference: true, ..MeasureRequest::default() },
+        );
         gpu.queue().submit([encoder.finish()]);
         gpu.finish().unwrap();
         let Difference { psnr, max_error, differing_pixels, .. } = measure.take().unwrap().unwrap().difference.unwrap();

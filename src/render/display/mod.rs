@@ -7,7 +7,7 @@ pub(super) mod transfer;
 
 use glam::{UVec2, Vec2};
 
-use self::measure::{Answers, Measure, Questions};
+use self::measure::{Measure, MeasureRequest, MeasureResults};
 use self::resolve::{Look, Mix, Resolve};
 use super::Frame;
 use crate::{Gpu, Result, View};
@@ -19,36 +19,36 @@ pub(crate) struct Display {
     measure: Measure,
     /// How the present frames were resolved, if they have been.
     resolved: Option<Look>,
-    /// What has been asked about the present frames.
-    asked: Questions,
+    /// What has been requested for the present frames.
+    requested: MeasureRequest,
 }
 
 impl Display {
     pub(crate) fn new(gpu: &Gpu) -> Self {
         let (resolve, measure) = (Resolve::new(gpu), Measure::new(gpu));
-        Self { gpu: gpu.clone(), resolve, measure, resolved: None, asked: Questions::default() }
+        Self { gpu: gpu.clone(), resolve, measure, resolved: None, requested: MeasureRequest::default() }
     }
 
     /// Notes that the frames hold new pictures.
     pub(crate) fn frames_changed(&mut self) {
-        (self.resolved, self.asked) = (None, Questions::default());
+        (self.resolved, self.requested) = (None, MeasureRequest::default());
     }
 
     /// Lets a range be fitted to the present frames once more.
     pub(crate) fn forget_fit(&mut self) {
-        self.asked.fit = None;
+        self.requested.fit = None;
     }
 
     pub(crate) fn is_measuring(&self) -> bool {
         self.measure.is_busy()
     }
 
-    /// The answers, if they had arrived when the device was last polled.
-    pub(crate) fn take_answers(&mut self) -> Result<Option<Answers>> {
+    /// The results, if they had arrived when the device was last polled.
+    pub(crate) fn take_answers(&mut self) -> Result<Option<MeasureResults>> {
         self.measure.take()
     }
 
-    /// Submits what it takes for the picture and the answers to match one frame of `view`, or two compared ones.
+    /// Submits the work that updates the picture and the measurements for one frame of `view`, or two compared ones.
     ///
     /// `cursor` is from 0 to 1 across and down. `fit` asks for the range of a heatmap.
     pub(crate) fn update(
@@ -70,23 +70,23 @@ impl Display {
 
         let probe = cursor.filter(|_| has_values).map(|cursor| {
             let (is_second, cursor) = match look.mix {
-                Mix::Split(share) => (is_comparison && cursor.x >= share, cursor),
+                Mix::Split(fraction) => (is_comparison && cursor.x >= fraction, cursor),
                 Mix::Difference(_) => (false, cursor),
                 Mix::Beside => (cursor.x >= 0.5, cursor.with_x((2.0 * cursor.x).fract())),
             };
             let side = usize::from(is_second);
             (view, side, (cursor * UVec2::from(frames[0].size()).as_vec2()).as_uvec2().into())
         });
-        let wanted = Questions { difference: is_comparison, fit: (has_values && fit).then_some(view), probe };
-        let new = Questions {
-            difference: wanted.difference && !self.asked.difference,
-            fit: wanted.fit.filter(|_| wanted.fit != self.asked.fit),
-            probe: wanted.probe.filter(|_| wanted.probe != self.asked.probe),
+        let needed = MeasureRequest { difference: is_comparison, fit: (has_values && fit).then_some(view), probe };
+        let new = MeasureRequest {
+            difference: needed.difference && !self.requested.difference,
+            fit: needed.fit.filter(|_| needed.fit != self.requested.fit),
+            probe: needed.probe.filter(|_| needed.probe != self.requested.probe),
         };
-        // If earlier answers are still awaited, their arrival brings this round again.
-        if new != Questions::default() && !self.measure.is_busy() {
-            self.measure.ask(encoder.get_or_insert_with(|| self.gpu.encoder()), frames, new);
-            self.asked = wanted;
+        // If earlier results are pending, this is called again when they arrive.
+        if new != MeasureRequest::default() && !self.measure.is_busy() {
+            self.measure.record(encoder.get_or_insert_with(|| self.gpu.encoder()), frames, new);
+            self.requested = needed;
         }
         if let Some(encoder) = encoder {
             self.gpu.queue().submit([encoder.finish()]);

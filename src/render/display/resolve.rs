@@ -11,7 +11,7 @@ const WORKGROUP_SIDE: u32 = 16;
 /// How two frames make one picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Mix {
-    /// The first frame up to this share of the width, and the second from there.
+    /// The first frame up to this fraction of the width, and the second from there.
     Split(f32),
     /// The difference of their colours, times this.
     Difference(f32),
@@ -43,7 +43,7 @@ struct LookUniform {
     padding: u32,
 }
 
-/// Each colour's R, G and B from 0 to 255, and the least value that takes it.
+/// Each colour's R, G and B from 0 to 255, and the smallest value that maps to it.
 type Palette = [[f32; 4]; 256];
 
 pub(crate) struct Resolve {
@@ -137,7 +137,7 @@ impl Resolve {
                 ..LookUniform::default()
             });
         match look.mix {
-            Mix::Split(share) => uniform.split = (share * width as f32).round() as u32,
+            Mix::Split(fraction) => uniform.split = (fraction * width as f32).round() as u32,
             Mix::Difference(gain) => uniform.gain = gain,
             Mix::Beside => (uniform.split, uniform.second_origin) = (width, width),
         }
@@ -152,7 +152,7 @@ impl Resolve {
 fn palette(heatmap: Heatmap) -> Palette {
     let colors = heatmap.palette();
     std::array::from_fn(|step| {
-        // Floats that are not negative are ordered like their bits, so the least is found a bit at a time.
+        // Floats that are not negative are ordered like their bits, so the threshold is found a bit at a time.
         let is_below = |bits: u32| bits < f32::MAX.to_bits() && heatmap.step(f32::from_bits(bits).into()) < step;
         let last_below =
             (0..31).rev().fold(0, |bits, bit| if is_below(bits | 1 << bit) { bits | 1 << bit } else { bits });
@@ -190,7 +190,10 @@ mod tests {
         for heatmap in counts.into_iter().chain([Heatmap::new(View::Depth, 1000.0..=1001.0)]) {
             let (colors, thresholds) = (heatmap.palette(), palette(heatmap).map(|entry| entry[3]));
             assert_eq!(heatmap.to_rgb8(&thresholds.map(f64::from)), colors.concat());
-            assert_eq!(heatmap.to_rgb8(&thresholds.map(|least| least.next_down().into())[1..]), colors[..255].concat());
+            assert_eq!(
+                heatmap.to_rgb8(&thresholds.map(|threshold| threshold.next_down().into())[1..]),
+                colors[..255].concat()
+            );
         }
     }
 }

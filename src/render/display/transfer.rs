@@ -39,7 +39,7 @@ impl Download {
 }
 
 impl Frame {
-    /// A frame of these R, G, B bytes, to set against drawn ones. It has no values.
+    /// A frame of these R, G, B bytes, to compare with drawn ones. It has no values.
     pub(crate) fn of_rgb8(gpu: &Gpu, size @ [width, _]: [u32; 2], rgb8: &[u8]) -> Result<Self> {
         let mut frame = Self::new(gpu);
         frame.resize(size, View::Color)?;

@@ -22,7 +22,7 @@ pub struct Hit {
     pub depth: f32,
     /// Its opacity at the pixel, after the cap.
     pub alpha: f32,
-    /// The share of its light that the blended hits before it let through.
+    /// The fraction of its light that the blended hits before it let through.
     pub transmittance: f32,
     /// Its share of the pixel's colour: transmittance × alpha if it is blended, and otherwise 0.
     pub weight: f32,
@@ -30,7 +30,7 @@ pub struct Hit {
     pub blended: bool,
 }
 
-/// One pixel, taken apart.
+/// The hits and the colour of one pixel.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PixelReport {
@@ -74,11 +74,11 @@ impl PixelReport {
 
     fn new(in_global_order: Vec<Hit>, order: Order, background: [f32; 3], is_linear: bool) -> Self {
         let mut hits = order.arrange(&in_global_order, |hit| hit.depth.into());
-        let (mut color, mut transmittance, mut is_open) = (DVec3::ZERO, 1.0, true);
+        let (mut color, mut transmittance, mut is_active) = (DVec3::ZERO, 1.0, true);
         for hit in &mut hits {
-            is_open &= transmittance * (1.0 - f64::from(hit.alpha)) > MIN_TRANSMITTANCE;
-            let weight = if is_open { transmittance * f64::from(hit.alpha) } else { 0.0 };
-            *hit = Hit { transmittance: transmittance as f32, weight: weight as f32, blended: is_open, ..*hit };
+            is_active &= transmittance * (1.0 - f64::from(hit.alpha)) > MIN_TRANSMITTANCE;
+            let weight = if is_active { transmittance * f64::from(hit.alpha) } else { 0.0 };
+            *hit = Hit { transmittance: transmittance as f32, weight: weight as f32, blended: is_active, ..*hit };
             color += weight * Vec3::from(hit.color).as_dvec3();
             transmittance -= weight;
         }

@@ -81,7 +81,7 @@ impl Renderer {
             return Ok(Default::default());
         }
         let (gpu, buffers, bytes) = (&self.gpu, &stages.buffers, u64::from(len) * size_of::<Record>() as u64);
-        let report = gpu.allocate("a report on so many splats", || gpu.storage("report", bytes))?;
+        let report = gpu.allocate("a report on these splats", || gpu.storage("report", bytes))?;
         let own = Kernel::bind([("report", &report), ("region", region), ("schedule", &stages.schedule)]);
         let kernel = &self.compiler.get(stages.variant).rasterize;
         let job = kernel.job(&[&own[..], &buffers.bindings()].concat(), workgroups);

@@ -57,7 +57,7 @@ impl Bands {
         Self { list: fewest.clone(), fewest }
     }
 
-    /// Cuts `band` into about so many pieces, and returns them. They take its place, unless an earlier draw's have.
+    /// Cuts `band` into about `pieces` parts, and returns them. They replace it, unless an earlier draw has split it.
     pub(crate) fn split(&mut self, band: Band, pieces: u32) -> Vec<Band> {
         let parts = band.cut(pieces);
         if let Some(index) = self.list.iter().position(|&other| other == band) {

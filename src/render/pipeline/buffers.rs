@@ -1,4 +1,4 @@
-//! The buffers that pass between the stages. Their need depends on the view, so they start small and grow.
+//! The buffers that pass between the stages. The size they need depends on the view, so they start small and grow.
 
 use super::uniforms::{Counters, FrameUniforms};
 use super::usage::{Counts, ENTRIES, SPANS, VISIBLE};
@@ -7,7 +7,7 @@ use crate::gpu::{Binding, Kernel};
 
 /// The largest element that each count measures, in bytes.
 const ELEMENT_BYTES: [u64; 3] = [32, 8, 4];
-const FIRST_CAPACITY: u32 = 256;
+const MIN_CAPACITY: u32 = 256;
 
 #[derive(Debug)]
 pub(crate) struct Buffers {
@@ -39,11 +39,11 @@ impl Buffers {
         ELEMENT_BYTES.map(|bytes| (gpu.max_binding() / bytes) as u32 & !3)
     }
 
-    /// Buffers for a scene with this many ordinals, with capacity for at least `wanted` unless that is beyond the limit.
-    pub(crate) fn new(gpu: &Gpu, ordinals: u32, wanted: Counts) -> Self {
+    /// Buffers for a scene with this many ordinals, with capacity for at least `requested`, up to the limit.
+    pub(crate) fn new(gpu: &Gpu, ordinals: u32, requested: Counts) -> Self {
         let limit = Self::limit(gpu);
         let capacity: Counts =
-            std::array::from_fn(|buffer| wanted[buffer].max(FIRST_CAPACITY).min(limit[buffer]).next_multiple_of(4));
+            std::array::from_fn(|buffer| requested[buffer].max(MIN_CAPACITY).min(limit[buffer]).next_multiple_of(4));
         let bytes = |buffer: usize| u64::from(capacity[buffer]) * ELEMENT_BYTES[buffer];
         let word_per_visible = |label| gpu.storage(label, 4 * u64::from(capacity[VISIBLE]));
         let flag_bytes = u64::from(ordinals).div_ceil(8).max(1).next_multiple_of(16);

@@ -24,7 +24,7 @@ impl Frustum {
         /// As in `screen_gaussian_projection.wgsl`.
         const JACOBIAN_MARGIN: f64 = 0.15;
         let &Camera { world_from_camera, focal, principal_point, .. } = camera;
-        // As greatest_reach() in `gaussian.wgsl`, with a wider margin.
+        // As max_hit_sigmas() in `gaussian.wgsl`, with a wider margin.
         let deviations = 1.1 * (0.01 - 2.0 * f64::from(options.alpha_threshold).ln()).sqrt();
         let farthest = principal_point.abs().max((camera.size() - principal_point).abs());
         let slope = (farthest + JACOBIAN_MARGIN * camera.size() + f64::from(TILE)) / focal;

@@ -13,14 +13,17 @@ use crate::parallel::{Primitives, Tier};
 #[derive(Debug)]
 pub(crate) struct BinKernels {
     pub(crate) count: Kernel,
-    /// For up to half of the most bins, which takes less workgroup memory, and for all.
+    /// For up to half of the maximum number of bins, which takes less workgroup memory, and for all.
     fill: [Kernel; 2],
 }
 
 impl BinKernels {
     fn new(gpu: &Gpu, shader: &Shader) -> Self {
         let kernel = |step, bins: u32| Kernel::new(gpu, &shader.clone().constant("BINS", bins).running(step), "main");
-        Self { count: kernel("count", MAX_BAND_SIDE), fill: [2, 1].map(|share| kernel("fill", MAX_BAND_SIDE / share)) }
+        Self {
+            count: kernel("count", MAX_BAND_SIDE),
+            fill: [2, 1].map(|divisor| kernel("fill", MAX_BAND_SIDE / divisor)),
+        }
     }
 
     pub(crate) fn fill(&self, bins: u32) -> &Kernel {
@@ -71,18 +74,18 @@ impl Kernels {
 #[derive(Debug)]
 pub(crate) struct Compiler {
     gpu: Gpu,
-    gathered: HashMap<Variant, Kernels>,
+    ready: HashMap<Variant, Kernels>,
     threads: HashMap<Variant, JoinHandle<()>>,
 }
 
 impl Compiler {
     pub(crate) fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), gathered: HashMap::new(), threads: HashMap::new() }
+        Self { gpu: gpu.clone(), ready: HashMap::new(), threads: HashMap::new() }
     }
 
     /// Blocks until the kernels are compiled.
     pub(crate) fn get(&mut self, variant: Variant) -> &Kernels {
-        self.gathered.entry(variant).or_insert_with(|| Kernels::new(&self.gpu, variant))
+        self.ready.entry(variant).or_insert_with(|| Kernels::new(&self.gpu, variant))
     }
 
     /// Whether `get` would return at once. If not, compiling starts in the background.
@@ -91,7 +94,7 @@ impl Compiler {
             let gpu = self.gpu.clone();
             std::thread::spawn(move || drop(Kernels::new(&gpu, variant)))
         };
-        self.gathered.contains_key(&variant) || self.threads.entry(variant).or_insert_with(start).is_finished()
+        self.ready.contains_key(&variant) || self.threads.entry(variant).or_insert_with(start).is_finished()
     }
 }
 

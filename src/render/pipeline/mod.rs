@@ -28,8 +28,8 @@ use crate::{Gpu, Result};
 
 /// Workgroups enough to fill a large GPU, for a stage whose length only the GPU knows. Their threads loop.
 pub(crate) const LOOPING_WORKGROUPS: u32 = 4096;
-/// The size of an `Area` in `shaders/common/rays.wgsl`.
-const AREA_BYTES: u64 = 64;
+/// The size of a `RayBounds` in `shaders/common/rays.wgsl`.
+const RAY_BOUNDS_BYTES: u64 = 64;
 const RASTERIZE: &str = "rasterize";
 
 /// A named step of the frame.
@@ -67,7 +67,7 @@ pub(crate) struct BoundStages {
 }
 
 impl BoundStages {
-    pub(crate) fn serves(&self, scene: &GpuScene, variant: Variant, target: &Target) -> bool {
+    pub(crate) fn matches(&self, scene: &GpuScene, variant: Variant, target: &Target) -> bool {
         self.first_slab == scene.slabs[0].data && self.variant == variant && self.target == *target
     }
 
@@ -101,21 +101,21 @@ impl BoundStages {
         let tile_offsets = gpu.storage("tile offsets", 4 * u64::from(tile_cells));
         let schedule = gpu.storage("schedule", 16 * u64::from(tiles.element_product()));
         let surveyed = if kernels.survey.is_some() { tiles.element_product() } else { 1 };
-        let tile_areas = gpu.storage("tile areas", AREA_BYTES * u64::from(surveyed));
+        let tile_ray_bounds = gpu.storage("tile ray bounds", RAY_BOUNDS_BYTES * u64::from(surveyed));
 
-        let mut everywhere = buffers.bindings().to_vec();
-        everywhere.extend(Kernel::bind([
+        let mut common = buffers.bindings().to_vec();
+        common.extend(Kernel::bind([
             ("column_offsets", &column_offsets),
             ("tile_offsets", &tile_offsets),
             ("schedule", &schedule),
-            ("tile_areas", &tile_areas),
+            ("tile_ray_bounds", &tile_ray_bounds),
             ("mask", &target.mask),
             ("hidden", &target.hidden),
             ("pages", &target.pages),
         ]));
-        everywhere.extend([("color", TextureView(&target.color)), ("values", TextureView(&target.values))]);
+        common.extend([("color", TextureView(&target.color)), ("values", TextureView(&target.values))]);
         let job = |kernel: &Kernel, own: &[Binding<'_>], workgroups: [u32; 2]| {
-            kernel.job(&[own, &everywhere].concat(), workgroups)
+            kernel.job(&[own, &common].concat(), workgroups)
         };
         let per_page = |kernel: &Kernel| -> Job {
             let dispatch = |slab: &Slab| {
@@ -159,7 +159,7 @@ impl BoundStages {
             stages.push(("order error", job(&kernels.order_error, &[("exact", TextureView(exact))], tiles.into())));
         }
         let end_pass = kernels.end_pass.iter().map(|kernel| job(kernel, &[], [1, 1])).collect();
-        let table_bytes = column_offsets.size() + tile_offsets.size() + schedule.size() + tile_areas.size();
+        let table_bytes = column_offsets.size() + tile_offsets.size() + schedule.size() + tile_ray_bounds.size();
         let (first_slab, target, buffers) = (scene.slabs[0].data.clone(), target.clone(), Arc::clone(buffers));
         Ok(Self { first_slab, variant, target, stages, end_pass, buffers, schedule, table_bytes })
     }

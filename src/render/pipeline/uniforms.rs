@@ -29,7 +29,7 @@ pub(crate) struct FrameUniforms {
     capacity: Counts,
     queue_size: u32,
     view: u32,
-    least_depth: f32,
+    min_key_depth: f32,
     sort_by_distance: u32,
     hardness: f32,
     radial: [f32; 4],
@@ -40,8 +40,8 @@ pub(crate) struct FrameUniforms {
     mean_focal: f32,
     has_mask: u32,
     hidden_end: u32,
-    most_extra: u32,
-    trial_loop: u32,
+    max_extra: u32,
+    check_loop_len: u32,
     distortion_model: u32,
     model_terms: [f32; 4],
     is_linear: u32,
@@ -84,7 +84,7 @@ impl FrameUniforms {
             queue_size: if let Order::Queue(size) = options.order { size } else { 1 },
             view: options.view as u32,
             // The keys span 32 octaves, which this centres on the scene's size.
-            least_depth: (scene.extent.radius / 65536.0).clamp(1e-30, 1e20) as f32,
+            min_key_depth: (scene.extent.radius / 65536.0).clamp(1e-30, 1e20) as f32,
             sort_by_distance: (options.sort_key == SortKey::Distance).into(),
             hardness: options.hardness,
             radial: camera.distortion.radial.map(|term| term as f32),
@@ -95,7 +95,7 @@ impl FrameUniforms {
             mean_focal: camera.mean_focal() as f32,
             has_mask: options.mask.is_some().into(),
             hidden_end: options.hidden.as_ref().map_or(0, |hidden| hidden.end() as u32),
-            trial_loop: 2,
+            check_loop_len: 2,
             model_terms: model_terms.map(|term| term as f32),
             distortion_model,
             is_linear: options.linear.into(),
@@ -112,7 +112,7 @@ impl FrameUniforms {
             band_size,
             band_sides,
             capacity: allowed.counts,
-            most_extra: allowed.extra,
+            max_extra: allowed.extra,
             submission,
             ..self
         }
@@ -158,12 +158,12 @@ mod tests {
     use super::*;
     use crate::gpu::Shader;
 
-    /// Compares a struct's size, and the names and offsets of its fields, with those of its twin in WGSL.
+    /// Compares a struct's size, and the names and offsets of its fields, with those of the WGSL struct.
     macro_rules! assert_layout {
         ($name:literal, $rust:ty, $($field:ident),*) => {
             let (module, _) = Shader::new("common/frame").compile(naga::valid::Capabilities::default());
-            let (_, twin) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some($name)).unwrap();
-            let naga::TypeInner::Struct { members, span } = &twin.inner else { panic!("not a struct") };
+            let (_, wgsl) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some($name)).unwrap();
+            let naga::TypeInner::Struct { members, span } = &wgsl.inner else { panic!("not a struct") };
             let fields: Vec<_> = members.iter().map(|field| (field.name.as_deref().unwrap(), field.offset as usize)).collect();
             assert_eq!(fields, [$((stringify!($field), std::mem::offset_of!($rust, $field))),*]);
             assert_eq!(*span as usize, size_of::<$rust>());
@@ -176,9 +176,9 @@ mod tests {
         assert_layout! {
             "Frame", FrameUniforms, camera_from_world, band_sides, eye, near, focal, principal_point, image_size, largest_band,
             band_origin, band_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
-            capacity, queue_size, view, least_depth, sort_by_distance, hardness, radial, tangential, thin_prism,
-            radius_limit, widest_radius, mean_focal, has_mask, hidden_end, most_extra,
-            trial_loop, distortion_model, model_terms, is_linear, needs_file_indices, submission
+            capacity, queue_size, view, min_key_depth, sort_by_distance, hardness, radial, tangential, thin_prism,
+            radius_limit, widest_radius, mean_focal, has_mask, hidden_end, max_extra,
+            check_loop_len, distortion_model, model_terms, is_linear, needs_file_indices, submission
         }
     }
 }

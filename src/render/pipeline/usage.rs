@@ -24,12 +24,12 @@ impl Usage {
         Self { counts, extra: self.extra.saturating_add(other.extra) }
     }
 
-    /// How many times `limit` this is. Extra work is cut off at its limit, so there may be more of it.
-    pub(crate) fn share_of(self, limit: Self) -> f64 {
+    /// The largest ratio of this to `limit`. Extra cost stops at its limit, so its true value may be higher.
+    pub(crate) fn ratio_to(self, limit: Self) -> f64 {
         let extra = f64::from(self.extra) * if self.extra > limit.extra { 2.0 } else { 1.0 };
-        let shares =
+        let ratios =
             self.counts.into_iter().zip(limit.counts).map(|(usage, limit)| f64::from(usage) / f64::from(limit));
-        shares.fold(extra / f64::from(limit.extra), f64::max)
+        ratios.fold(extra / f64::from(limit.extra), f64::max)
     }
 }
 

@@ -20,14 +20,14 @@ pub(crate) const WEIGHT_STEPS: u32 = 1 << 28;
 /// In the global order a thread blends this many pixels, which share the cost of reading a splat.
 const GLOBAL_STACK: u32 = 2;
 /// A queue runs in the smallest of these that holds it, so a few shaders serve every size.
-const QUEUE_PLACES: [u32; 8] = [4, 8, 12, 16, 24, 32, 48, 64];
-/// The most that the exact order's queue grows to. More would cost depth bits in its keys, and fewer would cost passes.
-const EXACT_PLACES: u32 = 64;
+const QUEUE_CAPACITIES: [u32; 8] = [4, 8, 12, 16, 24, 32, 48, 64];
+/// The capacity of the exact order's queue. More would cost depth bits in its keys, and less would cost passes.
+const EXACT_CAPACITY: u32 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Sorting {
     Global,
-    Queue { places: u32 },
+    Queue { capacity: u32 },
     Exact,
 }
 
@@ -62,7 +62,7 @@ pub(crate) struct Variant {
 }
 
 impl Geometry {
-    /// Whether binning needs each tile's rays surveyed first.
+    /// Whether binning needs the survey stage, which bounds each tile's rays.
     pub(crate) fn needs_survey(self) -> bool {
         self.lens != Lens::Pinhole || self.distorted
     }
@@ -114,8 +114,8 @@ impl Variant {
         let sorting = match options.order {
             Order::Global | Order::Queue(..=1) => Sorting::Global,
             Order::Queue(size) => {
-                let places = QUEUE_PLACES.into_iter().find(|&places| places >= size);
-                Sorting::Queue { places: places.unwrap_or(Order::MAX_QUEUE) }
+                let capacity = QUEUE_CAPACITIES.into_iter().find(|&capacity| capacity >= size);
+                Sorting::Queue { capacity: capacity.unwrap_or(Order::MAX_QUEUE) }
             }
             Order::Exact => Sorting::Exact,
         };
@@ -140,13 +140,13 @@ impl Variant {
     pub(crate) fn entry_cost(self) -> u32 {
         let per_order = match self.sorting {
             Sorting::Global => 1,
-            Sorting::Queue { places } => 2 + places / 2,
+            Sorting::Queue { capacity } => 2 + capacity / 2,
             Sorting::Exact => 16,
         };
         per_order * if self.geometry.primitive == Primitive::Triangle { 2 } else { 1 }
     }
 
-    /// The workgroups that rasterize so many tiles.
+    /// The workgroups that rasterize a block of tiles of this size.
     pub(crate) fn rasterizers(self, tiles: UVec2) -> [u32; 2] {
         (tiles * TILE / (SUB_TILE * UVec2::new(1, self.stack()))).into()
     }
@@ -169,7 +169,7 @@ impl Variant {
             .constant("BY_NEAREST", self.sorting == Sorting::Exact)
     }
 
-    /// The rasterizer, or what stands in its place.
+    /// The rasterizer, or the kernel that replaces it.
     pub(crate) fn rasterize_shader(self, tier: Tier) -> Shader {
         if self.output == Output::Samples {
             return self.geometry.with_primitive(Shader::new("stage/inspect"));
@@ -185,12 +185,12 @@ impl Variant {
                 .constant("MOMENTS", self.output == Output::Moments),
         };
         if self.geometry.primitive != Primitive::ScreenGaussian {
-            shader = shader.with("common/survey");
+            shader = shader.with("common/ray_bounds");
         }
         match self.sorting {
             Sorting::Global => shader.with("order/global"),
-            Sorting::Queue { places } => shader.with("order/queue").constant("QUEUE_PLACES", places),
-            Sorting::Exact => shader.with("order/exact").constant("QUEUE_PLACES", EXACT_PLACES),
+            Sorting::Queue { capacity } => shader.with("order/queue").constant("QUEUE_CAPACITY", capacity),
+            Sorting::Exact => shader.with("order/exact").constant("QUEUE_CAPACITY", EXACT_CAPACITY),
         }
     }
 }

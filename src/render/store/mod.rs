@@ -37,7 +37,7 @@ pub struct GpuScene {
     packing: Packing,
     /// Positions are stored relative to its centre, so that f32 serves a scene far from its file's origin.
     pub(crate) extent: Extent,
-    /// One more than the greatest ordinal.
+    /// One more than the largest ordinal.
     pub(crate) ordinals: u32,
     /// The number of file indices, dropped rows included.
     pub(crate) file_rows: u32,
@@ -79,9 +79,11 @@ impl GpuScene {
     /// Fails unless `reserve` bytes are free beside the slots.
     fn allocate(gpu: &Gpu, scene: &Scene, packing: Packing, capacity: u32, reserve: u64) -> Result<Self> {
         // A frame keeps two bits for each ordinal in a single binding.
-        let (ordinals, most) = (scene.len_with_dropped() as u64, (4 * gpu.max_binding()).min(u32::MAX.into()));
-        if ordinals > most {
-            return Err(Error::TooLarge(format!("the scene has {ordinals} splats, and this GPU can draw {most}")));
+        let (ordinals, max_ordinals) = (scene.len_with_dropped() as u64, (4 * gpu.max_binding()).min(u32::MAX.into()));
+        if ordinals > max_ordinals {
+            return Err(Error::TooLarge(format!(
+                "the scene has {ordinals} splats, and this GPU can draw {max_ordinals}"
+            )));
         }
         let capacity = capacity.min(scene.len().div_ceil(PAGE_LEN) as u32);
         let allocate = || (Slab::allocate(gpu, packing, capacity), gpu.storage("reserve", reserve));

@@ -23,8 +23,8 @@ impl PageList {
 
     /// Lists the resident pages of `scene`, or those of them that are `chosen`. An unchanged list is not written again.
     pub(crate) fn update(&mut self, scene: &GpuScene, chosen: Option<&Arc<IndexSet>>) -> Result<()> {
-        let wanted = Some((scene.revision, chosen.cloned()));
-        if self.written == wanted {
+        let key = Some((scene.revision, chosen.cloned()));
+        if self.written == key {
             return Ok(());
         }
         let is_listed = |(page, _): &(u32, PageEntry)| chosen.is_none_or(|chosen| chosen.contains(*page));
@@ -36,7 +36,7 @@ impl PageList {
             self.buffer = gpu.allocate("the list of pages", || gpu.storage("page list", bytes))?;
         }
         gpu.queue().write_buffer(&self.buffer, 0, bytemuck::cast_slice(&entries));
-        self.written = wanted;
+        self.written = key;
         Ok(())
     }
 }

@@ -25,14 +25,14 @@ pub(crate) struct Slab {
 impl Slab {
     /// At least one slab, with `capacity` slots in all. Each but the last is full.
     pub(super) fn allocate(gpu: &Gpu, packing: Packing, capacity: u32) -> Vec<Self> {
-        let most = (gpu.max_binding() / packing.page_bytes()) as u32;
+        let max_slots = (gpu.max_binding() / packing.page_bytes()) as u32;
         let slab = |first_slot| {
-            let slots = most.min(capacity - first_slot);
+            let slots = max_slots.min(capacity - first_slot);
             let uniforms = SlabUniforms { first_slot, slots, sh_stride: packing.sh_stride() as u32, padding: 0 };
             let data = gpu.storage("scene", u64::from(slots) * packing.page_bytes());
             Self { slots, uniforms: gpu.uniform("slab", &uniforms), data }
         };
-        (0..capacity.max(1)).step_by(most as usize).map(slab).collect()
+        (0..capacity.max(1)).step_by(max_slots as usize).map(slab).collect()
     }
 }
 

@@ -12,15 +12,15 @@ use crate::{Error, Gpu, Result};
 /// The budget grows to what the GPU was measured to do in this time. The margin to a driver's two-second watchdog is
 /// for tiles that never become opaque.
 const TARGET_TIME: Duration = Duration::from_millis(100);
-const MOST_GROWTH: u64 = 16;
-const MOST_PIECES: u32 = 64;
+const MAX_GROWTH: u64 = 16;
+const MAX_PIECES: u32 = 64;
 /// Short of memory, the buffers are cut down to no less than this.
-const LEAST_CEILING: u32 = 1 << 14;
+const MIN_CEILING: u32 = 1 << 14;
 
 #[derive(Debug)]
 pub(crate) struct Budget {
     /// The capacity that the next draw gives the buffers.
-    pub(crate) wanted: Counts,
+    pub(crate) requested: Counts,
     /// The most that a binding, or the GPU's memory, can hold.
     ceiling: Counts,
     /// The same while memory is not short.
@@ -43,7 +43,7 @@ impl Budget {
         // The same frame must not trip the watchdog again.
         let work = work >> (2 * gpu.losses.min(3));
         let limit = Buffers::limit(gpu);
-        Self { wanted: Counts::default(), ceiling: limit, binding_limit: limit, work, work_limit: MOST_GROWTH * work }
+        Self { requested: Counts::default(), ceiling: limit, binding_limit: limit, work, work_limit: MAX_GROWTH * work }
     }
 
     #[cfg(test)]
@@ -73,28 +73,28 @@ impl Budget {
     /// Asks for larger buffers for a band that did not fit, and returns the number of pieces to cut it into.
     pub(crate) fn grow_or_split(&mut self, band: Band, entry_cost: u32, usage: Usage) -> Result<u32> {
         let limit = self.limit(band.size, entry_cost);
-        let pieces = if usage.fits(limit) { 1 } else { pieces_for(usage, limit).clamp(2, MOST_PIECES) };
+        let pieces = if usage.fits(limit) { 1 } else { pieces_for(usage, limit).clamp(2, MAX_PIECES) };
         if pieces > 1 && band.size == UVec2::ONE {
-            let crowd = format!("{} splats fall in the tile at pixel {}", usage.counts[VISIBLE], band.origin * TILE);
+            let cause = format!("{} splats fall in the tile at pixel {}", usage.counts[VISIBLE], band.origin * TILE);
             if self.ceiling != self.binding_limit {
-                self.forget_shortage();
+                self.reset_ceiling();
                 return Err(Error::OutOfMemory(format!(
-                    "{crowd}, and the GPU has too little free memory to list them"
+                    "{cause}, and the GPU has too little free memory to list them"
                 )));
             }
-            let most = limit.counts[VISIBLE];
-            return Err(Error::TooLarge(format!("{crowd}, and this GPU can list {most}; move closer")));
+            let max_splats = limit.counts[VISIBLE];
+            return Err(Error::TooLarge(format!("{cause}, and this GPU can list {max_splats}; move closer")));
         }
-        for ((wanted, usage), limit) in self.wanted.iter_mut().zip(usage.counts).zip(limit.counts) {
-            if usage > *wanted {
+        for ((requested, usage), limit) in self.requested.iter_mut().zip(usage.counts).zip(limit.counts) {
+            if usage > *requested {
                 // The headroom lets the view change before the next overflow.
-                *wanted = usage.saturating_add(usage / 2).min(limit).max(*wanted);
+                *requested = usage.saturating_add(usage / 2).min(limit).max(*requested);
             }
         }
         Ok(pieces)
     }
 
-    /// Whether a picture that was drawn in so many bands has become light enough to be cut anew.
+    /// Whether a picture that was drawn in `bands` bands has become light enough to be split afresh.
     pub(crate) fn is_oversplit(&self, bands: usize, entry_cost: u32, total: Usage) -> bool {
         let pieces = pieces_for(total, self.limit(UVec2::MAX, entry_cost)) as usize;
         // Uneven pictures need several times the pieces that even ones do.
@@ -102,32 +102,32 @@ impl Budget {
     }
 
     /// Raises the budget if a large submission was quick.
-    pub(crate) fn note_time(&mut self, entry_cost: u32, done: Usage, time: Duration) {
+    pub(crate) fn record_time(&mut self, entry_cost: u32, done: Usage, time: Duration) {
         let work = u64::from(done.counts[ENTRIES]) * u64::from(entry_cost);
         if work >= self.work / 8 {
-            let proven = work as f64 * TARGET_TIME.div_duration_f64(time);
-            self.work = (proven as u64).clamp(self.work, self.work_limit);
+            let measured = work as f64 * TARGET_TIME.div_duration_f64(time);
+            self.work = (measured as u64).clamp(self.work, self.work_limit);
         }
     }
 
-    /// Halves the buffers, for which there was no memory. Returns false if they are as small as is of use.
+    /// Halves the buffers, for which there was no memory. Returns false if they are already at their minimum.
     pub(crate) fn halve_buffers(&mut self) -> bool {
-        let was_wanted = self.wanted;
-        for (wanted, ceiling) in self.wanted.iter_mut().zip(&mut self.ceiling) {
-            if *wanted > LEAST_CEILING {
-                *wanted = (*wanted / 2).max(LEAST_CEILING);
-                *ceiling = *wanted;
+        let previous = self.requested;
+        for (requested, ceiling) in self.requested.iter_mut().zip(&mut self.ceiling) {
+            if *requested > MIN_CEILING {
+                *requested = (*requested / 2).max(MIN_CEILING);
+                *ceiling = *requested;
             }
         }
-        self.wanted != was_wanted
+        self.requested != previous
     }
 
     /// Lets the next draw try for larger buffers again, since memory may have been freed by then.
-    pub(crate) fn forget_shortage(&mut self) {
+    pub(crate) fn reset_ceiling(&mut self) {
         self.ceiling = self.binding_limit;
     }
 }
 
 fn pieces_for(usage: Usage, limit: Usage) -> u32 {
-    ((1.5 * usage.share_of(limit)).ceil() as u32).max(1)
+    ((1.5 * usage.ratio_to(limit)).ceil() as u32).max(1)
 }

@@ -23,8 +23,8 @@ use crate::gpu::{Job, Readback};
 use crate::{Gpu, Result};
 
 const COUNTERS_BYTES: u64 = size_of::<Counters>() as u64;
-/// So many stages are submitted by themselves, for the GPU to run while the host records the others.
-const HEAD_START: usize = 3;
+/// The first stages are submitted separately, for the GPU to run while the host records the others.
+const EARLY_STAGES: usize = 3;
 
 /// One band of one layer.
 #[derive(Clone, Debug)]
@@ -56,7 +56,7 @@ pub(crate) struct Draw {
     /// Why the picture will not be completed.
     failure: Option<Outcome>,
     stats: FrameStats,
-    /// Whether a piece came without times, so that those of the others would be too little.
+    /// Whether a piece came without times, which would make the totals too low.
     lacks_times: bool,
     /// The usage of the bands that are done, and the highest cost of an entry among them.
     total: Usage,
@@ -65,7 +65,7 @@ pub(crate) struct Draw {
 }
 
 impl Draw {
-    /// The share of a paced draw that is done.
+    /// The fraction of a paced draw that is done.
     pub(crate) fn progress(&self) -> Option<f32> {
         let pieces = self.submitted.iter().map(|submission| &submission.piece).chain(&self.waiting);
         let left: u64 = pieces.map(|piece| u64::from(piece.band.size.element_product())).sum();
@@ -133,7 +133,7 @@ impl Submitter {
                     piece.band,
                     self.budget.grow_or_split(piece.band, piece.stages.variant.entry_cost(), usage)?,
                 );
-                if draw.is_paced && !exceeds(self.budget.wanted, piece.stages.buffers.capacity) {
+                if draw.is_paced && !exceeds(self.budget.requested, piece.stages.buffers.capacity) {
                     parts
                         .into_iter()
                         .rev()
@@ -176,8 +176,8 @@ impl Submitter {
         let pass_count = if let Some(timer) = &self.timer {
             timer.record(&mut encoder, &stages, end_pass, readback.buffer().slice(COUNTERS_BYTES..))
         } else {
-            let ((head_start, rest), mut first) = (stages.split_at(HEAD_START), gpu.encoder());
-            record(&mut first, head_start, end_pass);
+            let ((early, rest), mut first) = (stages.split_at(EARLY_STAGES), gpu.encoder());
+            record(&mut first, early, end_pass);
             gpu.queue().submit([first.finish()]);
             record(&mut encoder, rest, end_pass);
             2
@@ -205,7 +205,7 @@ impl Submitter {
             &submission.piece.stages,
         );
         if usage.fits(submission.allowed) && stages.variant.draws_picture() {
-            self.budget.note_time(stages.variant.entry_cost(), usage, submission.start.elapsed());
+            self.budget.record_time(stages.variant.entry_cost(), usage, submission.start.elapsed());
         }
         let ticks = &ticks[..2 * stages.stage_names().count()];
         let times = submission.is_timed.then(|| Timer::durations(&self.gpu, ticks)).flatten();

@@ -20,7 +20,7 @@ fn renderer_with_budget(budget: u64) -> Renderer {
 }
 
 #[test]
-fn a_heavy_frame_is_submitted_a_band_at_a_time_and_gives_way_to_the_next() {
+fn a_heavy_frame_is_submitted_a_band_at_a_time_and_can_be_superseded() {
     let (gpu, camera, options, fog) = (&DEVICES[0].gpu, camera([128, 96]), Options::default(), fog(1000));
     let (mut renderer, mut frame) = (renderer_with_budget(5000), Frame::new(gpu));
     let scene = GpuScene::upload(gpu, &fog).unwrap();
@@ -32,7 +32,7 @@ fn a_heavy_frame_is_submitted_a_band_at_a_time_and_gives_way_to_the_next() {
     assert_eq!(frame.progress(), Some(0.0));
     gpu.finish().unwrap();
     assert_eq!(renderer.poll(&mut frame).unwrap(), None);
-    assert!(frame.progress().is_some_and(|share| share > 0.0 && share < 0.5));
+    assert!(frame.progress().is_some_and(|done| done > 0.0 && done < 0.5));
 
     let light = Options { near: Some(4.95), ..Options::default() };
     renderer.draw(&mut frame, &scene, &camera, &light).unwrap();
@@ -44,7 +44,7 @@ fn a_heavy_frame_is_submitted_a_band_at_a_time_and_gives_way_to_the_next() {
 
 #[test]
 #[ignore = "slow"]
-fn coincident_layers_split_a_frame_whose_lists_would_not() {
+fn the_cost_of_depth_ties_splits_a_frame() {
     let (gpu, camera) = (&DEVICES[0].gpu, camera([64, 16]));
     let layer = |splat: &Splat| Splat { position: 4.0 * DVec3::Z, scale: splat.scale.with_z(0.0), ..*splat };
     let coincident = scene_of(fog(1000).splats().iter().map(layer));

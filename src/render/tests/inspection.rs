@@ -1,4 +1,4 @@
-//! Pixels and regions taken apart, hidden splats, and the queue that a pixel needs.
+//! Reports on pixels and regions, hidden splats, and the queue that a pixel needs.
 
 use std::sync::Arc;
 
@@ -59,14 +59,14 @@ fn a_pixels_weights_are_the_cpus_and_give_the_drawn_colour() {
 }
 
 #[test]
-fn a_long_list_is_whole_and_says_where_the_pixel_closed() {
+fn a_long_hit_list_is_complete_and_marks_early_termination() {
     let scene = GpuScene::upload(&DEVICES[0].gpu, &reversed_layers(6000)).unwrap();
     let mut exact = in_order(Order::Exact);
     exact.alpha_threshold = 1e-3;
     let report = DEVICES[0].renderer().inspect_pixel(&scene, &camera([9, 9]), &exact, [4, 4]).unwrap();
     assert!(report.hits.is_sorted_by_key(|hit| hit.depth));
     // The layers lie closer together than a stored rotation can tell, so neighbours may swap.
-    assert!(report.hits.iter().rev().zip(0..).all(|(hit, place)| hit.index.abs_diff(place) < 10));
+    assert!(report.hits.iter().rev().zip(0..).all(|(hit, rank)| hit.index.abs_diff(rank) < 10));
     assert!(report.in_order(Order::Global).hits.iter().map(|hit| hit.index).eq(0..6000));
     // 0.998 to the power of 4600 is 10⁻⁴, and the discs are a little fainter than at their centres.
     let (blended, rest) = report.hits.split_at(report.hits.partition_point(|hit| hit.blended));
@@ -133,7 +133,7 @@ fn hidden_splats_are_not_drawn() {
     for (scene, camera) in subjects() {
         let all = reference::render(&scene, &camera, &Options::default()).unwrap();
         for options in [hiding((0..100).step_by(3)), hiding(0..7)] {
-            assert!(psnr(&assert_matches_cpu(&scene, &camera, &options), &all) < LEAST_PSNR);
+            assert!(psnr(&assert_matches_cpu(&scene, &camera, &options), &all) < MIN_PSNR);
         }
     }
     let (scene, camera) = (jumble(300, 0), camera([40, 30]));
@@ -151,7 +151,7 @@ fn the_queue_that_each_pixel_needs_matches() {
         let options = Options { alpha_threshold: 1e-3, ..options.clone() };
         let (got, expected) =
             (DEVICES[0].render(&scene, &camera, &options), reference::render(&scene, &camera, &options).unwrap());
-        assert!(psnr(&got, &expected) > LEAST_PSNR);
+        assert!(psnr(&got, &expected) > MIN_PSNR);
         let differing = got.values.iter().zip(&expected.values).filter(|(got, expected)| got != expected).count();
         assert!(differing as f64 <= COUNT_TOLERANCE * got.values.len() as f64, "{differing} pixels differ");
         seen.extend(got.values.iter().map(|&size| size as u32));
@@ -160,7 +160,7 @@ fn the_queue_that_each_pixel_needs_matches() {
 }
 
 #[test]
-fn places_outside_the_picture_or_the_scene_are_refused() {
+fn out_of_range_pixels_and_indices_are_rejected() {
     let (scene, camera) = (GpuScene::upload(&DEVICES[0].gpu, &jumble(10, 0)).unwrap(), camera([32, 20]));
     let (mut renderer, plain) = (DEVICES[0].renderer(), Options::default());
     for (error, expected) in [

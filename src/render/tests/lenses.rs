@@ -36,7 +36,7 @@ fn flat_gaussians_match() {
             near,
             ..Options::default()
         }) {
-            assert!(psnr(&assert_matches_cpu(&scene, camera, &options), &plain) < LEAST_PSNR, "{options:?}");
+            assert!(psnr(&assert_matches_cpu(&scene, camera, &options), &plain) < MIN_PSNR, "{options:?}");
         }
     }
 }
@@ -75,7 +75,7 @@ fn tile_lists_hold_every_hit_and_little_more() {
             (camera.with_width(6 * camera.width), Options { view: View::Tiles, ..by_ray(Order::Global) });
         let (listed, hit) =
             (DEVICES[0].render(scene, &camera, &options), reference::render(scene, &camera, &options).unwrap());
-        assert!(psnr(&listed, &hit) > LEAST_PSNR, "{camera:?}");
+        assert!(psnr(&listed, &hit) > MIN_PSNR, "{camera:?}");
         assert!(listed.values.iter().zip(&hit.values).all(|(listed, hit)| listed >= hit), "{camera:?}");
         let [listed, hit] = [listed, hit].map(|picture| picture.values.iter().sum::<f64>());
         assert!(listed < 1.3 * hit, "{listed} for {hit} under {camera:?}");
@@ -95,7 +95,7 @@ fn ray_options_match_and_change_the_picture() {
             Options { filter: Some(0.0), ..plain() },
             Options { near: Some(2.0), ..plain() },
         ] {
-            assert!(psnr(&assert_matches_cpu(&scene, camera, &options), &plain_picture) < LEAST_PSNR, "{options:?}");
+            assert!(psnr(&assert_matches_cpu(&scene, camera, &options), &plain_picture) < MIN_PSNR, "{options:?}");
         }
     }
 }
@@ -121,7 +121,7 @@ fn equal_depths_keep_the_order_by_distance() {
 }
 
 #[test]
-fn a_splat_that_holds_the_camera_is_dropped() {
+fn a_splat_that_contains_the_camera_is_dropped() {
     let fog = |z: f64| scene_of([Splat::new(DVec3::Z * z, Vec3::ONE, Quat::IDENTITY, 1.0, Vec3::ONE)]);
     // The hits reach √(2·ln 255) = 3.33 from the centre.
     let [inside, outside] = [3.3, 3.4].map(|z| assert_matches_cpu(&fog(z), &camera([32, 32]), &by_ray(Order::Global)));
@@ -130,14 +130,14 @@ fn a_splat_that_holds_the_camera_is_dropped() {
 
 /// This is what the exact order is for: no popping as the view turns.
 #[test]
-fn turning_the_camera_leaves_a_rays_colour_alone_in_exact_order_but_not_in_global() {
+fn a_rays_colour_is_rotation_invariant_in_exact_order_but_not_in_global() {
     let scene = scene_of(jumble(1500, 0).splats().iter().copied().filter(|splat| splat.position.z > 0.0));
     let rays = (0..25).map(|index| DVec3::new(f64::from(index % 5 - 2), f64::from(index / 5 - 2), 9.0));
     let change = |order, ray: DVec3| {
         let options = Options { filter: Some(0.0), sort_key: Some(SortKey::Z), ..by_ray(order) };
-        let [left, right] = [-0.4, 0.4].map(|turn| {
+        let [left, right] = [-0.4, 0.4].map(|yaw| {
             let mut camera =
-                Camera::look_at(DVec3::ZERO, DVec3::new(turn, 0.0, 1.0), DVec3::NEG_Y, 1.0, [1, 1]).unwrap();
+                Camera::look_at(DVec3::ZERO, DVec3::new(yaw, 0.0, 1.0), DVec3::NEG_Y, 1.0, [1, 1]).unwrap();
             assert!(scene.splats().iter().all(|splat| splat.position.dot(camera.forward()) > 0.01));
             // Slide the image until its one pixel looks along the ray.
             let pixel = camera.project(camera.world_from_camera.transpose() * ray).unwrap();

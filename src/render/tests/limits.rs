@@ -79,16 +79,16 @@ fn a_picture_wider_than_a_band_matches() {
 }
 
 #[test]
-fn what_cannot_fit_is_refused_with_the_sizes() {
+fn too_large_errors_give_the_sizes() {
     let dots = |len| scene_of(vec![Splat::new(DVec3::Z, Vec3::splat(0.01), Quat::IDENTITY, 0.5, Vec3::ONE); len]);
-    let refusal = GpuScene::upload(&SMALL.gpu, &dots(262_145)).unwrap_err().to_string();
-    assert!(refusal.contains("262145") && refusal.contains("262144"), "{refusal}");
+    let error = GpuScene::upload(&SMALL.gpu, &dots(262_145)).unwrap_err().to_string();
+    assert!(error.contains("262145") && error.contains("262144"), "{error}");
 
     let scene = GpuScene::upload(&SMALL.gpu, &dots(3000)).unwrap();
     let mut renderer = SMALL.renderer();
-    let mut refusal = |size| renderer.render(&scene, &camera(size), &Options::default()).unwrap_err().to_string();
-    assert!(refusal([48, 48]).contains("3000 splats fall in the tile"));
-    assert!(refusal([1 << 20, 1]).contains("1048576x1 is too large"));
+    let mut error = |size| renderer.render(&scene, &camera(size), &Options::default()).unwrap_err().to_string();
+    assert!(error([48, 48]).contains("3000 splats fall in the tile"));
+    assert!(error([1 << 20, 1]).contains("1048576x1 is too large"));
 }
 
 #[test]

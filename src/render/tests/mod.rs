@@ -1,6 +1,6 @@
 //! The GPU against the CPU renderer.
 
-mod faults;
+mod errors;
 mod heavy;
 mod inspection;
 mod lenses;
@@ -19,7 +19,7 @@ use crate::{Camera, Gpu, GpuOptions, GpuScene, Options, Order, Picture, Renderer
 
 const ORDERS: [Order; 3] = [Order::Global, Order::Queue(4), Order::Exact];
 /// Of unrounded colours. It is well above what 8 bits can show, so that one misplaced hit in a few pixels fails.
-const LEAST_PSNR: f64 = 60.0;
+const MIN_PSNR: f64 = 60.0;
 /// A hit right at the alpha threshold or the opaque limit may fall either way in f32.
 const COUNT_TOLERANCE: f64 = 0.002;
 
@@ -74,7 +74,7 @@ fn assert_matches_cpu(scene: &Scene, camera: &Camera, options: &Options) -> Pict
 #[track_caller]
 fn assert_alike(got: &Picture, expected: &Picture, case: &str) {
     let psnr = psnr(got, expected);
-    if psnr.is_nan() || psnr < LEAST_PSNR {
+    if psnr.is_nan() || psnr < MIN_PSNR {
         let folder = tempfile::tempdir().unwrap().keep();
         for (name, picture) in [("gpu.png", got), ("cpu.png", expected)] {
             crate::io::save_png(&folder.join(name), [picture.width, picture.height], &picture.to_rgb8()).unwrap();

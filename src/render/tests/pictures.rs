@@ -21,14 +21,14 @@ fn every_order_and_view_matches() {
 #[test]
 #[ignore = "slow"]
 fn every_queue_size_matches() {
-    // Reversed layers are the worst case, in which each further place changes the picture.
+    // Reversed layers are the worst case, in which each further queue entry changes the picture.
     let layers = reversed_layers(80).splats().iter().map(|&splat| Splat { opacity: 0.05, ..splat }).collect::<Vec<_>>();
     let (scene, camera) =
         (scene_of(layers.into_iter().chain(jumble(100, 0).splats().iter().copied())), camera([24, 20]));
     let mut previous: Option<Picture> = None;
     for size in 1..=Order::MAX_QUEUE {
         let picture = assert_matches_cpu(&scene, &camera, &in_order(Order::Queue(size)));
-        assert!(previous.is_none_or(|previous| psnr(&previous, &picture) < LEAST_PSNR - 3.0), "queue:{size}");
+        assert!(previous.is_none_or(|previous| psnr(&previous, &picture) < MIN_PSNR - 3.0), "queue:{size}");
         previous = Some(picture);
     }
 }
@@ -50,7 +50,7 @@ fn every_option_matches_and_changes_the_picture() {
             Options { background: Some([1.0, 0.5, 0.25]), ..plain() },
         ];
         for options in degrees.chain(others) {
-            assert!(psnr(&assert_matches_cpu(&scene, &camera, &options), &plain_picture) < LEAST_PSNR, "{options:?}");
+            assert!(psnr(&assert_matches_cpu(&scene, &camera, &options), &plain_picture) < MIN_PSNR, "{options:?}");
         }
     }
 }
@@ -101,7 +101,7 @@ fn sizes_need_not_be_whole_tiles() {
 }
 
 #[test]
-fn a_turned_off_centre_camera_far_from_the_origin_matches() {
+fn a_rotated_off_centre_camera_far_from_the_origin_matches() {
     let shift = DVec3::new(5e6, -3e7, 1e5);
     let scene =
         scene_of(jumble(600, 0).splats().iter().map(|&splat| Splat { position: splat.position + shift, ..splat }));
@@ -205,11 +205,11 @@ fn splats_that_fill_the_screen_match() {
 #[test]
 fn extreme_splats_and_options_give_finite_pictures() {
     let sizes = [0.0, 1e-20, 1e-3, 1.0, 1e15, f32::MAX];
-    let places = [DVec3::Z * 0.01, DVec3::Z, DVec3::new(1e30, 0.0, 1.0), DVec3::Z * 1e38];
+    let positions = [DVec3::Z * 0.01, DVec3::Z, DVec3::new(1e30, 0.0, 1.0), DVec3::Z * 1e38];
     let shapes = sizes.iter().flat_map(|&a| sizes.map(|b| Vec3::new(a, b, b)));
     let rotation = Quat::from_xyzw(1.0, 2.0, 3.0, 4.0);
     let scene =
-        scene_of(shapes.flat_map(|scale| places.map(|at| Splat::new(at, scale, rotation, 0.05, Vec3::splat(1e30)))));
+        scene_of(shapes.flat_map(|scale| positions.map(|at| Splat::new(at, scale, rotation, 0.05, Vec3::splat(1e30)))));
     for (device, order) in DEVICES.iter().flat_map(|device| ORDERS.map(|order| (device, order))) {
         for (filter, near) in [(0.3, 0.01), (0.0, 1e-30), (1e6, 0.01)] {
             let options = Options { filter: Some(filter), near: Some(near), alpha_cap: 1.0, ..in_order(order) };

@@ -29,7 +29,7 @@ fn every_variant() -> HashSet<Variant> {
     variants
 }
 
-/// Those that no option changes. A constant that only sizes a loop has any fit value.
+/// Those that no option changes. A constant that only sizes a loop has any valid value.
 fn fixed_shaders(tier: Tier) -> Vec<Shader> {
     let baseline = |name| Shader::new(name).constant("WORKGROUP", 256).constant("ROW_THREADS", 1 << 20);
     let mut shaders = vec![
@@ -74,9 +74,9 @@ fn every_shader() -> Vec<Shader> {
 }
 
 #[track_caller]
-fn assert_none(faults: Vec<String>) {
-    let distinct = Vec::from_iter(BTreeSet::from_iter(faults.iter().map(String::as_str)));
-    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), distinct.join("\n"));
+fn assert_none(errors: Vec<String>) {
+    let distinct = Vec::from_iter(BTreeSet::from_iter(errors.iter().map(String::as_str)));
+    assert!(errors.is_empty(), "{} errors:\n{}", errors.len(), distinct.join("\n"));
 }
 
 #[test]
@@ -90,18 +90,18 @@ fn every_file_is_part_of_a_shader_that_is_checked() {
 fn every_shader_keeps_to_the_default_limits_and_has_nothing_that_metal_is_known_to_refuse() {
     let shaders = every_shader();
     assert_none(
-        shaders.par_iter().inspect(|shader| assert_portable(shader)).flat_map(compilers::metal_faults).collect(),
+        shaders.par_iter().inspect(|shader| assert_portable(shader)).flat_map(compilers::metal_errors).collect(),
     );
 }
 
 #[test]
 #[ignore = "./dev test-shaders runs it"]
 fn tint_accepts_every_shader() {
-    assert_none(compilers::tint_faults(&every_shader()));
+    assert_none(compilers::tint_errors(&every_shader()));
 }
 
 #[test]
 #[ignore = "./dev test-shaders runs it"]
 fn dxc_accepts_every_shader() {
-    assert_none(compilers::dxc_faults(&every_shader()));
+    assert_none(compilers::dxc_errors(&every_shader()));
 }

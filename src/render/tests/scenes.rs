@@ -44,11 +44,11 @@ pub(super) fn jumble(len: usize, sh_degree: u32) -> Scene {
 /// Faint discs that all cover the view. The nearer a disc's centre, the farther it is where the camera sees it.
 pub(super) fn reversed_layers(len: u32) -> Scene {
     scene_of((0..len).map(|index| {
-        let share = index as f32 / len as f32;
-        let (center, on_axis) = (Vec3::new(10.0, 0.0, 4.0 + share), Vec3::Z * (8.0 - share));
+        let fraction = index as f32 / len as f32;
+        let (center, on_axis) = (Vec3::new(10.0, 0.0, 4.0 + fraction), Vec3::Z * (8.0 - fraction));
         let rotation = Quat::from_rotation_arc(Vec3::X, (center - on_axis).normalize());
-        // Stripes along the depth, so that a layer out of place changes the colour.
-        let color = Vec3::new(share, 1.0 - share, (index / 40 % 2) as f32);
+        // Stripes along the depth, so that a layer out of order changes the colour.
+        let color = Vec3::new(fraction, 1.0 - fraction, (index / 40 % 2) as f32);
         Splat::new(center.as_dvec3(), Vec3::new(100.0, 100.0, 0.0), rotation, 0.002, color)
     }))
 }
@@ -131,7 +131,7 @@ pub(super) fn every_lens() -> [Camera; 5] {
 
 /// Splats on all sides of the camera, over both poles and the seam, and long ones that reach past it.
 ///
-/// Their shapes are ones that the GPU stores exactly. Many are seen edge on, where the least turn moves a depth far.
+/// Their shapes are ones that the GPU stores exactly. Many are seen edge on, where depth is sensitive to rotation.
 pub(super) fn surroundings(len: usize) -> Scene {
     let random = &mut Rng::with_seed(6);
     let special = [Vec3::Y, Vec3::NEG_Y, Vec3::NEG_Z, Vec3::Z, Vec3::X];

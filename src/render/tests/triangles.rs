@@ -42,7 +42,7 @@ fn colour_and_softness_follow_the_barycentric_weights() {
 }
 
 #[test]
-fn crossing_triangles_swap_places_in_exact_order_alone() {
+fn crossing_triangles_are_sorted_per_pixel_only_in_exact_order() {
     // In the planes z = 4 + x/2 and z = 4 − x/2, so red is nearer on the left.
     let red = flat([[-6.0, -9.0, 1.0], [-6.0, 9.0, 1.0], [11.0, 0.0, 9.5]], [1.0, 0.0, 0.0, 0.6]);
     let green = flat([[6.0, -9.0, 1.0], [6.0, 9.0, 1.0], [-12.0, 0.0, 10.0]], [0.0, 1.0, 0.0, 0.6]);

@@ -84,13 +84,13 @@ fn the_last_splat_is_named_by_its_file_index() {
 #[test]
 fn masked_tiles_show_the_background_and_test_nothing() {
     let (scene, camera) = (jumble(500, 0), camera([150, 70]));
-    let wanted: Vec<bool> = (0..150 * 70).map(|pixel| (pixel % 150 / 16 + pixel / 150 / 16) % 3 == 0).collect();
-    let mask = Some(Arc::new(TileMask::from_pixels([150, 70], &wanted).unwrap()));
+    let drawn: Vec<bool> = (0..150 * 70).map(|pixel| (pixel % 150 / 16 + pixel / 150 / 16) % 3 == 0).collect();
+    let mask = Some(Arc::new(TileMask::from_pixels([150, 70], &drawn).unwrap()));
     for order in ORDERS {
         let options = Options { mask: mask.clone(), background: Some([0.0, 0.5, 1.0]), ..in_order(order) };
         assert_matches_cpu(&scene, &camera, &options);
         let picture = DEVICES[0].render(&scene, &camera, &Options { view: View::Tested, ..options.clone() });
-        let mut skipped = (0..wanted.len()).filter(|&pixel| !wanted[pixel]);
+        let mut skipped = (0..drawn.len()).filter(|&pixel| !drawn[pixel]);
         assert!(
             skipped.all(|pixel| picture.color[pixel] == options.background.unwrap() && picture.values[pixel] == 0.0)
         );

@@ -12,9 +12,9 @@ fn new_gpu() -> Gpu {
 fn a_scene_that_does_not_fit_is_refused_and_a_lower_sh_degree_saves_the_memory() {
     let (gpu, scene) = (new_gpu(), jumble(50_000, 3));
     let upload = |degree| GpuScene::upload_up_to(&gpu.clone().with_spare_memory(5_000_000), &scene, degree);
-    let refusal = upload(None).unwrap_err();
-    assert!(matches!(refusal, Error::OutOfMemory(_)));
-    assert!(refusal.to_string().contains("6.70 MiB (4.40 MiB with --sh-degree 2, "), "{refusal}");
+    let error = upload(None).unwrap_err();
+    assert!(matches!(error, Error::OutOfMemory(_)));
+    assert!(error.to_string().contains("6.70 MiB (4.40 MiB with --sh-degree 2, "), "{error}");
     gpu.finish().unwrap();
     assert_eq!(upload(Some(2)).unwrap().gpu_bytes(), 50_176 * 92);
 }
@@ -44,15 +44,15 @@ fn short_of_memory_a_frame_takes_more_bands_and_a_larger_picture_is_refused() {
     let (mut renderer, mut frame) = (Renderer::new(&gpu), Frame::new(&gpu));
     assert!(renderer.draw_complete(&mut frame, &uploaded, &camera, &options).unwrap().bands > 1);
 
-    let refusal = renderer.draw(&mut frame, &uploaded, &camera.with_width(1000), &options).unwrap_err();
-    assert!(matches!(refusal, Error::OutOfMemory(_)), "{refusal}");
+    let error = renderer.draw(&mut frame, &uploaded, &camera.with_width(1000), &options).unwrap_err();
+    assert!(matches!(error, Error::OutOfMemory(_)), "{error}");
     renderer.draw_complete(&mut frame, &uploaded, &camera, &options).unwrap();
     drop((renderer, uploaded));
     assert_alike(&frame.read().unwrap(), &DEVICES[0].render(&scene, &camera, &options), "short of memory");
 }
 
 #[test]
-fn a_lost_device_is_an_error_of_its_own_wherever_it_is_met() {
+fn every_call_reports_a_lost_device() {
     let (gpu, scene, camera, options) = (new_gpu(), jumble(200, 0), camera([32, 32]), Options::default());
     let (mut renderer, mut frame) = (Renderer::new(&gpu), Frame::new(&gpu));
     let uploaded = GpuScene::upload(&gpu, &scene).unwrap();
@@ -72,7 +72,7 @@ fn a_lost_device_is_an_error_of_its_own_wherever_it_is_met() {
 }
 
 #[test]
-fn what_was_made_with_another_gpu_is_refused() {
+fn scenes_and_frames_of_another_gpu_are_rejected() {
     let ([own, other], camera, options) = ([new_gpu(), new_gpu()], camera([8, 8]), Options::default());
     let [scene, foreign] = [&own, &other].map(|gpu| GpuScene::upload(gpu, &jumble(10, 0)).unwrap());
     let mut renderer = Renderer::new(&own);
@@ -86,7 +86,7 @@ fn what_was_made_with_another_gpu_is_refused() {
 }
 
 #[test]
-fn a_shortage_of_memory_is_forgotten_once_it_has_caused_a_refusal() {
+fn a_draw_can_succeed_after_running_out_of_memory() {
     let (gpu, camera, options) = (new_gpu(), camera([16, 16]), Options::default());
     let scene = GpuScene::upload(&gpu, &jumble(100_000, 0)).unwrap();
     let gpu = gpu.with_spare_memory(40_000_000);
@@ -110,13 +110,13 @@ fn pictures_of_earlier_sizes_take_no_memory() {
 }
 
 #[test]
-fn many_scenes_and_sizes_in_turn_leave_memory_flat() {
+fn changing_scenes_and_sizes_leaks_no_memory() {
     let gpu = new_gpu();
     let mut renderer = Renderer::new(&gpu);
     let mut after_a_round = || {
-        for turn in 0..20 {
-            let scene = GpuScene::upload(&gpu, &jumble(100 + 10 * turn, 1)).unwrap();
-            renderer.render(&scene, &camera([16 + turn as u32, 16]), &Options::default()).unwrap();
+        for step in 0..20 {
+            let scene = GpuScene::upload(&gpu, &jumble(100 + 10 * step, 1)).unwrap();
+            renderer.render(&scene, &camera([16 + step as u32, 16]), &Options::default()).unwrap();
         }
         gpu.finish().unwrap();
         gpu.allocated_bytes()

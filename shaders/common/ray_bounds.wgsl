@@ -3,10 +3,10 @@
 // uses common/rays
 
 // Rays at a wider angle than this from the first are not worth bounding.
-const LEAST_COSINE = 0.3;
+const MIN_COSINE = 0.3;
 
 var<workgroup> first_ray: vec3f;
-// The greatest of a, b, −a and −b, as sortable() bits, where a and b are a ray's slopes from the first.
+// The maxima of a, b, −a and −b, as sortable() bits, where a and b are a ray's slopes from the first.
 var<workgroup> extremes: array<atomic<u32>, 4>;
 
 fn unsortable(bits: u32) -> f32 {
@@ -31,35 +31,35 @@ fn axes_around(ray: vec3f, rect: Rect) -> mat3x3f {
     return mat3x3f(across, cross(ray, across), ray);
 }
 
-fn survey(rect: Rect) -> Area {
-    if PLAIN_LENS {
-        return plain_area(rect);
+fn bound_rays(rect: Rect) -> RayBounds {
+    if PLAIN_PINHOLE {
+        return pinhole_ray_bounds(rect);
     }
     let size = vec2u(rect.high - rect.low) + 1u;
     var axes: mat3x3f;
     var found = false;
-    var greatest = vec4f(-FAR);
+    var maxima = vec4f(-FAR);
     var too_wide = false;
     for (var first = 0u; first < size.x * size.y; first += 32u) {
         let ray = ray_in(rect, first + thread);
         let is_ray = any(ray != vec3f());
         if !found {
-            let holders = vote(is_ray);
-            if is_ray && rank_in(holders) == 0u {
+            let ray_mask = vote(is_ray);
+            if is_ray && rank_in(ray_mask) == 0u {
                 first_ray = ray;
             }
-            found = uniformly(holders != 0u);
+            found = uniform_bool(ray_mask != 0u);
             axes = axes_around(first_ray, rect);
             workgroupBarrier();
         }
         if is_ray {
             let local = ray * axes;
-            too_wide |= local.z < LEAST_COSINE;
-            greatest = max(greatest, vec4f(local.xy, -local.xy) / max(local.z, LEAST_COSINE));
+            too_wide |= local.z < MIN_COSINE;
+            maxima = max(maxima, vec4f(local.xy, -local.xy) / max(local.z, MIN_COSINE));
         }
     }
     if !found || workgroup_any(too_wide) {
-        return Area(vec3f(), u32(!found), vec3f(), vec3f(), rect);
+        return RayBounds(vec3f(), u32(!found), vec3f(), vec3f(), rect);
     }
 
     if thread < 4u {
@@ -67,13 +67,13 @@ fn survey(rect: Rect) -> Area {
     }
     workgroupBarrier();
     for (var i = 0u; i < 4u; i++) {
-        atomicMax(&extremes[i], sortable(greatest[i]));
+        atomicMax(&extremes[i], sortable(maxima[i]));
     }
     workgroupBarrier();
     for (var i = 0u; i < 4u; i++) {
-        greatest[i] = unsortable(atomicLoad(&extremes[i]));
+        maxima[i] = unsortable(atomicLoad(&extremes[i]));
     }
-    let middle = 0.5 * (greatest.xy - greatest.zw);
-    let extent = 0.5 * (greatest.xy + greatest.zw) + 2e-6 * (1.0 + abs(middle));
-    return Area(axes * vec3f(middle, 1.0), 0u, axes[0] * extent.x, axes[1] * extent.y, rect);
+    let middle = 0.5 * (maxima.xy - maxima.zw);
+    let extent = 0.5 * (maxima.xy + maxima.zw) + 2e-6 * (1.0 + abs(middle));
+    return RayBounds(axes * vec3f(middle, 1.0), 0u, axes[0] * extent.x, axes[1] * extent.y, rect);
 }
