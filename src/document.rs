@@ -20,7 +20,7 @@ pub(crate) enum Edit {
     SetUp(Option<DVec3>),
 }
 
-/// What an edit changed. Playing it twice changes nothing, so it serves for both undo and redo.
+/// What an edit changed. Applying it twice changes nothing, so it serves for both undo and redo.
 #[derive(Debug)]
 struct Step {
     toggled_hidden: IndexSet,
@@ -97,10 +97,10 @@ impl<S: Deref<Target = Scene>> Document<S> {
         };
         // A run of selections is one step, or a dragged slider would make hundreds.
         if let Some(last) = self.undo.pop_if(|last| is_selection && last.is_selection) {
-            self.play(last);
+            self.apply_step(last);
         }
         if !toggled_hidden.is_empty() || selected != self.selected || up != self.up {
-            let step = self.play(Step { toggled_hidden, selected, up, is_selection });
+            let step = self.apply_step(Step { toggled_hidden, selected, up, is_selection });
             self.undo.push(step);
             // Looking around selects splats, which should not cost the user their redo.
             self.redo.retain(|step| is_selection && !step.is_selection);
@@ -108,7 +108,7 @@ impl<S: Deref<Target = Scene>> Document<S> {
         Ok(())
     }
 
-    fn play(&mut self, mut step: Step) -> Step {
+    fn apply_step(&mut self, mut step: Step) -> Step {
         if !step.toggled_hidden.is_empty() {
             self.hidden = Arc::new(self.hidden.toggled(&step.toggled_hidden));
         }
@@ -126,12 +126,12 @@ impl<S: Deref<Target = Scene>> Document<S> {
     }
 
     pub(crate) fn undo(&mut self) {
-        let step = self.undo.pop().map(|step| self.play(step));
+        let step = self.undo.pop().map(|step| self.apply_step(step));
         self.redo.extend(step);
     }
 
     pub(crate) fn redo(&mut self) {
-        let step = self.redo.pop().map(|step| self.play(step));
+        let step = self.redo.pop().map(|step| self.apply_step(step));
         self.undo.extend(step);
     }
 
@@ -165,7 +165,7 @@ mod tests {
     }
 
     #[test]
-    fn edits_add_up_and_a_new_one_ends_the_redos() {
+    fn edits_accumulate_and_a_new_one_clears_the_redos() {
         let mut document =
             edited([Edit::Hide(set([4, 1])), Edit::Hide(set([1])), Edit::Hide(set([9])), Edit::SetHidden(set([]))]);
         for expected in [set([1, 4, 9]), set([1, 4]), set([]), set([])] {

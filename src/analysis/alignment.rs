@@ -1,6 +1,6 @@
 //! Brings two files of one scene into one frame, and says how else they differ.
 //!
-//! Formats and converters disagree on which axis points where, and few files say. So each turn that takes axes to axes
+//! Formats and converters disagree on which axis points where, and few files say. So each axis-aligned rotation
 //! is tried, and judged by how near it brings splats to others of their colour.
 
 use glam::{DMat3, DQuat, DVec3, Vec3A};
@@ -9,23 +9,23 @@ use rayon::prelude::*;
 use crate::scene::SceneProperties;
 use crate::{Extent, Options, Scene};
 
-/// The splats of one scene among which neighbours are sought, and those of the other for which they are.
+/// Sample sizes for the nearest-neighbour search: targets from the first scene, probes from the second.
 const TARGETS: usize = 1 << 14;
 const PROBES: usize = 128;
-/// Fewer splats fit some turn by chance.
-const LEAST_SPLATS: usize = 32;
+/// Fewer splats could match some rotation by chance.
+const MIN_SPLATS: usize = 32;
 /// Distances are in radii of the subject. A colour channel's whole range counts as this much.
 const COLOR_WEIGHT: f32 = 0.25;
-/// A stray counts for no more than this, and a difference below the other is rounding.
-const FARTHEST: f32 = 0.5;
+/// An outlier's distance is clamped to this. A difference below `ROUNDING` is ignored.
+const MAX_DISTANCE: f32 = 0.5;
 const ROUNDING: f32 = 0.001;
-/// One fit is clearly better than another if its distance is under this share of the other's.
+/// One fit is clearly better than another if its distance is under this fraction of the other's.
 const CLEARLY_BETTER: f32 = 0.7;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Alignment {
     /// Takes the second scene into the frame of the first.
-    turn: DMat3,
+    rotation: DMat3,
     /// The distance between the subjects, and the second's size over the first's, where they are not the same.
     shift: Option<f64>,
     scale: Option<f64>,
@@ -38,81 +38,82 @@ struct Point {
     color: Vec3A,
 }
 
-/// A turn, and the mean distance that it leaves.
+/// A rotation, and the mean distance after it.
 type Fit = (DMat3, f32);
 
 impl Alignment {
-    /// Turns `second` into the frame of `first`.
+    /// Rotates `second` into the frame of `first`.
     pub(crate) fn apply(first: &Scene, second: &mut Scene) -> Self {
         let alignment = Self::between(first, second);
-        if alignment.turns() {
-            second.rotate(alignment.turn);
+        if alignment.rotates() {
+            second.rotate(alignment.rotation);
         }
         alignment
     }
 
     pub(crate) fn between(first: &Scene, second: &Scene) -> Self {
         let properties = [first.properties(), second.properties()];
-        let mut alignment = Self { turn: DMat3::IDENTITY, shift: None, scale: None, properties };
+        let mut alignment = Self { rotation: DMat3::IDENTITY, shift: None, scale: None, properties };
         if first.len().min(second.len()) == 0 {
             return alignment;
         }
         let (own, others) = (first.extent(), second.extent());
-        let targets: Vec<_> = first.sample(TARGETS).map(|place| Point::of(first, place, |at| own.within(at))).collect();
-        // Where both files keep one order, each probe's twin is then among the targets.
+        let targets: Vec<_> = first.sample(TARGETS).map(|index| Point::of(first, index, |at| own.within(at))).collect();
+        // Where both files keep one order, each probe's match is then among the targets.
         let stride = second.sample(TARGETS).count().div_ceil(PROBES);
         let distance = |moved: &(dyn Fn(DVec3) -> DVec3 + Sync)| {
-            let probes = second.sample(TARGETS).step_by(stride).map(|place| Point::of(second, place, moved));
+            let probes = second.sample(TARGETS).step_by(stride).map(|index| Point::of(second, index, moved));
             mean(probes.map(|probe| probe.distance_to(&targets)))
         };
         let best = |distance: &(dyn Fn(DMat3) -> f32 + Sync)| -> Fit {
-            let turns = if first.len().min(second.len()) < LEAST_SPLATS { vec![DMat3::IDENTITY] } else { axis_turns() };
-            let fits: Vec<Fit> = turns.into_par_iter().map(|turn| (turn, distance(turn))).collect();
+            let rotations =
+                if first.len().min(second.len()) < MIN_SPLATS { vec![DMat3::IDENTITY] } else { axis_rotations() };
+            let fits: Vec<Fit> = rotations.into_par_iter().map(|rotation| (rotation, distance(rotation))).collect();
             let best = fits.iter().copied().fold(fits[0], |best, fit| if fit.1 < best.1 { fit } else { best });
             if is_clearly_better(best, fits[0]) { best } else { fits[0] }
         };
-        let in_place = best(&|turn| distance(&|at| own.within(turn * at)));
-        let centered = best(&|turn| distance(&|at| turn * others.within(at)));
+        let unshifted = best(&|rotation| distance(&|at| own.within(rotation * at)));
+        let centered = best(&|rotation| distance(&|at| rotation * others.within(at)));
 
-        let is_moved = is_clearly_better(centered, in_place);
-        let (turn, left) = if is_moved { centered } else { in_place };
+        let is_moved = is_clearly_better(centered, unshifted);
+        let (rotation, left) = if is_moved { centered } else { unshifted };
         let is_same_scene = left <= 2.0 * spacing(&targets) + ROUNDING;
         if is_same_scene {
-            alignment.turn = turn;
+            alignment.rotation = rotation;
         }
-        // The subject of a pruned or a coarser copy is another sphere, so that alone proves little.
-        let least = match (is_same_scene, is_moved) {
+        // A pruned or coarser copy has a different bounding sphere, so that alone proves little.
+        let threshold = match (is_same_scene, is_moved) {
             (true, true) => f64::from(ROUNDING),
             (true, false) => f64::INFINITY,
             (false, _) => 0.1,
         };
-        let (shift, scale) = ((alignment.turn * others.center).distance(own.center), others.radius / own.radius);
-        alignment.shift = (shift > least * own.radius).then_some(shift);
-        alignment.scale = (scale.ln().abs() > least).then_some(scale);
+        let (shift, scale) = ((alignment.rotation * others.center).distance(own.center), others.radius / own.radius);
+        alignment.shift = (shift > threshold * own.radius).then_some(shift);
+        alignment.scale = (scale.ln().abs() > threshold).then_some(scale);
         alignment
     }
 
-    pub(crate) fn turns(&self) -> bool {
-        self.turn != DMat3::IDENTITY
+    pub(crate) fn rotates(&self) -> bool {
+        self.rotation != DMat3::IDENTITY
     }
 
-    /// The same findings about a second scene that `earlier` had already turned.
+    /// Combines this with the rotation that `earlier` already applied to the second scene.
     pub(crate) fn after(self, earlier: &Self) -> Self {
-        Self { turn: self.turn * earlier.turn, ..self }
+        Self { rotation: self.rotation * earlier.rotation, ..self }
     }
 
-    pub(crate) fn turn_as_rows(&self) -> Option<[[i32; 3]; 3]> {
-        self.turns().then(|| self.turn.transpose().to_cols_array_2d().map(|row| row.map(|entry| entry as i32)))
+    pub(crate) fn rotation_rows(&self) -> Option<[[i32; 3]; 3]> {
+        self.rotates().then(|| self.rotation.transpose().to_cols_array_2d().map(|row| row.map(|entry| entry as i32)))
     }
 
-    pub(crate) fn turn_in_words(&self) -> Option<String> {
-        let (axis, angle) = DQuat::from_mat3(&self.turn).to_axis_angle();
+    pub(crate) fn describe_rotation(&self) -> Option<String> {
+        let (axis, angle) = DQuat::from_mat3(&self.rotation).to_axis_angle();
         let (degrees, axis) = (angle.to_degrees().round(), (axis / axis.abs().max_element()).round().as_ivec3());
         let axis = match axis.abs().max_position() {
             along if axis.length_squared() == 1 && (axis[along] > 0 || degrees == 180.0) => "XYZ"[along..=along].into(),
             _ => format!("{},{},{}", axis.x, axis.y, axis.z),
         };
-        self.turns().then(|| format!("the second scene, by {degrees}° about {axis}, to match the first"))
+        self.rotates().then(|| format!("the second scene, by {degrees}° about {axis}, to match the first"))
     }
 
     /// What sets the pictures apart besides the splats themselves, unless `options` make it the same for both.
@@ -144,18 +145,18 @@ impl Extent {
 }
 
 impl Point {
-    fn of(scene: &Scene, place: usize, moved: impl Fn(DVec3) -> DVec3) -> Self {
-        let color = match scene.triangles().get(place) {
+    fn of(scene: &Scene, index: usize, moved: impl Fn(DVec3) -> DVec3) -> Self {
+        let color = match scene.triangles().get(index) {
             Some(triangle) => Vec3A::from_slice(&triangle.colors[0]),
-            None => scene.splats()[place].color.into(),
+            None => scene.splats()[index].color.into(),
         };
         let color = COLOR_WEIGHT * color.clamp(Vec3A::ZERO, Vec3A::ONE);
-        Self { position: moved(scene.bounding_sphere(place).0).as_vec3().into(), color }
+        Self { position: moved(scene.bounding_sphere(index).0).as_vec3().into(), color }
     }
 
     fn distance_to(self, others: &[Self]) -> f32 {
         let squared = |it: &Self| it.position.distance_squared(self.position) + it.color.distance_squared(self.color);
-        others.iter().map(squared).fold(FARTHEST * FARTHEST, f32::min).sqrt()
+        others.iter().map(squared).fold(MAX_DISTANCE * MAX_DISTANCE, f32::min).sqrt()
     }
 }
 
@@ -163,10 +164,10 @@ fn is_clearly_better(fit: Fit, other: Fit) -> bool {
     fit.1 + ROUNDING < CLEARLY_BETTER * other.1
 }
 
-/// How far a point is from its nearest other, which is as well as another sample of the scene can fit.
+/// The mean nearest-neighbour distance: the best fit that another sample of the scene can reach.
 fn spacing(points: &[Point]) -> f32 {
     let nearest = |at: usize| points[at].distance_to(&points[..at]).min(points[at].distance_to(&points[at + 1..]));
-    mean((0..points.len()).step_by(points.len().div_ceil(PROBES)).map(nearest)).min(FARTHEST / 4.0)
+    mean((0..points.len()).step_by(points.len().div_ceil(PROBES)).map(nearest)).min(MAX_DISTANCE / 4.0)
 }
 
 fn mean(values: impl Iterator<Item = f32>) -> f32 {
@@ -175,7 +176,7 @@ fn mean(values: impl Iterator<Item = f32>) -> f32 {
 }
 
 /// The 24 rotations that take axes to axes, the identity first.
-fn axis_turns() -> Vec<DMat3> {
+fn axis_rotations() -> Vec<DMat3> {
     let axes = || DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
     let pairs = axes().flat_map(|x| axes().map(move |y| (x, y))).filter(|(x, y)| x.dot(*y) == 0.0);
     pairs.map(|(x, y)| DMat3::from_cols(x, y, x.cross(y))).collect()
@@ -196,24 +197,29 @@ mod tests {
     /// Every `step`th splat of the demo, moved, and in reverse order if the step is above 1.
     fn copy(demo: &Scene, step: usize, moved: DAffine3) -> Scene {
         let (mut scene, transform) = (Scene::new(demo.sh_degree()).unwrap(), Transform::new(moved, demo.sh_degree()));
-        let mut places: Vec<_> = (0..demo.len()).step_by(step).collect();
+        let mut indices: Vec<_> = (0..demo.len()).step_by(step).collect();
         if step > 1 {
-            places.reverse();
+            indices.reverse();
         }
-        for place in places {
-            let mut sh: Vec<f32> = demo.sh(place).iter().map(|value| value.to_f32()).collect();
-            scene.push(transform.apply(demo.splats()[place], &mut sh), &sh);
+        for index in indices {
+            let mut sh: Vec<f32> = demo.sh(index).iter().map(|value| value.to_f32()).collect();
+            scene.push(transform.apply(demo.splats()[index], &mut sh), &sh);
         }
         scene
     }
 
     #[test]
-    fn a_turn_is_found_and_undone_whatever_the_order_of_the_splats() {
+    fn a_rotation_is_found_and_undone_whatever_the_order_of_the_splats() {
         let demo = io::load(io::DEMO.as_ref(), &Default::default()).unwrap();
-        for (step, turn) in [(1, 2), (3, 0), (3, 7), (10, 21)].map(|(step, turn)| (step, axis_turns()[turn])) {
-            let mut second = copy(&demo.scene, step, DAffine3::from_mat3(turn));
+        for (step, rotation) in
+            [(1, 2), (3, 0), (3, 7), (10, 21)].map(|(step, rotation)| (step, axis_rotations()[rotation]))
+        {
+            let mut second = copy(&demo.scene, step, DAffine3::from_mat3(rotation));
             let alignment = Alignment::apply(&demo.scene, &mut second);
-            assert_eq!((alignment.turn, alignment.differences(&Options::default())), (turn.transpose(), vec![]));
+            assert_eq!(
+                (alignment.rotation, alignment.differences(&Options::default())),
+                (rotation.transpose(), vec![])
+            );
             if step == 1 {
                 let draw =
                     |scene| reference::render(scene, &demo.cameras[1].with_width(32), &Options::default()).unwrap();
@@ -225,12 +231,12 @@ mod tests {
     #[test]
     fn other_differences_are_named_unless_an_option_removes_them() {
         let demo = io::load(io::DEMO.as_ref(), &Default::default()).unwrap().scene;
-        let (half_turn, center) = (DMat3::from_diagonal(DVec3::new(1.0, -1.0, -1.0)), demo.extent().center);
-        let moved = DAffine3::from_mat3_translation(2.0 * half_turn, 5.0 * DVec3::X - half_turn * center);
+        let (flip, center) = (DMat3::from_diagonal(DVec3::new(1.0, -1.0, -1.0)), demo.extent().center);
+        let moved = DAffine3::from_mat3_translation(2.0 * flip, 5.0 * DVec3::X - flip * center);
         let mut second = copy(&demo, 1, moved);
         second.antialiased = true;
         let alignment = Alignment::between(&demo, &second);
-        assert_eq!(alignment.turn_in_words().unwrap(), "the second scene, by 180° about X, to match the first");
+        assert_eq!(alignment.describe_rotation().unwrap(), "the second scene, by 180° about X, to match the first");
         let expected = [
             "the scenes lie 5 apart",
             "the second scene is 2 times the size of the first",

@@ -47,7 +47,7 @@ impl Benchmark {
         };
         let plain = sample(false)?;
         // Timestamps cost time, so they get rounds of their own.
-        let stamped = has_timestamps(gpu).then(|| sample(true)).transpose()?.and_then(Samples::only_stamped);
+        let stamped = has_timestamps(gpu).then(|| sample(true)).transpose()?.and_then(Samples::with_timestamps);
         let stages = stamped.as_ref().map(Samples::stages).unwrap_or_default();
         let frame_bytes = renderer.gpu_bytes() + frame.gpu_bytes();
 

@@ -7,7 +7,7 @@ use crate::{Difference, Picture, Result};
 pub(crate) struct Score {
     pub(crate) difference: Difference,
     pub(crate) ssim: f64,
-    /// The share of the pixels in which a scene shows.
+    /// The fraction of the pixels that a scene covers.
     pub(crate) coverage: f64,
 }
 

@@ -21,9 +21,9 @@ impl Photo {
     /// Reads a PNG, a JPEG or a WebP, whatever its name.
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
-        let image = reader.map_err(|error| refusal(path, error.to_string()))?.decode();
+        let image = reader.map_err(|error| file_error(path, error.to_string()))?.decode();
         let image =
-            image.map_err(|error| refusal(path, format!("this cannot be read as PNG, JPEG or WebP: {error}")))?;
+            image.map_err(|error| file_error(path, format!("this cannot be read as PNG, JPEG or WebP: {error}")))?;
         Ok(Self { path: path.into(), pixels: image.into_rgba8() })
     }
 
@@ -36,7 +36,7 @@ impl Photo {
         self.pixels.dimensions().into()
     }
 
-    /// The camera at the photo's size, so that the photo need not be resampled. They must have one shape.
+    /// The camera at the photo's size, so that the photo need not be resampled. Their aspect ratios must match.
     pub(crate) fn fit(&self, camera: &Camera) -> Result<Camera> {
         self.check_shape(camera)?;
         let [width, height] = self.size();
@@ -46,7 +46,7 @@ impl Photo {
         Ok(Camera { width, height, focal, principal_point, ..camera.clone() })
     }
 
-    /// The photo over a background, resampled to the camera's size. They must have one shape.
+    /// The photo over a background, resampled to the camera's size. Their aspect ratios must match.
     pub(crate) fn resampled(&self, camera: &Camera, background: [f32; 3]) -> Result<RgbImage> {
         self.check_shape(camera)?;
         let size = [camera.width, camera.height];
@@ -79,11 +79,11 @@ impl Photo {
             "the image is {width}x{height} and the camera is {camera_width}x{camera_height}, another shape; \
              choose the camera that took it, or give the picture its size"
         );
-        Err(refusal(&self.path, cause))
+        Err(file_error(&self.path, cause))
     }
 }
 
-fn refusal(path: &Path, cause: String) -> Error {
+fn file_error(path: &Path, cause: String) -> Error {
     Error::File { path: path.into(), cause }
 }
 
@@ -110,8 +110,8 @@ mod tests {
         assert!(fitted.principal_point.abs_diff_eq(DVec2::new(489.5, 272.5), 1e-9));
         assert!((fitted.focal.x - 545.0 * 979.0 / 1959.0).abs() < 1e-9);
         for size in [[545, 979], [979, 547], [1959, 1089]] {
-            let refusal = photo(size, [0; 4]).resampled(&camera([1959, 1090]), [0.0; 3]).unwrap_err();
-            assert!(refusal.to_string().contains("the camera is 1959x1090, another shape"));
+            let error = photo(size, [0; 4]).resampled(&camera([1959, 1090]), [0.0; 3]).unwrap_err();
+            assert!(error.to_string().contains("the camera is 1959x1090, another shape"));
         }
     }
 

@@ -44,16 +44,16 @@ pub(crate) struct PrimitiveTime {
     /// The median.
     pub(crate) ms: f64,
     /// A scan's bandwidth over the copy's, counting one read and one write of each element for both.
-    pub(crate) copy_share: Option<f64>,
+    pub(crate) copy_ratio: Option<f64>,
 }
 
 impl PrimitiveTime {
     pub(crate) const SIZES: [u32; 6] = [1 << 16, 1 << 18, 1 << 20, 1 << 22, 1 << 24, 1 << 26];
 
-    /// Times every task `rounds` times at each size up to `most` that fits a binding. Calls `tick` with the sizes
+    /// Times every task `rounds` times at each size up to `max_len` that fits a binding. Calls `tick` with the sizes
     /// done and their total.
-    pub(crate) fn run(gpu: &Gpu, most: u32, rounds: u32, mut tick: impl FnMut(u64, u64)) -> Result<Vec<Self>> {
-        let fits = |&len: &u32| len <= most && 4 * u64::from(len) <= gpu.max_binding();
+    pub(crate) fn run(gpu: &Gpu, max_len: u32, rounds: u32, mut tick: impl FnMut(u64, u64)) -> Result<Vec<Self>> {
+        let fits = |&len: &u32| len <= max_len && 4 * u64::from(len) <= gpu.max_binding();
         let sizes: Vec<u32> = Self::SIZES.into_iter().filter(fits).collect();
         require!(rounds > 0 && !sizes.is_empty(), "a benchmark needs a round, and {} elements", Self::SIZES[0]);
         let mut tiers = vec![Tier::best(gpu), Tier::Workgroup];
@@ -79,7 +79,7 @@ impl PrimitiveTime {
             let median_of = |job: usize| median(samples.iter().map(|round| round[job]).collect());
             times.extend(jobs.iter().enumerate().map(|(job, &(task, _))| {
                 let (ms, is_scan) = (median_of(job), matches!(task, Task::Scan(_) | Task::LogStepScan));
-                Self { task, elements, ms, copy_share: is_scan.then(|| median_of(0) / ms) }
+                Self { task, elements, ms, copy_ratio: is_scan.then(|| median_of(0) / ms) }
             }));
         }
         Ok(times)

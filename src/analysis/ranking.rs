@@ -1,4 +1,4 @@
-//! Orders the splats of a region by what they cost and by what they give.
+//! Orders the splats of a region by cost and by contribution.
 
 use glam::UVec2;
 use rayon::prelude::*;
@@ -18,15 +18,15 @@ pub(crate) enum Ranking {
 }
 
 impl Ranking {
-    /// Added to each contribution, so that the splats that give nothing still rank by their cost.
-    const LEAST_CONTRIBUTION: f64 = 1.0 / 255.0;
+    /// Added to each contribution, so that the splats that contribute nothing still rank by their cost.
+    const MIN_CONTRIBUTION: f64 = 1.0 / 255.0;
 
-    /// Equals keep their order.
+    /// The sort is stable.
     fn sorted(self, mut splats: Vec<SplatCost>) -> Vec<SplatCost> {
         let key = |splat: &SplatCost| match self {
             Self::Cost => splat.cost as f64,
             Self::Contribution => splat.contribution,
-            Self::Waste => splat.cost as f64 / (splat.contribution + Self::LEAST_CONTRIBUTION),
+            Self::Waste => splat.cost as f64 / (splat.contribution + Self::MIN_CONTRIBUTION),
         };
         splats.par_sort_by(|a, b| key(b).total_cmp(&key(a)));
         splats

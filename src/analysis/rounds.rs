@@ -4,7 +4,7 @@ use super::timing::{median, timed, warm_up};
 use crate::error::require;
 use crate::{Camera, FrameStats, Result};
 
-/// In each round the cameras take turns, so that no frame gains from the one before it.
+/// Each round cycles through the cameras, so that no frame benefits from the one before it.
 pub(super) struct Rounds<'a> {
     cameras: &'a [Camera],
     count: u32,
@@ -14,7 +14,7 @@ pub(super) struct Rounds<'a> {
 }
 
 impl<'a> Rounds<'a> {
-    /// `count` rounds for each of so many `runs` of [`Self::time`]. `tick` gets the frames done and their total.
+    /// `count` rounds for each of `runs` calls of [`Self::time`]. `tick` gets the frames done and their total.
     pub(super) fn new(cameras: &'a [Camera], count: u32, runs: u64, tick: &'a mut dyn FnMut(u64, u64)) -> Result<Self> {
         require!(count > 0 && !cameras.is_empty(), "a benchmark needs at least one camera and one frame");
         Ok(Self { cameras, count, done: 0, total: runs * u64::from(count) * cameras.len() as u64, tick })
@@ -24,8 +24,8 @@ impl<'a> Rounds<'a> {
     pub(super) fn time<T>(&mut self, mut draw: impl FnMut(&Camera) -> Result<T>) -> Result<Samples<T>> {
         // The first round compiles the shaders, during which the GPU idles, and grows the buffers.
         self.cameras.iter().try_for_each(|camera| draw(camera).map(drop))?;
-        let mut turns = self.cameras.iter().cycle();
-        warm_up(|| turns.next().map_or(Ok(()), |camera| draw(camera).map(drop)))?;
+        let mut cycle = self.cameras.iter().cycle();
+        warm_up(|| cycle.next().map_or(Ok(()), |camera| draw(camera).map(drop)))?;
 
         let mut samples: Vec<_> = self.cameras.iter().map(|_| Vec::new()).collect();
         for _ in 0..self.count {
@@ -64,7 +64,7 @@ impl<T> Samples<T> {
 
 impl Samples<FrameStats> {
     /// The frames for which the GPU gave timestamps, if each camera has some.
-    pub(super) fn only_stamped(mut self) -> Option<Self> {
+    pub(super) fn with_timestamps(mut self) -> Option<Self> {
         self.0.iter_mut().for_each(|samples| samples.retain(|sample| sample.stats.gpu_ms().is_some()));
         self.0.iter().all(|samples| !samples.is_empty()).then_some(self)
     }
@@ -104,7 +104,7 @@ mod tests {
     fn frames_without_timestamps_do_not_count_as_zero() {
         let unstamped = || Sample { wall_ms: 1.0, stats: FrameStats::default() };
         let samples = Samples(vec![vec![unstamped(), sample(8.0), unstamped()]]);
-        assert_eq!(samples.only_stamped().unwrap().stages(), [("sort", 8.0), ("blend", 3.0)]);
-        assert!(Samples(vec![vec![sample(8.0)], vec![unstamped()]]).only_stamped().is_none());
+        assert_eq!(samples.with_timestamps().unwrap().stages(), [("sort", 8.0), ("blend", 3.0)]);
+        assert!(Samples(vec![vec![sample(8.0)], vec![unstamped()]]).with_timestamps().is_none());
     }
 }

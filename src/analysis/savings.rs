@@ -30,7 +30,7 @@ impl Savings {
         for (done, shot) in shots.iter().enumerate() {
             let pair = [shot.with(|options| options.hidden = None), shot.clone()];
             let times =
-                time_in_turn(renderer, &pair, &mut frames, || progress.advance(done as f32 / shots.len() as f32))?;
+                time_alternately(renderer, &pair, &mut frames, || progress.advance(done as f32 / shots.len() as f32))?;
             for (sum, times) in milliseconds.iter_mut().zip(times) {
                 let middle = median(times.clone());
                 *sum += middle;
@@ -46,8 +46,8 @@ impl Savings {
     }
 }
 
-/// The times of each shot. They take turns, so that a change in the GPU's clock falls on both.
-fn time_in_turn(
+/// The times of each shot. They alternate, so that a change in the GPU's clock affects both.
+fn time_alternately(
     renderer: &mut Renderer,
     shots: &[Shot; 2],
     frames: &mut [Frame; 2],

@@ -20,9 +20,9 @@ pub(crate) struct SelfTest {
 
 impl SelfTest {
     /// Rounding alone stays well above this, and another order well below.
-    pub(crate) const LEAST_PSNR: f64 = 50.0;
+    pub(crate) const MIN_PSNR: f64 = 50.0;
 
-    /// Each picture is drawn when its turn comes.
+    /// The pictures are drawn lazily.
     pub(crate) fn run(gpu: &Gpu) -> Result<impl ExactSizeIterator<Item = Self>> {
         let (subjects, mut renderer) = (subjects()?, Renderer::new(gpu));
         Ok((0..subjects.len() * ORDERS.len()).map(move |number| {
@@ -36,7 +36,7 @@ impl SelfTest {
     }
 
     pub(crate) fn passed(&self) -> bool {
-        self.outcome.as_ref().is_ok_and(|difference| difference.psnr.is_none_or(|psnr| psnr >= Self::LEAST_PSNR))
+        self.outcome.as_ref().is_ok_and(|difference| difference.psnr.is_none_or(|psnr| psnr >= Self::MIN_PSNR))
     }
 }
 
@@ -69,8 +69,8 @@ fn a_picture_in_another_order_fails() {
     for (primitive, scene, camera) in subjects().unwrap() {
         let pictures =
             ORDERS.map(|order| reference::render(&scene, &camera, &Options { order, ..Options::default() }).unwrap());
-        for (turn, order) in ORDERS.into_iter().enumerate() {
-            let outcome = Difference::between(&pictures[turn], &pictures[(turn + 1) % ORDERS.len()]);
+        for (index, order) in ORDERS.into_iter().enumerate() {
+            let outcome = Difference::between(&pictures[index], &pictures[(index + 1) % ORDERS.len()]);
             assert!(!SelfTest { primitive, order, outcome }.passed(), "{primitive} in {order}");
         }
     }

@@ -7,7 +7,7 @@ use crate::io::Progress;
 use crate::{Camera, Difference, Frame, Gpu, GpuScene, Options, Order, Renderer, Result, View};
 
 const QUEUES: [u32; 6] = [2, 4, 8, 16, 32, 64];
-/// For each order, shared out among the cameras. Each camera gets at least one.
+/// For each order, divided among the cameras. Each camera gets at least one.
 const TIMED_FRAMES: usize = 9;
 
 /// One order, over all of a sweep's cameras. A time is the median for each camera, averaged over the cameras.
@@ -97,9 +97,9 @@ pub(crate) fn sweep(
 fn orders_with(chosen: Order) -> Vec<Order> {
     let mut sizes = QUEUES.to_vec();
     if let Order::Queue(size) = chosen
-        && let Err(place) = sizes.binary_search(&size)
+        && let Err(index) = sizes.binary_search(&size)
     {
-        sizes.insert(place, size);
+        sizes.insert(index, size);
     }
     [Order::Global].into_iter().chain(sizes.into_iter().map(Order::Queue)).chain([Order::Exact]).collect()
 }

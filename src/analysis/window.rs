@@ -1,4 +1,4 @@
-//! Times the work of a window in flight, without the window.
+//! Times the window's work per frame with a moving camera, without opening a window.
 
 use glam::Vec2;
 

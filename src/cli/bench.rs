@@ -163,8 +163,8 @@ fn time_primitives(invocation: &Invocation, &Timing { frames, max_elements, .. }
     let times = PrimitiveTime::run(&gpu, max_elements.unwrap_or(u32::MAX), frames, progress())?;
 
     let clock = if has_timestamps(&gpu) { "GPU" } else { "wall" };
-    let columns = |[tier, elements, ms, rate, share]: [&str; 5]| {
-        format!("{tier:9}  {elements:>8}  {ms:>10}  {rate:>14}  {share:>11}").trim_end().to_owned()
+    let columns = |[tier, elements, ms, rate, ratio]: [&str; 5]| {
+        format!("{tier:9}  {elements:>8}  {ms:>10}  {rate:>14}  {ratio:>11}").trim_end().to_owned()
     };
     let mut lines = vec![
         ("adapter", gpu.name()),
@@ -172,14 +172,14 @@ fn time_primitives(invocation: &Invocation, &Timing { frames, max_elements, .. }
         ("", columns(["tier", "elements", "ms", "10⁹ elements/s", "of the copy"])),
     ];
     let mut rows = Vec::new();
-    for PrimitiveTime { task, elements, ms, copy_share } in times {
+    for PrimitiveTime { task, elements, ms, copy_ratio } in times {
         let rate = f64::from(elements) / ms * 1e3;
         let line = columns([
             task.tier_name().unwrap_or_default(),
             &format!("2^{}", elements.ilog2()),
             &format!("{ms:.4}"),
             &format!("{:.3}", rate / 1e9),
-            &copy_share.map(|share| format!("{:.1}%", 100.0 * share)).unwrap_or_default(),
+            &copy_ratio.map(|ratio| format!("{:.1}%", 100.0 * ratio)).unwrap_or_default(),
         ]);
         lines.push((task.name(), line));
         rows.push(json!({
@@ -188,7 +188,7 @@ fn time_primitives(invocation: &Invocation, &Timing { frames, max_elements, .. }
             "elements": elements,
             "ms": ms,
             "elements_per_second": rate,
-            "copy_share": copy_share,
+            "copy_share": copy_ratio,
         }));
     }
     let json = json!({"adapter": gpu.name(), "clock": clock.to_lowercase(), "frames": frames, "primitives": rows});

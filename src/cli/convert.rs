@@ -37,7 +37,7 @@ pub(super) fn run(invocation: &Invocation, target: &Path, overwrite: bool) -> Re
     Ok(InputFiles::new(source_file.as_deref(), source_cameras.as_deref()).prepend_to(Report { json, lines }))
 }
 
-/// Those that were given, of the options that stand for something that a file can hold.
+/// The given options that look like file properties but affect only drawing.
 fn options_without_effect(Invocation { options, .. }: &Invocation) -> impl Iterator<Item = &'static str> {
     let flags = [
         options.sh_degree.map(|_| "--sh-degree"),

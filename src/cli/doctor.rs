@@ -32,7 +32,7 @@ pub(super) fn run(options: &GpuOptions, as_json: bool) -> Result<()> {
             "subgroups",
             gpu.subgroup_fault().map_or_else(
                 || format!("{} to {} threads", info.subgroup_min_size, info.subgroup_max_size),
-                |fault| format!("given up: {fault}"),
+                |error| format!("given up: {error}"),
             ),
         ),
         ("timestamps", if has_timestamps(&gpu) { "yes" } else { "no" }.into()),
@@ -50,7 +50,7 @@ pub(super) fn run(options: &GpuOptions, as_json: bool) -> Result<()> {
         })
         .collect();
 
-    lines.push(("self-test", format!("against the CPU renderer; {} dB passes", SelfTest::LEAST_PSNR)));
+    lines.push(("self-test", format!("against the CPU renderer; {} dB passes", SelfTest::MIN_PSNR)));
     lines.extend(tests.iter().map(|test| ("", describe(test))));
     Report { json, lines }.print(as_json)?;
     ensure!(failures == 0, FailedTest(format!("{failures} of {} pictures are wrong on this GPU", tests.len())));

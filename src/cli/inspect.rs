@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::args::{Place, RankingArgs, Tile};
+use super::args::{RankingArgs, TargetArgs, Tile};
 use super::invocation::{InputFiles, Invocation, Start};
 use super::terminal::{self, Report, joined};
 use crate::analysis::{Reference, RegionInspection, Shot, TileCounts, TileInspection};
@@ -12,11 +12,11 @@ use crate::options::Origin;
 use crate::{GpuScene, Hit, Order, PixelReport, Renderer, SplatCost};
 
 /// A region can hold a million splats, which is a list for programs.
-const SPLATS_FOR_PEOPLE: usize = 20;
+const DEFAULT_TEXT_ROWS: usize = 20;
 
 pub(super) fn run(
     invocation: &Invocation,
-    place: &Place,
+    target: &TargetArgs,
     against: Option<Order>,
     ranking: &RankingArgs,
 ) -> Result<Report> {
@@ -25,7 +25,7 @@ pub(super) fn run(
     let (camera, origin, files) = (cameras.remove(0), Origin::of(&loaded.scene), InputFiles::of(&loaded));
     let scene = GpuScene::upload_up_to(&gpu, &loaded.scene, options.sh_degree).context(loaded.name)?.into();
     let (mut renderer, order, shot) = (Renderer::new(&gpu), options.order, Shot::new(&scene, &camera, &options));
-    let Report { json, mut lines } = match (place.rect, place.tile, place.pixel.unwrap_or_default()) {
+    let Report { json, mut lines } = match (target.rect, target.tile, target.pixel.unwrap_or_default()) {
         (Some(rect), ..) => {
             let occluded = ranking.occluded.then_some(&loaded.scene);
             of_region(&RegionInspection::of(&mut renderer, &shot, occluded, rect)?, ranking)
@@ -161,7 +161,7 @@ fn of_region(inspection: &RegionInspection, ranking: &RankingArgs) -> Report {
     let ranked = inspection.ranked(ranking.by.unwrap_or_default());
     let count = ranked.len();
     let splats = &ranked[..ranking.top.map_or(count, |top| count.min(top as usize))];
-    let shown = if ranking.top.is_some() { splats.len() } else { count.min(SPLATS_FOR_PEOPLE) };
+    let shown = if ranking.top.is_some() { splats.len() } else { count.min(DEFAULT_TEXT_ROWS) };
 
     let mut lines = vec![
         ("region", format!("{width}x{height} at {x},{y}")),

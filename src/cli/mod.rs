@@ -35,15 +35,15 @@ pub fn run_command_line() -> ExitCode {
     match Arguments::try_parse().map_or_else(|error| terminal::explain_usage(&error), run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) if failure.is::<FailedTest>() => {
-            terminal::tell(&format!("failed: {failure}"));
+            terminal::print_to_stderr(&format!("failed: {failure}"));
             ExitCode::from(FAILED_TEST_STATUS)
         }
         Err(error) => {
-            terminal::tell(&format!("error: {error:#}"));
+            terminal::print_to_stderr(&format!("error: {error:#}"));
             #[cfg(feature = "viewer")]
             crate::viewer::show_error_if_no_terminal(&format!("{error:#}"));
-            if let Some(misuse) = error.downcast_ref::<terminal::Misuse>() {
-                terminal::tell(&misuse.advice);
+            if let Some(usage) = error.downcast_ref::<terminal::UsageError>() {
+                terminal::print_to_stderr(&usage.advice);
             }
             ExitCode::from(ERROR_STATUS)
         }
@@ -70,8 +70,8 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
             invocation.range = invocation.range.filter(|_| has_own_range || invocation.options.view == View::Color);
             return compare::run(&invocation, &against, output.as_deref())?.print(min_psnr, common.json);
         }
-        Some(Command::Inspect { common, place, against, ranking }) => {
-            (inspect::run(&Invocation::new(common.scene, common.picture)?, &place, against, &ranking)?, common.json)
+        Some(Command::Inspect { common, target, against, ranking }) => {
+            (inspect::run(&Invocation::new(common.scene, common.picture)?, &target, against, &ranking)?, common.json)
         }
         Some(Command::Convert { common, output, overwrite }) => {
             (convert::run(&Invocation::new(common.scene, common.picture)?, &output, overwrite)?, common.json)

@@ -54,22 +54,22 @@ impl Output {
             io::check_writable(path)?;
             return Ok(Self { path: path.into(), format, temp_files: None, files: vec![path.into()] });
         }
-        let home = match path.is_dir() {
+        let parent = match path.is_dir() {
             true => path,
             false if path.exists() || Format::of(path).is_some() => {
                 bail!("{shown}: with --camera all, the output must be a folder")
             }
             false => io::folder_of(path),
         };
-        ensure!(home.is_dir(), "{shown}: there is no folder {}; create it first", home.display());
-        let temp_files = TempFiles::add(|builder| builder.tempdir_in(home));
+        ensure!(parent.is_dir(), "{shown}: there is no folder {}; create it first", parent.display());
+        let temp_files = TempFiles::add(|builder| builder.tempdir_in(parent));
         let temp_files =
-            temp_files.with_context(|| format!("{}: nothing can be written in this folder", home.display()))?;
+            temp_files.with_context(|| format!("{}: nothing can be written in this folder", parent.display()))?;
         Ok(Self { path: path.into(), format: formats[0], temp_files: Some(temp_files), files: Vec::new() })
     }
 
     /// In a folder, gives each camera its file. Fails if any file would do harm where it is to go.
-    pub(super) fn settle_names(&mut self, cameras: &[Camera], protected: &Protected) -> Result<()> {
+    pub(super) fn assign_names(&mut self, cameras: &[Camera], protected: &Protected) -> Result<()> {
         let is_folder = self.temp_files.is_some();
         if is_folder {
             let stems = io::file_stems(cameras).into_iter();
@@ -84,28 +84,28 @@ impl Output {
         &self.files[index]
     }
 
-    /// Has `save` write that picture to the path that it is given. A failure names the file that was asked for.
+    /// Calls `save` with the path to write that picture to. An error names the final file.
     pub(super) fn save<T>(&self, index: usize, save: impl FnOnce(&Path) -> crate::Result<T>) -> crate::Result<T> {
-        save(&self.draft(index)).map_err(|error| match error {
+        save(&self.temp_path(index)).map_err(|error| match error {
             Error::File { cause, .. } => Error::File { path: self.files[index].clone(), cause },
             other => other,
         })
     }
 
-    fn draft(&self, index: usize) -> PathBuf {
+    fn temp_path(&self, index: usize) -> PathBuf {
         match (&self.temp_files, self.files[index].file_name()) {
             (Some(temp_files), Some(name)) => temp_files.path().join(name),
             _ => self.files[index].clone(),
         }
     }
 
-    /// Moves the temp_files into place.
+    /// Renames the temporary files to their final names.
     pub(super) fn finish(self) -> Result<()> {
         if self.temp_files.is_some() {
             let _uninterrupted = TempFiles::lock();
             fs::create_dir_all(&self.path).with_context(|| self.path.display().to_string())?;
             for (index, file) in self.files.iter().enumerate() {
-                fs::rename(self.draft(index), file).with_context(|| file.display().to_string())?;
+                fs::rename(self.temp_path(index), file).with_context(|| file.display().to_string())?;
             }
         }
         Ok(())

@@ -14,7 +14,7 @@ pub(super) struct Protected<'a> {
     inputs: Vec<PathBuf>,
     dataset: &'a [Camera],
     /// The scene's file and the cameras'. Their folders hold more than photos.
-    landmarks: Vec<&'a Path>,
+    dataset_files: Vec<&'a Path>,
 }
 
 impl<'a> Protected<'a> {
@@ -24,8 +24,8 @@ impl<'a> Protected<'a> {
         more_inputs: impl IntoIterator<Item = PathBuf>,
     ) -> Self {
         let inputs = invocation.option_files.iter().cloned().chain(loaded.files()).chain(more_inputs).collect();
-        let landmarks = loaded.file.as_deref().into_iter().chain(loaded.cameras_file()).collect();
-        Self { inputs, dataset: &loaded.cameras, landmarks }
+        let dataset_files = loaded.file.as_deref().into_iter().chain(loaded.cameras_file()).collect();
+        Self { inputs, dataset: &loaded.cameras, dataset_files }
     }
 
     /// `files` all lie in one folder. If they are `named_for_cameras`, the user has not seen their names.
@@ -37,8 +37,8 @@ impl<'a> Protected<'a> {
         for file in files {
             // A picture of the same stem would be found in place of the other, or beside it.
             let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-            let namesakes = if Self::is_picture(file) { pictures.named(&stem) } else { &[] };
-            for other in namesakes.iter().chain([file]).filter(|other| other.exists()) {
+            let same_stem = if Self::is_picture(file) { pictures.named(&stem) } else { &[] };
+            for other in same_stem.iter().chain([file]).filter(|other| other.exists()) {
                 let what = if other.canonicalize().is_ok_and(|other| inputs.contains(&other)) {
                     "an input of this command"
                 } else if photos.contains(other) {
@@ -48,11 +48,11 @@ impl<'a> Protected<'a> {
                 } else {
                     continue;
                 };
-                let deed = if is_same_file(file, other) { "overwrite" } else { "be taken for" };
-                bail!("{}: the output would {deed} {what}; choose another output", other.display());
+                let action = if is_same_file(file, other) { "overwrite" } else { "be taken for" };
+                bail!("{}: the output would {action} {what}; choose another output", other.display());
             }
         }
-        let has_more = self.landmarks.iter().any(|file| is_same_file(folder_of(file), folder));
+        let has_more = self.dataset_files.iter().any(|file| is_same_file(folder_of(file), folder));
         let has_foreign = || !photos.is_empty() || pictures.all().any(|file| !is_own_picture(file));
         let is_photo_folder = (photos.len() > 1 && !has_more) || (io::is_dataset_photo_folder(folder) && has_foreign());
         ensure!(!is_photo_folder, "{}: this folder holds a dataset's photos; choose another", folder.display());

@@ -16,7 +16,7 @@ pub(super) fn run(invocation: &Invocation, path: &Path, format: Option<Format>) 
     let formats = format.as_ref().map_or(Format::ALL, std::slice::from_ref);
     let mut output = Output::new(path, formats, invocation.viewpoint.wants_all())?;
     let Start { gpu, loaded, cameras, options } = invocation.start()?;
-    output.settle_names(&cameras, &Protected::new(invocation, &loaded, []))?;
+    output.assign_names(&cameras, &Protected::new(invocation, &loaded, []))?;
     let (files, scene) = (InputFiles::of(&loaded), invocation.upload(&gpu, loaded)?);
 
     let (order, view) = (invocation.options.order, invocation.options.view);

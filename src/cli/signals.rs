@@ -1,4 +1,4 @@
-//! Ctrl+C and its kin end the program as they always do, but leave no unfinished file.
+//! Ctrl+C and similar signals end the program as they always do, but leave no unfinished file.
 
 use anyhow::Result;
 
@@ -15,7 +15,7 @@ pub(super) fn handle() -> Result<()> {
     std::thread::Builder::new().spawn(move || {
         // Once its signal is caught, a write past the limit on file sizes fails like one to a full disk.
         for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
-            let _no_more_drafts = tidy_up();
+            let _lock = remove_temp_files();
             // A shell ends its loop only if the signal itself ended the program.
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
@@ -38,17 +38,17 @@ fn is_ignored(signal: libc::c_int) -> bool {
 pub(super) fn handle() -> Result<()> {
     use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
 
-    extern "system" fn tidy_up_and_pass_on(_event: u32) -> i32 {
-        std::mem::forget(tidy_up());
+    extern "system" fn on_console_event(_event: u32) -> i32 {
+        std::mem::forget(remove_temp_files());
         false.into()
     }
     // SAFETY: the handler has the signature that is asked for, and may run on any thread.
-    let is_set = unsafe { SetConsoleCtrlHandler(Some(tidy_up_and_pass_on), true.into()) } != 0;
+    let is_set = unsafe { SetConsoleCtrlHandler(Some(on_console_event), true.into()) } != 0;
     anyhow::ensure!(is_set, std::io::Error::last_os_error());
     Ok(())
 }
 
-fn tidy_up() -> TempFiles {
+fn remove_temp_files() -> TempFiles {
     let mut temp_files = TempFiles::lock();
     temp_files.discard();
     temp_files

@@ -13,11 +13,11 @@ use crate::Camera;
 use crate::io::Progress;
 use crate::io::text::{is_terminal_control, printable};
 
-/// A fault in the command line itself.
+/// An error in the command line itself.
 #[derive(Debug, thiserror::Error)]
-#[error("{complaint}")]
-pub(super) struct Misuse {
-    complaint: String,
+#[error("{message}")]
+pub(super) struct UsageError {
+    message: String,
     /// A second line.
     pub(super) advice: String,
 }
@@ -54,10 +54,10 @@ impl Report {
 }
 
 pub(super) fn print(text: &[u8]) -> Result<()> {
-    unless_reader_left(stdout().write_all(text))
+    ignore_broken_pipe(stdout().write_all(text))
 }
 
-/// JSON of the same meaning, without the characters that a terminal obeys and JSON lets pass.
+/// JSON of the same meaning, with terminal control characters escaped.
 fn escaped(json: &str) -> String {
     let mut text = String::with_capacity(json.len());
     for letter in json.chars() {
@@ -92,18 +92,18 @@ pub(super) fn joined(mut object: Value, more: Value) -> Value {
     object
 }
 
-/// A reader such as `head` closes the pipe when it has had enough, which is no fault.
-fn unless_reader_left(written: std::io::Result<()>) -> Result<()> {
+/// A reader such as `head` closes the pipe when it has had enough, which is not an error.
+fn ignore_broken_pipe(written: std::io::Result<()>) -> Result<()> {
     match written {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         other => other.context("the result could not be printed"),
     }
 }
 
-/// Prints the help that was asked for, or fails with clap's complaint cut to one line.
+/// Prints the help that was asked for, or fails with clap's message cut to one line.
 pub(super) fn explain_usage(error: &clap::Error) -> Result<()> {
     if !error.use_stderr() {
-        return unless_reader_left(error.print());
+        return ignore_broken_pipe(error.print());
     }
     // clap calls any word after the viewer's arguments a subcommand, even after a misspelt one.
     if let (clap::error::ErrorKind::ArgumentConflict, Some(word)) =
@@ -114,23 +114,23 @@ pub(super) fn explain_usage(error: &clap::Error) -> Result<()> {
         );
     }
     let text = error.to_string();
-    let complaint = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    let message = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
     // That tip would have a misplaced option taken for the scene's name.
     let is_useful = |line: &&str| !line.is_empty() && !line.starts_with("tip: to pass");
-    let complaint = complaint.map(str::trim).filter(is_useful).collect::<Vec<_>>().join(" ");
+    let message = message.map(str::trim).filter(is_useful).collect::<Vec<_>>().join(" ");
     let usage = text.lines().find(|line| line.starts_with("Usage:"));
     let advice = usage.map_or("Add --help to list the options.".into(), |usage| format!("{usage} (or --help)"));
-    bail!(Misuse { complaint: complaint.trim_start_matches("error: ").replace(" tip: ", "; "), advice })
+    bail!(UsageError { message: message.trim_start_matches("error: ").replace(" tip: ", "; "), advice })
 }
 
 /// Prints one line, whatever names of files are in it.
-pub(super) fn tell(message: &str) {
+pub(super) fn print_to_stderr(message: &str) {
     // If standard error is closed, there is nowhere left to say so.
     let _ = writeln!(stderr(), "{}", printable(message));
 }
 
 pub(super) fn warn(message: &str) {
-    tell(&format!("warning: {message}"));
+    print_to_stderr(&format!("warning: {message}"));
 }
 
 /// A bar that shows only on a terminal, and goes when it is dropped.

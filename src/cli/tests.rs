@@ -9,7 +9,7 @@ use crate::view_file::ViewFile;
 use crate::view_file::tests::version_1;
 use crate::{Camera, Lens, Options, io};
 
-/// The scene and the view that the words of a `render` line ask for, if they owe nothing to that scene.
+/// The scene and the view that the words of a `render` line ask for, if they do not depend on that scene.
 fn view_of<'a>(words: impl Iterator<Item = &'a str>) -> (PathBuf, ViewFile) {
     let Some(Command::Render { common, .. }) = Arguments::try_parse_from(words).unwrap().command else {
         panic!("this is not a render command")
@@ -25,7 +25,7 @@ fn the_command_passes_through_a_shell_and_means_the_same_view() {
     let scene = Path::new("/-a b/it's \"$HOME\" `id` *;é!\\.ply");
     let mut full = version_1();
     full.camera.name.clear();
-    // The line has one word for the two.
+    // The command line has one option for background and transparency.
     full.options.background = None;
     full.camera.distortion.model = "eucm:0.6,1.1".parse().unwrap();
     let camera = Camera::look_at(DVec3::new(-0.1, 1e-9, 1e7 / 3.0), DVec3::ONE, DVec3::Y, 47.0, [640, 361]).unwrap();

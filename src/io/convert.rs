@@ -16,7 +16,7 @@ use crate::document::{Document, Edit};
 use crate::error::require;
 use crate::{Camera, Result};
 
-/// How to write a scene anew.
+/// The options of a conversion.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Conversion {
     pub(crate) loading: LoadOptions,
@@ -36,7 +36,7 @@ pub(crate) struct Converted {
     pub(crate) hidden: usize,
     /// Where the cameras were written, unless there are none or the new file finds them anyway.
     pub(crate) cameras_file: Option<PathBuf>,
-    /// What was amiss in the source, and what the new file cannot hold.
+    /// What was wrong in the source, and what the new file cannot hold.
     pub(crate) warnings: Vec<String>,
 }
 

@@ -29,7 +29,7 @@ impl Export<'_> {
         self.decoded.scene.len_with_dropped() - self.document.hidden().len()
     }
 
-    /// Gives `write` each splat and its coefficients, as exact as their file had them. It is one of so many `passes`.
+    /// Gives `write` each splat and its coefficients, as exact as their file had them. This is `pass` of `passes`.
     pub(super) fn for_each(
         &self,
         (pass, passes): (usize, usize),
@@ -49,7 +49,7 @@ impl Export<'_> {
         Ok(())
     }
 
-    /// Records how far the writing has come, and fails if it was cancelled.
+    /// Reports progress, and fails if it was cancelled.
     pub(super) fn report_index(&self, index: usize, count: usize) -> Result<()> {
         if index.is_multiple_of(4096) { self.progress.advance(0.5 + 0.5 * index as f32 / count as f32) } else { Ok(()) }
     }

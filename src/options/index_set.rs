@@ -59,7 +59,7 @@ impl IndexSet {
         self.indices.max().map_or(0, |last| u64::from(last) + 1)
     }
 
-    /// Makes the set unfit for any other scene.
+    /// Ties the set to one scene.
     #[must_use]
     pub(crate) fn chosen_in(self, origin: Origin) -> Self {
         Self { origin, ..self }
@@ -90,7 +90,7 @@ impl IndexSet {
         Self { indices: &self.indices ^ &other.indices, origin: Origin::default() }
     }
 
-    /// Checks that these are splats of this very scene, as far as their origin tells.
+    /// Checks that these are splats of this scene, as far as their origin is known.
     pub(crate) fn check_in(&self, scene: &Scene) -> Result<()> {
         self.check(scene.file_rows())?;
         require!(

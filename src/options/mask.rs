@@ -14,17 +14,17 @@ impl TileMask {
     /// The side of a tile, in pixels.
     pub const TILE: u32 = 16;
 
-    /// The mask that draws each tile with a wanted pixel in it. `wanted` has a flag for every pixel of a picture of
+    /// The mask that draws each tile with a set pixel in it. `is_drawn` has a flag for every pixel of a picture of
     /// this size, in rows from the top left.
-    pub fn from_pixels(size @ [width, height]: [u32; 2], wanted: &[bool]) -> Result<Self> {
+    pub fn from_pixels(size @ [width, height]: [u32; 2], is_drawn: &[bool]) -> Result<Self> {
         require!(
-            wanted.len() as u64 == u64::from(width) * u64::from(height) && !wanted.is_empty(),
+            is_drawn.len() as u64 == u64::from(width) * u64::from(height) && !is_drawn.is_empty(),
             "a mask of {width}x{height} cannot be made of {} pixels",
-            wanted.len()
+            is_drawn.len()
         );
         let [columns, rows] = size.map(|side| side.div_ceil(Self::TILE) as usize);
         let mut tiles = vec![false; columns * rows];
-        for (y, row) in wanted.chunks(width as usize).enumerate() {
+        for (y, row) in is_drawn.chunks(width as usize).enumerate() {
             for (column, pixels) in row.chunks(Self::TILE as usize).enumerate() {
                 tiles[y / Self::TILE as usize * columns + column] |= pixels.contains(&true);
             }
@@ -80,15 +80,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn one_wanted_pixel_keeps_its_tile() {
-        let mut wanted = [false; 33 * 17];
-        (wanted[15 * 33 + 16], wanted[16 * 33 + 32]) = (true, true);
-        let mask = TileMask::from_pixels([33, 17], &wanted).unwrap();
+    fn one_set_pixel_keeps_its_tile() {
+        let mut is_drawn = [false; 33 * 17];
+        (is_drawn[15 * 33 + 16], is_drawn[16 * 33 + 32]) = (true, true);
+        let mask = TileMask::from_pixels([33, 17], &is_drawn).unwrap();
         assert_eq!(mask.tiles(), [false, true, false, false, false, true]);
         assert_eq!(mask.resized([33, 17], false), mask);
         assert_eq!(mask.resized([66, 16], true).tiles(), [false, false, true, true, false]);
         assert_eq!(mask.resized([97, 17], false).tiles()[..7], [false, false, false, true, false, false, false]);
         assert!(mask.draws([31, 0]) && !mask.draws([31, 16]));
-        assert!(TileMask::from_pixels([33, 16], &wanted).is_err() && TileMask::from_pixels([0, 0], &[]).is_err());
+        assert!(TileMask::from_pixels([33, 16], &is_drawn).is_err() && TileMask::from_pixels([0, 0], &[]).is_err());
     }
 }

@@ -72,7 +72,7 @@ declare_options! {
         transparent: bool,
         /// The tiles to draw. It must have the camera's size. `None` draws all.
         mask: Option<Arc<TileMask>>,
-        /// The file indices of splats or faces to leave out. They go to the GPU again only when the `Arc` is another.
+        /// The file indices of splats or faces to leave out. They go to the GPU again only when the `Arc` changes.
         hidden: Option<Arc<IndexSet>>,
         /// The numbers of the [`Pages`](crate::Pages) to draw on the GPU. `None` draws all that are there.
         pages: Option<Arc<IndexSet>>,

@@ -24,7 +24,9 @@ impl<T: FromStr<Err = Error> + Copy + Send + Sync> TypedValueParser for OneOf<T>
 }
 
 pub(super) fn fraction(text: &str) -> Result<f32, &'static str> {
-    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
-    let parts = above.trim().parse::<f32>().ok().zip(below.trim().parse::<f32>().ok());
-    parts.map(|(above, below)| above / below).ok_or("give a number or a fraction, such as 0.5 or 1/255")
+    let (numerator, denominator) = text.split_once('/').unwrap_or((text, "1"));
+    let parts = numerator.trim().parse::<f32>().ok().zip(denominator.trim().parse::<f32>().ok());
+    parts
+        .map(|(numerator, denominator)| numerator / denominator)
+        .ok_or("give a number or a fraction, such as 0.5 or 1/255")
 }

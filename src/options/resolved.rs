@@ -1,4 +1,4 @@
-//! Options with nothing left open, checked against the camera and the scene that they are for.
+//! Options with every default filled in, checked against the camera and the scene that they are for.
 
 use super::{Footprint, Options, Order, TileMask, View};
 use crate::error::require;
@@ -14,7 +14,7 @@ pub(crate) enum Primitive {
     Triangle,
 }
 
-/// [`Options`] with a value for each that was left open. The others are read through it.
+/// [`Options`] with a value for each that was unset. The others are read through `Deref`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Resolved {
     pub given: Options,
@@ -49,7 +49,7 @@ impl Resolved {
 }
 
 impl Options {
-    /// Checks the camera, the options, and that they go together. Then fills in what was left open.
+    /// Checks the camera, the options, and that they go together. Then fills in the defaults.
     pub(crate) fn resolve(&self, camera: &Camera, scene: SceneProperties) -> Result<Resolved> {
         camera.validate()?;
         self.validate()?;
@@ -124,7 +124,7 @@ mod tests {
     }
 
     #[test]
-    fn the_lens_and_the_scene_decide_what_is_left_open() {
+    fn the_lens_and_the_scene_decide_the_defaults() {
         let splats = Scene::new(0).unwrap().properties();
         let chosen = |scene| {
             let resolved = cameras().map(|camera| Options::default().resolve(&camera, scene).unwrap());
@@ -138,17 +138,15 @@ mod tests {
 
     #[test]
     fn options_that_do_not_suit_the_camera_are_refused() {
-        let refusal = |options: &Options, camera| {
+        let error = |options: &Options, camera| {
             options.resolve(camera, Scene::new(0).unwrap().properties()).unwrap_err().to_string()
         };
         let [plain, distorted, fisheye] = &cameras();
         let screen = Options { footprint: Some(Footprint::Screen), ..Options::default() };
-        assert!(
-            refusal(&screen, distorted).contains("is distorted") && refusal(&screen, fisheye).contains("is fisheye")
-        );
+        assert!(error(&screen, distorted).contains("is distorted") && error(&screen, fisheye).contains("is fisheye"));
         let blurred = SceneProperties { filter: f32::NAN, ..Scene::new(0).unwrap().properties() };
         assert!(Options::default().resolve(plain, blurred).unwrap_err().to_string().contains("filter"));
         let mask = Some(Arc::new(TileMask::from_pixels([1, 2], &[true; 2]).unwrap()));
-        assert!(refusal(&Options { mask, ..screen }, plain).contains("1x2 and the picture is 2x1"));
+        assert!(error(&Options { mask, ..screen }, plain).contains("1x2 and the picture is 2x1"));
     }
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::error::require;
 use crate::{Error, IndexSet, Result, TileMask};
 
-/// A few bytes of text must not claim all memory. No GPU holds a scene of so many splats.
+/// A few bytes of text must not claim all memory. No GPU holds this many splats.
 const MAX_INDICES: u64 = 1 << 28;
 const MAX_MASK_TILES: u64 = 1 << 22;
 
@@ -53,8 +53,8 @@ impl Runs {
 
 impl std::fmt::Display for Runs {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        for (place, run) in self.0.iter().enumerate() {
-            write!(f, "{}{}", if place == 0 { "" } else { "," }, run.start())?;
+        for (index, run) in self.0.iter().enumerate() {
+            write!(f, "{}{}", if index == 0 { "" } else { "," }, run.start())?;
             if run.end() > run.start() {
                 write!(f, "-{}", run.end())?;
             }

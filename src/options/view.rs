@@ -19,7 +19,7 @@ pub enum View {
     OrderError,
     /// The smallest queue of 1, 2, 4 … 64 whose colour is within 1/255 of the exact order's, or 128 if none is.
     QueueNeeded,
-    /// Σw: the share of the background that is hidden.
+    /// Σw: the fraction of the background that is hidden.
     Alpha,
     /// Σw·t / Σw, or 0 where nothing was blended. Depth is z under a pinhole lens, and distance under the others.
     Depth,

@@ -25,17 +25,17 @@ use super::widget_log::WidgetLog;
 use crate::GpuOptions;
 use crate::gpu::LostGpu;
 
-/// How long to leave a surface that would not take a picture.
+/// How long to wait before retrying a surface that could not present.
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
 /// A driver takes a few seconds to reset.
 const REOPEN_INTERVAL: Duration = Duration::from_secs(1);
-/// After this many tries the adapter is taken to be unplugged, and any other will do.
+/// After this many tries the adapter is assumed to be unplugged, and any other will do.
 const TRIES_OF_SAME_ADAPTER: u32 = 15;
 
 enum Device {
     Ready(Box<Screen>),
-    /// It has not yet been opened again.
+    /// Not reopened yet.
     Lost {
         gpu: Box<LostGpu>,
         tries: u32,
@@ -52,8 +52,8 @@ pub(super) struct App {
     egui: egui_winit::State,
     window: Arc<Window>,
     /// The scene's name in the window's title.
-    titled: Option<String>,
-    /// Whether the command line gave the size, which is then that of a picture and not one to save.
+    title_name: Option<String>,
+    /// Whether the command line gave the size, in which case it is not saved in the settings.
     is_sized: bool,
     dialog: Option<JoinHandle<()>>,
     /// When the interface next has to run. `None` while the window is idle.
@@ -79,7 +79,7 @@ impl App {
             egui: egui_winit::State::new(context, ViewportId::ROOT, &window, Some(scale), None, Some(largest)),
             device: Device::Ready(screen.into()),
             window,
-            titled: None,
+            title_name: None,
             dialog: None,
             due: Some(Instant::now()),
             updated_at: Instant::now(),
@@ -129,7 +129,7 @@ impl App {
         self.update_after(Duration::ZERO);
     }
 
-    /// Closes the window, or has it ask first.
+    /// Closes the window, or asks for confirmation first.
     pub(super) fn ask_to_close(&mut self) {
         if let Device::Lost { .. } = self.device {
             self.is_abandoned = true;
@@ -167,9 +167,9 @@ impl App {
         self.reopen_gpu();
         self.widget_log.iter_mut().for_each(|log| log.set_idle(self.due.is_none() && !self.engine.is_busy()));
         let name = self.engine.state().scene.as_ref().map(|open| &open.name);
-        if let Some(name) = name.filter(|_| name != self.titled.as_ref()) {
+        if let Some(name) = name.filter(|_| name != self.title_name.as_ref()) {
             self.window.set_title(&format!("{name} — splatscope"));
-            self.titled = Some(name.clone());
+            self.title_name = Some(name.clone());
         }
     }
 
@@ -217,7 +217,7 @@ impl App {
     /// Presents the latest whole picture under the interface, then starts on the next if it would differ.
     pub(super) fn redraw(&mut self) {
         let Device::Ready(screen) = &self.device else { return };
-        // The end of the drawing in flight brings another redraw.
+        // Another redraw follows when the draw in flight ends.
         if self.blocks_gpu() || screen.gpu().is_lost() {
             return;
         }

@@ -1,4 +1,4 @@
-//! A thread that takes requests in turn.
+//! A thread that handles requests in order.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 pub(super) type Wake = Arc<dyn Fn() + Send + Sync>;
 
 /// Dropping it waits for the requests that were sent: a file may be half written, and a driver may crash if the
-/// process exits while it is at work.
+/// process exits while it is busy.
 pub(super) struct Background<T>(Option<(Sender<T>, JoinHandle<()>)>);
 
 impl<T: Send + 'static> Background<T> {

@@ -29,7 +29,7 @@ pub(super) enum Command {
     Undo,
     Redo,
 
-    /// `None` closes the inspector, and ends a sweep below.
+    /// `None` closes the inspector. In `Sweep`, it ends the sweep.
     Inspect(Option<Box<Inspected>>),
     Sweep(Option<Cameras>),
     MeasureDatasetSavings(bool),

@@ -12,7 +12,7 @@ fn is_without_terminal() -> bool {
     cfg!(target_os = "macos") && std::os::unix::process::parent_id() == LAUNCHD && is_bundled()
 }
 
-/// Otherwise the program would end without a word.
+/// Otherwise the program would exit silently.
 pub(crate) fn show_error_if_no_terminal(text: &str) {
     if is_without_terminal() {
         rfd::MessageDialog::new()

@@ -43,12 +43,12 @@ pub(super) enum SaveKind {
     View,
     /// The splats that are not hidden.
     Scene,
-    /// The file indices of those that are.
+    /// The file indices of the hidden splats.
     Indices,
 }
 
 impl SaveKind {
-    /// How the name that is offered for it ends.
+    /// The suffix of the suggested file name.
     fn ending(self) -> &'static str {
         match self {
             Self::Picture => ".png",
@@ -60,7 +60,7 @@ impl SaveKind {
     }
 }
 
-/// What a path is wanted for.
+/// What to do with a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum FileAction {
     Open(OpenKind),
@@ -103,14 +103,14 @@ pub(super) struct Prompt {
 }
 
 impl Prompt {
-    /// For saving, it starts with a name made of the scene's.
+    /// For saving, the suggested name is based on the scene's.
     pub(super) fn new(action: FileAction, scene_name: &str) -> Self {
         let stem = scene_name.split('.').find(|part| !part.is_empty()).unwrap_or("scene");
         let path = if let FileAction::Save(kind) = action { format!("{stem}{}", kind.ending()) } else { String::new() };
         Self { action, path }
     }
 
-    /// Saves something else, under a name that ends to suit.
+    /// Changes the kind of file to save, and the name's suffix to match.
     pub(super) fn change_kind(&mut self, kind: SaveKind) {
         if let FileAction::Save(old) = std::mem::replace(&mut self.action, FileAction::Save(kind))
             && let Some(stem) = self.path.strip_suffix(old.ending())

@@ -16,14 +16,14 @@ pub(crate) struct Launch {
     pub loading: LoadOptions,
     pub options: Options,
     pub hidden: Option<Arc<IndexSet>>,
-    /// The range of the heatmap of `options`, or without one of a difference.
+    /// The range of the heatmap, or of the difference if `options` has no heatmap.
     pub range: Option<RangeInclusive<f32>>,
     pub gpu: GpuOptions,
     /// In pixels.
     pub window_size: Option<[u32; 2]>,
     /// For the first scene only.
     pub first_view: FirstView,
-    /// Whether it says where the camera is or which way is up, so that a saved up must not.
+    /// Whether the command line sets the camera or the up direction, which overrides a saved up.
     pub places_camera: bool,
     pub settings_file: Option<SettingsFile>,
 }

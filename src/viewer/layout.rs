@@ -23,7 +23,7 @@ pub(super) struct Viewport {
     /// The right edge of the panel. Pictures side by side keep clear of it.
     pub panel_edge: u32,
     pub pixels_per_point: f32,
-    /// Of a texture.
+    /// The largest texture dimension.
     pub largest_side: u32,
     /// winit does not report a dropped file on Wayland.
     pub takes_drops: bool,
@@ -69,7 +69,7 @@ impl Layout {
         if resolution == Resolution::FULL {
             return self.camera.clone();
         }
-        self.camera.with_width((f64::from(self.camera.width) * resolution.share()).ceil() as u32)
+        self.camera.with_width((f64::from(self.camera.width) * resolution.fraction()).ceil() as u32)
     }
 
     /// The size that all the panes take in the window.
@@ -99,7 +99,7 @@ pub(super) fn size_of(camera: &Camera) -> UVec2 {
     UVec2::new(camera.width, camera.height)
 }
 
-/// The largest size of the shape of `size` that fits in `space`.
+/// The largest size with the aspect ratio of `size` that fits in `space`.
 fn fitting(size: UVec2, space: UVec2) -> UVec2 {
     let scaled =
         |side: u32, to: u32, from: u32| (u64::from(side) * u64::from(to) / u64::from(from)).min(u32::MAX.into());

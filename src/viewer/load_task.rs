@@ -63,12 +63,12 @@ impl LoadTask {
             uploaded => uploaded.transpose()?,
         };
         // A dataset's camera does not depend on the saved up, so it is rotated as the user once rotated it.
-        let turn_to = saved_up.or(loaded.chosen_up()).filter(|_| !loaded.cameras.is_empty() && !self.places_camera);
-        let up = if turn_to.is_some() { loaded.up_of_cameras() } else { loaded.up };
+        let rotate_to = saved_up.or(loaded.chosen_up()).filter(|_| !loaded.cameras.is_empty() && !self.places_camera);
+        let up = if rotate_to.is_some() { loaded.up_of_cameras() } else { loaded.up };
         let document =
             Document::new(Arc::new(loaded.scene), &[Edit::SetUp(Some(loaded.up).filter(|&up| up != own_up))])?;
         let mut scene = OpenScene::new(loaded.name, document, loaded.cameras, up, first_view);
-        turn_to.into_iter().for_each(|up| scene.turn_to(up));
+        rotate_to.into_iter().for_each(|up| scene.rotate_to(up));
         (scene.source, scene.alignment) = (source, alignment);
         Ok(LoadedScene { scene, on_gpu, watch })
     }

@@ -19,14 +19,14 @@ pub(super) struct Requests {
     pub dataset_savings: bool,
 }
 
-/// Those that a sweep is taken over.
+/// The cameras that a sweep covers.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Cameras {
     One(Box<Camera>),
     Dataset,
 }
 
-/// A part of one camera's picture. It stays behind when the user moves.
+/// A part of one camera's picture. It keeps that camera when the user moves.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Inspected {
     pub camera: Camera,
@@ -75,7 +75,7 @@ impl<T> Measured<T> {
     }
 }
 
-// Deriving these would ask the same of `T`.
+// Deriving these would put the same bounds on `T`.
 impl<T> Default for Measured<T> {
     fn default() -> Self {
         Self { value: None, progress: None }
@@ -99,7 +99,7 @@ impl<T> PartialEq for Measured<T> {
 pub(super) struct Stats {
     pub adapter: String,
     pub subgroups_failed: bool,
-    /// Whether the window is still blank, and no error is to blame.
+    /// Whether the window is still blank, and not because of an error.
     pub awaits_first_picture: bool,
     /// One for each picture drawn.
     pub sides: Vec<SideStats>,
@@ -116,7 +116,7 @@ pub(super) struct Stats {
     pub frame_bytes: u64,
     pub compiling: bool,
     pub resolution: Resolution,
-    /// How far the next picture has come, if it is slow.
+    /// The progress of the next picture, if it is slow.
     pub progress: Option<f32>,
 }
 

@@ -31,7 +31,7 @@ pub(super) struct OpenScene {
     frozen: Option<Frozen>,
 }
 
-/// A camera that the user has stepped out of, and the way back.
+/// A camera that the user has stepped out of, and the state to restore.
 struct Frozen {
     camera: Camera,
     navigation: Navigation,
@@ -94,7 +94,7 @@ impl OpenScene {
         self.pin = Some((fit, self.navigation.camera().clone()));
     }
 
-    /// Like [`Self::go_to`], but with the camera as it is even if the scene has been turned over.
+    /// Like [`Self::go_to`], but with the camera as it is even if the scene is flipped.
     pub(super) fn go_exactly_to(&mut self, camera: &Camera, fit: Fit) {
         self.navigation.go_exactly_to(camera);
         self.arrive_at(camera, fit);
@@ -118,7 +118,7 @@ impl OpenScene {
         self.camera_index = Some(index);
     }
 
-    /// Goes to the next dataset camera, or to the previous one, and round again after the last.
+    /// Goes to the next dataset camera, or to the previous one, wrapping around at the ends.
     pub(super) fn step_camera(&mut self, forwards: bool) {
         let count = self.cameras.len();
         let Some(last) = count.checked_sub(1) else { return };
@@ -134,19 +134,19 @@ impl OpenScene {
         self.pin.as_ref().map_or(Fit::Window, |&(fit, _)| fit)
     }
 
-    /// Lets a camera that has moved fill the window again. The picture takes `share` of the window's height now, and
+    /// Lets a camera that has moved fill the window again. The picture now takes `fraction` of its height, and
     /// grows without a change of scale.
-    pub(super) fn unpin_if_moved(&mut self, share: f64) {
+    pub(super) fn unpin_if_moved(&mut self, fraction: f64) {
         let camera = self.navigation.camera();
         if self.pin.take_if(|(_, pinned)| !same_pose(pinned, camera)).is_some() && camera.lens != Lens::Equirect {
-            self.navigation.scale_height(share.recip());
+            self.navigation.scale_height(fraction.recip());
         }
     }
 
     /// Rotates the camera so that this direction is up. A first view that is not the dataset's rotates with it.
-    pub(super) fn turn_to(&mut self, up: DVec3) {
+    pub(super) fn rotate_to(&mut self, up: DVec3) {
         if up.abs_diff_eq(-self.navigation.up(), 1e-9) {
-            self.navigation.turn_over();
+            self.navigation.flip();
         } else if up != self.navigation.up() {
             let mut at_home = self.navigation.clone();
             at_home.go_to(&self.first_view);

@@ -1,4 +1,4 @@
-//! Paints what egui has drawn on a texture: the window's, or a screenshot's.
+//! Paints egui's output onto a texture: the window's, or a screenshot's.
 
 use egui::epaint::{ClippedShape, ImageDelta, TextureAtlas};
 use egui::{TextureId, TexturesDelta};

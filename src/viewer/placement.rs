@@ -11,7 +11,7 @@ const DEFAULT_SIZE: [u32; 2] = [1280, 800];
 const SMALLEST_SIZE: [u32; 2] = [320, 240];
 
 impl Placement {
-    /// What a window is like now, which was like this before.
+    /// This placement, updated from the window's current state.
     pub(super) fn following(self, window: &Window) -> Self {
         let (maximized, fullscreen) = (window.is_maximized(), window.fullscreen().is_some());
         let size: [u32; 2] = window.inner_size().to_logical::<u32>(window.scale_factor()).into();
@@ -22,7 +22,7 @@ impl Placement {
         Self { size: if maximized || fullscreen { self.size } else { Some(size) }, maximized, fullscreen }
     }
 
-    /// Those of a window placed like this, unless a size in pixels is asked for.
+    /// The window attributes for this placement, unless a size in pixels is requested.
     pub(super) fn attributes(self, asked: Option<[u32; 2]>, event_loop: &ActiveEventLoop) -> WindowAttributes {
         let attributes = Window::default_attributes();
         if let Some(size) = asked {

@@ -45,7 +45,7 @@ impl Recovery {
 struct LockedFile {
     list: PathBuf,
     _lock: File,
-    /// Whether this window has written the file. One that it has only found is not its to remove.
+    /// Whether this window has written the file. It must not remove one that it only found.
     is_written: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Adaptive resolution, for a slow GPU: how far to lower the resolution, and when to give up a frame.
+//! Adaptive resolution, for a slow GPU: how far to lower the resolution, and when to abandon a frame.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ const TARGET_MS: f64 = 1000.0 / 30.0;
 /// A finer step must be predicted to be this far within the target, or the picture would alternate between two.
 const MARGIN: f64 = 0.8;
 
-/// The share of the picture's width that is drawn.
+/// The fraction of the picture's width that is drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Resolution {
     eighths_dropped: u32,
@@ -22,35 +22,35 @@ impl Resolution {
         Self { eighths_dropped: 8 - eighths }
     }
 
-    pub(super) fn share(self) -> f64 {
+    pub(super) fn fraction(self) -> f64 {
         1.0 - f64::from(self.eighths_dropped) / 8.0
     }
 
     /// The finest step that should meet the target, given that a frame at this one took `milliseconds`.
     pub(super) fn next(self, milliseconds: f64) -> Self {
         let meets_target = |step: &Self| {
-            let growth = (step.share() / self.share()).powi(2);
+            let growth = (step.fraction() / self.fraction()).powi(2);
             milliseconds * growth <= TARGET_MS * if growth > 1.0 { MARGIN } else { 1.0 }
         };
         Self::STEPS.into_iter().find(meets_target).unwrap_or(Self::STEPS[Self::STEPS.len() - 1])
     }
 }
 
-/// Whether to go on with a heavy picture that is out of date, of which `share` was drawn in `elapsed`. The longer the
+/// Whether to finish a slow, outdated picture, of which `fraction` was drawn in `elapsed`. The longer the
 /// screen has `waited` for a picture the more it is worth, or a camera that keeps moving would never get one.
-pub(super) fn is_worth_finishing(share: f32, elapsed: Duration, waited: Duration) -> bool {
+pub(super) fn is_worth_finishing(fraction: f32, elapsed: Duration, waited: Duration) -> bool {
     let allowance = waited.clamp(Duration::from_secs(2), Duration::from_secs(10));
-    elapsed.mul_f32(1.0 - share) <= allowance.mul_f32(share)
+    elapsed.mul_f32(1.0 - fraction) <= allowance.mul_f32(fraction)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// The shares of the first frames, on a GPU whose time is part fixed and part for pixels.
+    /// The width fractions of the first frames, on a GPU whose time is part fixed and part for pixels.
     fn flight(fixed_ms: f64, pixels_ms: f64) -> Vec<f64> {
-        let next = |step: &Resolution| Some(step.next(fixed_ms + pixels_ms * step.share().powi(2)));
-        std::iter::successors(Some(Resolution::FULL), next).take(5).map(Resolution::share).collect()
+        let next = |step: &Resolution| Some(step.next(fixed_ms + pixels_ms * step.fraction().powi(2)));
+        std::iter::successors(Some(Resolution::FULL), next).take(5).map(Resolution::fraction).collect()
     }
 
     #[test]
@@ -63,12 +63,12 @@ mod tests {
 
     #[test]
     fn a_slow_picture_is_finished_once_the_screen_has_waited_as_long_but_an_endless_one_never() {
-        let after = |waited, share| is_worth_finishing(share, Duration::from_secs(1), Duration::from_secs(waited));
+        let after = |waited, done| is_worth_finishing(done, Duration::from_secs(1), Duration::from_secs(waited));
         assert_eq!([after(0, 0.5), after(0, 0.2), after(5, 0.2), after(900, 0.01)], [true, false, true, false]);
     }
 
     #[test]
     fn it_rises_again_in_a_lighter_view() {
-        assert_eq!([1.0, 5.0, 20.0].map(|time| Resolution::STEPS[4].next(time).share()), [1.0, 0.5, 0.25]);
+        assert_eq!([1.0, 5.0, 20.0].map(|time| Resolution::STEPS[4].next(time).fraction()), [1.0, 0.5, 0.25]);
     }
 }

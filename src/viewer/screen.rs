@@ -14,7 +14,7 @@ use crate::{Error, Gpu, GpuOptions, Result};
 
 pub(super) enum Presented {
     Shown,
-    /// Nobody can see the window. An event will tell when that changes.
+    /// Nobody can see the window. An event arrives when that changes.
     Hidden,
     /// The surface needs another try.
     NotYet,

@@ -43,7 +43,7 @@ pub(super) enum CompareMode {
     SideBySide,
 }
 
-/// The second picture, and how it is set against the first.
+/// The second picture, and how it is compared with the first.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Comparison {
     pub enabled: bool,
@@ -106,7 +106,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Shows what `render` draws with `options`. `range` is that of their heatmap, or without one of a difference.
+    /// Shows what `render` draws with `options`. `range` is the heatmap's, or else the difference's.
     pub(super) fn apply_view(&mut self, options: Options, range: Option<RangeInclusive<f32>>) {
         self.set_order(options.order);
         self.range = None;

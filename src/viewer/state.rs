@@ -74,7 +74,7 @@ impl State {
     /// Whether the picture is in motion and not being measured.
     pub(super) fn may_lower_resolution(&self) -> bool {
         let is_moving = self.scene.as_ref().is_some_and(|open| open.navigation.is_moving());
-        // A drag has pauses, in which a full frame would only hold up its next step.
+        // A drag has pauses, in which a full frame would only delay its next step.
         let is_paused = self.pointer.is_down && self.stats.resolution != Resolution::FULL;
         let is_measured = self.against().is_some() || self.settings.options.view != View::Color;
         self.preferences.viewer.adaptive && (is_moving || is_paused) && !is_measured
@@ -141,8 +141,8 @@ pub(super) struct Dialogs {
     /// The last prompt for a file to open, so that a mistyped path need not be typed again.
     pub last_opening: Option<Prompt>,
     pub shows_opener: bool,
-    /// The same whether the user cancelled the system's last file dialog, or the desktop has none.
-    pub browsing_gave_nothing: bool,
+    /// Whether the last file dialog returned no path: the user cancelled it, or the desktop has none.
+    pub browse_was_empty: bool,
 }
 
 impl Dialogs {
@@ -151,7 +151,7 @@ impl Dialogs {
     }
 }
 
-/// A command that would replace a file or discard edits, and waits for a yes.
+/// A command that would replace a file or discard edits, and waits for confirmation.
 pub(super) struct Confirmation {
     pub text: String,
     pub command: Command,

@@ -10,7 +10,7 @@ pub(super) struct Tasks {
     sender: Sender<Message>,
     messages: Receiver<Message>,
     pub wake: Wake,
-    /// Those that dropping waits for.
+    /// The threads that are joined on drop.
     writers: Vec<JoinHandle<()>>,
 }
 

@@ -38,7 +38,7 @@ fn report_changes(events: &Receiver<notify::Result<Event>>, file: &Path, changed
     loop {
         match events.recv_timeout(if is_due { QUIET } else { Duration::MAX }) {
             Ok(Ok(event)) if event.paths.iter().any(|path| belongs_to(file, path)) => match event.kind {
-                // Linux tells when the writer is done, so a pause in the writing is not taken for its end.
+                // Linux reports when the writer is done, so a pause in the writing is not taken for its end.
                 EventKind::Modify(ModifyKind::Data(_)) => is_due = !cfg!(target_os = "linux"),
                 EventKind::Access(AccessKind::Close(AccessMode::Write)) => is_due = true,
                 EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_) | ModifyKind::Any) => is_due = true,

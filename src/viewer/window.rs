@@ -38,7 +38,7 @@ struct Handler {
     launch: Option<Launch>,
     proxy: EventLoopProxy<()>,
     app: Option<App>,
-    /// Whether the loop has not come round since the window changed size. On Windows it stays away for as long as an edge
+    /// Whether the loop has not iterated since the window changed size. On Windows it is blocked for as long as an edge
     /// is dragged, and only redraws are delivered.
     is_resizing: bool,
     result: anyhow::Result<()>,

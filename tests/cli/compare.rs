@@ -58,8 +58,8 @@ fn another_scene_is_drawn_with_the_same_camera_and_nothing_hidden() {
         text.contains(&format!("1  front  {:.2} dB", front.unwrap())) && text.contains("at camera 1 front"),
         "{text}"
     );
-    workspace.assert_refused("compare scene.ply --against scene.ply", "use --against-scene");
-    workspace.assert_refused("compare scene.ply --against-scene absent.ply", "absent.ply");
+    workspace.assert_fails("compare scene.ply --against scene.ply", "use --against-scene");
+    workspace.assert_fails("compare scene.ply --against-scene absent.ply", "absent.ply");
 }
 
 #[test]
@@ -77,9 +77,9 @@ fn a_photo_gives_the_picture_its_size_unless_one_is_named() {
         workspace.text("compare scene.ply --against-image grey.webp").contains("distance from  the image grey.webp")
     );
 
-    workspace.assert_refused("compare scene.ply --size 9x9 --against-image half.png", "half.png: the image is 16x8");
-    workspace.assert_refused("compare scene.ply --against-image scene.ply", "cannot be read as PNG, JPEG or WebP");
-    workspace.assert_refused("compare scene.ply --against-image half.png -o ./half.png", "would overwrite");
+    workspace.assert_fails("compare scene.ply --size 9x9 --against-image half.png", "half.png: the image is 16x8");
+    workspace.assert_fails("compare scene.ply --against-image scene.ply", "cannot be read as PNG, JPEG or WebP");
+    workspace.assert_fails("compare scene.ply --against-image half.png -o ./half.png", "would overwrite");
 }
 
 #[test]
@@ -88,14 +88,14 @@ fn each_camera_finds_its_photo_in_a_folder() {
     workspace.text("render scene.ply --camera all -o photos");
     let line = "compare scene.ply --camera all --against-image photos";
     assert_eq!(workspace.json(&format!("{line} --min-psnr inf"))["passed"], true);
-    workspace.assert_refused(&format!("{line} -o photos"), "would overwrite");
-    workspace.assert_refused(&format!("{line}/away.png"), "name the folder");
+    workspace.assert_fails(&format!("{line} -o photos"), "would overwrite");
+    workspace.assert_fails(&format!("{line}/away.png"), "name the folder");
     fs::remove_file(workspace.path("photos/front.png")).unwrap();
-    workspace.assert_refused(line, "no image named after the camera \"front\"");
+    workspace.assert_fails(line, "no image named after the camera \"front\"");
 }
 
 #[test]
-fn one_picture_below_the_least_psnr_fails_the_test_with_status_1() {
+fn one_picture_below_min_psnr_fails_the_test_with_status_1() {
     let workspace = with_cameras();
     let line = "compare scene.ply --camera all --hide 0 --against-scene scene.ply";
     let least = workspace.json(line)["least_psnr"].as_f64().unwrap();
@@ -108,9 +108,9 @@ fn one_picture_below_the_least_psnr_fails_the_test_with_status_1() {
     assert!(String::from_utf8(output.stderr).unwrap().starts_with("failed: the PSNR at camera 1 front is"));
     assert!(workspace.path("differences/front.png").exists());
 
-    workspace.assert_refused("compare scene.ply --against exact --min-psnr nan", "PSNR");
-    workspace.assert_refused("compare scene.ply", "--against-image");
-    workspace.assert_refused("compare scene.ply --sweep --against exact", "cannot be used with");
+    workspace.assert_fails("compare scene.ply --against exact --min-psnr nan", "PSNR");
+    workspace.assert_fails("compare scene.ply", "--against-image");
+    workspace.assert_fails("compare scene.ply --sweep --against exact", "cannot be used with");
 }
 
 #[test]

@@ -38,8 +38,8 @@ fn the_surviving_rows_of_a_ply_are_kept_and_the_source_is_replaced_only_on_reque
     let workspace = Workspace::new();
     let source = fs::read(workspace.path("scene.ply")).unwrap();
     fs::write(workspace.path("list.txt"), "# the blue one\r\n0\r\n").unwrap();
-    workspace.assert_refused("convert scene.ply --without list.txt -o ./scene.ply", "--overwrite");
-    workspace.assert_refused("convert . --without list.txt -o scene.ply", "being read");
+    workspace.assert_fails("convert scene.ply --without list.txt -o ./scene.ply", "--overwrite");
+    workspace.assert_fails("convert . --without list.txt -o scene.ply", "being read");
     assert_eq!(fs::read(workspace.path("scene.ply")).unwrap(), source);
 
     assert_eq!(workspace.json("convert scene.ply --without list.txt --hide 1 -o none.ply")["splats"], 0);
@@ -60,7 +60,7 @@ fn a_list_may_come_through_a_pipe_but_not_from_a_program_that_printed_nothing() 
         command.stdin(reader);
         command
     };
-    super::assert_refuses(with_input(""), "empty");
+    super::assert_command_fails(with_input(""), "empty");
     assert!(with_input("0-1").output().unwrap().status.success());
     assert_eq!(workspace.json("info none.ply")["splats"], 0);
 }
@@ -70,7 +70,7 @@ fn a_round_trip_does_not_replace_the_trained_scene() {
     let workspace = Workspace::new();
     let trained = fs::read(workspace.path("scene.ply")).unwrap();
     workspace.text("convert scene.ply -o scene.spz");
-    workspace.assert_refused("convert scene.spz -o scene.ply", "--overwrite");
+    workspace.assert_fails("convert scene.spz -o scene.ply", "--overwrite");
     assert_eq!(fs::read(workspace.path("scene.ply")).unwrap(), trained);
 }
 
@@ -84,8 +84,8 @@ fn what_inspect_found_applies_only_to_the_scene_that_it_was_found_in() {
     other[rows..].rotate_left(56);
     fs::write(workspace.path("other.ply"), other).unwrap();
     for scene in ["demo", "other.ply"] {
-        workspace.assert_refused(&format!("convert {scene} --without found.json -o new.ply"), "were chosen in");
-        workspace.assert_refused(&format!("render {scene} --without found.json -o new.png"), "were chosen in");
+        workspace.assert_fails(&format!("convert {scene} --without found.json -o new.ply"), "were chosen in");
+        workspace.assert_fails(&format!("render {scene} --without found.json -o new.png"), "were chosen in");
     }
     assert_eq!(workspace.json("convert scene.ply --without found.json -o new.ply")["splats"], 0);
 }
@@ -124,7 +124,7 @@ fn a_bad_list_level_or_name_is_refused_and_nothing_is_written() {
         ("render scene.ply -o new.png --without far.txt", "index 2 is beyond the scene"),
         ("render scene.ply -o new.png --level 1", "no level 1"),
     ] {
-        workspace.assert_refused(line, cause);
+        workspace.assert_fails(line, cause);
     }
     assert_eq!(fs::read_dir(&workspace.0).unwrap().count(), 3);
 }

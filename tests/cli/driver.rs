@@ -30,7 +30,7 @@ fn a_driver_that_ends_loops_early_draws_a_light_picture_and_refuses_a_busy_one()
     let (workspace, line) = busy();
     workspace.text(&format!("render scene.ply {VIEW} --alpha-cap 0.2 -o light.png"));
     assert_eq!(workspace.png("light.png")[(16, 12)].0, [51, 0, 41]);
-    workspace.assert_refused(&line, "Mesa 25");
-    workspace.assert_refused(&format!("inspect busy.ply {VIEW} --rect 16,12,1,1"), "Mesa 25");
+    workspace.assert_fails(&line, "Mesa 25");
+    workspace.assert_fails(&format!("inspect busy.ply {VIEW} --rect 16,12,1,1"), "Mesa 25");
     assert!(!workspace.path("busy.png").exists());
 }

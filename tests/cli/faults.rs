@@ -1,4 +1,4 @@
-//! Faults of the machine. None may leave a partial or a temporary file, harm an old one, or end in a panic.
+//! System failures. None may leave a partial or a temporary file, harm an old one, or end in a panic.
 
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::{Workspace, assert_refuses};
+use super::{Workspace, assert_command_fails};
 
 /// Each way to save, into the folder `out`.
 const SAVES: [&str; 7] = [
@@ -63,8 +63,8 @@ fn new_files(folder: &Path) -> usize {
     listing(folder).iter().map(|path| if path.is_dir() { new_files(path) } else { is_new(path).into() }).sum()
 }
 
-/// Starts `line`, and runs `fault` with its process id at the end once it has begun so many files.
-fn struck(workspace: &Workspace, line: &str, files: usize, fault: &str) -> Output {
+/// Starts `line`, and runs `fault` with its process id at the end once it has created `files` files.
+fn run_with_fault(workspace: &Workspace, line: &str, files: usize, fault: &str) -> Output {
     // The tests themselves may be running under `nohup`.
     let mut child =
         through(&["env", "--default-signal"], workspace.command(line)).stderr(Stdio::piped()).spawn().unwrap();
@@ -80,18 +80,18 @@ fn struck(workspace: &Workspace, line: &str, files: usize, fault: &str) -> Outpu
 fn a_disk_that_fills_up_during_a_save_loses_nothing() {
     let workspace = workspace();
     for line in ["convert demo -o out/new.ply", "convert demo -o out/old.spz --overwrite"] {
-        assert_refuses(through(&["prlimit", "--fsize=9999"], workspace.command(line)), "File too large");
+        assert_command_fails(through(&["prlimit", "--fsize=9999"], workspace.command(line)), "File too large");
         assert_untouched(&workspace, line);
     }
     // A software driver keeps its memory in a file, so the limit must wait until that has grown.
     for command in ["render -o out", "render --format npy -o out/new", "compare --against exact -o out"] {
         let line = format!("{command} {MANY_PICTURES}");
-        let Output { status, stderr, .. } = struck(&workspace, &line, 10, "prlimit --fsize=9 --pid");
-        let said = String::from_utf8(stderr).unwrap();
-        let names_the_file = said.starts_with("error: out/") && !said.contains(".splatscope");
+        let Output { status, stderr, .. } = run_with_fault(&workspace, &line, 10, "prlimit --fsize=9 --pid");
+        let printed = String::from_utf8(stderr).unwrap();
+        let names_the_file = printed.starts_with("error: out/") && !printed.contains(".splatscope");
         assert!(
-            status.code() == Some(2) && names_the_file && said.contains("File too large"),
-            "{line}: {status} {said}"
+            status.code() == Some(2) && names_the_file && printed.contains("File too large"),
+            "{line}: {status} {printed}"
         );
         assert_untouched(&workspace, &line);
     }
@@ -107,7 +107,7 @@ fn a_result_that_cannot_be_printed_is_an_error_but_a_closed_pipe_is_none() {
         let output = command.stdout(closed()).output().unwrap();
         assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0), "{line}");
         command.stdout(full());
-        assert_refuses(command, "could not be printed: No space left");
+        assert_command_fails(command, "could not be printed: No space left");
     }
     for (line, status) in [("info absent.ply", 2), ("compare scene.ply --hide 0 --against-scene . --min-psnr inf", 1)] {
         let ended = workspace.command(line).stdout(closed()).stderr(closed()).status().unwrap();
@@ -124,7 +124,7 @@ fn an_unwritable_folder_is_refused() {
     let is_root = tempfile::tempfile_in(workspace.path("out")).is_ok();
     let wrapper: &[&str] = if is_root { &["setpriv", "--bounding-set=-dac_override"] } else { &["env"] };
     for line in SAVES {
-        assert_refuses(through(wrapper, workspace.command(line)), "nothing can be written in this folder");
+        assert_command_fails(through(wrapper, workspace.command(line)), "nothing can be written in this folder");
         assert_untouched(&workspace, line);
     }
     set_mode(0o755);
@@ -146,7 +146,7 @@ fn ctrl_c_or_a_closed_terminal_during_a_save_leaves_nothing_behind() {
         (1, format!("render {MANY_PICTURES} -o out")),
         (15, format!("render {MANY_PICTURES} -o out/new")),
     ] {
-        let output = struck(&workspace, &line, 1, &format!("kill -{signal}"));
+        let output = run_with_fault(&workspace, &line, 1, &format!("kill -{signal}"));
         assert_eq!((output.status.signal(), output.stderr.len()), (Some(signal), 0), "{line}");
         assert_untouched(&workspace, &line);
     }
@@ -176,7 +176,10 @@ fn without_an_adapter_it_says_what_to_install_and_what_needs_none_still_works() 
         command
     };
     for line in [SAVES[0], SAVES[2], SAVES[4], "inspect demo --pixel 0,0", "bench demo", "bench --primitives"] {
-        assert!(assert_refuses(without_drivers(line), "no GPU was found").contains("mesa-vulkan-drivers"), "{line}");
+        assert!(
+            assert_command_fails(without_drivers(line), "no GPU was found").contains("mesa-vulkan-drivers"),
+            "{line}"
+        );
         assert_untouched(&workspace, line);
     }
     for line in ["info scene.ply", "convert scene.ply -o scene.spz"] {

@@ -1,4 +1,4 @@
-//! What the program says of itself.
+//! Help, version and shell completions.
 
 use super::Workspace;
 
@@ -30,5 +30,5 @@ fn bash_completes_commands_options_and_values() {
     for shell in ["zsh", "fish", "powershell", "elvish"] {
         assert!(workspace.text(&format!("completions {shell}")).contains("min-psnr"), "{shell}");
     }
-    workspace.assert_refused("completions csh", "bash");
+    workspace.assert_fails("completions csh", "bash");
 }

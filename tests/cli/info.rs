@@ -32,8 +32,8 @@ fn named_cameras_go_through_the_dataparser_transform_beside_the_scene() {
     assert!(report["cameras_file"].as_str().unwrap().ends_with("transforms.json"));
     assert_eq!(report["up"], json!([0.0, 1.0, 0.0]));
 
-    let turn = json!({"transform": [[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0]], "scale": 1});
-    fs::write(workspace.path("dataparser_transforms.json"), turn.to_string()).unwrap();
+    let transform = json!({"transform": [[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0]], "scale": 1});
+    fs::write(workspace.path("dataparser_transforms.json"), transform.to_string()).unwrap();
     let report = workspace.json("info scene.ply --cameras data");
     assert_eq!((&report["warnings"], &report["up"]), (&json!([]), &json!([0.0, 0.0, 1.0])));
 }
@@ -41,9 +41,9 @@ fn named_cameras_go_through_the_dataparser_transform_beside_the_scene() {
 /// Other systems allow no such names.
 #[cfg(unix)]
 #[test]
-fn text_from_a_file_or_its_name_is_never_obeyed_by_the_terminal() {
-    const OBEYED: [char; 4] = ['\u{1b}', '\u{9b}', '\u{202e}', '\r'];
-    let (workspace, text) = (Workspace::new(), String::from_iter(OBEYED) + "\nforged");
+fn control_characters_from_a_file_or_its_name_never_reach_the_terminal() {
+    const CONTROLS: [char; 4] = ['\u{1b}', '\u{9b}', '\u{202e}', '\r'];
+    let (workspace, text) = (Workspace::new(), String::from_iter(CONTROLS) + "\nforged");
     let rotation = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
     let camera = json!({"img_name": text, "width": 8, "height": 8, "fx": 8, "fy": 8, "position": [0, 0, -4], "rotation": rotation});
     fs::write(workspace.path("cameras.json"), json!([camera]).to_string()).unwrap();
@@ -54,10 +54,10 @@ fn text_from_a_file_or_its_name_is_never_obeyed_by_the_terminal() {
     for line in ["info .", "info bad", "info . --camera 9", "render . --camera all -o all", &against_it] {
         for format in ["", " --json"] {
             let output = workspace.command(&format!("{line}{format}")).output().unwrap();
-            let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+            let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
             assert!(
-                said.contains("forged") && !said.contains(OBEYED) && !said.contains("\nforged"),
-                "{line}: {said:?}"
+                printed.contains("forged") && !printed.contains(CONTROLS) && !printed.contains("\nforged"),
+                "{line}: {printed:?}"
             );
         }
     }
@@ -74,5 +74,5 @@ fn the_doctor_names_the_gpu_and_tests_every_primitive_in_every_order() {
         report["passed"] == true && tests.len() == 12 && tests.iter().all(|test| test["passed"] == true),
         "{report}"
     );
-    Workspace::new().assert_refused("doctor --adapter nonesuch", "choose from");
+    Workspace::new().assert_fails("doctor --adapter nonesuch", "choose from");
 }

@@ -15,7 +15,7 @@ fn assert_near(got: &[f64], expected: &[f64], tolerance: f64) {
 }
 
 #[test]
-fn a_pixels_hits_are_as_on_paper() {
+fn a_pixels_hits_match_the_analytic_values() {
     let workspace = Workspace::new();
     let report = workspace.json(&format!("inspect scene.ply {VIEW} --pixel 16,12 --background 0,1,0"));
     for (key, expected) in [
@@ -75,19 +75,19 @@ fn the_benchmark_times_the_same_answers_for_each_camera() {
         let times = column(cameras, key);
         assert!(times.iter().all(|&ms| ms > 0.0) && report[key] == times.into_iter().fold(0.0, f64::max), "{key}");
     }
-    for (key, place, list) in [
+    for (key, target, list) in [
         ("hits", "--pixel 16,9", "hits"),
         ("quarter_splats", "--rect 8,4,16,9", "splats"),
         ("whole_splats", "--rect 0,0,32,18", "splats"),
     ] {
-        let answer = workspace.json(&format!("inspect demo --camera orb --width 32 {place}"));
+        let answer = workspace.json(&format!("inspect demo --camera orb --width 32 {target}"));
         assert_eq!(cameras[1][key], answer[list].as_array().unwrap().len(), "{key}");
     }
-    workspace.assert_refused("bench demo --inspect --primitives", "cannot be used with");
+    workspace.assert_fails("bench demo --inspect --primitives", "cannot be used with");
 }
 
 #[test]
-fn a_place_outside_the_image_or_an_index_beyond_the_scene_is_refused() {
+fn a_target_outside_the_image_or_an_index_beyond_the_scene_is_refused() {
     let workspace = Workspace::new();
     for (arguments, cause) in [
         ("--pixel 33,0", "33x25"),
@@ -100,7 +100,7 @@ fn a_place_outside_the_image_or_an_index_beyond_the_scene_is_refused() {
         ("--pixel 0,0 --camera all", "one camera"),
         ("--json", "--pixel"),
     ] {
-        workspace.assert_refused(&format!("inspect scene.ply {VIEW} {arguments}"), cause);
+        workspace.assert_fails(&format!("inspect scene.ply {VIEW} {arguments}"), cause);
     }
 }
 
@@ -117,7 +117,7 @@ fn a_tile_is_listed_and_the_worst_is_the_longest_of_the_heatmap() {
         (longest, longest, &json!(longest))
     );
     assert_eq!(workspace.json(&format!("inspect {view} --tile {column},{row}")), worst);
-    workspace.assert_refused(&format!("inspect {view} --tile 4,0"), "tile 4,0 is outside the picture, which has 4x3");
+    workspace.assert_fails(&format!("inspect {view} --tile 4,0"), "tile 4,0 is outside the picture, which has 4x3");
 }
 
 #[test]
@@ -144,5 +144,5 @@ fn the_savings_of_hiding_have_the_psnr_of_the_pictures() {
     let savings = workspace.json(&format!("bench scene.ply {VIEW} --savings --hide 1"));
     let compared = workspace.json(&format!("compare scene.ply {VIEW} --hide 1 --against-scene scene.ply"));
     assert!(savings["least_psnr"].is_f64() && savings["least_psnr"] == compared["psnr"], "{savings}");
-    workspace.assert_refused("bench scene.ply --savings", "add --hide or --without");
+    workspace.assert_fails("bench scene.ply --savings", "add --hide or --without");
 }

@@ -19,7 +19,7 @@ fn with_walls() -> Workspace {
     workspace
 }
 
-/// Writes cameras at the place of `VIEW`, each with its own changes.
+/// Writes cameras at the position of `VIEW`, each with its own changes.
 fn write_cameras(workspace: &Workspace, changes: &[Value]) {
     let camera = |changes: &Value| {
         let rotation = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
@@ -81,7 +81,7 @@ fn each_lens_sends_a_pixels_ray_its_own_way() {
 }
 
 #[test]
-fn footprint_and_hardness_give_the_alpha_on_paper() {
+fn footprint_and_hardness_give_the_analytic_alpha() {
     let workspace = with_walls();
     // The far splat and the far wall, under the ray (0.16, 0, 1). It passes the splat at a distance of 0.79.
     let by_ray = 0.5 * f32::exp(-0.5 * 0.64 / 1.0256 * f32::exp(2.0));
@@ -137,13 +137,12 @@ fn all_cameras_go_to_a_folder_each_as_it_would_alone() {
 #[test]
 fn one_impossible_camera_leaves_nothing_behind() {
     let workspace = Workspace::new();
-    workspace.assert_refused("render scene.ply --camera all -o all", "--cameras");
+    workspace.assert_fails("render scene.ply --camera all -o all", "--cameras");
     write_cameras(&workspace, &[json!({}), json!({"model": "fisheye"})]);
-    workspace
-        .assert_refused("render scene.ply --camera all -o all --footprint screen", "camera 1: the screen footprint");
+    workspace.assert_fails("render scene.ply --camera all -o all --footprint screen", "camera 1: the screen footprint");
     write_cameras(&workspace, &[json!({}), json!({"model": "fisheye", "width": 1_000_000})]);
-    workspace.assert_refused("render scene.ply --camera all -o all", "camera 1: a picture of 1000000x25");
-    workspace.assert_refused("compare scene.ply --camera all --against exact -o all", "1000000x25");
+    workspace.assert_fails("render scene.ply --camera all -o all", "camera 1: a picture of 1000000x25");
+    workspace.assert_fails("compare scene.ply --camera all --against exact -o all", "1000000x25");
     assert_eq!(names_in(&workspace, "."), ["cameras.json", "scene.ply"]);
 }
 
@@ -159,7 +158,7 @@ fn options_that_cannot_work_together_are_refused() {
         ("scene.ply --mask mask.png", "the mask is 3x2 and the picture is 1280x720"),
         ("bad.off", "bad.off: face 1 names the missing vertex 6"),
     ] {
-        workspace.assert_refused(&format!("render {arguments} -o a.png"), cause);
+        workspace.assert_fails(&format!("render {arguments} -o a.png"), cause);
     }
 }
 

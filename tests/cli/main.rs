@@ -69,8 +69,8 @@ impl Workspace {
     }
 
     #[track_caller]
-    fn assert_refused(&self, line: &str, cause: &str) {
-        assert_refuses(self.command(line), cause);
+    fn assert_fails(&self, line: &str, cause: &str) {
+        assert_command_fails(self.command(line), cause);
     }
 
     fn png(&self, name: &str) -> RgbImage {
@@ -83,18 +83,18 @@ impl Workspace {
     }
 }
 
-/// Returns all that was said.
+/// Returns standard error.
 #[track_caller]
-fn assert_refuses(mut command: Command, cause: &str) -> String {
+fn assert_command_fails(mut command: Command, cause: &str) -> String {
     let Output { status, stdout, stderr } = command.output().unwrap();
-    let said = String::from_utf8(stderr).unwrap();
-    assert_eq!((status.code(), stdout.len()), (Some(2), 0), "{command:?}: {said}");
-    assert!(said.contains(cause) && said.lines().count() <= 2, "{command:?}: {said}");
-    said
+    let printed = String::from_utf8(stderr).unwrap();
+    assert_eq!((status.code(), stdout.len()), (Some(2), 0), "{command:?}: {printed}");
+    assert!(printed.contains(cause) && printed.lines().count() <= 2, "{command:?}: {printed}");
+    printed
 }
 
 #[test]
-fn render_blends_as_on_paper_under_each_option() {
+fn render_gives_the_analytic_colour_under_each_option() {
     let workspace = Workspace::new();
     let center = 12 * 33 + 16;
     for (options, expected) in [
@@ -177,10 +177,10 @@ fn bench_times_the_primitives_without_a_scene() {
     assert!((number(9, "elements_per_second") * number(9, "ms") / 262_144e3 - 1.0).abs() < 1e-9);
     assert!(rows[9]["copy_share"].is_null() && report["clock"].is_string());
 
-    workspace.assert_refused("bench", "<SCENE>");
-    workspace.assert_refused("bench scene.ply --max-elements 65536", "--primitives");
-    workspace.assert_refused("bench --primitives --max-elements 65535", "65536");
-    workspace.assert_refused("bench --primitives --against exact", "cannot be used with");
+    workspace.assert_fails("bench", "<SCENE>");
+    workspace.assert_fails("bench scene.ply --max-elements 65536", "--primitives");
+    workspace.assert_fails("bench --primitives --max-elements 65535", "65536");
+    workspace.assert_fails("bench --primitives --against exact", "cannot be used with");
 }
 
 #[test]
@@ -199,7 +199,7 @@ fn a_bad_scene_is_named_and_the_old_output_is_kept() {
         (b"a shopping list".to_vec(), "not a splat scene"),
     ] {
         fs::write(workspace.path("bad.ply"), bytes).unwrap();
-        workspace.assert_refused("render bad.ply -o old.png", cause);
+        workspace.assert_fails("render bad.ply -o old.png", cause);
     }
     assert_eq!(fs::read(workspace.path("old.png")).unwrap(), b"old");
     assert_eq!(fs::read_dir(&workspace.0).unwrap().count(), 3);
@@ -237,25 +237,25 @@ fn bad_arguments_are_refused_before_the_scene_is_read() {
         ("-o a.png --size 5x5 --width 5", "cannot be used with"),
         ("-o a.png --cameras absent.json", "absent.json"),
     ] {
-        workspace.assert_refused(&format!("render absent.ply {arguments}"), cause);
+        workspace.assert_fails(&format!("render absent.ply {arguments}"), cause);
     }
-    workspace.assert_refused("info absent.ply --ordr exact", "found; a similar argument exists: '--order'");
-    workspace.assert_refused("rendr scene.ply", "put a command first");
+    workspace.assert_fails("info absent.ply --ordr exact", "found; a similar argument exists: '--order'");
+    workspace.assert_fails("rendr scene.ply", "put a command first");
 }
 
 #[test]
 fn impossible_pictures_are_refused() {
     let workspace = Workspace::new();
-    workspace.assert_refused("render scene.ply -o a.png --camera 0", "--cameras");
-    workspace.assert_refused("render demo -o a.png --camera 6", "0 to 5");
-    workspace.assert_refused("render scene.ply -o a.png --eye -1,0,0 --target -1,0,0", "different");
-    workspace.assert_refused("render scene.ply -o a.png --adapter no-such-card", "no-such-card");
-    workspace.assert_refused("render scene.ply -o a.png --size 4000000000x4000000000", "4000000000");
+    workspace.assert_fails("render scene.ply -o a.png --camera 0", "--cameras");
+    workspace.assert_fails("render demo -o a.png --camera 6", "0 to 5");
+    workspace.assert_fails("render scene.ply -o a.png --eye -1,0,0 --target -1,0,0", "different");
+    workspace.assert_fails("render scene.ply -o a.png --adapter no-such-card", "no-such-card");
+    workspace.assert_fails("render scene.ply -o a.png --size 4000000000x4000000000", "4000000000");
     assert!(!workspace.path("a.png").exists());
 }
 
 #[cfg(not(feature = "viewer"))]
 #[test]
 fn a_build_without_the_viewer_says_so() {
-    Workspace::new().assert_refused("scene.ply", "no viewer");
+    Workspace::new().assert_fails("scene.ply", "no viewer");
 }

@@ -33,7 +33,7 @@ fn nothing_is_written_over_or_among_a_datasets_photos() {
         for line in
             ["render . --camera all -o F", "compare . --camera all --against exact -o F", "render . -o F/new.png"]
         {
-            workspace.assert_refused(&line.replace('F', folder), "dataset");
+            workspace.assert_fails(&line.replace('F', folder), "dataset");
         }
         assert!(listing() == 2 && workspace.png(&format!("{folder}/{}", names[0]))[(8, 4)].0[0] > 120);
     }
@@ -49,7 +49,7 @@ fn all_cameras_replace_only_what_splatscope_wrote() {
     for (name, bytes, format) in [("a.png", &b"mine"[..], "png"), ("B.jpg", b"mine", "png"), ("c.npy", numpy, "npy")] {
         let path = workspace.path("out").join(name);
         fs::write(&path, bytes).unwrap();
-        workspace.assert_refused(&format!("render . --camera all --format {format} -o out"), "did not write");
+        workspace.assert_fails(&format!("render . --camera all --format {format} -o out"), "did not write");
         assert_eq!(fs::read(&path).unwrap(), bytes);
         fs::remove_file(path).unwrap();
     }
@@ -59,10 +59,10 @@ fn all_cameras_replace_only_what_splatscope_wrote() {
 fn no_input_is_written_over() {
     let workspace = dataset(&["a.png"], "");
     workspace.text("render . --background white -o mask.png");
-    workspace.assert_refused("render . --mask mask.png -o ./mask.png", "an input");
+    workspace.assert_fails("render . --mask mask.png -o ./mask.png", "an input");
     fs::rename(workspace.path("scene.ply"), workspace.path("scene.png")).unwrap();
-    workspace.assert_refused("render scene.png -o scene.png", "an input");
-    workspace.assert_refused("compare demo --against-scene scene.png -o scene.png", "an input");
+    workspace.assert_fails("render scene.png -o scene.png", "an input");
+    workspace.assert_fails("compare demo --against-scene scene.png -o scene.png", "an input");
 }
 
 #[test]

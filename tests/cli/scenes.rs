@@ -1,4 +1,4 @@
-//! Scenes of any size and place, and their levels of detail.
+//! Scenes of any size and position, and their levels of detail.
 
 use std::fs;
 
@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{VIEW, Workspace};
 
 #[test]
-fn the_first_view_is_the_same_whatever_the_size_and_place_of_a_scene() {
+fn the_first_view_is_the_same_whatever_the_size_and_position_of_a_scene() {
     let workspace = Workspace::new();
     let picture = |unit: f64, origin: f64, options: &str| {
         let names = "x y z f_dc_0 f_dc_1 f_dc_2 opacity scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3".split(' ');
@@ -65,5 +65,5 @@ fn every_command_loads_the_level_that_is_named() {
         let drawn = workspace.png("color.png")[(16, 12)].0;
         assert!(drawn.iter().zip(color).all(|(got, want)| got.abs_diff(want) <= 3), "{scene}: {drawn:?}");
     }
-    workspace.assert_refused("info streamed --level 2", "no level 2; choose from 0, 1");
+    workspace.assert_fails("info streamed --level 2", "no level 2; choose from 0, 1");
 }

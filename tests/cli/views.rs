@@ -51,7 +51,7 @@ fn a_view_file_draws_what_its_options_do_and_other_options_override_it() {
 }
 
 #[test]
-fn the_exact_camera_puts_a_splat_where_it_does_on_paper() {
+fn the_exact_camera_projects_a_splat_to_the_analytic_position() {
     // The red splat is at (0, −0.5, 4) in the camera's axes: 2.5 pixels above the principal point.
     let report = workspace().json(&format!("inspect scene.ply {CAMERA} --pixel 14,8"));
     assert!((report["hits"][0]["alpha"].as_f64().unwrap() - 0.5).abs() < 2e-3, "{report}");
@@ -69,7 +69,7 @@ fn every_command_takes_a_view_file() {
     assert!(workspace.text("info demo --view view.json --camera 0 --width 64").contains("64x36"));
 
     fs::write(workspace.path("newer.json"), r#"{"version": 2}"#).unwrap();
-    workspace.assert_refused("render demo --view newer.json -o a.png", "newer.json: this view file has version 2");
-    workspace.assert_refused("render demo --rotation 1,0,0,0,1,0,0,0,2 -o a.png", "rotation matrix");
-    workspace.assert_refused("render demo --intrinsics 1,2,3 -o a.png", "4 finite numbers");
+    workspace.assert_fails("render demo --view newer.json -o a.png", "newer.json: this view file has version 2");
+    workspace.assert_fails("render demo --rotation 1,0,0,0,1,0,0,0,2 -o a.png", "rotation matrix");
+    workspace.assert_fails("render demo --intrinsics 1,2,3 -o a.png", "4 finite numbers");
 }

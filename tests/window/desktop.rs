@@ -122,9 +122,9 @@ impl Desktop {
         let (server, screen) = x11rb::connect(Some(&self.display)).unwrap();
         let (window, setting) = (self.window.parse().unwrap(), format!("Xft.dpi: {dots}\n"));
         // The value is read from the root, but only a change on the window itself is noticed.
-        for place in [server.setup().roots[screen].root, window] {
+        for target in [server.setup().roots[screen].root, window] {
             let (name, kind) = (AtomEnum::RESOURCE_MANAGER, AtomEnum::STRING);
-            server.change_property8(PropMode::REPLACE, place, name, kind, setting.as_bytes()).unwrap();
+            server.change_property8(PropMode::REPLACE, target, name, kind, setting.as_bytes()).unwrap();
         }
         let (response_type, width, height) = (CONFIGURE_NOTIFY_EVENT, width as u16, height as u16);
         let placed = ConfigureNotifyEvent { response_type, event: window, window, width, height, ..Default::default() };
@@ -189,12 +189,12 @@ impl Desktop {
     }
 
     /// Waits until the window sleeps, after its interface has run at least this often. Returns how often it has.
-    fn wait_until_idle_after(&mut self, least_updates: u64) -> u64 {
+    fn wait_until_idle_after(&mut self, min_updates: u64) -> u64 {
         let mut updates = 0;
         self.wait_until("the window is idle", |desktop| {
             let log = desktop.widget_log();
             updates = log["updates"].as_u64().unwrap_or(0);
-            log["idle"] == true && updates >= least_updates
+            log["idle"] == true && updates >= min_updates
         });
         updates
     }

@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 use super::*;
 
 /// The later half of the readings may peak this much above the earlier half.
-const MOST_GROWTH: f64 = 1.1;
+const MAX_GROWTH: f64 = 1.1;
 
 fn assert_flat(what: &str, megabytes: &[u64]) {
     let (earlier, later) = megabytes.split_at(megabytes.len() / 2);
     let [earlier, later] = [earlier, later].map(|half| *half.iter().max().unwrap());
     println!("{what}: at most {earlier} MB in the first half, and {later} MB in the second");
-    assert!((later as f64) < MOST_GROWTH * earlier as f64, "{megabytes:?}");
+    assert!((later as f64) < MAX_GROWTH * earlier as f64, "{megabytes:?}");
 }
 
 #[test]

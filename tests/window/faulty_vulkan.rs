@@ -42,7 +42,7 @@ unsafe extern "C" fn call<const INDEX: usize>(a: usize, b: usize, c: usize, d: u
     code.unwrap_or_else(|| unsafe { std::mem::transmute::<usize, Call>(REAL[INDEX].load(Relaxed))(a, b, c, d, e, f) })
 }
 
-fn stand_in(name: &CStr, real: usize) -> usize {
+fn intercept(name: &CStr, real: usize) -> usize {
     if name == c"vkGetDeviceProcAddr" {
         REAL_DEVICE_LOOK_UP.store(real, Relaxed);
         return device_look_up as LookUp as usize;
@@ -57,12 +57,12 @@ unsafe extern "C" fn device_look_up(device: usize, name: *const c_char) -> usize
     // SAFETY: as in `call`, and Vulkan's names are C strings.
     unsafe {
         let real = std::mem::transmute::<usize, LookUp>(REAL_DEVICE_LOOK_UP.load(Relaxed));
-        stand_in(CStr::from_ptr(name), real(device, name))
+        intercept(CStr::from_ptr(name), real(device, name))
     }
 }
 
 #[cfg_attr(not(test), unsafe(export_name = "vkGetInstanceProcAddr"))]
 unsafe extern "C" fn instance_look_up(instance: usize, name: *const c_char) -> usize {
     // SAFETY: the caller's arguments are those of the real function, and Vulkan's names are C strings.
-    unsafe { stand_in(CStr::from_ptr(name), REAL_LOOK_UP(instance, name)) }
+    unsafe { intercept(CStr::from_ptr(name), REAL_LOOK_UP(instance, name)) }
 }

@@ -158,7 +158,7 @@ fn flying_sliders_heatmaps_and_the_wipe_show_what_render_draws() {
 }
 
 #[test]
-fn the_window_rests_resizes_and_saves_at_twice_the_display_scale() {
+fn the_window_idles_resizes_and_saves_at_twice_the_display_scale() {
     let desktop =
         &mut Desktop::open(scene_folder(), &["scene.ply", "--portable"], &[("WINIT_X11_SCALE_FACTOR", "2")], SIZE);
     shows(desktop, 580..SIZE[0], "--portable");
@@ -241,7 +241,7 @@ fn a_failed_load_leaves_the_window_and_its_scene() {
 
 #[test]
 #[ignore = "slow"]
-fn the_window_answers_during_a_frame_that_takes_a_software_gpu_many_minutes() {
+fn the_window_responds_during_a_frame_that_takes_a_software_gpu_many_minutes() {
     let (folder, layers) = (scene_folder(), "0 0 0 1 0 -1 -5.3 4 4 -20 1 0 0 0\n".repeat(2000));
     fs::write(folder.path().join("scene.ply"), ply_header("ascii", 2000) + &layers).unwrap();
     let desktop = &mut Desktop::open(folder, &["scene.ply", "--order", "exact"], &[], SIZE);

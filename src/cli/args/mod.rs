@@ -61,7 +61,7 @@ pub(super) enum Command {
     #[command(after_help = examples::INSPECT)]
     Inspect {
         #[command(flatten)]
-        place: Place,
+        target: TargetArgs,
         /// The order to show beside --order [default: exact, or global beside exact]
         #[arg(long, value_name = "ORDER", conflicts_with_all = ["rect", "tile"])]
         against: Option<Order>,
@@ -137,7 +137,7 @@ pub(super) struct Against {
 
 #[derive(Args)]
 #[group(required = true, multiple = false)]
-pub(super) struct Place {
+pub(super) struct TargetArgs {
     /// The pixel whose hits to list, counted from 0 at the top left
     #[arg(long, value_name = "X,Y", value_parser = pixel, allow_hyphen_values = true)]
     pub(super) pixel: Option<[u32; 2]>,

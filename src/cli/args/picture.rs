@@ -71,14 +71,14 @@ impl From<GpuArgs> for GpuOptions {
     }
 }
 
-// What the options say about the camera. Whatever they leave open comes from the scene.
+// What the options say about the camera. Whatever they leave unset comes from the scene.
 #[derive(Args, Default)]
 #[command(next_help_heading = "Camera")]
 pub(in crate::cli) struct Viewpoint {
     /// A cameras.json, a transforms.json or a COLMAP folder [default: those beside the scene]
     #[arg(long, value_name = "FILE")]
     pub cameras: Option<PathBuf>,
-    /// A dataset camera, by its place from 0 or its image's name, or every one [default: the first]
+    /// A dataset camera, by its index from 0 or its image's name, or every one [default: the first]
     #[arg(long, value_name = "INDEX|NAME|all")]
     pub camera: Option<String>,
     /// Where the camera is

@@ -40,7 +40,7 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
     let (other, alignment) = against.scene.as_deref().map(|path| load_aligned(path, &loaded)).transpose()?.unzip();
     if let Some(output) = &mut output {
         let inputs = images.iter().flatten().cloned().chain(other.iter().flat_map(Loaded::files));
-        output.settle_names(&cameras, &Protected::new(invocation, &loaded, inputs))?;
+        output.assign_names(&cameras, &Protected::new(invocation, &loaded, inputs))?;
     }
     let (files, scene) = (InputFiles::of(&loaded), invocation.upload(&gpu, loaded)?);
     let source = match (images, other) {
@@ -98,7 +98,7 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
     let mut heading =
         vec![("pictures", invocation.options.order.to_string()), ("distance from", other), coverage_line(&scores)];
     heading.extend(path.map(|folder| ("wrote", format!("{} (the differences × {})", folder.display(), range.recip()))));
-    Ok(Compared { report: with_heading(summed_up(heading, &cameras, reports, &scores)), cameras, scores })
+    Ok(Compared { report: with_heading(summary(heading, &cameras, reports, &scores)), cameras, scores })
 }
 
 impl Source {
@@ -169,20 +169,15 @@ fn load_aligned(path: &Path, first: &Loaded) -> Result<(Loaded, Alignment)> {
 /// Puts how two scenes differ before the figures of their pictures.
 fn with_alignment(mut report: Report, alignment: Option<Alignment>, options: &Options) -> Report {
     let Some(alignment) = alignment else { return report };
-    let (turn, differences) = (alignment.turn_in_words(), alignment.differences(options));
-    (report.json["turn"], report.json["differences"]) = (json!(alignment.turn_as_rows()), json!(differences));
+    let (rotation, differences) = (alignment.describe_rotation(), alignment.differences(options));
+    (report.json["turn"], report.json["differences"]) = (json!(alignment.rotation_rows()), json!(differences));
     let lines = differences.into_iter().map(|difference| ("difference", difference));
-    report.lines.splice(..0, turn.map(|turn| ("turned", turn)).into_iter().chain(lines));
+    report.lines.splice(..0, rotation.map(|rotation| ("turned", rotation)).into_iter().chain(lines));
     report
 }
 
 /// A row for each camera under `heading`, and then the figures of all together.
-fn summed_up(
-    heading: Vec<(&'static str, String)>,
-    cameras: &[Camera],
-    reports: Vec<Report>,
-    scores: &[Score],
-) -> Report {
+fn summary(heading: Vec<(&'static str, String)>, cameras: &[Camera], reports: Vec<Report>, scores: &[Score]) -> Report {
     let (json, mut lines) = (Report::of_cameras(cameras, reports).json, heading);
     let row = |(index, (camera, score)): (usize, (&Camera, &Score))| {
         let [psnr, ssim, largest, differing] = cells(score);

@@ -17,20 +17,20 @@ pub(in crate::cli) struct Compared {
 impl Compared {
     /// Prints the report, and then fails if the pictures do not pass `min_psnr`.
     pub(in crate::cli) fn print(mut self, min_psnr: Option<f64>, as_json: bool) -> Result<()> {
-        let failure = min_psnr.and_then(|least| self.failure(least));
+        let failure = min_psnr.and_then(|min| self.failure(min));
         self.report.json["passed"] = min_psnr.map(|_| failure.is_none()).into();
         self.report.print(as_json)?;
         failure.map_or(Ok(()), |failure| Err(FailedTest(failure).into()))
     }
 
-    fn failure(&self, least: f64) -> Option<String> {
+    fn failure(&self, min: f64) -> Option<String> {
         if Score::pooled(&self.scores).coverage == 0.0 {
             return Some("no scene shows in any picture, so there is nothing to compare; choose another camera".into());
         }
-        let (index, psnr) = Score::worst(&self.scores).filter(|&(_, psnr)| psnr < least)?;
-        let place =
+        let (index, psnr) = Score::worst(&self.scores).filter(|&(_, psnr)| psnr < min)?;
+        let at_camera =
             if self.cameras.len() > 1 { format!(" at {}", camera_label(&self.cameras, index)) } else { String::new() };
-        Some(format!("the PSNR{place} is {psnr:.3} dB, below the {least} dB of --min-psnr"))
+        Some(format!("the PSNR{at_camera} is {psnr:.3} dB, below the {min} dB of --min-psnr"))
     }
 }
 

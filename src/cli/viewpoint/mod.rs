@@ -1,4 +1,4 @@
-//! Turns the camera options, in any combination, into cameras.
+//! Builds cameras from the camera options, in any combination.
 
 #[cfg(test)]
 mod tests;
@@ -15,26 +15,26 @@ const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 const ALL: &str = "all";
 
 impl Viewpoint {
-    /// Puts the direction of `--up` in place of the scene's own.
+    /// Replaces the scene's up direction with `--up`.
     pub(super) fn apply(&self, loaded: &mut Loaded) {
         loaded.up = self.up.unwrap_or(loaded.up);
     }
 
-    /// Whether the options have a say in where the camera is, or in which way it is turned.
+    /// Whether the options affect the camera's position or orientation.
     pub(super) fn places_camera(&self) -> bool {
         let is_named = self.cameras.is_some() || self.camera.is_some() || self.saved.is_some();
         is_named || self.eye.or(self.target).or(self.up).is_some() || self.rotation.is_some()
     }
 
     pub(super) fn wants_all(&self) -> bool {
-        self.camera.as_deref().is_some_and(|wanted| wanted.eq_ignore_ascii_case(ALL))
+        self.camera.as_deref().is_some_and(|query| query.eq_ignore_ascii_case(ALL))
     }
 
-    /// The place among the dataset's cameras of the one that the view starts from.
+    /// The index of the dataset camera that the view starts from.
     pub(super) fn dataset_index(&self, loaded: &Loaded) -> Result<Option<usize>> {
         Ok(match &self.camera {
-            Some(wanted) => Some(find(&loaded.cameras, if self.wants_all() { "0" } else { wanted })?),
-            // An eye of its own makes a new camera, which owes nothing to the dataset's first.
+            Some(query) => Some(find(&loaded.cameras, if self.wants_all() { "0" } else { query })?),
+            // `--eye` makes a new camera, independent of the dataset's first.
             None => loaded.first_camera().filter(|_| self.eye.is_none() && self.saved.is_none()),
         })
     }
@@ -99,8 +99,9 @@ impl Viewpoint {
         let size = [camera.width, camera.height];
         if self.target.is_some() || self.up.is_some() {
             let forward = self.target.map_or(camera.forward(), |target| target - camera.position);
-            let turned = Camera::look_at(DVec3::ZERO, forward, self.up_facing(forward, up), Camera::DEFAULT_FOV, size)?;
-            camera.world_from_camera = turned.world_from_camera;
+            let rotated =
+                Camera::look_at(DVec3::ZERO, forward, self.up_facing(forward, up), Camera::DEFAULT_FOV, size)?;
+            camera.world_from_camera = rotated.world_from_camera;
         }
         camera = camera.with_lens(self.lens.unwrap_or(camera.lens));
         if let Some(fov) = self.fov {
@@ -144,31 +145,31 @@ impl Viewpoint {
 }
 
 /// The index that is given, or that of the camera of this name, with or without its extension.
-fn find(cameras: &[Camera], wanted: &str) -> Result<usize> {
+fn find(cameras: &[Camera], query: &str) -> Result<usize> {
     require!(!cameras.is_empty(), "no cameras were found beside the scene; name them with --cameras");
-    let index = wanted.parse::<usize>().ok().filter(|&index| index < cameras.len());
+    let index = query.parse::<usize>().ok().filter(|&index| index < cameras.len());
     // Images are often named 00001, which must not be taken for an index.
     let has_numbered_names = cameras.iter().any(|camera| picture_stem(&camera.name).parse::<usize>().is_ok());
-    if let Some(index) = index.filter(|index| index.to_string() == wanted || !has_numbered_names) {
+    if let Some(index) = index.filter(|index| index.to_string() == query || !has_numbered_names) {
         return Ok(index);
     }
     let closest_first: [fn(&str, &str) -> bool; 3] = [
-        |name, wanted| name == wanted,
-        |name, wanted| picture_stem(name) == picture_stem(wanted),
-        |name, wanted| picture_stem(name).to_lowercase() == picture_stem(wanted).to_lowercase(),
+        |name, query| name == query,
+        |name, query| picture_stem(name) == picture_stem(query),
+        |name, query| picture_stem(name).to_lowercase() == picture_stem(query).to_lowercase(),
     ];
     for matches in closest_first {
-        let mut found = (0..cameras.len()).filter(|&index| matches(&cameras[index].name, wanted));
+        let mut found = (0..cameras.len()).filter(|&index| matches(&cameras[index].name, query));
         match (found.next(), found.next()) {
             (Some(only), None) => return Ok(only),
             (Some(a), Some(b)) => {
-                return Err(Error::Invalid(format!("cameras {a} and {b} are both named {wanted:?}; give an index")));
+                return Err(Error::Invalid(format!("cameras {a} and {b} are both named {query:?}; give an index")));
             }
             (None, _) => {}
         }
     }
     let (last, name) = (cameras.len() - 1, &cameras[0].name);
     Err(Error::Invalid(format!(
-        "there is no camera {wanted:?}; give an index from 0 to {last}, or a name like {name:?}"
+        "there is no camera {query:?}; give an index from 0 to {last}, or a name like {name:?}"
     )))
 }

@@ -19,8 +19,8 @@ fn options_change_only_what_they_name_of_a_dataset_camera() {
     assert_eq!(&view(none()), orb);
     assert_eq!(view(Viewpoint { eye: Some(point), ..none() }), Camera { position: point, ..orb.clone() });
 
-    let turned = view(Viewpoint { target: Some(point), ..none() });
-    assert!(faces(&turned, point) && (turned.position, turned.focal) == (orb.position, orb.focal));
+    let rotated = view(Viewpoint { target: Some(point), ..none() });
+    assert!(faces(&rotated, point) && (rotated.position, rotated.focal) == (orb.position, orb.focal));
     let wide = view(Viewpoint { fov: Some(90.0), width: Some(64), ..none() });
     assert!((wide.focal.y - 18.0).abs() < 1e-9 && wide.world_from_camera == orb.world_from_camera);
     assert_eq!(view(Viewpoint { lens: Some(Lens::Fisheye), ..none() }), Camera { lens: Lens::Fisheye, ..orb.clone() });
@@ -61,8 +61,8 @@ fn an_eye_alone_faces_the_subject_even_from_straight_above() {
 fn numbered_images_are_not_mistaken_for_indices() {
     let camera = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::Y, 60.0, [8, 8]).unwrap();
     let cameras = ["001.jpg", "002.jpg", "900"].map(|name| Camera { name: name.into(), ..camera.clone() });
-    for (wanted, name) in [("1", "002.jpg"), ("001", "001.jpg"), ("900", "900"), ("900.png", "900")] {
-        assert_eq!(cameras[find(&cameras, wanted).unwrap()].name, name);
+    for (query, name) in [("1", "002.jpg"), ("001", "001.jpg"), ("900", "900"), ("900.png", "900")] {
+        assert_eq!(cameras[find(&cameras, query).unwrap()].name, name);
     }
     assert!(find(&cameras, "3").unwrap_err().to_string().contains("0 to 2"));
     assert!(find(&cameras, "000").is_err());

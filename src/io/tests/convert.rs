@@ -55,7 +55,7 @@ proptest! {
         encoding in prop::sample::select(&ply::ENCODINGS[..]),
         every in 2..9usize,
     ) {
-        let dressed = |samples: &Samples| {
+        let with_extras = |samples: &Samples| {
             let file = replaced(&ply::file(samples, encoding), "ply\n", "ply\r\ncomment by café 7\r\n");
             [file, b"and more".into()].concat()
         };
@@ -63,8 +63,8 @@ proptest! {
         let without: Vec<u32> = (1..samples.splats.len() as u32).step_by(every).collect();
         without.iter().rev().for_each(|&index| drop(kept.splats.remove(index as usize)));
         let target = folder.path().join("kept.ply");
-        convert_file(&folder.write("all.ply", dressed(&samples)), &target, &without).unwrap();
-        assert!(fs::read(target).unwrap() == dressed(&kept));
+        convert_file(&folder.write("all.ply", with_extras(&samples)), &target, &without).unwrap();
+        assert!(fs::read(target).unwrap() == with_extras(&kept));
     }
 }
 
@@ -182,17 +182,17 @@ fn what_an_spz_cannot_hold_is_named() {
 
 #[test]
 fn a_position_in_an_spz_never_wraps() {
-    let with_stray = |x: f32| {
+    let with_outlier = |x: f32| {
         let mut samples = Samples::new(0, 50, 1);
         samples.splats[7].position[0] = x;
         ply::file(&samples, LITTLE)
     };
     for x in [2047.9999, -2048.0, 2048.0, -30_000.0] {
-        let position = converted(with_stray(x), "a.spz", &[]).unwrap().0.scene.splats()[7].position;
+        let position = converted(with_outlier(x), "a.spz", &[]).unwrap().0.scene.splats()[7].position;
         assert!((position.x - f64::from(x)).abs() < 0.01, "{x} became {position}");
     }
-    assert_refused(converted(with_stray(1e7), "a.spz", &[]), "splat 7 is at");
-    assert_eq!(converted(with_stray(1e7), "a.spz", &[7]).unwrap().0.scene.splats().len(), 49);
+    assert_refused(converted(with_outlier(1e7), "a.spz", &[]), "splat 7 is at");
+    assert_eq!(converted(with_outlier(1e7), "a.spz", &[7]).unwrap().0.scene.splats().len(), 49);
 }
 
 #[test]
@@ -214,7 +214,7 @@ fn tiny_and_distant_scenes_keep_their_precision() {
 }
 
 #[test]
-fn a_refusal_leaves_every_file_as_it_was() {
+fn an_error_leaves_every_file_as_it_was() {
     let folder = Folder::new();
     let (source, target) = (folder.write("a.ply", Ply::new(0).bytes()), folder.write("b.spz", "old"));
     let mesh = folder.write("mesh/c.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n");
@@ -239,7 +239,7 @@ fn a_refusal_leaves_every_file_as_it_was() {
 }
 
 #[test]
-fn rows_are_not_taken_from_under_an_element_that_may_follow_them() {
+fn rows_are_not_removed_if_another_element_may_depend_on_them() {
     let source = Ply::new(0).after("element label 2\nproperty uchar a\n", b"ab").bytes();
     assert_refused(converted(&source, "a.ply", &[0]), "the element label may have a row for each splat");
     assert!(converted(&source, "a.ply", &[]).is_ok() && converted(&source, "a.spz", &[0]).is_ok());

@@ -1,4 +1,4 @@
-//! Writes pictures, raw values, views, and the edited scene. None of it holds up the window.
+//! Writes pictures, raw values, views, and the edited scene. None of it blocks the window.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,12 +16,12 @@ use crate::viewer::ui::Caption;
 use crate::{Error, Renderer, Result};
 
 impl Engine {
-    /// What to ask before writing to `path`, if there is a file there.
+    /// The warning to confirm before overwriting `path`, if it exists.
     pub(super) fn replacement_warning(&self, path: &Path) -> Option<String> {
         let existing = path.canonicalize().ok().filter(|existing| existing.is_file())?;
         let source = self.state.scene.as_ref().and_then(|open| open.source.file.canonicalize().ok());
         let what = if source == Some(existing) { "is the file of the open scene" } else { "exists" };
-        Some(format!("{} {what}. Saving replaces it for good.", io::printable(&path.to_string_lossy())))
+        Some(format!("{} {what}. Saving replaces it permanently.", io::printable(&path.to_string_lossy())))
     }
 
     pub(super) fn save(&mut self, kind: SaveKind, path: PathBuf) -> Result<()> {
@@ -51,7 +51,7 @@ impl Engine {
             }
             SaveKind::Scene => {
                 let file = source.file.clone();
-                // Whatever file is there, the user has been asked about it.
+                // The user has already confirmed any overwrite.
                 let conversion = Conversion { loading: source.loading(), edits: document.edits(), overwrite: true };
                 self.write(move || {
                     let converted = conversion.run(&file, &path, &Progress::default())?;
@@ -138,7 +138,7 @@ fn check_name(kind: SaveKind, path: &Path) -> Result<()> {
     io::check_writable(path)
 }
 
-/// Has `save` write the first free one of the numbered names in `folder`.
+/// Calls `save` with the first unused numbered name in `folder`.
 fn save_numbered(folder: &Path, save: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     io::save_under_new_name(|number| folder.join(format!("splatscope-{number:03}.png")), save)
 }

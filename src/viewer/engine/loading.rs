@@ -84,7 +84,7 @@ impl Engine {
             LoadReason::Launch(size, hidden) => {
                 self.show_new_scene(loaded);
                 let Some(open) = &mut self.state.scene else { return };
-                // A picture of a size that was asked for keeps it, even if the window cannot.
+                // The picture keeps the requested size, even if the window cannot.
                 let camera = open.navigation.camera().clone();
                 if size == Some(size_of(&camera).into()) && size_of(&camera) != self.state.viewport.size {
                     open.go_to(&camera, Fit::Pixels);
@@ -129,7 +129,7 @@ impl Engine {
         let source = &loaded.scene.source;
         self.state.notices.list.retain(|notice| notice.topic == Topic::SettingsFile);
         source.warnings.iter().for_each(|warning| self.state.notices.add(Severity::Warning, warning));
-        // As it was named, so that a training run opens at its latest step.
+        // The path as the user gave it, so that a training run opens at its latest step.
         if let Some(path) = std::path::absolute(&source.path).ok().filter(|_| source.identity.is_some()) {
             self.change_preferences(Change::Opened(path));
         }
@@ -161,7 +161,7 @@ impl Engine {
         }
     }
 
-    /// Warns of a scene that the GPU holds only in part.
+    /// Warns if the scene's full SH degree did not fit on the GPU.
     pub(super) fn set_gpu_sh_degree(&mut self, index: usize, degree: u32) {
         let open = if index == FIRST { &mut self.state.scene } else { &mut self.state.second_scene };
         let Some(open) = open else { return };
@@ -185,7 +185,7 @@ impl Engine {
 
     pub(super) fn finish_aligning(&mut self, scenes: &[Weak<Scene>; 2], alignment: &Alignment) {
         let (Some(first), Some(second)) = (&self.state.scene, &mut self.state.second_scene) else { return };
-        match (first.is(&scenes[FIRST]) && second.is(&scenes[SECOND]), alignment.turns()) {
+        match (first.is(&scenes[FIRST]) && second.is(&scenes[SECOND]), alignment.rotates()) {
             (false, _) => {}
             (true, true) => self.load_again(SECOND, LoadReason::ReloadSecond, None),
             (true, false) => {

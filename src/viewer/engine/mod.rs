@@ -28,7 +28,7 @@ pub(super) struct Engine {
     first_settings: Settings,
     /// `None` from the loss of the GPU until there is another.
     graphics: Option<Graphics>,
-    /// On the files of the first scene, and of the second.
+    /// File watches for the first and the second scene.
     watches: [Option<Watch>; 2],
     /// Whether each of those has changed, and waits to be loaded again.
     changed: [bool; 2],
@@ -83,7 +83,7 @@ impl Engine {
         self.graphics = Some(Graphics::new(gpu, &self.tasks.wake, self.state.stats.fitted));
     }
 
-    /// Lets go of a GPU that was lost.
+    /// Releases a lost GPU.
     pub(super) fn drop_gpu(&mut self) {
         self.graphics = None;
     }
@@ -140,7 +140,7 @@ impl Engine {
         self.graphics.iter_mut().for_each(|graphics| graphics.resolve(&self.state));
     }
 
-    /// Starts on the frames and the measurements that the state now calls for.
+    /// Starts the draws and measurements that the state needs.
     pub(super) fn draw(&mut self) {
         self.follow_camera_with_photo();
         self.graphics.iter_mut().for_each(|graphics| graphics.draw(&self.state));

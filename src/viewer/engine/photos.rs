@@ -13,7 +13,7 @@ use crate::viewer::state::{OpenPhoto, PhotoFolder};
 use crate::{Camera, Result, Scene};
 
 impl Engine {
-    /// Opens a photo, at its camera if it is named after one. In a folder, it is that of the camera last chosen.
+    /// Opens a photo, at its camera if it is named after one. For a folder, opens the last chosen camera's photo.
     pub(super) fn open_photo(&mut self, path: PathBuf) {
         let Some((open, shown)) = self.state.scene.as_ref().zip(self.state.layout()) else { return };
         let (cameras, chosen) = (open.cameras.clone(), open.camera_index.unwrap_or(0));
@@ -62,7 +62,7 @@ fn read_from(folder: &PhotoFolder, cameras: &[Camera]) -> Result<OpenPhoto> {
     read(&Photos::find(&folder.path, cameras).of(folder.camera)?)
 }
 
-/// The folder that `path` is, at the camera `chosen`, or that it is a photo in.
+/// The photo folder and camera for `path`: a folder uses the camera `chosen`, and a photo uses its own.
 fn folder_of(path: &Path, cameras: &[Camera], chosen: usize) -> Option<PhotoFolder> {
     if path.is_dir() {
         return (!cameras.is_empty()).then(|| PhotoFolder { path: path.into(), camera: chosen });

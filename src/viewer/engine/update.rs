@@ -210,7 +210,7 @@ impl Engine {
     fn follow_up_direction(&mut self) {
         let Some(open) = &mut self.state.scene else { return };
         let up = open.document.up();
-        open.turn_to(up.unwrap_or(open.source.own_up));
+        open.rotate_to(up.unwrap_or(open.source.own_up));
         if let Some(file) = open.source.identity.clone() {
             self.change_preferences(Change::Up(file, up));
         }
@@ -229,9 +229,9 @@ impl Engine {
 
     fn use_chosen_file(&mut self, action: FileAction, path: Option<PathBuf>) {
         let dialogs = &mut self.state.dialogs;
-        dialogs.browsing_gave_nothing = path.is_none();
+        dialogs.browse_was_empty = path.is_none();
         match (path, action) {
-            // The prompt takes a name to save under, since the dialog may not have asked before replacing a file.
+            // The name goes to the prompt, since the dialog may not have asked before replacing a file.
             (Some(path), FileAction::Save(_)) => {
                 dialogs.prompt.iter_mut().for_each(|prompt| prompt.path = path.display().to_string());
             }

@@ -14,7 +14,7 @@ use crate::viewer::notices::Severity;
 use crate::{IndexSet, Result};
 
 impl Engine {
-    /// Of a comparison, the first picture.
+    /// In a comparison, this describes the first picture.
     pub(super) fn view(&self) -> Result<ViewFile> {
         let Shot { camera, mut options, .. } = self.exported_shot()?.0;
         if let Some((hidden, open)) = options.hidden.as_mut().zip(self.state.scene.as_ref()) {

@@ -15,15 +15,15 @@ pub(in crate::viewer) struct Canvas {
     gpu: Gpu,
     frames: Frames,
     display: Display,
-    /// Makes the colours of one frame alone, for the host. It is made when first needed.
+    /// Resolves a single frame for readback. Created on first use.
     plain: Option<Resolve>,
     pub stats: Stats,
     /// The scene that the statistics are of.
     scene: Weak<GpuScene>,
     /// Whether the heatmap's range is to follow the next values that are not all zero.
     needs_fit: bool,
-    /// At which a moving picture should keep up, going by the last frame.
-    pub affordable: Resolution,
+    /// The resolution that should meet the target frame rate, judging by the last frame.
+    pub adaptive: Resolution,
 }
 
 impl Canvas {
@@ -36,7 +36,7 @@ impl Canvas {
             stats: Stats { adapter: gpu.name(), awaits_first_picture: true, fitted, ..Stats::default() },
             scene: Weak::new(),
             needs_fit: false,
-            affordable: Resolution::FULL,
+            adaptive: Resolution::FULL,
         }
     }
 
@@ -63,7 +63,7 @@ impl Canvas {
         self.display.forget_fit();
     }
 
-    /// Has the range fitted to the next picture, and not to the one on the screen.
+    /// Fits the range to the next picture, not to the one on the screen.
     pub(in crate::viewer) fn clear_fit(&mut self) {
         self.release_scenes();
         self.stats.fitted = None;
@@ -130,7 +130,7 @@ impl Canvas {
             }
             stats.frame_times.push_back((drawn.milliseconds, drawn.resolution));
             (stats.sides, stats.against, stats.resolution) = (drawn.sides, drawn.against, drawn.resolution);
-            self.affordable = drawn.resolution.next(drawn.milliseconds);
+            self.adaptive = drawn.resolution.next(drawn.milliseconds);
             stats.frame_bytes = self.frames.gpu_bytes() + self.display.resolve.gpu_bytes();
             (stats.awaits_first_picture, has_progressed) = (false, true);
         }
@@ -142,12 +142,12 @@ impl Canvas {
             (stats.value_at_cursor, self.needs_fit) = (None, true);
         }
         (stats.compiling, stats.progress) =
-            (self.frames.is_compiling(), self.frames.progress().map(|(share, _)| share));
+            (self.frames.is_compiling(), self.frames.progress().map(|(fraction, _)| fraction));
         stats.subgroups_failed = self.gpu.subgroup_fault().is_some();
         Ok(has_progressed)
     }
 
-    /// Submits what it takes for the picture and the statistics to match `state`, given the frames as they are.
+    /// Submits the work needed for the picture and the statistics to match `state`, given the frames as they are.
     pub(in crate::viewer) fn resolve(&mut self, state: &State) -> Result<()> {
         let Some((frames, view)) = self.frames.whole() else { return Ok(()) };
         self.display.update(&frames, view, state.look(view), state.pointer.position, self.needs_fit)

@@ -13,19 +13,19 @@ use crate::viewer::resolution::{Resolution, is_worth_finishing};
 use crate::viewer::settings::Against;
 use crate::{Camera, Frame, FrameStats, Gpu, Options, Outcome, Renderer, Result, Scene, View};
 
-/// A draw that is done sooner needs no sign of progress.
+/// A shorter draw needs no progress indicator.
 const NOTICEABLE: Duration = Duration::from_millis(500);
 
 struct Side {
     frame: Frame,
-    /// What was last drawn or failed to be. `None` asks for a draw whatever is wanted.
+    /// The last draw that was submitted, even if it failed. `None` forces a redraw.
     shot: Option<Shot>,
     /// Present only while the frame holds all of `shot`.
     stats: Option<FrameStats>,
 }
 
 impl Side {
-    fn forget(&mut self) {
+    fn invalidate(&mut self) {
         (self.shot, self.stats) = (None, None);
     }
 }
@@ -39,14 +39,14 @@ struct Request {
 }
 
 impl Request {
-    /// Asks about every side, because asking is what starts a compile.
+    /// Checks every side, because the check is what starts a compile.
     fn is_ready(&self, renderer: &mut Renderer) -> bool {
         let is_ready =
             |(options, scene)| renderer.is_ready_for(scene, &self.camera, &Options::adapted_to(options, &self.camera));
         self.sides.iter().zip(self.scenes).map(is_ready).filter(|&ready| !ready).count() == 0
     }
 
-    /// Whether its options can stand in for others under this camera, with the same shaders.
+    /// Whether its shaders also work for this camera, so that its options can be a fallback.
     fn suits(&self, camera: &Camera) -> bool {
         self.camera.lens == camera.lens && self.camera.distortion.is_none() == camera.distortion.is_none()
     }
@@ -87,7 +87,7 @@ impl Frames {
 
     pub(super) fn release_scenes(&mut self) {
         self.renderer.release_scenes();
-        self.sides.iter_mut().for_each(Side::forget);
+        self.sides.iter_mut().for_each(Side::invalidate);
     }
 
     pub(super) fn is_drawing(&self) -> bool {
@@ -99,17 +99,17 @@ impl Frames {
         self.sides.iter().any(|side| side.frame.in_flight() > usize::from(side.frame.progress().is_some()))
     }
 
-    /// How far a heavy picture has come, and how long that has taken, once the wait is noticeable.
+    /// A slow draw's progress and elapsed time, once the wait is noticeable.
     pub(super) fn progress(&self) -> Option<(f32, Duration)> {
-        let share = self.sides.iter().filter_map(|side| side.frame.progress()).reduce(f32::min)?;
-        Some((share, self.changing_since?.elapsed())).filter(|&(_, elapsed)| elapsed >= NOTICEABLE)
+        let fraction = self.sides.iter().filter_map(|side| side.frame.progress()).reduce(f32::min)?;
+        Some((fraction, self.changing_since?.elapsed())).filter(|&(_, elapsed)| elapsed >= NOTICEABLE)
     }
 
-    /// Whether the drawing in flight should be left to finish, though another picture may be wanted.
-    fn should_finish(&self, wanted: &Camera) -> bool {
-        let is_larger = self.sides.iter().any(|side| side.frame.size()[0] > wanted.width);
+    /// Whether the drawing in flight should be left to finish, even if it is out of date.
+    fn should_finish(&self, requested: &Camera) -> bool {
+        let is_larger = self.sides.iter().any(|side| side.frame.size()[0] > requested.width);
         let waited = self.waiting_since.map_or(Duration::ZERO, |since| since.elapsed());
-        let is_slow = |(share, elapsed)| !is_worth_finishing(share, elapsed, waited);
+        let is_slow = |(fraction, elapsed)| !is_worth_finishing(fraction, elapsed, waited);
         self.blocks_gpu() || (self.is_drawing() && !is_larger && !self.progress().is_some_and(is_slow))
     }
 
@@ -139,14 +139,14 @@ impl Frames {
         Ok(())
     }
 
-    fn choose(&mut self, wanted: Request) {
+    fn choose(&mut self, requested: Request) {
         if self.compiling.is_none() {
-            let request = if wanted.is_ready(&mut self.renderer) { &mut self.ready } else { &mut self.compiling };
-            *request = Some(wanted);
+            let request = if requested.is_ready(&mut self.renderer) { &mut self.ready } else { &mut self.compiling };
+            *request = Some(requested);
         }
     }
 
-    /// Submits a draw for each side that is out of date. While shaders compile, earlier options stand in if they can.
+    /// Submits a draw for each side that is out of date. While shaders compile, it falls back to earlier options.
     pub(super) fn draw(
         &mut self,
         shot: Shot,
@@ -163,7 +163,7 @@ impl Frames {
         if (against, &photo) != (self.against, &self.photo) {
             (self.against, self.photo, self.changing_since) = (against, photo, Some(Instant::now()));
             // The second side was meant for another kind of comparison.
-            self.sides.iter_mut().skip(1).for_each(Side::forget);
+            self.sides.iter_mut().skip(1).for_each(Side::invalidate);
             self.ready.iter_mut().chain(&mut self.compiling).for_each(|request| request.sides.truncate(1));
         }
         if self.should_finish(&camera) {
@@ -184,10 +184,10 @@ impl Frames {
             self.sides.resize_with(count, || Side { frame: Frame::new(self.renderer.gpu()), shot: None, stats: None });
             self.changing_since = Some(Instant::now());
         }
-        for ((side, options), wanted) in self.sides.iter_mut().zip(&ready.sides).zip(shots) {
+        for ((side, options), requested) in self.sides.iter_mut().zip(&ready.sides).zip(shots) {
             // The earlier hidden indices may be those of another scene.
-            let options = Options { hidden: wanted.options.hidden, mask: wanted.options.mask, ..options.clone() };
-            let shot = Shot { options, ..wanted };
+            let options = Options { hidden: requested.options.hidden, mask: requested.options.mask, ..options.clone() };
+            let shot = Shot { options, ..requested };
             if side.shot.as_ref() != Some(&shot) {
                 if side.frame.in_flight() > 0 {
                     self.waiting_since.get_or_insert_with(Instant::now);
@@ -200,7 +200,7 @@ impl Frames {
         Ok(())
     }
 
-    /// Takes in finished draws and compiles. Returns whether [`Frames::draw`] may now have more to do.
+    /// Collects finished draws and compiles. Returns whether [`Frames::draw`] may now have more to do.
     pub(super) fn poll(&mut self) -> Result<bool> {
         let (was_drawing, was_blocking) = (self.is_drawing(), self.blocks_gpu());
         for side in self.sides.iter_mut().filter(|side| side.frame.in_flight() > 0) {

@@ -1,4 +1,4 @@
-//! Has the workers measure what the state asks for, and never ahead of the picture.
+//! Runs the requested measurements on workers. Drawing the picture has priority.
 
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ pub(super) struct Measuring {
     ssim: Query<(Shot, Reference), f64>,
 }
 
-/// What each measurement is to be taken of, if it is asked for.
+/// The inputs of each measurement, if it is requested.
 pub(super) struct Inputs {
     inspection: Option<(Target, Shot, Reference)>,
     sweep: Option<Vec<Shot>>,
@@ -85,7 +85,7 @@ impl Measuring {
         self.tiles.update(inputs.cost.as_ref().map(|shot| shot.in_order(Order::Global)), |shot| {
             is_at_rest.then(|| quick.start(move |renderer, _| TileCounts::of(renderer, &shot)))
         });
-        // A time is only true of a GPU that has nothing else to do.
+        // Timings are valid only on an otherwise idle GPU.
         let can_time = is_at_rest && self.inspection.result.progress.is_none() && self.tiles.result.progress.is_none();
         let time = |shots: Vec<Shot>| {
             can_time.then(|| slow.start(move |renderer, progress| Savings::of(renderer, &shots, progress)))

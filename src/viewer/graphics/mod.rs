@@ -31,15 +31,15 @@ pub(super) struct Graphics {
     pub canvas: Canvas,
     /// The GPU's copies of the first and the second scene.
     scenes: [Query<ByAddress<Arc<Scene>>, GpuScene>; 2],
-    /// Over this background.
+    /// The photo, composited over this background.
     photo: Query<(ByAddress<Arc<Photo>>, [f32; 3]), Frame>,
-    /// Ahead of the workers, so that dropping cancels what they would otherwise finish.
+    /// Declared before the workers, so that its work is cancelled before they are joined.
     measuring: Measuring,
     /// For quick work, and for slow.
     workers: [Worker; 2],
-    /// For pictures on their way to a file.
+    /// Draws the pictures that are saved to files.
     pub exporter: Worker,
-    /// Those that are yet to be reported.
+    /// Errors not reported yet.
     errors: Vec<Error>,
 }
 
@@ -95,10 +95,10 @@ impl Graphics {
         messages
     }
 
-    /// Starts on the next picture if it would differ, and else on the measurements.
+    /// Starts the next picture if it would differ, or else the measurements.
     pub(super) fn draw(&mut self, state: &State) {
         self.upload(state);
-        let resolution = if state.may_lower_resolution() { self.canvas.affordable } else { Resolution::FULL };
+        let resolution = if state.may_lower_resolution() { self.canvas.adaptive } else { Resolution::FULL };
         let drawn = match state.layout().and_then(|layout| self.shot(state, &layout.camera_at(resolution))) {
             Some((shot, reference)) => {
                 self.canvas.draw(shot, reference, state.against().unwrap_or_default(), resolution)
@@ -115,7 +115,7 @@ impl Graphics {
         self.errors.extend(self.canvas.resolve(state).err());
     }
 
-    /// Starts copying to the GPU what the state has and it lacks, and frees the rest.
+    /// Starts uploading new scenes and photos, and frees those that were closed.
     fn upload(&mut self, state: &State) {
         let [worker, _] = &self.workers;
         for (copy, open) in self.scenes.iter_mut().zip([&state.scene, &state.second_scene]) {

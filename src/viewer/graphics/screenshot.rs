@@ -72,7 +72,7 @@ fn paint_caption(gpu: &Gpu, picture: &wgpu::TextureView, caption: &Caption, heat
         RawInput { screen_rect: Some(Rect::from_min_size(Pos2::ZERO, size / scale)), ..RawInput::default() };
     input.viewports.entry(ViewportId::ROOT).or_default().native_pixels_per_point = Some(scale);
     let mut painter = Painter::new(gpu, texture.format());
-    // The first run only measures what floats.
+    // The first pass only measures the floating areas.
     for _ in 0..2 {
         let output = context.run_ui(input.clone(), |ui| caption.show(ui, heatmap));
         painter.keep(output.shapes, output.textures_delta, output.pixels_per_point);

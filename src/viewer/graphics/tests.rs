@@ -1,4 +1,4 @@
-//! The canvas on a GPU with WebGPU's default limits, without a window, against pictures worked out on the host.
+//! The canvas on a GPU with WebGPU's default limits, without a window, against pictures computed on the host.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::{
     Scene, Splat, TileMask, View,
 };
 
-/// No multiple of any workgroup's size.
+/// Not a multiple of any workgroup's size.
 const SIZE: [u32; 2] = [203, 131];
 
 struct Fixture {
@@ -61,7 +61,7 @@ impl Fixture {
         self.canvas.draw(shots.next().unwrap(), shots.next().map(Into::into), Against::Order, Resolution::FULL)
     }
 
-    /// Waits for the GPU, and returns whether another redraw is called for.
+    /// Waits for the GPU, and returns whether another redraw is needed.
     fn wait(&mut self) -> bool {
         loop {
             let has_changed = self.canvas.poll().unwrap() | (self.state.stats != self.canvas.stats);
@@ -157,7 +157,7 @@ fn heatmaps_match_the_host_and_hold_their_range() {
 }
 
 #[test]
-fn a_screen_footprint_and_a_mask_give_way_to_the_lens_and_the_size() {
+fn a_screen_footprint_and_a_mask_adapt_to_the_lens_and_the_size() {
     let mut fixture = Fixture::new(300);
     let left_half = TileMask::from_pixels([32, 31], &[[true; 16], [false; 16]].concat().repeat(31)).unwrap();
     let options = &mut fixture.state.settings.options;
@@ -188,7 +188,7 @@ fn a_range_waits_for_values_to_fit() {
 }
 
 #[test]
-fn every_picture_on_the_way_is_whole() {
+fn no_partial_picture_is_ever_shown() {
     let mut fixture = Fixture::new(20_000);
     fixture.camera = fixture.camera.with_width(16);
     let small = fixture.settle();
@@ -206,7 +206,7 @@ fn every_picture_on_the_way_is_whole() {
 }
 
 #[test]
-fn earlier_options_stand_in_while_shaders_compile() {
+fn earlier_options_are_used_while_shaders_compile() {
     let mut fixture = Fixture::new(300);
     fixture.settle();
     fixture.state.settings.set_queue_size(3);
@@ -230,7 +230,7 @@ fn a_failed_draw_keeps_the_picture_and_is_not_retried() {
 }
 
 #[test]
-fn a_given_range_serves_its_own_view_until_it_is_cleared() {
+fn a_given_range_applies_to_its_own_view_until_it_is_cleared() {
     let given = Heatmap::new(View::Overdraw, 0.0..=77.0);
     let mut fixture = Fixture::with_range(300, Some(given));
     for view in [View::Overdraw, View::Tiles, View::Overdraw] {
@@ -246,7 +246,7 @@ fn a_given_range_serves_its_own_view_until_it_is_cleared() {
 
 #[cfg(not(target_vendor = "apple"))] // Metal does not list its allocations.
 #[test]
-fn a_replaced_scene_gives_back_its_memory_before_the_next_draw() {
+fn a_replaced_scene_frees_its_memory_before_the_next_draw() {
     let mut fixture = Fixture::new(20_000);
     fixture.camera = fixture.camera.with_width(16);
     fixture.settle();

@@ -53,14 +53,14 @@ fn serve(gpu: &Gpu, queue: &Receiver<Work>) {
     }
 }
 
-/// A result that is on its way. Dropping this cancels the work.
+/// A result that is still being computed. Dropping this cancels the work.
 pub(super) struct Pending<T> {
     result: Receiver<Result<T>>,
     progress: Arc<Progress>,
 }
 
 impl<T> Pending<T> {
-    /// The share of the work that is done, from 0 to 1.
+    /// The fraction of the work that is done, from 0 to 1.
     pub(super) fn fraction(&self) -> f32 {
         self.progress.fraction()
     }

@@ -6,7 +6,7 @@ use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use crate::{Camera, Distortion, Extent, Lens};
 
-/// The time in which the camera does all but 1/e of a drag or a turn of the wheel, in seconds.
+/// The time constant for smoothing a drag or a scroll, in seconds.
 const GESTURE_LAG: f64 = 0.04;
 /// The same for reaching flying speed, and for stopping.
 const FLIGHT_LAG: f64 = 0.08;
@@ -25,7 +25,7 @@ pub(super) const PIVOT_FLASH_SECONDS: f64 = 0.8;
 pub(super) struct Gesture {
     /// Around the pivot, in radians.
     pub orbit: DVec2,
-    /// On the spot, in radians.
+    /// Around the camera's position, in radians.
     pub look: DVec2,
     /// In heights of the picture.
     pub pan: DVec2,
@@ -54,7 +54,7 @@ pub(super) struct Navigation {
     camera: Camera,
     pivot: DVec3,
     up: DVec3,
-    turned_over: bool,
+    is_flipped: bool,
     extent: Extent,
     unfinished: Gesture,
     /// Right, up and forward, in units of the flying speed.
@@ -69,7 +69,7 @@ impl Navigation {
             camera: camera.clone(),
             pivot: extent.center,
             up: upright_for(camera, up),
-            turned_over: false,
+            is_flipped: false,
             extent,
             unfinished: Gesture::default(),
             velocity: DVec3::ZERO,
@@ -95,52 +95,52 @@ impl Navigation {
         (self.pivot, self.pivot_flash) = (pivot, PIVOT_FLASH_SECONDS);
     }
 
-    /// Takes this view, upside down if the scene has been turned over.
+    /// Goes to this view, upside down if the scene is flipped.
     pub(super) fn go_to(&mut self, camera: &Camera) {
-        self.take(camera);
-        if self.turned_over {
-            self.roll_half_turn();
+        self.set_camera(camera);
+        if self.is_flipped {
+            self.roll_180();
         }
     }
 
-    /// Takes exactly this view. Unless it is upright already, its way up becomes the user's.
+    /// Goes to exactly this view. Unless it is upright already, its up becomes the navigation's.
     pub(super) fn go_exactly_to(&mut self, camera: &Camera) {
         if !is_upright(camera, self.up) {
-            let unturned = if std::mem::take(&mut self.turned_over) { -self.up } else { self.up };
-            self.up = upright_for(camera, unturned);
+            let unflipped = if std::mem::take(&mut self.is_flipped) { -self.up } else { self.up };
+            self.up = upright_for(camera, unflipped);
         }
-        self.take(camera);
+        self.set_camera(camera);
     }
 
     /// Puts the pivot ahead, at the depth of the subject.
-    fn take(&mut self, camera: &Camera) {
+    fn set_camera(&mut self, camera: &Camera) {
         let depth = (self.extent.center - camera.position).dot(camera.forward()).max(0.25 * self.extent.radius);
         (self.camera, self.pivot) = (camera.clone(), camera.position + camera.forward() * depth);
         (self.unfinished, self.velocity) = Default::default();
     }
 
     /// Swaps up and down, for this view and all later ones.
-    pub(super) fn turn_over(&mut self) {
-        self.turned_over = !self.turned_over;
+    pub(super) fn flip(&mut self) {
+        self.is_flipped = !self.is_flipped;
         self.up = -self.up;
-        self.roll_half_turn();
+        self.roll_180();
     }
 
     pub(super) fn up(&self) -> DVec3 {
         self.up
     }
 
-    /// Takes this unit vector for up, and carries the camera round with it. Returns the rotation.
+    /// Sets up to this unit vector, and rotates the camera with it. Returns the rotation.
     pub(super) fn set_up(&mut self, up: DVec3) -> DQuat {
-        let turn = if up.dot(self.up) < -0.99 {
+        let rotation = if up.dot(self.up) < -0.99 {
             let level = self.camera.forward().reject_from(self.up).normalize_or(self.up.any_orthonormal_vector());
             DQuat::from_rotation_arc(-self.up, up) * DQuat::from_axis_angle(level, PI)
         } else {
             DQuat::from_rotation_arc(self.up, up)
         };
-        self.camera = rotated(&self.camera, turn, self.pivot);
-        (self.up, self.turned_over) = (up, false);
-        turn
+        self.camera = rotated(&self.camera, rotation, self.pivot);
+        (self.up, self.is_flipped) = (up, false);
+        rotation
     }
 
     /// Moves back and to the side, until the old position is in view.
@@ -155,7 +155,7 @@ impl Navigation {
         self.camera.height = height as u32;
     }
 
-    fn roll_half_turn(&mut self) {
+    fn roll_180(&mut self) {
         self.camera.world_from_camera *= DMat3::from_diagonal(DVec3::new(-1.0, -1.0, 1.0));
     }
 
@@ -203,19 +203,19 @@ impl Navigation {
 
     fn perform(&mut self, Gesture { orbit, look, pan, approach }: Gesture) {
         if orbit != DVec2::ZERO {
-            self.turn(orbit, self.pivot);
+            self.rotate(orbit, self.pivot);
         }
         if look != DVec2::ZERO {
-            self.turn(look, self.camera.position);
+            self.rotate(look, self.camera.position);
         }
         if pan != DVec2::ZERO {
             self.shift(self.camera.world_from_camera * -self.slide(pan * f64::from(self.camera.height)));
         }
         if approach != 0.0 {
             let (direction, distance) = (self.pivot - self.camera.position).normalize_and_length();
-            let wanted = (distance * (-approach).exp()).min(distance.max(FARTHEST_PIVOT * self.extent.radius));
-            self.camera.position += direction * (distance - wanted);
-            self.pivot = self.camera.position + direction * wanted.max(NEAREST_PIVOT * self.extent.radius);
+            let target = (distance * (-approach).exp()).min(distance.max(FARTHEST_PIVOT * self.extent.radius));
+            self.camera.position += direction * (distance - target);
+            self.pivot = self.camera.position + direction * target.max(NEAREST_PIVOT * self.extent.radius);
         }
     }
 
@@ -238,14 +238,14 @@ impl Navigation {
         self.pivot += offset;
     }
 
-    /// Turns the camera and the pivot about `center`, so that the view swings right and down by `angles`.
-    fn turn(&mut self, angles: DVec2, center: DVec3) {
+    /// Rotates the camera and the pivot about `center`, so that the view swings right and down by `angles`.
+    fn rotate(&mut self, angles: DVec2, center: DVec3) {
         let forward = self.camera.forward().normalize();
         let from_zenith = forward.angle_between(self.up);
-        let (least, most) = (POLE_MARGIN.min(from_zenith), (PI - POLE_MARGIN).max(from_zenith));
-        let pitch = (from_zenith + angles.y).clamp(least, most) - from_zenith;
+        let (min, max) = (POLE_MARGIN.min(from_zenith), (PI - POLE_MARGIN).max(from_zenith));
+        let pitch = (from_zenith + angles.y).clamp(min, max) - from_zenith;
         let right = forward.cross(self.up).normalize_or(self.camera.world_from_camera.x_axis.normalize());
-        // A photograph's slight roll wears off as the user turns, and not in one jump.
+        // A photograph's slight roll decays as the user rotates, instead of jumping to zero.
         let unroll = roll(&self.camera, self.up) * (1.0 - (-4.0 * angles.length()).exp());
         let rotation = DQuat::from_axis_angle(self.up, -angles.x)
             * DQuat::from_axis_angle(right, -pitch)
@@ -273,7 +273,7 @@ fn is_upright(camera: &Camera, up: DVec3) -> bool {
     roll(camera, up).abs() < PI / 4.0
 }
 
-/// The turn about its line of sight that would make the camera upright. Near a pole, any way up is.
+/// The angle about its line of sight that would make the camera upright. Near a pole it is zero.
 fn roll(camera: &Camera, up: DVec3) -> f64 {
     let in_picture = DVec2::new(up.dot(camera.up()), up.dot(camera.world_from_camera.x_axis));
     if in_picture.length() < 0.5 * POLE_MARGIN { 0.0 } else { in_picture.to_angle() }

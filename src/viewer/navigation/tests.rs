@@ -49,7 +49,7 @@ fn orbiting_stops_short_of_the_pole() {
 }
 
 #[test]
-fn looking_carries_the_pivot_round() {
+fn looking_rotates_the_pivot_too() {
     let navigation = after(Gesture { look: DVec2::new(PI / 2.0, 0.0), ..Gesture::default() });
     assert_near(navigation.camera().position, [0.0, 0.0, -10.0]);
     assert_near(navigation.pivot(), [10.0, 0.0, -10.0]);
@@ -84,19 +84,19 @@ fn flight_does_not_depend_on_the_frame_rate() {
 }
 
 #[test]
-fn a_slight_roll_wears_off_and_a_deliberate_one_stays() {
+fn a_slight_roll_decays_and_a_deliberate_one_stays() {
     let orbit = Gesture { orbit: DVec2::new(2.0 * PI, 0.0), ..Gesture::default() };
     assert_near(settle(start(&camera(DVec3::new(0.2, -1.0, 0.0))), orbit).camera().up(), [0.0, -1.0, 0.0]);
     assert_near(settle(start(&camera(DVec3::X)), orbit).camera().up(), [1.0, 0.0, 0.0]);
 }
 
 #[test]
-fn turning_over_outlasts_a_change_of_view() {
+fn a_flip_survives_a_change_of_view() {
     let mut navigation = start(&camera(UP));
-    navigation.turn_over();
+    navigation.flip();
     navigation.go_to(&camera(UP));
     assert_near(navigation.camera().up(), [0.0, 1.0, 0.0]);
-    navigation.turn_over();
+    navigation.flip();
     assert_eq!(navigation.camera(), &camera(UP));
 }
 

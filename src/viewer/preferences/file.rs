@@ -56,7 +56,7 @@ impl SettingsFile {
     pub(super) fn update(&self, changes: &[Change], warn: impl FnOnce(String)) -> Result<()> {
         let (path, folder) = (self.0.display(), io::folder_of(&self.0));
         fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
-        // Windows take turns. Some network drives have no locks, and each write is whole even so.
+        // One window writes at a time. Some network drives have no locks, but each write is still atomic.
         let _lock = io::open_lock_file(&self.0).and_then(|file| file.lock().map(|()| file));
         let before = match self.read().with_context(|| path.to_string())? {
             Ok(preferences) => preferences,

@@ -34,7 +34,7 @@ pub(super) struct Preferences {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Placement {
-    /// In points, from when the window was last neither of the below.
+    /// In points, from when the window was last neither maximized nor full screen.
     pub size: Option<[u32; 2]>,
     pub maximized: bool,
     pub fullscreen: bool,
@@ -101,7 +101,7 @@ impl Preferences {
             Change::Window(window) => self.window = window,
             Change::Panel(panel) => self.panel = panel,
             Change::Viewer(viewer) => self.viewer = viewer,
-            // JSON has no way to spell such a path.
+            // JSON cannot hold a path that is not UTF-8.
             Change::Opened(path) | Change::Up(path, _) if path.to_str().is_none() => {}
             Change::Opened(path) => {
                 self.recent.retain(|other| *other != path);

@@ -50,7 +50,7 @@ fn read(text: &str) -> Preferences {
 }
 
 #[test]
-fn version_1_is_read_and_written_for_good() {
+fn version_1_is_read_and_written_unchanged() {
     let mut expected = Preferences::default();
     changes_of_version_1().into_iter().for_each(|change| expected.apply(change));
     assert_eq!(read(VERSION_1), expected);
@@ -106,7 +106,7 @@ fn a_damaged_or_newer_file_is_kept_under_a_name_of_its_own() {
 }
 
 #[test]
-fn settings_that_cannot_be_saved_are_told_of_once_and_harm_nothing() {
+fn a_failure_to_save_settings_is_reported_once_and_harms_nothing() {
     let home = tempfile::tempdir().unwrap();
     let [taken, read_only, unreadable] = ["taken", "read-only", "unreadable"].map(|name| home.path().join(name));
     fs::write(&taken, "a file in the folder's place").unwrap();

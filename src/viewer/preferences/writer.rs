@@ -1,4 +1,4 @@
-//! Saves changes soon after they are made, without holding up the window.
+//! Saves changes soon after they are made, without blocking the window.
 
 use std::sync::mpsc::Receiver;
 use std::time::Duration;

@@ -38,12 +38,12 @@ fn the_worst_tile_is_found_and_seen_from_outside() {
 
     viewer.press(Key::U);
     viewer.click("Jump to the worst tile");
-    let turned = viewer.camera();
+    let flipped = viewer.camera();
     viewer.drag([100, 70], [110, 75]);
     viewer.click("Go back");
-    assert_eq!(viewer.camera(), turned);
+    assert_eq!(viewer.camera(), flipped);
     viewer.press(Key::Home);
-    assert_eq!(viewer.camera(), turned, "the scene stays turned over");
+    assert_eq!(viewer.camera(), flipped, "the scene stays flipped");
     viewer.press(Key::U);
 
     viewer.click("Tile grid");
@@ -84,7 +84,7 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
         viewer.settle();
         assert_eq!(viewer.shows("10 hidden"), modifiers.shift);
     }
-    assert!(viewer.shows(" saved") || viewer.shows(" lost ("), "the time is told");
+    assert!(viewer.shows(" saved") || viewer.shows(" lost ("), "the time is shown");
     viewer.click("Measure over all cameras");
     assert!(viewer.shows("Over 2 cameras") && viewer.labels(" dB").len() == 2);
 
@@ -115,7 +115,7 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
 }
 
 #[test]
-fn a_box_around_everything_chooses_the_occluded_splats_too() {
+fn a_region_lists_the_occluded_splats_too() {
     let viewer = &mut Viewer::open();
     viewer.hide(78..80);
     viewer.click("Why is it slow here?");

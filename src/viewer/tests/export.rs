@@ -81,7 +81,7 @@ fn a_save_that_fails_keeps_the_hiding_unsaved() {
 }
 
 #[test]
-fn a_scene_that_is_saved_elsewhere_keeps_its_cameras_and_stays_turned_over() {
+fn a_scene_that_is_saved_elsewhere_keeps_its_cameras_and_stays_flipped() {
     let mut viewer = Viewer::open();
     viewer.press(Key::U);
     let (camera, cameras, saved) = (viewer.camera(), viewer.load("scene.ply").cameras, viewer.path("away/turned.ply"));
@@ -126,7 +126,7 @@ fn new_graphics_on_a_new_device_rebuild_the_picture_from_the_state() {
 }
 
 #[test]
-fn the_window_offers_no_drop_that_it_would_not_get_and_tells_of_failed_subgroups() {
+fn the_window_hides_unsupported_file_drops_and_reports_failed_subgroups() {
     let viewer = &mut Viewer::open();
     viewer.click("Open…");
     assert!(viewer.shows("drop a file") && !viewer.shows("workgroup tier"));
@@ -144,10 +144,10 @@ fn the_window_offers_no_drop_that_it_would_not_get_and_tells_of_failed_subgroups
 fn a_blank_window_says_that_its_first_picture_is_coming_unless_that_failed() {
     let viewer = &mut Viewer::open();
     assert!(!viewer.shows("the first picture"));
-    // Its first draw is refused.
+    // Its first draw fails.
     viewer.state_mut().settings.options.alpha_cap = 0.0;
     viewer.harness.state_mut().resume_on(&viewer.gpu);
-    viewer.turn();
+    viewer.step();
     assert!(viewer.shows("the first picture"));
     viewer.wait_for("the alpha cap must");
     assert!(!viewer.shows("the first picture"));

@@ -40,8 +40,8 @@ const TIMEOUT: Duration = Duration::from_secs(240);
 fn ply(seed: u64) -> String {
     let (mut random, mut rows) = (fastrand::Rng::with_seed(seed), String::new());
     for _ in 0..60 {
-        let [x, y, z, red, green, blue, tilt, turn] = std::array::from_fn(|_| 2.0 * random.f32() - 1.0);
-        writeln!(rows, "{} {y} {} {red} {green} {blue} 0 -1 -1 -5 1 {tilt} {turn} 0", 1.5 * x, 0.2 * z).unwrap();
+        let [x, y, z, red, green, blue, tilt, yaw] = std::array::from_fn(|_| 2.0 * random.f32() - 1.0);
+        writeln!(rows, "{} {y} {} {red} {green} {blue} 0 -1 -1 -5 1 {tilt} {yaw} 0", 1.5 * x, 0.2 * z).unwrap();
     }
     (0..20).for_each(|layer| writeln!(rows, "0 0 {} 1 1 1 9 0 0 -5 1 0 0 0", 2 + layer).unwrap());
     let names = "x y z f_dc_0 f_dc_1 f_dc_2 opacity scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3".split(' ');
@@ -109,8 +109,8 @@ impl Viewer {
         self.folder.path().join(name)
     }
 
-    /// One turn of the event loop. Returns whether the window would go on.
-    fn turn(&mut self) -> bool {
+    /// One iteration of the event loop. Returns whether the window is still busy.
+    fn step(&mut self) -> bool {
         let has_changed = self.harness.state_mut().poll();
         self.harness.step();
         let engine = self.harness.state_mut();
@@ -137,13 +137,13 @@ impl Viewer {
         &self.state().scene.as_ref().unwrap().document
     }
 
-    /// Runs until `holds`, and until nothing has happened for longer than a click or a fold takes.
+    /// Runs until `holds`, and until nothing has happened for longer than a click or an animation takes.
     fn wait_until(&mut self, holds: impl Fn(&Self) -> bool) {
-        let (start, mut quiet_turns) = (Instant::now(), 0);
-        while quiet_turns < 12 {
+        let (start, mut idle_steps) = (Instant::now(), 0);
+        while idle_steps < 12 {
             assert!(start.elapsed() < TIMEOUT, "timed out; notices: {:?}", self.state().notices);
-            quiet_turns = if self.turn() || !holds(self) { 0 } else { quiet_turns + 1 };
-            std::thread::sleep(Duration::from_millis(if quiet_turns == 0 { 10 } else { 0 }));
+            idle_steps = if self.step() || !holds(self) { 0 } else { idle_steps + 1 };
+            std::thread::sleep(Duration::from_millis(if idle_steps == 0 { 10 } else { 0 }));
         }
     }
 
@@ -182,7 +182,7 @@ impl Viewer {
         self.press(Key::Enter);
     }
 
-    /// Presses the button at one pixel of a picture that fills the window, and lets go at another.
+    /// Presses the button at one pixel of a picture that fills the window, and releases it at another.
     fn drag(&mut self, from: [u32; 2], to: [u32; 2]) {
         let [from, to] = [from, to].map(|[x, y]| Pos2::ZERO + SHRINK * vec2(x as f32 + 0.5, y as f32 + 0.5));
         self.harness.hover_at(from);

@@ -36,13 +36,13 @@ fn each_file_keeps_its_up_unless_the_command_line_places_the_camera() {
     let mut viewer = Viewer::open();
     let own = up(&viewer);
     viewer.press(Key::U);
-    let turned = viewer.camera();
+    let flipped = viewer.camera();
     let viewer = viewer.reopen(|launch| launch.places_camera = true);
     assert_eq!(up(&viewer), own);
     let mut viewer = viewer.reopen(|_| {});
-    assert!(up(&viewer) == -own && viewer.camera() == turned);
+    assert!(up(&viewer) == -own && viewer.camera() == flipped);
     viewer.press(Key::Home);
-    assert_eq!(viewer.camera(), turned);
+    assert_eq!(viewer.camera(), flipped);
     viewer.press(Key::U);
     assert_eq!(viewer.state().preferences.up, [], "a file's own up needs no entry");
 

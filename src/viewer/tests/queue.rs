@@ -44,8 +44,8 @@ fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
         }
         let rows = viewer.labels(&format!("{} hit ", options.order));
         assert_eq!(rows.len(), column.hits.len());
-        for (place, row) in rows.iter().enumerate() {
-            let is_swapped = found.columns[0].hits[place].index != found.columns[1].hits[place].index;
+        for (position, row) in rows.iter().enumerate() {
+            let is_swapped = found.columns[0].hits[position].index != found.columns[1].hits[position].index;
             assert_eq!(row.contains("swapped"), is_swapped, "{row}");
         }
     }

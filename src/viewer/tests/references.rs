@@ -15,7 +15,7 @@ fn shows_score(viewer: &Viewer, title: &str, a: &Picture, b: &Picture) -> bool {
 }
 
 #[test]
-fn a_compressed_scene_is_set_beside_its_source() {
+fn a_compressed_scene_is_shown_beside_its_source() {
     let viewer = &mut Viewer::open();
     io::Conversion::default().run(&viewer.path("scene.ply"), &viewer.path("small.spz"), &Default::default()).unwrap();
     viewer.click("Does it still look right?");
@@ -41,16 +41,16 @@ fn a_compressed_scene_is_set_beside_its_source() {
 }
 
 #[test]
-fn a_second_scene_in_another_frame_is_turned_to_match_whichever_is_first() {
+fn a_second_scene_in_another_frame_is_rotated_to_match_whichever_is_first() {
     let viewer = &mut Viewer::open();
-    // Half a turn about x takes the quaternion (w, x, y, z) to (−x, w, −z, y).
-    let turn = |line: &str| match line.split(' ').map(str::parse).collect::<Result<Vec<f32>, _>>().as_deref() {
+    // A 180° rotation about x takes the quaternion (w, x, y, z) to (−x, w, −z, y).
+    let rotate = |line: &str| match line.split(' ').map(str::parse).collect::<Result<Vec<f32>, _>>().as_deref() {
         Ok(&[x, y, z, ref between @ .., qw, qx, qy, qz]) => {
             [&[x, -y, -z], between, &[-qx, qw, -qz, qy]].concat().iter().map(|value| format!("{value} ")).collect()
         }
         _ => line.to_owned(),
     };
-    std::fs::write(viewer.path("turned.ply"), ply(1).lines().map(|line| turn(line) + "\n").collect::<String>())
+    std::fs::write(viewer.path("turned.ply"), ply(1).lines().map(|line| rotate(line) + "\n").collect::<String>())
         .unwrap();
     viewer.click("Does it still look right?");
     viewer.click("Second scene…");

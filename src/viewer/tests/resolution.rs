@@ -9,20 +9,20 @@ impl Viewer {
         self.harness.event(egui::Event::Key { key, physical_key: Some(key), pressed, repeat: false, modifiers });
     }
 
-    /// The width of a picture drawn in mid-flight, if every frame were too slow, and whether the window tells of it.
+    /// The width of a picture drawn in mid-flight, if every frame were too slow, and whether the window says so.
     fn width_in_flight(&mut self) -> (u32, bool) {
         self.hold_backwards(true);
         let (start, mut frames) = (Instant::now(), 0);
         while frames < 3 {
             assert!(start.elapsed() < TIMEOUT, "nothing is drawn");
             self.harness.state_mut().canvas_mut().stats.frame_times.clear();
-            self.harness.state_mut().canvas_mut().affordable = Resolution::FULL.next(100.0);
+            self.harness.state_mut().canvas_mut().adaptive = Resolution::FULL.next(100.0);
             while self.harness.state().canvas().unwrap().is_drawing() {
                 self.harness.state_mut().poll();
-                self.harness.state_mut().canvas_mut().affordable = Resolution::FULL.next(100.0);
+                self.harness.state_mut().canvas_mut().adaptive = Resolution::FULL.next(100.0);
             }
             frames += self.harness.state().canvas().unwrap().stats.frame_times.len();
-            self.turn();
+            self.step();
         }
         let seen = (self.shown().width(), self.shows("50% resolution") && self.shows("Frame time at 50%"));
         self.hold_backwards(false);

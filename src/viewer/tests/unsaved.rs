@@ -1,4 +1,4 @@
-//! Edits are the user's work, and nothing may lose them or apply them to other splats unasked.
+//! Edits are the user's work, and nothing may lose them or apply them to other splats without asking.
 
 use super::*;
 use crate::viewer::files::{OpenKind, SaveKind};
@@ -22,7 +22,7 @@ fn what_is_hidden_while_another_scene_loads_is_asked_about() {
 }
 
 #[test]
-fn a_changed_file_waits_its_turn_and_leaves_only_the_indices_to_save() {
+fn a_reload_waits_for_a_dialog_and_leaves_only_the_indices_to_save() {
     let viewer = &mut Viewer::open();
     viewer.hide(3..6);
     std::fs::write(viewer.path("old.ply"), "old").unwrap();
@@ -70,7 +70,7 @@ fn a_view_does_not_hide_the_splats_of_another_scene() {
 }
 
 #[test]
-fn closing_waits_for_a_save_and_is_called_off_if_that_fails() {
+fn closing_waits_for_a_save_and_is_cancelled_if_that_fails() {
     let viewer = &mut Viewer::open();
     viewer.state_mut().settings.export.size = Some([u32::MAX >> 8, 1]);
     for (name, closes) in [("too-wide.png", false), ("fine.png", true)] {
@@ -124,7 +124,7 @@ fn two_windows_on_one_scene_keep_their_own_recovery_files_until_they_save() {
 }
 
 #[test]
-fn a_recovery_file_of_version_1_is_taken_up() {
+fn a_recovery_file_of_version_1_is_restored() {
     let viewer = Viewer::open();
     let (checksum, folder) = (viewer.load("scene.ply").scene.checksum(), viewer.path("configuration/unsaved"));
     std::fs::create_dir_all(&folder).unwrap();

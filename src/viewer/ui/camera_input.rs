@@ -1,4 +1,4 @@
-//! Turns the pointer and the held keys into movement of the camera.
+//! Maps the pointer and the held keys to camera movement.
 
 use egui::{Event, Key, PointerButton, Response, Ui};
 use glam::{DVec2, DVec3};

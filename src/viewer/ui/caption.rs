@@ -1,4 +1,4 @@
-//! The legend and the labels, for a picture that leaves the window.
+//! The legend and the labels, for a saved picture.
 
 use egui::{Align2, Ui, Vec2};
 

@@ -66,9 +66,9 @@ pub(super) fn overlay(ui: &mut Ui, area: &PictureArea, state: &State, out: &mut 
     match state.settings.comparison.mode {
         CompareMode::Wipe => divider(ui, area.rect(), &mut out.settings.comparison.wipe),
         CompareMode::Flicker => {
-            let turns = ui.time() / FLICKER_SECONDS;
-            out.settings.comparison.flicker_shows_second = turns % 2.0 >= 1.0;
-            ui.request_repaint_after_secs((FLICKER_SECONDS * (1.0 - turns.fract())) as f32);
+            let phase = ui.time() / FLICKER_SECONDS;
+            out.settings.comparison.flicker_shows_second = phase % 2.0 >= 1.0;
+            ui.request_repaint_after_secs((FLICKER_SECONDS * (1.0 - phase.fract())) as f32);
         }
         CompareMode::SideBySide => {
             ui.painter().vline(area.rect().center().x, area.rect().y_range(), Stroke::new(2.0, theme::CARD));
@@ -94,16 +94,16 @@ impl Labels {
 
     pub(super) fn show(&self, ui: &Ui, picture: Rect) {
         let [first, second] = self.names.clone();
-        let (share, lit) = match self.mix {
-            Mix::Split(share) if self.mode == CompareMode::Flicker => (0.5, [share > 0.5, share < 0.5]),
-            Mix::Split(share) => (share, [true; 2]),
+        let (fraction, lit) = match self.mix {
+            Mix::Split(fraction) if self.mode == CompareMode::Flicker => (0.5, [fraction > 0.5, fraction < 0.5]),
+            Mix::Split(fraction) => (fraction, [true; 2]),
             Mix::Beside => (0.5, [true; 2]),
             Mix::Difference(gain) => {
                 let text = format!("difference of {first} and {second}, ×{gain}");
                 return label(ui, picture.center_top() + vec2(0.0, theme::GAP), Align2::CENTER_TOP, text, true);
             }
         };
-        let top = picture.lerp_inside([share, 0.0]) + vec2(0.0, theme::GAP);
+        let top = picture.lerp_inside([fraction, 0.0]) + vec2(0.0, theme::GAP);
         label(ui, top - vec2(8.0, 0.0), Align2::RIGHT_TOP, first, lit[0]);
         label(ui, top + vec2(8.0, 0.0), Align2::LEFT_TOP, second, lit[1]);
     }
@@ -169,8 +169,8 @@ pub(super) fn readout(ui: &mut Ui, state: &State, out: &mut Output) {
 fn notes_on_scenes(state: &State) -> Vec<String> {
     let second = state.second_scene.as_ref().filter(|_| state.stats.against == Against::Scene);
     let Some(alignment) = second.and_then(|second| second.alignment.as_ref()) else { return Vec::new() };
-    let turn = alignment.turn_in_words().map(|turn| format!("turned {turn}"));
+    let rotation = alignment.describe_rotation().map(|rotation| format!("turned {rotation}"));
     let lowered = state.scene.iter().chain(second).filter(|open| open.gpu_sh_degree < open.scene().sh_degree());
     let lowered = lowered.map(|open| format!("{} is drawn at SH degree {}", open.name, open.gpu_sh_degree));
-    turn.into_iter().chain(alignment.differences(&state.settings.options)).chain(lowered).collect()
+    rotation.into_iter().chain(alignment.differences(&state.settings.options)).chain(lowered).collect()
 }

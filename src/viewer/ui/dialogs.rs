@@ -42,25 +42,25 @@ fn confirm(ui: &Ui, Confirmation { text, command }: &Confirmation, state: &State
     let replaces_file = matches!(command, Command::Save(..));
     let (title, verb) =
         if replaces_file { ("Replace the file?", "Replace") } else { ("Discard unsaved edits?", "Discard") };
-    let mut goes_ahead = false;
+    let mut confirms = false;
     let is_open = modal(ui, title, |ui| {
         ui.set_width(WIDTH);
         ui.add(Label::new(text).wrap());
         ui.add_space(8.0);
         let buttons = |ui: &mut Ui| {
-            goes_ahead = ui.button(verb).clicked();
+            confirms = ui.button(verb).clicked();
             let saves = !replaces_file && ui.button("Save first…").clicked();
             if saves {
                 out.ask_to_save_edits(state);
             }
-            !(ui.button("Cancel").clicked() || goes_ahead || saves)
+            !(ui.button("Cancel").clicked() || confirms || saves)
         };
         Sides::new().show(ui, |_| {}, buttons).1
     });
-    out.commands.extend((!is_open).then_some(Command::Confirm(goes_ahead)));
+    out.commands.extend((!is_open).then_some(Command::Confirm(confirms)));
 }
 
-/// Returns whether the prompt is done with.
+/// Returns whether the prompt should close.
 fn ask_for_path(ui: &mut Ui, prompt: &mut Prompt, state: &State, out: &mut Output) -> bool {
     ui.set_width(WIDTH);
     let is_of_view = matches!(prompt.action, FileAction::Save(SaveKind::Picture | SaveKind::Values | SaveKind::View));
@@ -85,7 +85,7 @@ fn ask_for_path(ui: &mut Ui, prompt: &mut Prompt, state: &State, out: &mut Outpu
     }
     advise_on_file_dialog(ui, state);
     ui.add_space(4.0);
-    let (browses, copies, goes, cancels) = {
+    let (browses, copies, accepts, cancels) = {
         let others =
             |ui: &mut Ui| (ui.button("Browse…").clicked(), is_of_view && ui.button("Copy as command").clicked());
         let verb = if let FileAction::Save(_) = prompt.action { "Save" } else { "Open" };
@@ -95,16 +95,16 @@ fn ask_for_path(ui: &mut Ui, prompt: &mut Prompt, state: &State, out: &mut Outpu
     };
     out.commands.extend(browses.then_some(Command::Browse(prompt.action)));
     out.commands.extend(copies.then_some(Command::CopyCommandLine));
-    out.commands.extend(typed_path(&prompt.path).filter(|_| goes).map(|path| match prompt.action {
+    out.commands.extend(typed_path(&prompt.path).filter(|_| accepts).map(|path| match prompt.action {
         FileAction::Open(kind) => Command::Open(kind, path),
         FileAction::Save(kind) => Command::Save(kind, path),
     }));
-    copies || goes || cancels
+    copies || accepts || cancels
 }
 
 /// Goes under a path field. Windows and macOS always have a dialog.
 pub(super) fn advise_on_file_dialog(ui: &mut Ui, state: &State) {
-    if state.dialogs.browsing_gave_nothing && !cfg!(any(windows, target_os = "macos")) {
+    if state.dialogs.browse_was_empty && !cfg!(any(windows, target_os = "macos")) {
         widgets::hint(ui, "If no file dialog came up, type the path, or install xdg-desktop-portal or zenity.");
     }
 }

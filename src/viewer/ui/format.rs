@@ -2,7 +2,7 @@
 
 use crate::{Difference, View};
 
-/// A whole number with its thousands set apart.
+/// A whole number with thousands separators.
 pub(super) fn count(count: u64) -> String {
     indicatif::HumanCount(count).to_string()
 }
@@ -16,8 +16,8 @@ pub(super) fn milliseconds(time: f64) -> String {
     format!("{time:.decimals$} ms")
 }
 
-pub(super) fn percent(share: f64) -> String {
-    if share > 0.0 && share < 5e-5 { "<0.01%".into() } else { format!("{:.2}%", 100.0 * share) }
+pub(super) fn percent(fraction: f64) -> String {
+    if fraction > 0.0 && fraction < 5e-5 { "<0.01%".into() } else { format!("{:.2}%", 100.0 * fraction) }
 }
 
 pub(super) fn psnr(difference: Difference) -> String {

@@ -49,7 +49,7 @@ fn range(ui: &mut Ui, state: &State, out: &mut Output) {
     }
 }
 
-/// The heatmap on the screen. The difference of two pictures' colours is shown in rect of one.
+/// The heatmap on the screen. The difference of two pictures' colours is shown instead of one.
 pub(super) fn heatmap_shown(state: &State) -> Option<Heatmap> {
     let is_difference = state.side_names().is_some() && state.settings.comparison.mode == CompareMode::Difference;
     state.heatmap().filter(|_| !is_difference)
@@ -95,12 +95,12 @@ fn scale(ui: &mut Ui, heatmap: Heatmap, value: Option<f64>) {
     let bar = rect.with_max_y(rect.top() + 10.0);
     ui.painter().add(gradient(bar, heatmap));
     let beyond = if view == View::Alpha && max >= 1.0 { "" } else { "+" };
-    for (share, align, beyond) in
+    for (fraction, align, beyond) in
         [(0.0, Align2::LEFT_TOP, ""), (0.5, Align2::CENTER_TOP, ""), (1.0, Align2::RIGHT_TOP, beyond)]
     {
-        let text = format::value(view, egui::lerp(min..=max, share).into()) + beyond;
+        let text = format::value(view, egui::lerp(min..=max, fraction).into()) + beyond;
         ui.painter().text(
-            bar.lerp_inside([share, 1.4]),
+            bar.lerp_inside([fraction, 1.4]),
             align,
             text,
             TextStyle::Small.resolve(ui.style()),

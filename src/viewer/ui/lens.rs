@@ -38,7 +38,7 @@ pub(super) fn controls(ui: &mut Ui, state: &State, out: &mut Output) {
     options.sort_key = pick(ui, "Sort key", sort_key, SortKey::ALL, SortKey::name).or(options.sort_key);
 }
 
-/// Returns the choice only if the user changes it, so that one left open goes on following the lens.
+/// Returns the choice only if the user changes it, so that an unset option keeps following the lens.
 fn pick<T: Copy + PartialEq>(ui: &mut Ui, group: &str, now: T, all: &[T], name: fn(T) -> &'static str) -> Option<T> {
     let mut chosen = now;
     widgets::choice(ui, group, &mut chosen, &all.iter().map(|&value| (value, name(value))).collect::<Vec<_>>());

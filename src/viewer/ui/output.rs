@@ -46,7 +46,7 @@ impl Output {
         self.send(Command::Inspect(state.inspected_camera().map(|camera| Inspected { camera, target }.into())));
     }
 
-    pub(super) fn turn_over(&mut self, state: &State) {
+    pub(super) fn flip(&mut self, state: &State) {
         self.commands.extend(state.scene.as_ref().map(|open| Command::Edit(Edit::SetUp(Some(-open.navigation.up())))));
     }
 

@@ -195,7 +195,7 @@ mod tests {
     use crate::{Options, reference};
 
     #[test]
-    fn a_rim_is_where_the_splat_ends_in_the_picture() {
+    fn a_silhouette_is_where_the_splat_ends_in_the_picture() {
         let rotation = Quat::from_scaled_axis(Vec3::new(0.3, 0.9, 0.5));
         let splat = Splat::new(DVec3::new(0.1, 0.0, 30.0), Vec3::new(0.5, 0.2, 0.1), rotation, 0.8, Vec3::ONE);
         let mut scene = Scene::new(0).unwrap();
@@ -204,8 +204,8 @@ mod tests {
         let alpha = reference::render(&scene, &camera, &Options { alpha_threshold: 0.05, ..Options::default() });
         let (alpha, center) = (alpha.unwrap().alpha, camera.project(splat.position).unwrap());
         for point in silhouette(&splat, camera.position, 0.05) {
-            let is_drawn = |share| {
-                let pixel = center.lerp(camera.project(point).unwrap(), share).as_uvec2();
+            let is_drawn = |fraction| {
+                let pixel = center.lerp(camera.project(point).unwrap(), fraction).as_uvec2();
                 alpha[(200 * pixel.y + pixel.x) as usize] > 0.0
             };
             assert!(is_drawn(0.95) && !is_drawn(1.05), "{point}");

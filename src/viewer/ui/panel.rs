@@ -163,13 +163,12 @@ fn views(ui: &mut Ui, view: &mut View) {
 
 fn picture(ui: &mut Ui, state: &State, out: &mut Output) {
     let (Some(open), settings) = (&state.scene, &mut out.settings) else { return };
-    let most = open.gpu_sh_degree;
-    let mut degree = settings.options.sh_degree.map_or(most, |degree| degree.min(most));
-    let slider =
-        ui.add_enabled_ui(most > 0, |ui| NumberSlider::new("SH degree", &mut degree, 0..=most.max(1)).show(ui));
+    let max = open.gpu_sh_degree;
+    let mut degree = settings.options.sh_degree.map_or(max, |degree| degree.min(max));
+    let slider = ui.add_enabled_ui(max > 0, |ui| NumberSlider::new("SH degree", &mut degree, 0..=max.max(1)).show(ui));
     if slider.inner.changed() {
         // The top of the slider means all that a scene has, the next one too.
-        settings.options.sh_degree = (degree < most).then_some(degree);
+        settings.options.sh_degree = (degree < max).then_some(degree);
     }
     NumberSlider::new("Render scale", &mut settings.render_scale, 0.25..=2.0)
         .logarithmic()

@@ -1,4 +1,4 @@
-//! Turns a click on the picture into a pixel or a tile to inspect, and a drag into a region.
+//! Maps a click on the picture to a pixel or a tile to inspect, and a drag to a region.
 
 use egui::{CursorIcon, PointerButton, Pos2, Rect, Response, Shape, Stroke, StrokeKind, Ui};
 
@@ -22,7 +22,7 @@ pub(super) struct Picking {
 }
 
 impl Picking {
-    /// Returns whether the pointer's drag is taken.
+    /// Returns whether the drag is selecting a region.
     pub(super) fn show(
         &mut self,
         ui: &Ui,

@@ -7,8 +7,8 @@ use crate::viewer::layout::size_of;
 use crate::viewer::state::State;
 use crate::{Camera, Lens};
 
-/// In sizes of the picture. A line that leaves by more than this is broken off, since a pinhole has no end.
-const FARTHEST: f64 = 20.0;
+/// In picture sizes. Lines are cut off beyond this, since a pinhole projection is unbounded.
+const CLIP_LIMIT: f64 = 20.0;
 
 pub(super) struct PictureArea {
     pub camera: Camera,
@@ -45,8 +45,8 @@ impl PictureArea {
 
     /// The pixel of this pane that is nearest to the pointer.
     pub(super) fn pixel_at(&self, pane: Rect, pointer: Pos2) -> UVec2 {
-        let (share, size) = ((self.center_of(pointer) - pane.min) / pane.size(), size_of(&self.camera));
-        (Vec2::from_array(share.into()) * size.as_vec2()).as_uvec2().min(size - 1)
+        let (fraction, size) = ((self.center_of(pointer) - pane.min) / pane.size(), size_of(&self.camera));
+        (Vec2::from_array(fraction.into()) * size.as_vec2()).as_uvec2().min(size - 1)
     }
 
     /// The pointer's position is the corner of a pixel; its centre cannot round to a neighbour.
@@ -63,7 +63,7 @@ impl PictureArea {
     pub(super) fn project(&self, point: DVec3) -> Option<Pos2> {
         let camera = &self.camera;
         let pixel = camera.project(camera.world_from_camera.transpose() * (point - camera.position))?;
-        ((pixel / camera.size()).abs().max_element() < FARTHEST).then(|| self.position_of(pixel))
+        ((pixel / camera.size()).abs().max_element() < CLIP_LIMIT).then(|| self.position_of(pixel))
     }
 
     /// Paints, in each pane, a shape that was laid out in the first.

@@ -32,7 +32,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
     }
     ui.horizontal(|ui| {
         if ui.button("Turn over").on_hover_text("U").clicked() {
-            out.turn_over(state);
+            out.flip(state);
         }
         if ui.button("First view").on_hover_text("Home").clicked() {
             out.camera(CameraCommand::Home);

@@ -65,7 +65,7 @@ fn press(key: Key, state: &State, out: &mut Output) {
         Key::G => out.settings.tile_grid ^= true,
         Key::F => out.camera(CameraCommand::ToggleFreeze),
         Key::Home => out.camera(CameraCommand::Home),
-        Key::U => out.turn_over(state),
+        Key::U => out.flip(state),
         Key::OpenBracket | Key::CloseBracket => out.camera(CameraCommand::Step { forwards: key == Key::CloseBracket }),
         _ => {}
     }

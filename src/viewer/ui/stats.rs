@@ -36,7 +36,8 @@ fn band_sum(side: &SideStats) -> Option<String> {
 
 /// Names a figure so that one of a lowered resolution is not taken for a full frame's.
 fn at(name: &str, resolution: Resolution) -> String {
-    if resolution == Resolution::FULL { name.into() } else { format!("{name} at {:.0}%", 100.0 * resolution.share()) }
+    let percent = 100.0 * resolution.fraction();
+    if resolution == Resolution::FULL { name.into() } else { format!("{name} at {percent:.0}%") }
 }
 
 fn frame_times(ui: &mut Ui, stats: &Stats) {
@@ -86,8 +87,8 @@ fn activities(state: &State) -> impl Iterator<Item = String> {
     let Stats { compiling, progress, resolution, .. } = state.stats;
     let all = [
         compiling.then(|| "compiling shaders…".into()),
-        progress.map(|share| format!("drawing… {:.0}%", 100.0 * share)),
-        (resolution != Resolution::FULL).then(|| format!("{:.0}% resolution", 100.0 * resolution.share())),
+        progress.map(|fraction| format!("drawing… {:.0}%", 100.0 * fraction)),
+        (resolution != Resolution::FULL).then(|| format!("{:.0}% resolution", 100.0 * resolution.fraction())),
         (state.writing > 0).then(|| "saving…".into()),
     ];
     all.into_iter().flatten()

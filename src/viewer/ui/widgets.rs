@@ -1,4 +1,4 @@
-//! The few segments that the panel and the overlays are built from.
+//! The few widgets that the panel and the overlays are built from.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -43,9 +43,9 @@ pub(super) fn hint(ui: &mut Ui, text: &str) {
 }
 
 /// A bar for work that is this far along, if there is any.
-pub(super) fn progress(ui: &mut Ui, work: &str, share: Option<f32>) {
-    if let Some(share) = share {
-        ui.add(ProgressBar::new(share).desired_height(4.0).fill(theme::ACCENT))
+pub(super) fn progress(ui: &mut Ui, work: &str, fraction: Option<f32>) {
+    if let Some(fraction) = fraction {
+        ui.add(ProgressBar::new(fraction).desired_height(4.0).fill(theme::ACCENT))
             .accessible_name(format!("{work}: progress"));
         ui.request_repaint_after(PROGRESS_INTERVAL);
     }
@@ -71,26 +71,26 @@ pub(super) fn figures(ui: &mut Ui, name: &str, values: impl DoubleEndedIterator<
     );
 }
 
-/// Choices side by side: in one row if they fit, else in rows of three. `group` tells them from others of the same name.
+/// Choices side by side: in one row if they fit, else in rows of three. `group` prefixes their accessible names.
 pub(super) fn choice<T: Copy + PartialEq>(ui: &mut Ui, group: &str, value: &mut T, choices: &[(T, &str)]) {
     const SPACING: f32 = 2.0;
-    const LEAST_PADDING: f32 = 4.0;
+    const MIN_PADDING: f32 = 4.0;
     Frame::NONE.fill(theme::WELL).corner_radius(7).inner_margin(SPACING).show(ui, |ui| {
         ui.spacing_mut().item_spacing = Vec2::splat(SPACING);
         ui.spacing_mut().button_padding.x = 0.0;
         let (available, font) = (ui.available_width() + SPACING, TextStyle::Button.resolve(ui.style()));
-        let least = |name: &str| {
-            ui.painter().layout_no_wrap(name.into(), font.clone(), theme::TEXT).size().x + LEAST_PADDING + SPACING
+        let min = |name: &str| {
+            ui.painter().layout_no_wrap(name.into(), font.clone(), theme::TEXT).size().x + MIN_PADDING + SPACING
         };
-        let least: Vec<f32> = choices.iter().map(|&(_, name)| least(name)).collect();
-        let in_row = if least.iter().sum::<f32>() <= available { choices.len() } else { 3 };
-        for (choices, least) in choices.chunks(in_row).zip(least.chunks(in_row)) {
+        let min: Vec<f32> = choices.iter().map(|&(_, name)| min(name)).collect();
+        let in_row = if min.iter().sum::<f32>() <= available { choices.len() } else { 3 };
+        for (choices, min) in choices.chunks(in_row).zip(min.chunks(in_row)) {
             let (even, slack) =
-                (available / least.len() as f32, (available - least.iter().sum::<f32>()) / least.len() as f32);
-            let is_even = least.iter().all(|&least| least <= even);
+                (available / min.len() as f32, (available - min.iter().sum::<f32>()) / min.len() as f32);
+            let is_even = min.iter().all(|&min| min <= even);
             ui.horizontal(|ui| {
-                for (&(choice, name), least) in choices.iter().zip(least) {
-                    let width = if is_even { even } else { least + slack } - SPACING;
+                for (&(choice, name), min) in choices.iter().zip(min) {
+                    let width = if is_even { even } else { min + slack } - SPACING;
                     let button = ui.add_sized([width, 22.0], Button::selectable(*value == choice, name));
                     if button.accessible_name(format!("{group}: {name}")).clicked() {
                         *value = choice;

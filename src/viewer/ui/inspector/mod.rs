@@ -87,7 +87,7 @@ impl Inspector {
 
     fn contents(&mut self, ui: &mut Ui, state: &State, out: &mut Output, inspected: &Inspected, rows: &mut Rows<'_>) {
         let result = &state.results.inspection;
-        // An older result of the same kind stands in while the new one is awaited.
+        // An older result of the same kind is shown until the new one arrives.
         let latest = result.value.as_ref().filter(|it| discriminant(&it.1.target()) == discriminant(&inspected.target));
         let Some(latest) = latest else {
             ui.weak(if result.progress.is_some() { "Measuring…" } else { "" });

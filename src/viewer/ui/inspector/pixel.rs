@@ -29,7 +29,7 @@ pub(super) fn show(ui: &mut Ui, pixel: &PixelInspection, state: &State, rows: &m
     };
     let depths = || pixel.columns.iter().flat_map(blended).map(|hit| f64::from(hit.depth));
     let depths = depths().reduce(f64::min).zip(depths().reduce(f64::max));
-    let heaviest = pixel.columns.iter().flat_map(blended).map(|hit| hit.weight).fold(0.0, f32::max);
+    let max_weight = pixel.columns.iter().flat_map(blended).map(|hit| hit.weight).fold(0.0, f32::max);
     ui.columns(2, |columns| {
         for (side, (ui, column)) in columns.iter_mut().zip(&pixel.columns).enumerate() {
             ui.horizontal_top(|ui| {
@@ -37,7 +37,7 @@ pub(super) fn show(ui: &mut Ui, pixel: &PixelInspection, state: &State, rows: &m
                 ui.vertical(|ui| summary(ui, &name(side), column));
             });
             if let Some(depths) = depths.filter(|_| column.order.is_some()) {
-                weights(ui, side, column, depths, heaviest, rows.highlighted);
+                weights(ui, side, column, depths, max_weight, rows.highlighted);
             }
         }
     });
@@ -133,11 +133,11 @@ fn weights(
     side: usize,
     column: &Column,
     (near, far): (f64, f64),
-    heaviest: f32,
+    max_weight: f32,
     highlighted: Option<(u32, bool)>,
 ) {
     let notes = [
-        (Align2::LEFT_TOP, format!("weight, up to {}", format::number(heaviest.into()))),
+        (Align2::LEFT_TOP, format!("weight, up to {}", format::number(max_weight.into()))),
         (Align2::LEFT_BOTTOM, format::number(near)),
         (Align2::CENTER_BOTTOM, "depth".into()),
         (Align2::RIGHT_BOTTOM, format::number(far)),
@@ -146,7 +146,7 @@ fn weights(
     plots::show(ui, name, vec2(HITS.width, 84.0), &notes, |plot| {
         let margin = (0.03 * (far - near)).max(1e-6 * far.abs());
         plot.set_plot_bounds_x(near - margin..=far + margin);
-        plot.set_plot_bounds_y(0.0..=1.1 * f64::from(heaviest));
+        plot.set_plot_bounds_y(0.0..=1.1 * f64::from(max_weight));
         for (is_highlighted, color, radius) in [(false, theme::ACCENT, 1.5), (true, theme::BRIGHT, 3.0)] {
             let hits = blended(column)
                 .filter(|hit| is_highlighted == (highlighted == Some((hit.index, column.is_first_scene))));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::IndexSet;
 
-/// That of the lists of a tile and of a region.
+/// The width of the tile and region lists.
 pub(super) const WIDTH: f32 = 280.0;
 
 /// A splat's file index, and whether it is of the first scene.

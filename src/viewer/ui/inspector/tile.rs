@@ -15,12 +15,12 @@ pub(super) fn show(ui: &mut Ui, tile: &TileInspection, rows: &mut Rows<'_>) {
     if length == 0 {
         return;
     }
-    let share = used as f64 / length as f64;
-    let text = format!("{} ({})", format::count(used as u64), format::percent(share));
+    let ratio = used as f64 / length as f64;
+    let text = format!("{} ({})", format::count(used as u64), format::percent(ratio));
     widgets::figure(ui, "Used before it was opaque", text);
     ui.scope(|ui| {
         ui.visuals_mut().extreme_bg_color = theme::WARNING;
-        ui.add(ProgressBar::new(share as f32).desired_height(5.0).fill(theme::ACCENT)).accessible_name("Share used");
+        ui.add(ProgressBar::new(ratio as f32).desired_height(5.0).fill(theme::ACCENT)).accessible_name("List used");
     });
     LIST.header(ui);
     table::scrolled(ui, length, (rows.bottom - ui.cursor().top()).min(170.0), |ui, positions| {

@@ -112,7 +112,7 @@ fn savings(ui: &mut Ui, title: &str, change: &str, result: &Measured<Savings>) {
         ui.spacing_mut().item_spacing.y = 3.0;
         widgets::figure(ui, title, time);
         widgets::figure(ui, &format!("   {change}"), psnr);
-        widgets::progress(ui, title, result.progress.filter(|&share| share > 0.0));
+        widgets::progress(ui, title, result.progress.filter(|&fraction| fraction > 0.0));
         if result.progress.is_some() {
             ui.request_repaint_after(widgets::PROGRESS_INTERVAL);
         }

@@ -14,7 +14,7 @@ fn type_into(viewer: &mut Viewer, field: &str, text: &str) {
 }
 
 /// The footprint and the sort key that would be drawn with.
-fn in_force(viewer: &Viewer) -> (Footprint, SortKey) {
+fn effective(viewer: &Viewer) -> (Footprint, SortKey) {
     let (camera, scene) = (camera(viewer), viewer.state().scene.as_ref().unwrap().scene().properties());
     let options = viewer.state().settings.options.adapted_to(&camera);
     (options.footprint_for(&camera), options.resolve(&camera, scene).unwrap().sort_key)
@@ -27,20 +27,20 @@ fn the_footprint_falls_back_while_the_lens_cannot_have_it() {
         click(&mut viewer, label);
     }
     viewer.get_by_label_contains("needs a pinhole");
-    assert_eq!(in_force(&viewer), (Footprint::Ray, SortKey::Distance));
+    assert_eq!(effective(&viewer), (Footprint::Ray, SortKey::Distance));
     slide(&mut viewer, "Field of view", 1.0);
     assert!((camera(&viewer).fov() - 360.0).abs() < 1e-9);
     click(&mut viewer, "Lens: equirect");
     assert!(viewer.query_by_label("Field of view value").is_none() && viewer.query_by_label("k1").is_none());
 
     click(&mut viewer, "Lens: pinhole");
-    assert_eq!(in_force(&viewer), (Footprint::Screen, SortKey::Z));
+    assert_eq!(effective(&viewer), (Footprint::Screen, SortKey::Z));
     click(&mut viewer, "Sort key: distance");
     type_into(&mut viewer, "p2", "0.25");
     assert_eq!(camera(&viewer).distortion.tangential, [0.0, 0.25]);
-    assert_eq!(in_force(&viewer), (Footprint::Ray, SortKey::Distance));
+    assert_eq!(effective(&viewer), (Footprint::Ray, SortKey::Distance));
     click(&mut viewer, "Clear");
-    assert_eq!(in_force(&viewer), (Footprint::Screen, SortKey::Distance));
+    assert_eq!(effective(&viewer), (Footprint::Screen, SortKey::Distance));
 }
 
 #[test]

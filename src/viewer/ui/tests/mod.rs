@@ -107,7 +107,7 @@ fn press(viewer: &mut Viewer, key: Key) {
     viewer.run();
 }
 
-/// The key in the place of W, on a French keyboard.
+/// The key at W's position, on a French keyboard.
 fn forward_key(viewer: &Viewer, pressed: bool) {
     let modifiers = Modifiers::NONE;
     viewer.event(Event::Key { key: Key::Z, physical_key: Some(Key::W), pressed, repeat: false, modifiers });
@@ -122,10 +122,10 @@ fn drag(viewer: &mut Viewer, button: PointerButton, from: Pos2, to: Pos2) {
     viewer.run();
 }
 
-/// Drags a slider to this share of its length.
-fn slide(viewer: &mut Viewer, name: &str, share: f32) {
+/// Drags a slider to this fraction of its length.
+fn slide(viewer: &mut Viewer, name: &str, fraction: f32) {
     let rail = viewer.get_by_role_and_label(egui::accesskit::Role::Slider, name).rect();
-    drag(viewer, PointerButton::Primary, rail.center(), rail.lerp_inside([share, 0.5]));
+    drag(viewer, PointerButton::Primary, rail.center(), rail.lerp_inside([fraction, 0.5]));
 }
 
 #[test]
@@ -227,7 +227,7 @@ fn the_controls_name_cmd_on_macos() {
 
 #[test]
 fn each_button_drags_the_camera_its_own_way() {
-    for (button, moves, turns) in [
+    for (button, moves, rotates) in [
         (PointerButton::Primary, true, true),
         (PointerButton::Secondary, false, true),
         (PointerButton::Middle, true, false),
@@ -235,7 +235,7 @@ fn each_button_drags_the_camera_its_own_way() {
         let mut viewer = viewer();
         drag(&mut viewer, button, IN_THE_SCENE, IN_THE_SCENE + vec2(80.0, 0.0));
         let (before, after) = (dataset_camera(0.0), camera(&viewer));
-        assert_eq!((after.position != before.position, after.forward() != before.forward()), (moves, turns));
+        assert_eq!((after.position != before.position, after.forward() != before.forward()), (moves, rotates));
     }
 }
 
