@@ -89,9 +89,9 @@ impl<S: Deref<Target = Scene>> Document<S> {
             Edit::Hide(set) => (set.difference(&self.hidden), Arc::default(), self.up),
             Edit::ShowOnly(set) => {
                 let all: IndexSet = self.scene.file_indices().collect();
-                (all.difference(&set).toggled(&self.hidden), Arc::default(), self.up)
+                (all.difference(&set).symmetric_difference(&self.hidden), Arc::default(), self.up)
             }
-            Edit::SetHidden(set) => (set.toggled(&self.hidden), Arc::default(), self.up),
+            Edit::SetHidden(set) => (set.symmetric_difference(&self.hidden), Arc::default(), self.up),
             Edit::Select(set) => (IndexSet::default(), set, self.up),
             Edit::SetUp(up) => (IndexSet::default(), Arc::clone(&self.selected), up),
         };
@@ -110,7 +110,7 @@ impl<S: Deref<Target = Scene>> Document<S> {
 
     fn apply_step(&mut self, mut step: Step) -> Step {
         if !step.toggled_hidden.is_empty() {
-            self.hidden = Arc::new(self.hidden.toggled(&step.toggled_hidden));
+            self.hidden = Arc::new(self.hidden.symmetric_difference(&step.toggled_hidden));
         }
         swap(&mut self.selected, &mut step.selected);
         swap(&mut self.up, &mut step.up);

@@ -12,7 +12,7 @@ use splatscope::{
 };
 
 const SAMPLED_TILES: usize = 32;
-const LEAST_PSNR: f64 = 50.0;
+const MIN_PSNR: f64 = 50.0;
 /// Frames are drawn for this long, and the median is reported.
 const TIMING: Duration = Duration::from_millis(500);
 
@@ -42,7 +42,7 @@ fn main() -> Result<()> {
         let camera = first_view.with_width(widths[widths.len() - 1]);
         let psnr = sampled_psnr(&renderer.render(&scene, &camera, &options)?, &loaded.scene, &camera, options)?;
         println!("{order}: {psnr:.1} dB from the CPU renderer in {SAMPLED_TILES} tiles");
-        ensure!(psnr >= LEAST_PSNR, "the picture is wrong");
+        ensure!(psnr >= MIN_PSNR, "the picture is wrong");
     }
     Ok(())
 }

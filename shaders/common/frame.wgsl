@@ -38,7 +38,7 @@ struct Frame {
     thin_prism: vec2f,
     // In the ideal plane: where the lens's rays end, and where the image's do.
     radius_limit: f32,
-    widest_radius: f32,
+    max_radius: f32,
     mean_focal: f32,
     has_mask: u32,
     // One past the last hidden file index.

@@ -104,7 +104,7 @@ fn pixel_of_ideal(point: vec2f) -> vec2f {
         return point * frame.focal + frame.principal_point;
     }
     let moved = distort(point);
-    let is_near = length(point) < 2.0 * frame.widest_radius + 1.0;
+    let is_near = length(point) < 2.0 * frame.max_radius + 1.0;
     return select(vec2f(NO_PIXEL), moved.point * frame.focal + frame.principal_point, is_near && is_unfolded(point, moved.jacobian));
 }
 
@@ -184,12 +184,12 @@ fn distorted_bounds(rect: Rect, r2: vec2f) -> Rect {
 
 // The pixel bounds of a rectangle of the ideal plane, by interval arithmetic.
 fn pixel_bounds(ideal: Rect) -> Rect {
-    var rect = Rect(max(ideal.low, vec2f(-frame.widest_radius)), min(ideal.high, vec2f(frame.widest_radius)));
+    var rect = Rect(max(ideal.low, vec2f(-frame.max_radius)), min(ideal.high, vec2f(frame.max_radius)));
     if any(rect.low > rect.high) {
         return nowhere();
     }
     if DISTORTED {
-        let r2 = min(squared_radii(rect), vec2f(FAR, frame.widest_radius * frame.widest_radius));
+        let r2 = min(squared_radii(rect), vec2f(FAR, frame.max_radius * frame.max_radius));
         if r2.x > r2.y {
             return nowhere();
         }

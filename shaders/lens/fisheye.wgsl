@@ -34,7 +34,7 @@ fn gradients_at(axis: vec3f) -> mat2x3f {
 fn cone_bounds(axis: vec3f, angle: f32, spread: Rect) -> Rect {
     let off_axis = max(length(axis.xy), 1e-10);
     let center_angle = atan2(off_axis, axis.z);
-    if center_angle - angle > frame.widest_radius {
+    if center_angle - angle > frame.max_radius {
         return nowhere();
     }
     let outer = min(center_angle + angle, PI);

@@ -129,7 +129,7 @@ struct BatchSplat {
 }
 
 fn to_batch_splat(splat: Splat, rays: RayBounds) -> BatchSplat {
-    let longest_ray = select(1.0, 1.0 + frame.widest_radius, PERSPECTIVE);
+    let longest_ray = select(1.0, 1.0 + frame.max_radius, PERSPECTIVE);
     let scale = inverseSqrt(dot(splat.w, splat.w)) / (1.1 * longest_ray);
     let tilt = vec2f(splat.u.y, splat.v.y) * scale;
     let rotation = unit_or(tilt, vec2f(0.0, 1.0)) * scale;

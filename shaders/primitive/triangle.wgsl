@@ -152,7 +152,7 @@ fn y_bounds_in(splat: Splat, strip: vec2f) -> vec2f {
     var y_bounds = vec2f(-FAR, FAR);
     for (var i = 0u; i < 3u; i++) {
         let edge = c[(i + 1u) % 3u] - c[i];
-        let error = 2e-6 * (1.0 + frame.widest_radius) * length(c[i]) * length(edge);
+        let error = 2e-6 * (1.0 + frame.max_radius) * length(c[i]) * length(edge);
         y_bounds = clip_y_bounds(y_bounds, strip, -winding(splat) * cross(c[i], edge), error);
     }
     return y_bounds;

@@ -2,7 +2,7 @@
 // uses common/rgb8
 // uses common/shown_value
 
-struct Look {
+struct ResolveSettings {
     // The first column that shows the second frame.
     split: u32,
     // The column at which the second frame has its left edge.
@@ -22,7 +22,7 @@ struct Look {
     is_normal: u32,
 }
 
-@group(0) @binding(0) var<uniform> look: Look;
+@group(0) @binding(0) var<uniform> look: ResolveSettings;
 // Each colour's R, G and B from 0 to 255, and the smallest value that maps to it.
 @group(0) @binding(1) var<storage> palette: array<vec4f, 256>;
 @group(0) @binding(2) var first_color: texture_2d<f32>;

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::rounds::Rounds;
-use crate::render::{Display, Look, Mix};
+use crate::render::{Display, Mix, ResolveSettings};
 use crate::{Camera, Frame, Gpu, GpuScene, Heatmap, Options, Outcome, Renderer, Result};
 
 /// Each time is in milliseconds on the wall clock: the median for each camera, averaged over the cameras.
@@ -31,11 +31,11 @@ impl WindowTimes {
         renderer.set_stage_timing(true);
         // As in the window, the last frames are resolved just ahead of the next draws, with no wait between.
         let whole = rounds.time(|camera| {
-            let look = Look { mix: Mix::Split(0.5), heatmap: heatmap.map(|heatmap| (heatmap, 1.0)) };
+            let look = ResolveSettings { mix: Mix::Split(0.5), heatmap: heatmap.map(|heatmap| (heatmap, 1.0)) };
             display.frames_changed();
             display.update(&Vec::from_iter(&frames), sides[0].view, look, Some(Vec2::splat(0.5)), heatmap.is_none())?;
             draw_all(renderer, &mut frames, scene, camera, sides)?;
-            heatmap = display.take_answers()?.and_then(|answers| Some(answers.fit?.heatmap)).or(heatmap);
+            heatmap = display.take_results()?.and_then(|answers| Some(answers.fit?.heatmap)).or(heatmap);
             Ok(())
         })?;
         Ok(Self { frames_ms: alone.wall_ms(), window_ms: whole.wall_ms() })

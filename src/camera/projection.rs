@@ -96,7 +96,7 @@ impl Camera {
     }
 
     /// A radius like [`radius_limit`](Self::radius_limit) that no ray of the image reaches.
-    pub(crate) fn widest_radius(&self) -> f64 {
+    pub(crate) fn max_radius(&self) -> f64 {
         // Radial distortion puts the widest ray in a corner. The other terms are small and smooth.
         const STEPS: u32 = 4;
         const MARGIN: f64 = 1.1;

@@ -30,7 +30,7 @@ pub(super) fn run(options: &GpuOptions, as_json: bool) -> Result<()> {
         ("tier", tier),
         (
             "subgroups",
-            gpu.subgroup_fault().map_or_else(
+            gpu.subgroup_error().map_or_else(
                 || format!("{} to {} threads", info.subgroup_min_size, info.subgroup_max_size),
                 |error| format!("given up: {error}"),
             ),

@@ -64,7 +64,7 @@ pub(crate) struct LostGpu {
     /// The only adapter to accept. During a reset, a slower one may be the only one that answers.
     pub(crate) adapter: Option<wgpu::AdapterInfo>,
     losses: u32,
-    subgroup_fault: Option<String>,
+    subgroup_error: Option<String>,
 }
 
 impl Gpu {
@@ -96,8 +96,8 @@ impl Gpu {
     }
 
     pub(crate) fn as_lost(&self) -> LostGpu {
-        let subgroup_fault = self.subgroup_fault().map(String::from);
-        LostGpu { adapter: Some(self.adapter.get_info()), losses: self.losses + 1, subgroup_fault }
+        let subgroup_error = self.subgroup_error().map(String::from);
+        LostGpu { adapter: Some(self.adapter.get_info()), losses: self.losses + 1, subgroup_error }
     }
 
     /// One device for the tests that do it no harm, so that they share its pipelines.
@@ -148,7 +148,7 @@ impl Gpu {
             Error::Gpu(format!("{} could not be opened: {error}; try another adapter", adapter.get_info().name))
         })?;
         let errors = DeviceErrors::of(&device);
-        if let Some(error) = &after.subgroup_fault {
+        if let Some(error) = &after.subgroup_error {
             errors.subgroup.get_or_init(|| error.clone());
         }
         Ok(Self {

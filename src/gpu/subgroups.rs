@@ -10,7 +10,7 @@ const SCANNERS: u32 = 256;
 
 impl Gpu {
     pub(crate) fn has_subgroups(&self) -> bool {
-        self.device.features().contains(wgpu::Features::SUBGROUP) && self.subgroup_fault().is_none()
+        self.device.features().contains(wgpu::Features::SUBGROUP) && self.subgroup_error().is_none()
     }
 
     /// Whether the threads that vote always lie in one subgroup. Metal promises no width, which also keeps votes away
@@ -20,13 +20,13 @@ impl Gpu {
     }
 
     /// Why the subgroup tier was disabled, if it was.
-    pub(crate) fn subgroup_fault(&self) -> Option<&str> {
+    pub(crate) fn subgroup_error(&self) -> Option<&str> {
         self.errors.subgroup.get().map(String::as_str)
     }
 
     /// Runs `compile`, unless the subgroup tier is disabled. A failure disables the tier.
     pub(super) fn try_subgroups<T>(&self, compile: impl FnOnce() -> T) -> Option<T> {
-        if self.subgroup_fault().is_some() {
+        if self.subgroup_error().is_some() {
             return None;
         }
         let was_lost = self.is_lost();
@@ -62,7 +62,7 @@ impl Gpu {
     /// `cases` has each thread's input and its right answer.
     fn expect_answers(&self, shader: &Shader, cases: impl Iterator<Item = (u32, [u32; 2])>) {
         let kernel = Kernel::new(self, shader, "main");
-        if self.subgroup_fault().is_some() {
+        if self.subgroup_error().is_some() {
             return;
         }
         let (inputs, expected): (Vec<_>, Vec<_>) = cases.map(|(input, answer)| ([input, 0], answer)).unzip();
@@ -95,16 +95,16 @@ mod tests {
     #[test]
     fn a_wrong_result_disables_the_subgroup_tier() {
         let gpu = Gpu::new(&GpuOptions::default()).unwrap();
-        assert_eq!(gpu.subgroup_fault(), None);
+        assert_eq!(gpu.subgroup_error(), None);
         gpu.expect_answers(&scan(), (0..SCANNERS).map(|at| (1, [at, SCANNERS + u32::from(at == 200)])));
-        assert!(gpu.subgroup_fault().is_some() && Tier::best(&gpu) == Tier::Workgroup);
+        assert!(gpu.subgroup_error().is_some() && Tier::best(&gpu) == Tier::Workgroup);
     }
 
     #[test]
     fn a_shader_that_the_device_refuses_runs_without_subgroups() {
         let gpu = Gpu::new(&GpuOptions { portable: true, ..GpuOptions::default() }).unwrap();
         let (kernel, buffer) = (Kernel::new(&gpu, &scan(), "main"), gpu.storage("answers", 8 * u64::from(SCANNERS)));
-        assert!(gpu.subgroup_fault().unwrap().starts_with("a shader did not compile"));
+        assert!(gpu.subgroup_error().unwrap().starts_with("a shader did not compile"));
         gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&[[2u32, 0]; SCANNERS as usize]));
         let answers = Readback::fetch::<[u32; 2]>(&gpu, buffer.size(), |encoder, readback| {
             let job = kernel.job(&Kernel::bind([("answers", &buffer)]), [1, 1]);

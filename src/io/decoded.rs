@@ -40,7 +40,7 @@ impl<'a> Request<'a> {
     }
 
     /// Like [`Request::report`], and cheap enough to call for every splat.
-    pub(super) fn report_index(&self, index: usize, count: usize) -> crate::Result<()> {
+    pub(super) fn report_progress(&self, index: usize, count: usize) -> crate::Result<()> {
         if index.is_multiple_of(SPLATS_PER_REPORT) { self.report(index as f32 / count.max(1) as f32) } else { Ok(()) }
     }
 }

@@ -37,7 +37,7 @@ impl Export<'_> {
     ) -> anyhow::Result<()> {
         let (splats, mut sh) = (self.decoded.scene.splats(), Vec::new());
         for (index, splat) in splats.iter().enumerate() {
-            self.report_index(pass * splats.len() + index, passes * splats.len())?;
+            self.report_progress(pass * splats.len() + index, passes * splats.len())?;
             if self.keeps(splat) {
                 let mut splat = self.decoded.original(index, &mut sh);
                 if self.decoded.scene.linear {
@@ -50,7 +50,7 @@ impl Export<'_> {
     }
 
     /// Reports progress, and fails if it was cancelled.
-    pub(super) fn report_index(&self, index: usize, count: usize) -> Result<()> {
+    pub(super) fn report_progress(&self, index: usize, count: usize) -> Result<()> {
         if index.is_multiple_of(4096) { self.progress.advance(0.5 + 0.5 * index as f32 / count as f32) } else { Ok(()) }
     }
 

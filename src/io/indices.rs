@@ -33,7 +33,7 @@ pub(crate) fn read_indices(path: &Path) -> crate::Result<IndexSet> {
             !looks_like_mask || count <= indices.len() || origin.rows.is_some(),
             "these {count} zeros and ones look like a mask; list the indices of the splats, as NumPy's flatnonzero does"
         );
-        Ok(indices.chosen_in(origin))
+        Ok(indices.with_origin(origin))
     })
 }
 

@@ -46,7 +46,7 @@ pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
         let (mut buckets, mut sh) = (section.bucket_of_each_splat(), vec![0.0; 3 * sh_coefficients(section.sh_degree)]);
         for mut record in section.records.chunks_exact(section.record_bytes).take(section.count) {
             let index = decoded.scene.len_with_dropped();
-            request.report_index(index, count)?;
+            request.report_progress(index, count)?;
             let position = if level == 0 {
                 Vec3::from(numbers(&mut record, level)).as_dvec3()
             } else {

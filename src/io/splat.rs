@@ -40,7 +40,7 @@ pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
     decoded.reserve(count as u64)?;
     let (mut records, mut record) = (start.as_flattened().chain(file), [0; RECORD_BYTES]);
     for index in 0..count {
-        request.report_index(index, count)?;
+        request.report_progress(index, count)?;
         records.read_exact(&mut record)?;
         decoded.push(unpack(&record), &[]);
     }

@@ -61,7 +61,7 @@ impl IndexSet {
 
     /// Ties the set to one scene.
     #[must_use]
-    pub(crate) fn chosen_in(self, origin: Origin) -> Self {
+    pub(crate) fn with_origin(self, origin: Origin) -> Self {
         Self { origin, ..self }
     }
 
@@ -86,7 +86,7 @@ impl IndexSet {
     }
 
     /// The indices that are in exactly one of the two.
-    pub(crate) fn toggled(&self, other: &Self) -> Self {
+    pub(crate) fn symmetric_difference(&self, other: &Self) -> Self {
         Self { indices: &self.indices ^ &other.indices, origin: Origin::default() }
     }
 

@@ -15,7 +15,7 @@ mod submit;
 mod tests;
 
 pub(crate) use self::display::Display;
-pub(crate) use self::display::resolve::{Look, Mix};
+pub(crate) use self::display::resolve::{Mix, ResolveSettings};
 pub(crate) use self::display::{blit::Blit, resolve::Resolve, transfer::Download};
 pub use self::frame::Frame;
 pub(crate) use self::frame::check_size;

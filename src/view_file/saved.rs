@@ -94,7 +94,7 @@ impl Saved<Map<String, Value>> {
         let mask = parsed::<Runs>("skip_tiles", self.skip_tiles)?.map(|tiles| tiles.to_mask(size)).transpose()?;
         let origin = Origin { rows: self.hide_of, checksum: self.hide_checksum };
         let hidden =
-            parsed::<Runs>("hide", self.hide)?.map(|runs| IndexSet::from_iter(runs.indices()).chosen_in(origin));
+            parsed::<Runs>("hide", self.hide)?.map(|runs| IndexSet::from_iter(runs.indices()).with_origin(origin));
         let mut options = Options {
             background: self.background,
             transparent: self.transparent.unwrap_or_default(),

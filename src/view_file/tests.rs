@@ -44,7 +44,7 @@ pub(crate) fn version_1() -> ViewFile {
             ..Distortion::default()
         },
     };
-    let hidden = IndexSet::from_iter([3, 7, 8, 9]).chosen_in(Origin { rows: Some(12), checksum: None });
+    let hidden = IndexSet::from_iter([3, 7, 8, 9]).with_origin(Origin { rows: Some(12), checksum: None });
     let options = Options {
         order: Order::Queue(8),
         sort_key: Some(SortKey::Z),

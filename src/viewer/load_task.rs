@@ -68,7 +68,7 @@ impl LoadTask {
         let document =
             Document::new(Arc::new(loaded.scene), &[Edit::SetUp(Some(loaded.up).filter(|&up| up != own_up))])?;
         let mut scene = OpenScene::new(loaded.name, document, loaded.cameras, up, first_view);
-        rotate_to.into_iter().for_each(|up| scene.rotate_to(up));
+        rotate_to.into_iter().for_each(|up| scene.navigation.set_up(up));
         (scene.source, scene.alignment) = (source, alignment);
         Ok(LoadedScene { scene, on_gpu, watch })
     }

@@ -39,6 +39,7 @@ pub(super) enum Message {
     Results(Box<Results>),
     /// The first or the second scene is on the GPU, up to this SH degree.
     Uploaded(usize, u32),
+    InspectionFailed,
     GpuFailed(Error),
 }
 

@@ -47,6 +47,10 @@ impl Notices {
         self.list.drain(..self.list.len().saturating_sub(MAX_SHOWN));
     }
 
+    pub(super) fn shows(&self, text: impl ToString) -> bool {
+        self.list.iter().any(|notice| notice.text == io::printable(&text.to_string()))
+    }
+
     /// Shows the error, if there is one.
     pub(super) fn report<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|error| self.add(Severity::Error, error)).ok()

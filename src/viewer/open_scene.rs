@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::files::SaveKind;
 use super::layout::Fit;
-use super::navigation::{Navigation, rotated};
+use super::navigation::Navigation;
 use super::source::Source;
 use crate::analysis::Alignment;
 use crate::document::{Document, Edit};
@@ -80,8 +80,15 @@ impl OpenScene {
         Ok(())
     }
 
+    /// A first view that is not a dataset camera's follows the chosen up.
     pub(super) fn go_home(&mut self) {
-        self.go_to(&self.first_view.clone(), Fit::Window);
+        let camera = self.first_view.clone();
+        if self.cameras.iter().any(|other| same_pose(other, &camera)) {
+            self.navigation.go_to(&camera);
+        } else {
+            self.navigation.go_to_rotated(&camera);
+        }
+        self.arrive_at(&camera, Fit::Window);
     }
 
     pub(super) fn go_to(&mut self, camera: &Camera, fit: Fit) {
@@ -140,20 +147,6 @@ impl OpenScene {
         let camera = self.navigation.camera();
         if self.pin.take_if(|(_, pinned)| !same_pose(pinned, camera)).is_some() && camera.lens != Lens::Equirect {
             self.navigation.scale_height(fraction.recip());
-        }
-    }
-
-    /// Rotates the camera so that this direction is up. A first view that is not the dataset's rotates with it.
-    pub(super) fn rotate_to(&mut self, up: DVec3) {
-        if up.abs_diff_eq(-self.navigation.up(), 1e-9) {
-            self.navigation.flip();
-        } else if up != self.navigation.up() {
-            let mut at_home = self.navigation.clone();
-            at_home.go_to(&self.first_view);
-            let rotation = self.navigation.set_up(up);
-            if !self.cameras.iter().any(|camera| same_pose(camera, &self.first_view)) {
-                self.first_view = rotated(at_home.camera(), rotation, at_home.pivot());
-            }
         }
     }
 

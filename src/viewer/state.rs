@@ -14,7 +14,7 @@ use super::resolution::Resolution;
 use super::settings::{Against, CompareMode, Settings};
 use crate::analysis::Photo;
 use crate::io::Progress;
-use crate::render::{Look, Mix};
+use crate::render::{Mix, ResolveSettings};
 use crate::{Camera, Heatmap, IndexSet, Options, Order, View};
 
 /// The indices of the scene in the window, and of the one that it is compared with.
@@ -91,7 +91,7 @@ impl State {
     }
 
     /// How frames of this view become the window's picture.
-    pub(super) fn look(&self, view: View) -> Look {
+    pub(super) fn look(&self, view: View) -> ResolveSettings {
         let comparison = &self.settings.comparison;
         let mix = match comparison.mode {
             CompareMode::Wipe => Mix::Split(comparison.wipe),
@@ -99,7 +99,7 @@ impl State {
             CompareMode::Difference => Mix::Difference(comparison.gain),
             CompareMode::SideBySide => Mix::Beside,
         };
-        Look { mix, heatmap: self.heatmap_of(view).map(|heatmap| (heatmap, self.settings.heatmap_opacity)) }
+        ResolveSettings { mix, heatmap: self.heatmap_of(view).map(|heatmap| (heatmap, self.settings.heatmap_opacity)) }
     }
 
     /// The names of the two pictures on the screen, not of ones still to come.

@@ -194,7 +194,9 @@ fn a_view_file_gives_the_same_pixels_in_the_window_and_in_render() {
         SIZE,
     );
     shows(desktop, RIGHT_OF_PANEL, options);
-    drag("Unknown", "Scene", 430)(desktop);
+    for input in ["mousemove 500 200", "mousedown 1", "mousemove 530 200", "mouseup 1"] {
+        desktop.act(input);
+    }
     desktop.act("key ctrl+s");
     click(desktop, "Button", "Save: view file");
     desktop.act("key Return");

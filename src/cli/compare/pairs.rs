@@ -113,7 +113,7 @@ impl Source {
                     shot.camera = photo.fit(&shot.camera)?;
                 }
                 let pixels = photo.resampled(&shot.camera, shot.options.background_for(shot.scene.properties))?;
-                Reference::Photo(Arc::new(Frame::of_rgb8(gpu, pixels.dimensions().into(), &pixels)?).into())
+                Reference::Photo(Arc::new(Frame::from_rgb8(gpu, pixels.dimensions().into(), &pixels)?).into())
             }
         };
         Ok((shot, reference))

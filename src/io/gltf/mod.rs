@@ -87,7 +87,7 @@ fn read(json: &[u8], binary: Option<&[u8]>, folder: &Path, request: &Request) ->
     for (instance, points) in instances.iter().zip(&points) {
         let transform = Transform::new(instance.world_from_mesh, points.sh_degree());
         for index in 0..points.count() {
-            request.report_index(decoded.scene.len_with_dropped(), count as usize)?;
+            request.report_progress(decoded.scene.len_with_dropped(), count as usize)?;
             let mut splat = points.splat(index, &mut sh).with_context(|| instance.describe())?;
             if has_logs && points.embedded().is_none() {
                 splat.scale = splat.scale.exp();

@@ -41,7 +41,7 @@ impl Activated {
             body.for_first(rows, table, |index, row| {
                 let min_scale = scales.iter().map(|column| column.f32(row)).fold(f32::INFINITY, f32::min);
                 counts.add(min_scale, opacity.map_or(f32::INFINITY, |column| column.f32(row)));
-                Ok(request.report_index(index, usize::MAX)?)
+                Ok(request.report_progress(index, usize::MAX)?)
             })?;
             Ok(counts.classify())
         };

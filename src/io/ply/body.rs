@@ -73,7 +73,7 @@ impl Body {
             }
             self.source.seek(SeekFrom::Start(position))?;
             for index in 0..element.count {
-                request.report_index(index, usize::MAX)?;
+                request.report_progress(index, usize::MAX)?;
                 self.skip_row(element, &mut row).with_context(|| describe(element, index))?;
             }
             position = self.source.stream_position()?;

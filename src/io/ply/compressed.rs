@@ -36,7 +36,7 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
     if let Some(sh) = &sh {
         body.for_each(sh, |index, row| {
             sh_bytes.extend(sh_columns.iter().map(|column| column.f64(row) as u8));
-            Ok(request.report_index(index, 2 * count)?)
+            Ok(request.report_progress(index, 2 * count)?)
         })?;
     }
     let sh_values: [f32; 256] = std::array::from_fn(|byte| match byte {
@@ -46,7 +46,7 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
     });
     let mut sh = vec![0.0; sh_columns.len()];
     body.for_each(&vertices, |index, row| {
-        request.report_index(count + index, 2 * count)?;
+        request.report_progress(count + index, 2 * count)?;
         let bytes = &sh_bytes[index * sh.len()..];
         sh.iter_mut().zip(bytes).for_each(|(value, &byte)| *value = sh_values[usize::from(byte)]);
         // Cast through i64, so that a word keeps its bits where the header calls it an int.

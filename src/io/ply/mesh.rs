@@ -26,7 +26,7 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
     for (element, done) in [(vertices, 0), (faces, vertices.count)] {
         body.seek(element)?;
         for index in 0..element.count {
-            request.report_index(done + index, vertices.count + faces.count)?;
+            request.report_progress(done + index, vertices.count + faces.count)?;
             let read = body.read_row(element, &mut row).and_then(|()| match element.name.as_str() {
                 "vertex" => {
                     let position = [0, 1, 2].map(|axis| row[position[axis].0][0]);

@@ -62,7 +62,7 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
         let mut sample = cloud::CloudSample::new(table.element.count);
         body.for_each(&table, |index, row| {
             sample.add(index, position(row), material.color(row));
-            Ok(request.report_index(index, usize::MAX)?)
+            Ok(request.report_progress(index, usize::MAX)?)
         })?;
         point_size = sample.point_size();
         if matches!(material.color, Color::Rgb(_)) {
@@ -72,7 +72,7 @@ pub(super) fn read(header: &Header, body: &mut Body, request: &Request) -> Resul
     }
     let mut sh = vec![0.0; sh_columns.len()];
     body.for_each(&table, |index, row| {
-        request.report_index(index, table.element.count)?;
+        request.report_progress(index, table.element.count)?;
         sh.iter_mut().zip(&sh_columns).for_each(|(value, column)| *value = column.f32(row));
         let (scale, rotation) = shape.as_ref().map_or((Vec3::splat(point_size), Quat::IDENTITY), |shape| shape.at(row));
         let splat = Splat::new(position(row), scale, rotation, material.opacity(row), material.color(row) * brightness);

@@ -98,7 +98,7 @@ pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -
     io::copy(&mut body.before(vertices)?, out)?;
     let (mut verbatim, mut scratch) = (vec![0; table.stride], Row::new());
     for index in 0..vertices.count {
-        export.report_index(index, vertices.count)?;
+        export.report_progress(index, vertices.count)?;
         let row = if table.is_verbatim {
             body.rest().read_exact(&mut verbatim)?;
             &verbatim[..]

@@ -42,7 +42,7 @@ pub(super) fn read_from(file: impl BufRead + Seek, request: &Request) -> Result<
     let max_opacity = if header.flags & HAS_TREE == 0 { 1.0 } else { 2.0 };
     let mut sh = vec![0.0; widths[5]];
     for index in 0..header.count {
-        request.report_index(header.count + index, 2 * header.count)?;
+        request.report_progress(header.count + index, 2 * header.count)?;
         let [position, alpha, color, scale, rotation, coefficients, children, _] =
             std::array::from_fn(|field| &arrays.fields[field][index * widths[field]..][..widths[field]]);
         if children.iter().any(|&byte| byte != 0) {

@@ -36,7 +36,7 @@ pub(crate) struct Fit {
     /// What [`Heatmap::fitted`] gives.
     pub heatmap: Heatmap,
     /// Whether every value was zero, so that there was nothing to fit to.
-    pub blank: bool,
+    pub is_empty: bool,
 }
 
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -149,7 +149,7 @@ impl Measure {
         let difference = Difference::from_sums(pixels, squared_error, totals.max_error as u8, totals.differing.into());
         let fit = |view| {
             let bins: Vec<u32> = self.bins_readback.take(&self.gpu)?;
-            Ok(Fit { heatmap: Heatmap::of_histogram(view, &bins), blank: bins.iter().all(|&count| count == 0) })
+            Ok(Fit { heatmap: Heatmap::of_histogram(view, &bins), is_empty: bins.iter().all(|&count| count == 0) })
         };
         Ok(Some(MeasureResults {
             difference: request.difference.then_some(difference),

@@ -8,7 +8,7 @@ pub(super) mod transfer;
 use glam::{UVec2, Vec2};
 
 use self::measure::{Measure, MeasureRequest, MeasureResults};
-use self::resolve::{Look, Mix, Resolve};
+use self::resolve::{Mix, Resolve, ResolveSettings};
 use super::Frame;
 use crate::{Gpu, Result, View};
 
@@ -18,7 +18,7 @@ pub(crate) struct Display {
     pub resolve: Resolve,
     measure: Measure,
     /// How the present frames were resolved, if they have been.
-    resolved: Option<Look>,
+    resolved: Option<ResolveSettings>,
     /// What has been requested for the present frames.
     requested: MeasureRequest,
 }
@@ -35,7 +35,7 @@ impl Display {
     }
 
     /// Lets a range be fitted to the present frames once more.
-    pub(crate) fn forget_fit(&mut self) {
+    pub(crate) fn invalidate_fit(&mut self) {
         self.requested.fit = None;
     }
 
@@ -44,7 +44,7 @@ impl Display {
     }
 
     /// The results, if they had arrived when the device was last polled.
-    pub(crate) fn take_answers(&mut self) -> Result<Option<MeasureResults>> {
+    pub(crate) fn take_results(&mut self) -> Result<Option<MeasureResults>> {
         self.measure.take()
     }
 
@@ -55,12 +55,12 @@ impl Display {
         &mut self,
         frames: &[&Frame],
         view: View,
-        look: Look,
+        look: ResolveSettings,
         cursor: Option<Vec2>,
         fit: bool,
     ) -> Result<()> {
         let (is_comparison, has_values) = (frames.len() == 2, view != View::Color);
-        let look = if is_comparison { look } else { Look { mix: Mix::Split(1.0), ..look } };
+        let look = if is_comparison { look } else { ResolveSettings { mix: Mix::Split(1.0), ..look } };
         let mut encoder = None;
         // A new view waits one more frame for its range, so as not to flash in wrong colours.
         if self.resolved != Some(look) && (!has_values || look.heatmap.is_some()) {

@@ -20,7 +20,7 @@ pub(crate) enum Mix {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Look {
+pub(crate) struct ResolveSettings {
     pub mix: Mix,
     /// The colours of the frames' values, and their opacity over the picture.
     pub heatmap: Option<(Heatmap, f32)>,
@@ -54,7 +54,7 @@ pub(crate) struct Resolve {
     picture: Option<wgpu::TextureView>,
     keeps_alpha: bool,
     /// The look and the width that the buffers were written for. In flight, they stay the same.
-    written: Option<(Look, u32)>,
+    written: Option<(ResolveSettings, u32)>,
 }
 
 impl Resolve {
@@ -90,7 +90,7 @@ impl Resolve {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         [first, second]: [&Frame; 2],
-        look: Look,
+        look: ResolveSettings,
     ) -> Result<&wgpu::TextureView> {
         let [width, height] = first.size();
         if self.written.replace((look, width)) != Some((look, width)) {
@@ -117,14 +117,14 @@ impl Resolve {
     }
 
     /// Submits that work by itself, and returns the picture.
-    pub(crate) fn run(&mut self, frames: [&Frame; 2], look: Look) -> Result<wgpu::TextureView> {
+    pub(crate) fn run(&mut self, frames: [&Frame; 2], look: ResolveSettings) -> Result<wgpu::TextureView> {
         let mut encoder = self.gpu.encoder();
         let picture = self.record(&mut encoder, frames, look)?.clone();
         self.gpu.queue().submit([encoder.finish()]);
         Ok(picture)
     }
 
-    fn write(&self, look: Look, width: u32) {
+    fn write(&self, look: ResolveSettings, width: u32) {
         let mut uniform =
             look.heatmap.map_or(LookUniform::default(), |(Heatmap { view, min, max }, opacity)| LookUniform {
                 heatmap_min: min,

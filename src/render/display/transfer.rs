@@ -40,7 +40,7 @@ impl Download {
 
 impl Frame {
     /// A frame of these R, G, B bytes, to compare with drawn ones. It has no values.
-    pub(crate) fn of_rgb8(gpu: &Gpu, size @ [width, _]: [u32; 2], rgb8: &[u8]) -> Result<Self> {
+    pub(crate) fn from_rgb8(gpu: &Gpu, size @ [width, _]: [u32; 2], rgb8: &[u8]) -> Result<Self> {
         let mut frame = Self::new(gpu);
         frame.resize(size, View::Color)?;
         let texel = |rgb: &[u8]| [rgb[0], rgb[1], rgb[2], 255].map(|byte| f32::from(byte) / 255.0);

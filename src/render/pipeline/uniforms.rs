@@ -36,7 +36,7 @@ pub(crate) struct FrameUniforms {
     tangential: [f32; 2],
     thin_prism: [f32; 2],
     radius_limit: f32,
-    widest_radius: f32,
+    max_radius: f32,
     mean_focal: f32,
     has_mask: u32,
     hidden_end: u32,
@@ -91,7 +91,7 @@ impl FrameUniforms {
             tangential: camera.distortion.tangential.map(|term| term as f32),
             thin_prism: camera.distortion.thin_prism.map(|term| term as f32),
             radius_limit: camera.radius_limit().min(1e30) as f32,
-            widest_radius: camera.widest_radius() as f32,
+            max_radius: camera.max_radius() as f32,
             mean_focal: camera.mean_focal() as f32,
             has_mask: options.mask.is_some().into(),
             hidden_end: options.hidden.as_ref().map_or(0, |hidden| hidden.end() as u32),
@@ -177,7 +177,7 @@ mod tests {
             "Frame", FrameUniforms, camera_from_world, band_sides, eye, near, focal, principal_point, image_size, largest_band,
             band_origin, band_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
             capacity, queue_size, view, min_key_depth, sort_by_distance, hardness, radial, tangential, thin_prism,
-            radius_limit, widest_radius, mean_focal, has_mask, hidden_end, max_extra,
+            radius_limit, max_radius, mean_focal, has_mask, hidden_end, max_extra,
             check_loop_len, distortion_model, model_terms, is_linear, needs_file_indices, submission
         }
     }

@@ -133,7 +133,7 @@ impl Engine {
         if let Some(path) = std::path::absolute(&source.path).ok().filter(|_| source.identity.is_some()) {
             self.change_preferences(Change::Opened(path));
         }
-        self.state.requests = Requests::default();
+        (self.state.requests, self.state.settings.range) = (Requests::default(), self.first_settings.range);
         self.close_reference(Against::Photo);
         self.install(FIRST, loaded, false);
         self.graphics.iter_mut().for_each(|graphics| graphics.canvas.clear_fit());

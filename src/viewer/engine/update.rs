@@ -25,6 +25,8 @@ impl Engine {
             Some(text) => self.state.dialogs.confirmation = Some(Confirmation { text, command }),
             None => self.apply_confirmed(command),
         }
+        self.state.requests.dataset_savings &=
+            self.state.scene.as_ref().is_some_and(|it| !it.document.hidden().is_empty());
         self.unpin_moved_camera();
         self.update_recovery_file();
     }
@@ -149,6 +151,7 @@ impl Engine {
             Message::Stats(stats) => state.stats = *stats,
             Message::Results(results) => self.show_results(*results),
             Message::Uploaded(index, sh_degree) => self.set_gpu_sh_degree(index, sh_degree),
+            Message::InspectionFailed => state.requests.inspected = None,
             Message::GpuFailed(error) => state.notices.add(Severity::Error, error),
         }
     }
@@ -210,7 +213,7 @@ impl Engine {
     fn follow_up_direction(&mut self) {
         let Some(open) = &mut self.state.scene else { return };
         let up = open.document.up();
-        open.rotate_to(up.unwrap_or(open.source.own_up));
+        open.navigation.set_up(up.unwrap_or(open.source.own_up));
         if let Some(file) = open.source.identity.clone() {
             self.change_preferences(Change::Up(file, up));
         }

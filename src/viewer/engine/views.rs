@@ -18,7 +18,7 @@ impl Engine {
     pub(super) fn view(&self) -> Result<ViewFile> {
         let Shot { camera, mut options, .. } = self.exported_shot()?.0;
         if let Some((hidden, open)) = options.hidden.as_mut().zip(self.state.scene.as_ref()) {
-            *hidden = Arc::new(IndexSet::clone(hidden).chosen_in(Origin::of(open.scene())));
+            *hidden = Arc::new(IndexSet::clone(hidden).with_origin(Origin::of(open.scene())));
         }
         if let Some(open) = self.state.scene.as_ref().filter(|open| open.gpu_sh_degree < open.scene().sh_degree()) {
             options.sh_degree = Some(open.gpu_sh_degree.min(options.sh_degree.unwrap_or(u32::MAX)));

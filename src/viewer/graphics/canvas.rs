@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use super::frames::Frames;
 use crate::analysis::{Reference, Shot};
-use crate::render::{Display, Download, Look, Mix, Resolve};
+use crate::render::{Display, Download, Mix, Resolve, ResolveSettings};
 use crate::viewer::measurements::Stats;
 use crate::viewer::resolution::Resolution;
 use crate::viewer::settings::Against;
@@ -53,14 +53,14 @@ impl Canvas {
     pub(in crate::viewer) fn download_frames(&mut self) -> Option<[Download; 2]> {
         let frames: [&Frame; 2] = self.frames.whole()?.0.try_into().ok()?;
         let plain = self.plain.get_or_insert_with(|| Resolve::new(&self.gpu));
-        let look = Look { mix: Mix::Split(1.0), heatmap: None };
+        let look = ResolveSettings { mix: Mix::Split(1.0), heatmap: None };
         let [first, second] = frames.map(|frame| Some(Download::of(&self.gpu, &plain.run([frame; 2], look).ok()?)));
         Some([first?, second?])
     }
 
     pub(in crate::viewer) fn fit_heatmap(&mut self) {
         self.needs_fit = true;
-        self.display.forget_fit();
+        self.display.invalidate_fit();
     }
 
     /// Fits the range to the next picture, not to the one on the screen.
@@ -114,12 +114,12 @@ impl Canvas {
     pub(in crate::viewer) fn poll(&mut self) -> Result<bool> {
         self.gpu.poll()?;
         let (stats, mut has_progressed) = (&mut self.stats, self.frames.poll()?);
-        if let Some(answers) = self.display.take_answers()? {
+        if let Some(answers) = self.display.take_results()? {
             stats.difference = answers.difference.or(stats.difference);
             stats.value_at_cursor = answers.probed.or(stats.value_at_cursor);
             // With no sides yet, the fit is that of an earlier scene or view.
             if let Some(fit) = answers.fit.filter(|_| self.needs_fit && !stats.sides.is_empty()) {
-                (stats.fitted, self.needs_fit) = (Some(fit.heatmap), fit.blank);
+                (stats.fitted, self.needs_fit) = (Some(fit.heatmap), fit.is_empty);
             }
             has_progressed = true;
         }
@@ -143,7 +143,7 @@ impl Canvas {
         }
         (stats.compiling, stats.progress) =
             (self.frames.is_compiling(), self.frames.progress().map(|(fraction, _)| fraction));
-        stats.subgroups_failed = self.gpu.subgroup_fault().is_some();
+        stats.subgroups_failed = self.gpu.subgroup_error().is_some();
         Ok(has_progressed)
     }
 

@@ -117,6 +117,10 @@ impl Measuring {
         }
     }
 
+    pub(super) fn inspection_failed(&self) -> bool {
+        self.inspection.has_failed()
+    }
+
     pub(super) fn is_busy(&self) -> bool {
         let savings = [&self.savings, &self.dataset_savings].map(|query| query.result.progress);
         let others = [self.inspection.result.progress, self.sweep.result.progress, self.tiles.result.progress];

@@ -89,9 +89,11 @@ impl Graphics {
         }
         let results = self.measuring.poll(errors);
         messages.extend((results != state.results).then(|| Message::Results(results.into())));
-        // A lost device is reported once it has been replaced.
-        messages
-            .extend(errors.drain(..).filter(|error| !matches!(error, Error::DeviceLost(_))).map(Message::GpuFailed));
+        let is_failure_new = self.measuring.inspection_failed() && state.results.inspection.progress.is_some();
+        messages.extend(is_failure_new.then_some(Message::InspectionFailed));
+        // A lost device is reported once it has been replaced. A repeated error would cause a redraw, and so itself.
+        let is_new = |error: &Error| !matches!(error, Error::DeviceLost(_)) && !state.notices.shows(error);
+        messages.extend(errors.drain(..).filter(is_new).map(Message::GpuFailed));
         messages
     }
 
@@ -129,7 +131,10 @@ impl Graphics {
             state.scene.as_ref().map(|open| state.settings.options.background_for(open.scene().properties()));
         let photo = state.photo.as_ref().map(|open| ByAddress(Arc::clone(&open.photo))).zip(background);
         self.photo.update(photo, |(photo, background)| {
-            Some(worker.start(move |renderer, _| Frame::of_rgb8(renderer.gpu(), photo.size(), &photo.over(background))))
+            Some(
+                worker
+                    .start(move |renderer, _| Frame::from_rgb8(renderer.gpu(), photo.size(), &photo.over(background))),
+            )
         });
     }
 

@@ -8,7 +8,7 @@ use image::{RgbImage, RgbaImage};
 
 use crate::analysis::{Reference, Shot};
 use crate::error::require;
-use crate::render::{Download, Look, Mix, Resolve};
+use crate::render::{Download, Mix, Resolve, ResolveSettings};
 use crate::viewer::painter::Painter;
 use crate::viewer::ui::{self, Caption};
 use crate::{Gpu, Heatmap, Renderer, Result, View, io};
@@ -21,7 +21,7 @@ const LARGEST_LEGEND_SCALE: f32 = 12.0;
 pub(in crate::viewer) struct Screenshot {
     pub shot: Shot,
     pub reference: Option<Reference>,
-    pub look: Look,
+    pub look: ResolveSettings,
     pub caption: Option<Caption>,
 }
 
@@ -44,7 +44,7 @@ impl Screenshot {
         let gpu = &renderer.gpu().clone();
         let first = self.shot.draw(renderer)?;
         let second = self.reference.as_ref().map(|reference| reference.draw(renderer)).transpose()?;
-        let mut look = if second.is_some() { self.look } else { Look { mix: Mix::Split(1.0), ..self.look } };
+        let mut look = if second.is_some() { self.look } else { ResolveSettings { mix: Mix::Split(1.0), ..self.look } };
         let second = second.as_ref().unwrap_or(&first);
         let ([width, height], limit) = (second.size(), gpu.device().limits().max_texture_dimension_2d);
         require!(first.size() == second.size(), "a comparison with a photo is saved at its size, {width}x{height}");

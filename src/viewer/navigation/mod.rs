@@ -54,7 +54,10 @@ pub(super) struct Navigation {
     camera: Camera,
     pivot: DVec3,
     up: DVec3,
+    first_up: DVec3,
+    /// A flip and then this rotation take the first up to the one that was last set.
     is_flipped: bool,
+    tilt: DQuat,
     extent: Extent,
     unfinished: Gesture,
     /// Right, up and forward, in units of the flying speed.
@@ -69,7 +72,9 @@ impl Navigation {
             camera: camera.clone(),
             pivot: extent.center,
             up: upright_for(camera, up),
+            first_up: upright_for(camera, up),
             is_flipped: false,
+            tilt: DQuat::IDENTITY,
             extent,
             unfinished: Gesture::default(),
             velocity: DVec3::ZERO,
@@ -119,28 +124,29 @@ impl Navigation {
         (self.unfinished, self.velocity) = Default::default();
     }
 
-    /// Swaps up and down, for this view and all later ones.
-    pub(super) fn flip(&mut self) {
-        self.is_flipped = !self.is_flipped;
-        self.up = -self.up;
-        self.roll_180();
+    /// Goes to a view that was framed for the first up, rotated to the present one.
+    pub(super) fn go_to_rotated(&mut self, camera: &Camera) {
+        self.go_to(camera);
+        if self.tilt != DQuat::IDENTITY {
+            self.camera = rotated(&self.camera, self.tilt, self.pivot);
+        }
     }
 
     pub(super) fn up(&self) -> DVec3 {
         self.up
     }
 
-    /// Sets up to this unit vector, and rotates the camera with it. Returns the rotation.
-    pub(super) fn set_up(&mut self, up: DVec3) -> DQuat {
-        let rotation = if up.dot(self.up) < -0.99 {
-            let level = self.camera.forward().reject_from(self.up).normalize_or(self.up.any_orthonormal_vector());
-            DQuat::from_rotation_arc(-self.up, up) * DQuat::from_axis_angle(level, PI)
-        } else {
-            DQuat::from_rotation_arc(self.up, up)
-        };
-        self.camera = rotated(&self.camera, rotation, self.pivot);
-        (self.up, self.is_flipped) = (up, false);
-        rotation
+    /// Sets up to this unit vector, and rotates the camera with it. Opposite to the first up, it flips later views too.
+    pub(super) fn set_up(&mut self, up: DVec3) {
+        if up.dot(self.up) < -0.99 {
+            self.up = -self.up;
+            self.roll_180();
+        }
+        if !up.abs_diff_eq(self.up, 1e-9) {
+            self.camera = rotated(&self.camera, DQuat::from_rotation_arc(self.up, up), self.pivot);
+        }
+        (self.up, self.is_flipped) = (up, up.dot(self.first_up) < -0.9);
+        self.tilt = DQuat::from_rotation_arc(if self.is_flipped { -self.first_up } else { self.first_up }, up);
     }
 
     /// Moves back and to the side, until the old position is in view.
@@ -255,7 +261,7 @@ impl Navigation {
     }
 }
 
-pub(super) fn rotated(camera: &Camera, rotation: DQuat, center: DVec3) -> Camera {
+fn rotated(camera: &Camera, rotation: DQuat, center: DVec3) -> Camera {
     let orientation = rotation * DQuat::from_mat3(&camera.world_from_camera);
     Camera {
         position: center + rotation * (camera.position - center),

@@ -93,10 +93,10 @@ fn a_slight_roll_decays_and_a_deliberate_one_stays() {
 #[test]
 fn a_flip_survives_a_change_of_view() {
     let mut navigation = start(&camera(UP));
-    navigation.flip();
+    navigation.set_up(-navigation.up());
     navigation.go_to(&camera(UP));
     assert_near(navigation.camera().up(), [0.0, 1.0, 0.0]);
-    navigation.flip();
+    navigation.set_up(-navigation.up());
     assert_eq!(navigation.camera(), &camera(UP));
 }
 

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use egui::{Key, Modifiers};
 
 use super::{Viewer, ply};
-use crate::analysis::Inspection;
+use crate::analysis::{Inspection, Target};
 use crate::viewer::commands::Command;
-use crate::{Difference, Options, View};
+use crate::viewer::files::OpenKind;
+use crate::viewer::measurements::Inspected;
+use crate::{Difference, Heatmap, Options, View};
 
 fn view(viewer: &Viewer, view: View) -> Vec<f64> {
     viewer.render("scene.ply", &Options { view, ..Options::default() }).values
@@ -127,4 +129,16 @@ fn a_region_lists_the_occluded_splats_too() {
     let stack = found.ranked(Default::default()).iter().filter(|splat| splat.index >= 60);
     assert_eq!(stack.clone().count(), 18, "all of the opaque stack that is not hidden");
     assert!(stack.clone().any(|splat| splat.cost == 0) && stack.clone().any(|splat| splat.cost > 0));
+}
+
+#[test]
+fn a_failed_inspection_closes_the_inspector_and_a_new_scene_drops_the_typed_range() {
+    let viewer = &mut Viewer::open();
+    viewer.apply(Command::Inspect(Some(Inspected { camera: viewer.camera(), target: Target::Tile([99, 0]) }.into())));
+    viewer.wait_for("tile 99,0 is outside");
+    assert!(viewer.state().requests.inspected.is_none());
+
+    viewer.state_mut().settings.range = Some(Heatmap::new(View::Depth, 1.0..=2.0));
+    viewer.apply(Command::Open(OpenKind::Scene, viewer.path("scene.ply")));
+    viewer.wait_until(|viewer| viewer.state().settings.range.is_none());
 }

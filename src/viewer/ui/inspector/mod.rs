@@ -90,7 +90,7 @@ impl Inspector {
         // An older result of the same kind is shown until the new one arrives.
         let latest = result.value.as_ref().filter(|it| discriminant(&it.1.target()) == discriminant(&inspected.target));
         let Some(latest) = latest else {
-            ui.weak(if result.progress.is_some() { "Measuring…" } else { "" });
+            ui.weak("Measuring…");
             return;
         };
         let (asked, inspection) = &***latest;
@@ -140,7 +140,7 @@ fn footer(ui: &mut Ui, selected: &Arc<IndexSet>, is_fresh: bool, out: &mut Outpu
                 out.send(Command::Edit(edit(Arc::clone(selected))));
             }
         }
-        ui.weak(if selected.is_empty() { "Click rows".into() } else { format::count(selected.len() as u64) });
+        ui.weak(if selected.is_empty() { "none".into() } else { format::count(selected.len() as u64) });
     });
 }
 

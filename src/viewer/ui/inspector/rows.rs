@@ -37,7 +37,7 @@ impl<'a> Rows<'a> {
             self.hovered = Some(row);
         }
         if response.clicked() && is_first_scene {
-            self.new_selection = Some(self.selected.toggled(&[index].into_iter().collect()));
+            self.new_selection = Some(self.selected.symmetric_difference(&[index].into_iter().collect()));
         }
     }
 }

@@ -30,6 +30,19 @@ fn the_report_is_shown_and_any_axis_or_level_can_be_chosen() {
 }
 
 #[test]
+fn home_depends_on_the_up_and_not_on_the_way_to_it() {
+    for has_cameras in [true, false] {
+        let mut viewer = viewer();
+        viewer.state_mut().scene.as_mut().unwrap().cameras.retain(|_| has_cameras);
+        let first = camera(&viewer);
+        for label in ["Scene and load report", "Up: +X", "Up: +Y", "Up: −Y", "First view"] {
+            click(&mut viewer, label);
+        }
+        assert_eq!(camera(&viewer), first);
+    }
+}
+
+#[test]
 fn text_from_a_file_stays_plain() {
     let mut viewer = viewer();
     // As in the window, a letter that the font lacks is a box.
