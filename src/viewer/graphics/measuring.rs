@@ -108,7 +108,7 @@ impl Measuring {
             query.result.clone()
         }
         Results {
-            inspection: result(&mut self.inspection, errors),
+            inspection: self.inspection.result.clone(),
             sweep: result(&mut self.sweep, errors),
             tiles: result(&mut self.tiles, errors),
             savings: result(&mut self.savings, errors),
@@ -117,8 +117,9 @@ impl Measuring {
         }
     }
 
-    pub(super) fn inspection_failed(&self) -> bool {
-        self.inspection.has_failed()
+    /// Returns whether the inspection has just failed.
+    pub(super) fn poll_inspection(&mut self, errors: &mut Vec<Error>) -> bool {
+        self.inspection.poll(errors) && self.inspection.get().is_none()
     }
 
     pub(super) fn is_busy(&self) -> bool {

@@ -87,10 +87,9 @@ impl Graphics {
         if needs_redraw | self.photo.poll(errors) || self.canvas.stats != state.stats {
             messages.push(Message::Stats(self.canvas.stats.clone().into()));
         }
+        messages.extend(self.measuring.poll_inspection(errors).then_some(Message::InspectionFailed));
         let results = self.measuring.poll(errors);
         messages.extend((results != state.results).then(|| Message::Results(results.into())));
-        let is_failure_new = self.measuring.inspection_failed() && state.results.inspection.progress.is_some();
-        messages.extend(is_failure_new.then_some(Message::InspectionFailed));
         // A lost device is reported once it has been replaced. A repeated error would cause a redraw, and so itself.
         let is_new = |error: &Error| !matches!(error, Error::DeviceLost(_)) && !state.notices.shows(error);
         messages.extend(errors.drain(..).filter(is_new).map(Message::GpuFailed));

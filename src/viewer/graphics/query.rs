@@ -33,10 +33,6 @@ impl<Inputs: PartialEq + Clone, T> Query<Inputs, T> {
         self.result.value.as_deref().filter(|_| self.result.progress.is_none())
     }
 
-    pub(super) fn has_failed(&self) -> bool {
-        self.inputs.is_some() && self.pending.is_none() && self.result.value.is_none()
-    }
-
     /// Calls `start` for new inputs; it may defer the work. Returns whether the value has just become invalid.
     pub(super) fn update(&mut self, inputs: Option<Inputs>, start: impl FnOnce(Inputs) -> Option<Pending<T>>) -> bool {
         let had_value = self.get().is_some();
