@@ -18,6 +18,9 @@ struct Frame {
     largest_band: vec2u,
     band_origin: vec2u,
     band_size: vec2u,
+    // The tiles to rasterize, counted from the band's first.
+    slice_origin: vec2u,
+    slice_size: vec2u,
     background: vec3f,
     filter_variance: f32,
     log2_threshold: f32,
@@ -53,8 +56,12 @@ struct Frame {
     is_linear: u32,
     // Whether the output includes file indices.
     needs_file_indices: u32,
-    // A serial number, which identifies this band's submission.
-    @size(8) submission: u32,
+    // A serial number, which identifies this submission.
+    submission: u32,
+    // A slice with longer lists in all is not rasterized.
+    max_listed: u32,
+    // The pixel of the picture at which the textures start.
+    @size(16) target_origin: vec2u,
 }
 
 // Indices into Counters and Frame.capacity.
@@ -74,6 +81,8 @@ struct Counters {
     // See stage/end_pass.wgsl.
     submission: u32,
     finished_passes: u32,
+    // The total length of the slice's lists.
+    @size(8) listed: u32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

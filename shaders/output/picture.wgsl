@@ -104,9 +104,9 @@ fn store(tile: vec2u, origin: vec2u) {
         let pixel = pixels[p];
         if is_in_output(position) {
             let over_background = encoded(pixel.color) + pixel.transmittance * frame.background;
-            textureStore(color, position, vec4f(over_background, 1.0 - pixel.transmittance));
+            textureStore(color, position - frame.target_origin, vec4f(over_background, 1.0 - pixel.transmittance));
             if COUNTING || MOMENTS {
-                textureStore(values, position, vec4f(view_value(p, select(0u, listed, has_ray(pixel.sample_point))), 0.0));
+                textureStore(values, position - frame.target_origin, vec4f(view_value(p, select(0u, listed, has_ray(pixel.sample_point))), 0.0));
             }
         }
     }

@@ -23,7 +23,6 @@ fn main(
 ) {
     if group.x + index == 0u {
         counters.wrapped = array<u32, 3>();
-        atomicStore(&counters.extra, 0u);
         counters.loop_was_cut = 0u;
     }
     for (var slot = group.x; slot < slab.slots; slot += groups.x) {

@@ -12,12 +12,13 @@ const TOLERANCE = 1.0 / 255.0;
 
 @compute @workgroup_size(TILE, TILE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let position = frame.band_origin * TILE + id.xy;
+    let pixel = (frame.band_origin + frame.slice_origin) * TILE + id.xy;
     // A rasterizer that exceeded its budget has left some pixels as they were.
-    let is_drawn = everything_fits() && atomicLoad(&counters.extra) <= frame.max_extra;
-    if any(id.xy >= frame.band_size * TILE) || any(position >= frame.image_size) || !is_drawn {
+    let is_within_budget = counters.listed <= frame.max_listed && atomicLoad(&counters.extra) <= frame.max_extra;
+    if any(pixel >= frame.image_size) || !everything_fits() || !is_within_budget {
         return;
     }
+    let position = pixel - frame.target_origin;
     let errors = abs(textureLoad(color, position, 0) - textureLoad(exact, position, 0));
     let error = max(errors.r, max(errors.g, errors.b));
     if frame.view == ORDER_ERROR {

@@ -45,7 +45,7 @@ fn pixel_offset(p: u32) -> vec2u {
     return vec2u(thread % SUB_TILE.x, thread / SUB_TILE.x + p * SUB_TILE.y);
 }
 
-// The host sizes a band by its lists. An order reports any work beyond them. Past the budget the rest of the band is
+// The host sizes a slice by its lists. An order reports any work beyond them. Past the budget the rest of the slice is
 // skipped, and the host splits it.
 fn add_extra_cost(entries: u32) {
     atomicAdd(&counters.extra, entries);
@@ -59,7 +59,7 @@ fn run(group: vec3u) {
     let size = SUB_TILE * vec2u(1u, STACK);
     let cell = group.xy * size / TILE;
     let scheduled = schedule[cell.y * frame.largest_band.x + cell.x];
-    let tile = vec2u(cell.x, scheduled.z);
+    let tile = vec2u(frame.slice_origin.x + cell.x, scheduled.z);
     let origin = (frame.band_origin + tile) * TILE + group.xy * size % TILE;
     // After an overflow the last picture stays, since that is better than one with splats missing.
     if scheduled.w == 0u || any(origin >= frame.image_size) {

@@ -1,4 +1,4 @@
-// Orders each column's tiles by the length of their lists, longest first. The rasterizer starts them in that order,
+// Orders the tiles of each column of the slice by the length of their lists, longest first. The rasterizer starts them in that order,
 // so that a long list does not run on alone at the end of the frame. A masked tile is given an empty list.
 
 // uses common/frame
@@ -12,6 +12,7 @@ const MAX_ROWS = 256u;
 @group(0) @binding(4) var<storage, read> mask: array<u32>;
 
 var<workgroup> lengths: array<u32, MAX_ROWS>;
+var<workgroup> listed: atomic<u32>;
 
 fn list_start(tile: u32) -> u32 {
     if tile == frame.largest_band.x * frame.largest_band.y {
@@ -26,24 +27,43 @@ fn is_masked(tile: vec2u) -> bool {
     return frame.has_mask != 0u && (mask[index / 32u] & (1u << (index % 32u))) == 0u;
 }
 
+// The total length of the slice's lists. Each thread adds one column's.
+fn count_listed(column: u32) -> u32 {
+    if column == 0u {
+        atomicStore(&listed, 0u);
+    }
+    workgroupBarrier();
+    if column < frame.slice_size.x && everything_fits() {
+        let first = (frame.slice_origin.x + column) * frame.largest_band.y + frame.slice_origin.y;
+        atomicAdd(&listed, list_start(first + frame.slice_size.y) - list_start(first));
+    }
+    workgroupBarrier();
+    return atomicLoad(&listed);
+}
+
 @compute @workgroup_size(MAX_ROWS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) row: u32) {
-    let rows = frame.largest_band.y;
-    let tile = group.x * rows + min(row, rows - 1u);
-    var list = vec2u(list_start(tile), list_start(tile + 1u));
-    let drawn = all(vec2u(group.x, row) < frame.band_size) && everything_fits();
-    if drawn && is_masked(vec2u(group.x, row)) {
+    let rows = frame.slice_size.y;
+    let tile = frame.slice_origin + vec2u(group.x, min(row, rows - 1u));
+    let index = tile.x * frame.largest_band.y + tile.y;
+    var list = vec2u(list_start(index), list_start(index + 1u));
+    if is_masked(tile) {
         list.y = list.x;
     }
-    // The band's own rows come first, even empty ones. The row makes each key unique.
-    let key = (min(list.y - list.x + u32(drawn), 0xffffffu) << 8u) | row;
+    // The row makes each key unique.
+    let key = (min(list.y - list.x, 0xffffffu) << 8u) | row;
     lengths[row] = key;
-    workgroupBarrier();
+    let total = count_listed(row);
+    if group.x + row == 0u {
+        counters.listed = total;
+        atomicStore(&counters.extra, 0u);
+    }
     if row < rows {
         var rank = 0u;
         for (var other = 0u; other < rows; other++) {
             rank += u32(lengths[other] > key);
         }
-        schedule[rank * frame.largest_band.x + group.x] = vec4u(list, row, u32(drawn));
+        let is_drawn = everything_fits() && total <= frame.max_listed;
+        schedule[rank * frame.largest_band.x + group.x] = vec4u(list, tile.y, u32(is_drawn));
     }
 }

@@ -15,7 +15,6 @@ pub(crate) struct Benchmark {
     pub(crate) gpu_ms: Option<f64>,
     /// Empty on an adapter without timestamps.
     pub(crate) stages: Vec<(&'static str, f64)>,
-    /// A splat counts in each of the `bands` that it reaches.
     pub(crate) visible_splats: f64,
     pub(crate) bands: f64,
     pub(crate) tile_entries: f64,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use by_address::ByAddress;
 
-use crate::{Camera, Frame, GpuScene, Options, Order, Renderer, Result, View};
+use crate::{Camera, Frame, GpuScene, Options, Order, Picture, Renderer, Result, View};
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Shot {
@@ -36,6 +36,10 @@ impl Shot {
     /// The same shot of another scene, to which the hidden indices do not apply.
     pub(crate) fn of_scene(&self, scene: &Arc<GpuScene>) -> Self {
         Self { scene: ByAddress(Arc::clone(scene)), ..self.with(|options| options.hidden = None) }
+    }
+
+    pub(crate) fn render(&self, renderer: &mut Renderer) -> Result<Picture> {
+        renderer.render(&self.scene, &self.camera, &self.options)
     }
 
     pub(crate) fn draw(&self, renderer: &mut Renderer) -> Result<Arc<Frame>> {
@@ -73,6 +77,13 @@ impl Reference {
         match self {
             Self::Shot(shot) => shot.draw(renderer),
             Self::Photo(photo) => Ok(Arc::clone(photo)),
+        }
+    }
+
+    pub(crate) fn render(&self, renderer: &mut Renderer) -> Result<Picture> {
+        match self {
+            Self::Shot(shot) => shot.render(renderer),
+            Self::Photo(photo) => photo.read(),
         }
     }
 

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::rounds::Rounds;
-use crate::render::{Display, Mix, ResolveSettings};
+use crate::render::{Display, Mix, ResolveSettings, Timing};
 use crate::{Camera, Frame, Gpu, GpuScene, Heatmap, Options, Outcome, Renderer, Result};
 
 /// Each time is in milliseconds on the wall clock: the median for each camera, averaged over the cameras.
@@ -28,7 +28,7 @@ impl WindowTimes {
         let alone = rounds.time(|camera| draw_all(renderer, &mut frames, scene, camera, sides))?;
 
         let (mut display, mut heatmap) = (Display::new(gpu), None::<Heatmap>);
-        renderer.set_stage_timing(true);
+        renderer.set_timing(Timing::Whole);
         // As in the window, the last frames are resolved just ahead of the next draws, with no wait between.
         let whole = rounds.time(|camera| {
             let look = ResolveSettings { mix: Mix::Split(0.5), heatmap: heatmap.map(|heatmap| (heatmap, 1.0)) };

@@ -41,12 +41,11 @@ fn time_scene(invocation: &Invocation, &Timing { frames, against, .. }: &Timing)
     let each = bytes_per_splat.map(|bytes| format!(" ({bytes:.1} bytes a splat)")).unwrap_or_default();
     let [splats, visible, entries] =
         [scene.len() as f64, bench.visible_splats, bench.tile_entries].map(|count| HumanCount(count.round() as u64));
-    let sum = if bench.bands > 1.0 { format!(" (sum of {:.1} bands)", bench.bands) } else { String::new() };
     let camera_ms: Vec<String> = bench.camera_ms.iter().map(|ms| format!("{ms:.3}")).collect();
     let mut lines = vec![
         ("adapter", gpu.name()),
         ("picture", format!("{}x{}, {order}, {}", size[0], size[1], invocation.options.view)),
-        ("splats", format!("{splats}; on average {visible} visible{sum}, in {entries} tile entries")),
+        ("splats", format!("{splats}; on average {visible} visible, in {entries} tile entries")),
         ("loading", format!("{:.1} ms: {load_ms:.1} to read, {upload_ms:.1} to upload", load_ms + upload_ms)),
         ("memory", format!("{} for the scene{each}, {} for a frame", HumanBytes(scene_bytes), HumanBytes(frame_bytes))),
         ("cameras", format!("{} ms (medians of {frames})", camera_ms.join(", "))),

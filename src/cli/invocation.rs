@@ -10,7 +10,7 @@ use super::args::{Background, PictureArgs, Viewpoint};
 use super::terminal::{self, Report};
 use crate::document::{Document, Edit};
 use crate::io::{self, LoadOptions, Loaded};
-use crate::render::check_size;
+use crate::render::check_picture_size;
 use crate::view_file::ViewFile;
 use crate::{Camera, Gpu, GpuOptions, GpuScene, IndexSet, Options};
 
@@ -112,8 +112,8 @@ impl Invocation {
         let (loaded, options) = self.load()?;
         let cameras = self.viewpoint.cameras(&loaded)?;
         for (index, camera) in cameras.iter().enumerate() {
-            let checked =
-                check_size(&gpu, [camera.width, camera.height]).and(options.resolve(camera, loaded.scene.properties()));
+            let checked = check_picture_size([camera.width, camera.height])
+                .and(options.resolve(camera, loaded.scene.properties()));
             if cameras.len() > 1 {
                 checked.with_context(|| format!("camera {index}"))?
             } else {
@@ -123,12 +123,12 @@ impl Invocation {
         Ok(Start { gpu, loaded, cameras, options })
     }
 
-    /// Fails at once on a size that the GPU cannot draw.
+    /// Fails at once on a size that is too large.
     pub(super) fn open_gpu(&self) -> Result<Gpu> {
         let gpu = Gpu::new(&self.gpu)?;
         let Viewpoint { size, width, .. } = self.viewpoint;
         if let Some(size) = size.or(width.and(self.viewpoint.chosen_size())) {
-            check_size(&gpu, size)?;
+            check_picture_size(size)?;
         }
         Ok(gpu)
     }

@@ -8,6 +8,7 @@ pub use self::difference::Difference;
 pub use self::heatmap::Heatmap;
 use crate::error::require;
 use crate::{Result, View};
+use bytemuck::allocation::try_zeroed_vec;
 
 /// A drawn picture. Pixels run in rows from the top left.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +30,17 @@ pub struct Picture {
 }
 
 impl Picture {
+    /// A picture of zeros, unless memory is short.
+    pub(crate) fn blank([width, height]: [u32; 2], view: View) -> crate::Result<Self> {
+        let pixels = width as usize * height as usize;
+        let values = if view == View::Color { 0 } else { pixels * view.channels() };
+        let allocate = || Ok((try_zeroed_vec(pixels)?, try_zeroed_vec(pixels)?, try_zeroed_vec(values)?));
+        let (color, alpha, values) = allocate().map_err(|()| {
+            crate::Error::OutOfMemory(format!("there is too little free memory for a picture of {width}x{height}"))
+        })?;
+        Ok(Self { width, height, color, alpha, view, values })
+    }
+
     /// An opaque picture of these R, G, B bytes.
     pub(crate) fn from_rgb8([width, height]: [u32; 2], rgb8: &[u8]) -> Self {
         let color: Vec<_> = rgb8.as_chunks().0.iter().map(|pixel| pixel.map(|byte| f32::from(byte) / 255.0)).collect();

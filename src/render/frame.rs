@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use wgpu::TextureFormat::Rgba32Float;
 
-use super::pipeline::Target;
-use super::pipeline::bands::{Bands, TILE};
+use super::pipeline::bands::Bands;
+use super::pipeline::target::Target;
 use super::store::GpuScene;
 use super::store::page_list::PageList;
-use super::submit::Draw;
+use super::submit::draw::Draw;
 use crate::gpu::Readback;
 use crate::options::Resolved;
 use crate::{Error, Gpu, IndexSet, Picture, Result, TileMask, View};
@@ -36,12 +36,14 @@ impl Frame {
     /// A frame of one black pixel.
     pub fn new(gpu: &Gpu) -> Self {
         let page_list = PageList::new(gpu);
-        let target = new_target(gpu, [1, 1], new_texture(gpu, [1, 1]), gpu.storage("hidden", 0), &page_list);
+        let ([color, values], pages) = ([(); 2].map(|()| new_texture(gpu, [1, 1])), page_list.buffer.clone());
+        let [mask, hidden] = ["mask", "hidden"].map(|label| gpu.storage(label, 0));
+        let target = Target { origin: [0, 0], size: [1, 1], color, values, mask, hidden, pages, exact: None };
         Self {
             gpu: gpu.clone(),
             view: View::Color,
             target,
-            bands: Bands::fewest([1, 1]),
+            bands: Bands::covering([0, 0], [1, 1]),
             hidden: None,
             page_list,
             draws: VecDeque::new(),
@@ -70,7 +72,7 @@ impl Frame {
         self.draws.len()
     }
 
-    /// How far the latest draw has come, from 0 to 1, if it is so heavy that its bands are submitted one by one.
+    /// How far the latest draw has come, from 0 to 1, if it is so heavy that its pieces are submitted one by one.
     /// Another draw would supersede it.
     pub fn progress(&self) -> Option<f32> {
         self.draws.back()?.progress()
@@ -85,17 +87,27 @@ impl Frame {
 
     /// The target of a draw that reports on a picture without drawing it.
     pub(super) fn target_without_picture(scene: &GpuScene, size: [u32; 2], options: &Resolved) -> Result<Target> {
-        let gpu = &scene.gpu;
-        check_size(gpu, size)?;
-        let mut frame = Self::new(gpu);
-        frame.target = new_target(gpu, size, frame.target.color, frame.target.hidden, &frame.page_list);
+        check_picture_size(size)?;
+        let mut frame = Self::new(&scene.gpu);
+        frame.target.size = size;
         frame.write_inputs(scene, options)?;
         Ok(frame.target)
     }
 
     /// Makes the textures and the buffers that a draw needs.
-    pub(super) fn prepare(&mut self, scene: &GpuScene, size: [u32; 2], options: &Resolved) -> Result<()> {
+    pub(super) fn prepare(
+        &mut self,
+        scene: &GpuScene,
+        origin: [u32; 2],
+        size: [u32; 2],
+        options: &Resolved,
+    ) -> Result<()> {
+        let has_moved = (origin, size) != (self.target.origin, self.size());
         self.resize(size, options.view)?;
+        if has_moved {
+            (self.target.origin, self.bands) =
+                (origin, Bands::covering(origin, [origin[0] + size[0], origin[1] + size[1]]));
+        }
         self.write_inputs(scene, options)
     }
 
@@ -106,14 +118,12 @@ impl Frame {
         let new_texture =
             || self.gpu.allocate(format_args!("a picture of {}x{}", size[0], size[1]), || new_texture(&self.gpu, size));
         if size != target.size {
-            target = new_target(&self.gpu, size, new_texture()?, target.hidden, &self.page_list);
+            let values = self::new_texture(&self.gpu, [1, 1]);
+            target = Target { size, color: new_texture()?, values, exact: None, ..target };
         }
         target.exact = needs_exact.then(|| target.exact.take().map_or_else(new_texture, Ok)).transpose()?;
         if needs_values && target.values.texture().size() != target.color.texture().size() {
             target.values = new_texture()?;
-        }
-        if size != self.size() {
-            self.bands = Bands::fewest(size);
         }
         (self.target, self.view) = (target, view);
         Ok(())
@@ -145,26 +155,46 @@ impl Frame {
         Ok(())
     }
 
-    fn write_mask(&self, mask: &TileMask) {
+    fn write_mask(&mut self, mask: &TileMask) {
         let word = |tiles: &[bool]| tiles.iter().rfold(0, |word, &drawn| word << 1 | u32::from(drawn));
         let words: Vec<u32> = mask.tiles().chunks(32).map(word).collect();
+        if 4 * words.len() as u64 > self.target.mask.size() {
+            self.target.mask = self.gpu.storage("mask", 4 * words.len() as u64);
+        }
         self.gpu.queue().write_buffer(&self.target.mask, 0, bytemuck::cast_slice(&words));
     }
 
     /// Copies the picture to the host, and waits for it. It is whole if the last outcome was
     /// [`Complete`](super::Outcome::Complete) and no draw is in flight.
     pub fn read(&self) -> Result<Picture> {
-        let (size @ [width, height], view) = (self.size(), self.view);
-        let mut picture = Picture { width, height, color: Vec::new(), alpha: Vec::new(), view, values: Vec::new() };
+        let mut picture = Picture::blank(self.size(), self.view)?;
+        self.read_into(&mut picture, [0, 0])?;
+        Ok(picture)
+    }
+
+    /// Copies the textures into a part of a picture of the same view.
+    pub(super) fn read_into(&self, picture: &mut Picture, [left, top]: [u32; 2]) -> Result<()> {
+        let (size @ [width, height], view, stride) = (self.size(), self.view, picture.width as usize);
+        let pixels = || {
+            (top..top + height).flat_map(move |y| (left..left + width).map(move |x| y as usize * stride + x as usize))
+        };
+        let mut indices = pixels();
         self.read_texels(self.color(), [0, 0], size, |[red, green, blue, alpha]| {
-            picture.color.push([red, green, blue]);
-            picture.alpha.push(alpha);
+            indices
+                .next()
+                .into_iter()
+                .for_each(|index| (picture.color[index], picture.alpha[index]) = ([red, green, blue], alpha));
         })?;
         if view != View::Color {
-            let take = |texel| picture.values.extend(&decode(view, texel)[..view.channels()]);
-            self.read_texels(self.values(), [0, 0], size, take)?;
+            let (mut indices, channels) = (pixels(), view.channels());
+            self.read_texels(self.values(), [0, 0], size, |texel| {
+                let copy = |index: usize| {
+                    picture.values[index * channels..][..channels].copy_from_slice(&decode(view, texel)[..channels])
+                };
+                indices.next().into_iter().for_each(copy);
+            })?;
         }
-        Ok(picture)
+        Ok(())
     }
 
     pub(super) fn read_texels(
@@ -209,16 +239,21 @@ pub(crate) fn check_size(gpu: &Gpu, [width, height]: [u32; 2]) -> Result<()> {
     let limit = gpu.device().limits().max_texture_dimension_2d;
     if width.max(height) > limit {
         return Err(Error::TooLarge(format!(
-            "a picture of {width}x{height} is too large; this GPU draws up to {limit} pixels each way"
+            "a picture of {width}x{height} is too large; a frame on this GPU has up to {limit} pixels each way"
         )));
     }
     Ok(())
 }
 
-fn new_target(gpu: &Gpu, size: [u32; 2], color: wgpu::TextureView, hidden: wgpu::Buffer, pages: &PageList) -> Target {
-    let tiles: u64 = size.map(|side| u64::from(side.div_ceil(TILE))).iter().product();
-    let mask = gpu.storage("mask", tiles.div_ceil(8));
-    Target { size, color, values: new_texture(gpu, [1, 1]), mask, hidden, pages: pages.buffer.clone(), exact: None }
+/// The limit of a picture in host memory, which may be drawn in pieces.
+pub(crate) fn check_picture_size([width, height]: [u32; 2]) -> Result<()> {
+    const MAX_SIDE: u32 = 1 << 16;
+    const MAX_PIXELS: u64 = 1 << 30;
+    if width.max(height) > MAX_SIDE || u64::from(width) * u64::from(height) > MAX_PIXELS {
+        let limits = format!("{MAX_SIDE} pixels each way, and {MAX_PIXELS} in all");
+        return Err(Error::TooLarge(format!("a picture of {width}x{height} is too large; the limits are {limits}")));
+    }
+    Ok(())
 }
 
 fn new_texture(gpu: &Gpu, [width, height]: [u32; 2]) -> wgpu::TextureView {

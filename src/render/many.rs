@@ -1,6 +1,6 @@
 //! Many pictures of one scene.
 
-use super::frame::check_size;
+use super::frame::check_picture_size;
 use super::{GpuScene, Renderer};
 use crate::{Camera, Error, Options, Picture, Result};
 
@@ -17,7 +17,7 @@ impl Renderer {
         let shots: Vec<_> = shots.into_iter().collect();
         for (index, (camera, options)) in shots.iter().enumerate() {
             let with_index = |cause| if shots.len() > 1 { format!("camera {index}: {cause}") } else { cause };
-            let checked = scene.resolve(camera, options).and(check_size(&self.gpu, [camera.width, camera.height]));
+            let checked = scene.resolve(camera, options).and(check_picture_size([camera.width, camera.height]));
             checked.map_err(|error| match error {
                 Error::Invalid(cause) => Error::Invalid(with_index(cause)),
                 Error::TooLarge(cause) => Error::TooLarge(with_index(cause)),

@@ -1,20 +1,22 @@
 //! Draws frames, and keeps what they need from one to the next.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::frame::check_size;
-use super::pipeline::buffers::Buffers;
+use super::frame::{check_picture_size, check_size};
+use super::pipeline::BoundStages;
+use super::pipeline::bands::{MAX_BAND_SIDE, TILE};
+use super::pipeline::buffers::{Buffers, Needs};
+use super::pipeline::commands::Timing;
 use super::pipeline::frustum::Frustum;
 use super::pipeline::kernels::Compiler;
 use super::pipeline::layers::layers;
+use super::pipeline::target::Target;
 use super::pipeline::uniforms::FrameUniforms;
 use super::pipeline::usage::{Counts, VISIBLE, exceeds};
 use super::pipeline::variant::Variant;
-use super::pipeline::{BoundStages, Target};
+use super::submit::Submitter;
 use super::submit::budget::Budget;
-use super::submit::timer::Timer;
-use super::submit::{Draw, LayerBand, Submitter};
+use super::submit::draw::{Draw, Layer};
 use super::{Frame, FrameStats, GpuScene, Outcome};
 use crate::error::require;
 use crate::scene::SceneProperties;
@@ -44,7 +46,7 @@ impl Renderer {
         Self {
             gpu: gpu.clone(),
             compiler: Compiler::new(gpu),
-            buffers: Buffers::new(gpu, 0, Counts::default()).into(),
+            buffers: Buffers::new(gpu, Needs::default(), Counts::default()).into(),
             submitter: Submitter::new(gpu),
             bound: Vec::new(),
             own_frame: None,
@@ -56,10 +58,32 @@ impl Renderer {
     }
 
     /// Draws a picture and brings it to the host. Blocks until it is complete.
+    ///
+    /// One that is larger than the GPU's textures is drawn in pieces.
     pub fn render(&mut self, scene: &GpuScene, camera: &Camera, options: &Options) -> Result<Picture> {
+        /// In pixels. Each piece is one band.
+        const PIECE_SIDE: u32 = MAX_BAND_SIDE * TILE;
+        let size @ [width, height] = [camera.width, camera.height];
+        check_picture_size(size)?;
         let mut frame = self.own_frame.take().unwrap_or_else(|| Frame::new(&self.gpu));
-        self.draw_complete(&mut frame, scene, camera, options)?;
-        self.own_frame.insert(frame).read()
+        let limit = self.gpu.device().limits().max_texture_dimension_2d;
+        let side = if width.max(height) <= limit { limit } else { PIECE_SIDE.min(limit / TILE * TILE) };
+        scene.resolve(camera, options)?;
+        let mut picture = Picture::blank(size, options.view)?;
+        for [x, y] in
+            (0..height).step_by(side as usize).flat_map(|y| (0..width).step_by(side as usize).map(move |x| [x, y]))
+        {
+            self.draw_part_complete(
+                &mut frame,
+                scene,
+                camera,
+                options,
+                [x, y, side.min(width - x), side.min(height - y)],
+            )?;
+            frame.read_into(&mut picture, [x, y])?;
+        }
+        self.own_frame = Some(frame);
+        Ok(picture)
     }
 
     /// Draws into a frame with no draws in flight, as often as it takes to complete the picture.
@@ -70,8 +94,19 @@ impl Renderer {
         camera: &Camera,
         options: &Options,
     ) -> Result<FrameStats> {
+        self.draw_part_complete(frame, scene, camera, options, [0, 0, camera.width, camera.height])
+    }
+
+    fn draw_part_complete(
+        &mut self,
+        frame: &mut Frame,
+        scene: &GpuScene,
+        camera: &Camera,
+        options: &Options,
+        part: [u32; 4],
+    ) -> Result<FrameStats> {
         loop {
-            self.draw(frame, scene, camera, options)?;
+            self.draw_part(frame, scene, camera, options, part)?;
             if let Some(Outcome::Complete(stats)) = self.wait(frame)? {
                 return Ok(stats);
             }
@@ -81,30 +116,41 @@ impl Renderer {
     /// Submits a draw into `frame` without waiting for it. Collect its [`Outcome`] with [`poll`](Self::poll) or
     /// [`wait`](Self::wait): the first few draws of a scene overflow, as the buffers find their size.
     ///
-    /// A picture too heavy for one submission is drawn in bands, and those two calls submit them one by one.
+    /// A picture too heavy for one submission is drawn in pieces, and those two calls submit them one by one.
     pub fn draw(&mut self, frame: &mut Frame, scene: &GpuScene, camera: &Camera, options: &Options) -> Result<()> {
-        let (options, size) = (&scene.resolve(camera, options)?, [camera.width, camera.height]);
+        self.draw_part(frame, scene, camera, options, [0, 0, camera.width, camera.height])
+    }
+
+    /// The part starts at a tile's corner.
+    fn draw_part(
+        &mut self,
+        frame: &mut Frame,
+        scene: &GpuScene,
+        camera: &Camera,
+        options: &Options,
+        [x, y, width, height]: [u32; 4],
+    ) -> Result<()> {
+        let (options, size) = (&scene.resolve(camera, options)?, [width, height]);
         self.check_owner("frame", &frame.gpu)?;
         self.check_owner("scene", &scene.gpu)?;
         check_size(&self.gpu, size)?;
         frame.draws.iter_mut().for_each(Draw::supersede);
         if size != frame.size() {
             // They would keep the old textures in memory.
-            self.bound.retain(|stages| stages.target.mask != frame.target.mask);
+            self.bound.retain(|stages| stages.target.pages != frame.target.pages);
         }
-        frame.prepare(scene, size, options)?;
-        self.grow_buffers(scene)?;
+        frame.prepare(scene, [x, y], size, options)?;
 
-        let (layers, mut pieces) = (layers(options), VecDeque::new());
-        let frustum = Frustum::new(camera, options);
-        for (index, (options, role)) in layers.iter().enumerate() {
-            let kept = MAX_CACHED_BINDINGS.max(2 * layers.len());
-            let stages = self.bound_stages(scene, Variant::new(camera, options), &role.target(&frame.target), kept)?;
-            let (uniforms, is_shown) = (FrameUniforms::new(scene, camera, options), index + 1 == layers.len());
-            let piece = |&band| LayerBand { stages: Arc::clone(&stages), uniforms, frustum, band, is_shown };
-            pieces.extend(frame.bands.list.iter().map(piece));
+        let (planned, frustum, mut layers) = (layers(options), Frustum::new(camera, options), Vec::new());
+        let needs = planned.iter().map(|(options, _)| Variant::new(camera, options).needs(scene.ordinals));
+        self.grow_buffers(needs.fold(Needs::default(), Needs::union))?;
+        for (index, (options, role)) in planned.iter().enumerate() {
+            let (target, kept) = (role.target(&frame.target), MAX_CACHED_BINDINGS.max(2 * planned.len()));
+            let stages = self.bound_stages(scene, Variant::new(camera, options), &target, kept)?;
+            let uniforms = FrameUniforms::new(scene, camera, options, &target);
+            layers.push(Layer { stages, uniforms, frustum, is_shown: index + 1 == planned.len() });
         }
-        let draw = self.submitter.start(pieces, &frame.bands);
+        let draw = self.submitter.start(layers, &frame.bands);
         self.gpu.check()?;
         frame.draws.push_back(draw);
         Ok(())
@@ -152,7 +198,11 @@ impl Renderer {
 
     /// Whether to fill in [`FrameStats::stages`]. It is off at first, since it slows a frame a little.
     pub fn set_stage_timing(&mut self, on: bool) {
-        self.submitter.timer = on.then(|| self.submitter.timer.take().or_else(|| Timer::new(&self.gpu))).flatten();
+        self.set_timing(if on { Timing::Stages } else { Timing::Off });
+    }
+
+    pub(crate) fn set_timing(&mut self, timing: Timing) {
+        self.submitter.timing = timing;
     }
 
     /// Lets go of the scenes that were drawn, and of the buffers that they needed. Otherwise their memory is freed only
@@ -160,7 +210,7 @@ impl Renderer {
     pub fn release_scenes(&mut self) {
         self.bound.clear();
         self.own_frame = None;
-        self.buffers = Buffers::new(&self.gpu, 0, Counts::default()).into();
+        self.buffers = Buffers::new(&self.gpu, Needs::default(), Counts::default()).into();
         self.submitter.budget = Budget::new(&self.gpu);
     }
 
@@ -170,15 +220,15 @@ impl Renderer {
     }
 
     /// Grows the buffers to the requested capacity. Out of memory, it shrinks them, and pictures take more bands.
-    pub(super) fn grow_buffers(&mut self, scene: &GpuScene) -> Result<()> {
+    pub(super) fn grow_buffers(&mut self, needs: Needs) -> Result<()> {
         // No more splats can be visible than the scene has. A larger scene drawn later grows this again.
-        let ordinals = scene.ordinals.max(self.buffers.ordinals);
-        self.submitter.budget.requested[VISIBLE] = self.submitter.budget.requested[VISIBLE].min(ordinals);
-        while ordinals > self.buffers.ordinals || exceeds(self.submitter.budget.requested, self.buffers.capacity) {
+        let needs = needs.union(self.buffers.needs);
+        self.submitter.budget.requested[VISIBLE] = self.submitter.budget.requested[VISIBLE].min(needs.ordinals);
+        while needs != self.buffers.needs || exceeds(self.submitter.budget.requested, self.buffers.capacity) {
             // The old buffers go first, so that the two need not fit together.
             self.bound.clear();
-            self.buffers = Buffers::new(&self.gpu, 0, Counts::default()).into();
-            let new_buffers = || Buffers::new(&self.gpu, ordinals, self.submitter.budget.requested);
+            self.buffers = Buffers::new(&self.gpu, Needs::default(), Counts::default()).into();
+            let new_buffers = || Buffers::new(&self.gpu, needs, self.submitter.budget.requested);
             match self.gpu.allocate("a frame's lists of splats", new_buffers) {
                 Err(Error::OutOfMemory(_)) if self.submitter.budget.halve_buffers() => {}
                 buffers => self.buffers = buffers.inspect_err(|_| self.submitter.budget.reset_ceiling())?.into(),

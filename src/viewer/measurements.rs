@@ -127,9 +127,7 @@ impl Stats {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct SideStats {
     pub order: Order,
-    /// A splat counts in each of the `bands` that it reaches.
     pub visible_splats: u64,
-    pub bands: usize,
     pub tile_entries: u64,
     /// GPU time in milliseconds. Empty on an adapter without timestamps.
     pub stages: Vec<(&'static str, f64)>,

@@ -232,7 +232,7 @@ fn bad_arguments_are_refused_before_the_scene_is_read() {
         ("-o a.png --format npy", "must end in .npy"),
         ("-o a.png --camera all", "must be a folder"),
         ("-o nowhere/all --camera all", "no folder nowhere"),
-        ("-o a.png --size 18000x12000 --portable", "too large"),
+        ("-o a.png --size 48000x32000", "too large"),
         ("-o a.png --size 0x5", "at least 1"),
         ("-o a.png --size 5x5 --width 5", "cannot be used with"),
         ("-o a.png --cameras absent.json", "absent.json"),

@@ -55,7 +55,7 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
     let (mut renderer, mut reports, mut scores) = (Renderer::new(&gpu), Vec::new(), Vec::new());
     for (index, camera) in terminal::counted("Comparing", cameras.iter()).enumerate() {
         let (shot, reference) = source.pair(&gpu, Shot::new(&scene, camera, &options).in_color(), invocation, index)?;
-        let [picture, other] = [shot.draw(&mut renderer)?.read()?, reference.draw(&mut renderer)?.read()?];
+        let [picture, other] = [shot.render(&mut renderer)?, reference.render(&mut renderer)?];
         let measure = if reference.shot().is_some() { Score::between } else { Score::against_photo };
         let worst @ [x, y] = worst_pixel(&picture, &other);
         let (score, size) = (measure(&picture, &other)?, [picture.width, picture.height]);

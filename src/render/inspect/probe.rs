@@ -6,13 +6,13 @@ use crate::error::require;
 use crate::gpu::{Job, Kernel, Readback};
 use crate::options::Resolved;
 use crate::parallel::WORKGROUP;
-use crate::render::pipeline::bands::Bands;
+use crate::render::pipeline::bands::{Bands, Split};
 use crate::render::pipeline::frustum::Frustum;
 use crate::render::pipeline::uniforms::{Counters, FrameUniforms, Passes};
 use crate::render::pipeline::usage::{ENTRIES, Usage, VISIBLE};
 use crate::render::pipeline::variant::{Output, Variant};
 use crate::render::pipeline::{BoundStages, LOOPING_WORKGROUPS};
-use crate::render::submit::LayerBand;
+use crate::render::submit::draw::{Layer, Piece};
 use crate::render::{Frame, GpuScene, Renderer};
 use crate::{Camera, Result, View};
 
@@ -33,36 +33,39 @@ impl Renderer {
         let options = &options.with_view(View::Color);
         let variant = Variant::new(camera, options).probing(output);
         let target = Frame::target_without_picture(scene, [camera.width, camera.height], options)?;
-        let (mut uniforms, region) = (FrameUniforms::new(scene, camera, options), self.gpu.uniform("region", &corners));
+        let (mut uniforms, region) =
+            (FrameUniforms::new(scene, camera, options, &target), self.gpu.uniform("region", &corners));
         uniforms.needs_file_indices = 1;
         let (mut bands, mut records) = (Bands::covering([left, top], [right, bottom]), Vec::new());
-        let frustum = Frustum::new(camera, options);
-        while let Some(&band) = bands.list.last() {
-            self.grow_buffers(scene)?;
+        while let Some(&slice) = bands.slices.last() {
+            self.grow_buffers(variant.needs(scene.ordinals))?;
             let stages = self.bind_stages(scene, variant, &target)?;
-            let submission = self.submitter.submit(LayerBand {
+            let layer = Layer {
                 stages: Arc::clone(&stages),
                 uniforms,
-                frustum,
-                band,
+                frustum: Frustum::new(camera, options),
                 is_shown: false,
-            });
+            };
+            let submission = self.submitter.submit(Piece { layer: layer.into(), slice, only_counts: false });
             let (allowed, passes) = (submission.allowed, submission.passes);
             let (mut usage, _) = self.submitter.collect(submission)?;
             let mut report = Vec::new();
             if usage.fits(allowed) {
                 let entries = usage.counts[ENTRIES];
                 let (len, workgroups) = match output {
-                    Output::Costs => (usage.counts[VISIBLE], variant.rasterizers(band.size)),
+                    Output::Costs => (usage.counts[VISIBLE], variant.rasterizers(slice.tiles.size)),
                     _ => (entries, [entries.div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS), 1]),
                 };
                 (report, usage) = self.report(&stages, &region, len, workgroups, passes)?;
             }
             if usage.fits(allowed) {
-                bands.list.pop();
+                bands.slices.pop();
                 records.append(&mut report);
             } else {
-                bands.split(band, self.submitter.budget.grow_or_split(band, variant.entry_cost(), usage)?);
+                // A report has a record for each splat of the band, so the band is cut and not the slice.
+                let (Split::Band(pieces) | Split::Slice(pieces)) =
+                    self.submitter.budget.grow_or_split(slice, variant.entry_cost(), usage)?;
+                bands.split(slice, Split::Band(pieces));
             }
         }
         Ok(records)

@@ -1,4 +1,7 @@
-//! Cuts a picture into bands that each fit one submission. One band is the usual case.
+//! Cuts a picture into pieces that each fit one submission. One piece is the usual case.
+//!
+//! A band has tile lists of its own, so a picture needs several only if its lists are too large. A slice is a part of
+//! a band that is rasterized at a time, from the lists that the band already has.
 
 use glam::UVec2;
 
@@ -9,21 +12,41 @@ pub(crate) const TILE: u32 = crate::TileMask::TILE;
 /// Binning gives each thread of a workgroup one row or column.
 pub(crate) const MAX_BAND_SIDE: u32 = WORKGROUP;
 
-/// A rectangle of tiles that goes through the whole pipeline by itself.
+/// A rectangle of tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Band {
+pub(crate) struct TileRange {
     pub(crate) origin: UVec2,
     pub(crate) size: UVec2,
 }
 
-/// Bands that cover a picture exactly once.
-#[derive(Clone, Debug)]
-pub(crate) struct Bands {
-    pub(crate) list: Vec<Band>,
-    fewest: Vec<Band>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Slice {
+    pub(crate) band: TileRange,
+    pub(crate) tiles: TileRange,
 }
 
-impl Band {
+impl From<TileRange> for Slice {
+    fn from(band: TileRange) -> Self {
+        Self { band, tiles: band }
+    }
+}
+
+/// What to cut, and into about how many pieces.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Split {
+    Band(u32),
+    Slice(u32),
+}
+
+/// Slices that cover a range of tiles exactly once. Those of one band follow each other.
+#[derive(Clone, Debug)]
+pub(crate) struct Bands {
+    pub(crate) whole: TileRange,
+    pub(crate) slices: Vec<Slice>,
+    fewest: usize,
+}
+
+impl TileRange {
     /// At least `pieces` parts, or single tiles, by halving across the longer side.
     fn cut(self, pieces: u32) -> Vec<Self> {
         if pieces <= 1 || self.size == UVec2::ONE {
@@ -42,36 +65,40 @@ impl Bands {
         image_size.map(|pixels| pixels.div_ceil(TILE).min(MAX_BAND_SIDE)).into()
     }
 
-    /// The fewest bands for a picture of this many pixels.
-    pub(crate) fn fewest(image_size: [u32; 2]) -> Self {
-        Self::covering([0; 2], image_size)
-    }
-
     /// The fewest bands that hold the pixels from `first` up to `end`.
     pub(crate) fn covering(first: [u32; 2], end: [u32; 2]) -> Self {
         let (first, end) = (UVec2::from(first) / TILE, UVec2::from(end.map(|pixels| pixels.div_ceil(TILE))));
         let starts = |axis: usize| (first[axis]..end[axis]).step_by(MAX_BAND_SIDE as usize);
         let origins = starts(1).flat_map(|y| starts(0).map(move |x| UVec2::new(x, y)));
-        let band = |origin| Band { origin, size: UVec2::min(end - origin, UVec2::splat(MAX_BAND_SIDE)) };
-        let fewest: Vec<_> = origins.map(band).collect();
-        Self { list: fewest.clone(), fewest }
+        let band = |origin| TileRange { origin, size: UVec2::min(end - origin, UVec2::splat(MAX_BAND_SIDE)) }.into();
+        let slices: Vec<_> = origins.map(band).collect();
+        Self { whole: TileRange { origin: first, size: end - first }, fewest: slices.len(), slices }
     }
 
-    /// Cuts `band` into about `pieces` parts, and returns them. They replace it, unless an earlier draw has split it.
-    pub(crate) fn split(&mut self, band: Band, pieces: u32) -> Vec<Band> {
-        let parts = band.cut(pieces);
-        if let Some(index) = self.list.iter().position(|&other| other == band) {
-            self.list.splice(index..=index, parts.clone());
+    /// Cuts `slice` or its band, and returns the parts. They replace it, unless those of an earlier draw have.
+    pub(crate) fn split(&mut self, slice: Slice, split: Split) -> Vec<Slice> {
+        let parts: Vec<_> = match split {
+            Split::Band(pieces) => slice.band.cut(pieces).into_iter().map(Slice::from).collect(),
+            Split::Slice(pieces) => slice.tiles.cut(pieces).into_iter().map(|tiles| Slice { tiles, ..slice }).collect(),
+        };
+        let is_cut = |other: &Slice| *other == slice || (matches!(split, Split::Band(_)) && other.band == slice.band);
+        if let Some((first, last)) = self.slices.iter().position(is_cut).zip(self.slices.iter().rposition(is_cut)) {
+            self.slices.splice(first..=last, parts.clone());
         }
         parts
     }
 
     pub(crate) fn is_split(&self) -> bool {
-        self.list.len() > self.fewest.len()
+        self.slices.len() > self.fewest
+    }
+
+    pub(crate) fn has_several_bands(&self) -> bool {
+        self.slices[0].band != self.whole
     }
 
     pub(crate) fn rejoin(&mut self) {
-        self.list.clone_from(&self.fewest);
+        let TileRange { origin, size } = self.whole;
+        *self = Self::covering((origin * TILE).into(), ((origin + size) * TILE).into());
     }
 }
 
@@ -81,16 +108,17 @@ mod tests {
 
     #[test]
     fn bands_cover_every_tile_once_however_they_are_split() {
-        let mut bands = Bands::fewest([4200, 100]);
-        assert_eq!(bands.list.len(), 2);
+        let mut bands = Bands::covering([0, 0], [4200, 100]);
+        assert_eq!(bands.slices.len(), 2);
         let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..300 {
-            let band = bands.list[random.usize(..bands.list.len())];
-            let pieces = random.u32(2..5);
-            assert_eq!(bands.split(band, pieces).len() > 1, band.size != UVec2::ONE);
+        for round in 0..300 {
+            let (slice, pieces) = (bands.slices[random.usize(..bands.slices.len())], random.u32(2..5));
+            let (split, cut) =
+                if round % 9 == 8 { (Split::Band(pieces), slice.band) } else { (Split::Slice(pieces), slice.tiles) };
+            assert_eq!(bands.split(slice, split).len() > 1, cut.size != UVec2::ONE);
         }
         let mut covered = [[0; 263]; 7];
-        for &Band { origin, size } in &bands.list {
+        for &Slice { tiles: TileRange { origin, size }, .. } in &bands.slices {
             for (x, y) in (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y))) {
                 covered[(origin.y + y) as usize][(origin.x + x) as usize] += 1;
             }
@@ -98,6 +126,6 @@ mod tests {
         assert_eq!(covered, [[1; 263]; 7]);
         assert!(bands.is_split());
         bands.rejoin();
-        assert!(!bands.is_split() && bands.list.len() == 2);
+        assert!(!bands.is_split() && bands.slices.len() == 2);
     }
 }

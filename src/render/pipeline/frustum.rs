@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::bands::{Band, TILE};
+use super::bands::{TILE, TileRange};
 use crate::Camera;
 use crate::options::Resolved;
 
@@ -37,7 +37,7 @@ impl Frustum {
 
     /// The outward normals of the band's four sides, in the scene's axes. They are scaled so that a splat misses the
     /// band if its offset from the eye, dotted with one of them, exceeds its largest standard deviation.
-    pub(crate) fn sides(&self, band: Band) -> [[f32; 4]; 4] {
+    pub(crate) fn sides(&self, band: TileRange) -> [[f32; 4]; 4] {
         let [low, high] = [band.origin, band.origin + band.size].map(|tile| (tile * TILE).as_dvec2());
         [(0, -1.0, low), (0, 1.0, high), (1, -1.0, low), (1, 1.0, high)].map(|(axis, sign, edge)| {
             let normal = sign * self.focal[axis] * DVec3::AXES[axis]

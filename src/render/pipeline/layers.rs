@@ -1,6 +1,6 @@
 //! The pictures that one draw is made of. Normals, and the views that compare orders, take more than one.
 
-use super::Target;
+use super::target::Target;
 use crate::options::Resolved;
 use crate::{Order, View};
 

@@ -3,21 +3,25 @@
 
 pub(super) mod bands;
 pub(super) mod buffers;
+pub(super) mod commands;
 pub(super) mod frustum;
 pub(super) mod kernels;
 pub(super) mod layers;
+pub(super) mod target;
 pub(super) mod uniforms;
 pub(super) mod usage;
 pub(super) mod variant;
 
-use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use glam::UVec2;
 use wgpu::BindingResource::TextureView;
 
-use self::bands::{Band, Bands};
+use self::bands::Bands;
 use self::buffers::Buffers;
+use self::commands::Commands;
 use self::kernels::Kernels;
+use self::target::Target;
 use self::usage::{ENTRIES, SPANS, VISIBLE};
 use self::variant::{COLUMN_PARTS, ROW_PARTS, Variant};
 use super::store::GpuScene;
@@ -30,25 +34,23 @@ use crate::{Gpu, Result};
 pub(crate) const LOOPING_WORKGROUPS: u32 = 4096;
 /// The size of a `RayBounds` in `shaders/common/rays.wgsl`.
 const RAY_BOUNDS_BYTES: u64 = 64;
+const CULL: &str = "cull";
+const COMPACT: &str = "compact";
+const SCHEDULE: &str = "schedule";
 const RASTERIZE: &str = "rasterize";
+const ORDER_ERROR: &str = "order error";
 
 /// A named step of the frame.
 pub(crate) type Stage = (&'static str, Job);
 
-/// The textures that a frame is drawn into, and the buffers that say what to draw.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Target {
-    pub(crate) size: [u32; 2],
-    pub(crate) color: wgpu::TextureView,
-    pub(crate) values: wgpu::TextureView,
-    /// A bit for each tile, which says whether to draw it when there is a mask.
-    pub(crate) mask: wgpu::Buffer,
-    /// A bit for each file index, which says whether it is hidden.
-    pub(crate) hidden: wgpu::Buffer,
-    /// The list of the pages to draw.
-    pub(crate) pages: wgpu::Buffer,
-    /// The same picture in exact order, when `values` is to be the difference from it.
-    pub(crate) exact: Option<wgpu::TextureView>,
+/// Which of the stages to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    All,
+    /// Those that count the visible splats.
+    Count,
+    /// Those that rasterize a slice, given its band's tile lists.
+    FromLists,
 }
 
 /// A variant's kernels with their bind groups. Making those takes longer than a frame on a fast GPU, so they are kept.
@@ -64,6 +66,8 @@ pub(crate) struct BoundStages {
     pub(crate) buffers: Arc<Buffers>,
     pub(crate) schedule: wgpu::Buffer,
     pub(crate) table_bytes: u64,
+    /// Those of the next frame. They do not depend on the camera, so they are recorded while the GPU draws this one.
+    pub(crate) next_commands: Mutex<Option<Commands>>,
 }
 
 impl BoundStages {
@@ -71,16 +75,20 @@ impl BoundStages {
         self.first_slab == scene.slabs[0].data && self.variant == variant && self.target == *target
     }
 
-    pub(crate) fn stage_names(&self) -> impl Iterator<Item = &'static str> {
-        self.stages.iter().map(|stage| stage.0)
-    }
-
-    /// The stages, with no more rasterizers than `band` has work for.
-    pub(crate) fn for_band(&self, band: Band) -> Cow<'_, [Stage]> {
-        let mut stages = Cow::from(&self.stages);
-        if band.size != Bands::largest(self.target.size) {
-            for (_, job) in stages.to_mut().iter_mut().filter(|stage| stage.0 == RASTERIZE) {
-                job.set_workgroups(self.variant.rasterizers(band.size));
+    /// The stages of this part, for a slice of this many tiles.
+    pub(crate) fn part(&self, part: Part, tiles: UVec2) -> Vec<Stage> {
+        let index_of = |name| self.stages.iter().take_while(|stage| stage.0 != name).count();
+        let mut stages = match part {
+            Part::All => self.stages.clone(),
+            Part::Count => self.stages[index_of(CULL)..=index_of(COMPACT)].to_vec(),
+            Part::FromLists => self.stages[index_of(SCHEDULE)..].to_vec(),
+        };
+        for (name, job) in &mut stages {
+            match *name {
+                SCHEDULE => job.set_workgroups([tiles.x, 1]),
+                RASTERIZE => job.set_workgroups(self.variant.rasterizers(tiles)),
+                ORDER_ERROR => job.set_workgroups(tiles.into()),
+                _ => {}
             }
         }
         stages
@@ -129,7 +137,8 @@ impl BoundStages {
         let counter = |index: usize| Word::new(&buffers.counters, index as u32);
 
         let sorted = Pairs::new(&buffers.keys, &buffers.ids);
-        let spare = Pairs::new(&buffers.spare_keys, &buffers.spare_ids);
+        // Neither is in use until the sort is done.
+        let spare = Pairs::new(&buffers.spans, &buffers.entries);
         let bin_columns = [
             columns(&kernels.bin_columns.count),
             primitives.scan(&column_offsets, column_cells, counter(SPANS))?,
@@ -138,15 +147,15 @@ impl BoundStages {
         let searchers = buffers.capacity[SPANS].div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS);
         let find_rows = kernels.find_rows.iter().map(|kernel| job(kernel, &[], [searchers, 1]));
         let mut stages = vec![
-            ("cull", per_page(&kernels.cull)),
-            ("compact", primitives.compact_bits(&buffers.flags, scene.ordinals, &buffers.ranks, counter(VISIBLE))?),
+            (CULL, per_page(&kernels.cull)),
+            (COMPACT, primitives.compact_bits(&buffers.flags, scene.ordinals, &buffers.ranks, counter(VISIBLE))?),
             ("project", per_page(&kernels.project)),
             ("sort", primitives.sort(sorted, spare, Length::OnGpu(counter(VISIBLE)))?),
             ("columns", bin_columns.into_iter().chain(find_rows).collect()),
             ("count", rows(&kernels.bin_rows.count)),
             ("scan", primitives.scan(&tile_offsets, tile_cells, counter(ENTRIES))?),
             ("fill", rows(kernels.bin_rows.fill(tiles.y))),
-            ("schedule", job(&kernels.schedule, &[], [tiles.x, 1])),
+            (SCHEDULE, job(&kernels.schedule, &[], [tiles.x, 1])),
         ];
         // A report is sized by what these stages count, so the kernel that writes it is bound later.
         if variant.draws_picture() {
@@ -156,11 +165,21 @@ impl BoundStages {
             stages.insert(0, ("survey", job(survey, &[], tiles.into())));
         }
         if let Some(exact) = &target.exact {
-            stages.push(("order error", job(&kernels.order_error, &[("exact", TextureView(exact))], tiles.into())));
+            stages.push((ORDER_ERROR, job(&kernels.order_error, &[("exact", TextureView(exact))], tiles.into())));
         }
         let end_pass = kernels.end_pass.iter().map(|kernel| job(kernel, &[], [1, 1])).collect();
         let table_bytes = column_offsets.size() + tile_offsets.size() + schedule.size() + tile_ray_bounds.size();
         let (first_slab, target, buffers) = (scene.slabs[0].data.clone(), target.clone(), Arc::clone(buffers));
-        Ok(Self { first_slab, variant, target, stages, end_pass, buffers, schedule, table_bytes })
+        Ok(Self {
+            first_slab,
+            variant,
+            target,
+            stages,
+            end_pass,
+            buffers,
+            schedule,
+            table_bytes,
+            next_commands: Mutex::default(),
+        })
     }
 }

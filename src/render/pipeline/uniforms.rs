@@ -1,7 +1,8 @@
 //! The structs that `shaders/common/frame.wgsl` shares with the host.
 
-use super::bands::{Band, Bands};
+use super::bands::{Bands, Slice};
 use super::frustum::Frustum;
+use super::target::Target;
 use super::usage::{Counts, Usage};
 use crate::options::Resolved;
 use crate::render::store::GpuScene;
@@ -20,6 +21,8 @@ pub(crate) struct FrameUniforms {
     largest_band: [u32; 2],
     band_origin: [u32; 2],
     band_size: [u32; 2],
+    slice_origin: [u32; 2],
+    slice_size: [u32; 2],
     background: [f32; 3],
     filter_variance: f32,
     log2_threshold: f32,
@@ -47,12 +50,14 @@ pub(crate) struct FrameUniforms {
     is_linear: u32,
     pub(crate) needs_file_indices: u32,
     submission: u32,
-    padding: u32,
+    max_listed: u32,
+    target_origin: [u32; 2],
+    padding: [u32; 2],
 }
 
 impl FrameUniforms {
-    /// All but what depends on the band.
-    pub(crate) fn new(scene: &GpuScene, camera: &Camera, options: &Resolved) -> Self {
+    /// All but what depends on the slice.
+    pub(crate) fn new(scene: &GpuScene, camera: &Camera, options: &Resolved, target: &Target) -> Self {
         let image_size = [camera.width, camera.height];
         // With the cap below the threshold nothing is a hit, and no alpha's logarithm reaches 1.
         let log2_threshold =
@@ -74,7 +79,8 @@ impl FrameUniforms {
             focal: camera.focal.as_vec2().into(),
             principal_point: camera.principal_point.as_vec2().into(),
             image_size,
-            largest_band: Bands::largest(image_size).into(),
+            largest_band: Bands::largest(target.size).into(),
+            target_origin: target.origin,
             background: options.background,
             filter_variance: options.filter,
             log2_threshold,
@@ -104,13 +110,22 @@ impl FrameUniforms {
         }
     }
 
-    pub(crate) fn within(self, band: Band, frustum: Option<Frustum>, allowed: Usage, submission: u32) -> Self {
+    pub(crate) fn within(
+        self,
+        Slice { band, tiles }: Slice,
+        frustum: Option<Frustum>,
+        allowed: Usage,
+        submission: u32,
+    ) -> Self {
         let band_sides = frustum.map(|frustum| frustum.sides(band)).unwrap_or_default();
         let (band_origin, band_size) = (band.origin.into(), band.size.into());
         Self {
             band_origin,
             band_size,
             band_sides,
+            slice_origin: (tiles.origin - band.origin).into(),
+            slice_size: tiles.size.into(),
+            max_listed: allowed.listed,
             capacity: allowed.counts,
             max_extra: allowed.extra,
             submission,
@@ -128,6 +143,8 @@ pub(crate) struct Counters {
     loop_was_cut: u32,
     submission: u32,
     finished_passes: u32,
+    listed: u32,
+    padding: u32,
 }
 
 /// A submission's number, and how many compute passes it has had.
@@ -147,7 +164,7 @@ impl Counters {
         }
         let counts =
             std::array::from_fn(|buffer| if self.wrapped[buffer] == 0 { self.needed[buffer] } else { u32::MAX });
-        Ok(Usage { counts, extra: self.extra })
+        Ok(Usage { counts, listed: self.listed, extra: self.extra })
     }
 }
 
@@ -172,13 +189,14 @@ mod tests {
 
     #[test]
     fn layouts_match_the_shaders() {
-        assert_layout! { "Counters", Counters, needed, wrapped, extra, loop_was_cut, submission, finished_passes }
+        assert_layout! { "Counters", Counters, needed, wrapped, extra, loop_was_cut, submission, finished_passes, listed }
         assert_layout! {
             "Frame", FrameUniforms, camera_from_world, band_sides, eye, near, focal, principal_point, image_size, largest_band,
-            band_origin, band_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
+            band_origin, band_size, slice_origin, slice_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
             capacity, queue_size, view, min_key_depth, sort_by_distance, hardness, radial, tangential, thin_prism,
             radius_limit, max_radius, mean_focal, has_mask, hidden_end, max_extra,
-            check_loop_len, distortion_model, model_terms, is_linear, needs_file_indices, submission
+            check_loop_len, distortion_model, model_terms, is_linear, needs_file_indices, submission, max_listed,
+            target_origin
         }
     }
 }

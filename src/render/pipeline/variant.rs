@@ -3,6 +3,7 @@
 use glam::UVec2;
 
 use super::bands::TILE;
+use super::buffers::Needs;
 use crate::gpu::Shader;
 use crate::options::{Primitive, Resolved};
 use crate::parallel::Tier;
@@ -154,6 +155,15 @@ impl Variant {
     /// How many sub-tiles a workgroup of the rasterizer draws.
     fn stack(self) -> u32 {
         if self.sorting == Sorting::Global { GLOBAL_STACK } else { 1 }
+    }
+
+    /// What the buffers must hold for a scene with this many ordinals.
+    pub(crate) fn needs(self, ordinals: u32) -> Needs {
+        Needs { ordinals, second_halves: self.whole_record(), file_indices: self.names_splats() }
+    }
+
+    fn names_splats(self) -> bool {
+        !matches!(self.output, Output::Color | Output::Counts)
     }
 
     /// Whether both halves of a splat's record are used.

@@ -1,10 +1,10 @@
-//! The memory and the work that one submission may take. A band that needs more is split.
+//! The memory and the work that one submission may take. A slice that needs more is split.
 
 use std::time::Duration;
 
 use glam::UVec2;
 
-use crate::render::pipeline::bands::{Band, TILE};
+use crate::render::pipeline::bands::{Bands, Slice, Split, TILE, TileRange};
 use crate::render::pipeline::buffers::Buffers;
 use crate::render::pipeline::usage::{Counts, ENTRIES, SPANS, Usage, VISIBLE};
 use crate::{Error, Gpu, Result};
@@ -14,6 +14,8 @@ use crate::{Error, Gpu, Result};
 const TARGET_TIME: Duration = Duration::from_millis(100);
 const MAX_GROWTH: u64 = 16;
 const MAX_PIECES: u32 = 64;
+/// Listing an entry is at least this many times as quick as rasterizing it in the global order.
+const BINNING_SPEED: u64 = 4;
 /// Short of memory, the buffers are cut down to no less than this.
 const MIN_CEILING: u32 = 1 << 14;
 
@@ -51,18 +53,21 @@ impl Budget {
         (self.work, self.work_limit) = (work, work);
     }
 
-    /// The most that a band of `size` tiles can be given, if each entry is `entry_cost` times the work of a global one.
-    fn limit(&self, size: UVec2, entry_cost: u32) -> Usage {
+    /// The most that a slice can be given, if each entry is `entry_cost` times the work of a global one.
+    fn limit(&self, Slice { band, tiles }: Slice, entry_cost: u32) -> Usage {
         // One tile cannot be split, so it takes as long as it takes.
-        let entries = if size == UVec2::ONE { u64::MAX } else { self.work / u64::from(entry_cost) };
-        let entries = entries.clamp(1, u32::MAX.into()) as u32;
-        let [visible, spans, listed] = self.ceiling;
-        Usage { counts: [visible, spans.min(entries), listed.min(entries)], extra: entries }
+        let unless_one = |range: TileRange, entries: u64| {
+            if range.size == UVec2::ONE { u32::MAX } else { entries.clamp(1, u32::MAX.into()) as u32 }
+        };
+        let (binned, listed) =
+            (unless_one(band, self.work * BINNING_SPEED), unless_one(tiles, self.work / u64::from(entry_cost)));
+        let [visible, spans, entries] = self.ceiling;
+        Usage { counts: [visible, spans.min(binned), entries.min(binned)], listed, extra: listed }
     }
 
-    /// What a band may use of buffers that have this capacity.
-    pub(crate) fn allowance(&self, band: Band, entry_cost: u32, capacity: Counts) -> Usage {
-        let mut allowed = self.limit(band.size, entry_cost);
+    /// What a slice may use of buffers that have this capacity.
+    pub(crate) fn allowance(&self, slice: Slice, entry_cost: u32, capacity: Counts) -> Usage {
+        let mut allowed = self.limit(slice, entry_cost);
         allowed.counts[VISIBLE] = capacity[VISIBLE];
         for buffer in [SPANS, ENTRIES] {
             allowed.counts[buffer] = allowed.counts[buffer].min(capacity[buffer]);
@@ -70,11 +75,14 @@ impl Budget {
         allowed
     }
 
-    /// Asks for larger buffers for a band that did not fit, and returns the number of pieces to cut it into.
-    pub(crate) fn grow_or_split(&mut self, band: Band, entry_cost: u32, usage: Usage) -> Result<u32> {
-        let limit = self.limit(band.size, entry_cost);
-        let pieces = if usage.fits(limit) { 1 } else { pieces_for(usage, limit).clamp(2, MAX_PIECES) };
-        if pieces > 1 && band.size == UVec2::ONE {
+    /// Asks for larger buffers for a slice that did not fit, and returns how to cut it.
+    pub(crate) fn grow_or_split(&mut self, slice: Slice, entry_cost: u32, usage: Usage) -> Result<Split> {
+        let (limit, band) = (self.limit(slice, entry_cost), slice.band);
+        let split = match (usage.band_ratio(limit), usage.slice_ratio(limit)) {
+            (ratio, _) if ratio > 1.0 => Split::Band(pieces_for(ratio).min(MAX_PIECES)),
+            (_, ratio) => Split::Slice(if ratio > 1.0 { pieces_for(ratio).min(MAX_PIECES) } else { 1 }),
+        };
+        if matches!(split, Split::Band(_)) && band.size == UVec2::ONE {
             let cause = format!("{} splats fall in the tile at pixel {}", usage.counts[VISIBLE], band.origin * TILE);
             if self.ceiling != self.binding_limit {
                 self.reset_ceiling();
@@ -88,22 +96,23 @@ impl Budget {
         for ((requested, usage), limit) in self.requested.iter_mut().zip(usage.counts).zip(limit.counts) {
             if usage > *requested {
                 // The headroom lets the view change before the next overflow.
-                *requested = usage.saturating_add(usage / 2).min(limit).max(*requested);
+                *requested = usage.saturating_add(usage / 4).min(limit).max(*requested);
             }
         }
-        Ok(pieces)
+        Ok(split)
     }
 
-    /// Whether a picture that was drawn in `bands` bands has become light enough to be split afresh.
-    pub(crate) fn is_oversplit(&self, bands: usize, entry_cost: u32, total: Usage) -> bool {
-        let pieces = pieces_for(total, self.limit(UVec2::MAX, entry_cost)) as usize;
+    /// Whether a picture that was drawn in these slices has become light enough to be split afresh.
+    pub(crate) fn is_oversplit(&self, bands: &Bands, entry_cost: u32, total: Usage) -> bool {
+        let limit = self.limit(bands.whole.into(), entry_cost);
+        let pieces = pieces_for(total.band_ratio(limit).max(total.slice_ratio(limit))) as usize;
         // Uneven pictures need several times the pieces that even ones do.
-        pieces == 1 || pieces < bands / 16
+        pieces == 1 || pieces < bands.slices.len() / 16
     }
 
     /// Raises the budget if a large submission was quick.
     pub(crate) fn record_time(&mut self, entry_cost: u32, done: Usage, time: Duration) {
-        let work = u64::from(done.counts[ENTRIES]) * u64::from(entry_cost);
+        let work = u64::from(done.listed) * u64::from(entry_cost);
         if work >= self.work / 8 {
             let measured = work as f64 * TARGET_TIME.div_duration_f64(time);
             self.work = (measured as u64).clamp(self.work, self.work_limit);
@@ -128,6 +137,6 @@ impl Budget {
     }
 }
 
-fn pieces_for(usage: Usage, limit: Usage) -> u32 {
-    ((1.5 * usage.ratio_to(limit)).ceil() as u32).max(1)
+fn pieces_for(ratio: f64) -> u32 {
+    ((1.5 * ratio).ceil() as u32).max(1)
 }

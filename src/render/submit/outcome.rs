@@ -8,7 +8,7 @@ pub enum Outcome {
     Complete(FrameStats),
     /// The picture overflowed a buffer, and the frame kept some or all of its old pixels. Draw again, and it grows.
     Overflowed,
-    /// A later draw into the frame began before all of this one's bands had been submitted.
+    /// A later draw into the frame began before all of this one's pieces had been submitted.
     Superseded,
 }
 
@@ -16,7 +16,7 @@ pub enum Outcome {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct FrameStats {
-    /// Splats that reach the picture. One that reaches several bands counts in each.
+    /// Splats that reach the picture.
     pub visible_splats: u64,
     /// The total length of the tile lists.
     pub tile_entries: u64,

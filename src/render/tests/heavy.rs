@@ -78,3 +78,38 @@ fn views_of_several_layers_are_the_same_in_bands() {
         assert_alike(&in_bands, &DEVICES[0].render(&scene, &camera, &options), "bands");
     }
 }
+
+#[test]
+fn slices_share_their_lists_and_any_split_gives_the_true_visible_count() {
+    let (gpu, scene, camera, options) = (&DEVICES[0].gpu, jumble(1500, 0), camera([96, 64]), Options::default());
+    let (uploaded, expected) = (GpuScene::upload(gpu, &scene).unwrap(), DEVICES[0].render(&scene, &camera, &options));
+    let draw = |budget| {
+        let (mut renderer, mut frame) = (renderer_with_budget(budget), Frame::new(gpu));
+        let stats = renderer.draw_complete(&mut frame, &uploaded, &camera, &options).unwrap();
+        assert!(frame.read().unwrap() == expected);
+        (stats, frame.bands.has_several_bands())
+    };
+    let (whole, _) = draw(1 << 20);
+    for (divisor, has_several_bands) in [(3, false), (12, true)] {
+        let (stats, several) = draw(whole.tile_entries / divisor);
+        assert_eq!((stats.visible_splats, stats.tile_entries), (whole.visible_splats, whole.tile_entries));
+        assert!(stats.bands > 2 && several == has_several_bands, "{stats:?}");
+    }
+}
+
+#[test]
+fn heavy_frames_that_take_turns_do_not_read_each_other_s_lists() {
+    let (gpu, camera, options) = (&DEVICES[0].gpu, camera([96, 64]), Options::default());
+    let (mut renderer, scenes) = (renderer_with_budget(3000), [fog(400), jumble(1500, 0)]);
+    let mut sides = scenes.each_ref().map(|scene| (GpuScene::upload(gpu, scene).unwrap(), Frame::new(gpu)));
+    sides.iter_mut().for_each(|(scene, frame)| _ = renderer.draw_complete(frame, scene, &camera, &options).unwrap());
+    let options = Options { background: Some([0.5; 3]), ..options };
+    sides.iter_mut().for_each(|(scene, frame)| renderer.draw(frame, scene, &camera, &options).unwrap());
+    while sides.iter().any(|(_, frame)| frame.in_flight() > 0) {
+        gpu.finish().unwrap();
+        sides.iter_mut().for_each(|(_, frame)| _ = renderer.poll(frame).unwrap());
+    }
+    for ((_, frame), scene) in sides.iter().zip(&scenes) {
+        assert!(frame.read().unwrap() == DEVICES[0].render(scene, &camera, &options));
+    }
+}

@@ -112,3 +112,13 @@ fn shaders_compile_in_the_background_and_stages_are_timed() {
     assert_eq!(stats.stages.last().map(|stage| stage.0), has_timestamps.then_some("rasterize"));
     assert_eq!(stats.gpu_ms().is_some_and(|time| time > 0.0), has_timestamps);
 }
+
+#[test]
+fn a_picture_larger_than_a_texture_is_drawn_in_pieces() {
+    let small = Device::new("pieces", DEVICES[0].gpu.with_limits(|limits| limits.max_texture_dimension_2d = 40));
+    let (scene, camera) = (jumble(400, 0), camera([75, 50]));
+    let mask = Some(crate::TileMask::from_tiles([75, 50], |[column, row]| column != row + 1).into());
+    for options in [Options { mask, ..Options::default() }, Options { view: View::Normal, ..Options::default() }] {
+        assert!(small.render(&scene, &camera, &options) == DEVICES[0].render(&scene, &camera, &options));
+    }
+}

@@ -7,6 +7,7 @@ use by_address::ByAddress;
 use glam::DVec3;
 
 use crate::analysis::{Reference, Shot};
+use crate::render::Timing;
 use crate::scene::SceneProperties;
 use crate::viewer::measurements::SideStats;
 use crate::viewer::resolution::{Resolution, is_worth_finishing};
@@ -15,6 +16,8 @@ use crate::{Camera, Frame, FrameStats, Gpu, Options, Outcome, Renderer, Result, 
 
 /// A shorter draw needs no progress indicator.
 const NOTICEABLE: Duration = Duration::from_millis(500);
+/// Timing each stage slows a frame, so in flight only one frame in this time has it.
+const STAGE_TIMING_INTERVAL: Duration = Duration::from_millis(500);
 
 struct Side {
     frame: Frame,
@@ -22,6 +25,9 @@ struct Side {
     shot: Option<Shot>,
     /// Present only while the frame holds all of `shot`.
     stats: Option<FrameStats>,
+    /// The latest times of the stages, and when they were asked for.
+    stages: Vec<(&'static str, f64)>,
+    stages_timed_at: Instant,
 }
 
 impl Side {
@@ -79,8 +85,7 @@ pub(super) struct Frames {
 
 impl Frames {
     pub(super) fn new(gpu: &Gpu) -> Self {
-        let mut renderer = Renderer::new(gpu);
-        renderer.set_stage_timing(true);
+        let renderer = Renderer::new(gpu);
         let (against, photo, sides, ready, compiling, changing_since, waiting_since, resolution) = Default::default();
         Self { renderer, against, photo, sides, ready, compiling, changing_since, waiting_since, resolution }
     }
@@ -181,7 +186,13 @@ impl Frames {
         };
         let count = shots.len().min(ready.sides.len());
         if self.sides.len() != count {
-            self.sides.resize_with(count, || Side { frame: Frame::new(self.renderer.gpu()), shot: None, stats: None });
+            self.sides.resize_with(count, || Side {
+                frame: Frame::new(self.renderer.gpu()),
+                shot: None,
+                stats: None,
+                stages: Vec::new(),
+                stages_timed_at: Instant::now(),
+            });
             self.changing_since = Some(Instant::now());
         }
         for ((side, options), requested) in self.sides.iter_mut().zip(&ready.sides).zip(shots) {
@@ -193,6 +204,13 @@ impl Frames {
                     self.waiting_since.get_or_insert_with(Instant::now);
                 }
                 (self.changing_since, self.resolution, side.stats) = (Some(Instant::now()), resolution, None);
+                let is_flying =
+                    side.shot.as_ref().is_some_and(|last| last.options == shot.options && last.scene == shot.scene);
+                let times_stages = !is_flying || side.stages_timed_at.elapsed() >= STAGE_TIMING_INTERVAL;
+                if times_stages {
+                    side.stages_timed_at = Instant::now();
+                }
+                self.renderer.set_timing(if times_stages { Timing::Stages } else { Timing::Whole });
                 let Shot { scene, camera, options } = side.shot.insert(shot);
                 self.renderer.draw(&mut side.frame, scene, camera, options)?;
             }
@@ -207,9 +225,18 @@ impl Frames {
             match self.renderer.poll(&mut side.frame)? {
                 // That was the outcome of a draw that a later one has replaced.
                 _ if side.frame.in_flight() > 0 => {}
-                Some(Outcome::Complete(stats)) => side.stats = side.shot.is_some().then_some(stats),
+                Some(Outcome::Complete(stats)) => {
+                    if !matches!(stats.stages[..], [(Timing::WHOLE, _)]) {
+                        side.stages.clone_from(&stats.stages);
+                    }
+                    side.stats = side.shot.is_some().then_some(stats);
+                }
                 Some(Outcome::Overflowed) => side.shot = None,
                 Some(Outcome::Superseded) | None => {}
+            }
+            // The sides share their tile lists' buffers, so heavy ones that took turns would each list them again.
+            if side.frame.progress().is_some() {
+                break;
             }
         }
         if let Some(compiled) = self.compiling.take_if(|request| request.is_ready(&mut self.renderer)) {
@@ -224,14 +251,13 @@ impl Frames {
         self.whole()?;
         let elapsed = self.changing_since.take()?.elapsed();
         self.waiting_since = None;
-        let drawn = self.sides.iter().filter_map(|side| side.shot.as_ref().zip(side.stats.as_ref()));
-        let gpu_ms: Option<f64> = drawn.clone().map(|(_, stats)| stats.gpu_ms()).sum();
-        let sides = drawn.map(|(shot, stats)| SideStats {
+        let drawn = self.sides.iter().filter_map(|side| Some((side, side.shot.as_ref()?, side.stats.as_ref()?)));
+        let gpu_ms: Option<f64> = drawn.clone().map(|(.., stats)| stats.gpu_ms()).sum();
+        let sides = drawn.map(|(side, shot, stats)| SideStats {
             order: shot.options.order,
             visible_splats: stats.visible_splats,
-            bands: stats.bands,
             tile_entries: stats.tile_entries,
-            stages: stats.stages.clone(),
+            stages: side.stages.clone(),
         });
         let milliseconds = gpu_ms.unwrap_or(1e3 * elapsed.as_secs_f64());
         Some(Drawn { sides: sides.collect(), against: self.against, milliseconds, resolution: self.resolution })

@@ -4,7 +4,7 @@ use egui::{Align2, Button, Frame, Label, Margin, RichText, Sides, Stroke, Ui, Ve
 use egui_plot::{Bar, BarChart};
 
 use super::{format, plots, theme, widgets};
-use crate::viewer::measurements::{SideStats, Stats};
+use crate::viewer::measurements::Stats;
 use crate::viewer::resolution::Resolution;
 use crate::viewer::state::State;
 
@@ -14,8 +14,7 @@ pub(super) fn show(ui: &mut Ui, state: &State) {
     let kind = primitives(state);
     widgets::figure(ui, &format!("{kind} loaded"), format::count(open.scene().len() as u64));
     let Some(first) = stats.sides.first() else { return };
-    let name = band_sum(first).map_or(format!("{kind} visible"), |sum| format!("Visible, {sum}"));
-    widgets::figure(ui, &name, format::count(first.visible_splats));
+    widgets::figure(ui, &format!("{kind} visible"), format::count(first.visible_splats));
     widgets::figure(ui, &at("Tile entries", stats.resolution), format::count(first.tile_entries));
     widgets::figure(ui, "Scene memory", format::bytes(stats.scene_bytes));
     widgets::figure(ui, "Frame memory", format::bytes(stats.frame_bytes));
@@ -27,11 +26,6 @@ pub(super) fn show(ui: &mut Ui, state: &State) {
 
 fn primitives(state: &State) -> &'static str {
     if state.scene.as_ref().is_some_and(|open| open.scene().is_mesh()) { "Triangles" } else { "Splats" }
-}
-
-/// Explains a count of visible splats that can exceed the scene's.
-fn band_sum(side: &SideStats) -> Option<String> {
-    (side.bands > 1).then(|| format!("sum of {} bands", side.bands))
 }
 
 /// Names a figure so that one of a lowered resolution is not taken for a full frame's.
@@ -98,10 +92,7 @@ pub(super) fn status_line(ui: &mut Ui, state: &State, help_open: &mut bool) {
     let (stats, kind) = (&state.stats, primitives(state).to_lowercase());
     let open = state.scene.as_ref();
     let parts = [
-        stats.sides.first().map(|side| {
-            let sum = band_sum(side).map(|sum| format!(" ({sum})")).unwrap_or_default();
-            format!("{} {kind} visible{sum}", format::count(side.visible_splats))
-        }),
+        stats.sides.first().map(|side| format!("{} {kind} visible", format::count(side.visible_splats))),
         open.map(|open| open.document.hidden().len())
             .filter(|&count| count > 0)
             .map(|count| format!("{} hidden", format::count(count as u64))),

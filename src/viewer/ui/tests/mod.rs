@@ -94,7 +94,7 @@ fn orders(viewer: &Viewer) -> Vec<Order> {
 }
 
 fn side(order: Order) -> SideStats {
-    SideStats { order, visible_splats: 1_234_567, bands: 1, tile_entries: 89, stages: vec![("sort", 0.25)] }
+    SideStats { order, visible_splats: 1_234_567, tile_entries: 89, stages: vec![("sort", 0.25)] }
 }
 
 fn click(viewer: &mut Viewer, label: &str) {
@@ -337,25 +337,13 @@ fn figures_and_the_legend_are_printed() {
     stats.value_at_cursor = Some((View::Tiles, [4321.0, 0.0, 0.0]));
     viewer.hover_at(IN_THE_SCENE);
     viewer.run();
-    for text in ["1,234,567", "12.3 ms", "21.76 dB", "51 of 255", "50.00%", "splats per tile", "4,321"] {
+    for text in
+        ["1,234,567", "Splats visible", "12.3 ms", "21.76 dB", "51 of 255", "50.00%", "splats per tile", "4,321"]
+    {
         viewer.get_by_label(text);
     }
     click(&mut viewer, "Fit");
     assert_eq!(viewer.state().commands, [Command::FitHeatmap]);
-}
-
-#[test]
-fn a_count_that_is_summed_over_bands_says_so() {
-    let mut viewer = viewer();
-    for (bands, name, status) in [
-        (1, "Splats visible", "1,234,567 splats visible   ·"),
-        (3, "Visible, sum of 3 bands", "1,234,567 splats visible (sum of 3 bands)"),
-    ] {
-        viewer.state_mut().stats.sides = vec![SideStats { bands, ..side(Order::Global) }];
-        viewer.run();
-        viewer.get_by_label(name);
-        viewer.get_by_label_contains(status);
-    }
 }
 
 #[test]
