@@ -28,12 +28,11 @@ struct Frame {
     antialiased: u32,
     sh_degree: u32,
     // The buffers' capacity for each of Counters.needed.
-    capacity: vec3u,
-    queue_size: u32,
+    capacity: vec4u,
     // The host declares a constant for each view, such as ORDER_ERROR.
     view: u32,
-    // The start of the depth range of the k-buffer's keys.
-    min_key_depth: f32,
+    // One over the end of the depth range of the k-buffer's keys.
+    key_scale: f32,
     sort_by_distance: u32,
     hardness: f32,
     radial: vec4f,
@@ -61,19 +60,33 @@ struct Frame {
     // A slice with longer lists in all is not rasterized.
     max_listed: u32,
     // The pixel of the picture at which the textures start.
-    @size(16) target_origin: vec2u,
+    target_origin: vec2u,
+    queue_size: u32,
+    blocks_per_workgroup: u32,
 }
 
-// Indices into Counters and Frame.capacity.
+// Indices into Counters.needed and Frame.capacity: the visible splats, the entries of all macro-tiles and of all tiles,
+// and the entries of the macro-tile that has the most.
 const VISIBLE = 0u;
-const SPANS = 1u;
+const MACRO_ENTRIES = 1u;
 const ENTRIES = 2u;
+const LONGEST_LIST = 3u;
+// It stands for a count that has passed 2³².
+const MAX_COUNT = 0xffffffffu;
+
+// The arrays in `keys`, which have a word for each visible splat. The last is there given frame.needs_file_indices.
+const SORT_KEY = 0u;
+const ORDINAL = 1u;
+const FILE_INDEX = 2u;
 
 struct Counters {
     // These count past the buffers' capacity, which tells the host how much to grow them.
-    needed: array<u32, 3>,
-    // Set where that count passed 2³².
-    wrapped: array<u32, 3>,
+    needed: vec4u,
+    // What `project` has added so far. They are zero between frames.
+    appended_splats: atomic<u32>,
+    appended_spans: atomic<u32>,
+    spans_wrapped: u32,
+    spans_to_bin: u32,
     // Cost not predicted by the tile list lengths, in tile entries.
     extra: atomic<u32>,
     // Set if the driver ended a loop early.
@@ -82,7 +95,9 @@ struct Counters {
     submission: u32,
     finished_passes: u32,
     // The total length of the slice's lists.
-    @size(8) listed: u32,
+    listed: u32,
+    // See stage/rasterize.wgsl.
+    @size(12) blocks_taken: atomic<u32>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -127,14 +142,27 @@ fn band_rect() -> Rect {
     return pixel_rect(frame.band_origin * TILE, frame.band_size * TILE);
 }
 
-// The band's tiles along `axis` that have a pixel centre within `range`: the first, and one past the last.
-fn tiles_within(range: vec2f, axis: u32) -> vec2u {
+// For values from 0 to 2²³; larger ones give at least that. It takes a fraction of the time of a conversion.
+fn nearest_integers(values: vec2f) -> vec2u {
+    return bitcast<vec2u>(values + 0x1p23f) - bitcast<u32>(0x1p23f);
+}
+
+// The band's blocks of `size` pixels along `axis` that have a pixel centre within `range`: the first, and one past
+// the last.
+fn blocks_within(range: vec2f, axis: u32, size: u32) -> vec2u {
     let origin = frame.band_origin[axis] * TILE;
-    let len = i32(min(frame.band_size[axis] * TILE, frame.image_size[axis] - origin));
-    let local = clamp(range - (f32(origin) + 0.5), vec2f(-1.0), vec2f(f32(len)));
-    let first = max(i32(ceil(local.x)), 0);
-    let last = min(i32(floor(local.y)), len - 1);
-    return select(vec2u(), vec2u(u32(first) / TILE, u32(last) / TILE + 1u), first <= last);
+    let len = min(frame.band_size[axis] * TILE, frame.image_size[axis] - origin);
+    let pixels = min(nearest_integers(max(range - f32(origin), vec2f())), vec2u(len));
+    return select(vec2u(), (pixels + vec2u(0u, size - 1u)) / size, pixels.x < pixels.y);
+}
+
+fn tiles_within(range: vec2f, axis: u32) -> vec2u {
+    return blocks_within(range, axis, TILE);
+}
+
+// The min and max x of the pixel centres in a range of the band's columns, which are `size` pixels wide.
+fn strip_of(columns: vec2u, size: u32) -> vec2f {
+    return vec2f(min(frame.band_origin.x * TILE + columns * size, frame.image_size.xx)) + vec2f(0.5, -0.5);
 }
 
 // Written out so that a corner that triangles share lands on one point.
@@ -144,14 +172,16 @@ fn to_camera(position: vec3f) -> vec3f {
     return fma(m[0], offset.xxx, fma(m[1], offset.yyy, m[2] * offset.z));
 }
 
-fn visible_count() -> u32 {
-    return min(counters.needed[VISIBLE], frame.capacity[VISIBLE]);
+fn key_index(kind: u32, id: u32) -> u32 {
+    return kind * frame.capacity[VISIBLE] + id;
 }
 
-fn fits(buffer: u32) -> bool {
-    return counters.needed[buffer] <= frame.capacity[buffer] && counters.wrapped[buffer] == 0u;
+// The splats and the spans that `project` has made.
+fn appended_counts() -> vec2u {
+    let spans = select(atomicLoad(&counters.appended_spans), MAX_COUNT, counters.spans_wrapped != 0u);
+    return vec2u(atomicLoad(&counters.appended_splats), spans);
 }
 
 fn everything_fits() -> bool {
-    return fits(VISIBLE) && fits(SPANS) && fits(ENTRIES);
+    return all(counters.needed <= frame.capacity);
 }

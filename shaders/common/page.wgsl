@@ -29,11 +29,16 @@ var<private> page: Page;
 
 // Makes this slot of the slab the current page. Returns how many splats it has, or 0 if none can reach the band.
 fn open_page(slot: u32) -> u32 {
-    page = pages[slab.first_slot + slot];
+    if slot >= slab.slots {
+        return 0u;
+    }
+    // The result does not go through `page`, which WGSL cannot prove uniform.
+    let opened = pages[slab.first_slot + slot];
+    page = opened;
     let sides = frame.band_sides;
-    let extent = page.half_size * mat4x3f(abs(sides[0]), abs(sides[1]), abs(sides[2]), abs(sides[3]));
-    let min_distances = (page.center - frame.eye) * sides - extent;
-    return select(page.len, 0u, any(min_distances > vec4f(page.largest_scale)));
+    let extent = opened.half_size * mat4x3f(abs(sides[0]), abs(sides[1]), abs(sides[2]), abs(sides[3]));
+    let min_distances = (opened.center - frame.eye) * sides - extent;
+    return select(opened.len, 0u, any(min_distances > vec4f(opened.largest_scale)));
 }
 
 fn load_ordinal(index: u32) -> u32 {

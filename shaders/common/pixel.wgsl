@@ -30,10 +30,8 @@ fn terminate(p: u32) {
     pixels[p].test_transmittance = 0.0;
 }
 
-// Tests splat i of the batch.
-fn is_hit(p: u32, i: u32, id: u32, log2_alpha: f32) -> bool {
-    record_test(p, id, is_active(p) && i < batch_len);
-    return log2_alpha >= frame.log2_threshold;
+fn is_hit(shaded: vec4f) -> bool {
+    return shaded.a >= frame.log2_threshold;
 }
 
 // Blends a hit, unless it would terminate the pixel. Its branches are short enough to be predicated.

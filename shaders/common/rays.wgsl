@@ -1,8 +1,10 @@
 // What the primitives that intersect rays in 3D share, under any lens. Their bounds on the screen are conservative,
 // and are trimmed by testing them against each tile's real rays.
 //
-// The primitive provides tiles_of(splat), which is pack_bounds() of those bounds, and for a plain pinhole
-// y_bounds_in(splat, strip): the range of y over its hits' rays whose x is within `strip`.
+// The primitive provides tiles_of(splat), which is pack_bounds() of those bounds. For a plain pinhole it provides:
+//
+//   Outline, outline_of(splat)     what all of the splat's strips share
+//   y_bounds_in(outline, strip)    the min and max y of its hits whose x is within `strip`, in pixels
 
 // uses common/records
 
@@ -21,8 +23,6 @@ struct RayBounds {
 @group(0) @binding(12) var<storage, read_write> tile_ray_bounds: array<RayBounds>;
 
 const PLAIN_PINHOLE = PERSPECTIVE && !DISTORTED;
-// A wide lens bends footprints into arcs and rings.
-const NON_CONVEX_FOOTPRINTS = !PLAIN_PINHOLE;
 // Covers the error of a GPU's trigonometry, in radians and then in pixels. WGSL allows 2⁻¹¹ to a sine or a cosine, and
 // 4096 units in the last place to an arctangent.
 const ANGLE_MARGIN = 3e-3;
@@ -71,6 +71,15 @@ fn has_tiles(bounds: Rect) -> bool {
     return all(tiles_in(bounds).yw != vec2u());
 }
 
+// A range of tiles in 16 bits. An empty one becomes tile 0, where its splat does no harm.
+fn pack_tiles(range: vec2u) -> u32 {
+    return range.x | ((max(range.y, 1u) - 1u) << 8u);
+}
+
+fn unpack_tiles(packed: u32) -> vec2u {
+    return vec2u(packed & 0xffu, ((packed >> 8u) & 0xffu) + 1u);
+}
+
 fn pack_bounds(bounds: Rect) -> u32 {
     let tiles = tiles_in(bounds);
     return pack_tiles(tiles.xy) | (pack_tiles(tiles.zw) << 16u);
@@ -81,11 +90,17 @@ fn columns_of(splat: Splat) -> vec2u {
 }
 
 fn may_hit_tile(splat: Splat, tile: vec2u) -> bool {
-    if PLAIN_PINHOLE {
-        return may_hit(splat, pinhole_ray_bounds(tile_rect(tile)));
-    }
     let rays = tile_ray_bounds[tile.x * frame.largest_band.y + tile.y];
     return (rays.is_empty == 0u) & may_hit(splat, rays);
+}
+
+// The x of a plain pinhole's rays through a strip of pixels, and the other way, the pixels of a range of y.
+fn ray_strip(strip: vec2f) -> vec2f {
+    return (strip - frame.principal_point.x) / frame.focal.x;
+}
+
+fn pixel_y_bounds(y_bounds: vec2f) -> vec2f {
+    return y_bounds * frame.focal.y + frame.principal_point.y;
 }
 
 // Narrows a range of y to the rays of a plain pinhole whose x is within `strip`, and for which plane·ray ≤ slack.
@@ -95,19 +110,37 @@ fn clip_y_bounds(y_bounds: vec2f, strip: vec2f, plane: vec3f, slack: f32) -> vec
     return select(y_bounds, vec2f(max(y_bounds.x, limit), min(y_bounds.y, limit)), clips);
 }
 
-fn rows_in(splat: Splat, column: u32) -> vec2u {
-    var rows = unpack_tiles(tiles_of(splat) >> 16u);
-    if PLAIN_PINHOLE {
-        let rect = tile_rect(vec2u(column, 0u));
-        let strip = (vec2f(rect.low.x - PIXEL_MARGIN, rect.high.x + PIXEL_MARGIN) - frame.principal_point.x) / frame.focal.x;
-        let y_bounds = y_bounds_in(splat, strip) * frame.focal.y + frame.principal_point.y;
-        return clamp(tiles_within(y_bounds + vec2f(-BOUNDS_MARGIN, BOUNDS_MARGIN), 1u), rows.xx, rows.yy);
+// The rows of quadrants that a splat reaches in a range of their columns. A lens that bends rays makes arcs and rings of
+// footprints, so under it these are all the rows of the bounds.
+fn quadrant_rows_in(splat: Splat, outline: Outline, columns: vec2u) -> vec2u {
+    let rows = 2u * unpack_tiles(tiles_of(splat) >> 16u);
+    if !PLAIN_PINHOLE {
+        return rows;
     }
-    while rows.x < rows.y && !may_hit_tile(splat, vec2u(column, rows.x)) {
-        rows.x++;
+    let y_bounds = y_bounds_in(outline, strip_of(columns, QUADRANT) + vec2f(-PIXEL_MARGIN, PIXEL_MARGIN));
+    return clamp(blocks_within(y_bounds + vec2f(-BOUNDS_MARGIN, BOUNDS_MARGIN), 1u, QUADRANT), rows.xx, rows.yy);
+}
+
+fn rows_in(splat: Splat, columns: vec2u) -> vec2u {
+    let rows = quadrant_rows_in(splat, outline_of(splat), 2u * clamp(columns, columns_of(splat).xx, columns_of(splat).yy));
+    return (rows + vec2u(0u, 1u)) / 2u;
+}
+
+// Unless the coverage is to be tight, it takes both columns of a tile's quadrants at once.
+fn coverage_of(splat: Splat, first: vec2u) -> u32 {
+    const WIDTH = select(2u, 1u, HAS_TIGHT_COVERAGE);
+    let columns = clamp(2u * columns_of(splat), first.xx, first.xx + 8u);
+    let outline = outline_of(splat);
+    var coverage = 0u;
+    for (var column = columns.x; column < columns.y; column += WIDTH) {
+        let rows = clamp(quadrant_rows_in(splat, outline, vec2u(column, column + WIDTH)), first.yy, first.yy + 4u);
+        var reached = coverage_of_rows(first, column, rows);
+        for (var row = rows.x; row < rows.y && !PLAIN_PINHOLE; row += 2u) {
+            if !may_hit_tile(splat, vec2u(column, row) / 2u) {
+                reached -= coverage_of_rows(first, column, vec2u(row, row + 2u));
+            }
+        }
+        coverage |= reached * select(0x11u, 1u, HAS_TIGHT_COVERAGE);
     }
-    while rows.x + 1u < rows.y && !may_hit_tile(splat, vec2u(column, rows.y - 1u)) {
-        rows.y--;
-    }
-    return rows;
+    return coverage;
 }

@@ -1,6 +1,6 @@
 // The interface that a primitive gives the stages and the orders. Each primitive is two files.
 //
-// Its projection file serves `cull` and `project`:
+// Its projection file serves the `project` stage:
 //
 //   is_visible(index) -> bool
 //   project(index) -> Projected
@@ -11,9 +11,9 @@
 //   Splat, unpack_splat(first, second)            what every order needs
 //   SplatDepth, unpack_depth(second)              what the per-pixel orders also need, with a field `nearest`
 //   global_key_of(splat, depth) -> u32            for breaking depth ties
-//   columns_of(splat), rows_in(splat, column)     ranges of tiles: the first, and one past the last
-//   NON_CONVEX_FOOTPRINTS, may_hit_tile(splat, tile)
-//                                                 whether those ranges may hold tiles that a splat does not reach
+//   columns_of(splat), rows_in(splat, columns)    ranges of tiles: the first, and one past the last
+//   coverage_of(splat, first_quadrant) -> u32     in the macro-tile that starts at that quadrant of the band
+//   HAS_TIGHT_COVERAGE                            whether may_hit() can reject no more of a whole quadrant's splats
 //   SamplePoint, sample_point_of(pixel), has_ray(sample_point)
 //                                                 a pixel without a ray sees nothing
 //   RayBounds, bound_rays(rect) -> RayBounds      bounds a block of pixels; called by the whole workgroup
@@ -24,7 +24,7 @@
 //   BatchSplat, to_batch_splat(splat, rays), empty_batch_splat(), shade_batch_splat(batched, offset, sample_point)
 //                                                 the form in which the global order shares a splat among pixels
 
-// uses common/frame
+// uses common/coverage
 
 // Culling errs this far on the side of keeping a splat, to cover its own rounding.
 const CUTOFF_MARGIN = 1e-3;
@@ -56,27 +56,26 @@ fn global_key(center: vec3f) -> u32 {
     return sortable(select(center.z, length(center), frame.sort_by_distance != 0u));
 }
 
-// A range of tiles in 16 bits. An empty one becomes tile 0, where its splat does no harm.
-fn pack_tiles(range: vec2u) -> u32 {
-    return range.x | ((max(range.y, 1u) - 1u) << 8u);
-}
-
-fn unpack_tiles(packed: u32) -> vec2u {
-    return vec2u(packed & 0xffu, ((packed >> 8u) & 0xffu) + 1u);
-}
-
 // Normals are blended as colours. This one is flipped to face a camera that sees it in the direction `towards`.
 fn normal_as_color(normal: vec3f, towards: vec3f) -> vec3f {
     return 0.5 + select(0.5, -0.5, dot(normal, towards) > 0.0) * normal;
 }
 
-// A colour as half floats, and 16 further bits.
-fn pack_color(color: vec3f, extra: u32) -> vec2u {
+// As half floats.
+fn pack_color(color: vec3f) -> vec2u {
     const LARGEST_HALF_FLOAT = 65504.0;
     let halves = min(color, vec3f(LARGEST_HALF_FLOAT));
-    return vec2u(pack2x16float(halves.rg), pack2x16float(vec2f(halves.b, 0.0)) | (extra << 16u));
+    return vec2u(pack2x16float(halves.rg), pack2x16float(vec2f(halves.b, 0.0)));
 }
 
 fn unpack_color(packed: vec2u) -> vec3f {
     return vec3f(unpack2x16float(packed.x), unpack2x16float(packed.y).x);
+}
+
+// The bits of a hit mask for the pixels of one row, of eight, that are within `radius` of `middle`. Both are in eighths
+// of that row, from half a pixel before its first centre.
+fn row_mask(row: u32, middle: f32, radius: f32) -> u32 {
+    let ends = nearest_integers(8.0 * saturate(middle + vec2f(-radius, radius)));
+    let first = 1u << (8u * row);
+    return (first << ends.y) - (first << ends.x);
 }

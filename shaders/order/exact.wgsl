@@ -10,6 +10,7 @@
 
 // uses order/feed_nearest_first
 // uses order/k_buffer
+// uses order/tied_run
 
 // Fewer than the queue order has, since the pool takes workgroup memory too.
 const FAST_SLOTS = 12u;
@@ -30,8 +31,21 @@ var<private> far_limit: Hit;
 var<private> has_evicted: bool;
 // No hit that is still to come has a key below this.
 var<private> bound: u32;
+// If this pass has stopped at a run of tied hits, a key of that run. Otherwise 0.
+var<private> run_key: u32;
+// The pass after such a stop goes to its end, in case the run was out of order.
+var<private> may_stop: bool;
+
+fn begin_block() {
+    far_limit = Hit();
+    has_evicted = false;
+    finished_depth = 0.0;
+    may_stop = true;
+    use_small_pool();
+}
 
 fn begin_pass() {
+    rewind();
     head = QUADS - 1u;
     min_head = head;
     front = initial_keys(head);
@@ -145,9 +159,11 @@ fn within_pass(keys: vec4u) -> vec4u {
     return select(kept, empty_keys(keys), outside);
 }
 
-fn visit(first: u32) {
+fn take_four() {
     for (var i = 0u; i < 4u; i++) {
-        front[i] = test_splat(first + i, front[i]);
+        let candidate = take_own_splat();
+        set_slot(front[i], candidate.id);
+        front[i] = select(empty_key(front[i]), key_of(candidate.depth) | (front[i] & SLOT_MASK), candidate.is_hit);
     }
     if has_evicted {
         front = within_pass(front);
@@ -160,14 +176,20 @@ fn visit(first: u32) {
         second = merge_with_front(second);
     }
 
-    bound = later_bounds[first / STEP];
+    if run_key == 0u {
+        bound = max(bound, later_bounds[countTrailingZeros(own_splats)]);
+    }
     if any_thread(!is_safe(front)) {
         if any_thread(head > 0u) {
             grow();
             return;
         }
         has_evicted = true;
-        evict_farthest();
+        if any_thread(may_stop & ties(queue[QUADS / 2u].x, queue[QUADS - 1u].x) & is_active(0u)) {
+            stop_at_tied_run();
+        } else {
+            evict_farthest();
+        }
     }
     blend_safe_quads();
 }
@@ -193,6 +215,18 @@ fn evict_farthest() {
     }
 }
 
+// Drops the hits that are not safe, and the rest of the batch.
+fn stop_at_tied_run() {
+    run_key = queue[QUADS - 1u].x | SLOT_MASK;
+    own_splats = 0u;
+    write_back();
+    for (var quad = 0u; quad < QUADS; quad++) {
+        queue[quad] = select(queue[quad], empty_keys(queue[quad]), queue[quad] >= vec4u(bound));
+    }
+    front = queue[0];
+    second = queue[1];
+}
+
 // Blends the front, and then shrinks the queue for as long as its next quad is safe at every pixel.
 fn blend_safe_quads() {
     loop {
@@ -205,11 +239,23 @@ fn blend_safe_quads() {
 }
 
 // Once the bound has passed the far limit, the queue holds all that this pass will blend.
-fn needs_more() -> bool {
-    return is_active(0u) && bound <= far_limit.key;
+fn needs_batch() -> bool {
+    return has_batch() & is_active(0u) & (bound <= far_limit.key) & (run_key == 0u);
+}
+
+fn take_batch() {
+    next_batch();
+    while any_thread((own_splats != 0u) & is_active(0u)) {
+        take_four();
+    }
 }
 
 fn end_pass() -> bool {
+    may_stop = run_key == 0u;
+    if uniform_bool(!may_stop) {
+        far_limit = blend_tied_run(near_limit, far_limit, bound, run_key);
+        run_key = 0u;
+    }
     bound = MAX_KEY;
     if any_thread(head < QUADS - 1u) {
         shrink();

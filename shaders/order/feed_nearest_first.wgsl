@@ -21,8 +21,8 @@ var<workgroup> overflow: array<u32, BATCH>;
 var<private> overflow_len: u32;
 // A lower bound on the depth keys of the splats that are not yet pooled.
 var<workgroup> unpooled_bound: u32;
-// For each step of the batch, a lower bound on the depth keys of all later splats.
-var<workgroup> later_bounds: array<u32, BATCH / STEP>;
+// A lower bound on the depth keys of the splats from each index of the batch on. Its length keeps other arrays aligned.
+var<workgroup> later_bounds: array<u32, BATCH + 4u>;
 
 fn rewind() {
     rewind_list();
@@ -43,7 +43,7 @@ fn list_index_mask() -> u32 {
 }
 
 fn id_of(key: u32) -> u32 {
-    return entries[list.x + (key & list_index_mask())];
+    return id_in(entries[list.x + (key & list_index_mask())]);
 }
 
 // A lower bound on the depth keys from this index of the pool on.
@@ -57,22 +57,22 @@ fn pooled_bound(index: u32) -> u32 {
     return clamp(key_of(load_depth(id_of(key)).nearest), rounded, (key | list_index_mask()) & ~SLOT_MASK);
 }
 
-// Fills `batch` with the keys of the next splats that matter to this pass, and returns how many there are.
+// Fills `new_keys` with the keys of the next splats that matter to this pass, and returns how many there are.
 fn read_keys() -> u32 {
     var count = overflow_len;
-    batch[thread] = select(MAX_KEY, overflow[thread], thread < count);
+    new_keys[thread] = select(MAX_KEY, overflow[thread], thread < count);
     workgroupBarrier();
-    while any_thread((count <= BATCH) & has_unread()) {
-        let list_index = cursor + thread - list.x;
-        let depth = load_depth(next_id);
+    while workgroup_any((count <= BATCH) & has_unread()) {
         let entry = read_entry();
-        let range = depth_range(entry.splat, depth, rays);
-        let key = (key_of(range.x) & ~list_index_mask()) | list_index;
-        let keep = entry.may_hit & (range.y >= finished_depth);
+        let splat = load_splat(entry.id);
+        let depth = load_depth(entry.id);
+        let range = depth_range(splat, depth, rays);
+        let key = (key_of(range.x) & ~list_index_mask()) | entry.index;
+        let keep = entry.is_listed & may_hit(splat, rays) & (range.y >= finished_depth);
         let kept = vote(keep);
         let index = count + rank_in(kept);
         if keep & (index < BATCH) {
-            batch[index] = key;
+            new_keys[index] = key;
         }
         if keep & (index >= BATCH) {
             overflow[index - BATCH] = key;
@@ -94,19 +94,18 @@ fn has_final_batch() -> bool {
     return pooled > BATCH && pool_key(BATCH - 1u) <= unpooled_bound;
 }
 
-fn next_batch() -> u32 {
+fn next_batch() {
     if uniform_bool((pool_size < LARGE_POOL) & is_queue_deep()) {
         enlarge_pool();
     }
     while uniform_bool(pooled + BATCH <= pool_size && has_unpooled() && !has_final_batch()) {
         add_to_pool(read_keys());
     }
-    if thread % STEP == STEP - 1u {
-        later_bounds[thread / STEP] = clamp(pooled_bound(thread + 1u), MIN_HIT_KEY, unpooled_bound);
-    }
-    pad_batch(thread);
+    later_bounds[thread + 1u] = clamp(pooled_bound(thread + 1u), MIN_HIT_KEY, unpooled_bound);
+    var id = 0u;
     if thread < pooled {
-        batch[thread] = id_of(pool_key(thread));
+        id = id_of(pool_key(thread));
     }
-    return workgroup_uniform(take_from_pool());
+    share_batch(id, thread < pooled);
+    take_from_pool();
 }

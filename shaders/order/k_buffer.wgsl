@@ -8,14 +8,16 @@
 //
 // Constants: QUEUE_CAPACITY, a multiple of 4; FAST_SLOTS; and POOL_WORDS, which precede those in `fast_memory`.
 
-const HAS_EXTRA_COST = true;
+const HAS_QUEUE = true;
 const QUADS = QUEUE_CAPACITY / 4u;
 const SLOT_BITS = firstLeadingBit(QUEUE_CAPACITY - 1u) + 1u;
 const SLOT_MASK = (1u << SLOT_BITS) - 1u;
 
-// Keys tell depths apart over 32 octaves from frame.min_key_depth, which takes 28 bits. Beyond that range they tie.
-const DEPTH_BITS = 28u;
-const MIN_HIT_KEY = QUEUE_CAPACITY << SLOT_BITS;
+// Keys tell depths apart over the 30 octaves up to 1 / frame.key_scale, and beyond that they tie. They are made of the
+// lowest 28 bits of a fraction from MIN_FRACTION to 1.
+const MIN_FRACTION = 0x1p-30f;
+const KEY_SHIFT = 4u;
+const MIN_HIT_KEY = 1u << 27u;
 // Farther than any hit.
 const MAX_KEY = 0xffffffffu;
 
@@ -24,21 +26,21 @@ struct Hit {
     id: u32,
 }
 
+// A splat of the batch, at this thread's pixel.
+struct Candidate {
+    id: u32,
+    depth: f32,
+    is_hit: bool,
+}
+
 var<private> queue: array<vec4u, QUADS>;
-// More workgroup memory would lower occupancy. So it holds only
-// the batch's ids and the slots that are used most. The rest are in private memory, which is slower.
-var<workgroup> batch: array<u32, BATCH>;
+// A bit for each splat of the batch that this thread has still to take.
+var<private> own_splats: u32;
+// More workgroup memory would lower occupancy, so it holds only the slots that are used most. The rest are in private
+// memory, which is slower.
 var<workgroup> fast_memory: array<u32, POOL_WORDS + min(FAST_SLOTS, QUEUE_CAPACITY) * BATCH>;
 var<private> fast_slots = FAST_SLOTS;
 var<private> slots: array<u32, QUEUE_CAPACITY>;
-
-fn put_in_batch(i: u32, entry: Entry) {
-    batch[i] = entry.id;
-}
-
-fn pad_batch(i: u32) {
-    batch[i] = 0u;
-}
 
 fn is_fast(key: u32) -> bool {
     return QUEUE_CAPACITY <= FAST_SLOTS || (key & SLOT_MASK) < fast_slots;
@@ -66,16 +68,14 @@ fn set_slot(key: u32, id: u32) {
 
 // The smallest key that a hit at this depth can have.
 fn key_of(depth: f32) -> u32 {
-    const SHIFT = 32u - DEPTH_BITS;
-    let base = bitcast<i32>(frame.min_key_depth);
-    let bits = clamp(bitcast<i32>(depth), base + i32(MIN_HIT_KEY >> SHIFT), base + i32((MAX_KEY - 2u * SLOT_MASK) >> SHIFT));
-    return (u32(bits - base) << SHIFT) & ~SLOT_MASK;
+    let fraction = saturate(fma(depth, frame.key_scale, MIN_FRACTION));
+    return (bitcast<u32>(fraction) << KEY_SHIFT) & ~SLOT_MASK;
 }
 
 // A lower bound on the depth of a hit with this key.
 fn depth_of(key: u32) -> f32 {
-    let bits = bitcast<u32>(frame.min_key_depth) + ((key & ~SLOT_MASK) >> (32u - DEPTH_BITS));
-    return select(bitcast<f32>(bits), 0.0, key <= (MIN_HIT_KEY | SLOT_MASK));
+    let fraction = bitcast<f32>(bitcast<u32>(MIN_FRACTION) + ((key & ~SLOT_MASK) >> KEY_SHIFT) - (MIN_HIT_KEY >> KEY_SHIFT));
+    return (fraction * (1.0 - DEPTH_MARGIN) - MIN_FRACTION) / frame.key_scale;
 }
 
 // The empty key with this key's slot.
@@ -94,26 +94,26 @@ fn hit_of(key: u32) -> Hit {
     return Hit(key, slots[key & SLOT_MASK]);
 }
 
-// The key of splat i of the batch, which takes the slot of the key `free`. It is empty if the splat is no hit.
-fn test_splat(i: u32, free: u32) -> u32 {
-    let id = batch[i];
-    let splat = load_splat(id);
-    let hit = is_hit(0u, i, id, shade(splat, pixels[0].sample_point).a) & (i < batch_len);
-    set_slot(free, id);
-    return select(empty_key(free), key_of(depth_at(splat, load_depth(id), pixels[0].sample_point)) | (free & SLOT_MASK), hit);
+// Alpha is cheaper to compute again than to keep.
+fn blend_splat(is_hit: bool, id: u32) {
+    blend(0u, is_hit, id, shade(load_splat(id), pixels[0].sample_point));
 }
 
-// Alpha is cheaper to compute again than to keep.
 fn blend_key(key: u32) {
-    let id = hit_of(key).id;
-    blend(0u, key >= MIN_HIT_KEY, id, shade(load_splat(id), pixels[0].sample_point));
+    blend_splat(key >= MIN_HIT_KEY, hit_of(key).id);
 }
 
 // What orders hits whose keys tie: the full-precision depth, then the global order.
+fn tie_break_key_at(id: u32, depth: f32) -> vec3u {
+    return vec3u(bitcast<u32>(depth), global_key_of(load_splat(id), load_depth(id)), load_key(ORDINAL, id));
+}
+
 fn tie_break_key(id: u32) -> vec3u {
-    let splat = load_splat(id);
-    let depth = load_depth(id);
-    return vec3u(bitcast<u32>(depth_at(splat, depth, pixels[0].sample_point)), global_key_of(splat, depth), id);
+    return tie_break_key_at(id, depth_at(load_splat(id), load_depth(id), pixels[0].sample_point));
+}
+
+fn is_less(a: vec3u, b: vec3u) -> bool {
+    return (a.x < b.x) | ((a.x == b.x) & ((a.y < b.y) | ((a.y == b.y) & (a.z < b.z))));
 }
 
 fn precedes(a: Hit, b: Hit) -> bool {
@@ -124,10 +124,7 @@ fn precedes(a: Hit, b: Hit) -> bool {
     if (a.id + BATCH * thread) % 1024u == 0u {
         add_extra_cost(4u);
     }
-    let first = tie_break_key(a.id);
-    let second = tie_break_key(b.id);
-    let before = first < second;
-    return select(select(before.z, before.y, first.y != second.y), before.x, first.x != second.x);
+    return is_less(tie_break_key(a.id), tie_break_key(b.id));
 }
 
 fn key_at(index: u32) -> u32 {

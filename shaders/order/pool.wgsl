@@ -9,10 +9,11 @@ const POOL_WORDS = 128u;
 const LARGE_POOL = POOL_WORDS + FAST_SLOTS * BATCH;
 const_assert countOneBits(POOL_WORDS) == 1u && countOneBits(LARGE_POOL) == 1u;
 
-var<private> pool_size = POOL_WORDS;
+var<private> pool_size: u32;
 // The count of the keys that have been taken, and of those that remain.
 var<private> pool_start: u32;
 var<private> pooled: u32;
+var<workgroup> new_keys: array<u32, BATCH>;
 // A bit for each index that goes to a new key.
 var<workgroup> new_key_bits: array<atomic<u32>, LARGE_POOL / BATCH>;
 
@@ -22,6 +23,11 @@ fn pool_word(index: u32) -> u32 {
 
 fn pool_key(index: u32) -> u32 {
     return fast_memory[pool_word(index)];
+}
+
+fn use_small_pool() {
+    pool_size = POOL_WORDS;
+    fast_slots = FAST_SLOTS;
 }
 
 fn enlarge_pool() {
@@ -35,7 +41,7 @@ fn enlarge_pool() {
     workgroupBarrier();
 }
 
-// The number of keys below this one, in the pool and in `batch`.
+// The number of keys below this one, in the pool and in `new_keys`.
 fn merged_rank(key: u32) -> u32 {
     var index = 0u;
     for (var stride = pool_size / 2u; stride > 0u; stride /= 2u) {
@@ -43,18 +49,18 @@ fn merged_rank(key: u32) -> u32 {
         index = select(index, probe, (probe <= pooled) & (pool_key(probe - 1u) < key));
     }
     for (var other = 0u; other < BATCH; other++) {
-        index += u32(batch[other] < key);
+        index += u32(new_keys[other] < key);
     }
     return index;
 }
 
-// Merges in the first `count` keys of `batch`, whose others are MAX_KEY. There must be capacity for a whole batch.
+// Merges in the first `count` keys of `new_keys`, whose others are MAX_KEY. There must be capacity for a whole batch.
 fn add_to_pool(count: u32) {
     if thread < LARGE_POOL / BATCH {
         atomicStore(&new_key_bits[thread], 0u);
     }
     workgroupBarrier();
-    let key = batch[thread];
+    let key = new_keys[thread];
     let index = merged_rank(key);
     if thread < count {
         atomicOr(&new_key_bits[index / BATCH], 1u << (index % BATCH));
@@ -79,10 +85,9 @@ fn add_to_pool(count: u32) {
     workgroupBarrier();
 }
 
-// Drops up to a batch of the smallest keys, and returns how many.
-fn take_from_pool() -> u32 {
+// Drops up to a batch of the smallest keys.
+fn take_from_pool() {
     let count = min(pooled, BATCH);
     pool_start += count;
     pooled -= count;
-    return count;
 }

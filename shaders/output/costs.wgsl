@@ -1,6 +1,7 @@
 // Adds up, for each visible splat, what it costs a region of the picture and what it adds there.
 
 const NEEDS_IDS = true;
+const COUNTS_TESTS = true;
 
 // The sums have 64 bits, low word first.
 struct Cost {
@@ -24,13 +25,15 @@ fn add_to(id: u32, sum: u32, amount: u32) -> u32 {
     return before;
 }
 
+fn begin_output() {}
+
 fn is_in_output(position: vec2u) -> bool {
     return all(position >= region.xy) && all(position < region.zw);
 }
 
 fn record_test(p: u32, id: u32, is_counted: bool) {
     if is_counted && add_to(id, TESTS, 1u) == 0u {
-        report[id].file_index = file_indices[id];
+        report[id].file_index = load_key(FILE_INDEX, id);
     }
 }
 
@@ -38,4 +41,4 @@ fn record_hit(p: u32, id: u32, weight: f32, color: vec3f) {
     add_to(id, WEIGHTS, u32(weight * f32(WEIGHT_STEPS) + 0.5));
 }
 
-fn store(tile: vec2u, origin: vec2u) {}
+fn store(origin: vec2u) {}

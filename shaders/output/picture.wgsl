@@ -1,6 +1,7 @@
 // Writes the colours, and the values of a view. Given neither COUNTING nor MOMENTS, nothing is measured.
 
 const NEEDS_IDS = MOMENTS;
+const COUNTS_TESTS = COUNTING;
 
 @group(0) @binding(6) var color: texture_storage_2d<rgba32float, write>;
 @group(0) @binding(7) var values: texture_storage_2d<rgba32float, write>;
@@ -19,6 +20,10 @@ struct Measures {
 }
 
 var<private> measures: array<Measures, STACK>;
+
+fn begin_output() {
+    measures = array<Measures, STACK>();
+}
 
 fn is_in_output(position: vec2u) -> bool {
     return all(position < frame.image_size);
@@ -68,7 +73,7 @@ fn view_value(p: u32, listed: u32) -> vec3f {
             // One more than the index, in two halves that floats hold exactly.
             var number = 0u;
             if m.blended > 0u {
-                number = file_indices[m.last_id] + 1u;
+                number = load_key(FILE_INDEX, m.last_id) + 1u;
             }
             return vec3f(f32(number & 0xffffu), f32(number >> 16u), 0.0);
         }
@@ -78,18 +83,6 @@ fn view_value(p: u32, listed: u32) -> vec3f {
     }
 }
 
-// The splats of the tile's list that reach it.
-fn count_listed(tile: vec2u) -> u32 {
-    if !(COUNTING && NON_CONVEX_FOOTPRINTS && frame.view == TILES) {
-        return list.y - list.x;
-    }
-    var count = 0u;
-    for (var at = list.x; any_thread(at < list.y); at += BATCH) {
-        count += countOneBits(vote(at + thread < list.y && may_hit_tile(load_splat(id_at(at)), tile)));
-    }
-    return count;
-}
-
 fn encoded(color: vec3f) -> vec3f {
     if frame.is_linear == 0u {
         return color;
@@ -97,8 +90,8 @@ fn encoded(color: vec3f) -> vec3f {
     return select(1.055 * pow(max(color, vec3f(1e-9)), vec3f(1.0 / 2.4)) - 0.055, 12.92 * color, color <= vec3f(0.0031308));
 }
 
-fn store(tile: vec2u, origin: vec2u) {
-    let listed = count_listed(tile);
+fn store(origin: vec2u) {
+    let listed = list.y - list.x;
     for (var p = 0u; p < STACK; p++) {
         let position = origin + pixel_offset(p);
         let pixel = pixels[p];

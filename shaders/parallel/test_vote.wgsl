@@ -7,5 +7,6 @@ fn run(group: vec3u) {
     while rest >= 3u {
         rest -= 3u;
     }
-    answers[thread] = vec2u(vote(rest == 0u), u32(any_thread(thread == 31u)) + 2u * u32(workgroup_any(rest == 3u)));
+    let anys = u32(any_thread(thread == 31u)) + 2u * u32(workgroup_any(rest == 3u));
+    answers[thread] = vec2u(vote(rest == 0u), anys + transpose_masks(rest << (thread % 5u)));
 }

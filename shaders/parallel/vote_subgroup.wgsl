@@ -27,3 +27,19 @@ fn any_thread(condition: bool) -> bool {
 fn workgroup_any(condition: bool) -> bool {
     return uniform_bool(any_thread(condition));
 }
+
+// Bit i of the result is this thread's bit of thread i's mask.
+@diagnostic(off, subgroup_uniformity)
+fn transpose_masks(mask: u32) -> u32 {
+    var bits = mask;
+    // Each step swaps blocks of this size across the diagonal. `low` has the lower block of each pair.
+    var low = 0xffffu;
+    for (var size = 16u; size > 0u; size /= 2u) {
+        let other = subgroupShuffleXor(bits, size);
+        let is_low = (thread & size) == 0u;
+        let kept = select(~low, low, is_low);
+        bits = (bits & kept) | (select(other >> size, other << size, is_low) & ~kept);
+        low ^= low << (size / 2u);
+    }
+    return bits;
+}

@@ -5,6 +5,9 @@
 // offset from the centre's, which takes fewer terms and cancels less. Under the others they are functions of its ray.
 
 // uses primitive/cone
+// uses primitive/flat_gaussian_outline
+
+const HAS_TIGHT_COVERAGE = PLAIN_PINHOLE;
 
 struct Splat {
     // In pixels.
@@ -190,17 +193,6 @@ fn cone_may_hit(rows: mat3x3f, rays: RayBounds) -> bool {
 
 fn may_hit(splat: Splat, rays: RayBounds) -> bool {
     return disc_may_hit(splat, rays.pixels) | cone_may_hit(cone_of(splat), local_ray_bounds(splat, rays));
-}
-
-fn y_bounds_in(splat: Splat, strip: vec2f) -> vec2f {
-    let offsets = strip * frame.focal.x + frame.principal_point.x - splat.center.x;
-    var y_bounds = cone_y_bounds(cone_of(splat), offsets);
-    let gap = clamp(0.0, offsets.x, offsets.y);
-    let squared_half_chord = disc_radius(splat) * disc_radius(splat) - gap * gap;
-    if squared_half_chord >= 0.0 {
-        y_bounds = vec2f(min(y_bounds.x, -sqrt(squared_half_chord)), max(y_bounds.y, sqrt(squared_half_chord)));
-    }
-    return (y_bounds + splat.center.y - frame.principal_point.y) / frame.focal.y;
 }
 
 fn depth_range(splat: Splat, depth: SplatDepth, rays: RayBounds) -> vec2f {

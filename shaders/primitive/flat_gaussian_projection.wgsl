@@ -98,7 +98,7 @@ fn is_visible(index: u32) -> bool {
 fn project(index: u32) -> Projected {
     let gaussian = load_flat(index);
     var footprint = footprint_of(gaussian);
-    footprint.splat.color = pack_color(color_of(index, gaussian), 0u);
+    footprint.splat.color = pack_color(color_of(index, gaussian));
     footprint.splat.tiles = pack_bounds(footprint.bounds);
     let record = pack_record(footprint.splat, SplatDepth(footprint.nearest));
     return Projected(record[0], record[1], global_key(to_camera(gaussian.position)), footprint.nearest);

@@ -6,6 +6,8 @@
 // uses common/ray_sample_point
 // uses primitive/cone
 
+const HAS_TIGHT_COVERAGE = false;
+
 struct Splat {
     // u and v follow the long and the short axis of the footprint.
     u: vec3f,
@@ -98,8 +100,14 @@ fn may_hit(splat: Splat, rays: RayBounds) -> bool {
     return all(at_center <= along + along_down);
 }
 
-fn y_bounds_in(splat: Splat, strip: vec2f) -> vec2f {
-    return cone_y_bounds(mat3x3f(splat.u, splat.v, splat.w * cone_slope(splat)), strip);
+alias Outline = mat3x3f;
+
+fn outline_of(splat: Splat) -> Outline {
+    return mat3x3f(splat.u, splat.v, splat.w * cone_slope(splat));
+}
+
+fn y_bounds_in(outline: Outline, strip: vec2f) -> vec2f {
+    return pixel_y_bounds(cone_y_bounds(outline, ray_strip(strip)));
 }
 
 fn depth_range(splat: Splat, depth: SplatDepth, rays: RayBounds) -> vec2f {

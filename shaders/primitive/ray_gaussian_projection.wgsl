@@ -53,7 +53,7 @@ fn is_visible(index: u32) -> bool {
 fn project(index: u32) -> Projected {
     let gaussian = load_gaussian(index);
     var cone = cone_of(gaussian);
-    cone.splat.color = pack_color(color_of(index, gaussian), 0u);
+    cone.splat.color = pack_color(color_of(index, gaussian));
     cone.splat.tiles = pack_bounds(cone.bounds);
     let depth = SplatDepth(global_key(to_camera(gaussian.position)), cone.nearest);
     let record = pack_record(cone.splat, depth);

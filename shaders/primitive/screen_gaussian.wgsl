@@ -1,6 +1,6 @@
 // A Gaussian whose footprint is an ellipse on the screen of a plain pinhole. A sample point is a pixel's centre.
 
-// uses common/records
+// uses primitive/ellipse
 
 // It is 32 bytes, one memory transaction.
 struct Splat {
@@ -8,7 +8,7 @@ struct Splat {
     // See whiten(). The expanded quadratic form would cancel badly on needles.
     footprint: vec3f,
     log2_opacity: f32,
-    color_and_columns: vec2u,
+    color: vec2u,
 }
 
 // See peak_depth(). At an offset v from the centre, Z = 1 − slope·v and T = |whiten(thickness, v)|².
@@ -23,11 +23,11 @@ struct SplatDepth {
 alias SamplePoint = vec2f;
 alias RayBounds = Rect;
 
-const NON_CONVEX_FOOTPRINTS = false;
+const HAS_TIGHT_COVERAGE = true;
 
 fn pack_splat(splat: Splat) -> Packed {
     return Packed(
-        vec4u(bitcast<vec2u>(splat.center), splat.color_and_columns),
+        vec4u(bitcast<vec2u>(splat.center), splat.color),
         bitcast<vec4u>(vec4f(splat.footprint, splat.log2_opacity)),
     );
 }
@@ -74,7 +74,7 @@ fn whiten(factors: vec3f, offset: vec2f) -> vec2f {
 
 // `whitened` is the whitened offset from the centre.
 fn shade_whitened(splat: Splat, whitened: vec2f) -> vec4f {
-    return vec4f(unpack_color(splat.color_and_columns),
+    return vec4f(unpack_color(splat.color),
         fma(-whitened.y, whitened.y, fma(-whitened.x, whitened.x, splat.log2_opacity)));
 }
 
@@ -102,12 +102,21 @@ fn shade_batch_splat(batched: BatchSplat, offset: vec2f, sample_point: SamplePoi
 }
 
 fn columns_of(splat: Splat) -> vec2u {
-    return unpack_tiles(splat.color_and_columns.y >> 16u);
+    return tiles_within(x_range(ellipse_of(splat)), 0u);
 }
 
-fn rows_in(splat: Splat, column: u32) -> vec2u {
-    let strip = tile_rect(vec2u(column, 0u));
-    return tiles_within(y_range(splat, vec2f(strip.low.x, strip.high.x)), 1u);
+fn rows_in(splat: Splat, columns: vec2u) -> vec2u {
+    return tiles_within(y_range(ellipse_of(splat), strip_of(columns, TILE)), 1u);
+}
+
+fn coverage_of(splat: Splat, first: vec2u) -> u32 {
+    let columns = clamp(blocks_within(x_range(ellipse_of(splat)), 0u, QUADRANT), first.xx, first.xx + 8u);
+    var coverage = 0u;
+    for (var column = columns.x; column < columns.y; column++) {
+        let strip = strip_of(vec2u(column, column + 1u), QUADRANT);
+        coverage |= coverage_of_rows(first, column, blocks_within(y_range(ellipse_of(splat), strip), 1u, QUADRANT));
+    }
+    return coverage;
 }
 
 // The squared radius of the whitened footprint. It is negative for a splat too faint to hit anything.
@@ -126,25 +135,27 @@ fn may_hit(splat: Splat, rect: Rect) -> bool {
     return min(dot(on_side, on_side), dot(on_end, on_end)) <= cutoff_squared(splat);
 }
 
-fn may_hit_tile(splat: Splat, tile: vec2u) -> bool {
-    return may_hit(splat, tile_rect(tile));
-}
-
-// The min and max x of the footprint.
-fn x_range(splat: Splat) -> vec2f {
-    return splat.center.x + vec2f(-1.0, 1.0) * (sqrt(cutoff_squared(splat)) / splat.footprint.x + PIXEL_MARGIN);
-}
-
-// The min and max y of the footprint, where x is within `strip`.
-fn y_range(splat: Splat, strip: vec2f) -> vec2f {
+// Each row of pixels cuts a chord from the ellipse.
+fn hit_mask(splat: Splat, rect: Rect) -> u32 {
     let f = splat.footprint;
-    let sides = vec2f(-1.0, 1.0);
-    let within = strip + sides * PIXEL_MARGIN - splat.center.x;
-    // The x of the top and of the bottom of the whole ellipse, moved into the strip.
-    let top_x = sqrt(cutoff_squared(splat) / dot(f.xy, f.xy)) * f.y / f.x;
-    let x = clamp(-sides * top_x, within.xx, within.yy);
-    let half_chord = sqrt(max(cutoff_squared(splat) - (f.x * x) * (f.x * x), vec2f()));
-    return splat.center.y + (sides * half_chord - f.y * x) / f.z + sides * PIXEL_MARGIN;
+    let first = rect.low - splat.center;
+    let scale = 0.125 / dot(f.xy, f.xy);
+    let slope = -f.y * f.z * scale;
+    let narrowing = f.x * f.z * scale;
+    let widest_squared = 0.125 * scale * (splat.log2_opacity - frame.log2_threshold);
+    var mask = 0u;
+    for (var row = 0u; row < 4u; row++) {
+        let y = first.y + f32(row);
+        let radius = sqrt(max(fma(-narrowing * y, narrowing * y, widest_squared), 0.0));
+        mask |= row_mask(row, fma(slope, y, 0.125 * (0.5 - first.x)), radius);
+    }
+    return mask;
+}
+
+fn ellipse_of(splat: Splat) -> Ellipse {
+    let f = splat.footprint;
+    let radius = sqrt(max(cutoff_squared(splat), 1e-12));
+    return Ellipse(splat.center, radius / f.x, radius / f.z, -f.y / f.z, -radius * inverseSqrt(dot(f.xy, f.xy)) * f.y / f.x);
 }
 
 // The density peaks at center_depth·Z / (Z² + T). On rays that pass far from the splat, that swings back through the

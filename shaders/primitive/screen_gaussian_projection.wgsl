@@ -35,7 +35,7 @@ fn sphere_may_hit(sphere: vec4f, rect: Rect) -> bool {
     return center.z >= frame.near && all(abs(pixel - clamp(pixel, rect.low, rect.high)) <= radius);
 }
 
-// The splat's record, without its colour and columns.
+// The splat's record, without its colour.
 fn footprint_of(gaussian: Gaussian) -> Splat {
     let center = to_camera(gaussian.position);
     let c = covariance(project_axes(gaussian, pinhole_jacobian(center, jacobian_direction(center))));
@@ -50,8 +50,7 @@ fn is_visible(index: u32) -> bool {
 fn project(index: u32) -> Projected {
     let gaussian = load_gaussian(index);
     var splat = footprint_of(gaussian);
-    let color = color_of(index, gaussian);
-    splat.color_and_columns = pack_color(color, pack_tiles(tiles_within(x_range(splat), 0u)));
+    splat.color = pack_color(color_of(index, gaussian));
 
     // Depth is exact only with the true Jacobian, not the footprint's clamped one.
     let center = to_camera(gaussian.position);

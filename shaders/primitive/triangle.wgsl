@@ -4,6 +4,7 @@
 
 // Colours and opacities have ten bits each. This scale holds bytes exactly.
 const CHANNEL_STEPS = 1020.0;
+const HAS_TIGHT_COVERAGE = false;
 
 struct Splat {
     corners: mat3x3f,
@@ -147,15 +148,21 @@ fn may_hit(splat: Splat, rays: RayBounds) -> bool {
     return !select(all(outside), select(outside.y, outside.x, orientation > 0.0), orientation != 0.0) && !is_beside(splat, rays);
 }
 
-fn y_bounds_in(splat: Splat, strip: vec2f) -> vec2f {
+alias Outline = Splat;
+
+fn outline_of(splat: Splat) -> Outline {
+    return splat;
+}
+
+fn y_bounds_in(splat: Outline, strip: vec2f) -> vec2f {
     let c = splat.corners;
     var y_bounds = vec2f(-FAR, FAR);
     for (var i = 0u; i < 3u; i++) {
         let edge = c[(i + 1u) % 3u] - c[i];
         let error = 2e-6 * (1.0 + frame.max_radius) * length(c[i]) * length(edge);
-        y_bounds = clip_y_bounds(y_bounds, strip, -winding(splat) * cross(c[i], edge), error);
+        y_bounds = clip_y_bounds(y_bounds, ray_strip(strip), -winding(splat) * cross(c[i], edge), error);
     }
-    return y_bounds;
+    return pixel_y_bounds(y_bounds);
 }
 
 fn depth_range(splat: Splat, depth: SplatDepth, rays: RayBounds) -> vec2f {

@@ -1,6 +1,6 @@
 // Evaluates at one pixel every splat in the list of the band's only tile.
 
-// uses common/load_records
+// uses common/read_only_records
 
 struct Sample {
     color: array<f32, 3>,
@@ -19,12 +19,12 @@ struct Sample {
 fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let sample_point = sample_point_of(vec2f(region.xy) + 0.5);
     for (var position = invocation.x; position < counters.needed[ENTRIES]; position += 256u * groups.x) {
-        let id = entries[position];
+        let id = id_in(entries[position]);
         let splat = load_splat(id);
         let shaded = shade(splat, sample_point);
         let is_hit = shaded.a >= frame.log2_threshold && has_ray(sample_point);
         let alpha = select(0.0, min(exp2(shaded.a), frame.alpha_cap), is_hit);
         let depth = depth_at(splat, load_depth(id), sample_point);
-        report[position] = Sample(array(shaded.r, shaded.g, shaded.b), alpha, depth, file_indices[id]);
+        report[position] = Sample(array(shaded.r, shaded.g, shaded.b), alpha, depth, load_key(FILE_INDEX, id));
     }
 }

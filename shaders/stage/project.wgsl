@@ -1,49 +1,80 @@
-// Writes the records and the sort key of each visible splat of one slab. From here on a splat's id is its index
-// among the visible ones in file order, so that a stable sort breaks ties by position in the file.
+// Culls, projects and compacts the splats of one slab. A workgroup takes a page.
 //
-// Constants: WHOLE_RECORD, and BY_NEAREST to sort by a splat's nearest hit instead of by its centre.
+// From here on a splat's id is its index among the visible ones. Each gets its records and keys, and a span for each
+// column of macro-tiles that it reaches.
+//
+// Constants: WHOLE_RECORD; BY_NEAREST, to sort by a splat's nearest hit instead of by its centre; and PAGES_PER_ROW,
+// the width of the dispatch.
 
+// uses common/macro_tile
 // uses common/page
+// uses parallel/append
 
-// Each word of the flags that `cull` set, and the number of visible splats before it.
-@group(0) @binding(4) var<storage, read> ranks: array<vec2u>;
+const_assert PAGE_LEN == WORKGROUP;
+
+// A bit for each file index below frame.hidden_end.
+@group(0) @binding(4) var<storage, read> hidden: array<u32>;
 @group(0) @binding(5) var<storage, read_write> first_halves: array<Packed>;
 @group(0) @binding(6) var<storage, read_write> second_halves: array<Packed>;
 @group(0) @binding(7) var<storage, read_write> keys: array<u32>;
-@group(0) @binding(8) var<storage, read_write> ids: array<u32>;
-@group(0) @binding(10) var<storage, read_write> file_indices: array<u32>;
+// A splat's id, then 16 bits each for its first macro-tile in a column and for one past its last.
+@group(0) @binding(8) var<storage, read_write> spans: array<vec2u>;
+
+fn is_hidden(index: u32) -> bool {
+    if frame.hidden_end == 0u {
+        return false;
+    }
+    let file_index = load_file_index(index);
+    return file_index < frame.hidden_end && (hidden[file_index / 32u] & (1u << (file_index % 32u))) != 0u;
+}
+
+fn reserve(counts: vec2u) -> vec2u {
+    let first = vec2u(atomicAdd(&counters.appended_splats, counts.x), atomicAdd(&counters.appended_spans, counts.y));
+    if first.y + counts.y < first.y {
+        counters.spans_wrapped = 1u;
+    }
+    return first;
+}
 
 fn store(id: u32, projected: Projected) {
     first_halves[id] = projected.first;
     if WHOLE_RECORD {
         second_halves[id] = projected.second;
     }
-    keys[id] = select(projected.global_key, sortable(projected.nearest), BY_NEAREST);
-    ids[id] = id;
-}
-
-fn project_if_visible(index: u32) {
-    let ordinal = load_ordinal(index);
-    let rank = ranks[ordinal / 32u];
-    let bit = 1u << (ordinal % 32u);
-    let id = rank.y + countOneBits(rank.x & (bit - 1u));
-    if (rank.x & bit) != 0u && id < frame.capacity[VISIBLE] {
-        store(id, project(index));
-        if frame.needs_file_indices != 0u {
-            file_indices[id] = load_file_index(index);
-        }
+    keys[key_index(SORT_KEY, id)] = select(projected.global_key, sortable(projected.nearest), BY_NEAREST);
+    keys[key_index(ORDINAL, id)] = load_ordinal(thread);
+    if frame.needs_file_indices != 0u {
+        keys[key_index(FILE_INDEX, id)] = load_file_index(thread);
     }
 }
 
-@compute @workgroup_size(PAGE_LEN)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) index: u32,
-) {
-    for (var slot = group.x; slot < slab.slots; slot += groups.x) {
-        if index < open_page(slot) {
-            project_if_visible(index);
-        }
+fn span_of(splat: Splat, column: u32) -> u32 {
+    let rows = macro_range(rows_in(splat, MACRO_COLUMNS * vec2u(column, column + 1u)), 1u);
+    return macro_tile_index(vec2u(column, rows.x)) | (macro_tile_index(vec2u(column, rows.y)) << 16u);
+}
+
+fn run(group: vec3u) {
+    let slot = group.y * PAGES_PER_ROW + group.x;
+    if slot + thread == 0u {
+        counters.loop_was_cut = 0u;
+    }
+    let len = open_page(slot);
+    if len == 0u {
+        return;
+    }
+    let is_kept = thread < len && is_visible(thread) && !is_hidden(thread);
+    var projected: Projected;
+    var columns = vec2u();
+    if is_kept {
+        projected = project(thread);
+        columns = macro_range(columns_of(unpack_splat(projected.first, projected.second)), 0u);
+    }
+    let first = append(vec2u(u32(is_kept), columns.y - columns.x));
+    if is_kept && first.x < frame.capacity[VISIBLE] {
+        store(first.x, projected);
+    }
+    let splat = unpack_splat(projected.first, projected.second);
+    for (var i = 0u; i < columns.y - columns.x && first.y + i < frame.capacity[MACRO_ENTRIES]; i++) {
+        spans[first.y + i] = vec2u(first.x, span_of(splat, columns.x + i));
     }
 }

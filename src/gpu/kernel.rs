@@ -95,8 +95,10 @@ pub(crate) fn create_module(gpu: &Gpu, shader: &Shader) -> wgpu::ShaderModule {
 #[test]
 fn a_device_compiles_each_kernel_once() {
     let gpu = Gpu::shared();
-    let kernel =
-        |gpu: &Gpu, parts| Kernel::new(gpu, &Shader::new("stage/schedule").constant("ROW_PARTS", parts), "main");
+    let kernel = |gpu: &Gpu, row_threads| {
+        let shader = Shader::new("baseline/copy").constant("WORKGROUP", 256).constant("ROW_THREADS", row_threads);
+        Kernel::new(gpu, &shader, "main")
+    };
     assert!(Arc::ptr_eq(&kernel(&gpu, 2).compiled, &kernel(&gpu.clone(), 2).compiled));
     assert!(!Arc::ptr_eq(&kernel(&gpu, 2).compiled, &kernel(&gpu, 4).compiled));
 }

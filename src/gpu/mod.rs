@@ -195,6 +195,12 @@ impl Gpu {
     }
 
     /// The maximum number of workgroups along one dimension of a dispatch.
+    /// Whether the driver may limit a thread's loop iterations in all, as old software drivers do. A device with shader
+    /// checks is taken for a real GPU, so that tests cover what those run.
+    pub(crate) fn may_cut_loops(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu && !self.shader_checks
+    }
+
     pub(crate) fn max_workgroups(&self) -> u32 {
         self.device.limits().max_compute_workgroups_per_dimension
     }

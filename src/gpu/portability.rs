@@ -61,11 +61,12 @@ fn exceeded_limits(module: &Module, info: &ModuleInfo) -> Vec<&'static str> {
 
 #[test]
 fn a_shader_beyond_the_default_limits_is_caught() {
-    let fill = |bins: u32| {
-        let shader =
-            Shader::new("stage/bin_rows").with("parallel/scan_workgroup").running("fill").constant("BINS", bins);
-        let (module, info) = shader.constant("COLUMN_PARTS", 1).constant("ROW_PARTS", 1).compile(Capabilities::all());
+    let bin = |window: u32| {
+        let shader = Shader::new("stage/bin").with("parallel/scan_workgroup").running("fill");
+        let others = ["BIN_PARTS", "MACRO_COLUMNS", "MACRO_ROWS", "CHUNK"];
+        let shader = others.into_iter().fold(shader, |shader, name| shader.constant(name, 1));
+        let (module, info) = shader.constant("BIN_WINDOW", window).compile(Capabilities::all());
         exceeded_limits(&module, &info)
     };
-    assert_eq!([fill(256), fill(512)], [vec![], vec!["workgroup memory"]]);
+    assert_eq!([bin(2048), bin(4096)], [vec![], vec!["workgroup memory"]]);
 }

@@ -49,13 +49,15 @@ impl Gpu {
         let value = |thread: u32| thread * thread % 11;
         let sum_before = |thread| (0..thread).map(value).sum();
         let mask = (0..VOTERS).filter(|&thread| value(thread) % 3 == 0).map(|thread| 1 << thread).sum();
+        let transposed =
+            |bit: u32| -> u32 { (0..VOTERS).map(|at| ((value(at) % 3) << (at % 5) >> bit & 1) << at).sum() };
         if self.has_subgroups() {
             let shader = Shader::new("parallel/test_scan").with("parallel/scan_subgroup");
             self.expect_answers(&shader, (0..SCANNERS).map(|at| (value(at), [sum_before(at), sum_before(SCANNERS)])));
         }
         if self.has_wide_subgroups() {
             let shader = Shader::new("parallel/test_vote").with("parallel/vote_subgroup");
-            self.expect_answers(&shader, (0..VOTERS).map(|at| (value(at), [mask, 1])));
+            self.expect_answers(&shader, (0..VOTERS).map(|at| (value(at), [mask, 1 + transposed(at)])));
         }
     }
 

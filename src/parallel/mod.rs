@@ -132,7 +132,5 @@ impl Primitives {
     /// Compiles now the primitives that a frame needs.
     pub(crate) fn compile_for_frames(&self) {
         self.scan_kernels();
-        self.compact_bits_kernels();
-        self.sort_kernels();
     }
 }

@@ -93,25 +93,6 @@ impl Primitives {
         Ok(self.compact_kernels(true).job(&self.gpu, prefix, count, &buffers))
     }
 
-    /// Compacts the set bits among the first `len`, and writes how many to `count`. `ranks` gets each word of `bits`
-    /// beside the number of set bits before it, which gives any bit's index in the compacted list. `bits` is cleared.
-    pub(crate) fn compact_bits(
-        &self,
-        bits: &wgpu::Buffer,
-        len: u32,
-        ranks: &wgpu::Buffer,
-        count: Word<'_>,
-    ) -> Result<Job> {
-        let words = len.div_ceil(32).next_multiple_of(4);
-        check(&self.gpu, &[("bits", bits, words), ("ranks", ranks, 2 * words), count.operand("count")])?;
-        let (prefix, buffers) = (Prefix { len: words, ..Prefix::default() }, [("input", bits), ("ranks", ranks)]);
-        Ok(self.compact_bits_kernels().job(&self.gpu, prefix, count, &Kernel::bind(buffers)))
-    }
-
-    pub(super) fn compact_bits_kernels(&self) -> PrefixKernels {
-        PrefixKernels::new(&self.gpu, &self.tier.shader("parallel/compact_bits"))
-    }
-
     pub(super) fn scan_kernels(&self) -> PrefixKernels {
         PrefixKernels::new(&self.gpu, &self.tier.shader("parallel/scan"))
     }

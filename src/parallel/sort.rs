@@ -69,7 +69,7 @@ impl Primitives {
         Ok(passes.collect())
     }
 
-    pub(super) fn sort_kernels(&self) -> [Kernel; 2] {
+    fn sort_kernels(&self) -> [Kernel; 2] {
         ["count", "scatter"]
             .map(|step| Kernel::new(&self.gpu, &self.tier.shader("parallel/sort").running(step), "main"))
     }

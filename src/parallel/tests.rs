@@ -111,24 +111,6 @@ fn compaction_matches_the_cpu() {
 }
 
 #[test]
-fn a_bitmap_is_ranked_and_cleared() {
-    for (primitives, words) in
-        SETUPS.iter().flat_map(|it| [4, prefix::BLOCK + 4, 5 * prefix::BLOCK].map(|len| (it, len)))
-    {
-        let (gpu, mut random) = (&primitives.gpu, fastrand::Rng::with_seed(1));
-        let input: Vec<u32> = (0..words).map(|_| random.u32(..)).collect();
-        let (bits, ranks, count) = (upload(gpu, &input, words), upload(gpu, &[], 2 * words), upload(gpu, &[], 1));
-        run(gpu, &primitives.compact_bits(&bits, 32 * words - 5, &ranks, Word::new(&count, 0)).unwrap());
-
-        let set_before = |word: usize| input[..word].iter().map(|word| word.count_ones()).sum();
-        let expected: Vec<u32> = (0..input.len()).flat_map(|word| [input[word], set_before(word)]).collect();
-        assert_contents(gpu, &ranks, &expected, 2 * words);
-        assert_contents(gpu, &bits, &vec![0; input.len()], words);
-        assert_contents(gpu, &count, &[set_before(input.len())], 1);
-    }
-}
-
-#[test]
 fn compaction_counts_past_a_full_output() {
     for primitives in SETUPS.iter() {
         let gpu = &primitives.gpu;

@@ -1,4 +1,4 @@
-//! The frame: cull, compact, project, sort, bin into tiles and rasterize, all on the GPU.
+//! The frame: project, compact, bin, sort, list the tiles and rasterize, all on the GPU.
 //!
 //! `store` holds a scene on the GPU. `pipeline` binds the stages of a frame, and `submit` runs them within a budget.
 //! The `renderer` joins those to draw into a `frame`. `inspect` asks about its splats, and `display` shows it.

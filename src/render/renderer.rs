@@ -223,7 +223,7 @@ impl Renderer {
     pub(super) fn grow_buffers(&mut self, needs: Needs) -> Result<()> {
         // No more splats can be visible than the scene has. A larger scene drawn later grows this again.
         let needs = needs.union(self.buffers.needs);
-        self.submitter.budget.requested[VISIBLE] = self.submitter.budget.requested[VISIBLE].min(needs.ordinals);
+        self.submitter.budget.requested[VISIBLE] = self.submitter.budget.requested[VISIBLE].min(needs.splats);
         while needs != self.buffers.needs || exceeds(self.submitter.budget.requested, self.buffers.capacity) {
             // The old buffers go first, so that the two need not fit together.
             self.bound.clear();

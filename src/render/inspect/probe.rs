@@ -53,7 +53,7 @@ impl Renderer {
             if usage.fits(allowed) {
                 let entries = usage.counts[ENTRIES];
                 let (len, workgroups) = match output {
-                    Output::Costs => (usage.counts[VISIBLE], variant.rasterizers(slice.tiles.size)),
+                    Output::Costs => (usage.counts[VISIBLE], variant.rasterizers(&self.gpu, slice.tiles.size)),
                     _ => (entries, [entries.div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS), 1]),
                 };
                 (report, usage) = self.report(&stages, &region, len, workgroups, passes)?;

@@ -9,7 +9,7 @@ use crate::parallel::WORKGROUP;
 
 /// The side of a tile, in pixels.
 pub(crate) const TILE: u32 = crate::TileMask::TILE;
-/// Binning gives each thread of a workgroup one row or column.
+/// Scheduling gives each thread of a workgroup one row, and a tile's row or column fits in a byte.
 pub(crate) const MAX_BAND_SIDE: u32 = WORKGROUP;
 
 /// A rectangle of tiles.

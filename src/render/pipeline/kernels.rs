@@ -3,31 +3,41 @@
 use std::collections::HashMap;
 use std::thread::JoinHandle;
 
-use super::bands::MAX_BAND_SIDE;
-use super::variant::{ROW_PARTS, Variant, bin_shader};
+use super::macro_tiles::{BIN_PARTS, BIN_WINDOW, with_macro_tiles};
+use super::variant::Variant;
 use crate::Gpu;
 use crate::gpu::{Kernel, Shader};
 use crate::parallel::{Primitives, Tier};
 
-/// The two kernels of a binning stage.
+/// The stages that are the same for every variant: their shaders, or the kernels compiled from those.
 #[derive(Debug)]
-pub(crate) struct BinKernels {
-    pub(crate) count: Kernel,
-    /// For up to half of the maximum number of bins, which takes less workgroup memory, and for all.
-    fill: [Kernel; 2],
+pub(crate) struct Common<T> {
+    pub(crate) count_bins: T,
+    pub(crate) place_lists: T,
+    pub(crate) fill_bins: T,
+    pub(crate) sort: T,
+    pub(crate) merge: T,
+    pub(crate) fill_tiles: T,
+    pub(crate) schedule: T,
+    pub(crate) order_error: T,
 }
 
-impl BinKernels {
-    fn new(gpu: &Gpu, shader: &Shader) -> Self {
-        let kernel = |step, bins: u32| Kernel::new(gpu, &shader.clone().constant("BINS", bins).running(step), "main");
+impl<T> Common<T> {
+    pub(crate) fn new(tier: Tier, mut make: impl FnMut(Shader) -> T) -> Self {
+        // These scan nothing, so they take no more from a tier than the number of their thread.
+        let [bin, sort, merge] =
+            ["stage/bin", "stage/sort", "stage/merge"].map(|name| with_macro_tiles(Tier::Workgroup.shader(name)));
+        let bin = bin.constant("BIN_PARTS", BIN_PARTS).constant("BIN_WINDOW", BIN_WINDOW);
         Self {
-            count: kernel("count", MAX_BAND_SIDE),
-            fill: [2, 1].map(|divisor| kernel("fill", MAX_BAND_SIDE / divisor)),
+            count_bins: make(bin.clone().running("count")),
+            place_lists: make(with_macro_tiles(tier.shader("stage/place_lists"))),
+            fill_bins: make(bin.running("fill")),
+            sort: make(sort),
+            merge: make(merge),
+            fill_tiles: make(with_macro_tiles(tier.shader("stage/fill_tiles"))),
+            schedule: make(with_macro_tiles(Shader::new("stage/schedule"))),
+            order_error: make(Shader::new("stage/order_error")),
         }
-    }
-
-    pub(crate) fn fill(&self, bins: u32) -> &Kernel {
-        &self.fill[usize::from(bins > MAX_BAND_SIDE / 2)]
     }
 }
 
@@ -35,16 +45,12 @@ impl BinKernels {
 #[derive(Debug)]
 pub(crate) struct Kernels {
     pub(crate) primitives: Primitives,
-    /// This and `find_rows` serve lenses that bend footprints.
+    pub(crate) common: Common<Kernel>,
+    /// Only under a lens that bends rays.
     pub(crate) survey: Option<Kernel>,
-    pub(crate) find_rows: Option<Kernel>,
-    pub(crate) cull: Kernel,
     pub(crate) project: Kernel,
-    pub(crate) bin_columns: BinKernels,
-    pub(crate) bin_rows: BinKernels,
-    pub(crate) schedule: Kernel,
+    pub(crate) count_tiles: Kernel,
     pub(crate) rasterize: Kernel,
-    pub(crate) order_error: Kernel,
     /// Only where the system may drop work.
     pub(crate) end_pass: Option<Kernel>,
 }
@@ -56,15 +62,11 @@ impl Kernels {
         primitives.compile_for_frames();
         Self {
             primitives,
+            common: Common::new(tier, kernel),
             survey: geometry.needs_survey().then(|| kernel(geometry.survey_shader(voting_tier))),
-            find_rows: geometry.needs_survey().then(|| kernel(geometry.find_rows_shader())),
-            cull: kernel(geometry.cull_shader()),
-            project: kernel(variant.project_shader()),
-            bin_columns: BinKernels::new(gpu, &geometry.bin_columns_shader(tier)),
-            bin_rows: BinKernels::new(gpu, &bin_shader(tier, "stage/bin_rows")),
-            schedule: kernel(Shader::new("stage/schedule").constant("ROW_PARTS", ROW_PARTS)),
+            project: kernel(variant.project_shader(tier)),
+            count_tiles: kernel(geometry.count_tiles_shader()),
             rasterize: kernel(variant.rasterize_shader(voting_tier)),
-            order_error: kernel(Shader::new("stage/order_error")),
             end_pass: gpu.may_drop_work().then(|| kernel(Shader::new("stage/end_pass"))),
         }
     }

@@ -7,6 +7,7 @@ pub(super) mod commands;
 pub(super) mod frustum;
 pub(super) mod kernels;
 pub(super) mod layers;
+pub(super) mod macro_tiles;
 pub(super) mod target;
 pub(super) mod uniforms;
 pub(super) mod usage;
@@ -21,21 +22,22 @@ use self::bands::Bands;
 use self::buffers::Buffers;
 use self::commands::Commands;
 use self::kernels::Kernels;
+use self::macro_tiles::{BIN_PARTS, BIN_WINDOW, MACRO_TILE, max_chunks, merges};
 use self::target::Target;
-use self::usage::{ENTRIES, SPANS, VISIBLE};
-use self::variant::{COLUMN_PARTS, ROW_PARTS, Variant};
+use self::usage::{ENTRIES, LONGEST_LIST, MACRO_ENTRIES};
+use self::variant::{PAGES_PER_ROW, Variant};
 use super::store::GpuScene;
 use super::store::slab::Slab;
 use crate::gpu::{Binding, Job, Kernel};
-use crate::parallel::{Length, Pairs, WORKGROUP, Word};
+use crate::parallel::{WORKGROUP, Word};
 use crate::{Gpu, Result};
 
 /// Workgroups enough to fill a large GPU, for a stage whose length only the GPU knows. Their threads loop.
 pub(crate) const LOOPING_WORKGROUPS: u32 = 4096;
 /// The size of a `RayBounds` in `shaders/common/rays.wgsl`.
 const RAY_BOUNDS_BYTES: u64 = 64;
-const CULL: &str = "cull";
-const COMPACT: &str = "compact";
+const PROJECT: &str = "project";
+const BIN: &str = "bin";
 const SCHEDULE: &str = "schedule";
 const RASTERIZE: &str = "rasterize";
 const ORDER_ERROR: &str = "order error";
@@ -76,17 +78,17 @@ impl BoundStages {
     }
 
     /// The stages of this part, for a slice of this many tiles.
-    pub(crate) fn part(&self, part: Part, tiles: UVec2) -> Vec<Stage> {
+    pub(crate) fn part(&self, gpu: &Gpu, part: Part, tiles: UVec2) -> Vec<Stage> {
         let index_of = |name| self.stages.iter().take_while(|stage| stage.0 != name).count();
         let mut stages = match part {
             Part::All => self.stages.clone(),
-            Part::Count => self.stages[index_of(CULL)..=index_of(COMPACT)].to_vec(),
+            Part::Count => self.stages[index_of(PROJECT)..=index_of(BIN)].to_vec(),
             Part::FromLists => self.stages[index_of(SCHEDULE)..].to_vec(),
         };
         for (name, job) in &mut stages {
             match *name {
                 SCHEDULE => job.set_workgroups([tiles.x, 1]),
-                RASTERIZE => job.set_workgroups(self.variant.rasterizers(tiles)),
+                RASTERIZE => job.set_workgroups(self.variant.rasterizers(gpu, tiles)),
                 ORDER_ERROR => job.set_workgroups(tiles.into()),
                 _ => {}
             }
@@ -102,73 +104,68 @@ impl BoundStages {
         variant: Variant,
         target: &Target,
     ) -> Result<Self> {
-        let primitives = &kernels.primitives;
         let tiles = Bands::largest(target.size);
-        let (column_cells, tile_cells) = (tiles.x * COLUMN_PARTS, tiles.element_product() * ROW_PARTS);
-        let column_offsets = gpu.storage("column offsets", 4 * u64::from(column_cells));
-        let tile_offsets = gpu.storage("tile offsets", 4 * u64::from(tile_cells));
-        let schedule = gpu.storage("schedule", 16 * u64::from(tiles.element_product()));
+        let (macro_tiles, chunks) = (macro_tiles::count(tiles), max_chunks(tiles, buffers.capacity[MACRO_ENTRIES]));
+        let offsets = chunks * MACRO_TILE.element_product();
         let surveyed = if kernels.survey.is_some() { tiles.element_product() } else { 1 };
-        let tile_ray_bounds = gpu.storage("tile ray bounds", RAY_BOUNDS_BYTES * u64::from(surveyed));
+        let tables = [
+            ("schedule", 16, tiles.element_product()),
+            ("tile_offsets", 4, offsets),
+            ("list_lengths", 4, macro_tiles),
+            ("list_cursors", 4, macro_tiles),
+            ("chunk_ranges", 8, macro_tiles),
+            ("chunks", 16, chunks),
+            ("tile_ray_bounds", RAY_BOUNDS_BYTES, surveyed),
+        ]
+        .map(|(name, bytes, len)| (name, gpu.storage(name, bytes * u64::from(len))));
+        let [(_, schedule), (_, tile_offsets), ..] = &tables;
 
-        let mut common = buffers.bindings().to_vec();
-        common.extend(Kernel::bind([
-            ("column_offsets", &column_offsets),
-            ("tile_offsets", &tile_offsets),
-            ("schedule", &schedule),
-            ("tile_ray_bounds", &tile_ray_bounds),
-            ("mask", &target.mask),
-            ("hidden", &target.hidden),
-            ("pages", &target.pages),
-        ]));
-        common.extend([("color", TextureView(&target.color)), ("values", TextureView(&target.values))]);
+        let mut bindings = buffers.bindings().to_vec();
+        bindings.extend(tables.iter().map(|(name, table)| (*name, table.as_entire_binding())));
+        bindings.extend(Kernel::bind([("mask", &target.mask), ("hidden", &target.hidden), ("pages", &target.pages)]));
+        bindings.extend([("color", TextureView(&target.color)), ("values", TextureView(&target.values))]);
         let job = |kernel: &Kernel, own: &[Binding<'_>], workgroups: [u32; 2]| {
-            kernel.job(&[own, &common].concat(), workgroups)
+            kernel.job(&[own, &bindings].concat(), workgroups)
         };
-        let per_page = |kernel: &Kernel| -> Job {
-            let dispatch = |slab: &Slab| {
-                let own = Kernel::bind([("slab", &slab.uniforms), ("scene", &slab.data)]);
-                job(kernel, &own, [slab.slots.clamp(1, gpu.max_workgroups()), 1])
-            };
-            scene.slabs.iter().map(dispatch).collect()
+        let common = &kernels.common;
+        let project = |slab: &Slab| {
+            let own = Kernel::bind([("slab", &slab.uniforms), ("scene", &slab.data)]);
+            job(&kernels.project, &own, [slab.slots.clamp(1, PAGES_PER_ROW), slab.slots.div_ceil(PAGES_PER_ROW).max(1)])
         };
-        let columns = |kernel| job(kernel, &Kernel::bind([("offsets", &column_offsets)]), [COLUMN_PARTS, 1]);
-        let rows = |kernel| job(kernel, &Kernel::bind([("offsets", &tile_offsets)]), [ROW_PARTS, tiles.x]);
-        let counter = |index: usize| Word::new(&buffers.counters, index as u32);
-
-        let sorted = Pairs::new(&buffers.keys, &buffers.ids);
-        // Neither is in use until the sort is done.
-        let spare = Pairs::new(&buffers.spans, &buffers.entries);
-        let bin_columns = [
-            columns(&kernels.bin_columns.count),
-            primitives.scan(&column_offsets, column_cells, counter(SPANS))?,
-            columns(kernels.bin_columns.fill(tiles.x)),
-        ];
-        let searchers = buffers.capacity[SPANS].div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS);
-        let find_rows = kernels.find_rows.iter().map(|kernel| job(kernel, &[], [searchers, 1]));
+        let parts = buffers.capacity[MACRO_ENTRIES].div_ceil(WORKGROUP).min(BIN_PARTS);
+        let per_part = |kernel| job(kernel, &[], [parts, macro_tiles.div_ceil(BIN_WINDOW)]);
+        let bin = [per_part(&common.count_bins), job(&common.place_lists, &[], [1, 1]), per_part(&common.fill_bins)];
+        let per_chunk = |kernel| job(kernel, &[], [chunks, 1]);
+        let merge = |later: u32| {
+            let [source, merged] = [later + 1, later].map(|parity| &buffers.lists[parity as usize % 2]);
+            let later = gpu.uniform("later merges", &later);
+            let own = Kernel::bind([("source", source), ("merged", merged), ("later_merges", &later)]);
+            job(&common.merge, &own, [chunks, 1])
+        };
+        let merges = (0..merges(buffers.capacity[LONGEST_LIST])).rev().map(merge);
+        let entries = Word::new(&buffers.counters, ENTRIES as u32);
         let mut stages = vec![
-            (CULL, per_page(&kernels.cull)),
-            (COMPACT, primitives.compact_bits(&buffers.flags, scene.ordinals, &buffers.ranks, counter(VISIBLE))?),
-            ("project", per_page(&kernels.project)),
-            ("sort", primitives.sort(sorted, spare, Length::OnGpu(counter(VISIBLE)))?),
-            ("columns", bin_columns.into_iter().chain(find_rows).collect()),
-            ("count", rows(&kernels.bin_rows.count)),
-            ("scan", primitives.scan(&tile_offsets, tile_cells, counter(ENTRIES))?),
-            ("fill", rows(kernels.bin_rows.fill(tiles.y))),
-            (SCHEDULE, job(&kernels.schedule, &[], [tiles.x, 1])),
+            (PROJECT, scene.slabs.iter().map(project).collect()),
+            (BIN, bin.into_iter().collect()),
+            ("sort", per_chunk(&common.sort)),
+            ("merge", merges.collect()),
+            ("count", per_chunk(&kernels.count_tiles)),
+            ("scan", kernels.primitives.scan(tile_offsets, offsets, entries)?),
+            ("fill", per_chunk(&common.fill_tiles)),
+            (SCHEDULE, job(&common.schedule, &[], [tiles.x, 1])),
         ];
         // A report is sized by what these stages count, so the kernel that writes it is bound later.
         if variant.draws_picture() {
-            stages.push((RASTERIZE, job(&kernels.rasterize, &[], variant.rasterizers(tiles))));
+            stages.push((RASTERIZE, job(&kernels.rasterize, &[], variant.rasterizers(gpu, tiles))));
         }
         if let Some(survey) = &kernels.survey {
             stages.insert(0, ("survey", job(survey, &[], tiles.into())));
         }
         if let Some(exact) = &target.exact {
-            stages.push((ORDER_ERROR, job(&kernels.order_error, &[("exact", TextureView(exact))], tiles.into())));
+            stages.push((ORDER_ERROR, job(&common.order_error, &[("exact", TextureView(exact))], tiles.into())));
         }
         let end_pass = kernels.end_pass.iter().map(|kernel| job(kernel, &[], [1, 1])).collect();
-        let table_bytes = column_offsets.size() + tile_offsets.size() + schedule.size() + tile_ray_bounds.size();
+        let (schedule, table_bytes) = (schedule.clone(), tables.iter().map(|table| table.1.size()).sum());
         let (first_slab, target, buffers) = (scene.slabs[0].data.clone(), target.clone(), Arc::clone(buffers));
         Ok(Self {
             first_slab,

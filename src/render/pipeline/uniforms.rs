@@ -4,6 +4,7 @@ use super::bands::{Bands, Slice};
 use super::frustum::Frustum;
 use super::target::Target;
 use super::usage::{Counts, Usage};
+use super::variant::Variant;
 use crate::options::Resolved;
 use crate::render::store::GpuScene;
 use crate::{Camera, DistortionModel, Error, Gpu, Order, Result, SortKey, View};
@@ -30,9 +31,8 @@ pub(crate) struct FrameUniforms {
     antialiased: u32,
     sh_degree: u32,
     capacity: Counts,
-    queue_size: u32,
     view: u32,
-    min_key_depth: f32,
+    key_scale: f32,
     sort_by_distance: u32,
     hardness: f32,
     radial: [f32; 4],
@@ -52,7 +52,8 @@ pub(crate) struct FrameUniforms {
     submission: u32,
     max_listed: u32,
     target_origin: [u32; 2],
-    padding: [u32; 2],
+    queue_size: u32,
+    blocks_per_workgroup: u32,
 }
 
 impl FrameUniforms {
@@ -89,8 +90,8 @@ impl FrameUniforms {
             sh_degree: options.sh_degree,
             queue_size: if let Order::Queue(size) = options.order { size } else { 1 },
             view: options.view as u32,
-            // The keys span 32 octaves, which this centres on the scene's size.
-            min_key_depth: (scene.extent.radius / 65536.0).clamp(1e-30, 1e20) as f32,
+            // The keys span 30 octaves, which this about centres on the scene's size.
+            key_scale: (16384.0 * scene.extent.radius).clamp(1e-20, 1e30).recip() as f32,
             sort_by_distance: (options.sort_key == SortKey::Distance).into(),
             hardness: options.hardness,
             radial: camera.distortion.radial.map(|term| term as f32),
@@ -102,6 +103,7 @@ impl FrameUniforms {
             has_mask: options.mask.is_some().into(),
             hidden_end: options.hidden.as_ref().map_or(0, |hidden| hidden.end() as u32),
             check_loop_len: 2,
+            blocks_per_workgroup: Variant::new(camera, options).blocks_per_workgroup(&scene.gpu),
             model_terms: model_terms.map(|term| term as f32),
             distortion_model,
             is_linear: options.linear.into(),
@@ -138,13 +140,17 @@ impl FrameUniforms {
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub(crate) struct Counters {
     needed: Counts,
-    wrapped: Counts,
+    appended_splats: u32,
+    appended_spans: u32,
+    spans_wrapped: u32,
+    spans_to_bin: u32,
     extra: u32,
     loop_was_cut: u32,
     submission: u32,
     finished_passes: u32,
     listed: u32,
-    padding: u32,
+    blocks_taken: u32,
+    padding: [u32; 2],
 }
 
 /// A submission's number, and how many compute passes it has had.
@@ -162,9 +168,7 @@ impl Counters {
                     .into(),
             ));
         }
-        let counts =
-            std::array::from_fn(|buffer| if self.wrapped[buffer] == 0 { self.needed[buffer] } else { u32::MAX });
-        Ok(Usage { counts, listed: self.listed, extra: self.extra })
+        Ok(Usage { counts: self.needed, listed: self.listed, extra: self.extra })
     }
 }
 
@@ -189,14 +193,17 @@ mod tests {
 
     #[test]
     fn layouts_match_the_shaders() {
-        assert_layout! { "Counters", Counters, needed, wrapped, extra, loop_was_cut, submission, finished_passes, listed }
+        assert_layout! {
+            "Counters", Counters, needed, appended_splats, appended_spans, spans_wrapped, spans_to_bin, extra, loop_was_cut,
+            submission, finished_passes, listed, blocks_taken
+        }
         assert_layout! {
             "Frame", FrameUniforms, camera_from_world, band_sides, eye, near, focal, principal_point, image_size, largest_band,
             band_origin, band_size, slice_origin, slice_size, background, filter_variance, log2_threshold, alpha_cap, antialiased, sh_degree,
-            capacity, queue_size, view, min_key_depth, sort_by_distance, hardness, radial, tangential, thin_prism,
+            capacity, view, key_scale, sort_by_distance, hardness, radial, tangential, thin_prism,
             radius_limit, max_radius, mean_focal, has_mask, hidden_end, max_extra,
             check_loop_len, distortion_model, model_terms, is_linear, needs_file_indices, submission, max_listed,
-            target_origin
+            target_origin, queue_size, blocks_per_workgroup
         }
     }
 }

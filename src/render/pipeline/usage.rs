@@ -1,10 +1,11 @@
 //! How much of the buffers, and how much work, a band takes.
 
-/// A number each of visible splats, column spans and tile entries.
-pub(crate) type Counts = [u32; 3];
+/// The visible splats, the entries of all macro-tiles and of all tiles, and those of the macro-tile that has the most.
+pub(crate) type Counts = [u32; 4];
 pub(crate) const VISIBLE: usize = 0;
-pub(crate) const SPANS: usize = 1;
+pub(crate) const MACRO_ENTRIES: usize = 1;
 pub(crate) const ENTRIES: usize = 2;
+pub(crate) const LONGEST_LIST: usize = 3;
 
 /// What a slice used, or the most that it may use.
 #[derive(Clone, Copy, Debug, Default)]

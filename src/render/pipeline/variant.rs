@@ -2,28 +2,32 @@
 
 use glam::UVec2;
 
+use super::LOOPING_WORKGROUPS;
 use super::bands::TILE;
 use super::buffers::Needs;
+use super::macro_tiles::with_macro_tiles;
 use crate::gpu::Shader;
 use crate::options::{Primitive, Resolved};
 use crate::parallel::Tier;
 use crate::render::store::packing::with_page_layout;
-use crate::{Camera, Lens, Order, View};
+use crate::{Camera, Gpu, Lens, Order, View};
 
 /// The pixels that 32 threads draw together.
 const SUB_TILE: UVec2 = UVec2::new(8, 4);
-/// Workgroups that share the splats when they are binned into columns, and one column's spans when into rows.
-pub(crate) const COLUMN_PARTS: u32 = 1024;
-pub(crate) const ROW_PARTS: u32 = 16;
+/// The width of the dispatch that has a workgroup for each page.
+pub(crate) const PAGES_PER_ROW: u32 = 1024;
 /// Weights are added up as integers, in steps of one over this.
 pub(crate) const WEIGHT_STEPS: u32 = 1 << 28;
 
 /// In the global order a thread blends this many pixels, which share the cost of reading a splat.
 const GLOBAL_STACK: u32 = 2;
+/// WGSL zeroes a queue's private memory for each workgroup, which would take a sixth of the exact order's time if each
+/// drew only one block.
+const BLOCKS_PER_WORKGROUP: u32 = 16;
 /// A queue runs in the smallest of these that holds it, so a few shaders serve every size.
 const QUEUE_CAPACITIES: [u32; 8] = [4, 8, 12, 16, 24, 32, 48, 64];
 /// The capacity of the exact order's queue. More would cost depth bits in its keys, and less would cost passes.
-const EXACT_CAPACITY: u32 = 64;
+const EXACT_CAPACITY: u32 = 96;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Sorting {
@@ -72,16 +76,8 @@ impl Geometry {
         self.with_primitive(tier.voting_shader("stage/survey"))
     }
 
-    pub(crate) fn find_rows_shader(self) -> Shader {
-        self.with_primitive(Shader::new("stage/find_rows"))
-    }
-
-    pub(crate) fn cull_shader(self) -> Shader {
-        self.with_projection(Shader::new("stage/cull"))
-    }
-
-    pub(crate) fn bin_columns_shader(self, tier: Tier) -> Shader {
-        self.with_primitive(bin_shader(tier, "stage/bin_columns"))
+    pub(crate) fn count_tiles_shader(self) -> Shader {
+        self.with_primitive(with_macro_tiles(Tier::Workgroup.shader("stage/count_tiles")))
     }
 
     fn with_primitive(self, shader: Shader) -> Shader {
@@ -97,6 +93,18 @@ impl Geometry {
             Lens::Equirect => "lens/equirect",
         };
         shader.with(primitive).with(lens).constant("DISTORTED", self.distorted)
+    }
+
+    /// Completes an order that sorts per pixel.
+    fn with_batch(self, order: Shader, queue_capacity: u32) -> Shader {
+        let shader = order.constant("QUEUE_CAPACITY", queue_capacity);
+        match self.primitive {
+            Primitive::ScreenGaussian => shader.with("order/batch_by_mask"),
+            Primitive::FlatGaussian if !self.needs_survey() => {
+                shader.with("order/batch_by_mask").with("primitive/flat_gaussian_mask")
+            }
+            _ => shader.with("order/batch_by_test"),
+        }
     }
 
     fn with_projection(self, shader: Shader) -> Shader {
@@ -147,9 +155,16 @@ impl Variant {
         per_order * if self.geometry.primitive == Primitive::Triangle { 2 } else { 1 }
     }
 
-    /// The workgroups that rasterize a block of tiles of this size.
-    pub(crate) fn rasterizers(self, tiles: UVec2) -> [u32; 2] {
-        (tiles * TILE / (SUB_TILE * UVec2::new(1, self.stack()))).into()
+    /// The most blocks of pixels that a workgroup of the rasterizer draws, one after another.
+    pub(crate) fn blocks_per_workgroup(self, gpu: &Gpu) -> u32 {
+        if self.sorting == Sorting::Global || gpu.may_cut_loops() { 1 } else { BLOCKS_PER_WORKGROUP }
+    }
+
+    /// The workgroups that rasterize a slice of this many tiles.
+    pub(crate) fn rasterizers(self, gpu: &Gpu, tiles: UVec2) -> [u32; 2] {
+        let blocks = tiles * TILE / (SUB_TILE * UVec2::new(1, self.stack()));
+        let enough = blocks.y.div_ceil(self.blocks_per_workgroup(gpu)).max(LOOPING_WORKGROUPS.div_ceil(blocks.x));
+        [blocks.x, enough.min(blocks.y)]
     }
 
     /// How many sub-tiles a workgroup of the rasterizer draws.
@@ -157,9 +172,9 @@ impl Variant {
         if self.sorting == Sorting::Global { GLOBAL_STACK } else { 1 }
     }
 
-    /// What the buffers must hold for a scene with this many ordinals.
-    pub(crate) fn needs(self, ordinals: u32) -> Needs {
-        Needs { ordinals, second_halves: self.whole_record(), file_indices: self.names_splats() }
+    /// What the buffers must hold for a scene with this many splats.
+    pub(crate) fn needs(self, splats: u32) -> Needs {
+        Needs { splats, second_halves: self.whole_record(), file_indices: self.names_splats() }
     }
 
     fn names_splats(self) -> bool {
@@ -173,8 +188,9 @@ impl Variant {
             || matches!(self.output, Output::Moments | Output::Samples)
     }
 
-    pub(crate) fn project_shader(self) -> Shader {
-        (self.geometry.with_projection(Shader::new("stage/project")))
+    pub(crate) fn project_shader(self, tier: Tier) -> Shader {
+        (self.geometry.with_projection(with_macro_tiles(tier.shader("stage/project"))))
+            .constant("PAGES_PER_ROW", PAGES_PER_ROW)
             .constant("WHOLE_RECORD", self.whole_record())
             .constant("BY_NEAREST", self.sorting == Sorting::Exact)
     }
@@ -184,10 +200,17 @@ impl Variant {
         if self.output == Output::Samples {
             return self.geometry.with_primitive(Shader::new("stage/inspect"));
         }
+        // Reading far ahead takes registers and workgroup memory, which only the lighter variants can spare.
+        let (records, read_rows) = match (self.sorting, self.geometry.primitive) {
+            (Sorting::Global, Primitive::ScreenGaussian) => ("common/writable_records", 4),
+            (Sorting::Global, Primitive::RayGaussian) => ("common/writable_records", 2),
+            (Sorting::Exact, _) => ("common/read_only_records", 1),
+            _ => ("common/read_only_records", 2),
+        };
         let mut shader = (self.geometry.with_primitive(tier.voting_shader("stage/rasterize")))
-            .constant("STACK", self.stack())
-            // Holding the next splat takes registers, which the queues cannot spare.
-            .constant("READ_AHEAD", self.sorting == Sorting::Global);
+            .with(records)
+            .constant("READ_ROWS", read_rows)
+            .constant("STACK", self.stack());
         shader = match self.output {
             Output::Costs => shader.with("output/costs").constant("WEIGHT_STEPS", WEIGHT_STEPS),
             _ => (shader.with("output/picture"))
@@ -199,13 +222,8 @@ impl Variant {
         }
         match self.sorting {
             Sorting::Global => shader.with("order/global"),
-            Sorting::Queue { capacity } => shader.with("order/queue").constant("QUEUE_CAPACITY", capacity),
-            Sorting::Exact => shader.with("order/exact").constant("QUEUE_CAPACITY", EXACT_CAPACITY),
+            Sorting::Queue { capacity } => self.geometry.with_batch(shader.with("order/queue"), capacity),
+            Sorting::Exact => self.geometry.with_batch(shader.with("order/exact"), EXACT_CAPACITY),
         }
     }
-}
-
-/// One of the two binning stages.
-pub(crate) fn bin_shader(tier: Tier, name: &'static str) -> Shader {
-    tier.shader(name).constant("COLUMN_PARTS", COLUMN_PARTS).constant("ROW_PARTS", ROW_PARTS)
 }

@@ -1,7 +1,7 @@
 //! A scene in GPU memory: slots of one size, each of which holds a page of nearby splats.
 //!
 //! Pages do not keep the file's order, which breaks ties in depth. So each splat carries its ordinal: its file index,
-//! or for a triangle its index in the mesh. The frame numbers the visible splats in the order of their ordinals.
+//! or for a triangle its index in the mesh.
 
 pub(super) mod packing;
 pub(super) mod page_list;
@@ -78,8 +78,8 @@ impl GpuScene {
 
     /// Fails unless `reserve` bytes are free beside the slots.
     fn allocate(gpu: &Gpu, scene: &Scene, packing: Packing, capacity: u32, reserve: u64) -> Result<Self> {
-        // A frame keeps two bits for each ordinal in a single binding.
-        let (ordinals, max_ordinals) = (scene.len_with_dropped() as u64, (4 * gpu.max_binding()).min(u32::MAX.into()));
+        // A frame keeps a bit for each splat, whether it is hidden, in a single binding.
+        let (ordinals, max_ordinals) = (scene.len_with_dropped() as u64, (8 * gpu.max_binding()).min(u32::MAX.into()));
         if ordinals > max_ordinals {
             return Err(Error::TooLarge(format!(
                 "the scene has {ordinals} splats, and this GPU can draw {max_ordinals}"

@@ -6,7 +6,7 @@ use glam::UVec2;
 
 use crate::render::pipeline::bands::{Bands, Slice, Split, TILE, TileRange};
 use crate::render::pipeline::buffers::Buffers;
-use crate::render::pipeline::usage::{Counts, ENTRIES, SPANS, Usage, VISIBLE};
+use crate::render::pipeline::usage::{Counts, ENTRIES, LONGEST_LIST, MACRO_ENTRIES, Usage, VISIBLE};
 use crate::{Error, Gpu, Result};
 
 /// The budget grows to what the GPU was measured to do in this time. The margin to a driver's two-second watchdog is
@@ -61,15 +61,15 @@ impl Budget {
         };
         let (binned, listed) =
             (unless_one(band, self.work * BINNING_SPEED), unless_one(tiles, self.work / u64::from(entry_cost)));
-        let [visible, spans, entries] = self.ceiling;
-        Usage { counts: [visible, spans.min(binned), entries.min(binned)], listed, extra: listed }
+        let [visible, macro_entries, entries, longest_list] = self.ceiling;
+        Usage { counts: [visible, macro_entries.min(binned), entries.min(binned), longest_list], listed, extra: listed }
     }
 
     /// What a slice may use of buffers that have this capacity.
     pub(crate) fn allowance(&self, slice: Slice, entry_cost: u32, capacity: Counts) -> Usage {
         let mut allowed = self.limit(slice, entry_cost);
         allowed.counts[VISIBLE] = capacity[VISIBLE];
-        for buffer in [SPANS, ENTRIES] {
+        for buffer in [MACRO_ENTRIES, ENTRIES, LONGEST_LIST] {
             allowed.counts[buffer] = allowed.counts[buffer].min(capacity[buffer]);
         }
         allowed
@@ -96,7 +96,7 @@ impl Budget {
         for ((requested, usage), limit) in self.requested.iter_mut().zip(usage.counts).zip(limit.counts) {
             if usage > *requested {
                 // The headroom lets the view change before the next overflow.
-                *requested = usage.saturating_add(usage / 4).min(limit).max(*requested);
+                *requested = usage.saturating_add(usage / 8).min(limit).max(*requested);
             }
         }
         Ok(split)
@@ -122,7 +122,7 @@ impl Budget {
     /// Halves the buffers, for which there was no memory. Returns false if they are already at their minimum.
     pub(crate) fn halve_buffers(&mut self) -> bool {
         let previous = self.requested;
-        for (requested, ceiling) in self.requested.iter_mut().zip(&mut self.ceiling) {
+        for (requested, ceiling) in self.requested[..LONGEST_LIST].iter_mut().zip(&mut self.ceiling) {
             if *requested > MIN_CEILING {
                 *requested = (*requested / 2).max(MIN_CEILING);
                 *ceiling = *requested;

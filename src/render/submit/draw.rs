@@ -92,7 +92,8 @@ impl Draw {
         }
         self.tiles_done += u64::from(slice.tiles.size.element_product());
         self.entry_cost = self.entry_cost.max(layer.stages.variant.entry_cost());
-        let counts = if layer.is_shown && slice.tiles.origin == slice.band.origin { usage.counts } else { [0; 3] };
+        let counts =
+            if layer.is_shown && slice.tiles.origin == slice.band.origin { usage.counts } else { Default::default() };
         self.total = self.total.plus(Usage { counts, listed: if layer.is_shown { usage.listed } else { 0 }, ..usage });
         if layer.is_shown {
             self.stats.tile_entries += u64::from(usage.listed);

@@ -132,11 +132,11 @@ impl Submitter {
         let mut next_commands = stages.next_commands.lock().unwrap_or_else(PoisonError::into_inner);
         let recorded = next_commands.take_if(|_| is_usual).filter(|commands| commands.timing == self.timing);
         let Commands { buffer, passes, timed, readback, .. } =
-            recorded.unwrap_or_else(|| self.record(stages, stages.part(part, slice.tiles.size)));
+            recorded.unwrap_or_else(|| self.record(stages, stages.part(&self.gpu, part, slice.tiles.size)));
         let start = Instant::now();
         self.gpu.queue().submit([buffer]);
         if is_usual {
-            *next_commands = Some(self.record(stages, stages.part(part, slice.tiles.size)));
+            *next_commands = Some(self.record(stages, stages.part(&self.gpu, part, slice.tiles.size)));
         }
         drop(next_commands);
         Submission { piece, allowed, passes: [self.submissions, passes], start, timed, readback }

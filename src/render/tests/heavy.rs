@@ -46,12 +46,17 @@ fn a_heavy_frame_is_submitted_a_band_at_a_time_and_can_be_superseded() {
 #[ignore = "slow"]
 fn the_cost_of_depth_ties_splits_a_frame() {
     let (gpu, camera) = (&DEVICES[0].gpu, camera([64, 16]));
-    let layer = |splat: &Splat| Splat { position: 4.0 * DVec3::Z, scale: splat.scale.with_z(0.0), ..*splat };
-    let coincident = scene_of(fog(1000).splats().iter().map(layer));
+    // Their keys tie, and their true order is not that of the list.
+    let layer = |(index, splat): (usize, &Splat)| {
+        let position = DVec3::new(1.0 - index as f64 / 1000.0, 0.0, 4.0 + (index % 2) as f64 / f64::from(1 << 21));
+        Splat { position, scale: splat.scale.with_z(0.0), ..*splat }
+    };
+    let coincident = scene_of(fog(1000).splats().iter().enumerate().map(layer));
     let scene = GpuScene::upload(gpu, &coincident).unwrap();
-    // Budget for twice the 4000 entries, at the exact order's entry_cost.
-    let mut renderer = renderer_with_budget(16 * 8000);
-    for options in [Order::Queue(16), Order::Exact].map(in_order) {
+    for (order, entry_cost) in [(Order::Queue(64), 34), (Order::Exact, 16)] {
+        let options = Options { sort_key: Some(crate::SortKey::Distance), ..in_order(order) };
+        // Enough for twice the 4000 entries.
+        let mut renderer = renderer_with_budget(entry_cost * 8000);
         let mut frame = Frame::new(gpu);
         for _ in 0..2 {
             let stats = renderer.draw_complete(&mut frame, &scene, &camera, &options).unwrap();

@@ -6,7 +6,7 @@ use super::scenes::*;
 use super::*;
 use crate::{Frame, Outcome, Splat};
 
-/// Holds 2048 visible splats, 8192 spans or 16,384 entries, or one page of a scene at degree 3.
+/// Holds 2048 visible splats, 8192 entries of macro-tiles or 16,384 of tiles, or one page of a scene at degree 3.
 const SMALL_BINDING: u64 = 64 << 10;
 
 pub(super) static SMALL: LazyLock<Device> = LazyLock::new(|| {
@@ -81,8 +81,8 @@ fn a_picture_wider_than_a_band_matches() {
 #[test]
 fn too_large_errors_give_the_sizes() {
     let dots = |len| scene_of(vec![Splat::new(DVec3::Z, Vec3::splat(0.01), Quat::IDENTITY, 0.5, Vec3::ONE); len]);
-    let error = GpuScene::upload(&SMALL.gpu, &dots(262_145)).unwrap_err().to_string();
-    assert!(error.contains("262145") && error.contains("262144"), "{error}");
+    let error = GpuScene::upload(&SMALL.gpu, &dots(524_289)).unwrap_err().to_string();
+    assert!(error.contains("524289") && error.contains("524288"), "{error}");
 
     let scene = GpuScene::upload(&SMALL.gpu, &dots(3000)).unwrap();
     let mut renderer = SMALL.renderer();

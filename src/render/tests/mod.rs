@@ -5,10 +5,12 @@ mod heavy;
 mod inspection;
 mod lenses;
 mod limits;
+mod lists;
 mod pages;
 mod pictures;
 mod portability;
 mod scenes;
+mod ties;
 mod triangles;
 mod views;
 

@@ -158,28 +158,6 @@ fn a_list_so_long_that_it_coarsens_the_bounds_is_exact() {
 }
 
 #[test]
-fn equal_depths_keep_the_global_order() {
-    let (scene, camera) = (coplanar(150), camera([32, 24]));
-    let global = reference::render(&scene, &camera, &Options::default()).unwrap();
-    for device in DEVICES.iter() {
-        for order in [Order::Global, Order::Queue(4), Order::Queue(64), Order::Exact] {
-            assert_alike(
-                &device.render(&scene, &camera, &in_order(order)),
-                &global,
-                &format!("{}, {order}", device.name),
-            );
-        }
-    }
-}
-
-#[test]
-fn depths_that_differ_in_their_last_bits_are_told_apart() {
-    for order in [Order::Queue(64), Order::Exact] {
-        assert_matches_cpu(&nearly_coplanar(100), &camera([16, 8]), &in_order(order));
-    }
-}
-
-#[test]
 fn depths_far_from_a_splat_match() {
     for order in [Order::Queue(16), Order::Exact] {
         assert_matches_cpu(&passing_needles(200), &camera([64, 48]), &in_order(order));

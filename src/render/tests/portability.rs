@@ -8,8 +8,8 @@ use super::scenes::*;
 use super::*;
 use crate::gpu::{Shader, assert_portable, compilers};
 use crate::parallel::Tier;
-use crate::render::pipeline::bands::MAX_BAND_SIDE;
-use crate::render::pipeline::variant::{Output, ROW_PARTS, Variant, bin_shader};
+use crate::render::pipeline::kernels::Common;
+use crate::render::pipeline::variant::{Output, Variant};
 use crate::{Footprint, Heatmap};
 
 fn every_variant() -> HashSet<Variant> {
@@ -38,14 +38,13 @@ fn fixed_shaders(tier: Tier) -> Vec<Shader> {
         Shader::new("stage/blit"),
         Shader::new("stage/end_pass"),
         Shader::new("stage/measure").constant("BLOCK_SIDE", 64).constant("BIN_SHIFT", Heatmap::BIN_SHIFT),
-        Shader::new("stage/order_error"),
         Shader::new("stage/resolve").constant("WORKGROUP_SIDE", 16),
-        Shader::new("stage/schedule").constant("ROW_PARTS", ROW_PARTS),
         tier.shader("parallel/test_scan"),
         tier.voting_shader("parallel/test_vote"),
     ];
+    Common::new(tier, |shader| shaders.push(shader));
     let compact = |with_keys: bool| tier.shader("parallel/compact").constant("WITH_KEYS", with_keys);
-    for prefix in [tier.shader("parallel/scan"), tier.shader("parallel/compact_bits"), compact(false), compact(true)] {
+    for prefix in [tier.shader("parallel/scan"), compact(false), compact(true)] {
         shaders.extend(["reduce", "sweep"].map(|step| prefix.clone().running(step)));
     }
     shaders.extend(["count", "scatter"].map(|step| tier.shader("parallel/sort").running(step)));
@@ -58,14 +57,12 @@ fn every_shader() -> Vec<Shader> {
         shaders.extend(fixed_shaders(tier));
         for variant in every_variant() {
             let geometry = variant.geometry;
-            for binning in [geometry.bin_columns_shader(tier), bin_shader(tier, "stage/bin_rows")] {
-                let steps = [("count", MAX_BAND_SIDE), ("fill", MAX_BAND_SIDE), ("fill", MAX_BAND_SIDE / 2)];
-                shaders.extend(steps.map(|(step, bins)| binning.clone().constant("BINS", bins).running(step)));
-            }
-            if geometry.needs_survey() {
-                shaders.extend([geometry.survey_shader(tier), geometry.find_rows_shader()]);
-            }
-            shaders.extend([geometry.cull_shader(), variant.project_shader(), variant.rasterize_shader(tier)]);
+            shaders.extend(geometry.needs_survey().then(|| geometry.survey_shader(tier)));
+            shaders.extend([
+                variant.project_shader(tier),
+                geometry.count_tiles_shader(),
+                variant.rasterize_shader(tier),
+            ]);
         }
     }
     // Sixteen primitives under lenses, ten sortings and four outputs, in two tiers.
