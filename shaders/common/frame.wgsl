@@ -74,10 +74,12 @@ const LONGEST_LIST = 3u;
 // It stands for a count that has passed 2³².
 const MAX_COUNT = 0xffffffffu;
 
-// The arrays in `keys`, which have a word for each visible splat. The last is there given frame.needs_file_indices.
+// The arrays in `keys`, which have a word for each visible splat. The global order's key is there for the orders that
+// sort per pixel, and the file index given frame.needs_file_indices.
 const SORT_KEY = 0u;
 const ORDINAL = 1u;
-const FILE_INDEX = 2u;
+const GLOBAL_KEY = 2u;
+const FILE_INDEX = 3u;
 
 struct Counters {
     // These count past the buffers' capacity, which tells the host how much to grow them.

@@ -10,7 +10,6 @@
 //
 //   Splat, unpack_splat(first, second)            what every order needs
 //   SplatDepth, unpack_depth(second)              what the per-pixel orders also need, with a field `nearest`
-//   global_key_of(splat, depth) -> u32            for breaking depth ties
 //   columns_of(splat), rows_in(splat, columns)    ranges of tiles: the first, and one past the last
 //   coverage_of(splat, first_quadrant) -> u32     in the macro-tile that starts at that quadrant of the band
 //   HAS_TIGHT_COVERAGE                            whether may_hit() can reject no more of a whole quadrant's splats

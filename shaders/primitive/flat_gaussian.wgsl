@@ -57,19 +57,6 @@ fn unpack_depth(second: Packed) -> SplatDepth {
     return SplatDepth(bitcast<f32>(second.low.w));
 }
 
-// The record has no space for the key, which is needed only where depths are equal.
-fn global_key_of(splat: Splat, depth: SplatDepth) -> u32 {
-    if PERSPECTIVE != (frame.sort_by_distance != 0u) {
-        return sortable(splat.center_depth);
-    }
-    if PLAIN_PINHOLE {
-        return global_key(splat.center_depth * ray_of(splat.center));
-    }
-    // On the centre's ray, u and v are 0 and w is 1.
-    let along = cross(normalize(splat.u), normalize(splat.v));
-    return global_key(splat.center_depth * along / dot(along, splat.w));
-}
-
 fn tiles_of(splat: Splat) -> u32 {
     return splat.tiles;
 }

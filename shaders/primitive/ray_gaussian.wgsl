@@ -20,7 +20,6 @@ struct Splat {
 }
 
 struct SplatDepth {
-    global_key: u32,
     nearest: f32,
 }
 
@@ -30,7 +29,7 @@ fn pack_record(splat: Splat, depth: SplatDepth) -> array<Packed, 2> {
         Packed(bitcast<vec4u>(vec4f(splat.u, splat.thickness)), bitcast<vec4u>(vec4f(splat.v, splat.log2_opacity))),
         Packed(
             vec4u(bitcast<vec4u>(vec4f(splat.w, 0.0)).xyz, splat.color.x),
-            vec4u(splat.color.y, splat.tiles, depth.global_key, bitcast<u32>(depth.nearest)),
+            vec4u(splat.color.y, splat.tiles, 0u, bitcast<u32>(depth.nearest)),
         ),
     );
 }
@@ -42,11 +41,7 @@ fn unpack_splat(first: Packed, second: Packed) -> Splat {
 }
 
 fn unpack_depth(second: Packed) -> SplatDepth {
-    return SplatDepth(second.high.z, bitcast<f32>(second.high.w));
-}
-
-fn global_key_of(splat: Splat, depth: SplatDepth) -> u32 {
-    return depth.global_key;
+    return SplatDepth(bitcast<f32>(second.high.w));
 }
 
 fn tiles_of(splat: Splat) -> u32 {

@@ -55,7 +55,6 @@ fn project(index: u32) -> Projected {
     var cone = cone_of(gaussian);
     cone.splat.color = pack_color(color_of(index, gaussian));
     cone.splat.tiles = pack_bounds(cone.bounds);
-    let depth = SplatDepth(global_key(to_camera(gaussian.position)), cone.nearest);
-    let record = pack_record(cone.splat, depth);
-    return Projected(record[0], record[1], depth.global_key, depth.nearest);
+    let record = pack_record(cone.splat, SplatDepth(cone.nearest));
+    return Projected(record[0], record[1], global_key(to_camera(gaussian.position)), cone.nearest);
 }

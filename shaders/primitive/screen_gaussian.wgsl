@@ -50,11 +50,6 @@ fn unpack_depth(second: Packed) -> SplatDepth {
     return SplatDepth(low.xyz, low.w, high.xy, high.z, high.w);
 }
 
-// The record has no space for the key, which is needed only where depths are equal.
-fn global_key_of(splat: Splat, depth: SplatDepth) -> u32 {
-    return global_key(depth.center_depth * vec3f((splat.center - frame.principal_point) / frame.focal, 1.0));
-}
-
 fn sample_point_of(pixel: vec2f) -> SamplePoint {
     return pixel;
 }

@@ -14,7 +14,6 @@ struct Splat {
 }
 
 struct SplatDepth {
-    global_key: u32,
     nearest: f32,
 }
 
@@ -24,7 +23,7 @@ fn pack_record(splat: Splat, depth: SplatDepth) -> array<Packed, 2> {
         Packed(vec4u(bitcast<vec3u>(c[0]), splat.colors.x), vec4u(bitcast<vec3u>(c[1]), splat.colors.y)),
         Packed(
             vec4u(bitcast<vec3u>(c[2]), splat.colors.z),
-            vec4u(splat.colors.w, splat.tiles, depth.global_key, bitcast<u32>(depth.nearest)),
+            vec4u(splat.colors.w, splat.tiles, 0u, bitcast<u32>(depth.nearest)),
         ),
     );
 }
@@ -38,11 +37,7 @@ fn unpack_splat(first: Packed, second: Packed) -> Splat {
 }
 
 fn unpack_depth(second: Packed) -> SplatDepth {
-    return SplatDepth(second.high.z, bitcast<f32>(second.high.w));
-}
-
-fn global_key_of(splat: Splat, depth: SplatDepth) -> u32 {
-    return depth.global_key;
+    return SplatDepth(bitcast<f32>(second.high.w));
 }
 
 fn tiles_of(splat: Splat) -> u32 {

@@ -86,7 +86,7 @@ fn project(index: u32) -> Projected {
     }
     let ahead = select(centroid / max(length(centroid), 1e-30), vec3f(0.0, 0.0, 1.0), PERSPECTIVE) * splat.corners;
     let nearest = min(ahead.x, min(ahead.y, ahead.z)) - DEPTH_MARGIN * max(ahead.x, max(ahead.y, ahead.z));
-    let depth = SplatDepth(global_key(centroid), max(nearest, frame.near));
+    let depth = SplatDepth(max(nearest, frame.near));
     let record = pack_record(splat, depth);
-    return Projected(record[0], record[1], depth.global_key, depth.nearest);
+    return Projected(record[0], record[1], global_key(centroid), depth.nearest);
 }

@@ -3,8 +3,8 @@
 // From here on a splat's id is its index among the visible ones. Each gets its records and keys, and a span for each
 // column of macro-tiles that it reaches.
 //
-// Constants: WHOLE_RECORD; BY_NEAREST, to sort by a splat's nearest hit instead of by its centre; and PAGES_PER_ROW,
-// the width of the dispatch.
+// Constants: WHOLE_RECORD; SORTS_PIXELS; BY_NEAREST, to sort by a splat's nearest hit instead of by its centre; and
+// PAGES_PER_ROW, the width of the dispatch.
 
 // uses common/macro_tile
 // uses common/page
@@ -43,6 +43,9 @@ fn store(id: u32, projected: Projected) {
     }
     keys[key_index(SORT_KEY, id)] = select(projected.global_key, sortable(projected.nearest), BY_NEAREST);
     keys[key_index(ORDINAL, id)] = load_ordinal(thread);
+    if SORTS_PIXELS {
+        keys[key_index(GLOBAL_KEY, id)] = projected.global_key;
+    }
     if frame.needs_file_indices != 0u {
         keys[key_index(FILE_INDEX, id)] = load_file_index(thread);
     }

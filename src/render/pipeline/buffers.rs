@@ -19,6 +19,11 @@ pub(crate) struct Needs {
 }
 
 impl Needs {
+    /// The arrays of the `keys` buffer, up to the last that is needed. `shaders/common/frame.wgsl` names them.
+    fn keys_per_splat(self) -> u64 {
+        if self.file_indices { 4 } else { 2 + u64::from(self.second_halves) }
+    }
+
     pub(crate) fn union(self, other: Self) -> Self {
         Self {
             splats: self.splats.max(other.splats),
@@ -37,7 +42,7 @@ pub(crate) struct Buffers {
     /// Of each visible splat's record. The global order often reads only the first.
     first_halves: wgpu::Buffer,
     second_halves: wgpu::Buffer,
-    /// The visible splats' sort keys, then their ordinals, then their file indices if those are needed.
+    /// What orders the visible splats, and their file indices.
     keys: wgpu::Buffer,
     /// The macro-tiles' lists, and the other buffer of their merges. That holds the spans before the sort, and the tiles'
     /// lists after it.
@@ -72,7 +77,7 @@ impl Buffers {
                 first_halves.clone()
             },
             first_halves,
-            keys: gpu.storage("keys", 4 * (2 + u64::from(needs.file_indices)) * u64::from(capacity[VISIBLE])),
+            keys: gpu.storage("keys", 4 * needs.keys_per_splat() * u64::from(capacity[VISIBLE])),
             lists: [
                 gpu.storage("macro-tile entries", bytes(MACRO_ENTRIES)),
                 gpu.storage("entries", bytes(ENTRIES).max(bytes(MACRO_ENTRIES))),

@@ -192,6 +192,7 @@ impl Variant {
         (self.geometry.with_projection(with_macro_tiles(tier.shader("stage/project"))))
             .constant("PAGES_PER_ROW", PAGES_PER_ROW)
             .constant("WHOLE_RECORD", self.whole_record())
+            .constant("SORTS_PIXELS", self.sorting != Sorting::Global)
             .constant("BY_NEAREST", self.sorting == Sorting::Exact)
     }
 
@@ -201,10 +202,11 @@ impl Variant {
             return self.geometry.with_primitive(Shader::new("stage/inspect"));
         }
         // Reading far ahead takes registers and workgroup memory, which only the lighter variants can spare.
-        let (records, read_rows) = match (self.sorting, self.geometry.primitive) {
-            (Sorting::Global, Primitive::ScreenGaussian) => ("common/writable_records", 4),
-            (Sorting::Global, Primitive::RayGaussian) => ("common/writable_records", 2),
-            (Sorting::Exact, _) => ("common/read_only_records", 1),
+        let (records, read_rows) = match (self.sorting, self.geometry.primitive, self.geometry.needs_survey()) {
+            (Sorting::Global, Primitive::ScreenGaussian, _) => ("common/writable_records", 4),
+            (Sorting::Global, Primitive::RayGaussian, true) => ("common/writable_records", 2),
+            (Sorting::Global, Primitive::FlatGaussian, false) => ("common/read_only_records", 4),
+            (Sorting::Exact, ..) => ("common/read_only_records", 1),
             _ => ("common/read_only_records", 2),
         };
         let mut shader = (self.geometry.with_primitive(tier.voting_shader("stage/rasterize")))
@@ -221,7 +223,11 @@ impl Variant {
             shader = shader.with("common/ray_bounds");
         }
         match self.sorting {
-            Sorting::Global => shader.with("order/global"),
+            Sorting::Global => {
+                // A 2D Gaussian waits for a division as well as for an exponential.
+                let step = if self.geometry.primitive == Primitive::FlatGaussian { 8 } else { 4 };
+                shader.with("order/global").constant("STEP", step)
+            }
             Sorting::Queue { capacity } => self.geometry.with_batch(shader.with("order/queue"), capacity),
             Sorting::Exact => self.geometry.with_batch(shader.with("order/exact"), EXACT_CAPACITY),
         }
