@@ -1,10 +1,8 @@
 // What the primitives that intersect rays in 3D share, under any lens. Their bounds on the screen are conservative,
 // and are trimmed by testing them against each tile's real rays.
 //
-// The primitive provides tiles_of(splat), which is pack_bounds() of those bounds. For a plain pinhole it provides:
-//
-//   Outline, outline_of(splat)     what all of the splat's strips share
-//   y_bounds_in(outline, strip)    the min and max y of its hits whose x is within `strip`, in pixels
+// The primitive provides tiles_of(splat), which is pack_bounds() of those bounds, and for a plain pinhole
+// y_bounds_in(splat, strip): the min and max y of its hits whose x is within `strip`, in pixels.
 
 // uses common/records
 
@@ -110,37 +108,35 @@ fn clip_y_bounds(y_bounds: vec2f, strip: vec2f, plane: vec3f, slack: f32) -> vec
     return select(y_bounds, vec2f(max(y_bounds.x, limit), min(y_bounds.y, limit)), clips);
 }
 
-// The rows of quadrants that a splat reaches in a range of their columns. A lens that bends rays makes arcs and rings of
+// The rows of quadrants that a splat reaches in a range of tile columns. A lens that bends rays makes arcs and rings of
 // footprints, so under it these are all the rows of the bounds.
-fn quadrant_rows_in(splat: Splat, outline: Outline, columns: vec2u) -> vec2u {
+fn quadrant_rows_in(splat: Splat, columns: vec2u) -> vec2u {
     let rows = 2u * unpack_tiles(tiles_of(splat) >> 16u);
     if !PLAIN_PINHOLE {
         return rows;
     }
-    let y_bounds = y_bounds_in(outline, strip_of(columns, QUADRANT) + vec2f(-PIXEL_MARGIN, PIXEL_MARGIN));
+    let y_bounds = y_bounds_in(splat, strip_of(columns, TILE) + vec2f(-PIXEL_MARGIN, PIXEL_MARGIN));
     return clamp(blocks_within(y_bounds + vec2f(-BOUNDS_MARGIN, BOUNDS_MARGIN), 1u, QUADRANT), rows.xx, rows.yy);
 }
 
 fn rows_in(splat: Splat, columns: vec2u) -> vec2u {
-    let rows = quadrant_rows_in(splat, outline_of(splat), 2u * clamp(columns, columns_of(splat).xx, columns_of(splat).yy));
+    let rows = quadrant_rows_in(splat, clamp(columns, columns_of(splat).xx, columns_of(splat).yy));
     return (rows + vec2u(0u, 1u)) / 2u;
 }
 
-// Unless the coverage is to be tight, it takes both columns of a tile's quadrants at once.
-fn coverage_of(splat: Splat, first: vec2u) -> u32 {
-    const WIDTH = select(2u, 1u, HAS_TIGHT_COVERAGE);
-    let columns = clamp(2u * columns_of(splat), first.xx, first.xx + 8u);
-    let outline = outline_of(splat);
+// A coverage_of() that treats both columns of a tile's quadrants alike.
+fn coverage_by_tiles(splat: Splat, first: vec2u) -> u32 {
+    let columns = clamp(columns_of(splat), first.xx / 2u, first.xx / 2u + 4u);
     var coverage = 0u;
-    for (var column = columns.x; column < columns.y; column += WIDTH) {
-        let rows = clamp(quadrant_rows_in(splat, outline, vec2u(column, column + WIDTH)), first.yy, first.yy + 4u);
-        var reached = coverage_of_rows(first, column, rows);
+    for (var column = columns.x; column < columns.y; column++) {
+        let rows = clamp(quadrant_rows_in(splat, vec2u(column, column + 1u)), first.yy, first.yy + 4u);
+        var left = coverage_of_rows(first, 2u * column, rows);
         for (var row = rows.x; row < rows.y && !PLAIN_PINHOLE; row += 2u) {
-            if !may_hit_tile(splat, vec2u(column, row) / 2u) {
-                reached -= coverage_of_rows(first, column, vec2u(row, row + 2u));
+            if !may_hit_tile(splat, vec2u(column, row / 2u)) {
+                left -= coverage_of_rows(first, 2u * column, vec2u(row, row + 2u));
             }
         }
-        coverage |= reached * select(0x11u, 1u, HAS_TIGHT_COVERAGE);
+        coverage |= left | (left << 4u);
     }
     return coverage;
 }

@@ -176,9 +176,7 @@ fn take_four() {
         second = merge_with_front(second);
     }
 
-    if run_key == 0u {
-        bound = max(bound, later_bounds[countTrailingZeros(own_splats)]);
-    }
+    bound = max(bound, later_bounds[countTrailingZeros(own_splats)]);
     if any_thread(!is_safe(front)) {
         if any_thread(head > 0u) {
             grow();
@@ -207,8 +205,7 @@ fn evict_farthest() {
     far_limit = Hit(select(far_limit.key, farthest.x, evicts), select(far_limit.id, hit_of(farthest.x).id, evicts));
     second = select(second, front, evicts);
     front = select(front, empty_keys(farthest), evicts);
-    // `head` is 0 here, but compilers cannot know that, and so they leave this rare loop rolled.
-    for (var quad = QUADS - 1u; quad > head; quad--) {
+    for (var quad = QUADS - 1u; quad > 0u; quad--) {
         // The lavapipe of Mesa 22 miscompiles a select here.
         if evicts {
             queue[quad] = queue[quad - 1u];
@@ -221,7 +218,7 @@ fn stop_at_tied_run() {
     run_key = queue[QUADS - 1u].x | SLOT_MASK;
     own_splats = 0u;
     write_back();
-    for (var quad = head; quad < QUADS; quad++) {
+    for (var quad = 0u; quad < QUADS; quad++) {
         queue[quad] = select(queue[quad], empty_keys(queue[quad]), queue[quad] >= vec4u(bound));
     }
     front = queue[0];

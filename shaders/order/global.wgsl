@@ -1,10 +1,10 @@
 // The global order: hits are blended as they are listed.
-//
-// Constant: STEP, how many splats are blended at a time, so that their work overlaps.
 
 // uses order/list_reader
 
 const HAS_QUEUE = false;
+// Splats are blended in fours, whose work overlaps.
+const STEP = 4u;
 
 var<workgroup> batch: array<BatchSplat, BATCH>;
 // Only given NEEDS_IDS.

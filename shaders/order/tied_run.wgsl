@@ -8,7 +8,7 @@
 
 const AFTER_ALL = vec3u(MAX_KEY);
 // Hits are taken this many at a time, so that their loads overlap. The heavier primitives would compile too slowly.
-const RUN_STEP = select(1u, 4u, HAS_TIGHT_COVERAGE);
+const RUN_STEP = select(1u, 2u, HAS_TIGHT_COVERAGE);
 
 // A pass has blended the hits before `near`, and those before `far` whose keys are below `reached`.
 struct Progress {

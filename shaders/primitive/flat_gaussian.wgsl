@@ -31,15 +31,15 @@ struct SamplePoint {
     ray: vec3f,
 }
 
-// Blending under a plain pinhole needs only the first three quarters.
+// Under a plain pinhole, coverage needs only the first half, and blending only the first three quarters.
 fn pack_record(splat: Splat, depth: SplatDepth) -> array<Packed, 2> {
     return array(
         Packed(
-            vec4u(bitcast<vec2u>(splat.center), splat.color),
+            bitcast<vec4u>(vec4f(splat.center, splat.w.xy)),
             bitcast<vec4u>(vec4f(splat.u.x, splat.v.xy, splat.log2_opacity)),
         ),
         Packed(
-            bitcast<vec4u>(vec4f(splat.w.xy, splat.center_depth, depth.nearest)),
+            vec4u(splat.color, bitcast<vec2u>(vec2f(splat.center_depth, depth.nearest))),
             vec4u(bitcast<vec3u>(vec3f(splat.u.z, splat.v.z, splat.w.z)), splat.tiles),
         ),
     );
@@ -47,14 +47,25 @@ fn pack_record(splat: Splat, depth: SplatDepth) -> array<Packed, 2> {
 
 fn unpack_splat(first: Packed, second: Packed) -> Splat {
     let a = bitcast<vec4f>(first.high);
-    let b = bitcast<vec4f>(second.low);
+    let b = bitcast<vec4f>(first.low);
     let z = select(bitcast<vec3f>(second.high.xyz), vec3f(0.0, 0.0, 1.0), PLAIN_PINHOLE);
-    let center = bitcast<vec2f>(first.low.xy);
-    return Splat(center, vec3f(a.x, 0.0, z.x), vec3f(a.yz, z.y), vec3f(b.xy, z.z), b.z, a.w, first.low.zw, second.high.w);
+    let depth = bitcast<f32>(second.low.z);
+    return Splat(b.xy, vec3f(a.x, 0.0, z.x), vec3f(a.yz, z.y), vec3f(b.zw, z.z), depth, a.w, second.low.xy, second.high.w);
 }
 
 fn unpack_depth(second: Packed) -> SplatDepth {
     return SplatDepth(bitcast<f32>(second.low.w));
+}
+
+fn coverage_of(splat: Splat, first: vec2u) -> u32 {
+    if PLAIN_PINHOLE {
+        return coverage_by_outline(outline_of(splat), first);
+    }
+    return coverage_by_tiles(splat, first);
+}
+
+fn y_bounds_in(splat: Splat, strip: vec2f) -> vec2f {
+    return outline_y_range(outline_of(splat), strip);
 }
 
 fn tiles_of(splat: Splat) -> u32 {
@@ -207,17 +218,18 @@ fn pack_batch_splat(splat: Splat) -> BatchSplat {
     return batched;
 }
 
-// Under a plain pinhole, offsets are scaled so that their square is the disc's exponent. The centre is replaced by
-// the offset of the block's first pixel, and the depth by the largest w that is not too near.
+// Under a plain pinhole, offsets are scaled so that their square is the disc's exponent, and u, v and w so that u is the
+// x offset. That frees u's gradient to hold w at the centre. The centre is replaced by the offset of the block's first
+// pixel, and the depth by the largest w that is not too near.
 fn to_batch_splat(splat: Splat, rays: RayBounds) -> BatchSplat {
     var batched = splat;
     if PLAIN_PINHOLE {
-        let pixels = inverseSqrt(disc_scale());
         batched.center = (rays.pixels.low - splat.center) * sqrt(disc_scale());
-        batched.u *= pixels;
-        batched.v *= pixels;
-        batched.w *= pixels;
-        batched.center_depth /= frame.near;
+        let scale = 1.0 / max(abs(splat.u.x), 1e-9);
+        batched.u.x = scale * sqrt(disc_scale());
+        batched.v *= scale;
+        batched.w *= scale;
+        batched.center_depth *= batched.u.x / frame.near;
     }
     return pack_batch_splat(batched);
 }
@@ -234,11 +246,11 @@ fn shade_batch_splat(batched: BatchSplat, offset: vec2f, sample_point: SamplePoi
         return shade(splat, sample_point);
     }
     let at = splat.center + offset * sqrt(disc_scale());
-    let u = splat.u.x * at.x;
+    let x_squared = fma(at.x, at.x, 1e-30);
     let v = fma(splat.v.y, at.y, splat.v.x * at.x);
-    let w = fma(splat.w.y, at.y, fma(splat.w.x, at.x, 1.0));
-    let in_plane = fma(-fma(v, v, fma(u, u, 1e-30)), 1.0 / fma(w, w, 1e-37), splat.log2_opacity);
-    let in_disc = fma(-at.y, at.y, fma(-at.x, at.x, splat.log2_opacity));
+    let w = fma(splat.w.y, at.y, fma(splat.w.x, at.x, splat.u.x));
+    let in_plane = fma(-fma(v, v, x_squared), 1.0 / fma(w, w, 1e-37), splat.log2_opacity);
+    let in_disc = fma(-at.y, at.y, splat.log2_opacity - x_squared);
     // A negative float's bits are larger than any positive one's.
     let is_ahead = bitcast<u32>(w) <= bitcast<u32>(splat.center_depth);
     return vec4f(unpack_color(splat.color), select(in_disc, max(in_plane, in_disc), is_ahead));

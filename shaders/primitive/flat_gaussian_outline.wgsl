@@ -44,7 +44,7 @@ fn outline_of(splat: Splat) -> Outline {
     return outline;
 }
 
-fn y_bounds_in(outline: Outline, strip: vec2f) -> vec2f {
+fn outline_y_range(outline: Outline, strip: vec2f) -> vec2f {
     let offsets = strip - outline.splat.center.x;
     var y_bounds = vec2f(FAR, -FAR);
     if !outline.is_ellipse {
@@ -58,4 +58,17 @@ fn y_bounds_in(outline: Outline, strip: vec2f) -> vec2f {
         y_bounds = vec2f(min(y_bounds.x, -sqrt(squared_half_chord)), max(y_bounds.y, sqrt(squared_half_chord)));
     }
     return y_bounds + outline.splat.center.y;
+}
+
+fn coverage_by_outline(outline: Outline, first: vec2u) -> u32 {
+    let cone = select(vec2f(-FAR, FAR), x_range(outline.ellipse), outline.is_ellipse);
+    let x_bounds = outline.splat.center.x + vec2f(min(cone.x, -outline.disc_radius), max(cone.y, outline.disc_radius));
+    let columns = clamp(blocks_within(x_bounds, 0u, QUADRANT), first.xx, first.xx + 8u);
+    let margins = vec2f(-BOUNDS_MARGIN, BOUNDS_MARGIN);
+    var coverage = 0u;
+    for (var column = columns.x; column < columns.y; column++) {
+        let y_bounds = outline_y_range(outline, strip_of(vec2u(column, column + 1u), QUADRANT) + margins);
+        coverage |= coverage_of_rows(first, column, blocks_within(y_bounds + margins, 1u, QUADRANT));
+    }
+    return coverage;
 }

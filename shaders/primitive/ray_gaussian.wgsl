@@ -95,14 +95,12 @@ fn may_hit(splat: Splat, rays: RayBounds) -> bool {
     return all(at_center <= along + along_down);
 }
 
-alias Outline = mat3x3f;
-
-fn outline_of(splat: Splat) -> Outline {
-    return mat3x3f(splat.u, splat.v, splat.w * cone_slope(splat));
+fn coverage_of(splat: Splat, first: vec2u) -> u32 {
+    return coverage_by_tiles(splat, first);
 }
 
-fn y_bounds_in(outline: Outline, strip: vec2f) -> vec2f {
-    return pixel_y_bounds(cone_y_bounds(outline, ray_strip(strip)));
+fn y_bounds_in(splat: Splat, strip: vec2f) -> vec2f {
+    return pixel_y_bounds(cone_y_bounds(mat3x3f(splat.u, splat.v, splat.w * cone_slope(splat)), ray_strip(strip)));
 }
 
 fn depth_range(splat: Splat, depth: SplatDepth, rays: RayBounds) -> vec2f {

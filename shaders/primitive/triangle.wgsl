@@ -143,13 +143,11 @@ fn may_hit(splat: Splat, rays: RayBounds) -> bool {
     return !select(all(outside), select(outside.y, outside.x, orientation > 0.0), orientation != 0.0) && !is_beside(splat, rays);
 }
 
-alias Outline = Splat;
-
-fn outline_of(splat: Splat) -> Outline {
-    return splat;
+fn coverage_of(splat: Splat, first: vec2u) -> u32 {
+    return coverage_by_tiles(splat, first);
 }
 
-fn y_bounds_in(splat: Outline, strip: vec2f) -> vec2f {
+fn y_bounds_in(splat: Splat, strip: vec2f) -> vec2f {
     let c = splat.corners;
     var y_bounds = vec2f(-FAR, FAR);
     for (var i = 0u; i < 3u; i++) {

@@ -205,7 +205,6 @@ impl Variant {
         let (records, read_rows) = match (self.sorting, self.geometry.primitive, self.geometry.needs_survey()) {
             (Sorting::Global, Primitive::ScreenGaussian, _) => ("common/writable_records", 4),
             (Sorting::Global, Primitive::RayGaussian, true) => ("common/writable_records", 2),
-            (Sorting::Global, Primitive::FlatGaussian, false) => ("common/read_only_records", 4),
             (Sorting::Exact, ..) => ("common/read_only_records", 1),
             _ => ("common/read_only_records", 2),
         };
@@ -223,11 +222,7 @@ impl Variant {
             shader = shader.with("common/ray_bounds");
         }
         match self.sorting {
-            Sorting::Global => {
-                // A 2D Gaussian waits for a division as well as for an exponential.
-                let step = if self.geometry.primitive == Primitive::FlatGaussian { 8 } else { 4 };
-                shader.with("order/global").constant("STEP", step)
-            }
+            Sorting::Global => shader.with("order/global"),
             Sorting::Queue { capacity } => self.geometry.with_batch(shader.with("order/queue"), capacity),
             Sorting::Exact => self.geometry.with_batch(shader.with("order/exact"), EXACT_CAPACITY),
         }
