@@ -195,10 +195,11 @@ impl Gpu {
     }
 
     /// The maximum number of workgroups along one dimension of a dispatch.
-    /// Whether the driver may limit a thread's loop iterations in all, as old software drivers do. A device with shader
-    /// checks is taken for a real GPU, so that tests cover what those run.
+    /// Whether the driver may limit a thread's loop iterations in all, as lavapipe does before Mesa 25.
     pub(crate) fn may_cut_loops(&self) -> bool {
-        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu && !self.shader_checks
+        let info = self.adapter.get_info();
+        let mesa = info.driver_info.strip_prefix("Mesa ").and_then(|version| version.split('.').next()?.parse().ok());
+        info.device_type == wgpu::DeviceType::Cpu && mesa.is_some_and(|major: u32| major < 25)
     }
 
     pub(crate) fn max_workgroups(&self) -> u32 {

@@ -48,7 +48,7 @@ impl Renderer {
         let mut costs: Vec<_> = sums.iter().map(cost).filter(|splat| splat.cost > 0).collect();
 
         // A splat has a record in each band, and a polygon one for each of its triangles.
-        costs.sort_by_key(|splat| splat.index);
+        costs.par_sort_unstable_by_key(|splat| splat.index);
         costs.dedup_by(|next, kept| {
             let is_same = next.index == kept.index;
             if is_same {

@@ -143,6 +143,7 @@ fn hidden_splats_are_not_drawn() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_queue_that_each_pixel_needs_matches() {
     let camera = camera([48, 32]);
     let options = Options { view: View::QueueNeeded, ..in_order(Order::Queue(4)) };

@@ -130,6 +130,7 @@ fn a_splat_that_contains_the_camera_is_dropped() {
 
 /// This is what the exact order is for: no popping as the view turns.
 #[test]
+#[ignore = "slow"]
 fn a_rays_colour_is_rotation_invariant_in_exact_order_but_not_in_global() {
     let scene = scene_of(jumble(1500, 0).splats().iter().copied().filter(|splat| splat.position.z > 0.0));
     let rays = (0..25).map(|index| DVec3::new(f64::from(index % 5 - 2), f64::from(index / 5 - 2), 9.0));

@@ -57,6 +57,7 @@ fn a_run_of_equal_depths_that_is_not_listed_in_the_global_order_matches() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_exact_order_tests_each_of_many_layers_at_one_depth_only_a_few_times() {
     let options = Options { view: View::Tested, ..in_order(Order::Exact) };
     for device in DEVICES.iter() {

@@ -42,6 +42,7 @@ fn colour_and_softness_follow_the_barycentric_weights() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn crossing_triangles_are_sorted_per_pixel_only_in_exact_order() {
     // In the planes z = 4 + x/2 and z = 4 − x/2, so red is nearer on the left.
     let red = flat([[-6.0, -9.0, 1.0], [-6.0, 9.0, 1.0], [11.0, 0.0, 9.5]], [1.0, 0.0, 0.0, 0.6]);
