@@ -1,7 +1,6 @@
 //! Saving pictures, scenes and views, and opening views again.
 
 use egui::Key;
-use egui_kittest::kittest::Queryable;
 
 use super::Viewer;
 use crate::document::Edit;
@@ -98,6 +97,8 @@ fn a_scene_that_is_saved_elsewhere_keeps_its_cameras_and_stays_flipped() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_file_dialog_that_gives_nothing_leads_to_the_path_field_and_says_what_to_install() {
+    use egui_kittest::kittest::Queryable;
+
     use crate::viewer::files::{FileAction, OpenKind};
     use crate::viewer::messages::Message;
     let viewer = &mut Viewer::open();
