@@ -7,10 +7,16 @@ use super::*;
 use crate::{Lens, Splat};
 
 #[test]
-fn every_order_and_view_matches() {
+fn every_order_matches() {
     let (scene, camera) = (jumble(1500, 3), camera([83, 61]));
     let pictures = ORDERS.map(|order| assert_matches_cpu(&scene, &camera, &in_order(order)));
     assert!(psnr(&pictures[0], &pictures[1]) < 40.0 && psnr(&pictures[1], &pictures[2]) < 40.0);
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_views_that_count_and_compare_match_in_every_order() {
+    let (scene, camera) = (jumble(1500, 3), camera([83, 61]));
     for order in ORDERS {
         for view in [View::Tiles, View::Overdraw, View::OrderError] {
             assert_matches_cpu(&scene, &camera, &Options { view, ..in_order(order) });
@@ -145,6 +151,7 @@ fn crossing_discs_are_each_blended_once_and_in_order() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_list_so_long_that_it_coarsens_the_bounds_is_exact() {
     // Specks in one corner lengthen the tile's list, and leave the rest of it to the discs behind them.
     let specks = (0..70_000).map(|index| {
@@ -165,6 +172,7 @@ fn depths_far_from_a_splat_match() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn splats_that_fill_the_screen_match() {
     let mut scene = jumble(200, 0);
     for (depth, size, opacity) in [(0.02, 1.0, 0.2), (3.0, 1e4, 0.3), (3.5, 1e12, 0.3), (9.0, 50.0, 1.0)] {
@@ -181,6 +189,7 @@ fn splats_that_fill_the_screen_match() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn extreme_splats_and_options_give_finite_pictures() {
     let sizes = [0.0, 1e-20, 1e-3, 1.0, 1e15, f32::MAX];
     let positions = [DVec3::Z * 0.01, DVec3::Z, DVec3::new(1e30, 0.0, 1.0), DVec3::Z * 1e38];

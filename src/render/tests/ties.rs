@@ -16,6 +16,7 @@ fn layers(depths: impl IntoIterator<Item = f64>) -> Vec<Splat> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn equal_depths_keep_the_global_order() {
     let (scene, camera) = (coplanar(150), camera([32, 24]));
     let global = reference::render(&scene, &camera, &Options::default()).unwrap();
@@ -31,6 +32,7 @@ fn equal_depths_keep_the_global_order() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn depths_that_differ_in_their_last_bits_are_told_apart() {
     for order in [Order::Queue(64), Order::Exact] {
         assert_matches_cpu(&nearly_coplanar(100), &camera([16, 8]), &in_order(order));

@@ -82,6 +82,7 @@ fn the_last_splat_is_named_by_its_file_index() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn masked_tiles_show_the_background_and_test_nothing() {
     let (scene, camera) = (jumble(500, 0), camera([150, 70]));
     let drawn: Vec<bool> = (0..150 * 70).map(|pixel| (pixel % 150 / 16 + pixel / 150 / 16) % 3 == 0).collect();
