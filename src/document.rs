@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use crate::scene::Held;
 use crate::{IndexSet, Options, Result, Scene};
 
 /// The only way to change a [`Document`]. The sets hold file indices.
@@ -88,7 +89,10 @@ impl<S: Deref<Target = Scene>> Document<S> {
         let (toggled_hidden, selected, up) = match edit {
             Edit::Hide(set) => (set.difference(&self.hidden), Arc::default(), self.up),
             Edit::ShowOnly(set) => {
-                let all: IndexSet = self.scene.file_indices().collect();
+                let all: IndexSet = match self.scene.held() {
+                    Held::All => self.scene.file_indices().collect(),
+                    _ => (0..self.scene.file_rows()).collect(),
+                };
                 (all.difference(&set).symmetric_difference(&self.hidden), Arc::default(), self.up)
             }
             Edit::SetHidden(set) => (set.symmetric_difference(&self.hidden), Arc::default(), self.up),

@@ -20,7 +20,7 @@
 //! | read a scene, or cameras | [`io`] |
 //! | build one | [`Scene`], [`Splat`], [`Triangle`] |
 //! | draw it, once or from many cameras | [`Renderer::render`], [`Renderer::render_all`] |
-//! | keep only a part of it on the GPU | [`Pages`], [`GpuScene::with_capacity`] |
+//! | draw it within a budget of splats, or of GPU memory | [`Levels`], [`GpuScene::stream`], [`Options::budget`] |
 //! | draw without waiting | [`Renderer::draw`], [`Frame`] |
 //! | find the splats behind a pixel or a region | [`Renderer::inspect_pixel`], [`Renderer::rank_region`] |
 //! | draw the same picture on the CPU | [`reference`](mod@reference) |
@@ -35,6 +35,7 @@
 mod analysis;
 mod camera;
 mod cli;
+mod detail;
 mod document;
 mod error;
 mod framing;
@@ -42,6 +43,7 @@ mod gpu;
 pub mod io;
 mod names;
 mod options;
+mod page;
 pub mod parallel;
 mod picture;
 pub mod reference;
@@ -54,11 +56,12 @@ mod viewer;
 pub use camera::{Camera, Distortion, DistortionModel, Lens};
 #[doc(hidden)]
 pub use cli::run_command_line;
+pub use detail::Levels;
 pub use error::{Error, Result};
 pub use glam;
 pub use gpu::{Gpu, GpuOptions};
-pub use options::{Footprint, IndexSet, Options, Order, TileMask, View};
+pub use options::{Footprint, IndexSet, Options, Order, SplatBudget, TileMask, View};
 pub use picture::{Difference, Heatmap, Picture};
-pub use render::{Frame, FrameStats, GpuScene, Hit, Outcome, Pages, PixelReport, Renderer, SplatCost, TileReport};
+pub use render::{Frame, FrameStats, GpuScene, Hit, Outcome, PixelReport, Renderer, SplatCost, TileReport};
 pub use scene::{Extent, Scene, SortKey, Splat, Triangle};
 pub use wgpu;

@@ -6,7 +6,7 @@ const PI = 3.14159265359;
 
 struct Frame {
     camera_from_world: mat3x3f,
-    // See render/pipeline/frustum.rs. Under a lens that bends rays they are zero, and cull nothing.
+    // See page/frustum.rs. Under a lens that bends rays they are zero, and cull nothing.
     band_sides: mat4x3f,
     // Relative to the scene's origin, as the splats are.
     eye: vec3f,
@@ -75,7 +75,7 @@ const LONGEST_LIST = 3u;
 const MAX_COUNT = 0xffffffffu;
 
 // The arrays in `keys`, which have a word for each visible splat. The global order's key is there for the orders that
-// sort per pixel, and the file index given frame.needs_file_indices.
+// sort per pixel, and the file index given frame.needs_file_indices. The view of levels keeps the level in its place.
 const SORT_KEY = 0u;
 const ORDINAL = 1u;
 const GLOBAL_KEY = 2u;

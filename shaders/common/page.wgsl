@@ -1,4 +1,4 @@
-// Reads the pages of one slab, as render/store/packing.rs packs them. An index is that of a splat within `page`.
+// Reads the pages of one slab, as page/packing.rs packs them. An index is that of a splat within `page`.
 //
 // Constants: PAGE_LEN, SCALE_OCTAVES, and the offset of each array of a page.
 
@@ -18,22 +18,26 @@ struct Page {
     len: u32,
     // Its offset in `scene`.
     start: u32,
+    // Of detail.
+    level: u32,
+    // What the largest stored opacity stands for.
+    max_opacity: f32,
 }
 
 @group(0) @binding(2) var<uniform> slab: Slab;
 @group(0) @binding(3) var<storage, read> scene: array<vec4u>;
-// The frame's page list. It has an entry for each slot, which is empty if the slot is not drawn.
+// The frame's page list. The slab's pages start at its first slot, and empty entries fill the rest of the dispatch.
 @group(0) @binding(9) var<storage, read> pages: array<Page>;
 
 var<private> page: Page;
 
-// Makes this slot of the slab the current page. Returns how many splats it has, or 0 if none can reach the band.
-fn open_page(slot: u32) -> u32 {
-    if slot >= slab.slots {
+// Makes this of the slab's listed pages the current one. Returns how many splats it has, or 0 if none can reach the band.
+fn open_page(number: u32) -> u32 {
+    if number >= slab.slots {
         return 0u;
     }
     // The result does not go through `page`, which WGSL cannot prove uniform.
-    let opened = pages[slab.first_slot + slot];
+    let opened = pages[slab.first_slot + number];
     page = opened;
     let sides = frame.band_sides;
     let extent = opened.half_size * mat4x3f(abs(sides[0]), abs(sides[1]), abs(sides[2]), abs(sides[3]));
@@ -70,7 +74,7 @@ fn load_gaussian(index: u32) -> Gaussian {
     let z = vec3f(q.x * q.z + q.w * q.y, q.y * q.z - q.w * q.x, 0.5 - q.x * q.x - q.y * q.y);
     let axes = mat3x3f(x * (2.0 * scale.x), y * (2.0 * scale.y), z * (2.0 * scale.z));
     let normal = select(select(x, y, rest.y > rest.x), z, rest.z > max(rest.x, rest.y));
-    return Gaussian(sphere.xyz, axes, rest.w, 2.0 * normal);
+    return Gaussian(sphere.xyz, axes, rest.w * page.max_opacity, 2.0 * normal);
 }
 
 fn load_base_color(index: u32) -> vec3f {

@@ -9,7 +9,9 @@ const COUNTS_TESTS = COUNTING;
 struct Measures {
     tested: u32,
     blended: u32,
-    last_id: u32,
+    // The last hit or, for the view of levels, the heaviest.
+    chosen_id: u32,
+    max_weight: f32,
     median_depth: f32,
     // The weighted mean and squared deviation of the depth or the colour, by West's update, relative to the first hit.
     // Sums of squares would cancel for a thin surface far away.
@@ -45,7 +47,8 @@ fn record_hit(p: u32, id: u32, weight: f32, color: vec3f) {
         m.mean += fraction * offset;
         m.median_depth = select(m.median_depth, depth, m.weight < 0.5);
         m.weight += weight;
-        m.last_id = id;
+        m.chosen_id = select(id, m.chosen_id, frame.view == LEVEL && weight <= m.max_weight);
+        m.max_weight = max(m.max_weight, weight);
         measures[p] = m;
     }
     measures[p].blended += u32(COUNTING || MOMENTS);
@@ -69,11 +72,11 @@ fn view_value(p: u32, listed: u32) -> vec3f {
         case MEDIAN_DEPTH: {
             return vec3f(m.median_depth);
         }
-        case LAST_SPLAT: {
+        case LAST_SPLAT, LEVEL: {
             // One more than the index, in two halves that floats hold exactly.
             var number = 0u;
             if m.blended > 0u {
-                number = load_key(FILE_INDEX, m.last_id) + 1u;
+                number = load_key(FILE_INDEX, m.chosen_id) + u32(frame.view == LAST_SPLAT);
             }
             return vec3f(f32(number & 0xffffu), f32(number >> 16u), 0.0);
         }

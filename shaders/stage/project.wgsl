@@ -47,7 +47,7 @@ fn store(id: u32, projected: Projected) {
         keys[key_index(GLOBAL_KEY, id)] = projected.global_key;
     }
     if frame.needs_file_indices != 0u {
-        keys[key_index(FILE_INDEX, id)] = load_file_index(thread);
+        keys[key_index(FILE_INDEX, id)] = select(load_file_index(thread), page.level, frame.view == LEVEL);
     }
 }
 
@@ -57,11 +57,11 @@ fn span_of(splat: Splat, column: u32) -> u32 {
 }
 
 fn run(group: vec3u) {
-    let slot = group.y * PAGES_PER_ROW + group.x;
-    if slot + thread == 0u {
+    let number = group.y * PAGES_PER_ROW + group.x;
+    if number + thread == 0u {
         counters.loop_was_cut = 0u;
     }
-    let len = open_page(slot);
+    let len = open_page(number);
     if len == 0u {
         return;
     }

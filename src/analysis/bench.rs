@@ -15,6 +15,7 @@ pub(crate) struct Benchmark {
     pub(crate) gpu_ms: Option<f64>,
     /// Empty on an adapter without timestamps.
     pub(crate) stages: Vec<(&'static str, f64)>,
+    pub(crate) drawn_splats: f64,
     pub(crate) visible_splats: f64,
     pub(crate) bands: f64,
     pub(crate) tile_entries: f64,
@@ -58,6 +59,7 @@ impl Benchmark {
             camera_ms: plain.medians(|sample| sample.wall_ms),
             gpu_ms: stamped.map(|stamped| stamped.average(|sample| sample.stats.gpu_ms().unwrap_or(0.0))),
             stages,
+            drawn_splats: plain.average(|sample| sample.stats.drawn_splats as f64),
             visible_splats: plain.average(|sample| sample.stats.visible_splats as f64),
             bands: plain.average(|sample| sample.stats.bands as f64),
             tile_entries: plain.average(|sample| sample.stats.tile_entries as f64),

@@ -1,9 +1,11 @@
 //! Orders the splats of a region by cost and by contribution.
 
-use glam::UVec2;
+use glam::{DVec3, UVec2};
 use rayon::prelude::*;
 
 use super::shot::Shot;
+use crate::page::Visibility;
+use crate::scene::Held;
 use crate::{IndexSet, Renderer, Result, Scene, SplatCost};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -47,7 +49,7 @@ impl RegionInspection {
     pub(crate) fn of(renderer: &mut Renderer, shot: &Shot, scene: Option<&Scene>, region: [u32; 4]) -> Result<Self> {
         let mut by_cost = renderer.rank_region(&shot.scene, &shot.camera, &shot.options, region)?;
         if let Some(scene) = scene {
-            let occluded = centered_in(region, scene, shot).difference(&by_cost.iter().map(|it| it.index).collect());
+            let occluded = centered_in(region, scene, shot)?.difference(&by_cost.iter().map(|it| it.index).collect());
             by_cost.extend(occluded.iter().map(|index| SplatCost { index, cost: 0, contribution: 0.0 }));
         }
         Ok(Self {
@@ -64,15 +66,23 @@ impl RegionInspection {
 }
 
 /// The splats that are not hidden, and whose centres lie in a region of the picture.
-fn centered_in([x, y, width, height]: [u32; 4], scene: &Scene, shot: &Shot) -> IndexSet {
-    let (project, low, size) =
-        (shot.camera.projector(), UVec2::new(x, y).as_dvec2(), UVec2::new(width, height).as_dvec2());
-    let is_inside = |index| {
-        project(scene.bounding_sphere(index).0).is_some_and(|at| at.cmpge(low).all() && at.cmplt(low + size).all())
+fn centered_in([x, y, width, height]: [u32; 4], scene: &Scene, shot: &Shot) -> Result<IndexSet> {
+    let (project, corners) = (shot.camera.projector(), [UVec2::new(x, y), UVec2::new(x + width, y + height)]);
+    let is_wanted = |&(center, file_index): &(DVec3, u32)| {
+        project(center).is_some_and(|at| at.cmpge(corners[0].as_dvec2()).all() && at.cmplt(corners[1].as_dvec2()).all())
+            && shot.options.hidden.as_ref().is_none_or(|hidden| !hidden.contains(file_index))
     };
-    let inside =
-        scene.file_indices().enumerate().filter(|&(index, _)| is_inside(index)).map(|(_, file_index)| file_index);
-    inside.filter(|&index| shot.options.hidden.as_ref().is_none_or(|hidden| !hidden.contains(index))).collect()
+    let Some(levels) = shot.scene.pool().filter(|_| scene.held() != Held::All).map(|pool| &pool.levels) else {
+        let centers = (0..scene.len()).map(|index| scene.bounding_sphere(index).0);
+        return Ok(centers.zip(scene.file_indices()).filter(is_wanted).map(|(_, file_index)| file_index).collect());
+    };
+    let (options, origin, mut inside) =
+        (shot.scene.resolve(&shot.camera, &shot.options)?, levels.extent.center, Vec::new());
+    levels.visit_finest(&Visibility::new(&shot.camera, &options, origin, corners), |page| {
+        let splats = (0..page.len).map(|at| (origin + page.sphere(at).0.as_dvec3(), page.ordinal(at)));
+        inside.extend(splats.filter(is_wanted).map(|(_, file_index)| file_index));
+    })?;
+    Ok(inside.into_iter().collect())
 }
 
 #[test]

@@ -90,7 +90,7 @@ mod tests {
 
     fn sample(wall_ms: f64) -> Sample<FrameStats> {
         let stages = vec![("sort", wall_ms), ("blend", 3.0)];
-        Sample { wall_ms, stats: FrameStats { visible_splats: 0, tile_entries: 0, bands: 2, stages } }
+        Sample { wall_ms, stats: FrameStats { bands: 2, stages, ..FrameStats::default() } }
     }
 
     #[test]

@@ -33,9 +33,12 @@ impl Shot {
         self.with(|options| options.order = order)
     }
 
-    /// The same shot of another scene, to which the hidden indices do not apply.
+    /// The same shot of another scene, to which the hidden indices and the budget do not apply.
     pub(crate) fn of_scene(&self, scene: &Arc<GpuScene>) -> Self {
-        Self { scene: ByAddress(Arc::clone(scene)), ..self.with(|options| options.hidden = None) }
+        Self {
+            scene: ByAddress(Arc::clone(scene)),
+            ..self.with(|options| (options.hidden, options.budget) = (None, None))
+        }
     }
 
     pub(crate) fn render(&self, renderer: &mut Renderer) -> Result<Picture> {

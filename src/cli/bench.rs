@@ -5,16 +5,18 @@ use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Map, json};
 
 use super::args::Timing;
-use super::invocation::{InputFiles, Invocation};
+use super::invocation::{InputFiles, Invocation, budget_line};
 use super::terminal::{self, Report};
 use crate::Renderer;
 use crate::analysis::{Benchmark, InspectionTimes, PrimitiveTime, Savings, Shot, Timed, has_timestamps, timed};
+use crate::detail::Opened;
 
 pub(super) fn run(invocation: &Invocation, timing: &Timing) -> Result<Report> {
     match timing {
         Timing { primitives: true, .. } => time_primitives(invocation, timing),
         Timing { inspect: true, .. } => time_inspection(invocation, timing.frames),
         Timing { savings: true, .. } => time_savings(invocation),
+        Timing { fly: true, seconds, .. } => super::fly::run(invocation, *seconds),
         _ => time_scene(invocation, timing),
     }
 }
@@ -30,9 +32,9 @@ fn progress() -> impl FnMut(u64, u64) {
 
 fn time_scene(invocation: &Invocation, &Timing { frames, against, .. }: &Timing) -> Result<Report> {
     let gpu = invocation.open_gpu()?;
-    let ((loaded, options), load_ms) = timed(|| invocation.load())?;
+    let ((Opened { loaded, source }, options), load_ms) = timed(|| invocation.open())?;
     let (cameras, files) = (invocation.viewpoint.all_cameras(&loaded)?, InputFiles::of(&loaded));
-    let (scene, upload_ms) = timed(|| invocation.upload(&gpu, loaded))?;
+    let (scene, upload_ms) = timed(|| invocation.upload(&gpu, loaded.scene, &source, &options))?;
     let bench = Benchmark::run(&gpu, &scene, &cameras, &options, against, frames, progress())?;
 
     let (order, size) = (invocation.options.order, [cameras[0].width, cameras[0].height]);
@@ -52,6 +54,7 @@ fn time_scene(invocation: &Invocation, &Timing { frames, against, .. }: &Timing)
         ("frame", format!("{:9.3} ms", bench.frame_ms)),
         ("GPU", bench.gpu_ms.map_or("unknown: the adapter gave no timestamps".into(), |ms| format!("{ms:9.3} ms"))),
     ];
+    lines.splice(3..3, budget_line(bench.drawn_splats.round() as u64, &scene));
     lines.extend(bench.stages.iter().map(|(stage, ms)| ("", format!("{ms:9.3} ms  {stage}"))));
     if let Some(window) = &bench.window {
         let orders = against.map_or(order.to_string(), |against| format!("{order} and {against}"));
@@ -83,6 +86,7 @@ fn time_scene(invocation: &Invocation, &Timing { frames, against, .. }: &Timing)
         "bytes_per_splat": bytes_per_splat,
         "frame_bytes": frame_bytes,
         "splats": scene.len(),
+        "drawn_splats": bench.drawn_splats,
         "visible_splats": bench.visible_splats,
         "bands": bench.bands,
         "tile_entries": bench.tile_entries,
@@ -92,9 +96,9 @@ fn time_scene(invocation: &Invocation, &Timing { frames, against, .. }: &Timing)
 
 fn time_savings(invocation: &Invocation) -> Result<Report> {
     ensure!(invocation.hidden.is_some(), "--savings needs splats to leave out; add --hide or --without");
-    let (gpu, (loaded, options)) = (invocation.open_gpu()?, invocation.load()?);
+    let (gpu, (Opened { loaded, source }, options)) = (invocation.open_gpu()?, invocation.open()?);
     let (cameras, files) = (invocation.viewpoint.all_cameras(&loaded)?, InputFiles::of(&loaded));
-    let scene = invocation.upload(&gpu, loaded)?;
+    let scene = invocation.upload(&gpu, loaded.scene, &source, &options)?;
     let shots = Vec::from_iter(cameras.iter().map(|camera| Shot::new(&scene, camera, &options).in_color()));
     let Savings { milliseconds: [all, left], noise, worst } =
         terminal::watch("Timing", |progress| Savings::of(&mut Renderer::new(&gpu), &shots, progress))?;
@@ -110,9 +114,9 @@ fn time_savings(invocation: &Invocation) -> Result<Report> {
 }
 
 fn time_inspection(invocation: &Invocation, frames: u32) -> Result<Report> {
-    let (gpu, (loaded, options)) = (invocation.open_gpu()?, invocation.load()?);
+    let (gpu, (Opened { loaded, source }, options)) = (invocation.open_gpu()?, invocation.open()?);
     let (cameras, files) = (invocation.viewpoint.all_cameras(&loaded)?, InputFiles::of(&loaded));
-    let scene = invocation.upload(&gpu, loaded)?;
+    let scene = invocation.upload(&gpu, loaded.scene, &source, &options)?;
     let InspectionTimes { pixel, quarter, whole } =
         InspectionTimes::run(&gpu, &scene, &cameras, &options, frames, progress())?;
 

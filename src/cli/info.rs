@@ -3,10 +3,13 @@
 use anyhow::Result;
 
 use super::invocation::Invocation;
-use super::terminal::Report;
+use super::terminal::{self, Report};
+use crate::io;
 
 pub(super) fn run(invocation: &Invocation) -> Result<Report> {
-    let (loaded, _) = invocation.load()?;
+    let mut loaded =
+        terminal::watch("Loading", |progress| io::load_with(&invocation.scene, &invocation.loading, progress))?;
+    invocation.apply_to(&mut loaded)?;
     let (report, view) = (loaded.report(), invocation.viewpoint.camera(&loaded)?);
     let mut lines = report.rows();
     lines.push(("view", format!("{}x{}, {}, {:.1}° high", view.width, view.height, view.lens, view.fov())));

@@ -1,6 +1,8 @@
 //! `splatscope inspect`
 
-use anyhow::{Context, Result, ensure};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::args::{RankingArgs, TargetArgs, Tile};
@@ -9,7 +11,7 @@ use super::terminal::{self, Report, joined};
 use crate::analysis::{Reference, RegionInspection, Shot, TileCounts, TileInspection};
 use crate::io::text::decimal;
 use crate::options::Origin;
-use crate::{GpuScene, Hit, Order, PixelReport, Renderer, SplatCost};
+use crate::{Hit, Order, PixelReport, Renderer, SplatCost};
 
 /// A region can hold a million splats, which is a list for programs.
 const DEFAULT_TEXT_ROWS: usize = 20;
@@ -21,13 +23,14 @@ pub(super) fn run(
     ranking: &RankingArgs,
 ) -> Result<Report> {
     ensure!(!invocation.viewpoint.wants_all(), "inspect looks at one picture; name one camera");
-    let Start { gpu, loaded, mut cameras, options } = invocation.start()?;
+    let Start { gpu, loaded, source, mut cameras, options } = invocation.start()?;
     let (camera, origin, files) = (cameras.remove(0), Origin::of(&loaded.scene), InputFiles::of(&loaded));
-    let scene = GpuScene::upload_up_to(&gpu, &loaded.scene, options.sh_degree).context(loaded.name)?.into();
+    let on_host = Arc::new(loaded.scene);
+    let scene = invocation.upload(&gpu, Arc::clone(&on_host), &source, &options)?;
     let (mut renderer, order, shot) = (Renderer::new(&gpu), options.order, Shot::new(&scene, &camera, &options));
     let Report { json, mut lines } = match (target.rect, target.tile, target.pixel.unwrap_or_default()) {
         (Some(rect), ..) => {
-            let occluded = ranking.occluded.then_some(&loaded.scene);
+            let occluded = ranking.occluded.then_some(&*on_host);
             of_region(&RegionInspection::of(&mut renderer, &shot, occluded, rect)?, ranking)
         }
         (_, Some(tile), _) => {

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use indicatif::HumanCount;
 
 use super::args::{Background, PictureArgs, Viewpoint};
 use super::terminal::{self, Report};
+use crate::detail::{LevelSource, Limits, Opened, Opening};
 use crate::document::{Document, Edit};
 use crate::io::{self, LoadOptions, Loaded};
 use crate::render::check_picture_size;
 use crate::view_file::ViewFile;
-use crate::{Camera, Gpu, GpuOptions, GpuScene, IndexSet, Options};
+use crate::{Camera, Gpu, GpuOptions, GpuScene, IndexSet, Options, Scene, SplatBudget};
 
 pub(super) struct Invocation {
     pub(super) scene: PathBuf,
@@ -23,6 +25,7 @@ pub(super) struct Invocation {
     pub(super) hidden: Option<Arc<IndexSet>>,
     pub(super) range: Option<RangeInclusive<f32>>,
     pub(super) gpu: GpuOptions,
+    pub(super) limits: Limits,
     /// The files that the options were read from.
     pub(super) option_files: Vec<PathBuf>,
 }
@@ -31,6 +34,7 @@ pub(super) struct Invocation {
 pub(super) struct Start {
     pub(super) gpu: Gpu,
     pub(super) loaded: Loaded,
+    pub(super) source: LevelSource,
     pub(super) cameras: Vec<Camera>,
     /// With the hidden splats.
     pub(super) options: Options,
@@ -88,7 +92,7 @@ impl Invocation {
         let loading = LoadOptions { level: args.level, cameras: viewpoint.cameras.clone() };
         let option_files = [args.view, args.mask, args.without].into_iter().flatten().collect();
         let (hidden, range) = (hidden.map(Arc::new), args.range.or(saved_range));
-        Ok(Self { scene, loading, viewpoint, options, hidden, range, gpu, option_files })
+        Ok(Self { scene, loading, viewpoint, options, hidden, range, gpu, limits: args.memory.into(), option_files })
     }
 
     /// What the options ask of the scene's document.
@@ -96,20 +100,30 @@ impl Invocation {
         self.hidden.clone().map(Edit::Hide).into_iter().chain([Edit::SetUp(self.viewpoint.up)]).collect()
     }
 
-    /// Loads the scene and its cameras, and prints any warnings. Returns the options that draw the edited scene too.
-    pub(super) fn load(&self) -> Result<(Loaded, Options)> {
-        let mut loaded = terminal::watch("Loading", |progress| io::load_with(&self.scene, &self.loading, progress))?;
-        self.viewpoint.apply(&mut loaded);
+    /// Loads the scene and its cameras within the limits. Returns the options that draw the edited scene too.
+    pub(super) fn open(&self) -> Result<(Opened, Options)> {
+        let wants_levels = matches!(self.options.budget, Some(SplatBudget::AtMost(_)));
+        let mut opened = terminal::watch("Loading", |progress| {
+            Opening { options: &self.loading, limits: &self.limits, wants_levels, on_preview: None, progress }
+                .open(&self.scene)
+        })?;
+        let options = self.apply_to(&mut opened.loaded)?;
+        Ok((opened, options))
+    }
+
+    /// Prints the scene's warnings, and returns the options that draw it as it is edited.
+    pub(super) fn apply_to(&self, loaded: &mut Loaded) -> Result<Options> {
+        self.viewpoint.apply(loaded);
         let document = Document::new(&loaded.scene, &self.edits()).with_context(|| self.scene.display().to_string())?;
         let options = document.options(&self.options);
         loaded.warnings.iter().for_each(|warning| terminal::warn(warning));
-        Ok((loaded, options))
+        Ok(options)
     }
 
     /// Opens the GPU, loads the scene, and checks that each camera can be drawn with the options.
     pub(super) fn start(&self) -> Result<Start> {
         let gpu = self.open_gpu()?;
-        let (loaded, options) = self.load()?;
+        let (Opened { loaded, source }, options) = self.open()?;
         let cameras = self.viewpoint.cameras(&loaded)?;
         for (index, camera) in cameras.iter().enumerate() {
             let checked = check_picture_size([camera.width, camera.height])
@@ -120,7 +134,21 @@ impl Invocation {
                 checked?
             };
         }
-        Ok(Start { gpu, loaded, cameras, options })
+        Ok(Start { gpu, loaded, source, cameras, options })
+    }
+
+    /// The line that says so, if figures were taken under a budget.
+    pub(super) fn budget_line(&self) -> Option<(&'static str, String)> {
+        let limit = SplatBudget::below(self.options.budget, u64::MAX)?;
+        Some(("detail", format!("at most {} splats in each picture", HumanCount(limit))))
+    }
+
+    /// Inspection names the splats of the file, which merged ones are not.
+    pub(super) fn at_full_detail(mut self) -> Self {
+        if let Some(SplatBudget::AtMost(_)) = self.options.budget.take() {
+            terminal::warn("the budget is left out, since splats are inspected at full detail");
+        }
+        self
     }
 
     /// Fails at once on a size that is too large.
@@ -133,8 +161,22 @@ impl Invocation {
         Ok(gpu)
     }
 
-    /// Moves a scene to the GPU, as far as the options use it.
-    pub(super) fn upload(&self, gpu: &Gpu, loaded: Loaded) -> Result<Arc<GpuScene>> {
-        Ok(GpuScene::upload_up_to(gpu, &loaded.scene, self.options.sh_degree).context(loaded.name)?.into())
+    /// Moves a scene to the GPU, as far as `options` use it and it fits.
+    pub(super) fn upload(
+        &self,
+        gpu: &Gpu,
+        scene: impl Into<Arc<Scene>>,
+        source: &LevelSource,
+        options: &Options,
+    ) -> Result<Arc<GpuScene>> {
+        let place =
+            |progress: &_| GpuScene::place(gpu, scene.into(), source, options, self.limits.gpu_memory, progress);
+        Ok(terminal::watch("Building levels of detail", place)?.into())
     }
+}
+
+/// The line that says so, if a picture has less than full detail.
+pub(super) fn budget_line(drawn: u64, scene: &GpuScene) -> Option<(&'static str, String)> {
+    let (drawn, all) = (HumanCount(drawn), HumanCount(scene.len() as u64));
+    (drawn.0 < all.0).then(|| ("detail", format!("{drawn} splats were drawn for the scene's {all}")))
 }

@@ -5,6 +5,7 @@ mod bench;
 mod compare;
 mod convert;
 mod doctor;
+mod fly;
 mod info;
 mod inspect;
 mod invocation;
@@ -32,7 +33,10 @@ const ERROR_STATUS: u8 = 2;
 
 /// Runs the `splatscope` program.
 pub fn run_command_line() -> ExitCode {
-    match Arguments::try_parse().map_or_else(|error| terminal::explain_usage(&error), run) {
+    let result = Arguments::try_parse().map_or_else(|error| terminal::explain_usage(&error), run);
+    // A load or a download that was cancelled may not have ended yet.
+    crate::io::TempFiles::lock().discard();
+    match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) if failure.is::<FailedTest>() => {
             terminal::print_to_stderr(&format!("failed: {failure}"));
@@ -71,13 +75,16 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
             return compare::run(&invocation, &against, output.as_deref())?.print(min_psnr, common.json);
         }
         Some(Command::Inspect { common, target, against, ranking }) => {
-            (inspect::run(&Invocation::new(common.scene, common.picture)?, &target, against, &ranking)?, common.json)
+            let invocation = Invocation::new(common.scene, common.picture)?.at_full_detail();
+            (inspect::run(&invocation, &target, against, &ranking)?, common.json)
         }
         Some(Command::Convert { common, output, overwrite }) => {
             (convert::run(&Invocation::new(common.scene, common.picture)?, &output, overwrite)?, common.json)
         }
         Some(Command::Bench { scene, json, timing, picture }) => {
-            (bench::run(&Invocation::new(scene.unwrap_or_default(), picture)?, &timing)?, json)
+            let invocation = Invocation::new(scene.unwrap_or_default(), picture)?;
+            let invocation = if timing.inspect || timing.savings { invocation.at_full_detail() } else { invocation };
+            (bench::run(&invocation, &timing)?, json)
         }
         Some(Command::Doctor { json, gpu }) => return doctor::run(&gpu.into(), json),
         Some(Command::Info { common }) => (info::run(&Invocation::new(common.scene, common.picture)?)?, common.json),
@@ -86,7 +93,9 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
 }
 
 #[cfg(feature = "viewer")]
-fn open_viewer(Invocation { scene, loading, viewpoint, options, hidden, range, gpu, .. }: Invocation) -> Result<()> {
+fn open_viewer(
+    Invocation { scene, loading, viewpoint, options, hidden, range, gpu, limits, .. }: Invocation,
+) -> Result<()> {
     use crate::viewer::{self, Launch, SettingsFile};
     let (window_size, places_camera) = (viewpoint.chosen_size(), viewpoint.places_camera());
     let first_view = Box::new(move |loaded: &mut crate::io::Loaded| {
@@ -101,6 +110,7 @@ fn open_viewer(Invocation { scene, loading, viewpoint, options, hidden, range, g
         hidden,
         range,
         gpu,
+        limits,
         window_size,
         first_view,
         places_camera,

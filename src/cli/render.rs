@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use super::invocation::{InputFiles, Invocation, Start};
+use super::invocation::{InputFiles, Invocation, Start, budget_line};
 use super::output::{Format, Output};
 use super::protection::Protected;
 use super::terminal::{self, Report};
@@ -15,9 +15,9 @@ use crate::{Heatmap, Picture, Renderer, View, io};
 pub(super) fn run(invocation: &Invocation, path: &Path, format: Option<Format>) -> Result<Report> {
     let formats = format.as_ref().map_or(Format::ALL, std::slice::from_ref);
     let mut output = Output::new(path, formats, invocation.viewpoint.wants_all())?;
-    let Start { gpu, loaded, cameras, options } = invocation.start()?;
+    let Start { gpu, loaded, source: levels, cameras, options } = invocation.start()?;
     output.assign_names(&cameras, &Protected::new(invocation, &loaded, []))?;
-    let (files, scene) = (InputFiles::of(&loaded), invocation.upload(&gpu, loaded)?);
+    let (files, scene) = (InputFiles::of(&loaded), invocation.upload(&gpu, loaded.scene, &levels, &options)?);
 
     let (order, view) = (invocation.options.order, invocation.options.view);
     let mut renderer = Renderer::new(&gpu);
@@ -28,8 +28,9 @@ pub(super) fn run(invocation: &Invocation, path: &Path, format: Option<Format>) 
         let heatmap = output
             .save(index, |path| save(&picture, path, output.format, invocation))?
             .filter(|heatmap| heatmap.has_range());
-        let (file, Picture { width, height, .. }) = (output.file(index), picture);
+        let (file, Picture { width, height, drawn_splats, .. }) = (output.file(index), picture);
         let mut lines = vec![("wrote", format!("{} ({width}x{height}, {order})", file.display()))];
+        lines.extend(budget_line(drawn_splats, &scene));
         match heatmap {
             Some(Heatmap { min, max, .. }) => lines.push(("range", format!("{min} to {max} {}", view.unit()))),
             None if view != View::Color => lines.push(("unit", view.unit().into())),
@@ -39,6 +40,7 @@ pub(super) fn run(invocation: &Invocation, path: &Path, format: Option<Format>) 
             "output": file.to_string_lossy(),
             "size": [width, height],
             "order": order.to_string(),
+            "drawn_splats": drawn_splats,
             "show": view.name(),
             "unit": view.unit(),
             "range": heatmap.map(|heatmap| decimal(heatmap.max)),

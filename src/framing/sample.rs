@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::scene::Held;
 use crate::{Extent, Scene};
 
 const SAMPLES: usize = 1 << 15;
@@ -34,7 +35,8 @@ pub(super) struct Sample {
 impl Sample {
     pub(super) fn of(scene: &Scene) -> Self {
         let (extent, indices) = (scene.extent(), scene.sample(SAMPLES));
-        let weight = scene.len() as f64 / indices.clone().count() as f64;
+        let len = if let Held::Sample { .. } = scene.held() { scene.total_len() } else { scene.len() };
+        let weight = len as f64 / indices.clone().count() as f64;
         let point = |index: usize| {
             let (center, radius) = scene.bounding_sphere(index);
             let (position, radius) = ((center - extent.center) / extent.radius, radius / extent.radius);

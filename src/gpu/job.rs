@@ -20,7 +20,11 @@ impl Job {
     }
 
     pub(crate) fn set_workgroups(&mut self, workgroups: [u32; 2]) {
-        self.dispatches.iter_mut().for_each(|dispatch| dispatch.workgroups = workgroups);
+        self.set_each_workgroups(std::iter::repeat(workgroups));
+    }
+
+    pub(crate) fn set_each_workgroups(&mut self, workgroups: impl Iterator<Item = [u32; 2]>) {
+        self.dispatches.iter_mut().zip(workgroups).for_each(|(dispatch, workgroups)| dispatch.workgroups = workgroups);
     }
 
     /// Records the job. This replaces the pass's pipeline and its bind group 0.

@@ -1,11 +1,14 @@
 //! The input and the output of a scene reader.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::Progress;
+use super::overflow::{Overflow, Sampler};
 use crate::{Camera, Scene, Splat};
 
 /// The number of splats between progress reports.
@@ -14,24 +17,37 @@ const SPLATS_PER_REPORT: usize = 1 << 14;
 pub(super) struct Request<'a> {
     pub(super) level: Option<u32>,
     /// Whether to keep what a [`Scene`] rounds or clamps.
-    originals: bool,
-    progress: &'a Progress,
+    pub(super) originals: bool,
+    /// Whether only a part of the scene is wanted, quickly.
+    pub(super) is_preview: bool,
+    pub(super) overflow: Option<&'a Overflow>,
+    pub(super) progress: &'a Progress,
     /// The fraction of the total work that reading takes.
-    progress_weight: f32,
+    pub(super) progress_weight: f32,
 }
 
 impl<'a> Request<'a> {
+    /// A scene with fewer splats is read too quickly to need a preview.
+    pub(super) const PREVIEW_ABOVE: u64 = 1 << 20;
+
     pub(super) fn for_drawing(options: &LoadOptions, progress: &'a Progress) -> Self {
-        Self { level: options.level, originals: false, progress, progress_weight: 1.0 }
+        Self {
+            level: options.level,
+            originals: false,
+            is_preview: false,
+            overflow: None,
+            progress,
+            progress_weight: 1.0,
+        }
     }
 
     pub(super) fn for_converting(options: &LoadOptions, originals: bool, progress: &'a Progress) -> Self {
-        Self { level: options.level, originals, progress, progress_weight: 0.5 }
+        Self { originals, progress_weight: 0.5, ..Self::for_drawing(options, progress) }
     }
 
     /// For a scene embedded in the one being read. It can be cancelled, but does not advance the progress.
     pub(super) fn for_embedded_scene(&self) -> Self {
-        Self { progress_weight: 0.0, ..*self }
+        Self { progress_weight: 0.0, overflow: None, ..*self }
     }
 
     /// Records the fraction of the reading that is done, and fails if it was cancelled.
@@ -46,14 +62,14 @@ impl<'a> Request<'a> {
 }
 
 /// The direction that points up, and how it is known.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Up {
     pub(super) direction: DVec3,
-    pub(super) reason: &'static str,
+    pub(super) reason: Cow<'static, str>,
     pub(super) source: UpSource,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum UpSource {
     /// The format's usual up. Any other source overrides it.
     Convention,
@@ -68,11 +84,11 @@ impl Up {
     pub(super) const DEFAULT: Self = Self::convention(DVec3::NEG_Y, "the convention of trainers");
 
     pub(super) const fn new(direction: DVec3, reason: &'static str) -> Self {
-        Self { direction, reason, source: UpSource::Detected }
+        Self { direction, reason: Cow::Borrowed(reason), source: UpSource::Detected }
     }
 
     pub(super) const fn convention(direction: DVec3, reason: &'static str) -> Self {
-        Self { direction, reason, source: UpSource::Convention }
+        Self { direction, reason: Cow::Borrowed(reason), source: UpSource::Convention }
     }
 
     pub(super) fn is_chosen(&self) -> bool {
@@ -80,12 +96,12 @@ impl Up {
     }
 
     pub(super) const fn chosen(direction: DVec3) -> Self {
-        Self { direction, reason: "a choice that was saved in the file", source: UpSource::Chosen }
+        Self { direction, reason: Cow::Borrowed("a choice that was saved in the file"), source: UpSource::Chosen }
     }
 }
 
 /// A file's metadata.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Metadata {
     /// The format's name and version.
     pub(super) format: String,
@@ -99,6 +115,7 @@ pub(super) struct Metadata {
     /// Whether the scene has settings that other programs would not learn from a copy of its file.
     pub(super) has_external_settings: bool,
     /// The cameras that came inside the file.
+    #[serde(skip)]
     pub(super) cameras: Vec<Camera>,
     pub(super) up: Up,
     pub(super) level: u32,
@@ -113,7 +130,7 @@ pub(super) struct Metadata {
     /// The images that were read beside the scene's file.
     pub(super) other_files: Vec<PathBuf>,
     /// How the trainer transformed the scene from its dataset's frame, if it is known to have done so.
-    pub(super) moved_in_training: Option<&'static str>,
+    pub(super) moved_in_training: Option<String>,
 }
 
 /// Each splat's values before a [`Scene`] rounds or clamps them.
@@ -123,18 +140,26 @@ struct Originals {
     sh: Vec<f32>,
 }
 
-pub(super) struct Decoded {
-    pub(super) scene: Scene,
+pub(crate) struct Decoded {
+    pub(crate) scene: Scene,
     pub(super) metadata: Metadata,
     /// The number of splats whose opacity is above 1.
     pub(super) opacities_above_one: usize,
     originals: Option<Originals>,
+    sampler: Option<Sampler>,
+    is_preview: bool,
 }
 
 impl Decoded {
     /// An empty scene, to push splats to.
     pub(super) fn new(format: &str, sh_degree: u32, request: &Request) -> Result<Self> {
-        Ok(Self { originals: request.originals.then(Originals::default), ..Self::of(Scene::new(sh_degree)?, format) })
+        let empty = Self::of(Scene::new(sh_degree)?, format);
+        Ok(Self {
+            originals: request.originals.then(Originals::default),
+            sampler: request.overflow.map(|overflow| Sampler::new(overflow.clone(), sh_degree)),
+            is_preview: request.is_preview,
+            ..empty
+        })
     }
 
     pub(super) fn of(scene: Scene, format: &str) -> Self {
@@ -156,7 +181,17 @@ impl Decoded {
             other_files: Vec::new(),
             moved_in_training: None,
         };
-        Self { scene, metadata, opacities_above_one: 0, originals: None }
+        Self { scene, metadata, opacities_above_one: 0, originals: None, sampler: None, is_preview: false }
+    }
+
+    /// Sends the last splats to the request's overflow, if the scene was too large.
+    pub(super) fn finish(&mut self) {
+        self.sampler.take().into_iter().for_each(|sampler| sampler.finish(&mut self.scene));
+    }
+
+    /// The files that were read beside the scene's own.
+    pub(crate) fn other_files(&self) -> &[PathBuf] {
+        &self.metadata.other_files
     }
 
     pub(super) fn warn(&mut self, warning: impl Into<String>) {
@@ -206,6 +241,9 @@ impl Decoded {
     pub(super) fn reserve(&mut self, count: u64) -> Result<()> {
         let total = count.saturating_add(self.scene.len_with_dropped() as u64);
         ensure!(total <= u32::MAX.into(), "{total} splats are more than the limit of {}", u32::MAX);
+        if self.is_preview || self.sampler.as_mut().is_some_and(|sampler| sampler.expect(total)) {
+            return Ok(());
+        }
         let reserved = self.scene.reserve(count as usize).and_then(|()| match &mut self.originals {
             Some(originals) => originals.sh.try_reserve_exact(count as usize * self.scene.sh_len()),
             None => Ok(()),
@@ -220,6 +258,9 @@ impl Decoded {
         }
         self.opacities_above_one += usize::from(splat.opacity > 1.0);
         self.scene.push(splat, sh);
+        if let Some(sampler) = &mut self.sampler {
+            sampler.after_push(&mut self.scene);
+        }
         let kept = self.scene.splats().len();
         if let Some(originals) = self.originals.as_mut().filter(|originals| originals.opacities.len() < kept) {
             originals.opacities.push(splat.opacity.clamp(0.0, f32::MAX));

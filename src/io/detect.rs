@@ -121,7 +121,7 @@ fn read_json(path: &Path, request: &Request) -> Result<Decoded> {
     ensure!(path.metadata()?.len() <= MAX_BYTES, "the file is larger than the limit of {} GiB", MAX_BYTES >> 30);
     let bytes = std::fs::read(path)?;
     match json::parse(&bytes, "a scene")? {
-        Keys { tree: Some(_), .. } => sog::read_streamed(&bytes, folder_of(path), request),
+        Keys { tree: Some(_), .. } => sog::StreamedSog::parse(path, bytes)?.read(request),
         Keys { means: Some(_), .. } => sog::read_unbundled(&bytes, folder_of(path), request),
         Keys { asset: Some(_), .. } => gltf::read_text(&bytes, folder_of(path), request),
         _ => bail!(

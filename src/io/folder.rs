@@ -68,6 +68,11 @@ pub(super) fn search_folders(scene_file: &Path) -> Vec<PathBuf> {
 /// The name of the file, or of its folder or training run when the file's name is generic.
 pub(super) fn scene_name(file: &Path) -> String {
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    if super::is_url(file) {
+        let text = file.to_string_lossy();
+        let mut parts = text.split(['?', '#']).next().unwrap_or_default().rsplit('/');
+        return parts.find(|part| !part.is_empty() && !INDEX_NAMES.contains(part)).unwrap_or_default().into();
+    }
     let Ok(folder) = folder_of(file).canonicalize() else { return name(file) };
     let run = folder.parent().filter(|above| lower_name(above) == CHECKPOINT_FOLDERS[0]).and_then(Path::parent);
     match (lower_name(file).as_str(), run, iteration(&folder)) {

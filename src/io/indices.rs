@@ -40,7 +40,8 @@ pub(crate) fn read_indices(path: &Path) -> crate::Result<IndexSet> {
 /// Writes a list that [`read_indices`] will apply to this scene alone.
 pub(crate) fn save_indices(path: &Path, indices: &IndexSet, scene: &crate::Scene) -> crate::Result<()> {
     super::save(path, |out| {
-        writeln!(out, "{HEADER}{VERSION}, rows {}, checksum {}", scene.file_rows(), scene.checksum())?;
+        let checksum = scene.checksum_of_rows().map(|checksum| format!(", checksum {checksum}"));
+        writeln!(out, "{HEADER}{VERSION}, rows {}{}", scene.file_rows(), checksum.unwrap_or_default())?;
         Ok(indices.iter().try_for_each(|index| writeln!(out, "{index}"))?)
     })
 }
@@ -73,6 +74,7 @@ fn from_text(text: &str) -> Result<Listed> {
 fn origin_of(header: &str) -> Result<Origin> {
     match words(header).filter_map(|word| word.parse().ok()).collect::<Vec<u32>>()[..] {
         [VERSION, rows, checksum] => Ok(Origin { rows: Some(rows), checksum: Some(checksum) }),
+        [VERSION, rows] if !header.contains("checksum") => Ok(Origin { rows: Some(rows), checksum: None }),
         _ => bail!("the list's heading is damaged, or of a version after {VERSION}; update splatscope"),
     }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Loaded;
 use super::text::{decimal, printable};
-use crate::scene::Dropped;
+use crate::scene::{Dropped, Held};
 
 /// What was loaded. The fields' names are the keys of `info --json`.
 #[derive(Clone, Debug, Serialize)]
@@ -30,7 +30,7 @@ pub(crate) struct LoadReport {
     level: u32,
     levels: u32,
     up: [f64; 3],
-    up_from: &'static str,
+    up_from: String,
     cameras: usize,
     cameras_file: Option<String>,
     center: [f64; 3],
@@ -58,7 +58,7 @@ impl Loaded {
             file: self.file.as_deref().map(text),
             format: self.format.clone(),
             variant: metadata.variant.clone(),
-            splats: scene.splats().len(),
+            splats: scene.total_len() - scene.triangles().len(),
             triangles: scene.triangles().len(),
             dropped: scene.dropped(),
             dropped_by_cause: *scene.dropped_by_cause(),
@@ -71,12 +71,15 @@ impl Loaded {
             level: self.level,
             levels: self.levels,
             up: self.up.to_array(),
-            up_from: if self.up == self.loaded_up.direction { self.loaded_up.reason } else { "your choice" },
+            up_from: if self.up == self.loaded_up.direction { &self.loaded_up.reason } else { "your choice" }.into(),
             cameras: self.cameras.len(),
             cameras_file: self.cameras_file().map(text),
             center: extent.center.to_array(),
             radius: extent.radius,
-            bounds: scene.bounds().map(|[min, max]| Bounds { min: min.to_array(), max: max.to_array() }),
+            bounds: scene
+                .bounds()
+                .filter(|_| scene.held() == Held::All)
+                .map(|[min, max]| Bounds { min: min.to_array(), max: max.to_array() }),
             memory_bytes: scene.bytes(),
             inferred: metadata.inferred.iter().map(|text| printable(text)).collect(),
             unread: metadata.unread.iter().map(|name| printable(name)).collect(),
@@ -113,7 +116,7 @@ impl LoadReport {
             ]);
         }
         rows.extend([
-            ("up", with(axis(self.up.into()), Some(from(self.up_from)))),
+            ("up", with(axis(self.up.into()), Some(from(&self.up_from)))),
             ("cameras", with(count(self.cameras), self.cameras_file.as_deref().map(from))),
             ("subject", format!("within {:.decimals$} of {}", self.radius, vector(self.center, decimals))),
         ]);

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+const PREFIX: &str = ".splatscope";
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// While one thread holds this lock, no other creates, renames or removes a temporary file.
@@ -19,10 +20,14 @@ impl TempFiles {
         make: impl FnOnce(&tempfile::Builder) -> std::io::Result<T>,
     ) -> std::io::Result<T> {
         let Self(mut paths) = Self::lock();
-        let draft = make(tempfile::Builder::new().prefix(".splatscope"))?;
+        let draft = make(tempfile::Builder::new().prefix(PREFIX))?;
         paths.retain(|path| path.exists());
         paths.push(draft.as_ref().into());
         Ok(draft)
+    }
+
+    pub(crate) fn is_named_like_one(path: &Path) -> bool {
+        path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
     }
 
     /// Removes all remaining temporary files and folders. The program should end before the lock is dropped.

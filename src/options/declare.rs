@@ -5,7 +5,9 @@
 macro_rules! declare_options {
     (
         fixed { $($(#[doc = $doc:literal])+ #[arg($($arg:tt)*)] $name:ident as $key:ident: $type:ty = $default:expr,)+ }
-        automatic { $($(#[doc = $auto_doc:literal])+ #[arg($($auto_arg:tt)*)] $auto:ident: $auto_type:ty,)+ }
+        automatic {
+            $($(#[doc = $auto_doc:literal])+ #[arg($($auto_arg:tt)*)] $(#[serde($($serde:tt)*)])? $auto:ident: $auto_type:ty,)+
+        }
         other { $($(#[doc = $other_doc:literal])+ $other:ident: $other_type:ty,)+ }
     ) => {
         /// How to draw a picture. Start from [`Options::default`] and set fields. `None` takes the default that is
@@ -29,7 +31,7 @@ macro_rules! declare_options {
         #[serde(deny_unknown_fields)]
         pub(crate) struct Overrides {
             $($(#[doc = $doc])+ #[arg(long, $($arg)*)] pub $key: Option<$type>,)+
-            $($(#[doc = $auto_doc])+ #[arg(long, $($auto_arg)*)] pub $auto: Option<$auto_type>,)+
+            $($(#[doc = $auto_doc])+ #[arg(long, $($auto_arg)*)] $(#[serde($($serde)*)])? pub $auto: Option<$auto_type>,)+
         }
 
         impl Overrides {

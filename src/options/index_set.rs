@@ -5,7 +5,7 @@ use roaring::RoaringBitmap;
 use crate::error::require;
 use crate::{Result, Scene};
 
-/// A set of file indices, or of page numbers. Collect one from an iterator.
+/// A set of file indices. Collect one from an iterator.
 #[derive(Clone, Debug, Default)]
 pub struct IndexSet {
     indices: RoaringBitmap,
@@ -21,7 +21,7 @@ pub(crate) struct Origin {
 
 impl Origin {
     pub(crate) fn of(scene: &Scene) -> Self {
-        Self { rows: Some(scene.file_rows()), checksum: Some(scene.checksum()) }
+        Self { rows: Some(scene.file_rows()), checksum: scene.checksum_of_rows() }
     }
 }
 
@@ -94,7 +94,7 @@ impl IndexSet {
     pub(crate) fn check_in(&self, scene: &Scene) -> Result<()> {
         self.check(scene.file_rows())?;
         require!(
-            self.origin.checksum.is_none_or(|checksum| checksum == scene.checksum()),
+            self.origin.checksum.is_none_or(|own| scene.checksum_of_rows().is_none_or(|checksum| checksum == own)),
             "the splats to leave out were chosen in another scene of the same length, or the file has changed since; \
              choose them again in this one"
         );

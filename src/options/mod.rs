@@ -1,5 +1,6 @@
 //! Everything besides the scene and the camera that decides a picture.
 
+mod budget;
 mod declare;
 mod footprint;
 mod index_set;
@@ -12,6 +13,7 @@ mod view;
 
 use std::sync::Arc;
 
+pub use self::budget::SplatBudget;
 use self::declare::declare_options;
 pub use self::footprint::Footprint;
 pub use self::index_set::IndexSet;
@@ -64,6 +66,10 @@ declare_options! {
         /// The highest degree of spherical harmonics to use; a lower one takes less GPU memory [default: all]
         #[arg(value_name = "DEGREE")]
         sh_degree: u32,
+        /// Draw at most this many splats, merging the others: 500k, 2M or all [default: all; in the window, automatic]
+        #[arg(value_name = "N")]
+        #[serde(skip_serializing_if = "Option::is_none")]
+        budget: SplatBudget,
     }
     other {
         /// The colour behind the scene, each channel from 0 to 1. `None` takes the scene's, which is usually black.
@@ -74,8 +80,6 @@ declare_options! {
         mask: Option<Arc<TileMask>>,
         /// The file indices of splats or faces to leave out. They go to the GPU again only when the `Arc` changes.
         hidden: Option<Arc<IndexSet>>,
-        /// The numbers of the [`Pages`](crate::Pages) to draw on the GPU. `None` draws all that are there.
-        pages: Option<Arc<IndexSet>>,
     }
 }
 
@@ -89,6 +93,7 @@ impl Options {
         let Self { alpha_threshold, alpha_cap, hardness, .. } = *self;
         let background = self.background.unwrap_or_default();
         self.order.validate()?;
+        require!(self.budget != Some(SplatBudget::AtMost(0)), "the budget must be at least 1 splat");
         require!(
             (Self::MIN_ALPHA_THRESHOLD..=1.0).contains(&alpha_threshold),
             "the alpha threshold must be from {} to 1, not {alpha_threshold:?}",

@@ -37,6 +37,8 @@ pub enum View {
     ColorMoment,
     /// The file index of the last hit blended, or −1 for none.
     LastSplat,
+    /// The level of detail of the hit with the largest w. It is 0 at full detail, and each level has about half the splats.
+    Level,
 }
 
 named!(View, "a view", {
@@ -55,6 +57,7 @@ named!(View, "a view", {
     DepthMoment => "depth-moment",
     ColorMoment => "color-moment",
     LastSplat => "last-splat",
+    Level => "level",
 });
 
 impl View {
@@ -76,6 +79,7 @@ impl View {
             Self::Distortion | Self::DepthMoment => "scene units²",
             Self::ColorDistortion | Self::ColorMoment => "colour² (0–1)",
             Self::LastSplat => "index in the file",
+            Self::Level => "level of detail (0: full)",
         }
     }
 
@@ -91,6 +95,6 @@ impl View {
 
     /// Whether the view's values count something.
     pub fn is_count(self) -> bool {
-        matches!(self, Self::Tiles | Self::Overdraw | Self::Tested | Self::QueueNeeded)
+        matches!(self, Self::Tiles | Self::Overdraw | Self::Tested | Self::QueueNeeded | Self::Level)
     }
 }

@@ -49,6 +49,7 @@ mod tests {
     fn row(color: &[[f32; 3]]) -> Picture {
         let alpha = vec![1.0; color.len()];
         Picture {
+            drawn_splats: 0,
             width: color.len() as u32,
             height: 1,
             color: color.to_vec(),

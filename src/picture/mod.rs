@@ -27,6 +27,8 @@ pub struct Picture {
     /// Each pixel's [`channels`](View::channels) in that view. Empty for [`View::Color`].
     /// They are f64 so that every file index is exact.
     pub values: Vec<f64>,
+    /// The splats that it was drawn from: all of the scene's, or those that a budget chose.
+    pub drawn_splats: u64,
 }
 
 impl Picture {
@@ -38,13 +40,21 @@ impl Picture {
         let (color, alpha, values) = allocate().map_err(|()| {
             crate::Error::OutOfMemory(format!("there is too little free memory for a picture of {width}x{height}"))
         })?;
-        Ok(Self { width, height, color, alpha, view, values })
+        Ok(Self { width, height, color, alpha, view, values, drawn_splats: 0 })
     }
 
     /// An opaque picture of these R, G, B bytes.
     pub(crate) fn from_rgb8([width, height]: [u32; 2], rgb8: &[u8]) -> Self {
         let color: Vec<_> = rgb8.as_chunks().0.iter().map(|pixel| pixel.map(|byte| f32::from(byte) / 255.0)).collect();
-        Self { width, height, alpha: vec![1.0; color.len()], color, view: View::Color, values: Vec::new() }
+        Self {
+            width,
+            height,
+            alpha: vec![1.0; color.len()],
+            color,
+            view: View::Color,
+            values: Vec::new(),
+            drawn_splats: 0,
+        }
     }
 
     /// The colours as R, G, B bytes, with no gamma conversion.

@@ -129,6 +129,7 @@ fn draw<P: Primitive>(scene: &Scene, camera: &Camera, options: &Resolved) -> Pic
         color: pixels.iter().map(|pixel| pixel.color.as_vec3().into()).collect(),
         alpha: pixels.iter().map(|pixel| pixel.alpha as f32).collect(),
         view,
+        drawn_splats: scene.len() as u64,
         values: pixels.iter().flat_map(|pixel| pixel.value.to_array().into_iter().take(channels)).collect(),
     }
 }
@@ -167,7 +168,7 @@ fn shade(hits: &[Hit], tile_count: u32, options: &Resolved) -> Shaded {
     let exact = LazyCell::new(|| Blended::new(hits, Order::Exact).color(options));
     let error = |order| (Blended::new(hits, order).color(options) - *exact).abs().max_element();
     let value = match options.view {
-        View::Color | View::Tested => DVec3::ZERO,
+        View::Color | View::Tested | View::Level => DVec3::ZERO,
         View::Tiles => DVec3::splat(tile_count.into()),
         View::Overdraw => DVec3::splat(blended.hits.len() as f64),
         View::OrderError => DVec3::splat(error(options.order)),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wgpu::TextureFormat::Rgba32Float;
 
-use super::pipeline::bands::Bands;
+use super::pipeline::bands::{Bands, TileRange};
 use super::pipeline::target::Target;
 use super::store::GpuScene;
 use super::store::page_list::PageList;
@@ -43,7 +43,7 @@ impl Frame {
             gpu: gpu.clone(),
             view: View::Color,
             target,
-            bands: Bands::covering([0, 0], [1, 1]),
+            bands: Bands::new(TileRange::covering([0, 0, 1, 1])),
             hidden: None,
             page_list,
             draws: VecDeque::new(),
@@ -94,19 +94,18 @@ impl Frame {
         Ok(frame.target)
     }
 
-    /// Makes the textures and the buffers that a draw needs.
+    /// Makes the textures for the pixels `[x, y, width, height]`, and the buffers for drawing `tiles` of them.
     pub(super) fn prepare(
         &mut self,
         scene: &GpuScene,
-        origin: [u32; 2],
-        size: [u32; 2],
+        [x, y, width, height]: [u32; 4],
+        tiles: TileRange,
         options: &Resolved,
     ) -> Result<()> {
-        let has_moved = (origin, size) != (self.target.origin, self.size());
-        self.resize(size, options.view)?;
-        if has_moved {
-            (self.target.origin, self.bands) =
-                (origin, Bands::covering(origin, [origin[0] + size[0], origin[1] + size[1]]));
+        self.resize([width, height], options.view)?;
+        self.target.origin = [x, y];
+        if tiles != self.bands.whole {
+            self.bands = Bands::new(tiles);
         }
         self.write_inputs(scene, options)
     }
@@ -130,7 +129,7 @@ impl Frame {
     }
 
     fn write_inputs(&mut self, scene: &GpuScene, options: &Resolved) -> Result<()> {
-        self.page_list.update(scene, options.pages.as_ref())?;
+        self.page_list.update(scene)?;
         self.target.pages.clone_from(&self.page_list.buffer);
         if let Some(mask) = &options.mask {
             self.write_mask(mask);

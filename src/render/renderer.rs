@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use super::frame::{check_picture_size, check_size};
 use super::pipeline::BoundStages;
-use super::pipeline::bands::{MAX_BAND_SIDE, TILE};
+use super::pipeline::bands::{MAX_BAND_SIDE, TILE, TileRange};
 use super::pipeline::buffers::{Buffers, Needs};
 use super::pipeline::commands::Timing;
-use super::pipeline::frustum::Frustum;
 use super::pipeline::kernels::Compiler;
 use super::pipeline::layers::layers;
 use super::pipeline::target::Target;
@@ -15,10 +14,12 @@ use super::pipeline::uniforms::FrameUniforms;
 use super::pipeline::usage::{Counts, VISIBLE, exceeds};
 use super::pipeline::variant::Variant;
 use super::submit::Submitter;
-use super::submit::budget::Budget;
+use super::submit::budget::WorkBudget;
 use super::submit::draw::{Draw, Layer};
 use super::{Frame, FrameStats, GpuScene, Outcome};
 use crate::error::require;
+use crate::options::Resolved;
+use crate::page::Frustum;
 use crate::scene::SceneProperties;
 use crate::{Camera, Error, Gpu, Options, Picture, Result};
 
@@ -73,13 +74,8 @@ impl Renderer {
         for [x, y] in
             (0..height).step_by(side as usize).flat_map(|y| (0..width).step_by(side as usize).map(move |x| [x, y]))
         {
-            self.draw_part_complete(
-                &mut frame,
-                scene,
-                camera,
-                options,
-                [x, y, side.min(width - x), side.min(height - y)],
-            )?;
+            let part = [x, y, side.min(width - x), side.min(height - y)];
+            picture.drawn_splats = self.draw_part_complete(&mut frame, scene, camera, options, part)?.drawn_splats;
             frame.read_into(&mut picture, [x, y])?;
         }
         self.own_frame = Some(frame);
@@ -105,50 +101,67 @@ impl Renderer {
         options: &Options,
         part: [u32; 4],
     ) -> Result<FrameStats> {
-        loop {
-            self.draw_part(frame, scene, camera, options, part)?;
+        check_size(&self.gpu, [part[2], part[3]])?;
+        let (resolved, mut total) = (&scene.resolve(camera, options)?, FrameStats::default());
+        let drawn_splats = scene.in_passes(camera, resolved, TileRange::covering(part), &mut |scene, tiles| loop {
+            self.draw_tiles(frame, scene, camera, resolved, part, tiles)?;
             if let Some(Outcome::Complete(stats)) = self.wait(frame)? {
-                return Ok(stats);
+                total.add_pass(&stats);
+                return Ok(());
             }
-        }
+        })?;
+        Ok(FrameStats { drawn_splats, ..total })
     }
 
     /// Submits a draw into `frame` without waiting for it. Collect its [`Outcome`] with [`poll`](Self::poll) or
     /// [`wait`](Self::wait): the first few draws of a scene overflow, as the buffers find their size.
     ///
     /// A picture too heavy for one submission is drawn in pieces, and those two calls submit them one by one.
+    /// With a [streamed](GpuScene::stream) scene it waits for the pages, which must all fit at once.
     pub fn draw(&mut self, frame: &mut Frame, scene: &GpuScene, camera: &Camera, options: &Options) -> Result<()> {
-        self.draw_part(frame, scene, camera, options, [0, 0, camera.width, camera.height])
+        let (options, whole) = (&scene.resolve(camera, options)?, [0, 0, camera.width, camera.height]);
+        check_size(&self.gpu, [camera.width, camera.height])?;
+        let drawn = scene.in_passes(camera, options, TileRange::covering(whole), &mut |scene, tiles| {
+            if tiles != TileRange::covering(whole) {
+                return Err(Error::OutOfMemory(
+                    "the picture's pages do not fit at once; give a budget, or use `render`".into(),
+                ));
+            }
+            self.draw_tiles(frame, scene, camera, options, whole, tiles)
+        })?;
+        frame.draws.back_mut().into_iter().for_each(|draw| draw.stats.drawn_splats = drawn);
+        Ok(())
     }
 
-    /// The part starts at a tile's corner.
-    fn draw_part(
+    /// Draws `tiles` into a frame that holds the pixels `part` of the picture, which start at a tile's corner.
+    fn draw_tiles(
         &mut self,
         frame: &mut Frame,
         scene: &GpuScene,
         camera: &Camera,
-        options: &Options,
-        [x, y, width, height]: [u32; 4],
+        options: &Resolved,
+        part @ [.., width, height]: [u32; 4],
+        tiles: TileRange,
     ) -> Result<()> {
-        let (options, size) = (&scene.resolve(camera, options)?, [width, height]);
+        let size = [width, height];
         self.check_owner("frame", &frame.gpu)?;
         self.check_owner("scene", &scene.gpu)?;
-        check_size(&self.gpu, size)?;
         frame.draws.iter_mut().for_each(Draw::supersede);
         if size != frame.size() {
             // They would keep the old textures in memory.
             self.bound.retain(|stages| stages.target.pages != frame.target.pages);
         }
-        frame.prepare(scene, [x, y], size, options)?;
+        frame.prepare(scene, part, tiles, options)?;
 
         let (planned, frustum, mut layers) = (layers(options), Frustum::new(camera, options), Vec::new());
-        let needs = planned.iter().map(|(options, _)| Variant::new(camera, options).needs(scene.ordinals));
+        let needs = planned.iter().map(|(options, _)| Variant::new(camera, options).needs(scene.max_visible()));
         self.grow_buffers(needs.fold(Needs::default(), Needs::union))?;
         for (index, (options, role)) in planned.iter().enumerate() {
             let (target, kept) = (role.target(&frame.target), MAX_CACHED_BINDINGS.max(2 * planned.len()));
             let stages = self.bound_stages(scene, Variant::new(camera, options), &target, kept)?;
             let uniforms = FrameUniforms::new(scene, camera, options, &target);
-            layers.push(Layer { stages, uniforms, frustum, is_shown: index + 1 == planned.len() });
+            let (page_workgroups, is_shown) = (scene.workgroups.clone(), index + 1 == planned.len());
+            layers.push(Layer { stages, uniforms, frustum, page_workgroups, is_shown });
         }
         let draw = self.submitter.start(layers, &frame.bands);
         self.gpu.check()?;
@@ -211,7 +224,7 @@ impl Renderer {
         self.bound.clear();
         self.own_frame = None;
         self.buffers = Buffers::new(&self.gpu, Needs::default(), Counts::default()).into();
-        self.submitter.budget = Budget::new(&self.gpu);
+        self.submitter.budget = WorkBudget::new(&self.gpu);
     }
 
     /// The GPU memory of the buffers between the stages, in bytes.

@@ -39,7 +39,7 @@ impl Cause {
 
 /// How many were left out for each cause. It prints as "2 with a NaN, 1 with a zero rotation".
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Dropped([usize; Cause::ALL.len()]);
+pub(crate) struct Dropped(pub [usize; Cause::ALL.len()]);
 
 impl Dropped {
     pub(super) fn add(&mut self, cause: Cause) {

@@ -38,6 +38,21 @@ pub(crate) struct SceneProperties {
     pub sort_key: SortKey,
 }
 
+/// How much of its file a scene holds. One that holds less stands in for splats that are kept as levels of detail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) enum Held {
+    All,
+    /// An even sample of the splats, with their file indices. The checksum is that of all of them.
+    Sample {
+        absent: usize,
+        checksum: u32,
+    },
+    /// The coarsest level of a streamed scene, whose file indices mean nothing.
+    CoarsestLevel {
+        absent: usize,
+    },
+}
+
 /// Either splats with their view-dependent colour, or triangles. All are drawable.
 #[derive(Clone, Debug)]
 pub struct Scene {
@@ -47,6 +62,7 @@ pub struct Scene {
     sh: Vec<f16>,
     sh_degree: u32,
     dropped: Dropped,
+    held: Held,
     /// Cached, since the window needs it in every frame.
     extent: OnceLock<Extent>,
     checksum: OnceLock<u32>,
@@ -91,6 +107,7 @@ impl Scene {
         Self {
             splats: Vec::new(),
             dropped,
+            held: Held::All,
             extent: OnceLock::new(),
             checksum: OnceLock::new(),
             triangles,
@@ -124,6 +141,43 @@ impl Scene {
         let start = self.sh.len();
         self.sh.resize(start + self.sh_len(), f16::ZERO);
         self.sh[start..][..sh.len()].convert_from_f32_slice(sh);
+    }
+
+    /// Adds a splat that another scene has checked, and keeps its file index.
+    pub(crate) fn push_checked(&mut self, splat: Splat, sh: &[f16]) {
+        self.invalidate_caches();
+        self.splats.push(splat);
+        self.sh.extend(sh);
+    }
+
+    /// Moves the splats to a scene of their own.
+    pub(crate) fn take_splats(&mut self) -> Self {
+        let (splats, sh) = (std::mem::take(&mut self.splats), std::mem::take(&mut self.sh));
+        self.invalidate_caches();
+        Self { splats, sh, sh_degree: self.sh_degree, ..Self::mesh([]) }
+    }
+
+    /// Lets these splats cover about as much as `factor` times as many would. Those that are large already stay.
+    pub(crate) fn enlarge_sample(&mut self, factor: f32) {
+        let mut sizes: Vec<f32> = self.splats.iter().map(|splat| splat.scale.max_element()).collect();
+        sizes.sort_unstable_by(f32::total_cmp);
+        let (growth, median) = (factor.sqrt().max(1.0), sizes.get(sizes.len() / 2).copied().unwrap_or_default());
+        for splat in &mut self.splats {
+            splat.scale *= (growth * median / splat.scale.max_element()).max(1.0).min(growth);
+        }
+        self.invalidate_caches();
+    }
+
+    pub(crate) fn held(&self) -> Held {
+        self.held
+    }
+
+    pub(crate) fn set_held(&mut self, held: Held) {
+        self.held = held;
+    }
+
+    pub(crate) fn set_dropped(&mut self, dropped: Dropped) {
+        self.dropped = dropped;
     }
 
     fn invalidate_caches(&mut self) {
@@ -172,14 +226,26 @@ impl Scene {
 
     /// Tells this scene from another of the same length: the CRC-32 of its centres, as little-endian f32.
     pub(crate) fn checksum(&self) -> u32 {
+        if let Held::Sample { checksum, .. } = self.held {
+            return checksum;
+        }
         *self.checksum.get_or_init(|| {
             let mut crc = flate2::Crc::new();
-            for center in self.splats.iter().map(|it| it.position).chain(self.triangles.iter().map(Triangle::centroid))
-            {
-                crc.update(center.as_vec3().to_array().map(f32::to_le_bytes).as_flattened());
-            }
+            self.add_to_checksum(0, &mut crc);
             crc.sum()
         })
+    }
+
+    /// The same, unless it is not that of the splats which the file indices name.
+    pub(crate) fn checksum_of_rows(&self) -> Option<u32> {
+        (!matches!(self.held, Held::CoarsestLevel { .. })).then(|| self.checksum())
+    }
+
+    /// Adds the centres from index `first` on.
+    pub(crate) fn add_to_checksum(&self, first: usize, crc: &mut flate2::Crc) {
+        for center in (first..self.len()).map(|index| self.bounding_sphere(index).0) {
+            crc.update(center.as_vec3().to_array().map(f32::to_le_bytes).as_flattened());
+        }
     }
 
     /// Whether the scene holds triangles, and so no splats.
@@ -190,6 +256,14 @@ impl Scene {
     /// The number of splats or triangles.
     pub(crate) fn len(&self) -> usize {
         self.splats.len() + self.triangles.len()
+    }
+
+    /// The same, with those that are not held.
+    pub(crate) fn total_len(&self) -> usize {
+        match self.held {
+            Held::All => self.len(),
+            Held::Sample { absent, .. } | Held::CoarsestLevel { absent } => self.len() + absent,
+        }
     }
 
     /// How many splats or triangles were dropped as undrawable.
@@ -203,7 +277,7 @@ impl Scene {
 
     /// The number of splats or triangles, dropped ones included.
     pub(crate) fn len_with_dropped(&self) -> usize {
-        self.len() + self.dropped()
+        self.total_len() + self.dropped()
     }
 
     /// The number of file indices that the scene spans, dropped rows included.
@@ -215,6 +289,11 @@ impl Scene {
     /// The host memory that the scene takes.
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&self.splats[..]) + size_of_val(&self.sh[..]) + size_of_val(&self.triangles[..])
+    }
+
+    /// The same for each splat of a scene of this degree.
+    pub(crate) fn bytes_per_splat(sh_degree: u32) -> u64 {
+        (size_of::<Splat>() + 3 * sh_coefficients(sh_degree) * size_of::<f16>()) as u64
     }
 
     /// The minimum and maximum corners of the box around all of the splats' centres or the triangles.

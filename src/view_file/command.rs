@@ -74,8 +74,10 @@ fn scene_word(scene: &Path) -> Result<String> {
     }
     let file_error = |cause: String| Error::File { path: scene.into(), cause };
     // Without a final separator, which on Windows would escape the closing quote.
-    let absolute_path: PathBuf =
-        std::path::absolute(scene).map_err(|error| file_error(error.to_string()))?.components().collect();
+    let absolute_path: PathBuf = match io::is_url(scene) {
+        true => scene.into(),
+        false => std::path::absolute(scene).map_err(|error| file_error(error.to_string()))?.components().collect(),
+    };
     // Pasted into a terminal, a control character acts even between quotes.
     let word = absolute_path.to_str().filter(|word| !word.contains(char::is_control));
     word.map(String::from).ok_or_else(|| file_error("this path cannot be typed in a command; rename it".into()))

@@ -61,7 +61,7 @@ pub(crate) fn version_1() -> ViewFile {
         transparent: true,
         mask: Some(Arc::new(TileMask::from_pixels([33, 17], &is_drawn).unwrap())),
         hidden: Some(Arc::new(hidden)),
-        pages: None,
+        budget: None,
     };
     ViewFile { camera, options, range: Some(0.1..=2.5) }
 }

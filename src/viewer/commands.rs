@@ -40,6 +40,7 @@ pub(super) enum Command {
     /// Load the scene again, at this level of detail if it has levels, and keep the camera.
     Reload(Option<u32>),
     CancelLoad,
+    CancelLevels,
     /// Close the second scene or the photo.
     CloseReference(Against),
     /// Save the picture under a new name in the working folder.

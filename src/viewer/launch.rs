@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::preferences::{Preferences, SettingsFile};
+use crate::detail::Limits;
 use crate::io::{LoadOptions, Loaded};
 use crate::{Camera, GpuOptions, IndexSet, Options, Result};
 
 /// Chooses the first view of a scene, whose up it may replace. It runs on the loading thread.
-pub(crate) type FirstView = Box<dyn FnOnce(&mut Loaded) -> Result<Camera> + Send>;
+pub(crate) type FirstView = Box<dyn Fn(&mut Loaded) -> Result<Camera> + Send>;
 
 pub(crate) struct Launch {
     pub scene: PathBuf,
@@ -19,6 +20,7 @@ pub(crate) struct Launch {
     /// The range of the heatmap, or of the difference if `options` has no heatmap.
     pub range: Option<RangeInclusive<f32>>,
     pub gpu: GpuOptions,
+    pub limits: Limits,
     /// In pixels.
     pub window_size: Option<[u32; 2]>,
     /// For the first scene only.

@@ -2,8 +2,8 @@
 
 use glam::{UVec2, Vec2};
 
-use super::resolution::Resolution;
 use crate::Camera;
+use crate::detail::Resolution;
 
 /// What decides the shape and the size of the picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,13 +65,6 @@ impl Layout {
         Self { camera, panes, origin, pane }
     }
 
-    pub(super) fn camera_at(&self, resolution: Resolution) -> Camera {
-        if resolution == Resolution::FULL {
-            return self.camera.clone();
-        }
-        self.camera.with_width((f64::from(self.camera.width) * resolution.fraction()).ceil() as u32)
-    }
-
     /// The size that all the panes take in the window.
     pub(super) fn extent(&self) -> UVec2 {
         self.pane * UVec2::new(self.panes, 1)
@@ -79,8 +72,8 @@ impl Layout {
 
     /// The origin and the size at which to show a picture. One from before the layout changed keeps its shape.
     pub(super) fn position_of(&self, picture: UVec2, window: UVec2) -> [UVec2; 2] {
-        let size_at = |resolution| size_of(&self.camera_at(resolution)) * UVec2::new(self.panes, 1);
-        if Resolution::STEPS.map(size_at).contains(&picture) {
+        let size_at = |resolution: Resolution| size_of(&resolution.apply(&self.camera)) * UVec2::new(self.panes, 1);
+        if Resolution::all().any(|resolution| size_at(resolution) == picture) {
             return [self.origin, self.extent()];
         }
         let size = fitting(picture, window);

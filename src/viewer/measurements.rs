@@ -6,9 +6,9 @@ use std::sync::Arc;
 use by_address::ByAddress;
 use glam::{DVec2, UVec2};
 
-use super::resolution::Resolution;
 use super::settings::Against;
 use crate::analysis::{Inspection, Savings, SweepPoint, Target, TileCounts};
+use crate::detail::Quality;
 use crate::{Camera, Difference, Heatmap, Order, TileMask, View};
 
 /// Each is measured again whenever the scene or the settings change.
@@ -110,12 +110,15 @@ pub(super) struct Stats {
     pub fitted: Option<Heatmap>,
     /// With as many channels as its view has.
     pub value_at_cursor: Option<(View, [f64; 3])>,
-    /// The latest [`Stats::HISTORY`] frame times in milliseconds, each with its frame's resolution.
-    pub frame_times: VecDeque<(f64, Resolution)>,
+    /// The latest [`Stats::HISTORY`] frame times in milliseconds, each with its frame's quality.
+    pub frame_times: VecDeque<(f64, Quality)>,
     pub scene_bytes: u64,
     pub frame_bytes: u64,
     pub compiling: bool,
-    pub resolution: Resolution,
+    pub quality: Quality,
+    /// The picture's share of the full detail, unless it has all of it, and whether more is on its way.
+    pub reduced_to: Option<f32>,
+    pub is_streaming: bool,
     /// The progress of the next picture, if it is slow.
     pub progress: Option<f32>,
 }
@@ -127,6 +130,7 @@ impl Stats {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct SideStats {
     pub order: Order,
+    pub drawn_splats: u64,
     pub visible_splats: u64,
     pub tile_entries: u64,
     /// GPU time in milliseconds. Empty on an adapter without timestamps.

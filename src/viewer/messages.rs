@@ -13,12 +13,16 @@ use super::watch::Watch;
 use crate::analysis::Alignment;
 use crate::io::Progress;
 use crate::view_file::ViewFile;
-use crate::{Camera, Error, GpuScene, IndexSet, Result, Scene};
+use crate::{Camera, Error, GpuScene, IndexSet, Levels, Result, Scene};
 
 /// A `Weak<Scene>` names the scene that a task worked on, which may have been replaced since.
 pub(super) enum Message {
     /// The load that had this progress has ended.
     Loaded(Arc<Progress>, Result<Box<LoadedScene>>),
+    /// It has something to show meanwhile.
+    Previewed(Arc<Progress>, Box<LoadedScene>),
+    /// The build that had this progress has ended.
+    LevelsBuilt(Arc<Progress>, Result<Arc<Levels>>),
     /// The file of the first or the second scene was written.
     FileChanged(usize),
     Aligned([Weak<Scene>; 2], Alignment),
@@ -37,15 +41,13 @@ pub(super) enum Message {
 
     Stats(Box<Stats>),
     Results(Box<Results>),
-    /// The first or the second scene is on the GPU, up to this SH degree.
-    Uploaded(usize, u32),
     InspectionFailed,
     GpuFailed(Error),
 }
 
 pub(super) struct LoadedScene {
     pub scene: OpenScene,
-    /// `None` if the GPU was lost meanwhile.
+    /// `None` if it is to be streamed, or the GPU was lost meanwhile.
     pub on_gpu: Option<GpuScene>,
     pub watch: Option<Watch>,
 }

@@ -13,6 +13,7 @@ mod files;
 mod graphics;
 mod launch;
 mod layout;
+mod levels;
 mod load_task;
 mod measurements;
 mod messages;
@@ -23,7 +24,6 @@ mod painter;
 mod placement;
 mod preferences;
 mod recovery;
-mod resolution;
 mod screen;
 mod settings;
 mod source;
@@ -53,7 +53,7 @@ pub(crate) fn run(launch: Launch) -> anyhow::Result<()> {
             "each side of the window must be from 1 to {LARGEST_SIDE} pixels, not {width}x{height}"
         );
     }
-    if launch.scene.as_os_str() != io::DEMO {
+    if launch.scene.as_os_str() != io::DEMO && !io::is_url(&launch.scene) {
         std::fs::metadata(&launch.scene).with_context(|| launch.scene.display().to_string())?;
     }
     // A file that was named wrongly is an error on the command line, before any window opens.

@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::files::SaveKind;
 use super::layout::Fit;
+use super::levels::SceneLevels;
 use super::navigation::Navigation;
 use super::source::Source;
 use crate::analysis::Alignment;
@@ -16,8 +17,9 @@ pub(super) struct OpenScene {
     pub name: String,
     pub source: Source,
     pub document: Document,
-    /// The degree of spherical harmonics that fits in the GPU's memory.
-    pub gpu_sh_degree: u32,
+    pub levels: SceneLevels,
+    /// Whether it is only something to look at while the scene is read. Nothing is measured on it.
+    pub is_preview: bool,
     /// For a second scene, how it was brought into the frame of the first.
     pub alignment: Option<Alignment>,
     pub cameras: Vec<Camera>,
@@ -48,7 +50,8 @@ impl OpenScene {
             name,
             source: Source::default(),
             navigation: Navigation::new(&first_view, up, document.scene().extent()),
-            gpu_sh_degree: document.scene().sh_degree(),
+            levels: SceneLevels::default(),
+            is_preview: false,
             document,
             alignment: None,
             cameras,
@@ -73,11 +76,18 @@ impl OpenScene {
     /// Takes the splats of a newer load, and keeps the camera and the up. Indices mean nothing in another file.
     pub(super) fn replace_splats(&mut self, newer: Self) -> Result<()> {
         self.document = Document::new(Arc::clone(newer.scene()), &[Edit::SetUp(self.document.up())])?;
-        (self.source, self.gpu_sh_degree) = (newer.source, newer.gpu_sh_degree);
+        (self.source, self.levels) = (newer.source, newer.levels);
         if self.cameras.is_empty() {
             self.cameras = newer.cameras;
         }
         Ok(())
+    }
+
+    /// Keeps the camera where the user has moved it in the scene's preview.
+    pub(super) fn continue_from(&mut self, preview: Self) {
+        if !same_pose(preview.navigation.camera(), &preview.first_view) {
+            (self.navigation, self.pin, self.camera_index) = (preview.navigation, preview.pin, preview.camera_index);
+        }
     }
 
     /// A first view that is not a dataset camera's follows the chosen up.

@@ -8,7 +8,7 @@ use glam::DVec3;
 use crate::io::{LoadOptions, Loaded};
 
 /// When a file was last written, and its length.
-type Stamp = (SystemTime, u64);
+pub(super) type Stamp = (SystemTime, u64);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Source {

@@ -10,9 +10,9 @@ use super::measurements::{Requests, Results, Stats};
 use super::notices::Notices;
 use super::open_scene::OpenScene;
 use super::preferences::{PanelLayout, Preferences};
-use super::resolution::Resolution;
 use super::settings::{Against, CompareMode, Settings};
 use crate::analysis::Photo;
+use crate::detail::{Limits, Quality};
 use crate::io::Progress;
 use crate::render::{Mix, ResolveSettings};
 use crate::{Camera, Heatmap, IndexSet, Options, Order, View};
@@ -26,6 +26,7 @@ pub(super) struct State {
     pub settings: Settings,
     /// As they were saved, with this window's changes.
     pub preferences: Preferences,
+    pub limits: Limits,
     pub scene: Option<OpenScene>,
     pub second_scene: Option<OpenScene>,
     /// What is to replace each of those two.
@@ -45,7 +46,11 @@ pub(super) struct State {
 impl State {
     /// The options of each order to draw, with the hidden splats.
     pub(super) fn sides(&self) -> Vec<Options> {
-        let with_edits = |options| self.scene.as_ref().map(|open| open.document.options(&options)).unwrap_or(options);
+        let with_edits = |mut options: Options| {
+            let Some(open) = &self.scene else { return options };
+            options.budget.take_if(|_| open.levels.source.is_none());
+            open.document.options(&options)
+        };
         self.settings.sides().into_iter().map(with_edits).collect()
     }
 
@@ -72,11 +77,11 @@ impl State {
     }
 
     /// Whether the picture is in motion and not being measured.
-    pub(super) fn may_lower_resolution(&self) -> bool {
+    pub(super) fn may_lower_quality(&self) -> bool {
         let is_moving = self.scene.as_ref().is_some_and(|open| open.navigation.is_moving());
         // A drag has pauses, in which a full frame would only delay its next step.
-        let is_paused = self.pointer.is_down && self.stats.resolution != Resolution::FULL;
-        let is_measured = self.against().is_some() || self.settings.options.view != View::Color;
+        let is_paused = self.pointer.is_down && self.stats.quality != Quality::FULL;
+        let is_measured = self.against().is_some() || !matches!(self.settings.options.view, View::Color | View::Level);
         self.preferences.viewer.adaptive && (is_moving || is_paused) && !is_measured
     }
 

@@ -2,6 +2,7 @@
 
 mod compare;
 mod convert;
+mod detail;
 mod driver;
 #[cfg(target_os = "linux")]
 mod faults;

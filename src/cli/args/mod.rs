@@ -5,17 +5,18 @@ mod picture;
 mod values;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
 pub(super) use self::picture::{GpuArgs, PictureArgs, Viewpoint};
 pub(super) use self::values::{Background, Tile};
-use self::values::{at_least_one, decibels, other_order, pixel, rect, tile};
+use self::values::{at_least_one, decibels, other_order, pixel, rect, seconds, tile};
 use super::output::Format;
 use crate::analysis::Ranking;
 use crate::{Order, io};
 
-const SCENE_HELP: &str = "A file of splats or triangles, a folder that holds one scene or a training run, or `demo`";
+const SCENE_HELP: &str = "A file of splats or triangles, a folder that holds one scene or a training run, the URL of a streamed SOG, or `demo`";
 
 /// A real-time viewer for Gaussian splat scenes. Without a command, it opens SCENE in a window.
 #[derive(Parser)]
@@ -176,6 +177,12 @@ pub(super) struct Timing {
     /// Measure the time that hiding saves, and how much it changes the pictures; needs --hide or --without
     #[arg(long, conflicts_with_all = ["primitives", "against", "inspect", "frames"])]
     pub(super) savings: bool,
+    /// Fly through the cameras as the window would, with its levels of detail, in place of still frames
+    #[arg(long, conflicts_with_all = ["primitives", "against", "inspect", "savings", "frames"])]
+    pub(super) fly: bool,
+    /// How long the flight takes [default: 10]
+    #[arg(long, value_name = "S", requires = "fly", value_parser = seconds, allow_hyphen_values = true)]
+    pub(super) seconds: Option<Duration>,
     /// Time scan, compaction and sort in place of a scene
     #[arg(long)]
     pub(super) primitives: bool,

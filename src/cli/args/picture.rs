@@ -7,7 +7,10 @@ use clap::{Arg, Args};
 use glam::DVec3;
 
 use super::values::Background;
-use super::values::{at_least_one, background, direction, field_of_view, numbers, range, size, vector};
+use super::values::{
+    at_least_one, background, bytes, bytes_or_zero, direction, field_of_view, numbers, range, size, vector,
+};
+use crate::detail::Limits;
 use crate::options::{OneOf, Overrides, Runs};
 use crate::{Camera, DistortionModel, GpuOptions, Lens};
 
@@ -53,6 +56,31 @@ pub(in crate::cli) struct PictureArgs {
     pub viewpoint: Viewpoint,
     #[command(flatten)]
     pub gpu: GpuArgs,
+    #[command(flatten)]
+    pub memory: MemoryArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Memory")]
+pub(in crate::cli) struct MemoryArgs {
+    /// The most that splats may take on the GPU, such as 512M or 2G; a larger scene is streamed [default: most of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    gpu_memory: Option<u64>,
+    /// The most that a scene may take in host memory; a larger one is streamed from the cache folder [default: 4G]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    host_memory: Option<u64>,
+    /// The most that the cache folder keeps of large scenes' levels of detail; 0 keeps none [default: 20G]
+    #[arg(long, value_name = "SIZE", value_parser = bytes_or_zero)]
+    cache_size: Option<u64>,
+}
+
+impl From<MemoryArgs> for Limits {
+    fn from(MemoryArgs { gpu_memory, host_memory, cache_size }: MemoryArgs) -> Self {
+        let usual = Self::default();
+        let (host_memory, cache_size) =
+            (host_memory.unwrap_or(usual.host_memory), cache_size.unwrap_or(usual.cache_size));
+        Self { gpu_memory, host_memory, cache_size, ..usual }
+    }
 }
 
 #[derive(Args)]

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 use std::str::FromStr;
+use std::time::Duration;
 
 use glam::DVec3;
 
@@ -21,6 +22,29 @@ pub(super) fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
 
 pub(super) fn vector(text: &str) -> Parsed<DVec3> {
     numbers(text).map(DVec3::from_array).or(Err("give three finite numbers with commas between, such as 0,0.5,1"))
+}
+
+/// In powers of 1024, whether it is written 2G, 2GB or 2GiB.
+pub(super) fn bytes_or_zero(text: &str) -> Parsed<u64> {
+    let lower = text.trim().to_ascii_lowercase();
+    let bare = lower.strip_suffix("ib").or(lower.strip_suffix('b')).unwrap_or(&lower);
+    let with_unit =
+        |(unit, power)| Some(bare.strip_suffix(unit)?.trim_end().parse::<f64>().ok()? * 1024f64.powi(power));
+    let bytes = ["", "k", "m", "g", "t"].into_iter().zip(0..).find_map(with_unit);
+    // A bare number that small was meant in another unit.
+    let bytes = bytes.filter(|&bytes| bytes == 0.0 || (65536.0..1e18).contains(&bytes));
+    bytes.map(|bytes| bytes as u64).ok_or(SIZE_HELP)
+}
+
+pub(super) fn bytes(text: &str) -> Parsed<u64> {
+    bytes_or_zero(text).ok().filter(|&bytes| bytes > 0).ok_or(SIZE_HELP)
+}
+
+const SIZE_HELP: &str = "give a size of at least 64K with its unit, such as 512M or 2G";
+
+pub(super) fn seconds(text: &str) -> Parsed<Duration> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (1e-3..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0.001 to 86400")
 }
 
 pub(super) fn pixel(text: &str) -> Parsed<[u32; 2]> {
@@ -129,6 +153,15 @@ mod tests {
         assert!(["Transparent", "none"].iter().all(|text| background(text) == Ok(Background::Transparent)));
         for text in ["128", "256,0,0", "1.5,0,0", "255,0.5,0", "-1,0,0", "nan,0,0", "#ffffff80", "clear", ""] {
             assert!(background(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_size_is_read_as_people_type_it() {
+        assert_eq!(["2G", "2gb", " 2 GiB", "2048M", "0.001953125T", "2147483648"].map(bytes), [Ok(2 << 30); 6]);
+        assert_eq!((bytes_or_zero("0"), bytes("1.5M")), (Ok(0), Ok(3 << 19)));
+        for text in ["0", "2", "512", "-1G", "1,5G", "nanG", "inf", "G", "", "2X"] {
+            assert!(bytes(text).is_err(), "{text}");
         }
     }
 

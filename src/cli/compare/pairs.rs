@@ -9,10 +9,11 @@ use serde_json::json;
 use super::report::{Compared, camera_label, cells, coverage_line, decibels, figures, mean_psnr, pooled_figures};
 use crate::analysis::{Alignment, Photo, Reference, Score, Shot, amplified_difference, worst_pixel};
 use crate::cli::args::Against;
-use crate::cli::invocation::{InputFiles, Invocation, Start};
+use crate::cli::invocation::{InputFiles, Invocation, Start, budget_line};
 use crate::cli::output::{Format, Output};
 use crate::cli::protection::Protected;
 use crate::cli::terminal::{self, Report, joined};
+use crate::detail::LevelSource;
 use crate::io::text::decimal;
 use crate::io::{Loaded, Photos};
 use crate::render::check_size;
@@ -34,7 +35,7 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
     ensure!(start == 0.0, "the range of a difference starts at 0; give --range its end alone");
     let mut output =
         path.map(|path| Output::new(path, &[Format::Png], invocation.viewpoint.wants_all())).transpose()?;
-    let Start { gpu, loaded, cameras, options } = invocation.start()?;
+    let Start { gpu, loaded, source: levels, cameras, options } = invocation.start()?;
     let images =
         against.image.as_deref().map(|path| find_images(path, invocation, &gpu, &loaded, &cameras)).transpose()?;
     let (other, alignment) = against.scene.as_deref().map(|path| load_aligned(path, &loaded)).transpose()?.unzip();
@@ -42,11 +43,15 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
         let inputs = images.iter().flatten().cloned().chain(other.iter().flat_map(Loaded::files));
         output.assign_names(&cameras, &Protected::new(invocation, &loaded, inputs))?;
     }
-    let (files, scene) = (InputFiles::of(&loaded), invocation.upload(&gpu, loaded)?);
+    let (files, scene) = (InputFiles::of(&loaded), invocation.upload(&gpu, loaded.scene, &levels, &options)?);
     let source = match (images, other) {
         (Some(images), _) => Source::Images(images),
         (None, Some(other)) => {
-            Source::Scene(other.file.clone().unwrap_or(io::DEMO.into()), invocation.upload(&gpu, other)?)
+            let whole = Options { budget: None, ..options.clone() };
+            Source::Scene(
+                other.file.unwrap_or(io::DEMO.into()),
+                invocation.upload(&gpu, other.scene, &LevelSource::Scene, &whole)?,
+            )
         }
         (None, None) => Source::Order(against.order.unwrap_or(Order::Exact)),
     };
@@ -69,6 +74,7 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
             ("largest error", format!("{} of 255, at pixel {x},{y}", difference.max_error)),
             ("differing", format!("{:.2}% of pixels, by more than 1", 100.0 * difference.differing_pixels)),
         ];
+        lines.splice(1..1, budget_line(picture.drawn_splats, &scene));
         if let Some(output) = &output {
             output
                 .save(index, |path| io::save_png(path, size, &amplified_difference(&picture, &other, range.recip())))?;
@@ -79,6 +85,7 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
             "reference": kind,
             "against": name,
             "size": size,
+            "drawn_splats": picture.drawn_splats,
             "worst_pixel": worst,
             "output": output.as_ref().map(|output| output.file(index).to_string_lossy()),
             "range": path.map(|_| decimal(range)),
@@ -97,6 +104,7 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
     };
     let mut heading =
         vec![("pictures", invocation.options.order.to_string()), ("distance from", other), coverage_line(&scores)];
+    heading.extend(invocation.budget_line());
     heading.extend(path.map(|folder| ("wrote", format!("{} (the differences × {})", folder.display(), range.recip()))));
     Ok(Compared { report: with_heading(summary(heading, &cameras, reports, &scores)), cameras, scores })
 }

@@ -9,14 +9,15 @@ use crate::cli::invocation::{InputFiles, Invocation, Start};
 use crate::cli::terminal::{self, Report, joined};
 
 pub(super) fn run(invocation: &Invocation) -> Result<Compared> {
-    let Start { gpu, loaded, cameras, options } = invocation.start()?;
-    let (files, scene) = (InputFiles::of(&loaded), invocation.upload(&gpu, loaded)?);
+    let Start { gpu, loaded, source: levels, cameras, options } = invocation.start()?;
+    let (files, scene) = (InputFiles::of(&loaded), invocation.upload(&gpu, loaded.scene, &levels, &options)?);
     let points = terminal::watch("Sweeping", |progress| sweep(&gpu, &scene, &cameras, &options, progress))?;
 
     let (order, size, is_many) = (invocation.options.order, [cameras[0].width, cameras[0].height], cameras.len() > 1);
     let pictures = if is_many { format!("{} cameras", cameras.len()) } else { format!("{}x{}", size[0], size[1]) };
     let mut lines = vec![("adapter", gpu.name()), ("sweep", format!("distance from the order exact, for {pictures}"))];
     lines.push(coverage_line(&points[0].scores));
+    lines.extend(invocation.budget_line());
     let is_stamped = points.iter().all(|point| point.gpu_ms.is_some());
     let time = if is_stamped { "GPU ms" } else { "wall ms" };
     let (mut table, mut rows) = (Vec::new(), Vec::new());
@@ -40,6 +41,7 @@ pub(super) fn run(invocation: &Invocation) -> Result<Compared> {
         "reference": "order",
         "against": "exact",
         "size": size,
+        "budget": options.budget,
         "cameras": cameras.len(),
         "adapter": gpu.name(),
         "sufficient_order": sufficient.to_string(),

@@ -58,7 +58,7 @@ impl FoundCameras {
     /// The same cameras, unless they are known to be in another frame than the scene, or none of them sees it.
     pub(super) fn for_scene(self, decoded: &Decoded) -> Result<Self> {
         let first = with_path(self.file.as_deref().unwrap_or(Path::new("")), || {
-            if let Some(cause) = decoded.metadata.moved_in_training.filter(|_| self.in_original_frame) {
+            if let Some(cause) = decoded.metadata.moved_in_training.as_ref().filter(|_| self.in_original_frame) {
                 bail!("these cameras are not in the scene's frame: {cause}");
             }
             let first = sight::first_that_sees(&self.cameras, &decoded.scene);

@@ -16,6 +16,9 @@ use crate::io::text::number;
 
 /// Rows pass through a buffer of about this size, which stays in the cache.
 const BLOCK_BYTES: usize = 256 << 10;
+/// A sample is this many runs of rows, evenly spread, each of which is one small read.
+const SAMPLE_RUNS: usize = 1 << 14;
+const SAMPLE_RUN_ROWS: usize = 8;
 const MAX_LINE_BYTES: u64 = 16 << 20;
 const TRUNCATED: &str = "the file is cut short; copy or download it again";
 
@@ -35,6 +38,8 @@ pub(super) struct Body {
     starts: Vec<(String, u64)>,
     /// The bytes of the last row that was read on its own.
     raw: Vec<u8>,
+    /// Whether a binary table gives only a sample of its rows.
+    pub(super) is_sampled: bool,
 }
 
 impl Body {
@@ -53,7 +58,7 @@ impl Body {
         let header = Header::read(&mut source)?;
         let span = source.stream_position()?..length;
         let Header { encoding, line_end, .. } = header;
-        Ok((header, Self { source, encoding, line_end, span, starts: Vec::new(), raw: Vec::new() }))
+        Ok((header, Self { source, encoding, line_end, span, starts: Vec::new(), raw: Vec::new(), is_sampled: false }))
     }
 
     /// Finds each element, and so checks that the file holds all of them before memory is reserved for any. Returns the
@@ -106,12 +111,14 @@ impl Body {
         let (element, stride, rows) = (table.element, table.stride.max(1), rows.min(table.element.count));
         self.seek(element)?;
         if table.is_verbatim {
-            let block_rows = BLOCK_BYTES.div_ceil(stride);
+            let block_rows = if self.is_sampled { SAMPLE_RUN_ROWS } else { BLOCK_BYTES.div_ceil(stride) };
+            let step = if self.is_sampled { block_rows.max(rows / SAMPLE_RUNS) } else { block_rows };
             let mut block = vec![0; block_rows.min(rows) * stride];
-            for first in (0..rows).step_by(block_rows) {
+            for first in (0..rows).step_by(step) {
                 let block = &mut block[..block_rows.min(rows - first) * stride];
                 self.source.read_exact(block).context(TRUNCATED)?;
                 block.chunks_exact(stride).zip(first..).try_for_each(|(row, index)| take(index, row))?;
+                self.source.seek_relative(((step - block_rows) * stride) as i64)?;
             }
             return Ok(());
         }

@@ -4,6 +4,7 @@ mod assemble;
 mod chunk;
 mod meta;
 mod part;
+mod regions;
 mod source;
 mod streamed;
 
@@ -14,9 +15,10 @@ use anyhow::Result;
 use self::assemble::assemble;
 use self::meta::Meta;
 use self::part::Part;
+pub(crate) use self::regions::{Region, Regions, Run};
 use self::source::Source;
 pub(super) use self::source::index_in;
-pub(super) use self::streamed::read as read_streamed;
+pub(crate) use self::streamed::StreamedSog;
 use super::{Decoded, Request};
 
 /// Reads a `.sog` archive.

@@ -5,6 +5,7 @@ mod cameras;
 mod compressed;
 mod convert;
 mod gltf;
+mod http;
 mod indices;
 mod ksplat;
 mod mesh;
@@ -12,10 +13,12 @@ mod ply;
 mod report;
 mod run;
 mod samples;
+pub(crate) mod server;
 mod sog;
 mod splat;
 mod spz;
 mod stored;
+pub(crate) mod streamed;
 
 use std::fs;
 use std::io::{Cursor, Write};
@@ -229,7 +232,8 @@ fn a_load_reports_completion_and_can_be_cancelled() {
         cancelled.cancel();
         // Skip the check at the start of every load, so that the reader itself must notice.
         let request = Request::for_drawing(&LoadOptions::default(), &cancelled);
-        assert!(matches!(super::load::decode(Some(&path), &request), Err(Error::Cancelled)));
+        let read = super::with_path(&path, || super::detect::format(&path)?.read(&path, &request));
+        assert!(matches!(read, Err(Error::Cancelled)));
     }
 }
 

@@ -120,7 +120,7 @@ impl Sog {
         self
     }
 
-    fn files(&self) -> impl Iterator<Item = (&'static str, Vec<u8>)> {
+    pub(super) fn files(&self) -> impl Iterator<Item = (&'static str, Vec<u8>)> {
         self.images.iter().cloned().chain([("meta.json", self.meta.to_string().into_bytes())])
     }
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::error::require;
 use crate::gpu::{Job, Kernel, Readback};
 use crate::options::Resolved;
+use crate::page::Frustum;
 use crate::parallel::WORKGROUP;
-use crate::render::pipeline::bands::{Bands, Split};
-use crate::render::pipeline::frustum::Frustum;
+use crate::render::pipeline::bands::{Bands, Split, TileRange};
 use crate::render::pipeline::uniforms::{Counters, FrameUniforms, Passes};
 use crate::render::pipeline::usage::{ENTRIES, Usage, VISIBLE};
 use crate::render::pipeline::variant::{Output, Variant};
@@ -28,22 +28,40 @@ impl Renderer {
         region: [u32; 4],
     ) -> Result<Vec<Record>> {
         self.check_owner("scene", &scene.gpu)?;
-        let corners @ [left, top, right, bottom] = corners_within(camera, region)?;
-        // A report has colours, where the view might have put normals.
-        let options = &options.with_view(View::Color);
+        let region_buffer = self.gpu.uniform("region", &corners_within(camera, region)?);
+        // A report has colours, where the view might have put normals, and is of the splats in the file.
+        let mut options = options.with_view(View::Color);
+        options.given.budget = None;
+        let mut records = Vec::new();
+        scene.in_passes(camera, &options, TileRange::covering(region), &mut |scene, tiles| {
+            records.append(&mut self.probe_tiles(scene, camera, &options, output, &region_buffer, tiles)?);
+            Ok(())
+        })?;
+        Ok(records)
+    }
+
+    fn probe_tiles<Record: bytemuck::Pod>(
+        &mut self,
+        scene: &GpuScene,
+        camera: &Camera,
+        options: &Resolved,
+        output: Output,
+        region: &wgpu::Buffer,
+        tiles: TileRange,
+    ) -> Result<Vec<Record>> {
         let variant = Variant::new(camera, options).probing(output);
         let target = Frame::target_without_picture(scene, [camera.width, camera.height], options)?;
-        let (mut uniforms, region) =
-            (FrameUniforms::new(scene, camera, options, &target), self.gpu.uniform("region", &corners));
+        let mut uniforms = FrameUniforms::new(scene, camera, options, &target);
         uniforms.needs_file_indices = 1;
-        let (mut bands, mut records) = (Bands::covering([left, top], [right, bottom]), Vec::new());
+        let (mut bands, mut records) = (Bands::new(tiles), Vec::new());
         while let Some(&slice) = bands.slices.last() {
-            self.grow_buffers(variant.needs(scene.ordinals))?;
+            self.grow_buffers(variant.needs(scene.max_visible()))?;
             let stages = self.bind_stages(scene, variant, &target)?;
             let layer = Layer {
                 stages: Arc::clone(&stages),
                 uniforms,
                 frustum: Frustum::new(camera, options),
+                page_workgroups: scene.workgroups.clone(),
                 is_shown: false,
             };
             let submission = self.submitter.submit(Piece { layer: layer.into(), slice, only_counts: false });
@@ -56,7 +74,7 @@ impl Renderer {
                     Output::Costs => (usage.counts[VISIBLE], variant.rasterizers(&self.gpu, slice.tiles.size)),
                     _ => (entries, [entries.div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS), 1]),
                 };
-                (report, usage) = self.report(&stages, &region, len, workgroups, passes)?;
+                (report, usage) = self.report(&stages, region, len, workgroups, passes)?;
             }
             if usage.fits(allowed) {
                 bands.slices.pop();

@@ -47,8 +47,19 @@ pub(crate) struct Bands {
 }
 
 impl TileRange {
+    /// The tiles that hold the pixels `[x, y, width, height]`.
+    pub(crate) fn covering([x, y, width, height]: [u32; 4]) -> Self {
+        let origin = UVec2::new(x, y) / TILE;
+        Self { origin, size: UVec2::new((x + width).div_ceil(TILE), (y + height).div_ceil(TILE)) - origin }
+    }
+
+    /// Its first pixel, and one past its last.
+    pub(crate) fn corners(self) -> [UVec2; 2] {
+        [self.origin * TILE, (self.origin + self.size) * TILE]
+    }
+
     /// At least `pieces` parts, or single tiles, by halving across the longer side.
-    fn cut(self, pieces: u32) -> Vec<Self> {
+    pub(crate) fn cut(self, pieces: u32) -> Vec<Self> {
         if pieces <= 1 || self.size == UVec2::ONE {
             return vec![self];
         }
@@ -65,14 +76,14 @@ impl Bands {
         image_size.map(|pixels| pixels.div_ceil(TILE).min(MAX_BAND_SIDE)).into()
     }
 
-    /// The fewest bands that hold the pixels from `first` up to `end`.
-    pub(crate) fn covering(first: [u32; 2], end: [u32; 2]) -> Self {
-        let (first, end) = (UVec2::from(first) / TILE, UVec2::from(end.map(|pixels| pixels.div_ceil(TILE))));
+    /// The fewest bands that hold these tiles.
+    pub(crate) fn new(whole: TileRange) -> Self {
+        let (first, end) = (whole.origin, whole.origin + whole.size);
         let starts = |axis: usize| (first[axis]..end[axis]).step_by(MAX_BAND_SIDE as usize);
         let origins = starts(1).flat_map(|y| starts(0).map(move |x| UVec2::new(x, y)));
         let band = |origin| TileRange { origin, size: UVec2::min(end - origin, UVec2::splat(MAX_BAND_SIDE)) }.into();
         let slices: Vec<_> = origins.map(band).collect();
-        Self { whole: TileRange { origin: first, size: end - first }, fewest: slices.len(), slices }
+        Self { whole, fewest: slices.len(), slices }
     }
 
     /// Cuts `slice` or its band, and returns the parts. They replace it, unless those of an earlier draw have.
@@ -97,8 +108,7 @@ impl Bands {
     }
 
     pub(crate) fn rejoin(&mut self) {
-        let TileRange { origin, size } = self.whole;
-        *self = Self::covering((origin * TILE).into(), ((origin + size) * TILE).into());
+        *self = Self::new(self.whole);
     }
 }
 
@@ -108,7 +118,7 @@ mod tests {
 
     #[test]
     fn bands_cover_every_tile_once_however_they_are_split() {
-        let mut bands = Bands::covering([0, 0], [4200, 100]);
+        let mut bands = Bands::new(TileRange::covering([0, 0, 4200, 100]));
         assert_eq!(bands.slices.len(), 2);
         let mut random = fastrand::Rng::with_seed(1);
         for round in 0..300 {

@@ -13,6 +13,7 @@ const MIN_CAPACITY: u32 = 256;
 /// What the buffers must hold, whatever the view. In place of one that is not needed, another of its size is bound.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Needs {
+    /// No more than this many can be visible.
     pub(crate) splats: u32,
     pub(crate) second_halves: bool,
     pub(crate) file_indices: bool,

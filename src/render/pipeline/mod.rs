@@ -4,7 +4,6 @@
 pub(super) mod bands;
 pub(super) mod buffers;
 pub(super) mod commands;
-pub(super) mod frustum;
 pub(super) mod kernels;
 pub(super) mod layers;
 pub(super) mod macro_tiles;
@@ -25,7 +24,7 @@ use self::kernels::Kernels;
 use self::macro_tiles::{BIN_PARTS, BIN_WINDOW, MACRO_TILE, max_chunks, merges};
 use self::target::Target;
 use self::usage::{ENTRIES, LONGEST_LIST, MACRO_ENTRIES};
-use self::variant::{PAGES_PER_ROW, Variant};
+use self::variant::Variant;
 use super::store::GpuScene;
 use super::store::slab::Slab;
 use crate::gpu::{Binding, Job, Kernel};
@@ -69,16 +68,17 @@ pub(crate) struct BoundStages {
     pub(crate) schedule: wgpu::Buffer,
     pub(crate) table_bytes: u64,
     /// Those of the next frame. They do not depend on the camera, so they are recorded while the GPU draws this one.
-    pub(crate) next_commands: Mutex<Option<Commands>>,
+    /// They come with the workgroups that they have for the pages.
+    pub(crate) next_commands: Mutex<Option<(Commands, Vec<[u32; 2]>)>>,
 }
 
 impl BoundStages {
     pub(crate) fn matches(&self, scene: &GpuScene, variant: Variant, target: &Target) -> bool {
-        self.first_slab == scene.slabs[0].data && self.variant == variant && self.target == *target
+        self.first_slab == scene.slabs.list[0].data && self.variant == variant && self.target == *target
     }
 
-    /// The stages of this part, for a slice of this many tiles.
-    pub(crate) fn part(&self, gpu: &Gpu, part: Part, tiles: UVec2) -> Vec<Stage> {
+    /// The stages of this part, for a slice of this many tiles, and with these workgroups for the pages of each slab.
+    pub(crate) fn part(&self, gpu: &Gpu, part: Part, tiles: UVec2, pages: &[[u32; 2]]) -> Vec<Stage> {
         let index_of = |name| self.stages.iter().take_while(|stage| stage.0 != name).count();
         let mut stages = match part {
             Part::All => self.stages.clone(),
@@ -87,6 +87,7 @@ impl BoundStages {
         };
         for (name, job) in &mut stages {
             match *name {
+                PROJECT => job.set_each_workgroups(pages.iter().copied()),
                 SCHEDULE => job.set_workgroups([tiles.x, 1]),
                 RASTERIZE => job.set_workgroups(self.variant.rasterizers(gpu, tiles)),
                 ORDER_ERROR => job.set_workgroups(tiles.into()),
@@ -130,7 +131,7 @@ impl BoundStages {
         let common = &kernels.common;
         let project = |slab: &Slab| {
             let own = Kernel::bind([("slab", &slab.uniforms), ("scene", &slab.data)]);
-            job(&kernels.project, &own, [slab.slots.clamp(1, PAGES_PER_ROW), slab.slots.div_ceil(PAGES_PER_ROW).max(1)])
+            job(&kernels.project, &own, [1, 1])
         };
         let parts = buffers.capacity[MACRO_ENTRIES].div_ceil(WORKGROUP).min(BIN_PARTS);
         let per_part = |kernel| job(kernel, &[], [parts, macro_tiles.div_ceil(BIN_WINDOW)]);
@@ -145,7 +146,7 @@ impl BoundStages {
         let merges = (0..merges(buffers.capacity[LONGEST_LIST])).rev().map(merge);
         let entries = Word::new(&buffers.counters, ENTRIES as u32);
         let mut stages = vec![
-            (PROJECT, scene.slabs.iter().map(project).collect()),
+            (PROJECT, scene.slabs.list.iter().map(project).collect()),
             (BIN, bin.into_iter().collect()),
             ("sort", per_chunk(&common.sort)),
             ("merge", merges.collect()),
@@ -166,7 +167,7 @@ impl BoundStages {
         }
         let end_pass = kernels.end_pass.iter().map(|kernel| job(kernel, &[], [1, 1])).collect();
         let (schedule, table_bytes) = (schedule.clone(), tables.iter().map(|table| table.1.size()).sum());
-        let (first_slab, target, buffers) = (scene.slabs[0].data.clone(), target.clone(), Arc::clone(buffers));
+        let (first_slab, target, buffers) = (scene.slabs.list[0].data.clone(), target.clone(), Arc::clone(buffers));
         Ok(Self {
             first_slab,
             variant,

@@ -1,11 +1,11 @@
 //! The structs that `shaders/common/frame.wgsl` shares with the host.
 
 use super::bands::{Bands, Slice};
-use super::frustum::Frustum;
 use super::target::Target;
 use super::usage::{Counts, Usage};
 use super::variant::Variant;
 use crate::options::Resolved;
+use crate::page::Frustum;
 use crate::render::store::GpuScene;
 use crate::{Camera, DistortionModel, Error, Gpu, Order, Result, SortKey, View};
 
@@ -107,7 +107,7 @@ impl FrameUniforms {
             model_terms: model_terms.map(|term| term as f32),
             distortion_model,
             is_linear: options.linear.into(),
-            needs_file_indices: (options.view == View::LastSplat).into(),
+            needs_file_indices: matches!(options.view, View::LastSplat | View::Level).into(),
             ..bytemuck::Zeroable::zeroed()
         }
     }
@@ -119,7 +119,8 @@ impl FrameUniforms {
         allowed: Usage,
         submission: u32,
     ) -> Self {
-        let band_sides = frustum.map(|frustum| frustum.sides(band)).unwrap_or_default();
+        let sides = frustum.map(|frustum| frustum.sides(band.corners())).unwrap_or_default();
+        let band_sides = sides.map(|side| side.as_vec3().extend(0.0).into());
         let (band_origin, band_size) = (band.origin.into(), band.size.into());
         Self {
             band_origin,

@@ -8,14 +8,13 @@ use super::buffers::Needs;
 use super::macro_tiles::with_macro_tiles;
 use crate::gpu::Shader;
 use crate::options::{Primitive, Resolved};
+use crate::page::LAYOUT;
 use crate::parallel::Tier;
-use crate::render::store::packing::with_page_layout;
+use crate::render::store::page_list::PAGES_PER_ROW;
 use crate::{Camera, Gpu, Lens, Order, View};
 
 /// The pixels that 32 threads draw together.
 const SUB_TILE: UVec2 = UVec2::new(8, 4);
-/// The width of the dispatch that has a workgroup for each page.
-pub(crate) const PAGES_PER_ROW: u32 = 1024;
 /// Weights are added up as integers, in steps of one over this.
 pub(crate) const WEIGHT_STEPS: u32 = 1 << 28;
 
@@ -108,7 +107,8 @@ impl Geometry {
     }
 
     fn with_projection(self, shader: Shader) -> Shader {
-        with_page_layout(self.with_primitive(shader)).with(match self.primitive {
+        let with_layout = |shader: Shader, (name, value): (&str, usize)| shader.constant(name, value as u32);
+        LAYOUT.into_iter().fold(self.with_primitive(shader), with_layout).with(match self.primitive {
             Primitive::ScreenGaussian => "primitive/screen_gaussian_projection",
             Primitive::RayGaussian => "primitive/ray_gaussian_projection",
             Primitive::FlatGaussian => "primitive/flat_gaussian_projection",

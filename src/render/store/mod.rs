@@ -1,47 +1,56 @@
-//! A scene in GPU memory: slots of one size, each of which holds a page of nearby splats.
-//!
-//! Pages do not keep the file's order, which breaks ties in depth. So each splat carries its ordinal: its file index,
-//! or for a triangle its index in the mesh.
+//! A scene in GPU memory. It is there whole, or its pages stream through a `pool`.
 
-pub(super) mod packing;
 pub(super) mod page_list;
-pub(super) mod pages;
+mod placement;
+pub(super) mod pool;
 pub(super) mod slab;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use indicatif::HumanBytes;
 use rayon::prelude::*;
 
-use self::packing::{Packing, Quad};
-use self::pages::{PAGE_LEN, Pages};
-use self::slab::{PageEntry, Slab};
+use self::page_list::workgroups_for;
+use self::pool::{Lease, Loaded, Pool};
+use self::slab::{PageEntry, Slabs, UPLOAD_BATCH};
 use crate::error::require;
 use crate::options::Resolved;
+use crate::page::{MortonOrder, PAGE_LEN, Packing};
 use crate::scene::SceneProperties;
-use crate::{Camera, Error, Extent, Gpu, IndexSet, Options, Result, Scene};
-
-/// Pages packed at a time, which bounds the host memory that an upload takes.
-const UPLOAD_BATCH: usize = 256;
+use crate::{Camera, Error, Extent, Gpu, Levels, Options, Result, Scene, SplatBudget};
 
 /// A scene in GPU memory: 44 bytes a splat, and 96 more at SH degree 3; or 68 bytes a triangle.
 #[derive(Debug)]
 pub struct GpuScene {
     pub(crate) gpu: Gpu,
-    /// Never empty.
-    pub(crate) slabs: Vec<Slab>,
-    /// The number and the list entry of the page in each slot.
-    slots: Vec<Option<(u32, PageEntry)>>,
-    /// Changes with the slots, and is unique among all scenes.
+    pub(super) slabs: Arc<Slabs>,
+    /// The pages that a frame draws from each slab, with an empty one for each workgroup that has none.
+    listed: Vec<Vec<PageEntry>>,
+    /// For each slab.
+    pub(super) workgroups: Vec<[u32; 2]>,
+    /// Unique among all scenes.
     revision: u64,
-    packing: Packing,
-    /// Positions are stored relative to its centre, so that f32 serves a scene far from its file's origin.
+    contents: Contents,
+    len: u64,
+    /// Its share of the full detail, from 0 to 1, unless it has all of it.
+    pub(crate) reduced_to: Option<f32>,
+    /// Positions are stored relative to its centre.
     pub(crate) extent: Extent,
-    /// One more than the largest ordinal.
-    pub(crate) ordinals: u32,
     /// The number of file indices, dropped rows included.
     pub(crate) file_rows: u32,
     pub(crate) properties: SceneProperties,
+}
+
+#[derive(Debug)]
+enum Contents {
+    Whole,
+    /// It lists nothing. Each picture loads the pages that it needs.
+    Streamed(Pool),
+    /// Pages of a streamed scene that were chosen for a picture.
+    Chosen {
+        _lease: Lease,
+    },
 }
 
 impl GpuScene {
@@ -52,151 +61,135 @@ impl GpuScene {
 
     /// The same without the spherical harmonics above `sh_degree`, which saves their memory.
     pub fn upload_up_to(gpu: &Gpu, scene: &Scene, sh_degree: Option<u32>) -> Result<Self> {
-        Self::allocate(gpu, scene, Packing::up_to(scene, sh_degree), u32::MAX, 0)?.filled_with(scene)
+        Self::upload_beside(gpu, scene, Packing::of(scene).up_to(sh_degree), 0)
     }
 
-    /// Uploads the highest degree of spherical harmonics that leaves memory to draw the scene.
-    pub(crate) fn upload_what_fits(gpu: &Gpu, scene: &Scene) -> Result<Self> {
-        /// In bytes. It lists about a quarter of the splats at once.
-        const RESERVE_PER_SPLAT: u64 = 32;
-        let reserve = (RESERVE_PER_SPLAT * scene.len() as u64).min(gpu.max_binding());
-        let mut packing = Packing::up_to(scene, None);
-        while let Some(lowered) = packing.lowered() {
-            match Self::allocate(gpu, scene, packing, u32::MAX, reserve) {
-                Err(Error::OutOfMemory(_)) => packing = lowered,
-                allocated => return allocated?.filled_with(scene),
-            }
-        }
-        // With nothing more to give up, the frames make do with what is left.
-        Self::upload_up_to(gpu, scene, Some(0))
-    }
-
-    /// Memory for up to `capacity` pages of `scene`, with none of them in it yet.
-    pub fn with_capacity(gpu: &Gpu, scene: &Scene, capacity: u32) -> Result<Self> {
-        Self::allocate(gpu, scene, Packing::up_to(scene, None), capacity, 0)
-    }
-
-    /// Fails unless `reserve` bytes are free beside the slots.
-    fn allocate(gpu: &Gpu, scene: &Scene, packing: Packing, capacity: u32, reserve: u64) -> Result<Self> {
-        // A frame keeps a bit for each splat, whether it is hidden, in a single binding.
-        let (ordinals, max_ordinals) = (scene.len_with_dropped() as u64, (8 * gpu.max_binding()).min(u32::MAX.into()));
-        if ordinals > max_ordinals {
-            return Err(Error::TooLarge(format!(
-                "the scene has {ordinals} splats, and this GPU can draw {max_ordinals}"
-            )));
-        }
-        let capacity = capacity.min(scene.len().div_ceil(PAGE_LEN) as u32);
-        let allocate = || (Slab::allocate(gpu, packing, capacity), gpu.storage("reserve", reserve));
-        let slabs = match gpu.allocate("the scene", allocate) {
-            Err(Error::OutOfMemory(_)) => return Err(out_of_memory(packing, capacity)),
-            allocated => allocated?.0,
+    /// Fails unless `reserve` bytes are left for the frames.
+    fn upload_beside(gpu: &Gpu, scene: &Scene, packing: Packing, reserve: u64) -> Result<Self> {
+        check_ordinals(gpu, scene.len_with_dropped() as u64)?;
+        let count = placement::pages_of(scene);
+        let slabs = match Slabs::allocate(gpu, packing, count, reserve) {
+            Err(Error::OutOfMemory(_)) => return Err(out_of_memory(packing, count)),
+            allocated => allocated?,
         };
-        Ok(Self {
-            gpu: gpu.clone(),
+        let (order, mut entries) = (MortonOrder::new(scene), Vec::new());
+        for batch in Vec::from_iter(0..count).chunks(UPLOAD_BATCH) {
+            let pages: Vec<_> =
+                batch.par_iter().map(|&number| (order.page(packing, scene, number as usize), 0)).collect();
+            // Waiting for the last batch frees its staging memory.
+            gpu.finish()?;
+            entries.extend(slabs.write(batch, &pages));
+            gpu.queue().submit([]);
+        }
+        gpu.finish()?;
+        let empty = Self::empty(slabs.into(), scene.extent(), scene.file_rows(), scene.properties());
+        Ok(empty.listing(&entries, Contents::Whole))
+    }
+
+    /// A scene whose pages go to the GPU when a picture needs them. They take at most `max_bytes` there, or without that
+    /// limit most of what is free.
+    ///
+    /// It can be drawn under a [`budget`](Options::budget). [`Renderer::render`](crate::Renderer::render) and the
+    /// inspections take several passes if their pages do not fit at once.
+    pub fn stream(gpu: &Gpu, levels: Arc<Levels>, max_bytes: Option<u64>) -> Result<Self> {
+        let pages = levels.page_count();
+        Self::stream_up_to(gpu, levels, None, pages, max_bytes)
+    }
+
+    fn empty(slabs: Arc<Slabs>, extent: Extent, file_rows: u32, properties: SceneProperties) -> Self {
+        static NEXT_REVISION: AtomicU64 = AtomicU64::new(0);
+        Self {
+            gpu: slabs.gpu.clone(),
+            listed: Vec::new(),
+            workgroups: Vec::new(),
+            revision: NEXT_REVISION.fetch_add(1, Ordering::Relaxed),
+            contents: Contents::Whole,
+            len: 0,
+            reduced_to: None,
+            extent,
+            file_rows,
+            properties: SceneProperties { sh_degree: slabs.packing.sh_degree, ..properties },
             slabs,
-            slots: vec![None; capacity as usize],
-            revision: next_revision(),
-            packing,
-            extent: scene.extent(),
-            ordinals: ordinals as u32,
-            file_rows: scene.file_rows(),
-            properties: SceneProperties { sh_degree: packing.sh_degree, ..scene.properties() },
-        })
+        }
     }
 
-    fn filled_with(mut self, scene: &Scene) -> Result<Self> {
-        let pages = Pages::new(scene);
-        self.add_pages(&pages, &(0..pages.count()).collect())?;
-        self.gpu.finish()?;
-        Ok(self)
+    /// A scene that draws these pages of the same slots.
+    fn listing(&self, entries: &[PageEntry], contents: Contents) -> Self {
+        let mut listed = vec![Vec::new(); self.slabs.list.len()];
+        entries.iter().for_each(|entry| listed[entry.slab as usize].push(*entry));
+        let workgroups = Vec::from_iter(listed.iter().map(|entries| workgroups_for(entries.len() as u32)));
+        for ((entries, [columns, rows]), slab) in listed.iter_mut().zip(&workgroups).zip(&self.slabs.list) {
+            entries.resize(slab.slots.min(columns * rows) as usize, PageEntry::default());
+        }
+        let len = entries.iter().map(|entry| u64::from(entry.len)).sum();
+        let empty = Self::empty(Arc::clone(&self.slabs), self.extent, self.file_rows, self.properties);
+        Self { listed, workgroups, contents, len, ..empty }
     }
 
-    /// Copies the pages with these numbers to the GPU, unless they are there. Call it between frames.
-    pub fn add_pages(&mut self, pages: &Pages<'_>, numbers: &IndexSet) -> Result<()> {
-        let scene = pages.scene;
-        let is_own = (scene.len_with_dropped(), scene.extent(), scene.is_mesh())
-            == (self.ordinals as usize, self.extent, self.properties.is_mesh);
-        require!(is_own && scene.sh_degree() >= self.packing.sh_degree, "the pages are those of another scene");
-        require!(numbers.end() <= pages.count().into(), "the scene has {} pages, not {}", pages.count(), numbers.end());
-        let missing = numbers.difference(&self.resident_pages());
-        let free: Vec<usize> = (0..self.slots.len()).filter(|&slot| self.slots[slot].is_none()).collect();
-        require!(missing.len() <= free.len(), "there are free slots for {} pages, not {}", free.len(), missing.len());
-
-        self.revision = next_revision();
-        let (placed, per_slab): (Vec<_>, _) = (free.into_iter().zip(missing.iter()).collect(), self.slots_per_slab());
-        let runs = placed.chunk_by(|(slot, _), (next, _)| slot + 1 == *next && next % per_slab != 0);
-        runs.flat_map(|run| run.chunks(UPLOAD_BATCH)).try_for_each(|batch| self.write(pages, batch))
+    /// The pages that were loaded into this scene's pool, as a scene of their own.
+    pub(super) fn chosen(&self, Loaded { entries, lease }: Loaded) -> Self {
+        self.listing(&entries, Contents::Chosen { _lease: lease })
     }
 
-    /// `batch` has consecutive slots of one slab, each with the number of its new page.
-    fn write(&mut self, pages: &Pages<'_>, batch: &[(usize, u32)]) -> Result<()> {
-        let (packing, per_slab, first) = (self.packing, self.slots_per_slab(), batch[0].0);
-        let mut quads = vec![Quad::default(); batch.len() * packing.page_quads()];
-        let pack = |(quads, &(slot, page)): (&mut [Quad], &(usize, u32))| {
-            let (members, start) = (pages.members(page), slot % per_slab * packing.page_quads());
-            packing.pack_page(pages.scene, members, quads);
-            Some((page, PageEntry::new(pages.bounds(page), start as u32, members.len() as u32)))
-        };
-        let filled: Vec<_> = quads.par_chunks_mut(packing.page_quads()).zip(batch).map(pack).collect();
-        // Waiting for the last batch frees its staging memory.
-        self.gpu.finish()?;
-        let (data, offset) = (&self.slabs[first / per_slab].data, (first % per_slab) as u64 * packing.page_bytes());
-        self.gpu.queue().write_buffer(data, offset, bytemuck::cast_slice(&quads));
-        self.gpu.queue().submit([]);
-        self.slots[first..][..batch.len()].copy_from_slice(&filled);
-        Ok(())
+    /// The same, for a cut of which only `len` splats are in view.
+    pub(super) fn cut(&self, loaded: Loaded, len: u64, reduced_to: Option<f32>) -> Self {
+        Self { len, reduced_to, ..self.chosen(loaded) }
     }
 
-    /// Frees the slots of the pages with these numbers. Call it between frames.
-    pub fn drop_pages(&mut self, numbers: &IndexSet) {
-        self.revision = next_revision();
-        self.slots.iter_mut().for_each(|slot| _ = slot.take_if(|(page, _)| numbers.contains(*page)));
+    pub(super) fn max_visible(&self) -> u32 {
+        self.slabs.capacity.saturating_mul(PAGE_LEN as u32)
     }
 
-    /// The numbers of the pages that are on the GPU.
-    pub fn resident_pages(&self) -> IndexSet {
-        self.slots.iter().flatten().map(|&(page, _)| page).collect()
+    pub(super) fn packing(&self) -> Packing {
+        self.slabs.packing
     }
 
-    fn slots_per_slab(&self) -> usize {
-        self.slabs[0].slots.max(1) as usize
+    pub(crate) fn pool(&self) -> Option<&Pool> {
+        if let Contents::Streamed(pool) = &self.contents { Some(pool) } else { None }
     }
 
     /// Checks that such a picture can be taken of this scene, and fills in what the options leave open.
     pub(crate) fn resolve(&self, camera: &Camera, options: &Options) -> Result<Resolved> {
         options.hidden.iter().try_for_each(|hidden| hidden.check(self.file_rows))?;
+        let has_levels = match &self.contents {
+            Contents::Whole => false,
+            Contents::Streamed(pool) => pool.levels.root.is_some(),
+            Contents::Chosen { .. } => true,
+        };
+        require!(
+            has_levels || SplatBudget::below(options.budget, self.len).is_none(),
+            "a budget needs levels of detail; make the scene with GpuScene::stream"
+        );
         options.resolve(camera, self.properties)
     }
 
-    /// The number of splats or triangles that are on the GPU.
+    /// The number of splats or triangles.
     pub fn len(&self) -> usize {
-        self.slots.iter().flatten().map(|(_, entry)| entry.len as usize).sum()
+        self.len as usize
     }
 
     /// Whether there are no splats.
     pub fn is_empty(&self) -> bool {
-        self.len() == 0
+        self.len == 0
     }
 
     /// The GPU memory that the scene takes, in bytes.
     pub fn gpu_bytes(&self) -> u64 {
-        self.slabs.iter().map(|slab| slab.data.size()).sum()
+        self.slabs.list.iter().map(|slab| slab.data.size()).sum()
     }
 }
 
-fn next_revision() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
-    NEXT.fetch_add(1, Ordering::Relaxed)
+/// A frame keeps a bit for each splat, whether it is hidden, in a single binding.
+fn check_ordinals(gpu: &Gpu, ordinals: u64) -> Result<()> {
+    match (8 * gpu.max_binding()).min(u32::MAX.into()) {
+        max if ordinals > max => {
+            Err(Error::TooLarge(format!("the scene has {ordinals} splats, and this GPU can draw {max}")))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn out_of_memory(packing: Packing, pages: u32) -> Error {
-    let size = |packing: Packing| HumanBytes(u64::from(pages) * packing.page_bytes());
-    let lower = std::iter::successors(packing.lowered(), |packing| packing.lowered());
-    let sizes: Vec<_> = lower.map(|it| format!("{} with --sh-degree {}", size(it), it.sh_degree)).collect();
-    let smaller = if sizes.is_empty() { String::new() } else { format!(" ({})", sizes.join(", ")) };
-    Error::OutOfMemory(format!(
-        "the GPU has too little free memory for the scene, which takes {}{smaller}; close other programs, or load \
-         less of it",
-        size(packing)
-    ))
+    let size = HumanBytes(u64::from(pages) * packing.page_bytes());
+    Error::OutOfMemory(format!("the GPU has too little free memory for {size} of the scene; close other programs"))
 }

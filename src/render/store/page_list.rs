@@ -1,19 +1,24 @@
 //! The pages that one frame draws.
 
-use std::sync::Arc;
-
-use bytemuck::Zeroable;
-
 use super::GpuScene;
 use super::slab::PageEntry;
-use crate::{Gpu, IndexSet, Result};
+use crate::{Gpu, Result};
 
-/// A buffer with an entry for each slot of a scene.
+/// The width of the dispatch that has a workgroup for each page.
+pub(crate) const PAGES_PER_ROW: u32 = 1024;
+
+/// The workgroups that take this many pages. They are rounded up, so that they change less often than the pages do.
+pub(super) fn workgroups_for(pages: u32) -> [u32; 2] {
+    let rounded = pages.max(1).next_multiple_of((pages.next_power_of_two() / 32).max(1));
+    [rounded.min(PAGES_PER_ROW), rounded.div_ceil(PAGES_PER_ROW)]
+}
+
+/// A buffer in which each slab's pages are listed from the number of its first slot.
 #[derive(Debug)]
 pub(crate) struct PageList {
     pub(crate) buffer: wgpu::Buffer,
-    /// The scene's revision and the choice of pages that the buffer holds.
-    written: Option<(u64, Option<Arc<IndexSet>>)>,
+    /// The revision of the scene whose pages it holds.
+    written: Option<u64>,
 }
 
 impl PageList {
@@ -21,22 +26,20 @@ impl PageList {
         Self { buffer: gpu.storage("page list", size_of::<PageEntry>() as u64), written: None }
     }
 
-    /// Lists the resident pages of `scene`, or those of them that are `chosen`. An unchanged list is not written again.
-    pub(crate) fn update(&mut self, scene: &GpuScene, chosen: Option<&Arc<IndexSet>>) -> Result<()> {
-        let key = Some((scene.revision, chosen.cloned()));
-        if self.written == key {
+    /// An unchanged list is not written again.
+    pub(crate) fn update(&mut self, scene: &GpuScene) -> Result<()> {
+        if self.written == Some(scene.revision) {
             return Ok(());
         }
-        let is_listed = |(page, _): &(u32, PageEntry)| chosen.is_none_or(|chosen| chosen.contains(*page));
-        let listed =
-            scene.slots.iter().map(|slot| slot.filter(is_listed).map_or(PageEntry::zeroed(), |(_, entry)| entry));
-        let entries: Vec<PageEntry> = listed.collect();
-        let (gpu, bytes) = (&scene.gpu, size_of_val(&entries[..]) as u64);
-        if bytes > self.buffer.size() {
-            self.buffer = gpu.allocate("the list of pages", || gpu.storage("page list", bytes))?;
+        let (gpu, bytes_of) = (&scene.gpu, |entries: u32| u64::from(entries) * size_of::<PageEntry>() as u64);
+        if bytes_of(scene.slabs.capacity) > self.buffer.size() {
+            self.buffer =
+                gpu.allocate("the list of pages", || gpu.storage("page list", bytes_of(scene.slabs.capacity)))?;
         }
-        gpu.queue().write_buffer(&self.buffer, 0, bytemuck::cast_slice(&entries));
-        self.written = key;
+        for (slab, entries) in scene.slabs.list.iter().zip(&scene.listed) {
+            gpu.queue().write_buffer(&self.buffer, bytes_of(slab.first_slot), bytemuck::cast_slice(entries));
+        }
+        self.written = Some(scene.revision);
         Ok(())
     }
 }

@@ -20,7 +20,7 @@ const BINNING_SPEED: u64 = 4;
 const MIN_CEILING: u32 = 1 << 14;
 
 #[derive(Debug)]
-pub(crate) struct Budget {
+pub(crate) struct WorkBudget {
     /// The capacity that the next draw gives the buffers.
     pub(crate) requested: Counts,
     /// The most that a binding, or the GPU's memory, can hold.
@@ -32,7 +32,7 @@ pub(crate) struct Budget {
     work_limit: u64,
 }
 
-impl Budget {
+impl WorkBudget {
     pub(crate) fn new(gpu: &Gpu) -> Self {
         // At most about a second on a slow GPU of each kind.
         let work = match gpu.adapter().get_info().device_type {

@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use super::outcome::{FrameStats, Outcome};
 use crate::gpu::Readback;
+use crate::page::Frustum;
 use crate::render::pipeline::BoundStages;
 use crate::render::pipeline::bands::Slice;
-use crate::render::pipeline::frustum::Frustum;
 use crate::render::pipeline::uniforms::{FrameUniforms, Passes};
 use crate::render::pipeline::usage::{Usage, VISIBLE};
 
@@ -18,6 +18,8 @@ pub(crate) struct Layer {
     pub(crate) stages: Arc<BoundStages>,
     pub(crate) uniforms: FrameUniforms,
     pub(crate) frustum: Option<Frustum>,
+    /// For the pages of each slab.
+    pub(crate) page_workgroups: Vec<[u32; 2]>,
     /// False for the layers that only serve to measure the shown one.
     pub(crate) is_shown: bool,
 }
@@ -48,7 +50,7 @@ pub(crate) struct Draw {
     pub(super) is_paced: bool,
     /// Why the picture will not be completed.
     pub(super) failure: Option<Outcome>,
-    pub(super) stats: FrameStats,
+    pub(crate) stats: FrameStats,
     /// Whether a piece came without times, which would make the totals too low.
     pub(super) lacks_times: bool,
     /// The usage of the slices that are done, and the highest cost of an entry among them.

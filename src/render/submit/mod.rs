@@ -11,7 +11,7 @@ pub(super) mod timer;
 use std::sync::{Arc, PoisonError, Weak};
 use std::time::Instant;
 
-use self::budget::Budget;
+use self::budget::WorkBudget;
 use self::draw::{Draw, Layer, Piece, Submission};
 use self::outcome::Outcome;
 use self::timer::Timer;
@@ -29,7 +29,7 @@ const COUNTERS_BYTES: u64 = size_of::<Counters>() as u64;
 #[derive(Debug)]
 pub(crate) struct Submitter {
     gpu: Gpu,
-    pub(crate) budget: Budget,
+    pub(crate) budget: WorkBudget,
     pub(crate) timing: Timing,
     timer: Option<Timer>,
     spare_readbacks: Vec<Readback>,
@@ -44,7 +44,7 @@ impl Submitter {
         let (timing, spare_readbacks, submissions, lists) = Default::default();
         Self {
             gpu: gpu.clone(),
-            budget: Budget::new(gpu),
+            budget: WorkBudget::new(gpu),
             timing,
             timer: Timer::new(gpu),
             spare_readbacks,
@@ -130,13 +130,18 @@ impl Submitter {
             && slice.tiles.size == Bands::largest(stages.target.size)
             && stages.variant.draws_picture();
         let mut next_commands = stages.next_commands.lock().unwrap_or_else(PoisonError::into_inner);
-        let recorded = next_commands.take_if(|_| is_usual).filter(|commands| commands.timing == self.timing);
+        let recorded = next_commands
+            .take_if(|_| is_usual)
+            .filter(|(it, pages)| it.timing == self.timing && *pages == layer.page_workgroups);
+        let record = |this: &mut Self| {
+            this.record(stages, stages.part(&this.gpu, part, slice.tiles.size, &layer.page_workgroups))
+        };
         let Commands { buffer, passes, timed, readback, .. } =
-            recorded.unwrap_or_else(|| self.record(stages, stages.part(&self.gpu, part, slice.tiles.size)));
+            recorded.map_or_else(|| record(self), |(commands, _)| commands);
         let start = Instant::now();
         self.gpu.queue().submit([buffer]);
         if is_usual {
-            *next_commands = Some(self.record(stages, stages.part(&self.gpu, part, slice.tiles.size)));
+            *next_commands = Some((record(self), layer.page_workgroups.clone()));
         }
         drop(next_commands);
         Submission { piece, allowed, passes: [self.submissions, passes], start, timed, readback }

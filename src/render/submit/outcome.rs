@@ -16,7 +16,9 @@ pub enum Outcome {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct FrameStats {
-    /// Splats that reach the picture.
+    /// The splats that the picture was drawn from: all of the scene's, or those that a budget chose.
+    pub drawn_splats: u64,
+    /// Splats that reach the picture. In a picture of several passes, each counts once for every pass that it reaches.
     pub visible_splats: u64,
     /// The total length of the tile lists.
     pub tile_entries: u64,
@@ -31,6 +33,13 @@ impl FrameStats {
     /// The GPU time of all stages in milliseconds, if they were timed.
     pub fn gpu_ms(&self) -> Option<f64> {
         self.stages.iter().map(|stage| stage.1).reduce(|sum, time| sum + time)
+    }
+
+    pub(crate) fn add_pass(&mut self, pass: &Self) {
+        self.visible_splats += pass.visible_splats;
+        self.tile_entries += pass.tile_entries;
+        self.bands += pass.bands;
+        pass.stages.iter().for_each(|&stage| self.add_time(stage));
     }
 
     pub(crate) fn add_time(&mut self, (name, time): (&'static str, f64)) {

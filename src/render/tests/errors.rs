@@ -1,7 +1,10 @@
 //! A GPU that runs out of memory, or is lost. Each test opens its own.
 
+use std::sync::Arc;
+
 use super::scenes::*;
 use super::*;
+use crate::detail::LevelSource;
 use crate::{Error, Frame};
 
 fn new_gpu() -> Gpu {
@@ -9,29 +12,30 @@ fn new_gpu() -> Gpu {
 }
 
 #[test]
-fn a_scene_that_does_not_fit_is_refused_and_a_lower_sh_degree_saves_the_memory() {
+fn an_upload_that_does_not_fit_is_refused_and_a_lower_sh_degree_saves_the_memory() {
     let (gpu, scene) = (new_gpu(), jumble(50_000, 3));
     let upload = |degree| GpuScene::upload_up_to(&gpu.clone().with_spare_memory(5_000_000), &scene, degree);
     let error = upload(None).unwrap_err();
-    assert!(matches!(error, Error::OutOfMemory(_)));
-    assert!(error.to_string().contains("6.70 MiB (4.40 MiB with --sh-degree 2, "), "{error}");
+    assert!(matches!(error, Error::OutOfMemory(_)) && error.to_string().contains("6.70 MiB"), "{error}");
     gpu.finish().unwrap();
     assert_eq!(upload(Some(2)).unwrap().gpu_bytes(), 50_176 * 92);
 }
 
 #[test]
-fn the_window_takes_the_sh_degrees_that_fit() {
-    let (gpu, scene, camera) = (new_gpu(), jumble(50_000, 3), camera([48, 32]));
-    let upload = |spare| GpuScene::upload_what_fits(&gpu.clone().with_spare_memory(spare), &scene);
-    assert!(matches!(upload(1_000_000), Err(Error::OutOfMemory(_))));
+fn a_scene_that_does_not_fit_is_streamed_with_all_of_its_harmonics() {
+    let (gpu, scene, camera, options) = (new_gpu(), Arc::new(jumble(50_000, 3)), camera([48, 32]), Options::default());
+    let place = |spare| {
+        let gpu = gpu.clone().with_spare_memory(spare);
+        GpuScene::place(&gpu, Arc::clone(&scene), &LevelSource::Scene, &options, None, &Default::default())
+    };
+    assert!(matches!(place(1_000_000), Err(Error::OutOfMemory(_))));
 
-    let mut renderer = Renderer::new(&gpu);
-    for (spare, degree) in [(3_000_000, 0), (7_000_000, 2), (9_000_000, 3)] {
+    let (mut renderer, expected) = (Renderer::new(&gpu), reference::render(&scene, &camera, &options).unwrap());
+    for (spare, is_streamed) in [(7_000_000, true), (9_000_000, false)] {
         gpu.finish().unwrap();
-        let uploaded = upload(spare).unwrap();
-        assert_eq!((uploaded.len(), uploaded.properties.sh_degree), (50_000, degree));
-        let expected = reference::render(&scene, &camera, &Options { sh_degree: Some(degree), ..Options::default() });
-        assert_alike(&renderer.render(&uploaded, &camera, &Options::default()).unwrap(), &expected.unwrap(), "lowered");
+        let placed = place(spare).unwrap();
+        assert_eq!((placed.len(), placed.properties.sh_degree, placed.pool().is_some()), (50_000, 3, is_streamed));
+        assert_alike(&renderer.render(&placed, &camera, &options).unwrap(), &expected, "placed");
         renderer.release_scenes();
     }
 }

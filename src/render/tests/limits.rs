@@ -54,7 +54,7 @@ fn slabs_and_bands_change_nothing() {
     let (mut renderer, mut frame) = (SMALL.renderer(), Frame::new(&SMALL.gpu));
     let scene = GpuScene::upload(&SMALL.gpu, &scene).unwrap();
     let mut bands = |options| renderer.draw_complete(&mut frame, &scene, &camera, &options).unwrap().bands;
-    assert!(scene.slabs.len() > 10 && bands(Options::default()) > 2);
+    assert!(scene.slabs.list.len() > 10 && bands(Options::default()) > 2);
     let light = || Options { near: Some(3.9), ..Options::default() };
     assert!(bands(light()) > 2 && bands(light()) == 1, "a lighter view goes back to one band");
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glam::{DVec3, Quat, Vec3};
 
-use crate::render::store::packing::as_stored;
+use crate::page::as_stored;
 use crate::{Camera, Distortion, Lens, Scene, Splat, Triangle};
 
 pub(in crate::render) fn camera(size: [u32; 2]) -> Camera {

@@ -80,7 +80,7 @@ impl Engine {
     /// What the window shows, at the size that was chosen for saving.
     pub(super) fn exported_shot(&self) -> Result<(Shot, Option<Reference>)> {
         let camera = self.state.layout().map(|layout| self.state.settings.export.camera(layout.camera));
-        camera.and_then(|camera| self.graphics.as_ref()?.shot(&self.state, &camera)).ok_or_else(nothing_to_save)
+        camera.and_then(|camera| self.graphics.as_ref()?.shot(&self.state, &camera, false)).ok_or_else(nothing_to_save)
     }
 
     fn screenshot(&self) -> Result<Screenshot> {

@@ -12,10 +12,11 @@ use crate::viewer::files::OpenKind;
 use crate::viewer::graphics::Graphics;
 use crate::viewer::launch::Launch;
 use crate::viewer::layout::{Fit, size_of};
-use crate::viewer::load_task::LoadTask;
+use crate::viewer::load_task::{LoadContext, LoadTask};
 use crate::viewer::measurements::Requests;
 use crate::viewer::messages::{LoadedScene, Message};
 use crate::viewer::notices::{Severity, Topic};
+use crate::viewer::open_scene::OpenScene;
 use crate::viewer::preferences::Change;
 use crate::viewer::settings::Against;
 use crate::viewer::state::{FIRST, LoadReason, Loading, SECOND};
@@ -41,7 +42,10 @@ impl Engine {
     }
 
     fn load_again(&mut self, index: usize, reason: LoadReason, level: Option<u32>) {
-        let Some(open) = [&self.state.scene, &self.state.second_scene][index] else { return };
+        let Some(open) = [&self.state.scene, &self.state.second_scene][index].as_ref().filter(|open| !open.is_preview)
+        else {
+            return;
+        };
         let options = LoadOptions { level: level.or(open.source.chosen_level()), ..open.source.loading() };
         self.load(
             index,
@@ -51,17 +55,42 @@ impl Engine {
     }
 
     fn load(&mut self, index: usize, reason: LoadReason, mut task: LoadTask) {
+        let is_new = matches!(reason, LoadReason::Launch(..) | LoadReason::Open);
         let (progress, discarded) = (Arc::new(Progress::default()), self.state.unsaved().cloned());
         self.state.loading[index] =
             Some(Loading { path: task.path.clone(), progress: Arc::clone(&progress), reason, discarded });
         task.is_second = index == SECOND;
         task.align_with = self.state.scene.as_ref().filter(|_| task.is_second).map(|open| Arc::clone(open.scene()));
         let gpu = self.graphics.as_ref().map(|graphics| graphics.gpu.clone());
-        let (preferences, send) = (self.state.preferences.clone(), self.tasks.sender());
+        let (preferences, limits) = (self.state.preferences.clone(), self.state.limits.clone());
+        let (send, send_preview) = (self.tasks.sender(), self.tasks.sender());
         self.tasks.spawn(move || {
-            let loaded = task.run(gpu, &preferences, &progress, move || send(Message::FileChanged(index)));
+            let show = &|preview| send_preview(Message::Previewed(Arc::clone(&progress), Box::new(preview)));
+            let context = LoadContext { gpu, preferences, limits, progress: &progress };
+            let loaded = task.run(&context, is_new.then_some(show), move || send(Message::FileChanged(index)));
             Message::Loaded(progress, loaded.map(Box::new))
         });
+    }
+
+    /// Unsaved edits stay in view until the scene that discards them has opened.
+    pub(super) fn show_preview(&mut self, progress: &Arc<Progress>, LoadedScene { scene, on_gpu, .. }: LoadedScene) {
+        let is_current = self.state.loading[FIRST].as_ref().is_some_and(|it| Arc::ptr_eq(&it.progress, progress));
+        if !is_current || self.state.unsaved().is_some() {
+            return;
+        }
+        self.graphics
+            .iter_mut()
+            .zip(on_gpu)
+            .for_each(|(graphics, on_gpu)| graphics.adopt(FIRST, scene.scene(), on_gpu));
+        let replaced = self.state.scene.replace(scene).filter(|open| !open.is_preview);
+        self.before_preview = replaced.or(self.before_preview.take());
+    }
+
+    /// Puts back the scene that was open before a preview. Returns the preview.
+    pub(super) fn close_preview(&mut self) -> Option<OpenScene> {
+        let preview = self.state.scene.take_if(|open| open.is_preview)?;
+        self.state.scene = self.before_preview.take();
+        Some(preview)
     }
 
     pub(super) fn finish_load(&mut self, progress: &Arc<Progress>, loaded: Result<Box<LoadedScene>>) {
@@ -69,6 +98,7 @@ impl Engine {
         let take =
             |index: usize| Some((index, self.state.loading[index].take_if(|it| Arc::ptr_eq(&it.progress, progress))?));
         let Some((index, loading)) = [FIRST, SECOND].into_iter().find_map(take) else { return };
+        let preview = if index == FIRST { self.close_preview() } else { None };
         let loaded = match loaded {
             Ok(loaded) => *loaded,
             Err(error) => return self.report_failed_load(&loading.reason, &error),
@@ -104,6 +134,7 @@ impl Engine {
                 self.install(index, loaded, true);
             }
         }
+        self.state.scene.iter_mut().zip(preview).for_each(|(open, preview)| open.continue_from(preview));
     }
 
     fn report_failed_load(&mut self, reason: &LoadReason, error: &crate::Error) {
@@ -141,7 +172,6 @@ impl Engine {
 
     /// Stores the scene, its copy on the GPU and the watch on its file.
     fn install(&mut self, index: usize, LoadedScene { scene, on_gpu, watch }: LoadedScene, is_reload: bool) {
-        let sh_degree = on_gpu.as_ref().map(|on_gpu| on_gpu.properties.sh_degree);
         if let Some((graphics, on_gpu)) = self.graphics.as_mut().zip(on_gpu) {
             graphics.adopt(index, scene.scene(), on_gpu);
         }
@@ -153,24 +183,10 @@ impl Engine {
             Some(open) if is_reload => _ = self.state.notices.report(open.replace_splats(scene)),
             first => *first = Some(scene),
         }
-        sh_degree.into_iter().for_each(|degree| self.set_gpu_sh_degree(index, degree));
         if index == FIRST {
             // Their indices are those of the old file.
             self.graphics.iter_mut().for_each(Graphics::clear_measurements);
             self.align_second_scene();
-        }
-    }
-
-    /// Warns if the scene's full SH degree did not fit on the GPU.
-    pub(super) fn set_gpu_sh_degree(&mut self, index: usize, degree: u32) {
-        let open = if index == FIRST { &mut self.state.scene } else { &mut self.state.second_scene };
-        let Some(open) = open else { return };
-        let (whole, name) = (open.scene().sh_degree(), &open.name);
-        if std::mem::replace(&mut open.gpu_sh_degree, degree) != degree && degree < whole {
-            let text = format!(
-                "The GPU has too little free memory for SH degree {whole}, so {name} is drawn at degree {degree}."
-            );
-            self.state.notices.add(Severity::Warning, text);
         }
     }
 
@@ -214,7 +230,8 @@ impl Engine {
         let changed = std::mem::take(&mut self.changed);
         for index in [FIRST, SECOND].into_iter().filter(|&index| changed[index]) {
             let Some(open) = [&self.state.scene, &self.state.second_scene][index] else { continue };
-            let is_being_replaced = self.state.loading[index].as_ref().is_some_and(|it| it.path != open.source.path);
+            let is_being_replaced =
+                open.is_preview || self.state.loading[index].as_ref().is_some_and(|it| it.path != open.source.path);
             match index {
                 _ if is_being_replaced || !self.state.preferences.viewer.reload => {}
                 FIRST => self.apply(Command::Reload(None)),

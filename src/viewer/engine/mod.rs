@@ -1,6 +1,7 @@
 //! Owns the state, the background tasks and the graphics. It needs no window.
 
 mod export;
+mod levels;
 mod loading;
 mod photos;
 mod update;
@@ -14,6 +15,7 @@ use super::graphics::{Canvas, Graphics};
 use super::launch::Launch;
 use super::messages::Message;
 use super::notices::Severity;
+use super::open_scene::OpenScene;
 use super::preferences::{Change, SettingsFile};
 use super::recovery::Recovery;
 use super::settings::Settings;
@@ -33,6 +35,8 @@ pub(super) struct Engine {
     /// Whether each of those has changed, and waits to be loaded again.
     changed: [bool; 2],
     photo_folder: Option<PhotoFolder>,
+    /// The scene that a preview has replaced, which comes back if the load does not succeed.
+    before_preview: Option<OpenScene>,
     tasks: Tasks,
     /// These two are `None` for a user without a configuration folder.
     preferences_writer: Option<Background<Change>>,
@@ -60,6 +64,7 @@ impl Engine {
             watches: Default::default(),
             changed: [false; 2],
             photo_folder: None,
+            before_preview: None,
             recovery: settings_file.as_ref().map(|file| Recovery::new(file.recovery_folder(), tasks.sender())),
             preferences_writer: settings_file.map(|file| file.start_writer(warn)),
             tasks,
@@ -73,6 +78,7 @@ impl Engine {
         let mut engine = Self::new(launch.settings_file.clone(), wake);
         engine.first_settings.apply_view(launch.options.clone(), launch.range.clone());
         engine.state.settings = engine.first_settings.clone();
+        engine.state.limits = launch.limits.clone();
         engine.use_gpu(gpu);
         engine.open_first(launch);
         engine
@@ -117,6 +123,7 @@ impl Engine {
     pub(super) fn is_busy(&self) -> bool {
         self.state.writing > 0
             || self.state.loading.iter().any(Option::is_some)
+            || self.state.scene.as_ref().is_some_and(|open| open.levels.building.is_some())
             || self.graphics.as_ref().is_some_and(Graphics::is_busy)
     }
 
@@ -132,6 +139,7 @@ impl Engine {
             has_changed = true;
         }
         self.update_recovery_file();
+        self.update_levels();
         has_changed | self.reload_changed_files()
     }
 
@@ -149,7 +157,9 @@ impl Engine {
     fn update_recovery_file(&mut self) {
         // A window that is only waiting for a save has not yet discarded anything.
         let is_discarded = self.is_closed();
-        if let Some((recovery, open)) = self.recovery.as_mut().zip(self.state.scene.as_ref()) {
+        if let Some((recovery, open)) =
+            self.recovery.as_mut().zip(self.state.scene.as_ref().filter(|open| !open.is_preview))
+        {
             recovery.update(&open.document, is_discarded);
         }
     }

@@ -8,6 +8,7 @@ use glam::Vec2;
 use super::Engine;
 use crate::document::{Document, Edit};
 use crate::reference;
+use crate::scene::Held;
 use crate::viewer::commands::{CameraCommand, Command, Effect};
 use crate::viewer::files::{FileAction, OpenKind, Prompt};
 use crate::viewer::layout::Fit;
@@ -29,6 +30,7 @@ impl Engine {
             self.state.scene.as_ref().is_some_and(|it| !it.document.hidden().is_empty());
         self.unpin_moved_camera();
         self.update_recovery_file();
+        self.update_levels();
     }
 
     fn warning_before(&self, command: &Command) -> Option<String> {
@@ -84,7 +86,11 @@ impl Engine {
                 self.state.notices.report(started);
             }
             Command::Reload(level) => self.reload(level),
-            Command::CancelLoad => state.loading = Default::default(),
+            Command::CancelLoad => {
+                state.loading = Default::default();
+                self.close_preview();
+            }
+            Command::CancelLevels => state.scene.iter_mut().for_each(|open| open.levels.building = None),
             Command::CloseReference(against) => self.close_reference(against),
             Command::Screenshot => self.save_screenshot(),
             Command::CopyCommandLine => self.copy_command_line(),
@@ -117,6 +123,8 @@ impl Engine {
         let state = &mut self.state;
         match message {
             Message::Loaded(progress, loaded) => self.finish_load(&progress, loaded),
+            Message::Previewed(progress, preview) => self.show_preview(&progress, *preview),
+            Message::LevelsBuilt(progress, levels) => self.finish_levels(&progress, levels),
             Message::FileChanged(index) => self.changed[index] = true,
             Message::Aligned(scenes, alignment) => self.finish_aligning(&scenes, &alignment),
             Message::PivotPicked(scene, point) => {
@@ -150,7 +158,6 @@ impl Engine {
 
             Message::Stats(stats) => state.stats = *stats,
             Message::Results(results) => self.show_results(*results),
-            Message::Uploaded(index, sh_degree) => self.set_gpu_sh_degree(index, sh_degree),
             Message::InspectionFailed => state.requests.inspected = None,
             Message::GpuFailed(error) => state.notices.add(Severity::Error, error),
         }
@@ -183,8 +190,11 @@ impl Engine {
     fn pick_pivot(&mut self, position: Vec2) {
         let Some((layout, open)) = self.state.layout().zip(self.state.scene.as_ref()) else { return };
         let (options, scene) = (self.state.sides()[0].adapted_to(&layout.camera), Arc::clone(open.scene()));
+        let levels = open.levels.built.clone().filter(|_| scene.held() != Held::All);
         self.tasks.spawn(move || {
-            let point = reference::surface_point(&scene, &layout.camera, &options, layout.pixel_at(position));
+            let pixel = layout.pixel_at(position);
+            let nearby = levels.and_then(|levels| levels.scene_at(&layout.camera, &options, pixel).ok());
+            let point = reference::surface_point(nearby.as_ref().unwrap_or(&scene), &layout.camera, &options, pixel);
             Message::PivotPicked(Arc::downgrade(&scene), point)
         });
     }

@@ -20,9 +20,6 @@ impl Engine {
         if let Some((hidden, open)) = options.hidden.as_mut().zip(self.state.scene.as_ref()) {
             *hidden = Arc::new(IndexSet::clone(hidden).with_origin(Origin::of(open.scene())));
         }
-        if let Some(open) = self.state.scene.as_ref().filter(|open| open.gpu_sh_degree < open.scene().sh_degree()) {
-            options.sh_degree = Some(open.gpu_sh_degree.min(options.sh_degree.unwrap_or(u32::MAX)));
-        }
         let heatmap = self.state.heatmap_of(options.view).filter(|heatmap| heatmap.has_range());
         Ok(ViewFile { camera, options, range: heatmap.map(|heatmap| heatmap.min..=heatmap.max) })
     }

@@ -4,9 +4,9 @@ use std::sync::{Arc, Weak};
 
 use super::frames::Frames;
 use crate::analysis::{Reference, Shot};
+use crate::detail::Quality;
 use crate::render::{Display, Download, Mix, Resolve, ResolveSettings};
 use crate::viewer::measurements::Stats;
-use crate::viewer::resolution::Resolution;
 use crate::viewer::settings::Against;
 use crate::viewer::state::State;
 use crate::{Frame, Gpu, GpuScene, Heatmap, Options, Result};
@@ -22,8 +22,10 @@ pub(in crate::viewer) struct Canvas {
     scene: Weak<GpuScene>,
     /// Whether the heatmap's range is to follow the next values that are not all zero.
     needs_fit: bool,
-    /// The resolution that should meet the target frame rate, judging by the last frame.
-    pub adaptive: Resolution,
+    /// The quality that should hold the frame rate, judging by the last frame.
+    pub adaptive: Quality,
+    /// The scene's length, if that quality can change the budget.
+    pub adjustable_len: Option<u64>,
 }
 
 impl Canvas {
@@ -36,7 +38,8 @@ impl Canvas {
             stats: Stats { adapter: gpu.name(), awaits_first_picture: true, fitted, ..Stats::default() },
             scene: Weak::new(),
             needs_fit: false,
-            adaptive: Resolution::FULL,
+            adaptive: Quality::FULL,
+            adjustable_len: None,
         }
     }
 
@@ -93,21 +96,22 @@ impl Canvas {
         self.frames.compile_ahead(sides)
     }
 
+    /// `full` is the scene that the shot's may be a cut of.
     pub(in crate::viewer) fn draw(
         &mut self,
-        shot: Shot,
-        reference: Option<Reference>,
+        full: &Arc<GpuScene>,
+        (shot, reference): (Shot, Option<Reference>),
         against: Against,
-        resolution: Resolution,
+        quality: Quality,
     ) -> Result<()> {
-        if self.scene.as_ptr() != Arc::as_ptr(&shot.scene) {
-            self.scene = Arc::downgrade(&shot.scene);
+        if self.scene.as_ptr() != Arc::as_ptr(full) {
+            self.scene = Arc::downgrade(full);
             self.release_scenes();
             let Stats { adapter, fitted, .. } = std::mem::take(&mut self.stats);
-            let (scene_bytes, awaits_first_picture) = (shot.scene.gpu_bytes(), self.picture().is_none());
+            let (scene_bytes, awaits_first_picture) = (full.gpu_bytes(), self.picture().is_none());
             self.stats = Stats { adapter, fitted, scene_bytes, awaits_first_picture, ..Stats::default() };
         }
-        self.frames.draw(shot, reference, against, resolution)
+        self.frames.draw(shot, reference, against, quality)
     }
 
     /// Brings the statistics up to date without waiting. Returns whether a draw or a resolve may have more to do.
@@ -128,9 +132,10 @@ impl Canvas {
             if stats.frame_times.len() == Stats::HISTORY {
                 stats.frame_times.pop_front();
             }
-            stats.frame_times.push_back((drawn.milliseconds, drawn.resolution));
-            (stats.sides, stats.against, stats.resolution) = (drawn.sides, drawn.against, drawn.resolution);
-            self.adaptive = drawn.resolution.next(drawn.milliseconds);
+            stats.frame_times.push_back((drawn.cost.milliseconds, drawn.cost.quality));
+            (stats.sides, stats.against) = (drawn.sides, drawn.against);
+            (stats.quality, stats.reduced_to) = (drawn.cost.quality, drawn.reduced_to);
+            self.adaptive = Quality::after(drawn.cost, self.adjustable_len);
             stats.frame_bytes = self.frames.gpu_bytes() + self.display.resolve.gpu_bytes();
             (stats.awaits_first_picture, has_progressed) = (false, true);
         }

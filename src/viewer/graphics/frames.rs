@@ -7,10 +7,10 @@ use by_address::ByAddress;
 use glam::DVec3;
 
 use crate::analysis::{Reference, Shot};
+use crate::detail::{FrameCost, Quality};
 use crate::render::Timing;
 use crate::scene::SceneProperties;
 use crate::viewer::measurements::SideStats;
-use crate::viewer::resolution::{Resolution, is_worth_finishing};
 use crate::viewer::settings::Against;
 use crate::{Camera, Frame, FrameStats, Gpu, Options, Outcome, Renderer, Result, Scene, View};
 
@@ -62,9 +62,10 @@ impl Request {
 pub(super) struct Drawn {
     pub sides: Vec<SideStats>,
     pub against: Against,
-    /// On the GPU's clock if it has one.
-    pub milliseconds: f64,
-    pub resolution: Resolution,
+    /// Its time is on the GPU's clock if it has one.
+    pub cost: FrameCost,
+    /// The least share of the full detail, if any side has less than all of it.
+    pub reduced_to: Option<f32>,
 }
 
 pub(super) struct Frames {
@@ -80,14 +81,14 @@ pub(super) struct Frames {
     changing_since: Option<Instant>,
     /// When a draw was first abandoned, since the screen last got a new picture.
     waiting_since: Option<Instant>,
-    resolution: Resolution,
+    quality: Quality,
 }
 
 impl Frames {
     pub(super) fn new(gpu: &Gpu) -> Self {
         let renderer = Renderer::new(gpu);
-        let (against, photo, sides, ready, compiling, changing_since, waiting_since, resolution) = Default::default();
-        Self { renderer, against, photo, sides, ready, compiling, changing_since, waiting_since, resolution }
+        let (against, photo, sides, ready, compiling, changing_since, waiting_since, quality) = Default::default();
+        Self { renderer, against, photo, sides, ready, compiling, changing_since, waiting_since, quality }
     }
 
     pub(super) fn release_scenes(&mut self) {
@@ -157,7 +158,7 @@ impl Frames {
         shot: Shot,
         reference: Option<Reference>,
         against: Against,
-        resolution: Resolution,
+        quality: Quality,
     ) -> Result<()> {
         let camera = shot.camera.clone();
         let (second, photo) = match reference {
@@ -203,9 +204,8 @@ impl Frames {
                 if side.frame.in_flight() > 0 {
                     self.waiting_since.get_or_insert_with(Instant::now);
                 }
-                (self.changing_since, self.resolution, side.stats) = (Some(Instant::now()), resolution, None);
-                let is_flying =
-                    side.shot.as_ref().is_some_and(|last| last.options == shot.options && last.scene == shot.scene);
+                (self.changing_since, self.quality, side.stats) = (Some(Instant::now()), quality, None);
+                let is_flying = side.shot.as_ref().is_some_and(|last| last.options == shot.options);
                 let times_stages = !is_flying || side.stages_timed_at.elapsed() >= STAGE_TIMING_INTERVAL;
                 if times_stages {
                     side.stages_timed_at = Instant::now();
@@ -253,13 +253,31 @@ impl Frames {
         self.waiting_since = None;
         let drawn = self.sides.iter().filter_map(|side| Some((side, side.shot.as_ref()?, side.stats.as_ref()?)));
         let gpu_ms: Option<f64> = drawn.clone().map(|(.., stats)| stats.gpu_ms()).sum();
+        let reduced_to = drawn.clone().filter_map(|(_, shot, _)| shot.scene.reduced_to).reduce(f32::min);
+        let (_, Shot { camera, .. }, &FrameStats { drawn_splats, .. }) = drawn.clone().next()?;
         let sides = drawn.map(|(side, shot, stats)| SideStats {
             order: shot.options.order,
+            drawn_splats: stats.drawn_splats,
             visible_splats: stats.visible_splats,
             tile_entries: stats.tile_entries,
             stages: side.stages.clone(),
         });
         let milliseconds = gpu_ms.unwrap_or(1e3 * elapsed.as_secs_f64());
-        Some(Drawn { sides: sides.collect(), against: self.against, milliseconds, resolution: self.resolution })
+        let pixels = u64::from(camera.width) * u64::from(camera.height);
+        let cost = FrameCost { quality: self.quality, milliseconds, pixels, drawn_splats };
+        Some(Drawn { sides: sides.collect(), against: self.against, cost, reduced_to })
     }
+}
+
+/// Whether to finish a slow, outdated picture, of which `fraction` was drawn in `elapsed`. The longer the
+/// screen has `waited` for a picture the more it is worth, or a camera that keeps moving would never get one.
+fn is_worth_finishing(fraction: f32, elapsed: Duration, waited: Duration) -> bool {
+    let allowance = waited.clamp(Duration::from_secs(2), Duration::from_secs(10));
+    elapsed.mul_f32(1.0 - fraction) <= allowance.mul_f32(fraction)
+}
+
+#[test]
+fn a_slow_picture_is_finished_once_the_screen_has_waited_as_long_but_an_endless_one_never() {
+    let after = |waited, done| is_worth_finishing(done, Duration::from_secs(1), Duration::from_secs(waited));
+    assert_eq!([after(0, 0.5), after(0, 0.2), after(5, 0.2), after(900, 0.01)], [true, false, true, false]);
 }

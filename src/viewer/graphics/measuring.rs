@@ -63,7 +63,8 @@ impl Inputs {
             sweep: sweep.map(|shots| shots.iter().map(|shot| shot.in_order(Order::Global)).collect()),
             cost: state.shows_cost().then(|| shot(&state.inspected_camera()?)).flatten(),
             dataset_cost: state.requests.dataset_savings.then(dataset).flatten(),
-            ssim: compared.and_then(|(shot, reference)| Some((shot, reference?))),
+            // It is taken from the frames on the screen, so it waits for their detail to settle.
+            ssim: compared.filter(|_| !state.stats.is_streaming).and_then(|(shot, reference)| Some((shot, reference?))),
         }
     }
 }

@@ -4,6 +4,7 @@ mod canvas;
 mod frames;
 mod measuring;
 mod query;
+mod scene_copy;
 mod screenshot;
 #[cfg(test)]
 mod tests;
@@ -16,21 +17,23 @@ use by_address::ByAddress;
 pub(super) use self::canvas::Canvas;
 use self::measuring::{Inputs, Measuring};
 use self::query::Query;
+use self::scene_copy::SceneCopy;
 pub(super) use self::screenshot::Screenshot;
 use self::worker::Worker;
 use super::background::Wake;
 use super::messages::Message;
-use super::resolution::Resolution;
 use super::settings::Against;
 use super::state::{FIRST, SECOND, State};
 use crate::analysis::{Photo, Reference, Shot};
-use crate::{Camera, Error, Frame, Gpu, GpuScene, Heatmap, Scene};
+use crate::render::Pace;
+use crate::{Camera, Error, Frame, Gpu, GpuScene, Heatmap, Options, Result, Scene};
 
 pub(super) struct Graphics {
     pub gpu: Gpu,
     pub canvas: Canvas,
     /// The GPU's copies of the first and the second scene.
-    scenes: [Query<ByAddress<Arc<Scene>>, GpuScene>; 2],
+    scenes: [SceneCopy; 2],
+    wake: Wake,
     /// The photo, composited over this background.
     photo: Query<(ByAddress<Arc<Photo>>, [f32; 3]), Frame>,
     /// Declared before the workers, so that its work is cancelled before they are joined.
@@ -50,6 +53,7 @@ impl Graphics {
             gpu: gpu.clone(),
             canvas: Canvas::new(gpu, fitted),
             scenes: Default::default(),
+            wake: Arc::clone(wake),
             photo: Query::default(),
             measuring: Measuring::default(),
             workers: [(); 2].map(|()| Worker::new(gpu, wake)),
@@ -61,7 +65,7 @@ impl Graphics {
     /// Takes the first or the second scene from its loader. If it is on a GPU that was lost, it is uploaded again later.
     pub(super) fn adopt(&mut self, index: usize, scene: &Arc<Scene>, on_gpu: GpuScene) {
         if on_gpu.gpu.is(&self.gpu) {
-            self.scenes[index] = Query::finished(ByAddress(Arc::clone(scene)), on_gpu);
+            self.scenes[index] = SceneCopy::uploaded(scene, on_gpu);
             self.canvas.release_scenes();
         }
     }
@@ -71,18 +75,17 @@ impl Graphics {
     }
 
     pub(super) fn is_busy(&self) -> bool {
-        self.canvas.is_awaiting_gpu() || self.measuring.is_busy()
+        self.canvas.is_awaiting_gpu() || self.measuring.is_busy() || self.scenes.iter().any(SceneCopy::is_busy)
     }
 
     /// Reports what the GPU and the workers have finished, and whatever else the state does not have yet.
     pub(super) fn poll(&mut self, state: &State) -> Vec<Message> {
         let (errors, mut messages) = (&mut self.errors, Vec::new());
-        for (index, scene) in self.scenes.iter_mut().enumerate() {
-            if scene.poll(errors) {
-                messages.extend(scene.get().map(|scene| Message::Uploaded(index, scene.properties.sh_degree)));
-            }
-        }
-        let needs_redraw = self.canvas.poll().map_err(|error| errors.push(error)) != Ok(false);
+        let has_uploaded = self.scenes.iter_mut().fold(false, |any, scene| any | scene.poll(errors));
+        let needs_redraw = has_uploaded | (self.canvas.poll().map_err(|error| errors.push(error)) != Ok(false));
+        let stats = &mut self.canvas.stats;
+        stats.scene_bytes = self.scenes[FIRST].live.gpu_bytes();
+        stats.is_streaming = stats.reduced_to.is_some() && self.scenes.iter().any(|scene| scene.live.is_streaming());
         self.canvas.stats.awaits_first_picture &= errors.is_empty();
         if needs_redraw | self.photo.poll(errors) || self.canvas.stats != state.stats {
             messages.push(Message::Stats(self.canvas.stats.clone().into()));
@@ -99,16 +102,27 @@ impl Graphics {
     /// Starts the next picture if it would differ, or else the measurements.
     pub(super) fn draw(&mut self, state: &State) {
         self.upload(state);
-        let resolution = if state.may_lower_resolution() { self.canvas.adaptive } else { Resolution::FULL };
-        let drawn = match state.layout().and_then(|layout| self.shot(state, &layout.camera_at(resolution))) {
-            Some((shot, reference)) => {
-                self.canvas.draw(shot, reference, state.against().unwrap_or_default(), resolution)
-            }
-            None => self.canvas.compile_ahead(&state.sides()),
-        };
+        let drawn = self.draw_picture(state);
         self.errors.extend(drawn.err());
-        let inputs = Inputs::of(state, |camera| self.shot(state, camera));
+        let inputs = Inputs::of(state, |camera| self.shot(state, camera, true));
         self.measuring.update(state, inputs, &mut self.canvas, &self.workers);
+    }
+
+    fn draw_picture(&mut self, state: &State) -> Result<()> {
+        let (live, sides) = (&self.scenes[FIRST].live, state.sides());
+        let (Some(full), Some(layout)) = (live.full(), state.layout()) else {
+            return self.canvas.compile_ahead(&sides);
+        };
+        let frame_ms = state.stats.frame_times.back().map_or(0.0, |frame| frame.0);
+        let pace = Pace { quality: self.canvas.adaptive, is_moving: state.may_lower_quality(), frame_ms };
+        let for_frame =
+            |index: usize, options: &Options| self.scenes[index].live.for_frame(&layout.camera, options, pace);
+        let Some(scene) = for_frame(FIRST, &sides[0])? else { return Ok(()) };
+        let whole = Options { budget: None, ..sides[0].clone() };
+        let shot = Shot::new(&scene, &pace.current().resolution().apply(&layout.camera), &whole);
+        let reference = self.reference(state, &shot, for_frame(SECOND, &Options { hidden: None, ..whole })?.as_ref());
+        self.canvas.adjustable_len = live.adjustable_len(&sides[0]);
+        self.canvas.draw(full, (shot, reference), state.against().unwrap_or_default(), pace.current())
     }
 
     /// Brings the picture up to date with the frames and the state.
@@ -120,9 +134,7 @@ impl Graphics {
     fn upload(&mut self, state: &State) {
         let [worker, _] = &self.workers;
         for (copy, open) in self.scenes.iter_mut().zip([&state.scene, &state.second_scene]) {
-            let scene = open.as_ref().map(|open| ByAddress(Arc::clone(open.scene())));
-            if copy.update(scene, |scene| Some(worker.start(move |it, _| GpuScene::upload_what_fits(it.gpu(), &scene))))
-            {
+            if copy.update(open.as_ref(), state.limits.gpu_memory, worker, &self.wake) {
                 self.canvas.release_scenes();
             }
         }
@@ -137,15 +149,26 @@ impl Graphics {
         });
     }
 
-    /// What the window would show under this camera, and what it would be compared with.
-    pub(super) fn shot(&self, state: &State, camera: &Camera) -> Option<(Shot, Option<Reference>)> {
-        let (scene, sides) = (self.scenes[FIRST].get()?, state.sides());
-        let shot = Shot::new(scene, camera, &sides[0]);
-        let reference = state.against().and_then(|against| match against {
-            Against::Order => Some(shot.in_order(sides.get(1)?.order).into()),
-            Against::Scene => Some(shot.of_scene(self.scenes[SECOND].get()?).into()),
-            Against::Photo => Some(Reference::Photo(ByAddress(Arc::clone(self.photo.get()?)))),
-        });
+    /// What `render` would draw under this camera, and what it would be compared with. `None` for a preview.
+    pub(super) fn shot(
+        &self,
+        state: &State,
+        camera: &Camera,
+        at_full_detail: bool,
+    ) -> Option<(Shot, Option<Reference>)> {
+        state.scene.as_ref().filter(|open| !open.is_preview)?;
+        let mut options = state.sides().swap_remove(0);
+        options.budget.take_if(|_| at_full_detail);
+        let shot = Shot::new(self.scenes[FIRST].live.exact(&options)?, camera, &options);
+        let reference = self.reference(state, &shot, self.scenes[SECOND].live.full());
         Some((shot, reference))
+    }
+
+    fn reference(&self, state: &State, shot: &Shot, second_scene: Option<&Arc<GpuScene>>) -> Option<Reference> {
+        match state.against()? {
+            Against::Order => Some(shot.in_order(state.sides().get(1)?.order).into()),
+            Against::Scene => Some(shot.of_scene(second_scene?).into()),
+            Against::Photo => Some(Reference::Photo(ByAddress(Arc::clone(self.photo.get()?)))),
+        }
     }
 }

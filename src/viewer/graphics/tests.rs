@@ -6,8 +6,8 @@ use glam::{DVec3, Quat, Vec2, Vec3};
 
 use super::canvas::Canvas;
 use crate::analysis::Shot;
+use crate::detail::Quality;
 use crate::render::Download;
-use crate::viewer::resolution::Resolution;
 use crate::viewer::settings::{Against, CompareMode, OrderKind, Settings};
 use crate::viewer::state::State;
 use crate::{
@@ -58,7 +58,12 @@ impl Fixture {
     fn redraw(&mut self) -> Result<()> {
         self.canvas.resolve(&self.state)?;
         let mut shots = self.state.sides().into_iter().map(|options| Shot::new(&self.scene, &self.camera, &options));
-        self.canvas.draw(shots.next().unwrap(), shots.next().map(Into::into), Against::Order, Resolution::FULL)
+        self.canvas.draw(
+            &self.scene,
+            (shots.next().unwrap(), shots.next().map(Into::into)),
+            Against::Order,
+            Quality::FULL,
+        )
     }
 
     /// Waits for the GPU, and returns whether another redraw is needed.

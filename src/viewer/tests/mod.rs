@@ -1,6 +1,7 @@
 //! The interface, the engine and a GPU together, driven by the labels of the widgets. Only the window is missing.
 
 mod cost;
+mod detail;
 mod export;
 mod preferences;
 mod queue;
@@ -25,6 +26,7 @@ use super::engine::Engine;
 use super::state::State;
 use super::ui::{Interface, install_theme};
 use super::{Launch, SettingsFile};
+use crate::detail::Limits;
 use crate::document::{Document, Edit};
 use crate::io::{self, Loaded, Progress};
 use crate::render::Download;
@@ -83,6 +85,7 @@ impl Viewer {
             hidden: None,
             range: None,
             gpu: GpuOptions::default(),
+            limits: Limits { cache_folder: folder.path().join("cache"), ..Limits::default() },
             window_size: None,
             first_view: Box::new(|loaded| loaded.first_view([1, 1])),
             places_camera: false,

@@ -18,7 +18,7 @@ fn the_panel_and_the_preferences_come_back_but_not_the_picture_s_options() {
         viewer.click(label);
     }
     viewer.click("Picture");
-    viewer.click("Lower the resolution while moving");
+    viewer.click("Lower the detail while moving");
     [Key::V, Key::Tab].into_iter().for_each(|key| viewer.press(key));
 
     let mut viewer = viewer.reopen(|_| {});

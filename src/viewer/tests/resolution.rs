@@ -1,7 +1,12 @@
 //! A GPU that cannot keep up.
 
 use super::*;
-use crate::viewer::resolution::Resolution;
+use crate::detail::{FrameCost, Quality};
+
+/// What follows a frame that took a tenth of a second for its pixels.
+fn half_resolution() -> Quality {
+    Quality::after(FrameCost { quality: Quality::FULL, milliseconds: 100.0, pixels: 1 << 20, drawn_splats: 0 }, None)
+}
 
 impl Viewer {
     fn hold_backwards(&self, pressed: bool) {
@@ -16,10 +21,10 @@ impl Viewer {
         while frames < 3 {
             assert!(start.elapsed() < TIMEOUT, "nothing is drawn");
             self.harness.state_mut().canvas_mut().stats.frame_times.clear();
-            self.harness.state_mut().canvas_mut().adaptive = Resolution::FULL.next(100.0);
+            self.harness.state_mut().canvas_mut().adaptive = half_resolution();
             while self.harness.state().canvas().unwrap().is_drawing() {
                 self.harness.state_mut().poll();
-                self.harness.state_mut().canvas_mut().adaptive = Resolution::FULL.next(100.0);
+                self.harness.state_mut().canvas_mut().adaptive = half_resolution();
             }
             frames += self.harness.state().canvas().unwrap().stats.frame_times.len();
             self.step();
@@ -45,6 +50,6 @@ fn a_moving_picture_is_drawn_smaller_unless_it_is_measured_or_that_is_turned_off
     viewer.click("View: color");
 
     viewer.click("Picture");
-    viewer.click("Lower the resolution while moving");
+    viewer.click("Lower the detail while moving");
     assert_eq!(viewer.width_in_flight(), (PICTURE[0], false));
 }

@@ -45,7 +45,7 @@ fn a_file_that_is_replaced_while_it_is_first_read_is_read_again() {
     let mut viewer = Viewer::open().reopen(|launch| {
         let file = launch.scene.clone();
         launch.first_view = Box::new(move |loaded| {
-            std::fs::write(file, ply(2)).unwrap();
+            std::fs::write(&file, ply(2)).unwrap();
             loaded.first_view([1, 1])
         });
     });

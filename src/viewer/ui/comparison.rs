@@ -151,7 +151,7 @@ pub(super) fn readout(ui: &mut Ui, state: &State, out: &mut Output) {
         ui.set_width(legend::WIDTH);
         ui.spacing_mut().item_spacing.y = 4.0;
         ui.label(title);
-        for note in notes_on_scenes(state) {
+        for note in notes_on_scenes(state).into_iter().chain(legend::note_on_detail(state)) {
             ui.add(Label::new(RichText::new(note).color(theme::WARNING)).wrap());
         }
         widgets::figure(ui, "PSNR", format::psnr(difference));
@@ -170,7 +170,5 @@ fn notes_on_scenes(state: &State) -> Vec<String> {
     let second = state.second_scene.as_ref().filter(|_| state.stats.against == Against::Scene);
     let Some(alignment) = second.and_then(|second| second.alignment.as_ref()) else { return Vec::new() };
     let rotation = alignment.describe_rotation().map(|rotation| format!("turned {rotation}"));
-    let lowered = state.scene.iter().chain(second).filter(|open| open.gpu_sh_degree < open.scene().sh_degree());
-    let lowered = lowered.map(|open| format!("{} is drawn at SH degree {}", open.name, open.gpu_sh_degree));
-    rotation.into_iter().chain(alignment.differences(&state.settings.options)).chain(lowered).collect()
+    rotation.into_iter().chain(alignment.differences(&state.settings.options)).collect()
 }

@@ -46,3 +46,7 @@ pub(super) fn number(value: f64) -> String {
     let rounded = format!("{value:.3e}").parse().unwrap_or(value);
     if rounded == 0.0 || (1e-4..1e7).contains(&rounded) { rounded.to_string() } else { format!("{rounded:e}") }
 }
+
+pub(super) fn detail(share: f32) -> String {
+    format!("{:.*}% detail", usize::from(share < 0.095), (100.0 * share).max(0.1))
+}

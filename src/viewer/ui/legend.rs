@@ -55,12 +55,21 @@ pub(super) fn heatmap_shown(state: &State) -> Option<Heatmap> {
     state.heatmap().filter(|_| !is_difference)
 }
 
+/// Says so, if the figures of the picture on the screen are not those of the whole scene.
+pub(super) fn note_on_detail(state: &State) -> Option<String> {
+    let preview = state.scene.as_ref().filter(|open| open.is_preview).map(|_| "measured on a preview".into());
+    preview.or(state.stats.reduced_to.map(|share| format!("measured at {}", format::detail(share))))
+}
+
 pub(super) fn show(ui: &mut Ui, state: &State) {
     let Some(heatmap @ Heatmap { view, .. }) = heatmap_shown(state) else { return };
     let probed = state.stats.value_at_cursor.filter(|&(of, _)| of == view && state.pointer.position.is_some());
     let values = probed.as_ref().map(|(_, values)| &values[..view.channels()]);
     theme::card().show(ui, |ui| {
         key(ui, heatmap, values.and_then(|values| values.iter().copied().reduce(f64::max)));
+        if let Some(note) = note_on_detail(state).filter(|_| view != View::Level) {
+            ui.colored_label(theme::WARNING, note);
+        }
         let text = |channel: usize| values.map_or("–".into(), |values| format::value(view, values[channel]));
         if view.channels() == 1 {
             widgets::figure(ui, "Under the cursor", text(0));

@@ -59,7 +59,7 @@ impl Interface {
         let mut output = Output::new(state);
         let out = &mut output;
         shortcuts::handle(ui, state, out, &mut self.help_open, &mut self.picking.wants_region);
-        stats::status_line(ui, state, &mut self.help_open);
+        stats::status_line(ui, state, out, &mut self.help_open);
         let panel = self.panel.show(ui, state, out, &mut self.picking.wants_region);
         let (window, pixels_per_point) = (ui.content_rect(), ui.pixels_per_point());
         let viewport = Viewport {

@@ -26,7 +26,7 @@ impl NoticeCards {
         let hints = [
             ui.input(|input| !input.raw.hovered_files.is_empty()).then_some("Drop to open"),
             wants_region.then_some("Drag over the region to rank."),
-            (is_blank && state.scene.is_some()).then_some("Compiling shaders for the first picture…"),
+            (is_blank && state.scene.is_some()).then_some("Preparing the first picture…"),
         ];
         if notices.is_empty() && state.loading.iter().all(Option::is_none) && hints.iter().all(Option::is_none) {
             return;

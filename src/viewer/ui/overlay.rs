@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3, Quat};
 
 use super::picture_area::{PictureArea, with_halo};
 use super::theme;
+use crate::scene::Held;
 use crate::viewer::measurements::Inspected;
 use crate::viewer::navigation::PIVOT_FLASH_SECONDS;
 use crate::viewer::open_scene::OpenScene;
@@ -150,7 +151,8 @@ fn mark_rect(ui: &Ui, area: &PictureArea, camera: &Camera, corners: [DVec2; 2]) 
 }
 
 fn splat_of(scene: &Scene, index: u32) -> Option<&Splat> {
-    scene.splats().binary_search_by_key(&index, Splat::file_index).ok().map(|at| &scene.splats()[at])
+    let splats = if scene.held() == Held::All { scene.splats() } else { &[] };
+    splats.binary_search_by_key(&index, Splat::file_index).ok().map(|at| &splats[at])
 }
 
 fn outline(ui: &Ui, area: &PictureArea, scene: &Scene, index: u32, alpha_threshold: f32, stroke: Stroke) {

@@ -4,13 +4,13 @@ use egui::{Align2, ComboBox, Frame, Key, Label, Margin, Rect, RichText, ScrollAr
 
 use super::output::Output;
 use super::widgets::{self, NumberSlider};
-use super::{comparison, dialogs, legend, lens, recent, scene, sections, stats, theme};
+use super::{comparison, dialogs, format, legend, lens, recent, scene, sections, stats, theme};
 use crate::viewer::commands::Command;
 use crate::viewer::files::{FileAction, OpenKind, SaveKind, typed_path};
 use crate::viewer::preferences::PanelLayout;
 use crate::viewer::settings::OrderKind;
 use crate::viewer::state::{FIRST, State};
-use crate::{Options, Order, View, io};
+use crate::{Options, Order, SplatBudget, View, io};
 
 const WIDTH: f32 = 244.0;
 /// The part of the card's margin that the scroll bar takes, clear of the controls.
@@ -161,9 +161,11 @@ fn views(ui: &mut Ui, view: &mut View) {
     list.response.accessible_name("More views");
 }
 
+const BUDGETS: [u32; 6] = [20_000, 100_000, 500_000, 1_000_000, 2_000_000, 5_000_000];
+
 fn picture(ui: &mut Ui, state: &State, out: &mut Output) {
     let (Some(open), settings) = (&state.scene, &mut out.settings) else { return };
-    let max = open.gpu_sh_degree;
+    let max = open.scene().sh_degree();
     let mut degree = settings.options.sh_degree.map_or(max, |degree| degree.min(max));
     let slider = ui.add_enabled_ui(max > 0, |ui| NumberSlider::new("SH degree", &mut degree, 0..=max.max(1)).show(ui));
     if slider.inner.changed() {
@@ -175,8 +177,23 @@ fn picture(ui: &mut Ui, state: &State, out: &mut Output) {
         .decimals(2)
         .suffix("×")
         .show(ui);
-    ui.checkbox(&mut out.preferences.adaptive, "Lower the resolution while moving")
-        .on_hover_text("To hold 30 frames a second. Heatmaps, comparisons and saved pictures are always drawn in full");
+    ui.checkbox(&mut out.preferences.adaptive, "Lower the detail while moving")
+        .on_hover_text("Fewer splats and pixels, to hold the frame rate. Heatmaps and comparisons keep all that fits");
+    let budgets =
+        [None, Some(SplatBudget::All)].into_iter().chain(BUDGETS.map(|limit| Some(SplatBudget::AtMost(limit))));
+    let name = |budget| match budget {
+        None => "automatic".into(),
+        Some(SplatBudget::All) => "all splats".into(),
+        Some(SplatBudget::AtMost(limit)) => format!("{} splats", format::count(limit.into())),
+    };
+    ui.add_enabled_ui(open.levels.source.is_some(), |ui| {
+        widgets::row(ui, "Budget", |ui| {
+            let chosen = &mut settings.options.budget;
+            let list = ComboBox::from_id_salt("budget").selected_text(name(*chosen));
+            let list = list.show_ui(ui, |ui| budgets.for_each(|it| _ = ui.selectable_value(chosen, it, name(it))));
+            list.response.accessible_name("Splat budget").on_hover_text("The most splats that a picture is drawn from");
+        });
+    });
     widgets::row(ui, "Background", |ui| {
         // As bytes, because the float picker would take the channels for linear light.
         let mut bytes =

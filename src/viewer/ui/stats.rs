@@ -3,19 +3,24 @@
 use egui::{Align2, Button, Frame, Label, Margin, RichText, Sides, Stroke, Ui, Vec2};
 use egui_plot::{Bar, BarChart};
 
+use super::output::Output;
 use super::{format, plots, theme, widgets};
+use crate::detail::{Quality, Resolution};
+use crate::viewer::commands::Command;
 use crate::viewer::measurements::Stats;
-use crate::viewer::resolution::Resolution;
 use crate::viewer::state::State;
 
 pub(super) fn show(ui: &mut Ui, state: &State) {
     let (Some(open), stats) = (&state.scene, &state.stats) else { return };
     ui.spacing_mut().item_spacing.y = 3.0;
     let kind = primitives(state);
-    widgets::figure(ui, &format!("{kind} loaded"), format::count(open.scene().len() as u64));
+    widgets::figure(ui, &format!("{kind} loaded"), format::count(open.scene().total_len() as u64));
     let Some(first) = stats.sides.first() else { return };
+    if stats.reduced_to.is_some() {
+        widgets::figure(ui, "Splats drawn", format::count(first.drawn_splats));
+    }
     widgets::figure(ui, &format!("{kind} visible"), format::count(first.visible_splats));
-    widgets::figure(ui, &at("Tile entries", stats.resolution), format::count(first.tile_entries));
+    widgets::figure(ui, &at("Tile entries", stats), format::count(first.tile_entries));
     widgets::figure(ui, "Scene memory", format::bytes(stats.scene_bytes));
     widgets::figure(ui, "Frame memory", format::bytes(stats.frame_bytes));
     ui.add_space(6.0);
@@ -28,18 +33,21 @@ fn primitives(state: &State) -> &'static str {
     if state.scene.as_ref().is_some_and(|open| open.scene().is_mesh()) { "Triangles" } else { "Splats" }
 }
 
-/// Names a figure so that one of a lowered resolution is not taken for a full frame's.
-fn at(name: &str, resolution: Resolution) -> String {
-    let percent = 100.0 * resolution.fraction();
-    if resolution == Resolution::FULL { name.into() } else { format!("{name} at {percent:.0}%") }
+/// Names a figure so that one of a lowered resolution or detail is not taken for a full frame's.
+fn at(name: &str, stats: &Stats) -> String {
+    match (stats.quality.resolution(), stats.reduced_to) {
+        (Resolution::FULL, None) => name.into(),
+        (Resolution::FULL, Some(share)) => format!("{name} at {}", format::detail(share)),
+        (resolution, _) => format!("{name} at {:.0}%", 100.0 * resolution.fraction()),
+    }
 }
 
 fn frame_times(ui: &mut Ui, stats: &Stats) {
-    let Some(&(latest, resolution)) = stats.frame_times.back() else { return };
+    let Some(&(latest, _)) = stats.frame_times.back() else { return };
     let slowest = stats.frame_times.iter().map(|frame| frame.0).fold(0.0, f64::max);
-    widgets::figure(ui, &at("Frame time", resolution), format::milliseconds(latest));
-    let bar = |(&(time, resolution), age): (&(f64, Resolution), i32)| {
-        let color = if resolution == Resolution::FULL { theme::SELECTED } else { theme::WEAK.gamma_multiply(0.4) };
+    widgets::figure(ui, &at("Frame time", stats), format::milliseconds(latest));
+    let bar = |(&(time, quality), age): (&(f64, Quality), i32)| {
+        let color = if quality == Quality::FULL { theme::SELECTED } else { theme::WEAK.gamma_multiply(0.4) };
         Bar::new(-f64::from(age), time).width(1.0).fill(color)
     };
     let bars = stats.frame_times.iter().rev().zip(0..).map(bar).map(|bar| bar.stroke(Stroke::NONE)).collect();
@@ -65,7 +73,7 @@ fn stage_times(ui: &mut Ui, stats: &Stats) {
     }
     widgets::figures(
         ui,
-        &at("GPU time", stats.resolution),
+        &at("GPU time", stats),
         stats.sides.iter().map(|side| RichText::new(side.order.to_string()).weak()),
     );
     for name in names {
@@ -78,17 +86,20 @@ fn stage_times(ui: &mut Ui, stats: &Stats) {
 }
 
 fn activities(state: &State) -> impl Iterator<Item = String> {
-    let Stats { compiling, progress, resolution, .. } = state.stats;
+    let Stats { compiling, progress, quality, reduced_to, is_streaming, .. } = state.stats;
+    let resolution = quality.resolution();
     let all = [
         compiling.then(|| "compiling shaders…".into()),
         progress.map(|fraction| format!("drawing… {:.0}%", 100.0 * fraction)),
         (resolution != Resolution::FULL).then(|| format!("{:.0}% resolution", 100.0 * resolution.fraction())),
+        reduced_to.map(|share| format::detail(share) + if is_streaming { ", loading more…" } else { "" }),
+        state.scene.as_ref().filter(|open| open.is_preview).map(|_| "preview".into()),
         (state.writing > 0).then(|| "saving…".into()),
     ];
     all.into_iter().flatten()
 }
 
-pub(super) fn status_line(ui: &mut Ui, state: &State, help_open: &mut bool) {
+pub(super) fn status_line(ui: &mut Ui, state: &State, out: &mut Output, help_open: &mut bool) {
     let (stats, kind) = (&state.stats, primitives(state).to_lowercase());
     let open = state.scene.as_ref();
     let parts = [
@@ -112,6 +123,19 @@ pub(super) fn status_line(ui: &mut Ui, state: &State, help_open: &mut bool) {
                 |ui| {
                     if ui.add(Button::new(RichText::new("Controls (F1)").small().weak()).frame(false)).clicked() {
                         *help_open = true;
+                    }
+                    if let Some(build) = open.and_then(|open| open.levels.building.as_ref()) {
+                        ui.add_space(theme::GAP);
+                        // A given budget has no picture without them.
+                        let cancel = Button::new(RichText::new("Cancel").small()).frame(false);
+                        if state.settings.options.budget.is_none()
+                            && ui.add(cancel).accessible_name("Cancel levels").clicked()
+                        {
+                            out.send(Command::CancelLevels);
+                        }
+                        let text = format!("building levels of detail… {:.0}%", 100.0 * build.0.fraction());
+                        ui.label(RichText::new(text).small().color(theme::ACCENT));
+                        ui.request_repaint_after_secs(0.25);
                     }
                     for work in activities(state) {
                         ui.add_space(theme::GAP);

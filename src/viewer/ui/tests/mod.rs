@@ -94,7 +94,13 @@ fn orders(viewer: &Viewer) -> Vec<Order> {
 }
 
 fn side(order: Order) -> SideStats {
-    SideStats { order, visible_splats: 1_234_567, tile_entries: 89, stages: vec![("sort", 0.25)] }
+    SideStats {
+        order,
+        drawn_splats: 2_000_000,
+        visible_splats: 1_234_567,
+        tile_entries: 89,
+        stages: vec![("sort", 0.25)],
+    }
 }
 
 fn click(viewer: &mut Viewer, label: &str) {

@@ -1,10 +1,15 @@
 //! The planes that whole pages are culled against.
 
-use glam::{DMat3, DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3, UVec2};
 
-use super::bands::{TILE, TileRange};
-use crate::Camera;
 use crate::options::Resolved;
+use crate::{Camera, TileMask};
+
+/// A hit's greatest distance from its splat's centre, in standard deviations. As max_hit_sigmas() in `gaussian.wgsl`,
+/// with a wider margin.
+pub(super) fn max_hit_sigmas(options: &Resolved) -> f64 {
+    1.1 * (0.01 - 2.0 * f64::from(options.alpha_threshold).ln()).sqrt()
+}
 
 /// A plain pinhole's view, widened by the filter.
 #[derive(Clone, Copy, Debug)]
@@ -24,10 +29,9 @@ impl Frustum {
         /// As in `screen_gaussian_projection.wgsl`.
         const JACOBIAN_MARGIN: f64 = 0.15;
         let &Camera { world_from_camera, focal, principal_point, .. } = camera;
-        // As max_hit_sigmas() in `gaussian.wgsl`, with a wider margin.
-        let deviations = 1.1 * (0.01 - 2.0 * f64::from(options.alpha_threshold).ln()).sqrt();
+        let deviations = max_hit_sigmas(options);
         let farthest = principal_point.abs().max((camera.size() - principal_point).abs());
-        let slope = (farthest + JACOBIAN_MARGIN * camera.size() + f64::from(TILE)) / focal;
+        let slope = (farthest + JACOBIAN_MARGIN * camera.size() + f64::from(TileMask::TILE)) / focal;
         let stretch = focal * (1.0 + slope * slope).map(f64::sqrt);
         // The last two terms cover f32 rounding.
         let padding = deviations * f64::from(options.filter).sqrt() + 1.0 + 1e-5 * stretch * stretch / focal;
@@ -35,14 +39,15 @@ impl Frustum {
         camera.is_plain_pinhole().then_some(frustum)
     }
 
-    /// The outward normals of the band's four sides, in the scene's axes. They are scaled so that a splat misses the
-    /// band if its offset from the eye, dotted with one of them, exceeds its largest standard deviation.
-    pub(crate) fn sides(&self, band: TileRange) -> [[f32; 4]; 4] {
-        let [low, high] = [band.origin, band.origin + band.size].map(|tile| (tile * TILE).as_dvec2());
+    /// The outward normals of the four sides of the pixels between two corners, in the scene's axes. They are scaled so
+    /// that a splat misses those pixels if its offset from the eye, dotted with one of them, exceeds its largest
+    /// standard deviation.
+    pub(crate) fn sides(&self, corners: [UVec2; 2]) -> [DVec3; 4] {
+        let [low, high] = corners.map(|corner| corner.as_dvec2());
         [(0, -1.0, low), (0, 1.0, high), (1, -1.0, low), (1, 1.0, high)].map(|(axis, sign, edge)| {
             let normal = sign * self.focal[axis] * DVec3::AXES[axis]
                 + (sign * (self.principal_point - edge)[axis] - self.padding[axis]) * DVec3::Z;
-            (self.world_from_camera * normal / self.reach[axis]).as_vec3().extend(0.0).into()
+            self.world_from_camera * normal / self.reach[axis]
         })
     }
 }

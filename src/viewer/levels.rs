@@ -1,0 +1,34 @@
+//! An open scene's levels of detail, which are built in the background.
+
+use std::sync::Arc;
+
+use crate::detail::LevelSource;
+use crate::io::Progress;
+use crate::{IndexSet, Levels};
+
+#[derive(Default)]
+pub(super) struct SceneLevels {
+    /// `None` for a mesh or a preview.
+    pub source: Option<LevelSource>,
+    pub built: Option<Arc<Levels>>,
+    pub building: Option<Build>,
+    /// The splats that the latest build leaves out, whether it has finished or was cancelled.
+    pub without: Option<Arc<IndexSet>>,
+}
+
+/// Dropping this cancels the build.
+pub(super) struct Build(pub Arc<Progress>);
+
+impl Drop for Build {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
+impl SceneLevels {
+    /// The source, if a build has to start so that merged splats have no trace of these.
+    pub(super) fn is_due(&self, hidden: &Arc<IndexSet>) -> Option<&LevelSource> {
+        let is_current = self.without.as_ref().is_some_and(|without| Arc::ptr_eq(without, hidden) || without == hidden);
+        self.source.as_ref().filter(|source| !is_current && !matches!(source, LevelSource::Ready(_)))
+    }
+}
