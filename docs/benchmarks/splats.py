@@ -55,7 +55,8 @@ def read_scene(folder: Path) -> Splats:
             raise SystemExit(f"{folder}: give a folder that holds a lod-meta.json or one .sog file")
         return _read_sog(zipfile.Path(bundles[0]), "meta.json")
     index = json.loads((folder / "lod-meta.json").read_bytes())
-    names = [index["filenames"][file] for file in sorted(set(_finest_files(index["tree"])))]
+    runs = set(_levels_and_files(index["tree"]))
+    names = [index["filenames"][file] for level, file in sorted(runs) if level == min(runs)[0]]
     if index.get("environment"):
         names.append(index["environment"])
     parts = [_read_sog((folder / name).parent, Path(name).name) for name in names]
@@ -63,11 +64,10 @@ def read_scene(folder: Path) -> Splats:
     return Splats(*map(np.concatenate, zip(*(part.with_sh_degree(degree).arrays() for part in parts), strict=True)))
 
 
-def _finest_files(node: dict[str, Any]) -> Iterator[int]:
-    if "0" in node.get("lods", {}):
-        yield node["lods"]["0"]["file"]
+def _levels_and_files(node: dict[str, Any]) -> Iterator[tuple[int, int]]:
+    yield from ((int(level), run["file"]) for level, run in node.get("lods", {}).items())
     for child in node.get("children", []):
-        yield from _finest_files(child)
+        yield from _levels_and_files(child)
 
 
 def _read_sog(folder: Path | zipfile.Path, meta_name: str) -> Splats:

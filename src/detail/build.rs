@@ -80,7 +80,8 @@ impl<'a> Builder<'a> {
     }
 
     fn leaf(&self, page: Page, leaves: &Leaves<'_>) -> Result<Subtree> {
-        let done = self.splats_done.fetch_add(page.len, Ordering::Relaxed) as f32 / self.splats.max(1) as f32;
+        let done = self.splats_done.fetch_add(page.len, Ordering::Relaxed) + page.len;
+        let done = done as f32 / self.splats.max(1) as f32;
         self.progress.advance(self.span.start + done.min(1.0) * (self.span.end - self.span.start))?;
         let (group, bounds, len) = (Group::of(&page, self.hidden), page.bounds(), page.len as u32);
         let root = Node::leaf(bounds, len, self.storage.add(page)?, leaves.level);

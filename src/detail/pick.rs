@@ -15,7 +15,7 @@ impl Levels {
     pub(crate) fn scene_at(&self, camera: &Camera, options: &Options, pixel: [u32; 2]) -> Result<Scene> {
         let (options, origin, pixel) =
             (&options.resolve(camera, self.properties)?, self.extent.center, UVec2::from(pixel));
-        let selection = Selection { levels: self, camera, options, budget: BUDGET, previous: None };
+        let selection = Selection::new(self, camera, options, BUDGET);
         let cut = selection.run(&mut |nodes| self.missing_chunk(nodes[0]).is_none())?;
         let mut scene = Scene::new(self.packing.sh_degree)?;
         scene.flat = self.properties.flat;

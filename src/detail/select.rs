@@ -46,9 +46,10 @@ pub(crate) struct Selection<'a> {
     pub options: &'a Resolved,
     /// The most splats in view.
     pub budget: u64,
-    /// In a flight, the cut of the last frame. Its choices are then favoured, so that detail does not flicker, and
-    /// what is out of view gets a little, so that the camera can turn.
+    /// In a flight, the cut of the last frame. Its choices are then favoured, so that detail does not flicker.
     pub previous: Option<&'a Cut>,
+    /// The splats to spend on what is out of view, so that the camera can turn.
+    pub spare: u64,
 }
 
 /// A node that the walk has reached.
@@ -99,7 +100,12 @@ struct Walk<'a> {
     spare: u64,
 }
 
-impl Selection<'_> {
+impl<'a> Selection<'a> {
+    /// For one picture, which does not depend on any before it.
+    pub(crate) fn new(levels: &'a Levels, camera: &'a Camera, options: &'a Resolved, budget: u64) -> Self {
+        Self { levels, camera, options, budget, previous: None, spare: 0 }
+    }
+
     /// A node is refined only if `admit` accepts its children. It is asked in order of importance.
     pub(crate) fn run(&self, admit: &mut dyn FnMut(&[&Node]) -> bool) -> Result<Cut> {
         /// The splats of the coarse cut that says what is hidden.
@@ -110,7 +116,7 @@ impl Selection<'_> {
         let pages = coarse.in_view.iter().flat_map(|&id| levels.node(id).pages()).map(|page| levels.read(page));
         let occlusion = Occlusion::new(viewpoint, &pages.collect::<Result<Vec<_>>>()?, self.options.hidden.as_deref());
         let is_exact = self.budget >= levels.len || coarse.finest_splats < self.budget as f64;
-        Ok(Walk { is_exact, ..Walk::new(self, viewpoint, Some(&occlusion), self.budget) }.run(admit))
+        Ok(Walk { is_exact, spare: self.spare, ..Walk::new(self, viewpoint, Some(&occlusion), self.budget) }.run(admit))
     }
 }
 
@@ -121,8 +127,7 @@ impl<'a> Walk<'a> {
         occlusion: Option<&'a Occlusion>,
         budget: u64,
     ) -> Self {
-        const MAX_SPARE: u64 = 1 << 19;
-        let Selection { levels, camera, options, previous, .. } = *selection;
+        let Selection { levels, camera, options, .. } = *selection;
         Self {
             selection,
             budget,
@@ -135,7 +140,7 @@ impl<'a> Walk<'a> {
             candidates: BinaryHeap::new(),
             candidates_in_view: 0,
             splats: 0,
-            spare: if previous.is_some() && occlusion.is_some() { (budget / 2).min(MAX_SPARE) } else { 0 },
+            spare: 0,
         }
     }
 

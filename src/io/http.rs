@@ -54,7 +54,7 @@ impl Mirror {
             _ => (format!("{base}/"), name),
         };
         ensure!(
-            name.to_ascii_lowercase().ends_with(".json"),
+            name.to_ascii_lowercase().ends_with(".json") && !name.eq_ignore_ascii_case("meta.json"),
             "only a streamed SOG (lod-meta.json) opens from a URL; download this file first"
         );
         #[expect(deprecated, reason = "the other provider needs CMake or NASM to build on some systems")]

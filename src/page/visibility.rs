@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3, UVec2};
 
 use super::frustum::max_hit_sigmas;
 use super::{Bounds, Frustum};
-use crate::Camera;
 use crate::options::Resolved;
+use crate::{Camera, TileMask};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Visibility {
@@ -53,22 +53,30 @@ impl Visibility {
 }
 
 fn cone(camera: &Camera, options: &Resolved, corners: [UVec2; 2]) -> Volume {
-    const SIDE: usize = 9;
+    /// Where a distortion folds, a ray turns up to 2.5 times as far beyond the last sample as in the step before it.
+    const STEPS_AT_THE_RIM: f64 = 4.0;
     // The filter reaches this many pixels on the image for a 2D Gaussian, and at the mean focal length for a 3D one.
     let sigmas = max_hit_sigmas(options);
     let padding = sigmas * f64::from(options.filter).sqrt() + 1.0;
     let (low, high) = (corners[0].as_dvec2() - padding, corners[1].as_dvec2() + padding);
+    let is_one_tile = (corners[1] - corners[0]).max_element() <= TileMask::TILE;
+    let side = if is_one_tile { (high - low).max_element().min(256.0) as usize + 2 } else { 9 };
     let ray = |at: usize| {
-        let fraction = DVec2::new((at % SIDE) as f64, (at / SIDE) as f64) / (SIDE - 1) as f64;
+        let fraction = DVec2::new((at % side) as f64, (at / side) as f64) / (side - 1) as f64;
         Some((camera.world_from_camera * camera.ray(low + fraction * (high - low))?).normalize())
     };
-    let rays = Vec::from_iter((0..SIDE * SIDE).map(ray));
-    let axis = rays[rays.len() / 2].unwrap_or(camera.forward());
-    // Where the lens's rays end, a grid of samples does not bound them.
-    let angle = |a: Option<DVec3>, b: Option<DVec3>| a.zip(b).map_or(PI, |(a, b)| a.angle_between(b));
-    let widest = rays.iter().map(|&ray| angle(ray, Some(axis))).fold(0.0, f64::max);
-    let cells = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE != SIDE - 1);
-    let between_samples = cells.map(|at| angle(rays[at], rays[at + SIDE + 1])).fold(0.0, f64::max);
+    let rays = Vec::from_iter((0..side * side).map(ray));
+    let axis = rays.iter().flatten().sum::<DVec3>().normalize_or(camera.forward());
+    let widest = rays.iter().flatten().map(|ray| ray.angle_between(axis)).fold(0.0, f64::max);
+    let cells = (0..side * (side - 1)).filter(|at| at % side != side - 1);
+    let diagonals = cells.flat_map(|at| [rays[at].zip(rays[at + side + 1]), rays[at + 1].zip(rays[at + side])]);
+    let step = diagonals.flatten().map(|(a, b)| a.angle_between(b)).fold(0.0, f64::max);
+    let between_samples = match rays.contains(&None) {
+        false => step,
+        true if is_one_tile => STEPS_AT_THE_RIM * step,
+        // Only a sample for each pixel is sure to find the rays that there are.
+        true => PI,
+    };
     let filter = padding / camera.mean_focal().min(camera.focal.min_element());
     Volume::Cone { axis, half_angle: widest + between_samples + filter, sigmas }
 }

@@ -129,7 +129,7 @@ impl Frame {
     }
 
     fn write_inputs(&mut self, scene: &GpuScene, options: &Resolved) -> Result<()> {
-        self.page_list.update(scene)?;
+        self.page_list.update(&self.gpu, scene)?;
         self.target.pages.clone_from(&self.page_list.buffer);
         if let Some(mask) = &options.mask {
             self.write_mask(mask);

@@ -32,9 +32,10 @@ impl GpuScene {
     ) -> Result<u64> {
         let Some(pool) = self.pool() else { return draw(self, tiles).map(|()| self.len() as u64) };
         let (levels, passes) = (&*pool.levels, Passes { scene: self, pool, camera, options });
-        let select = |budget| Selection { levels, camera, options, budget, previous: None }.run(&mut |_| true);
+        let select = |budget| Selection::new(levels, camera, options, budget).run(&mut |_| true);
         let cut = SplatBudget::below(options.budget, levels.len).map(select).transpose()?;
         let nodes = cut.as_ref().map_or(&levels.finest, |cut| &cut.in_view);
+        let _turn = pool.wait_for_other_passes();
         passes.draw(&levels.pages_in_view(nodes, &passes.visibility(tiles))?, tiles, draw)?;
         Ok(cut.map_or(levels.len, |cut| cut.splats))
     }

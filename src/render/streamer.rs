@@ -13,6 +13,7 @@ use super::store::pool::{Loaded, Pool, Residency};
 use crate::detail::{Cut, Node, Selection, lock};
 use crate::io::Progress;
 use crate::options::Resolved;
+use crate::page::PAGE_LEN;
 use crate::{Camera, Error, Result};
 
 /// A step loads about this much, or an eighth of what it has if that is more.
@@ -21,6 +22,7 @@ const STEP_BYTES: u64 = 8 << 20;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// A chunk that could not be read is tried again after this long, if the camera moves.
 const RETRY_AFTER: Duration = Duration::from_secs(30);
+const MAX_SPLATS_OUT_OF_VIEW: u64 = 1 << 19;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Request {
@@ -120,8 +122,8 @@ impl Drop for ChunkRead {
 struct Worker<'a> {
     scene: &'a GpuScene,
     pool: &'a Pool,
-    /// The rest is for the next cut while frames still draw the last, and for measurements.
-    max_pages: usize,
+    /// The slots that are always left for measurements. As many are left for the next cut while frames draw the last.
+    reserved: usize,
     cut: Cut,
     /// The pages of the cut and of the nodes above it, and their number.
     held: Option<(Loaded, usize)>,
@@ -132,8 +134,8 @@ struct Worker<'a> {
 impl<'a> Worker<'a> {
     fn new(scene: &'a GpuScene, pool: &'a Pool) -> Self {
         let holds_all = pool.capacity() as u64 >= pool.levels.page_count();
-        let max_pages = if holds_all { usize::MAX } else { pool.capacity() * 3 / 4 };
-        Self { scene, pool, max_pages, cut: Cut::default(), held: None, reading: None, failed: HashMap::new() }
+        let reserved = if holds_all { 0 } else { pool.capacity() / 8 };
+        Self { scene, pool, reserved, cut: Cut::default(), held: None, reading: None, failed: HashMap::new() }
     }
 
     fn serve(mut self, (shared, signal): &Channel, wake: &dyn Fn()) {
@@ -184,17 +186,18 @@ impl<'a> Worker<'a> {
         let (levels, mut pool) = (&*self.pool.levels, self.pool.lock());
         let Some(root) = levels.root.map(|root| levels.node(root)) else { return Ok((None, Limit::None)) };
         let had = self.held.as_ref().map_or(0, |(_, pages)| *pages);
-        let (step, unleased) =
-            (((STEP_BYTES / levels.packing.page_bytes()) as usize).max(had / 8), pool.unleased_slots());
+        let step = ((STEP_BYTES / levels.packing.page_bytes()) as usize).max(had / 8);
+        let max_pages = self.pool.capacity() - 2 * self.reserved;
+        let unleased = pool.unleased_slots().saturating_sub(self.reserved);
         let (mut admitted, mut limit, mut wanted_chunk) = (vec![*root], Limit::None, None);
-        let (mut pages, mut newly_leased, mut missing) = (1, 1, 0);
+        let (mut pages, mut newly_leased, mut missing) = (1, usize::from(had == 0), 0);
         let admit = &mut |nodes: &[&Node]| {
             let count =
                 |kind| nodes.iter().flat_map(|node| node.pages()).filter(|&it| pool.residency(it) == kind).count();
             let [absent, evictable, leased] = [Residency::Missing, Residency::Evictable, Residency::Leased].map(count);
             let chunk = levels.missing_chunk(nodes[0]).filter(|_| absent > 0);
             let has_failed = |chunk| self.failed.get(&chunk).is_some_and(|at| at.elapsed() < RETRY_AFTER);
-            if pages + absent + evictable + leased > self.max_pages || chunk.is_some_and(has_failed) {
+            if pages + absent + evictable + leased > max_pages || chunk.is_some_and(has_failed) {
                 return false;
             } else if chunk.is_some() {
                 wanted_chunk = wanted_chunk.or(chunk);
@@ -211,7 +214,9 @@ impl<'a> Worker<'a> {
             admitted.extend(nodes.iter().copied());
             true
         };
-        let cut = Selection { levels, camera, options, budget: *budget, previous: Some(&self.cut) }.run(admit)?;
+        let spare = (budget / 2).min((max_pages * PAGE_LEN / 16) as u64).min(MAX_SPLATS_OUT_OF_VIEW);
+        let cut =
+            Selection { levels, camera, options, budget: *budget, previous: Some(&self.cut), spare }.run(admit)?;
         let Some(held) = pool.load(&admitted)? else { return Ok((None, Limit::Slots)) };
         let is_new = self.held.replace((held, pages)).is_none() || !cut.draws_the_same_as(&self.cut);
         let nodes = cut.in_view.iter().chain(&cut.out_of_view).map(|&id| levels.node(id));

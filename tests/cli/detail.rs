@@ -31,31 +31,15 @@ fn a_budget_limits_the_splats_gives_one_picture_and_is_kept_out_of_inspection() 
 
 #[test]
 #[cfg(target_os = "linux")]
-fn small_memories_give_the_same_picture_and_a_full_disk_a_clear_error() {
+fn small_memories_give_the_same_picture() {
     let workspace = Workspace::new();
     workspace.text("convert demo -o demo.ply");
     let line = "render demo.ply --width 320 --host-memory 2M --gpu-memory 2M -o small.png";
-    let with_cache = |mut command: Command| {
-        // Mesa's own cache would move too.
-        let shaders = std::env::var_os("MESA_SHADER_CACHE_DIR").unwrap_or(env!("CARGO_TARGET_TMPDIR").into());
-        command.env("XDG_CACHE_HOME", workspace.path("cache")).env("MESA_SHADER_CACHE_DIR", shaders);
-        command
-    };
     let cached = || fs::read_dir(workspace.path("cache/splatscope/levels")).unwrap().count();
-
-    let mut limited = Command::new("sh");
-    limited.args([
-        "-c",
-        &format!("trap '' XFSZ; ulimit -f 2000; exec \"$0\" {line}"),
-        env!("CARGO_BIN_EXE_splatscope"),
-    ]);
-    limited.current_dir(workspace.path("")).env("XDG_RUNTIME_DIR", workspace.path(""));
-    assert_command_fails(with_cache(limited), "free some space, or raise --host-memory");
-    assert_eq!(cached(), 0);
 
     workspace.text("render demo.ply --width 320 -o whole.png");
     for _ in ["built", "cached"] {
-        assert!(with_cache(workspace.command(line)).output().unwrap().status.success());
+        assert!(workspace.command_with_cache(line, "cache").output().unwrap().status.success());
         let [small, whole] = ["small.png", "whole.png"].map(|name| workspace.png(name));
         assert!(cached() == 1 && small.iter().zip(whole.iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
     }

@@ -63,13 +63,12 @@ fn new_files(folder: &Path) -> usize {
     listing(folder).iter().map(|path| if path.is_dir() { new_files(path) } else { is_new(path).into() }).sum()
 }
 
-/// Starts `line`, and runs `fault` with its process id at the end once it has created `files` files.
-fn run_with_fault(workspace: &Workspace, line: &str, files: usize, fault: &str) -> Output {
+/// Starts `command`, and runs `fault` with its process id at the end once it has created `files` files.
+fn run_with_fault(workspace: &Workspace, command: Command, files: usize, fault: &str) -> Output {
     // The tests themselves may be running under `nohup`.
-    let mut child =
-        through(&["env", "--default-signal"], workspace.command(line)).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = through(&["env", "--default-signal"], command).stderr(Stdio::piped()).spawn().unwrap();
     while new_files(&workspace.path("out")) < files {
-        assert_eq!(child.try_wait().unwrap(), None, "{line}");
+        assert_eq!(child.try_wait().unwrap(), None);
         std::thread::sleep(Duration::from_millis(1));
     }
     assert!(Command::new("sh").args(["-c", &format!("{fault} {}", child.id())]).status().unwrap().success());
@@ -86,7 +85,8 @@ fn a_disk_that_fills_up_during_a_save_loses_nothing() {
     // A software driver keeps its memory in a file, so the limit must wait until that has grown.
     for command in ["render -o out", "render --format npy -o out/new", "compare --against exact -o out"] {
         let line = format!("{command} {MANY_PICTURES}");
-        let Output { status, stderr, .. } = run_with_fault(&workspace, &line, 10, "prlimit --fsize=9 --pid");
+        let Output { status, stderr, .. } =
+            run_with_fault(&workspace, workspace.command(&line), 10, "prlimit --fsize=9 --pid");
         let printed = String::from_utf8(stderr).unwrap();
         let names_the_file = printed.starts_with("error: out/") && !printed.contains(".splatscope");
         assert!(
@@ -95,6 +95,17 @@ fn a_disk_that_fills_up_during_a_save_loses_nothing() {
         );
         assert_untouched(&workspace, &line);
     }
+}
+
+#[test]
+fn a_disk_that_fills_up_while_levels_are_built_is_an_error_that_leaves_nothing() {
+    let workspace = workspace();
+    workspace.text("convert demo -o demo.ply");
+    let command = workspace.command_with_cache("render demo.ply --host-memory 2M -o new.png", "out/cache");
+    let Output { status, stderr, .. } = run_with_fault(&workspace, command, 1, "prlimit --fsize=9 --pid");
+    let printed = String::from_utf8(stderr).unwrap();
+    assert!(status.code() == Some(2) && printed.contains("free some space, or raise --host-memory"), "{printed}");
+    assert!(listing(&workspace.path("out/cache/splatscope/levels")).is_empty());
 }
 
 #[test]
@@ -146,7 +157,7 @@ fn ctrl_c_or_a_closed_terminal_during_a_save_leaves_nothing_behind() {
         (1, format!("render {MANY_PICTURES} -o out")),
         (15, format!("render {MANY_PICTURES} -o out/new")),
     ] {
-        let output = run_with_fault(&workspace, &line, 1, &format!("kill -{signal}"));
+        let output = run_with_fault(&workspace, workspace.command(&line), 1, &format!("kill -{signal}"));
         assert_eq!((output.status.signal(), output.stderr.len()), (Some(signal), 0), "{line}");
         assert_untouched(&workspace, &line);
     }

@@ -57,6 +57,16 @@ impl Workspace {
         command
     }
 
+    /// On Linux, it keeps its levels of detail below `folder`.
+    #[cfg(target_os = "linux")]
+    fn command_with_cache(&self, line: &str, folder: &str) -> Command {
+        // Mesa's own cache would move too.
+        let shaders = std::env::var_os("MESA_SHADER_CACHE_DIR").unwrap_or(env!("CARGO_TARGET_TMPDIR").into());
+        let mut command = self.command(line);
+        command.env("XDG_CACHE_HOME", self.path(folder)).env("MESA_SHADER_CACHE_DIR", shaders);
+        command
+    }
+
     #[track_caller]
     fn text(&self, line: &str) -> String {
         let Output { status, stdout, stderr } = self.command(line).output().unwrap();

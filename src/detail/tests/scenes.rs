@@ -35,7 +35,9 @@ pub(crate) fn looking(eye: [f64; 3], target: [f64; 3]) -> Camera {
 
 pub(crate) fn cut(levels: &Levels, camera: &Camera, budget: u64, previous: Option<&Cut>) -> Cut {
     let options = &Options::default().resolve(camera, levels.properties).unwrap();
-    Selection { levels, camera, options, budget, previous }.run(&mut |_| true).unwrap()
+    Selection { levels, camera, options, budget, previous, spare: previous.map_or(0, |_| budget / 2) }
+        .run(&mut |_| true)
+        .unwrap()
 }
 
 /// The splats of these nodes.

@@ -50,13 +50,13 @@ fn the_budget_goes_to_what_is_near_and_not_to_what_is_hidden_or_behind() {
     let camera = looking([0.0; 3], [0.0, 0.0, 1.0]);
     let spent_on_second = |x: f64, z: f64| {
         let levels = levels_of(&scene_of(shifted(wall(128, 4.0), -1.1).chain(shifted(wall(128, z), x))));
-        count(&levels, &cut(&levels, &camera, 12_000, None), |at| at.x > 0.0 || (at.z - 4.0).abs() > 0.3)
+        count(&levels, &cut(&levels, &camera, 4096, None), |at| at.x > 0.0 || (at.z - 4.0).abs() > 0.3)
     };
-    let [beside, far, hidden, behind] =
-        [(1.1, 4.0), (8.0, 20.0), (-1.4, 5.0), (1.1, -4.0)].map(|(x, z)| spent_on_second(x, z));
+    let [beside, far, farther_beside, hidden, behind] =
+        [(1.1, 4.0), (8.0, 20.0), (1.4, 5.0), (-1.4, 5.0), (1.1, -4.0)].map(|(x, z)| spent_on_second(x, z));
     assert!(
-        (5000..7000).contains(&beside) && far < 2000 && hidden < 3000 && behind == 0,
-        "{beside} {far} {hidden} {behind}"
+        (1500..2500).contains(&beside) && far < beside / 3 && hidden < farther_beside * 2 / 3 && behind == 0,
+        "{beside} {far} {farther_beside} {hidden} {behind}"
     );
 }
 

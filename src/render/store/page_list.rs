@@ -27,11 +27,11 @@ impl PageList {
     }
 
     /// An unchanged list is not written again.
-    pub(crate) fn update(&mut self, scene: &GpuScene) -> Result<()> {
+    pub(crate) fn update(&mut self, gpu: &Gpu, scene: &GpuScene) -> Result<()> {
         if self.written == Some(scene.revision) {
             return Ok(());
         }
-        let (gpu, bytes_of) = (&scene.gpu, |entries: u32| u64::from(entries) * size_of::<PageEntry>() as u64);
+        let bytes_of = |entries: u32| u64::from(entries) * size_of::<PageEntry>() as u64;
         if bytes_of(scene.slabs.capacity) > self.buffer.size() {
             self.buffer =
                 gpu.allocate("the list of pages", || gpu.storage("page list", bytes_of(scene.slabs.capacity)))?;

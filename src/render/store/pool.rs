@@ -19,6 +19,7 @@ pub(crate) struct Pool {
     /// For each slot, the number of leases on it.
     leases: Arc<[AtomicU32]>,
     table: Mutex<Table>,
+    passes: Mutex<()>,
 }
 
 #[derive(Debug)]
@@ -82,11 +83,16 @@ impl Pool {
             staged_bytes: 0,
         };
         let leases = (0..slabs.capacity).map(|_| AtomicU32::new(0)).collect();
-        Self { levels, slabs, leases, table: table.into() }
+        Self { levels, slabs, leases, table: table.into(), passes: Mutex::default() }
     }
 
     pub(crate) fn capacity(&self) -> usize {
         self.slabs.capacity as usize
+    }
+
+    /// A pass may take every slot that is left, so pictures in passes are drawn one at a time.
+    pub(crate) fn wait_for_other_passes(&self) -> MutexGuard<'_, ()> {
+        lock(&self.passes)
     }
 
     /// Other threads wait until the result is dropped.

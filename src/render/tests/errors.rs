@@ -23,7 +23,7 @@ fn an_upload_that_does_not_fit_is_refused_and_a_lower_sh_degree_saves_the_memory
 
 #[test]
 fn a_scene_that_does_not_fit_is_streamed_with_all_of_its_harmonics() {
-    let (gpu, scene, camera, options) = (new_gpu(), Arc::new(jumble(50_000, 3)), camera([48, 32]), Options::default());
+    let (gpu, scene, camera, options) = (new_gpu(), Arc::new(jumble(50_000, 3)), camera([96, 64]), Options::default());
     let place = |spare| {
         let gpu = gpu.clone().with_spare_memory(spare);
         GpuScene::place(&gpu, Arc::clone(&scene), &LevelSource::Scene, &options, None, &Default::default())

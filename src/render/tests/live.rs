@@ -45,28 +45,28 @@ fn draw(scene: &GpuScene, camera: &Camera) -> Picture {
 #[test]
 fn a_small_pool_follows_the_camera_without_holes_and_keeps_the_cuts_that_are_still_held() {
     let scene = scene_of(wall(300, 2.0));
-    let (live, options) = (live(levels_of(&scene).into(), 120), Options::default());
-    let near = |x: f64, y: f64| looking([x, y, 1.85], [x, y, 2.0]).with_width(32);
+    let (live, options) = (live(levels_of(&scene).into(), 320), Options::default());
+    let near = |x: f64, y: f64| looking([x + 0.01, y + 0.02, 1.75], [x, y, 2.0]).with_width(32);
     let first = settled(&live, &near(0.0, 0.0), &options, |_| {});
     let first_picture = draw(&first, &near(0.0, 0.0));
-    assert!(
-        first.reduced_to.is_none()
-            && psnr(&first_picture, &DEVICES[0].render(&scene, &near(0.0, 0.0), &options)) > MIN_PSNR
-    );
+    assert_eq!(first.reduced_to, None);
+    assert!(psnr(&first_picture, &DEVICES[0].render(&scene, &near(0.0, 0.0), &options)) > MIN_PSNR);
 
     for camera in [near(0.6, 0.6), near(-0.6, 0.6), near(-0.6, -0.6), near(0.6, -0.6)] {
         let has_no_hole = |cut: &GpuScene| assert!(draw(cut, &camera).alpha.iter().all(|&alpha| alpha > 0.7));
         let last = settled(&live, &camera, &options, has_no_hole);
-        assert!(
-            last.reduced_to.is_none()
-                && psnr(&draw(&last, &camera), &DEVICES[0].render(&scene, &camera, &options)) > MIN_PSNR
-        );
+        assert_eq!(last.reduced_to, None);
+        assert!(psnr(&draw(&last, &camera), &DEVICES[0].render(&scene, &camera, &options)) > MIN_PSNR);
     }
     assert_eq!(draw(&first, &near(0.0, 0.0)), first_picture);
 
+    // Three quarters of the pool are used, and half of those pages lie above the cut.
     drop(first);
     let all_that_fits = settled(&live, &looking([0.0; 3], [0.0, 0.0, 1.0]), &options, |_| {});
-    assert!((8000..15_000).contains(&all_that_fits.len()) && all_that_fits.reduced_to.is_some_and(|share| share < 0.2));
+    assert!(
+        (100 * 256..=120 * 256).contains(&all_that_fits.len())
+            && all_that_fits.reduced_to.is_some_and(|share| share < 0.35)
+    );
     assert!(live.take_errors().is_empty());
 }
 

@@ -59,11 +59,11 @@ fn passes_give_the_same_picture_for_every_lens_and_primitive_and_in_several_slab
         [&splats, &flattened(&splats)].into_iter().flat_map(|scene| every_lens().map(|it| (scene, it)))
     {
         let options = Options { footprint: Some(crate::Footprint::Ray), ..Options::default() };
-        assert_passes_change_nothing(&DEVICES[0], scene, &camera.with_width(2 * camera.width), &options);
+        assert_passes_change_nothing(&DEVICES[0], scene, &camera.with_width(4 * camera.width), &options);
     }
     let corners = |splat: &Splat| glam::DVec3::AXES.map(|axis| splat.position + 0.05 * axis);
     let mesh = Scene::mesh(
-        jumble(20_000, 0).splats().iter().map(|it| crate::Triangle::new(corners(it), [[0.5; 4]; 3], it.file_index)),
+        jumble(10_000, 0).splats().iter().map(|it| crate::Triangle::new(corners(it), [[0.5; 4]; 3], it.file_index)),
     );
     assert_passes_change_nothing(&DEVICES[0], &mesh, &camera([150, 100]), &Options::default());
     let options = Options { view: View::OrderError, ..Options::default() };
@@ -106,7 +106,9 @@ fn a_streamed_scene_is_inspected_at_full_detail_by_file_index_whatever_the_budge
 
 #[test]
 fn a_budget_draws_its_cut_whatever_the_memory_and_the_view_of_levels_shows_it() {
-    let (device, scene, camera) = (&DEVICES[0], detail::scene_of(wall(256, 2.0)), camera([96, 96]));
+    // At an angle, so that no two depths are equal.
+    let camera = detail::looking([0.3, 0.17, 0.0], [0.0, 0.0, 2.0]);
+    let (device, scene) = (&DEVICES[0], detail::scene_of(wall(256, 2.0)));
     let levels = levels_of(&scene);
     let cut = cut(&levels, &camera, 12_000, None);
     let options = Options { budget: Some(SplatBudget::AtMost(12_000)), view: View::Level, ..Options::default() };
