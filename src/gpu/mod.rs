@@ -194,7 +194,6 @@ impl Gpu {
         self.max_binding
     }
 
-    /// The maximum number of workgroups along one dimension of a dispatch.
     /// Whether the driver may limit a thread's loop iterations in all, as lavapipe does before Mesa 25.
     pub(crate) fn may_cut_loops(&self) -> bool {
         let info = self.adapter.get_info();

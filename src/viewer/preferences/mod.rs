@@ -67,7 +67,7 @@ impl PanelLayout {
 pub(super) struct ViewerPreferences {
     /// Whether a scene is loaded again when its file changes.
     pub reload: bool,
-    /// Whether to lower the resolution while the camera moves, if frames are slow.
+    /// Whether to lower the detail and the resolution while the camera moves, if frames are slow.
     pub adaptive: bool,
 }
 
