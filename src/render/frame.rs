@@ -28,6 +28,8 @@ pub struct Frame {
     /// What the target's bits of hidden splats were last made from.
     hidden: Option<Arc<IndexSet>>,
     page_list: PageList,
+    /// Of the latest draw.
+    pub(super) drawn_splats: u64,
     /// Oldest first.
     pub(super) draws: VecDeque<Draw>,
 }
@@ -46,6 +48,7 @@ impl Frame {
             bands: Bands::new(TileRange::covering([0, 0, 1, 1])),
             hidden: None,
             page_list,
+            drawn_splats: 0,
             draws: VecDeque::new(),
         }
     }
@@ -177,6 +180,7 @@ impl Frame {
         let pixels = || {
             (top..top + height).flat_map(move |y| (left..left + width).map(move |x| y as usize * stride + x as usize))
         };
+        picture.drawn_splats = self.drawn_splats;
         let mut indices = pixels();
         self.read_texels(self.color(), [0, 0], size, |[red, green, blue, alpha]| {
             indices

@@ -75,7 +75,7 @@ impl Renderer {
             (0..height).step_by(side as usize).flat_map(|y| (0..width).step_by(side as usize).map(move |x| [x, y]))
         {
             let part = [x, y, side.min(width - x), side.min(height - y)];
-            picture.drawn_splats = self.draw_part_complete(&mut frame, scene, camera, options, part)?.drawn_splats;
+            self.draw_part_complete(&mut frame, scene, camera, options, part)?;
             frame.read_into(&mut picture, [x, y])?;
         }
         self.own_frame = Some(frame);
@@ -110,6 +110,7 @@ impl Renderer {
                 return Ok(());
             }
         })?;
+        frame.drawn_splats = drawn_splats;
         Ok(FrameStats { drawn_splats, ..total })
     }
 
@@ -129,6 +130,7 @@ impl Renderer {
             }
             self.draw_tiles(frame, scene, camera, options, whole, tiles)
         })?;
+        frame.drawn_splats = drawn;
         frame.draws.back_mut().into_iter().for_each(|draw| draw.stats.drawn_splats = drawn);
         Ok(())
     }
