@@ -3,6 +3,7 @@
 /// Gives an enum `ALL`, `name`, `Display`, `FromStr` and serde's traits from one list. `$what` is its name in an error.
 macro_rules! named {
     ($type:ty, $what:literal, { $($variant:ident => $name:literal,)+ }) => {
+        #[allow(unreachable_pub, reason = "only some of these enums are public")]
         impl $type {
             /// Every value.
             pub const ALL: &[Self] = &[$(Self::$variant),+];

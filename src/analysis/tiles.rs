@@ -27,8 +27,10 @@ impl TileCounts {
         Ok(Self { lengths, worst: [worst % columns, worst / columns] })
     }
 
+    /// Of the tiles that are not empty, or the background would decide it.
     pub(crate) fn median(&self) -> u32 {
-        self.lengths[self.lengths.len() / 2]
+        let listed = &self.lengths[self.lengths.partition_point(|&length| length == 0)..];
+        listed.get(listed.len() / 2).copied().unwrap_or(0)
     }
 
     pub(crate) fn longest(&self) -> u32 {

@@ -13,7 +13,7 @@ use crate::detail::{LevelSource, Limits, Opened, Opening};
 use crate::document::{Document, Edit};
 use crate::io::{self, LoadOptions, Loaded};
 use crate::render::check_picture_size;
-use crate::view_file::ViewFile;
+use crate::view_file::{SavedComparison, ViewFile};
 use crate::{Camera, Gpu, GpuOptions, GpuScene, IndexSet, Options, Scene, SplatBudget};
 
 pub(super) struct Invocation {
@@ -24,6 +24,8 @@ pub(super) struct Invocation {
     pub(super) options: Options,
     pub(super) hidden: Option<Arc<IndexSet>>,
     pub(super) range: Option<RangeInclusive<f32>>,
+    /// A view file's. Only the window shows it.
+    pub(super) comparison: Option<SavedComparison>,
     pub(super) gpu: GpuOptions,
     pub(super) limits: Limits,
     /// The files that the options were read from.
@@ -66,12 +68,29 @@ impl InputFiles {
 
 impl Invocation {
     pub(super) fn new(scene: PathBuf, args: PictureArgs) -> Result<Self> {
+        Self::with_default_scene(Some(scene), args)
+    }
+
+    /// The default is the view's scene, or else the demo.
+    pub(super) fn with_default_scene(mut scene: Option<PathBuf>, mut args: PictureArgs) -> Result<Self> {
+        let opened_view = scene.take_if(|path| args.view.is_none() && ViewFile::is_at(path));
+        args.view = args.view.or(opened_view.clone());
+        let mut comparison = None;
         let (mut viewpoint, mut saved, mut saved_range) = (args.viewpoint, Options::default(), None);
-        if let Some(ViewFile { camera, options, range }) = args.view.as_deref().map(ViewFile::read).transpose()? {
+        if let Some(view) = args.view.as_deref().map(ViewFile::read).transpose()? {
+            if let (None, Some(named)) = (&scene, &view.scene) {
+                (scene, args.level) = (Some(named.local()?.into()), args.level.or(view.level));
+            }
+            let ViewFile { camera, options, range, .. } = view;
+            comparison = view.comparison;
             // A range means nothing to another view.
             saved_range = range.filter(|_| args.overrides.show.is_none_or(|show| show == options.view));
             (viewpoint.saved, saved) = (Some(camera), options);
         }
+        if let (None, Some(view)) = (&scene, opened_view) {
+            anyhow::bail!("{}: this view names no scene; give the scene, and this file as --view", view.display());
+        }
+        let scene = scene.unwrap_or(io::DEMO.into());
         let mask = match (&args.mask, args.skip_tiles.zip(viewpoint.size)) {
             (Some(image), _) => Some(io::read_mask(image)?),
             (None, tiles) => tiles.map(|(tiles, size)| tiles.to_mask(size)).transpose()?,
@@ -92,7 +111,8 @@ impl Invocation {
         let loading = LoadOptions { level: args.level, cameras: viewpoint.cameras.clone() };
         let option_files = [args.view, args.mask, args.without].into_iter().flatten().collect();
         let (hidden, range) = (hidden.map(Arc::new), args.range.or(saved_range));
-        Ok(Self { scene, loading, viewpoint, options, hidden, range, gpu, limits: args.memory.into(), option_files })
+        let limits = args.memory.into();
+        Ok(Self { scene, loading, viewpoint, options, hidden, range, comparison, gpu, limits, option_files })
     }
 
     /// What the options ask of the scene's document.

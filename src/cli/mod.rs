@@ -57,7 +57,7 @@ pub fn run_command_line() -> ExitCode {
 fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
     signals::handle().context("Ctrl+C cannot be handled")?;
     let (report, json) = match command {
-        None => return open_viewer(Invocation::new(scene, picture)?),
+        None => return open_viewer(Invocation::with_default_scene(scene, picture)?),
         Some(Command::Completions { shell }) => {
             // Not straight to standard output, where a failed write would panic.
             let mut script = Vec::new();
@@ -94,10 +94,11 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
 
 #[cfg(feature = "viewer")]
 fn open_viewer(
-    Invocation { scene, loading, viewpoint, options, hidden, range, gpu, limits, .. }: Invocation,
+    Invocation { scene, loading, viewpoint, options, hidden, range, comparison, gpu, limits, .. }: Invocation,
 ) -> Result<()> {
     use crate::viewer::{self, Launch, SettingsFile};
     let (window_size, places_camera) = (viewpoint.chosen_size(), viewpoint.places_camera());
+    let keeps_size = viewpoint.saved.is_some();
     let first_view = Box::new(move |loaded: &mut crate::io::Loaded| {
         viewpoint.apply(loaded);
         viewpoint.camera(loaded)
@@ -109,6 +110,8 @@ fn open_viewer(
         options,
         hidden,
         range,
+        comparison,
+        keeps_size,
         gpu,
         limits,
         window_size,

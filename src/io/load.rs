@@ -9,9 +9,9 @@ use super::cameras::{self, FoundCameras};
 use super::paths::extension;
 use super::{DEMO, Decoded, LoadOptions, Loaded, Overflow, Progress, Request, StreamedSog, Up};
 use super::{demo, detect, folder, is_url, json, ply, run, with_path};
-use crate::Result;
 use crate::error::require;
 use crate::scene::Held;
+use crate::{Camera, Result, Scene};
 
 /// Loads a scene file, a folder that holds one scene or a training run, the `http(s)` URL of a streamed SOG, or the
 /// built-in scene `demo`.
@@ -36,6 +36,14 @@ pub(crate) fn load_without_cameras(path: &Path, options: &LoadOptions, progress:
     let mut decoded = input.read(None, progress)?;
     input.apply_run(&mut decoded);
     Ok(Loaded::new(input.file, decoded, FoundCameras::default()))
+}
+
+/// Reads cameras for a scene that is open already, with the checks of `--cameras`. Any warning comes with them.
+pub(crate) fn load_cameras(path: &Path, file: &Path, scene: &Scene) -> Result<(Vec<Camera>, Option<String>)> {
+    let (file, mut trained) = (Some(file).filter(|file| file.is_file()), Decoded::of(Scene::new(0)?, ""));
+    file.into_iter().for_each(|file| run::apply(file, &mut trained));
+    let found = FoundCameras::named(path, file)?.for_scene(scene, trained.metadata.moved_in_training.as_deref())?;
+    Ok((found.cameras, found.pose_warning))
 }
 
 /// The file that `path` stands for, its scene, and the cameras that `options` name or that lie beside it.
@@ -133,7 +141,7 @@ impl Input {
     fn find_cameras(&self, decoded: &mut Decoded) -> Result<FoundCameras> {
         self.apply_run(decoded);
         let found = match (self.named_cameras.clone(), self.local_file()) {
-            (Some(named), _) => named.for_scene(decoded)?,
+            (Some(named), _) => named.for_scene(&decoded.scene, decoded.metadata.moved_in_training.as_deref())?,
             (None, Some(file)) if !decoded.metadata.cameras.is_empty() && !cameras::own_file(file).is_file() => {
                 FoundCameras::built_in(decoded.metadata.cameras.clone())
             }

@@ -52,7 +52,7 @@ use self::decoded::{Metadata, Request, Up};
 pub(crate) use self::http::is_url;
 pub(crate) use self::indices::read_indices;
 pub(crate) use self::indices::save_indices;
-pub(crate) use self::load::{Input, load_without_cameras, scene_file};
+pub(crate) use self::load::{Input, load_cameras, load_without_cameras, scene_file};
 pub use self::load::{load, load_with};
 pub use self::loaded::Loaded;
 pub(crate) use self::mask::read_mask;

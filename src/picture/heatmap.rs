@@ -78,6 +78,11 @@ impl Heatmap {
                 let hue = colorous::SINEBOW.eval_rational(step, 256).as_array();
                 hue.map(|channel| (f32::from(channel) * [1.0, 0.75, 0.5][step % 3]) as u8)
             }
+            // Its values are powers of two, which would crowd the dark end.
+            (View::QueueNeeded, _) if self.max > self.min.max(1.0) => {
+                let (value, first) = (self.min + (self.max - self.min) * step as f32 / 255.0, self.min.max(1.0));
+                colorous::INFERNO.eval_continuous((value / first).max(1.0).log(self.max / first).into()).as_array()
+            }
             _ => colorous::INFERNO.eval_rational(step, 256).as_array(),
         })
     }
@@ -167,6 +172,14 @@ mod tests {
             let heatmap = Heatmap::new(view, 10.0..=20.0);
             assert_eq!(heatmap.to_rgb8(values), steps.map(|step| heatmap.palette()[step]).concat());
         }
+    }
+
+    #[test]
+    fn each_queue_size_has_a_clearly_different_colour() {
+        let colors =
+            Heatmap::new(View::QueueNeeded, 0.0..=128.0).to_rgb8(&[1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0]);
+        let distance = |at: usize| (0..3).map(|c| u32::from(colors[at + c].abs_diff(colors[at + c + 3]))).sum::<u32>();
+        assert!((0..7).all(|size| distance(3 * size) > 60), "{colors:?}");
     }
 
     #[test]

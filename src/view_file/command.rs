@@ -1,28 +1,70 @@
 //! A view as a command line.
 
 use std::fmt::Debug;
-use std::path::{Path, PathBuf};
 
-use super::ViewFile;
+use super::{CompareMode, NamedFile, SavedComparison, SecondPicture, ViewFile};
 use crate::error::require;
 use crate::options::Runs;
-use crate::{Error, Lens, Result, View, io};
+use crate::{Error, Lens, Options, Result, View};
 
 /// The limit of a `cmd.exe` line, and that of one argument on Linux.
 const MAX_LINE_BYTES: usize = if cfg!(windows) { 8191 } else { 131_071 };
 
+/// Each with its value, if it takes one.
+type Flags = Vec<(&'static str, Option<String>)>;
+
+/// Each line works from any folder, and is quoted for this system's shell. It fails if more splats are hidden than a line
+/// can list.
 impl ViewFile {
-    /// The `splatscope render` line that draws this view of a scene, from any folder, quoted for this system's shell.
-    /// `level` is a streamed scene's level of detail. It fails if more splats are hidden than a line can list.
-    pub(crate) fn command(&self, scene: &Path, level: Option<u32>) -> Result<String> {
+    /// The `render` line that draws this view or, for a comparison, the `compare` line that measures it.
+    pub(crate) fn picture_command(&self) -> Result<String> {
+        let Some(SavedComparison { against, mode, gain, .. }) = &self.comparison else {
+            return self.command("render", true, vec![("-o", Some("picture.png".into()))]);
+        };
+        let mut flags = vec![match against {
+            SecondPicture::Order(order) => ("--against", Some(order.to_string())),
+            SecondPicture::Scene(file) => ("--against-scene", Some(word_for(file)?)),
+            SecondPicture::Image(file) => ("--against-image", Some(word_for(file)?)),
+        }];
+        if *mode == CompareMode::Difference {
+            flags.extend([("--range", Some(list(&[gain.recip()]))), ("-o", Some("difference.png".into()))]);
+        }
+        self.in_color().command("compare", true, flags)
+    }
+
+    /// `flags` say what to inspect.
+    pub(crate) fn inspect_command(&self, flags: Flags) -> Result<String> {
+        self.in_color().command("inspect", true, flags)
+    }
+
+    pub(crate) fn sweep_command(&self) -> Result<String> {
+        self.in_color().command("compare", true, vec![("--sweep", None)])
+    }
+
+    /// Over every camera of this file, or of those beside the scene.
+    pub(crate) fn dataset_sweep_command(&self, cameras: Option<&NamedFile>) -> Result<String> {
+        let mut flags = vec![("--sweep", None), ("--camera", Some("all".into()))];
+        flags.extend(cameras.map(word_for).transpose()?.map(|file| ("--cameras", Some(file))));
+        let mut view = self.in_color();
+        view.options.mask = None;
+        view.command("compare", false, flags)
+    }
+
+    fn in_color(&self) -> Self {
+        Self { options: Options { view: View::Color, ..self.options.clone() }, ..self.clone() }
+    }
+
+    fn command(&self, name: &str, with_camera: bool, own_flags: Flags) -> Result<String> {
         self.validate()?;
-        let mut words = vec!["splatscope".into(), "render".into(), scene_word(scene)?];
-        let level = ("--level", level.map(|level| level.to_string()));
-        for (flag, value) in [level].into_iter().chain(self.camera_flags()).chain(self.other_flags()) {
+        let scene = self.scene.as_ref().ok_or_else(|| Error::Invalid("the view names no scene".into()))?;
+        let mut words = vec!["splatscope".into(), name.into(), word_for(scene)?];
+        words.extend(own_flags.into_iter().flat_map(|(flag, value)| [flag.into()].into_iter().chain(value)));
+        let level = ("--level", self.level.map(|level| level.to_string()));
+        let camera = self.camera_flags().into_iter().filter(|_| with_camera);
+        for (flag, value) in [level].into_iter().chain(camera).chain(self.other_flags()) {
             words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
         }
         words.extend(self.options.flags().flat_map(<[String; 2]>::from));
-        words.extend(["-o".into(), "picture.png".into()]);
         let quote = if cfg!(windows) { quote_for_windows } else { quote_for_sh };
         let line = words.iter().map(|word| quote(word)).collect::<Result<Vec<_>>>()?.join(" ");
         require!(line.len() <= MAX_LINE_BYTES, "too many splats are hidden for a command line; save a view file");
@@ -68,19 +110,11 @@ fn list(numbers: &[impl Debug]) -> String {
     numbers.iter().map(|number| format!("{number:?}")).collect::<Vec<_>>().join(",")
 }
 
-fn scene_word(scene: &Path) -> Result<String> {
-    if scene.as_os_str() == io::DEMO {
-        return Ok(io::DEMO.into());
-    }
-    let file_error = |cause: String| Error::File { path: scene.into(), cause };
-    // Without a final separator, which on Windows would escape the closing quote.
-    let absolute_path: PathBuf = match io::is_url(scene) {
-        true => scene.into(),
-        false => std::path::absolute(scene).map_err(|error| file_error(error.to_string()))?.components().collect(),
-    };
+fn word_for(file: &NamedFile) -> Result<String> {
+    let path = file.absolute().map_err(|error| Error::Invalid(error.to_string()))?;
     // Pasted into a terminal, a control character acts even between quotes.
-    let word = absolute_path.to_str().filter(|word| !word.contains(char::is_control));
-    word.map(String::from).ok_or_else(|| file_error("this path cannot be typed in a command; rename it".into()))
+    let word = path.to_str().filter(|word| !word.contains(char::is_control)).map(String::from);
+    word.ok_or_else(|| Error::File { path, cause: "this path cannot be typed in a command; rename it".into() })
 }
 
 fn quote_for_sh(word: &str) -> Result<String> {

@@ -4,22 +4,28 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use glam::{DMat3, DVec2};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::ViewFile;
+use super::{CompareMode, NamedFile, SavedComparison, SecondPicture, ViewFile};
 use crate::io::{self, json, printable, text};
 use crate::options::{Origin, Overrides, Runs};
-use crate::{Camera, Distortion, Error, IndexSet, Options};
+use crate::{Camera, Distortion, Error, IndexSet, Options, Order};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// A key that is missing or null takes its default. An unknown one is refused, since it would change the picture.
 #[derive(Serialize, Deserialize)]
 struct Saved<T> {
     version: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scene: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    level: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compare: Option<Compare>,
     camera: SavedCamera,
     #[serde(flatten)]
     options: T,
@@ -50,14 +56,70 @@ struct SavedCamera {
     distortion_model: Option<String>,
 }
 
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Compare {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    against: Option<Order>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    against_scene: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    against_image: Option<String>,
+    mode: Option<CompareMode>,
+    wipe: Option<f32>,
+    gain: Option<f32>,
+}
+
+impl Compare {
+    fn of(&SavedComparison { ref against, mode, wipe, gain }: &SavedComparison, folder: &Path) -> Result<Self> {
+        let shown = Self { mode: Some(mode), wipe: Some(wipe), gain: Some(gain), ..Self::default() };
+        let text =
+            |file: &NamedFile| file.to_text(folder).context("the compared file's name is not Unicode; rename it");
+        Ok(match against {
+            SecondPicture::Order(order) => Self { against: Some(*order), ..shown },
+            SecondPicture::Scene(file) => Self { against_scene: Some(text(file)?), ..shown },
+            SecondPicture::Image(file) => Self { against_image: Some(text(file)?), ..shown },
+        })
+    }
+
+    fn into_comparison(self, folder: &Path) -> Result<SavedComparison> {
+        let against = match (self.against, self.against_scene, self.against_image) {
+            (Some(order), None, None) => SecondPicture::Order(order),
+            (None, Some(scene), None) => SecondPicture::Scene(NamedFile::from_text(&scene, folder)),
+            (None, None, Some(image)) => SecondPicture::Image(NamedFile::from_text(&image, folder)),
+            _ => bail!("\"compare\" needs one of \"against\", \"against_scene\" and \"against_image\""),
+        };
+        Ok(SavedComparison {
+            against,
+            mode: self.mode.unwrap_or_default(),
+            wipe: self.wipe.unwrap_or(SavedComparison::DEFAULT_WIPE),
+            gain: self.gain.unwrap_or(SavedComparison::DEFAULT_GAIN),
+        })
+    }
+}
+
 impl ViewFile {
+    pub(crate) const ENDING: &str = ".view.json";
+
+    /// Whether a path that could be a scene's is a view file's.
+    pub(crate) fn is_at(path: &Path) -> bool {
+        const MAX_BYTES_TO_PEEK: u64 = 16 << 20;
+        let name = path.to_string_lossy().to_lowercase();
+        let is_small = || path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_BYTES_TO_PEEK);
+        let has_camera =
+            |bytes: Vec<u8>| json::parse::<Value>(&bytes, "").is_ok_and(|it| it["camera"]["eye"].is_array());
+        name.ends_with(Self::ENDING)
+            || (name.ends_with(".json") && is_small() && json::read(path).is_ok_and(has_camera))
+    }
+
     pub(crate) fn read(path: &Path) -> crate::Result<Self> {
-        io::with_path(path, || Saved::parse(&io::json::read(path)?)?.into_view())
+        io::with_path(path, || Saved::parse(&io::json::read(path)?)?.into_view(io::folder_of(path)))
     }
 
     /// Writes the file atomically.
     pub(crate) fn write(&self, path: &Path) -> crate::Result<()> {
-        io::save(path, |out| Ok(writeln!(out, "{}", serde_json::to_string_pretty(&Saved::of(self)?)?)?))
+        let saved = || Saved::of(self, io::folder_of(path));
+        io::save(path, |out| Ok(writeln!(out, "{}", serde_json::to_string_pretty(&saved()?)?)?))
     }
 }
 
@@ -76,7 +138,7 @@ impl Saved<Map<String, Value>> {
         json::parse(bytes, WHAT)
     }
 
-    fn into_view(self) -> Result<ViewFile> {
+    fn into_view(self, folder: &Path) -> Result<ViewFile> {
         let SavedCamera { name, eye, rotation, size, lens, intrinsics: [fx, fy, cx, cy], distortion, distortion_model } =
             self.camera;
         let model = parsed("distortion_model", distortion_model)?.unwrap_or_default();
@@ -107,19 +169,29 @@ impl Saved<Map<String, Value>> {
             let alone = json::with_integers(Value::from_iter([(&key, value)]));
             options = serde_json::from_value::<Overrides>(alone).context(key)?.over(options);
         }
-        let view = ViewFile { camera, options, range: self.range.map(|[min, max]| min..=max) };
+        let view = ViewFile {
+            camera,
+            options,
+            range: self.range.map(|[min, max]| min..=max),
+            scene: self.scene.map(|scene| NamedFile::from_text(&scene, folder)),
+            level: self.level,
+            comparison: self.compare.map(|compare| compare.into_comparison(folder)).transpose()?,
+        };
         view.validate()?;
         Ok(view)
     }
 }
 
 impl Saved<Overrides> {
-    fn of(view: &ViewFile) -> Result<Self> {
+    fn of(view: &ViewFile, folder: &Path) -> Result<Self> {
         view.validate()?;
         let Options { background, transparent, mask, hidden, .. } = view.options.clone();
         let camera = &view.camera;
         Ok(Self {
             version: VERSION,
+            scene: view.scene.as_ref().and_then(|scene| scene.to_text(folder)),
+            level: view.level,
+            compare: view.comparison.as_ref().map(|comparison| Compare::of(comparison, folder)).transpose()?,
             camera: SavedCamera {
                 name: Some(camera.name.clone()),
                 eye: camera.position.into(),

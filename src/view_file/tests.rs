@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use super::ViewFile;
 use super::command::quote_for_windows;
+use super::{CompareMode, NamedFile, SavedComparison, SecondPicture, ViewFile};
 use crate::options::{Origin, Runs};
 use crate::{Camera, Distortion, Footprint, IndexSet, Lens, Options, Order, Result, SortKey, TileMask, View};
 
@@ -63,7 +63,7 @@ pub(crate) fn version_1() -> ViewFile {
         hidden: Some(Arc::new(hidden)),
         budget: None,
     };
-    ViewFile { camera, options, range: Some(0.1..=2.5) }
+    ViewFile { camera, options, range: Some(0.1..=2.5), scene: None, level: None, comparison: None }
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<ViewFile> {
@@ -79,13 +79,13 @@ fn written(view: &ViewFile) -> String {
 }
 
 #[test]
-fn version_1_is_read_and_written_unchanged() {
+fn version_1_is_read_and_written_with_only_its_version_changed() {
     assert_eq!(read(VERSION_1).unwrap(), version_1());
     assert_eq!(read(VERSION_1).unwrap().options.hidden.unwrap().origin().rows, Some(12));
     let with_checksum = read(VERSION_1.replace(r#""hide_of""#, r#""hide_checksum": 7, "hide_of""#)).unwrap();
     assert_eq!(read(written(&with_checksum)).unwrap().options.hidden.unwrap().origin().checksum, Some(7));
     let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();
-    assert_eq!(parsed(&written(&version_1())), parsed(VERSION_1));
+    assert_eq!(parsed(&written(&version_1())), parsed(&VERSION_1.replace(r#""version": 1"#, r#""version": 2"#)));
 
     let with_bom = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n"));
     assert_eq!(read(&with_bom).unwrap(), version_1());
@@ -111,7 +111,7 @@ fn keys_that_are_left_out_take_their_defaults() {
 #[test]
 fn errors_name_the_bad_value() {
     for (key, value, cause) in [
-        ("/version", json!(2), "has version 2"),
+        ("/version", json!(3), "has version 3"),
         ("/version", json!(null), "not a view file"),
         ("/order", json!("queue:65"), "order: the queue size"),
         ("/show", json!("\u{1b}[2J"), "is not a view"),
@@ -171,11 +171,55 @@ proptest! {
 
 #[test]
 fn a_command_that_cannot_be_typed_is_refused() {
-    let mut view = version_1();
-    assert!(view.command(Path::new("a\nb.ply"), None).unwrap_err().to_string().contains("rename"));
-    assert!(view.command(Path::new("demo"), Some(2)).unwrap().starts_with("splatscope render demo --level 2 "));
+    let of = |scene: &str| ViewFile { scene: Some(NamedFile::new(scene.as_ref())), level: Some(2), ..version_1() };
+    assert!(of("a\nb.ply").picture_command().unwrap_err().to_string().contains("rename"));
+    let mut view = of("demo");
+    assert!(view.picture_command().unwrap().starts_with("splatscope render demo -o picture.png --level 2 "));
     view.options.hidden = Some(Arc::new((0..100_000).map(|index| 2 * index).collect()));
-    assert!(view.command(Path::new("demo"), None).unwrap_err().to_string().contains("save a view file"));
+    assert!(view.picture_command().unwrap_err().to_string().contains("save a view file"));
+}
+
+/// Never edit this either.
+const VERSION_2: &str = r#"{
+  "version": 2, "scene": "./scenes/a.ply", "level": 1,
+  "compare": {"against_scene": "./b.spz", "mode": "side-by-side", "wipe": 0.25, "gain": 4.0},
+  "camera": {"eye": [0, 0, 0], "rotation": [[1,0,0], [0,1,0], [0,0,1]], "size": [8, 4], "intrinsics": [2, 2, 4, 2]}
+}"#;
+
+#[test]
+fn version_2_names_its_files_from_its_own_folder_and_keeps_them_when_it_is_saved_elsewhere() {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, scene, second] = ["kept.json", "scenes/a.ply", "b.spz"].map(|name| folder.path().join(name));
+    fs::write(&path, VERSION_2).unwrap();
+    let (view, against) = (ViewFile::read(&path).unwrap(), SecondPicture::Scene(NamedFile::new(&second)));
+    assert!(ViewFile::is_at(&path) && (&view.scene, view.level) == (&Some(NamedFile::new(&scene)), Some(1)));
+    assert_eq!(
+        view.comparison,
+        Some(SavedComparison { against, mode: CompareMode::SideBySide, wipe: 0.25, gain: 4.0 })
+    );
+    assert_eq!(read(written(&view)).unwrap(), view);
+    view.write(&path).unwrap();
+    assert!(fs::read_to_string(&path).unwrap().contains(r#""./scenes/a.ply""#));
+
+    for (old, new, cause) in [
+        (r#""mode""#, r#""against": "exact", "mode""#, "needs one of"),
+        ("side-by-side", "blend", "not a way to compare"),
+        ("0.25", "2", "the wipe must"),
+        ("4.0", "0", "the gain must"),
+    ] {
+        assert!(read(VERSION_2.replace(old, new)).unwrap_err().to_string().contains(cause), "{new}");
+    }
+    fs::write(&path, r#"{"version": 2, "count": 3}"#).unwrap();
+    assert!(!ViewFile::is_at(&path), "a SOG's index has a version too");
+}
+
+#[test]
+fn a_view_file_does_not_lead_to_another_machine() {
+    let scene = |name: &str| read(VERSION_2.replace("./scenes/a.ply", name)).unwrap().scene.unwrap();
+    for name in ["https://example.invalid/lod-meta.json", r"\\\\host\\share\\a.ply", "//host/share/a.ply"] {
+        assert!(scene(name).local().unwrap_err().to_string().contains("on another machine"), "{name}");
+    }
+    assert_eq!(scene("demo").local().unwrap(), Path::new("demo"));
 }
 
 #[test]

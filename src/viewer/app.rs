@@ -18,7 +18,9 @@ use super::graphics::Canvas;
 use super::launch::Launch;
 use super::layout::Viewport;
 use super::messages::Message;
+use super::notices::Topic;
 use super::preferences::Change;
+use super::prompt::Prompt;
 use super::screen::{Presented, Screen};
 use super::ui::{self, Interface};
 use super::widget_log::WidgetLog;
@@ -204,7 +206,7 @@ impl App {
         }
         for effect in self.engine.take_effects() {
             match effect {
-                Effect::Browse(action) => self.browse(action),
+                Effect::Browse(prompt) => self.browse(&prompt),
                 Effect::Copy(text) => self.egui.set_clipboard_text(text),
                 Effect::ToggleFullscreen => {
                     let is_windowed = self.window.fullscreen().is_none();
@@ -230,17 +232,17 @@ impl App {
         let Device::Ready(screen) = &mut self.device else { return };
         let picture = self.engine.canvas().and_then(Canvas::picture).zip(self.engine.state().layout());
         let picture = picture.map(|(picture, layout)| {
-            (
-                picture,
-                layout.position_of(UVec2::new(picture.texture().width(), picture.texture().height()), size.into()),
-            )
+            let drawn = UVec2::new(picture.texture().width(), picture.texture().height());
+            (picture, layout.position_of(drawn, self.engine.state().viewport))
         });
+        // A window of a few pixels has no space for it.
+        let picture = picture.filter(|(_, [origin, extent])| (origin + extent).cmple(size.into()).all());
         match screen.gpu().clone().unless_lost(|| screen.present(self.egui.egui_ctx(), size, picture)) {
             Ok(Ok(Presented::Shown)) => self.engine.draw(),
             Ok(Ok(Presented::Hidden)) => self.due = None,
             Ok(Ok(Presented::NotYet)) => self.update_after(RETRY_INTERVAL),
             Ok(Err(error)) => {
-                self.engine.receive(Message::GpuFailed(error));
+                self.engine.receive(Message::GpuFailed(Topic::Picture, error));
                 self.update_after(RETRY_INTERVAL);
             }
             // The next poll finds the device lost.
@@ -249,14 +251,15 @@ impl App {
     }
 
     /// Shows the system's file dialog, unless it is already up.
-    fn browse(&mut self, action: FileAction) {
+    fn browse(&mut self, &Prompt { action, ref folder, ref name, .. }: &Prompt) {
         if self.dialog.as_ref().is_some_and(|dialog| !dialog.is_finished()) {
             return;
         }
         let (kind, extensions) = action.filter();
         // Some desktops match by letter case.
         let extensions: Vec<_> = extensions.iter().flat_map(|&it| [it.to_owned(), it.to_uppercase()]).collect();
-        let dialog = rfd::AsyncFileDialog::new().set_title(action.title()).set_parent(&self.window);
+        let dialog =
+            rfd::AsyncFileDialog::new().set_title(action.title()).set_directory(folder).set_parent(&self.window);
         let dialog = match action {
             _ if !cfg!(target_os = "macos") => dialog.add_filter(kind, &extensions).add_filter("All files", &["*"]),
             // macOS offers no choice of filters, so one would shut out every other file.
@@ -265,7 +268,7 @@ impl App {
         };
         let chosen = move |file: Option<rfd::FileHandle>| Message::FileChosen(action, file.map(Into::into));
         self.dialog = Some(if let FileAction::Save(_) = action {
-            let choice = dialog.save_file();
+            let choice = dialog.set_file_name(name).save_file();
             self.engine.tasks().spawn(move || chosen(pollster::block_on(choice)))
         } else {
             let choice = dialog.pick_file();

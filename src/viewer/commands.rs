@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use glam::{DVec3, Vec2};
 
-use super::files::{FileAction, OpenKind, Prompt, SaveKind};
+use super::files::{FileAction, OpenKind, SaveKind};
 use super::layout::Viewport;
-use super::measurements::{Cameras, Inspected};
+use super::measurements::{Cameras, Inspected, TableKind};
 use super::navigation::Gesture;
 use super::preferences::Change;
+use super::prompt::Prompt;
 use super::settings::{Against, Settings};
 use crate::document::Edit;
 use crate::{Camera, Distortion, Lens};
@@ -45,20 +46,29 @@ pub(super) enum Command {
     CloseReference(Against),
     /// Save the picture under a new name in the working folder.
     Screenshot,
-    CopyCommandLine,
+    CopyCommandLine(Subject),
+    CopyTable(TableKind),
 
-    /// Show or hide the panel's field for the path of a scene.
-    ShowOpener(bool),
     AskForPath(FileAction),
     SetPrompt(Option<Prompt>),
-    /// Show the system's file dialog.
-    Browse(FileAction),
+    /// Open or save the file that the prompt names.
+    SubmitPrompt,
+    /// Show the system's file dialog for the prompt.
+    Browse,
     /// Go ahead with the command that waits for confirmation, or drop it.
     Confirm(bool),
     DismissNotice(u64),
 
     ToggleFullscreen,
     Close,
+}
+
+/// What a command line is to give again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Subject {
+    Picture,
+    Inspection,
+    Sweep,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,6 +80,8 @@ pub(super) enum CameraCommand {
         thrust: DVec3,
     },
     Home,
+    /// Fill the view with the selection, or else with the scene's subject.
+    Frame,
     GoTo(Box<Camera>),
     /// Go to the dataset camera with this index.
     Choose(usize),
@@ -93,7 +105,7 @@ pub(super) struct Pointer {
 /// What the engine asks of the window, which it cannot reach itself.
 #[derive(Debug, PartialEq)]
 pub(super) enum Effect {
-    Browse(FileAction),
+    Browse(Prompt),
     Copy(String),
     ToggleFullscreen,
 }

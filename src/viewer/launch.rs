@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::preferences::{Preferences, SettingsFile};
 use crate::detail::Limits;
 use crate::io::{LoadOptions, Loaded};
+use crate::view_file::SavedComparison;
 use crate::{Camera, GpuOptions, IndexSet, Options, Result};
 
 /// Chooses the first view of a scene, whose up it may replace. It runs on the loading thread.
@@ -19,10 +20,13 @@ pub(crate) struct Launch {
     pub hidden: Option<Arc<IndexSet>>,
     /// The range of the heatmap, or of the difference if `options` has no heatmap.
     pub range: Option<RangeInclusive<f32>>,
+    pub comparison: Option<SavedComparison>,
     pub gpu: GpuOptions,
     pub limits: Limits,
     /// In pixels.
     pub window_size: Option<[u32; 2]>,
+    /// Whether that size is a view file's. It is then the picture's, and the window is made larger.
+    pub keeps_size: bool,
     /// For the first scene only.
     pub first_view: FirstView,
     /// Whether the command line sets the camera or the up direction, which overrides a saved up.

@@ -5,10 +5,20 @@ use glam::{UVec2, Vec2};
 use crate::Camera;
 use crate::detail::Resolution;
 
+/// In points.
+pub(super) const PANEL_WIDTH: f32 = 280.0;
+pub(super) const MENU_BAR_HEIGHT: f32 = 28.0;
+pub(super) const INFO_BAR_HEIGHT: f32 = 48.0;
+pub(super) const STATUS_HEIGHT: f32 = 24.0;
+
+pub(super) fn space_around_picture(is_panel_hidden: bool) -> Vec2 {
+    Vec2::new(if is_panel_hidden { 0.0 } else { PANEL_WIDTH }, MENU_BAR_HEIGHT + INFO_BAR_HEIGHT + STATUS_HEIGHT)
+}
+
 /// What decides the shape and the size of the picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fit {
-    /// The window does.
+    /// The viewport does.
     Window,
     /// The camera keeps its aspect ratio, at the largest size that fits.
     Aspect,
@@ -16,12 +26,14 @@ pub(super) enum Fit {
     Pixels,
 }
 
-/// The window, in pixels.
+/// The space that the panel and the bars leave for the picture, in the window's pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Viewport {
+    pub origin: UVec2,
     pub size: UVec2,
-    /// The right edge of the panel. Pictures side by side keep clear of it.
-    pub panel_edge: u32,
+    /// How much of it the inspector takes at the right. That only scales the picture on its way to the screen, so that
+    /// it stays the picture that was inspected.
+    pub inspector_width: u32,
     pub pixels_per_point: f32,
     /// The largest texture dimension.
     pub largest_side: u32,
@@ -32,7 +44,17 @@ pub(super) struct Viewport {
 impl Default for Viewport {
     fn default() -> Self {
         let largest_side = wgpu::Limits::default().max_texture_dimension_2d;
-        Self { size: UVec2::ONE, panel_edge: 0, pixels_per_point: 1.0, largest_side, takes_drops: true }
+        let (origin, size) = (UVec2::ZERO, UVec2::ONE);
+        Self { origin, size, inspector_width: 0, pixels_per_point: 1.0, largest_side, takes_drops: true }
+    }
+}
+
+impl Viewport {
+    /// The origin and the size of `panes` pictures in a row, centred beside the inspector and shrunk if need be.
+    fn place(self, size: UVec2, panes: u32) -> [UVec2; 2] {
+        let free = self.size.saturating_sub(UVec2::new(self.inspector_width, 0));
+        let pane = size.min(fitting(size, free / UVec2::new(panes, 1)));
+        [self.origin + free.saturating_sub(pane * UVec2::new(panes, 1)) / 2, pane]
     }
 }
 
@@ -46,23 +68,24 @@ pub(super) struct Layout {
     pub origin: UVec2,
     /// The size of each pane there.
     pub pane: UVec2,
+    /// The share of the viewport's height that the picture would take alone.
+    pub height_share: f64,
 }
 
 impl Layout {
     /// `scale` is the size that is drawn over the size that is shown.
     pub(super) fn new(camera: &Camera, fit: Fit, scale: f32, side_by_side: bool, viewport: Viewport) -> Self {
-        let (panes, left) = if side_by_side { (2, viewport.panel_edge.min(viewport.size.x / 2)) } else { (1, 0) };
-        let space = UVec2::new((viewport.size.x - left) / panes, viewport.size.y).max(UVec2::ONE);
+        let (panes, space) = (1 + u32::from(side_by_side), viewport.size.max(UVec2::ONE));
         let scale = scale.min(viewport.largest_side as f32 / (space.x * panes).max(space.y) as f32);
         let scaled = |size: UVec2, scale: f32| (size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE);
         let fitted = camera.with_width(fitting(size_of(camera), space).x);
-        let (camera, pane) = match fit {
+        let (camera, alone) = match fit {
             Fit::Window => (camera.with_size(scaled(space, scale).into()), space),
             Fit::Aspect => (camera.with_width(scaled(size_of(&fitted), scale).x), size_of(&fitted)),
             Fit::Pixels => (camera.clone(), scaled(size_of(camera), viewport.pixels_per_point).min(size_of(&fitted))),
         };
-        let origin = UVec2::new(left, 0) + space.saturating_sub(pane) * UVec2::new(panes, 1) / 2;
-        Self { camera, panes, origin, pane }
+        let [origin, pane] = viewport.place(alone, panes);
+        Self { camera, panes, origin, pane, height_share: f64::from(alone.y) / f64::from(space.y) }
     }
 
     /// The size that all the panes take in the window.
@@ -71,13 +94,12 @@ impl Layout {
     }
 
     /// The origin and the size at which to show a picture. One from before the layout changed keeps its shape.
-    pub(super) fn position_of(&self, picture: UVec2, window: UVec2) -> [UVec2; 2] {
+    pub(super) fn position_of(&self, picture: UVec2, viewport: Viewport) -> [UVec2; 2] {
         let size_at = |resolution: Resolution| size_of(&resolution.apply(&self.camera)) * UVec2::new(self.panes, 1);
         if Resolution::all().any(|resolution| size_at(resolution) == picture) {
             return [self.origin, self.extent()];
         }
-        let size = fitting(picture, window);
-        [(window - size) / 2, size]
+        viewport.place(fitting(picture, viewport.size), 1)
     }
 
     /// The pixel at a position from 0 to 1 across and down all the panes.
@@ -109,7 +131,7 @@ mod tests {
 
     fn layout(fit: Fit, side_by_side: bool, window: [u32; 2]) -> (Camera, Layout) {
         let camera = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::Y, 60.0, [400, 200]).unwrap();
-        let viewport = Viewport { size: window.into(), panel_edge: 100, ..Viewport::default() };
+        let viewport = Viewport { size: window.into(), ..Viewport::default() };
         (camera.clone(), Layout::new(&camera, fit, 1.0, side_by_side, viewport))
     }
 
@@ -132,9 +154,10 @@ mod tests {
     }
 
     #[test]
-    fn panes_side_by_side_clear_the_panel_and_share_their_pixels() {
-        let (_, layout) = layout(Fit::Window, true, [900, 500]);
-        assert_eq!([layout.origin, layout.extent()], [UVec2::new(100, 0), UVec2::new(800, 500)]);
-        assert_eq!([0.25, 0.75, 1.0].map(|x| layout.pixel_at(Vec2::new(x, 0.5))), [[200, 250], [200, 250], [399, 250]]);
+    fn panes_side_by_side_are_whole_and_share_the_pixels_of_the_single_picture() {
+        let [(_, single), (_, both)] = [false, true].map(|side_by_side| layout(Fit::Window, side_by_side, [800, 500]));
+        assert_eq!([both.origin, both.extent()], [UVec2::new(0, 125), UVec2::new(800, 250)]);
+        assert_eq!([0.25, 0.75, 1.0].map(|x| both.pixel_at(Vec2::new(x, 0.5))), [[400, 250], [400, 250], [799, 250]]);
+        assert_eq!(both.camera, single.camera);
     }
 }

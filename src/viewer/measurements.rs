@@ -94,6 +94,41 @@ impl<T> PartialEq for Measured<T> {
     }
 }
 
+/// The tables and curves that can be exported as CSV.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum TableKind {
+    Hits,
+    TileList,
+    Ranking,
+    Sweep,
+    Comparison,
+    ListLengths,
+    Figures,
+    FrameTimes,
+    Cameras,
+}
+
+impl TableKind {
+    pub(super) const ALL: [Self; 9] = {
+        use TableKind::*;
+        [Hits, TileList, Ranking, Sweep, Comparison, ListLengths, Figures, FrameTimes, Cameras]
+    };
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Hits => "hits",
+            Self::TileList => "tile list",
+            Self::Ranking => "ranking",
+            Self::Sweep => "sweep",
+            Self::Comparison => "comparison",
+            Self::ListLengths => "list lengths",
+            Self::Figures => "figures",
+            Self::FrameTimes => "frame times",
+            Self::Cameras => "cameras",
+        }
+    }
+}
+
 /// What is known of the picture on the screen, which trails the settings by a frame or a shader compile.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Stats {

@@ -5,9 +5,11 @@ use std::sync::{Arc, Weak};
 
 use glam::DVec3;
 
-use super::files::FileAction;
+use super::files::{FileAction, OpenKind, SaveKind};
 use super::measurements::{Results, Stats};
+use super::notices::Topic;
 use super::open_scene::OpenScene;
+use super::prompt::Entry;
 use super::state::{OpenPhoto, PhotoFolder};
 use super::watch::Watch;
 use crate::analysis::Alignment;
@@ -27,11 +29,19 @@ pub(super) enum Message {
     FileChanged(usize),
     Aligned([Weak<Scene>; 2], Alignment),
     PivotPicked(Weak<Scene>, Option<DVec3>),
+    /// The surface in the middle of the view, after the camera has flown or turned.
+    CenterPicked(Weak<Scene>, Option<DVec3>),
+    /// With their file, and any warning.
+    CamerasRead(Weak<Scene>, PathBuf, Result<(Vec<Camera>, Option<String>)>),
     PhotoOpened(Weak<Scene>, Result<Box<LoadedPhoto>>),
     /// The photo of the dataset camera that the user went to.
     NextPhotoRead(PhotoFolder, Result<OpenPhoto>),
-    ViewRead(Result<Box<ViewFile>>),
-    Written(Result<Written>),
+    /// It was opened as this kind of file.
+    ViewRead(OpenKind, PathBuf, Result<Box<ViewFile>>),
+    Written(SaveKind, Result<Written>),
+    /// A table's text, for the clipboard.
+    TableFormatted(String),
+    FolderRead(PathBuf, Vec<Entry>),
     /// The system's file dialog has closed.
     FileChosen(FileAction, Option<PathBuf>),
     SettingsWarning(String),
@@ -42,7 +52,9 @@ pub(super) enum Message {
     Stats(Box<Stats>),
     Results(Box<Results>),
     InspectionFailed,
-    GpuFailed(Error),
+    GpuFailed(Topic, Error),
+    /// A picture has been drawn whole.
+    PictureDrawn,
 }
 
 pub(super) struct LoadedScene {

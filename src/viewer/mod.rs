@@ -23,11 +23,13 @@ mod open_scene;
 mod painter;
 mod placement;
 mod preferences;
+mod prompt;
 mod recovery;
 mod screen;
 mod settings;
 mod source;
 mod state;
+mod tables;
 mod tasks;
 #[cfg(test)]
 mod tests;

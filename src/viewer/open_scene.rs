@@ -11,7 +11,7 @@ use super::navigation::Navigation;
 use super::source::Source;
 use crate::analysis::Alignment;
 use crate::document::{Document, Edit};
-use crate::{Camera, IndexSet, Lens, Result, Scene};
+use crate::{Camera, Extent, IndexSet, Lens, Result, Scene};
 
 pub(super) struct OpenScene {
     pub name: String,
@@ -145,6 +145,26 @@ impl OpenScene {
             (None, true) => 0,
             (None, false) => last,
         });
+    }
+
+    /// The dataset camera that the user is looking through.
+    pub(super) fn current_camera(&self) -> Option<(usize, &Camera)> {
+        let index = self.camera_index?;
+        Some((index, self.cameras.get(index)?)).filter(|(_, it)| it.position == self.navigation.camera().position)
+    }
+
+    /// Fills the view of `shown` with the selection, or else with the subject.
+    pub(super) fn frame(&mut self, shown: &Camera) {
+        let (scene, selected) = (self.scene(), self.document.selected());
+        let splats = scene.splats().iter().filter(|splat| selected.contains(splat.file_index));
+        let ends =
+            splats.flat_map(|it| [-2.0, 2.0].map(|sigmas| it.position + f64::from(sigmas * it.scale.max_element())));
+        let corners =
+            scene.triangles().iter().filter(|it| selected.contains(it.file_index)).flat_map(|it| it.positions);
+        let bounds = ends.chain(corners).map(|point| (point, point)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let extent = bounds.map(|(low, high)| Extent { center: low.midpoint(high), radius: 0.5 * low.distance(high) });
+        let extent = extent.filter(|extent| extent.radius > 0.0).unwrap_or(scene.extent());
+        self.navigation.frame(extent, (0.5 * shown.size() / shown.focal).min_element().atan());
     }
 
     pub(super) fn fit(&self) -> Fit {

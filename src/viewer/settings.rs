@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use crate::analysis::Ranking;
+use crate::view_file::{CompareMode, SavedComparison};
 use crate::{Camera, Heatmap, Options, Order, View};
 
 /// An order without its queue size, which is remembered while no queue is in use.
@@ -13,8 +15,13 @@ pub(super) enum OrderKind {
 }
 
 impl OrderKind {
-    pub(super) const NAMED: [(Self, &str); 3] =
-        [(Self::Global, "global"), (Self::Queue, "queue"), (Self::Exact, "exact")];
+    fn of(order: Order) -> (Self, Option<u32>) {
+        match order {
+            Order::Global => (Self::Global, None),
+            Order::Queue(size) => (Self::Queue, Some(size)),
+            Order::Exact => (Self::Exact, None),
+        }
+    }
 
     fn with_queue_size(self, size: u32) -> Order {
         match self {
@@ -32,15 +39,6 @@ pub(super) enum Against {
     Order,
     Scene,
     Photo,
-}
-
-/// How two pictures share the window.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum CompareMode {
-    Wipe,
-    Flicker,
-    Difference,
-    SideBySide,
 }
 
 /// The second picture, and how it is compared with the first.
@@ -75,6 +73,8 @@ pub(super) struct Settings {
     pub tile_grid: bool,
     /// Whether the dataset's cameras are drawn in the scene.
     pub show_cameras: bool,
+    /// What the inspector ranks a region's splats by.
+    pub ranking: Ranking,
     pub export: Export,
 }
 
@@ -86,9 +86,9 @@ impl Default for Settings {
             second_order: OrderKind::Exact,
             second_queue_size: Order::MAX_QUEUE,
             mode: CompareMode::Wipe,
-            wipe: 0.5,
+            wipe: SavedComparison::DEFAULT_WIPE,
             flicker_shows_second: false,
-            gain: 8.0,
+            gain: SavedComparison::DEFAULT_GAIN,
         };
         Self {
             options: Options::default(),
@@ -100,7 +100,8 @@ impl Default for Settings {
             render_scale: 1.0,
             tile_grid: false,
             show_cameras: false,
-            export: Export::default(),
+            ranking: Ranking::default(),
+            export: Export { size: None, legend: true },
         }
     }
 }
@@ -124,11 +125,16 @@ impl Settings {
     }
 
     pub(super) fn set_order(&mut self, order: Order) {
-        (self.order, self.queue_size) = match order {
-            Order::Global => (OrderKind::Global, self.queue_size),
-            Order::Queue(size) => (OrderKind::Queue, size),
-            Order::Exact => (OrderKind::Exact, self.queue_size),
-        };
+        let (kind, size) = OrderKind::of(order);
+        (self.order, self.queue_size) = (kind, size.unwrap_or(self.queue_size));
+    }
+
+    /// Starts a comparison with this order.
+    pub(super) fn set_second_order(&mut self, order: Order) {
+        let ((kind, size), comparison) = (OrderKind::of(order), &mut self.comparison);
+        (comparison.enabled, comparison.against, comparison.second_order) = (true, Against::Order, kind);
+        let own = if self.order == OrderKind::Queue { &mut comparison.second_queue_size } else { &mut self.queue_size };
+        *own = size.unwrap_or(*own);
     }
 
     /// What the picture is compared with, if it is.
@@ -159,14 +165,8 @@ impl Settings {
         self.order == OrderKind::Queue && self.second_order() == Some(OrderKind::Queue)
     }
 
-    /// Sets the queue size, and brings a queue into the picture if there is none.
-    pub(super) fn set_queue_size(&mut self, size: u32) {
-        self.queue_size = size;
-        if self.second_order().is_some() && self.order == OrderKind::Exact {
-            self.comparison.second_order = OrderKind::Queue;
-        } else if self.second_order() != Some(OrderKind::Queue) {
-            self.order = OrderKind::Queue;
-        }
+    pub(super) fn uses_queue(&self) -> bool {
+        self.order == OrderKind::Queue || self.second_order() == Some(OrderKind::Queue)
     }
 
     /// Starts or ends the comparison. It never starts with the same order on both sides.
@@ -185,7 +185,7 @@ impl Settings {
 }
 
 /// How pictures are saved.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Export {
     /// `None` takes that of the picture on the screen.
     pub size: Option<[u32; 2]>,

@@ -4,17 +4,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::commands::{Command, Pointer};
-use super::files::Prompt;
 use super::layout::{Fit, Layout, Viewport};
 use super::measurements::{Requests, Results, Stats};
 use super::notices::Notices;
 use super::open_scene::OpenScene;
-use super::preferences::{PanelLayout, Preferences};
-use super::settings::{Against, CompareMode, Settings};
+use super::preferences::{Preferences, Tab};
+use super::prompt::{Listing, Prompt};
+use super::settings::{Against, Settings};
 use crate::analysis::Photo;
 use crate::detail::{Limits, Quality};
 use crate::io::Progress;
 use crate::render::{Mix, ResolveSettings};
+use crate::view_file::{CompareMode, SavedComparison, ViewFile};
 use crate::{Camera, Heatmap, IndexSet, Options, Order, View};
 
 /// The indices of the scene in the window, and of the one that it is compared with.
@@ -37,7 +38,7 @@ pub(super) struct State {
     pub stats: Stats,
     pub notices: Notices,
     pub dialogs: Dialogs,
-    /// How many files are being written.
+    /// How many files and tables are being written.
     pub writing: usize,
     pub viewport: Viewport,
     pub pointer: Pointer,
@@ -131,7 +132,7 @@ impl State {
 
     /// Tile lists and savings are measured only while the panel shows them.
     pub(super) fn shows_cost(&self) -> bool {
-        !self.preferences.panel.hidden && self.preferences.panel.is_open(PanelLayout::COST)
+        !self.preferences.panel.hidden && self.preferences.panel.tab() == Tab::Profile
     }
 
     pub(super) fn unsaved(&self) -> Option<&Arc<IndexSet>> {
@@ -143,9 +144,9 @@ impl State {
 pub(super) struct Dialogs {
     pub confirmation: Option<Confirmation>,
     pub prompt: Option<Prompt>,
-    /// The last prompt for a file to open, so that a mistyped path need not be typed again.
-    pub last_opening: Option<Prompt>,
-    pub shows_opener: bool,
+    pub listing: Option<Listing>,
+    /// The prompt whose file is being opened or saved. It comes back if that fails.
+    pub submitted: Option<Prompt>,
     /// Whether the last file dialog returned no path: the user cancelled it, or the desktop has none.
     pub browse_was_empty: bool,
 }
@@ -164,6 +165,7 @@ pub(super) struct Confirmation {
 
 /// The photo that the picture is compared with.
 pub(super) struct OpenPhoto {
+    pub file: PathBuf,
     pub name: String,
     pub photo: Arc<Photo>,
 }
@@ -193,9 +195,15 @@ impl Drop for Loading {
 
 #[derive(Clone)]
 pub(super) enum LoadReason {
-    /// With the picture's size and the hidden splats from the command line.
-    Launch(Option<[u32; 2]>, Option<Arc<IndexSet>>),
+    /// With what the command line asks for, once the scene is there.
+    Launch {
+        keeps_size: bool,
+        hidden: Option<Arc<IndexSet>>,
+        comparison: Option<SavedComparison>,
+    },
     Open,
+    /// For this view file, which names the scene.
+    View(PathBuf, Box<ViewFile>),
     /// At this level of detail.
     Reload(Option<u32>),
     OpenSecond,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
+use glam::UVec2;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
@@ -11,6 +12,7 @@ use winit::window::{Icon, Window, WindowId};
 
 use super::app::App;
 use super::launch::Launch;
+use super::layout::space_around_picture;
 
 /// How often work in flight on the GPU is checked.
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
@@ -113,7 +115,11 @@ impl ApplicationHandler for Handler {
 /// The window stays hidden until there is a GPU to draw in it.
 fn create_window(event_loop: &ActiveEventLoop, launch: &Launch) -> anyhow::Result<Arc<Window>> {
     let icon = image::load_from_memory(include_bytes!("../../assets/icon.png"))?.into_rgba8();
-    let attributes = (launch.preferences().window.attributes(launch.window_size, event_loop))
+    let (preferences, monitor) = (launch.preferences(), event_loop.available_monitors().next());
+    let scale = monitor.filter(|_| launch.keeps_size).map_or(0.0, |monitor| monitor.scale_factor() as f32);
+    let around_picture = (scale * space_around_picture(preferences.panel.hidden)).round().as_uvec2();
+    let size = launch.window_size.map(|size| (UVec2::from(size) + around_picture).into());
+    let attributes = (preferences.window.attributes(size, event_loop))
         .with_title("splatscope")
         .with_window_icon(Some(Icon::from_rgba(icon.to_vec(), icon.width(), icon.height())?))
         .with_visible(false);

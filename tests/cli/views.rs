@@ -68,8 +68,29 @@ fn every_command_takes_a_view_file() {
     assert!(workspace.text("info demo --view view.json").contains("33x25"));
     assert!(workspace.text("info demo --view view.json --camera 0 --width 64").contains("64x36"));
 
-    fs::write(workspace.path("newer.json"), r#"{"version": 2}"#).unwrap();
-    workspace.assert_fails("render demo --view newer.json -o a.png", "newer.json: this view file has version 2");
+    fs::write(workspace.path("newer.json"), r#"{"version": 3}"#).unwrap();
+    workspace.assert_fails("render demo --view newer.json -o a.png", "newer.json: this view file has version 3");
     workspace.assert_fails("render demo --rotation 1,0,0,0,1,0,0,0,2 -o a.png", "rotation matrix");
     workspace.assert_fails("render demo --intrinsics 1,2,3 -o a.png", "4 finite numbers");
+}
+
+#[test]
+fn a_view_file_that_names_its_scene_stands_for_it() {
+    let workspace = Workspace::new();
+    let rotation = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+    let camera = json!({"eye": [0, 0, -4], "rotation": rotation, "size": [32, 24], "intrinsics": [30, 30, 16, 12]});
+    fs::create_dir(workspace.path("views")).unwrap();
+    for (name, scene) in
+        [("near", json!("../scene.ply")), ("far", json!("http://example.invalid/")), ("none", json!(null))]
+    {
+        let view = json!({"version": 2, "scene": scene, "camera": camera});
+        fs::write(workspace.path(&format!("views/{name}.json")), view.to_string()).unwrap();
+    }
+    workspace.text("render views/near.json -o named.png");
+    workspace.text("render scene.ply --view views/far.json -o given.png");
+    assert!(
+        workspace.png("named.png") == workspace.png("given.png") && workspace.png("named.png").iter().any(|&it| it > 0)
+    );
+    workspace.assert_fails("info views/far.json", "on another machine");
+    workspace.assert_fails("info views/none.json", "names no scene");
 }

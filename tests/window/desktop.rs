@@ -13,7 +13,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{
-    AtomEnum, CONFIGURE_NOTIFY_EVENT, ConfigureNotifyEvent, ConnectionExt, EventMask, PropMode,
+    AtomEnum, CONFIGURE_NOTIFY_EVENT, ConfigureNotifyEvent, ConnectionExt, EventMask, PropMode, WindowClass,
 };
 use x11rb::wrapper::ConnectionExt as _;
 
@@ -129,6 +129,18 @@ impl Desktop {
         let (response_type, width, height) = (CONFIGURE_NOTIFY_EVENT, width as u16, height as u16);
         let placed = ConfigureNotifyEvent { response_type, event: window, window, width, height, ..Default::default() };
         server.send_event(false, window, EventMask::STRUCTURE_NOTIFY, placed).unwrap().check().unwrap();
+    }
+
+    pub(crate) fn clipboard(&self) -> String {
+        let (server, screen) = x11rb::connect(Some(&self.display)).unwrap();
+        let (window, root) = (server.generate_id().unwrap(), server.setup().roots[screen].root);
+        server.create_window(0, window, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &Default::default()).unwrap();
+        let [clipboard, text] = ["CLIPBOARD", "UTF8_STRING"]
+            .map(|name| server.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom);
+        server.convert_selection(window, clipboard, text, text, x11rb::CURRENT_TIME).unwrap().check().unwrap();
+        server.wait_for_event().unwrap();
+        String::from_utf8(server.get_property(false, window, text, text, 0, 1 << 20).unwrap().reply().unwrap().value)
+            .unwrap()
     }
 
     pub(crate) fn resident_megabytes(&self) -> u64 {

@@ -29,9 +29,7 @@ fn opening_200_scenes_leaves_memory_flat() {
     }
     let desktop = &mut Desktop::open(folder, &["scene.ply"], &[], [400, 300]);
     let open = |name: &&str| {
-        click(desktop, "Button", "Open…");
-        desktop.xdotool(&format!("key ctrl+a type {name}"));
-        desktop.xdotool("key Return");
+        open_by_name(desktop, name);
         desktop.wait_until(&format!("{name} opens"), |desktop| desktop.title().starts_with(name));
         desktop.wait_until_idle();
         desktop.resident_megabytes()

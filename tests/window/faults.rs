@@ -35,7 +35,7 @@ fn open_on_faulty_driver() -> Desktop {
     let arguments = Vec::from_iter(["scene.ply"].into_iter().chain(OPTIONS.split(' ')));
     let mut desktop =
         Desktop::open(folder, &arguments, &environment.each_ref().map(|(name, value)| (*name, &**value)), SIZE);
-    shows(&mut desktop, RIGHT_OF_PANEL, OPTIONS);
+    shows(&mut desktop, ALL_COLUMNS, OPTIONS);
     desktop
 }
 
@@ -46,9 +46,8 @@ fn survives(desktop: &mut Desktop, function: &str, code: i32, key: char) {
     fs::write(desktop.folder().join(function), code.to_string()).unwrap();
     desktop.xdotool(&format!("key {key}"));
     desktop.wait_until(&format!("{function} fails"), |desktop| !desktop.folder().join(function).exists());
-    let expected = render_at(desktop, SIZE, &format!("{OPTIONS} --order {order}"));
-    // Below any message.
-    let is_shown = |desktop: &Desktop| agree(&desktop.screen(), &expected, &RIGHT_OF_PANEL, 140..CLEAR_ROWS.end);
+    let expected = render_at(desktop, PICTURE, &format!("{OPTIONS} --order {order}"));
+    let is_shown = |desktop: &Desktop| has_picture(&desktop.screen(), &expected, &ALL_COLUMNS);
     desktop.wait_until(&format!("the window shows {order} after {function} gave {code}"), is_shown);
 }
 
@@ -106,13 +105,13 @@ fn a_picture_for_which_there_is_no_memory_is_refused_and_the_window_goes_on() {
 #[test]
 fn a_change_of_display_scale_keeps_the_picture() {
     let desktop = &mut Desktop::open(scene_folder(), &["scene.ply"], &[("WINIT_X11_SCALE_FACTOR", "")], SIZE);
-    for (dots_per_inch, panel_end) in [(96, 290), (192, 580), (96, 290)] {
-        desktop.set_dots_per_inch(dots_per_inch, SIZE);
-        let expected = render_at(desktop, SIZE, "");
-        desktop.wait_until(&format!("the panel ends at {panel_end}"), |desktop| {
+    for scale in [1, 2, 1] {
+        desktop.set_dots_per_inch(96 * scale, SIZE);
+        let size @ [width, height] = [0, 1].map(|axis| SIZE[axis] - scale * AROUND_PICTURE[axis]);
+        let expected = render_at(desktop, size, "");
+        desktop.wait_until(&format!("the picture is there at a scale of {scale}"), |desktop| {
             desktop.resize(SIZE);
-            let shown = |columns| agree(&desktop.screen(), &expected, &columns, CLEAR_ROWS);
-            shown(panel_end..SIZE[0]) && !shown(panel_end - 40..panel_end)
+            agree(&from_corner(&desktop.screen(), ORIGIN.map(|at| scale * at)), &expected, &(0..width), 0..height)
         });
     }
 }

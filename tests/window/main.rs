@@ -18,9 +18,17 @@ use splatscope::View;
 use tempfile::TempDir;
 
 const SIZE: [u32; 2] = [800, 480];
-/// Between the labels at the top and the readouts at the bottom.
-const CLEAR_ROWS: Range<u32> = 50..300;
-const RIGHT_OF_PANEL: Range<u32> = 290..SIZE[0];
+/// Where the panel and the bars leave the picture, in points.
+const ORIGIN: [u32; 2] = [280, 28];
+const AROUND_PICTURE: [u32; 2] = [280, 100];
+const PICTURE: [u32; 2] = picture_in(SIZE);
+/// Of the picture: below a comparison's labels, and above a notice.
+const CLEAR_ROWS: Range<u32> = 50..250;
+const ALL_COLUMNS: Range<u32> = 0..PICTURE[0];
+
+const fn picture_in(window: [u32; 2]) -> [u32; 2] {
+    [window[0] - AROUND_PICTURE[0], window[1] - AROUND_PICTURE[1]]
+}
 
 fn ply_header(format: &str, splats: usize) -> String {
     let properties = "x y z f_dc_0 f_dc_1 f_dc_2 opacity scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3";
@@ -64,19 +72,33 @@ fn agree(a: &RgbImage, b: &RgbImage, columns: &Range<u32>, mut rows: Range<u32>)
     rows.all(|y| columns.clone().all(|x| a[(x, y)] == b[(x, y)]))
 }
 
-/// Does `action`, which must change these columns of the window to exactly what `render` draws with `options`.
+fn from_corner(screen: &RgbImage, [left, top]: [u32; 2]) -> RgbImage {
+    image::imageops::crop_imm(screen, left, top, screen.width(), screen.height()).to_image()
+}
+
+fn has_picture(screen: &RgbImage, expected: &RgbImage, columns: &Range<u32>) -> bool {
+    agree(&from_corner(screen, ORIGIN), expected, columns, CLEAR_ROWS)
+}
+
+/// Does `action`, which must change these columns of the picture to exactly what `render` draws with `options`.
 fn step(desktop: &mut Desktop, action: impl FnOnce(&mut Desktop), columns: Range<u32>, options: &str) {
-    let expected = render_at(desktop, SIZE, options);
-    let shown = |desktop: &Desktop| agree(&desktop.screen(), &expected, &columns, CLEAR_ROWS);
+    let expected = render_at(desktop, PICTURE, options);
+    let shown = |desktop: &Desktop| has_picture(&desktop.screen(), &expected, &columns);
     assert!(!shown(desktop), "the picture for `{options}` is already on the screen");
     action(desktop);
     desktop.wait_until(&format!("the window shows {options}"), shown);
 }
 
 fn shows(desktop: &mut Desktop, columns: Range<u32>, options: &str) {
-    let expected = render_at(desktop, SIZE, options);
+    let expected = render_at(desktop, PICTURE, options);
     let what = format!("the window shows {options}");
-    desktop.wait_until(&what, |desktop| agree(&desktop.screen(), &expected, &columns, CLEAR_ROWS));
+    desktop.wait_until(&what, |desktop| has_picture(&desktop.screen(), &expected, &columns));
+}
+
+fn open_by_name(desktop: &mut Desktop, name: &str) {
+    desktop.act("key ctrl+o");
+    desktop.act(&format!("type {name}"));
+    desktop.act("key Return");
 }
 
 fn keys(keys: &str) -> impl FnOnce(&mut Desktop) {
@@ -113,47 +135,46 @@ fn drag(role: &'static str, label: &'static str, to_x: u32) -> impl FnOnce(&mut 
 #[ignore = "slow"]
 fn flying_sliders_heatmaps_and_the_wipe_show_what_render_draws() {
     let desktop = &mut Desktop::open(scene_folder(), &["scene.ply"], &[], SIZE);
-    shows(desktop, RIGHT_OF_PANEL, "");
+    shows(desktop, ALL_COLUMNS, "");
     assert_eq!(desktop.title(), "scene.ply — splatscope");
 
-    let first_view = desktop.screen();
+    let first_view = from_corner(&desktop.screen(), ORIGIN);
     desktop.xdotool("keydown s");
-    desktop.wait_until("flying changes the picture", |desktop| {
-        !agree(&desktop.screen(), &first_view, &RIGHT_OF_PANEL, CLEAR_ROWS)
-    });
+    desktop
+        .wait_until("flying changes the picture", |desktop| !has_picture(&desktop.screen(), &first_view, &ALL_COLUMNS));
     desktop.xdotool("keyup s");
     desktop.wait_until_idle();
     // A dataset camera keeps its shape, in the middle of the window.
-    let mut framed = RgbImage::new(SIZE[0], SIZE[1]);
-    image::imageops::replace(&mut framed, &render_at(desktop, [768, 480], "--camera 1"), 16, 0);
+    let mut framed = RgbImage::new(PICTURE[0], PICTURE[1]);
+    image::imageops::replace(&mut framed, &render_at(desktop, [520, 325], "--camera 1"), 0, 27);
     desktop.xdotool("key bracketright");
-    desktop.wait_until("the window shows camera 1", |desktop| {
-        agree(&desktop.screen(), &framed, &RIGHT_OF_PANEL, CLEAR_ROWS)
-    });
-    step(desktop, keys("Home"), RIGHT_OF_PANEL, "");
+    desktop.wait_until("the window shows camera 1", |desktop| has_picture(&desktop.screen(), &framed, &ALL_COLUMNS));
+    step(desktop, keys("Home"), ALL_COLUMNS, "");
 
-    step(desktop, drag("Slider", "Alpha threshold", SIZE[0] - 1), RIGHT_OF_PANEL, "--alpha-threshold 0.5");
+    step(desktop, drag("Slider", "Alpha threshold", SIZE[0] - 1), ALL_COLUMNS, "--alpha-threshold 0.5");
     let faint = "--alpha-threshold 0.0001";
-    step(desktop, drag("Slider", "Alpha threshold", 0), RIGHT_OF_PANEL, faint);
-    step(desktop, drag("Slider", "Queue size", SIZE[0] - 1), RIGHT_OF_PANEL, &format!("{faint} --order queue:64"));
-    step(desktop, drag("Slider", "Queue size", 0), RIGHT_OF_PANEL, &format!("{faint} --order queue:1"));
+    step(desktop, drag("Slider", "Alpha threshold", 0), ALL_COLUMNS, faint);
+    desktop.act("key 2");
+    step(desktop, drag("Slider", "Queue size", 0), ALL_COLUMNS, &format!("{faint} --order queue:1"));
+    step(desktop, drag("Slider", "Queue size", SIZE[0] - 1), ALL_COLUMNS, &format!("{faint} --order queue:64"));
+    step(desktop, drag("Slider", "Queue size", 0), ALL_COLUMNS, &format!("{faint} --order queue:1"));
 
     for view in View::ALL[1..].iter().chain([&View::Color]) {
-        step(desktop, keys("v"), RIGHT_OF_PANEL, &format!("{faint} --order queue:1 --show {view}"));
+        step(desktop, keys("v"), ALL_COLUMNS, &format!("{faint} --order queue:1 --show {view}"));
     }
 
     let (exact, queue) = (&format!("{faint} --order exact"), &format!("{faint} --order queue:2"));
-    step(desktop, keys("3"), RIGHT_OF_PANEL, exact);
-    step(desktop, keys("c"), 420..SIZE[0], &format!("{faint} --order queue:1"));
+    step(desktop, keys("3"), ALL_COLUMNS, exact);
+    step(desktop, keys("c"), 280..PICTURE[0], &format!("{faint} --order queue:1"));
     let type_size = |desktop: &mut Desktop| {
         click(desktop, "SpinButton", "Queue size value");
         desktop.act("key 2");
         desktop.act("key Return");
     };
-    step(desktop, type_size, 420..SIZE[0], queue);
-    shows(desktop, 290..380, exact);
-    step(desktop, drag("Unknown", "Divider handle", 600), 290..580, exact);
-    shows(desktop, 620..SIZE[0], queue);
+    step(desktop, type_size, 280..PICTURE[0], queue);
+    shows(desktop, 0..240, exact);
+    step(desktop, drag("Unknown", "Divider handle", 680), 0..380, exact);
+    shows(desktop, 420..PICTURE[0], queue);
     assert_eq!(desktop.stderr(), "");
 }
 
@@ -161,12 +182,13 @@ fn flying_sliders_heatmaps_and_the_wipe_show_what_render_draws() {
 fn the_window_idles_resizes_and_saves_at_twice_the_display_scale() {
     let desktop =
         &mut Desktop::open(scene_folder(), &["scene.ply", "--portable"], &[("WINIT_X11_SCALE_FACTOR", "2")], SIZE);
-    shows(desktop, 580..SIZE[0], "--portable");
+    desktop.widget("Label", "camera 0");
 
-    // With the panel hidden, only its handle at the top and the status line cover the picture.
+    // With the panel hidden, only the bars are left.
     let size @ [width, height] = [1001, 703];
-    let expected = render_at(desktop, size, "--portable");
-    let shown = |desktop: &Desktop| agree(&desktop.screen(), &expected, &(0..width), 80..height - 50);
+    let expected = render_at(desktop, [width, height - 2 * AROUND_PICTURE[1]], "--portable");
+    let picture = |desktop: &Desktop| from_corner(&desktop.screen(), [0, 2 * ORIGIN[1]]);
+    let shown = |desktop: &Desktop| agree(&picture(desktop), &expected, &(0..width), 0..expected.height());
     desktop.xdotool("key Tab");
     desktop.resize([1, 1]);
     desktop.resize(size);
@@ -193,24 +215,20 @@ fn a_view_file_gives_the_same_pixels_in_the_window_and_in_render() {
         &[],
         SIZE,
     );
-    shows(desktop, RIGHT_OF_PANEL, options);
+    shows(desktop, ALL_COLUMNS, options);
     for input in ["mousemove 500 200", "mousedown 1", "mousemove 530 200", "mouseup 1"] {
         desktop.act(input);
     }
-    desktop.act("key ctrl+s");
-    click(desktop, "Button", "Save: view file");
+    click(desktop, "Button", "Menu: File");
+    click(desktop, "Button", "Menu: Save a view file");
     desktop.act("key Return");
     desktop.wait_until("the view is saved", |desktop| desktop.folder().join("scene.view.json").exists());
-    assert!(render_at(desktop, SIZE, "--view scene.view.json") != render_at(desktop, SIZE, options));
-    shows(desktop, RIGHT_OF_PANEL, "--view scene.view.json");
+    assert!(render_at(desktop, PICTURE, "--view scene.view.json") != render_at(desktop, PICTURE, options));
+    shows(desktop, ALL_COLUMNS, "--view scene.view.json");
 
     let folder = scene_folder();
     fs::copy(desktop.folder().join("scene.view.json"), folder.path().join("kept.json")).unwrap();
-    shows(
-        &mut Desktop::open(folder, &["scene.ply", "--view", "kept.json"], &[], SIZE),
-        RIGHT_OF_PANEL,
-        "--view kept.json",
-    );
+    shows(&mut Desktop::open(folder, &["kept.json"], &[], SIZE), ALL_COLUMNS, "--view kept.json");
 }
 
 #[test]
@@ -219,26 +237,45 @@ fn a_failed_load_leaves_the_window_and_its_scene() {
     fs::write(folder.path().join("bad.ply"), "ply\nnonsense").unwrap();
     let desktop = &mut Desktop::open(folder, &["bad.ply"], &[], SIZE);
     desktop.wait_until("the error is printed", |desktop| desktop.stderr().contains("bad.ply"));
-    let type_path = |desktop: &mut Desktop, path: &str| {
-        desktop.act("key ctrl+a");
-        desktop.act(&format!("type {path}"));
-        desktop.act("key Return");
-    };
-    click(desktop, "TextInput", "Path");
-    type_path(desktop, "scene.ply");
-    shows(desktop, RIGHT_OF_PANEL, "");
+    open_by_name(desktop, "scene.ply");
+    shows(desktop, ALL_COLUMNS, "");
+    assert_eq!(desktop.find("Label", "Error"), None);
 
-    let before = desktop.screen();
-    click(desktop, "Button", "Open…");
-    type_path(desktop, "bad.ply");
-    let [left, top, right, bottom] = desktop.widget("Label", "Error");
-    desktop.wait_until("the error is shown", |desktop| {
-        let is_red = |&image::Rgb([red, green, blue])| red > 200 && green < 135 && blue < 135;
-        let screen = desktop.screen();
-        (left..right).any(|x| (top..bottom).any(|y| is_red(&screen[(x, y)]) && !is_red(&before[(x, y)])))
-    });
-    assert!(agree(&desktop.screen(), &before, &RIGHT_OF_PANEL, 160..450));
+    open_by_name(desktop, "bad.ply");
+    desktop.widget("Label", &desktop.folder().join("bad.ply: ").display().to_string());
+    desktop.act("key Escape");
+    shows(desktop, ALL_COLUMNS, "");
     assert_eq!(desktop.title(), "scene.ply — splatscope");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_copied_command_gives_the_figures_that_the_window_shows() {
+    let desktop = &mut Desktop::open(scene_folder(), &["scene.ply", "--hide", "5-9"], &[], [1000, 600]);
+    let run_copied = |desktop: &mut Desktop| -> serde_json::Value {
+        desktop.act("key ctrl+c");
+        let line = desktop.clipboard().replacen("splatscope", env!("CARGO_BIN_EXE_splatscope"), 1);
+        let output = Command::new("sh").args(["-c", &format!("{line} --json")]).output().unwrap();
+        serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{line}: {output:?}"))
+    };
+    desktop.widget("Label", "camera 0");
+    desktop.act("key c");
+    let compared = run_copied(desktop);
+    desktop.widget("Label", &format!("{:.2} dB", compared["psnr"].as_f64().unwrap()));
+
+    click(desktop, "Link", &format!("{} of 255", compared["max_error"]));
+    let pixel = run_copied(desktop);
+    desktop.widget("Label", &format!("Pixel {},{}", pixel["pixel"][0], pixel["pixel"][1]));
+    desktop.widget("Label", &format!("{} hits", pixel["hits"].as_array().unwrap().len()));
+
+    click(desktop, "Button", "Tab: Profile");
+    click(desktop, "Button", "Inspect the worst tile");
+    let tile = run_copied(desktop);
+    desktop.widget("Label", &format!("{} (", tile["used"]));
+    click(desktop, "Button", "Rank the whole view");
+    click(desktop, "Button", "Rank by: waste");
+    let region = run_copied(desktop);
+    desktop.widget("Unknown", &format!("Rank: 1, {}, ", region["splats"][0]["index"]));
 }
 
 #[test]
@@ -249,24 +286,24 @@ fn the_window_responds_during_a_frame_that_takes_a_software_gpu_many_minutes() {
     let desktop = &mut Desktop::open(folder, &["scene.ply", "--order", "exact"], &[], SIZE);
     desktop.wait_until("the scene is open", |desktop| desktop.title().starts_with("scene.ply"));
     desktop.widget("Label", "drawing…");
-    let shows_panel = |desktop: &Desktop| desktop.screen()[(270, 300)] != desktop.screen()[(300, 300)];
+    let shows_panel = |desktop: &Desktop| desktop.screen()[(4, 100)] != desktop.screen()[(300, 100)];
     desktop.wait_until("the panel shows", shows_panel);
     desktop.xdotool("key Tab");
     desktop.wait_until("the panel is hidden", |desktop| !shows_panel(desktop));
-    desktop.xdotool("key 1");
-    shows(desktop, RIGHT_OF_PANEL, "");
+    desktop.xdotool("key Tab key 1");
+    shows(desktop, ALL_COLUMNS, "");
 }
 
 #[test]
-fn without_a_file_dialog_ctrl_o_goes_to_the_path_field() {
+fn without_a_system_dialog_a_typed_name_opens() {
     let nothing = [("PATH", "/nowhere"), ("DBUS_SESSION_BUS_ADDRESS", "disabled:")];
     let desktop = &mut Desktop::open(scene_folder(), &["scene.ply"], &nothing, SIZE);
-    shows(desktop, RIGHT_OF_PANEL, "");
+    shows(desktop, ALL_COLUMNS, "");
     assert_eq!(desktop.xdotool("search --onlyvisible --class ^splatscope$").lines().count(), 1);
-    desktop.wait_until_idle();
-    desktop.xdotool("key ctrl+o");
-    desktop.widget("TextInput", "Path");
     fs::copy(desktop.folder().join("scene.ply"), desktop.folder().join("other.ply")).unwrap();
+    desktop.act("key ctrl+o");
+    click(desktop, "Button", "Browse…");
+    desktop.widget("Label", "If no file dialog came up");
     desktop.act("type other.ply");
     desktop.act("key Return");
     desktop.wait_until("the typed scene opens", |desktop| desktop.title().starts_with("other.ply"));

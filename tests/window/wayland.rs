@@ -61,12 +61,13 @@ fn the_window_opens_draws_resizes_and_closes_on_wayland() {
     let mut viewer = Process(command(splatscope, "scene.ply").spawn().unwrap());
     for [width, height] in [SIZE, [920, 560]] {
         run("swaymsg", &format!("output HEADLESS-1 resolution {width}x{height}"));
-        run(splatscope, &format!("render scene.ply --size {width}x{height} -o expected.png"));
+        let [columns, rows] = picture_in([width, height]);
+        run(splatscope, &format!("render scene.ply --size {columns}x{rows} -o expected.png"));
         wait_for(&format!("the window shows its picture at {width}x{height}"), || {
             assert_eq!(viewer.0.try_wait().unwrap(), None);
             run("grim", "shown.png");
             let shown = Some(picture("shown.png")).filter(|shown| shown.dimensions() == (width, height));
-            shown.filter(|shown| agree(shown, &picture("expected.png"), &(RIGHT_OF_PANEL.start..width), CLEAR_ROWS))
+            shown.filter(|shown| has_picture(shown, &picture("expected.png"), &(0..columns)))
         });
     }
     run("swaymsg", "[app_id=splatscope] kill");

@@ -25,12 +25,12 @@ fn open() -> Desktop {
 #[ignore = "./dev test-windows runs it"]
 fn the_windows_build_draws_what_the_linux_one_does_in_its_window_and_to_a_file() {
     let desktop = &mut open();
-    shows(desktop, RIGHT_OF_PANEL, "");
-    step(desktop, keys("3"), RIGHT_OF_PANEL, "--order exact");
-    let (size, expected) = ([900, 520], render_at(desktop, [900, 520], "--order exact"));
+    shows(desktop, ALL_COLUMNS, "");
+    step(desktop, keys("3"), ALL_COLUMNS, "--order exact");
+    let (size, expected) = ([900, 520], render_at(desktop, picture_in([900, 520]), "--order exact"));
     desktop.resize(size);
     desktop.wait_until("the picture fills the resized window", |desktop| {
-        agree(&desktop.screen(), &expected, &(RIGHT_OF_PANEL.start..size[0]), CLEAR_ROWS)
+        has_picture(&desktop.screen(), &expected, &(0..expected.width()))
     });
 
     let (programs, far) = (tempfile::tempdir().unwrap(), desktop.folder().join(FOLDER));

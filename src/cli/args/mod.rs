@@ -16,7 +16,7 @@ use super::output::Format;
 use crate::analysis::Ranking;
 use crate::{Order, io};
 
-const SCENE_HELP: &str = "A file of splats or triangles, a folder that holds one scene or a training run, the URL of a streamed SOG, or `demo`";
+const SCENE_HELP: &str = "A file of splats or triangles, a folder that holds one scene or a training run, the URL of a streamed SOG, a view file that names its scene, or `demo`";
 
 /// A real-time viewer for Gaussian splat scenes. Without a command, it opens SCENE in a window.
 #[derive(Parser)]
@@ -24,8 +24,8 @@ const SCENE_HELP: &str = "A file of splats or triangles, a folder that holds one
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub(super) command: Option<Command>,
-    #[arg(default_value = io::DEMO, help = SCENE_HELP)]
-    pub(super) scene: PathBuf,
+    #[arg(help = format!("{SCENE_HELP} [default: the view's, or {}]", io::DEMO))]
+    pub(super) scene: Option<PathBuf>,
     #[command(flatten)]
     pub(super) picture: PictureArgs,
 }

@@ -22,7 +22,7 @@ use self::poses::PosedCameras;
 use self::poses::pixels;
 pub(super) use self::up::common_up;
 use super::{Decoded, folder, folder_of, json, text, with_path};
-use crate::{Camera, Result};
+use crate::{Camera, Result, Scene};
 
 /// The cameras of one file.
 #[derive(Clone, Debug, Default)]
@@ -56,12 +56,12 @@ impl FoundCameras {
     }
 
     /// The same cameras, unless they are known to be in another frame than the scene, or none of them sees it.
-    pub(super) fn for_scene(self, decoded: &Decoded) -> Result<Self> {
+    pub(super) fn for_scene(self, scene: &Scene, moved_in_training: Option<&str>) -> Result<Self> {
         let first = with_path(self.file.as_deref().unwrap_or(Path::new("")), || {
-            if let Some(cause) = decoded.metadata.moved_in_training.as_ref().filter(|_| self.in_original_frame) {
+            if let Some(cause) = moved_in_training.filter(|_| self.in_original_frame) {
                 bail!("these cameras are not in the scene's frame: {cause}");
             }
-            let first = sight::first_that_sees(&self.cameras, &decoded.scene);
+            let first = sight::first_that_sees(&self.cameras, scene);
             first.context("none of these cameras sees the scene; they are of another scene, or in another frame")
         })?;
         Ok(Self { first, ..self })
@@ -86,7 +86,8 @@ pub(super) fn search(scene_file: &Path, decoded: &Decoded) -> (FoundCameras, Vec
     let (search_folders, own, mut warnings) = (folder::search_folders(scene_file), own_file(scene_file), Vec::new());
     let nearby = search_folders.iter().flat_map(|folder| find::camera_files(folder));
     for file in own.is_file().then(|| own.clone()).into_iter().chain(nearby) {
-        let found = read_file(&file, &search_folders).and_then(|found| found.for_scene(decoded));
+        let found = read_file(&file, &search_folders)
+            .and_then(|found| found.for_scene(&decoded.scene, decoded.metadata.moved_in_training.as_deref()));
         // Only the scene's own file, or one from its training run, certainly belongs to it.
         let belongs_to_scene =
             file == own || (search_folders.len() > 1 && found.as_ref().is_ok_and(|found| !found.in_original_frame));

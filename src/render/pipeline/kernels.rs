@@ -1,7 +1,8 @@
 //! The compiled stages. They are compiled on first use, or ahead of it in the background.
 
 use std::collections::HashMap;
-use std::thread::JoinHandle;
+use std::panic::resume_unwind;
+use std::thread::{JoinHandle, ScopedJoinHandle};
 
 use super::macro_tiles::{BIN_PARTS, BIN_WINDOW, with_macro_tiles};
 use super::variant::Variant;
@@ -59,17 +60,26 @@ impl Kernels {
     fn new(gpu: &Gpu, variant: Variant) -> Self {
         let (tier, voting_tier, geometry) = (Tier::best(gpu), Tier::best_for_votes(gpu), variant.geometry);
         let (primitives, kernel) = (Primitives::supported(gpu, tier), |shader| Kernel::new(gpu, &shader, "main"));
-        primitives.compile_for_frames();
-        Self {
-            primitives,
-            common: Common::new(tier, kernel),
-            survey: geometry.needs_survey().then(|| kernel(geometry.survey_shader(voting_tier))),
-            project: kernel(variant.project_shader(tier)),
-            count_tiles: kernel(geometry.count_tiles_shader()),
-            rasterize: kernel(variant.rasterize_shader(voting_tier)),
-            end_pass: gpu.may_drop_work().then(|| kernel(Shader::new("stage/end_pass"))),
-        }
+        // Side by side, since the first picture waits for all of them.
+        std::thread::scope(|scope| {
+            let shaders =
+                [variant.project_shader(tier), geometry.count_tiles_shader(), variant.rasterize_shader(voting_tier)];
+            let own = shaders.map(|shader| scope.spawn(move || kernel(shader)));
+            let scan = scope.spawn(move || {
+                primitives.compile_for_frames();
+                primitives
+            });
+            let common = Common::new(tier, kernel);
+            let survey = geometry.needs_survey().then(|| kernel(geometry.survey_shader(voting_tier)));
+            let end_pass = gpu.may_drop_work().then(|| kernel(Shader::new("stage/end_pass")));
+            let [project, count_tiles, rasterize] = own.map(joined);
+            Self { primitives: joined(scan), common, survey, project, count_tiles, rasterize, end_pass }
+        })
     }
+}
+
+fn joined<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| resume_unwind(panic))
 }
 
 /// Gathers each variant's kernels from the device's cache, which it can fill in the background.

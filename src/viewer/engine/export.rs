@@ -6,14 +6,16 @@ use std::sync::Arc;
 use super::Engine;
 use crate::analysis::{Reference, Shot};
 use crate::io::{self, Conversion, Progress};
-use crate::viewer::files::{FileAction, SaveKind, has_extension};
+use crate::viewer::files::{FileAction, SaveKind};
 use crate::viewer::graphics::Screenshot;
 use crate::viewer::messages::{Message, Written};
-use crate::viewer::notices::Severity;
+use crate::viewer::notices::{Severity, Topic};
 use crate::viewer::open_scene::OpenScene;
+use crate::viewer::prompt::check_name;
 use crate::viewer::state::FIRST;
+use crate::viewer::tables::Table;
 use crate::viewer::ui::Caption;
-use crate::{Error, Renderer, Result};
+use crate::{Error, Renderer, Result, View};
 
 impl Engine {
     /// The warning to confirm before overwriting `path`, if it exists.
@@ -31,18 +33,18 @@ impl Engine {
         match kind {
             SaveKind::Picture => {
                 let screenshot = self.screenshot()?;
-                self.draw_and_write(move |renderer| screenshot.save(renderer, &path).map(|()| path));
+                self.draw_and_write(kind, move |renderer| screenshot.save(renderer, &path).map(|()| path));
             }
             SaveKind::Values => {
                 let Shot { scene, camera, options } = self.exported_shot()?.0;
-                self.draw_and_write(move |renderer| {
+                self.draw_and_write(kind, move |renderer| {
                     io::save_npy(&path, &renderer.render(&scene, &camera, &options)?, options.transparent)?;
                     Ok(path)
                 });
             }
             SaveKind::View => {
-                let view = self.view()?;
-                self.write(move || view.write(&path).map(|()| Written { path, hidden, warnings: Vec::new() }));
+                let view = self.view(None)?;
+                self.write(kind, move || view.write(&path).map(|()| Written { path, hidden, warnings: Vec::new() }));
             }
             SaveKind::Scene if source.has_changed() => {
                 let cause = "the file has changed since it was opened, so its rows may not be those that you hid; \
@@ -53,16 +55,23 @@ impl Engine {
                 let file = source.file.clone();
                 // The user has already confirmed any overwrite.
                 let conversion = Conversion { loading: source.loading(), edits: document.edits(), overwrite: true };
-                self.write(move || {
+                self.write(kind, move || {
                     let converted = conversion.run(&file, &path, &Progress::default())?;
                     Ok(Written { path, hidden, warnings: converted.warnings })
                 });
             }
             SaveKind::Indices => {
                 let scene = Arc::clone(open.scene());
-                self.write(move || {
+                self.write(kind, move || {
                     io::save_indices(&path, &hidden.clone().unwrap_or_default(), &scene)?;
                     Ok(Written { path, hidden, warnings: Vec::new() })
+                });
+            }
+            SaveKind::Table(table) => {
+                let unmeasured = || Error::Invalid("This is still being measured. Try again in a moment.".into());
+                let table = Table::of(&self.state, table).ok_or_else(unmeasured)?;
+                self.write(kind, move || {
+                    io::save(&path, |out| table.write(out)).map(|()| Written { path, ..Written::default() })
                 });
             }
         }
@@ -71,14 +80,15 @@ impl Engine {
 
     pub(super) fn save_screenshot(&mut self) {
         match self.screenshot() {
-            Ok(screenshot) => self
-                .draw_and_write(move |renderer| save_numbered(Path::new("."), |path| screenshot.save(renderer, path))),
+            Ok(screenshot) => self.draw_and_write(SaveKind::Picture, move |renderer| {
+                save_numbered(Path::new("."), |path| screenshot.save(renderer, path))
+            }),
             Err(error) => self.state.notices.add(Severity::Note, error),
         }
     }
 
     /// What the window shows, at the size that was chosen for saving.
-    pub(super) fn exported_shot(&self) -> Result<(Shot, Option<Reference>)> {
+    fn exported_shot(&self) -> Result<(Shot, Option<Reference>)> {
         let camera = self.state.layout().map(|layout| self.state.settings.export.camera(layout.camera));
         camera.and_then(|camera| self.graphics.as_ref()?.shot(&self.state, &camera, false)).ok_or_else(nothing_to_save)
     }
@@ -89,34 +99,39 @@ impl Engine {
         let shots = std::iter::once(&shot).chain(reference.as_ref().and_then(Reference::shot));
         let orders: Vec<_> = shots.map(|shot| shot.options.order).collect();
         let names = state.against().and_then(|against| state.names_of(against, &orders));
-        let caption = state.settings.export.legend.then(|| Caption::of(state, names));
+        let has_caption = state.settings.export.legend && (names.is_some() || shot.options.view != View::Color);
+        let caption = has_caption.then(|| Caption::of(state, names));
         Ok(Screenshot { look: state.look(shot.options.view), shot, reference, caption })
     }
 
-    fn write(&mut self, write: impl FnOnce() -> Result<Written> + Send + 'static) {
-        self.tasks.spawn_writer(|| Message::Written(write()));
+    fn write(&mut self, kind: SaveKind, write: impl FnOnce() -> Result<Written> + Send + 'static) {
+        self.tasks.spawn_writer(move || Message::Written(kind, write()));
         self.state.writing += 1;
     }
 
-    fn draw_and_write(&mut self, write: impl FnOnce(&mut Renderer) -> Result<PathBuf> + Send + 'static) {
+    fn draw_and_write(
+        &mut self,
+        kind: SaveKind,
+        write: impl FnOnce(&mut Renderer) -> Result<PathBuf> + Send + 'static,
+    ) {
         let (Some(graphics), send) = (&self.graphics, self.tasks.sender()) else { return };
         let written = |path| Written { path, ..Written::default() };
-        graphics.exporter.run(move |renderer| send(Message::Written(write(renderer).map(written))));
+        graphics.exporter.run(move |renderer| send(Message::Written(kind, write(renderer).map(written))));
         self.state.writing += 1;
     }
 
-    pub(super) fn finish_writing(&mut self, written: Result<Written>) {
+    pub(super) fn finish_writing(&mut self, kind: SaveKind, written: Result<Written>) {
         self.state.writing -= 1;
         // A window that was only waiting for this file stays open to show the error.
         self.closing &= written.is_ok();
-        let Some(Written { path, warnings, hidden }) = self.state.notices.report(written) else { return };
+        let Some(Written { path, warnings, hidden }) = self.finish(FileAction::Save(kind), written) else { return };
         if let Some((open, hidden)) = self.state.scene.as_mut().zip(hidden) {
             open.document.mark_saved(hidden);
             // Unsaved edits may be all that held back a reload.
             self.changed[FIRST] |= open.source.has_changed();
         }
-        if !warnings.is_empty() {
-            self.state.notices.add(Severity::Warning, warnings.join("; "));
+        for warning in warnings {
+            self.state.notices.add_about(Topic::File(FileAction::Save(kind)), Severity::Warning, warning);
         }
         self.state
             .notices
@@ -124,18 +139,8 @@ impl Engine {
     }
 }
 
-fn nothing_to_save() -> Error {
+pub(super) fn nothing_to_save() -> Error {
     Error::Invalid("There is no picture to save yet.".into())
-}
-
-/// Fails now if saving would fail after the slow work, or leave a file with a misleading name.
-fn check_name(kind: SaveKind, path: &Path) -> Result<()> {
-    let (_, extensions) = FileAction::Save(kind).filter();
-    if !has_extension(path, extensions) {
-        let cause = format!("the name must end in .{}", extensions.join(" or ."));
-        return Err(Error::File { path: path.into(), cause });
-    }
-    io::check_writable(path)
 }
 
 /// Calls `save` with the first unused numbered name in `folder`.

@@ -7,11 +7,12 @@ use std::sync::{Arc, Weak};
 use super::Engine;
 use crate::analysis::Alignment;
 use crate::io::{self, LoadOptions, Progress};
+use crate::view_file::ViewFile;
 use crate::viewer::commands::Command;
-use crate::viewer::files::OpenKind;
+use crate::viewer::files::{FileAction, OpenKind};
 use crate::viewer::graphics::Graphics;
 use crate::viewer::launch::Launch;
-use crate::viewer::layout::{Fit, size_of};
+use crate::viewer::layout::Fit;
 use crate::viewer::load_task::{LoadContext, LoadTask};
 use crate::viewer::measurements::Requests;
 use crate::viewer::messages::{LoadedScene, Message};
@@ -24,13 +25,20 @@ use crate::{Result, Scene};
 
 impl Engine {
     pub(super) fn open_first(&mut self, launch: Launch) {
-        let Launch { scene, loading: options, first_view, places_camera, window_size, hidden, .. } = launch;
+        let Launch { scene, loading: options, first_view, places_camera, keeps_size, hidden, comparison, .. } = launch;
         let task = LoadTask { options, first_view, places_camera, ..LoadTask::new(scene, [1, 1]) };
-        self.load(FIRST, LoadReason::Launch(window_size, hidden), task);
+        self.load(FIRST, LoadReason::Launch { keeps_size, hidden, comparison }, task);
     }
 
     pub(super) fn open(&mut self, path: PathBuf) {
         self.load(FIRST, LoadReason::Open, LoadTask::new(path, self.state.viewport.size.into()));
+    }
+
+    pub(super) fn open_scene_of_view(&mut self, scene: PathBuf, view_file: PathBuf, view: Box<ViewFile>) {
+        let (options, camera) = (LoadOptions { level: view.level, ..LoadOptions::default() }, view.camera.clone());
+        let first_view = Box::new(move |_: &mut io::Loaded| Ok(camera.clone()));
+        let task = LoadTask { options, first_view, places_camera: true, ..LoadTask::new(scene, [1, 1]) };
+        self.load(FIRST, LoadReason::View(view_file, view), task);
     }
 
     pub(super) fn open_second(&mut self, path: PathBuf) {
@@ -55,7 +63,7 @@ impl Engine {
     }
 
     fn load(&mut self, index: usize, reason: LoadReason, mut task: LoadTask) {
-        let is_new = matches!(reason, LoadReason::Launch(..) | LoadReason::Open);
+        let is_new = matches!(reason, LoadReason::Launch { .. } | LoadReason::Open | LoadReason::View(..));
         let (progress, discarded) = (Arc::new(Progress::default()), self.state.unsaved().cloned());
         self.state.loading[index] =
             Some(Loading { path: task.path.clone(), progress: Arc::clone(&progress), reason, discarded });
@@ -101,7 +109,7 @@ impl Engine {
         let preview = if index == FIRST { self.close_preview() } else { None };
         let loaded = match loaded {
             Ok(loaded) => *loaded,
-            Err(error) => return self.report_failed_load(&loading.reason, &error),
+            Err(error) => return self.report_failed_load(&loading.reason, error),
         };
         // No watch saw what was written while the file was first being read.
         self.changed[index] |= loaded.scene.source.has_changed();
@@ -110,26 +118,36 @@ impl Engine {
             // The user is asked again about what they hid while the file was being read.
             LoadReason::Open if has_new_edits => self.apply(Command::Open(OpenKind::Scene, loading.path.clone())),
             LoadReason::Reload(level) if has_new_edits => self.apply(Command::Reload(level)),
+            LoadReason::View(path, _) if has_new_edits => self.apply(Command::Open(OpenKind::Scene, path)),
             LoadReason::Open => self.show_new_scene(loaded),
-            LoadReason::Launch(size, hidden) => {
+            LoadReason::View(_, view) => {
+                self.show_new_scene(loaded);
+                let applied = self.apply_view(*view);
+                self.state.notices.report(applied);
+            }
+            LoadReason::Launch { keeps_size, hidden, comparison } => {
                 self.show_new_scene(loaded);
                 let Some(open) = &mut self.state.scene else { return };
-                // The picture keeps the requested size, even if the window cannot.
-                let camera = open.navigation.camera().clone();
-                if size == Some(size_of(&camera).into()) && size_of(&camera) != self.state.viewport.size {
-                    open.go_to(&camera, Fit::Pixels);
+                // The picture keeps its size, even if the window cannot.
+                if keeps_size {
+                    open.go_to(&open.navigation.camera().clone(), Fit::Pixels);
                 }
                 self.state.notices.report(open.hide_as_saved(hidden));
+                let compared = comparison.map_or(Ok(()), |comparison| self.apply_comparison(&comparison));
+                self.state.notices.report(compared);
             }
             LoadReason::OpenSecond => {
+                let action = FileAction::Open(OpenKind::SecondScene);
+                self.finish(action, Ok(()));
                 for warning in &loaded.scene.source.warnings {
-                    self.state.notices.add(Severity::Warning, format!("{}: {warning}", loaded.scene.name));
+                    let text = format!("{}: {warning}", loaded.scene.name);
+                    self.state.notices.add_about(Topic::File(action), Severity::Warning, text);
                 }
                 self.install(SECOND, loaded, false);
                 self.state.settings.compare_with(Against::Scene);
             }
             LoadReason::Reload(_) | LoadReason::ReloadSecond => {
-                self.state.notices.list.retain(|notice| notice.topic != Topic::FailedReload);
+                self.state.notices.end(Topic::FailedReload);
                 self.state.notices.add(Severity::Note, format!("Loaded {} again.", loaded.scene.name));
                 self.install(index, loaded, true);
             }
@@ -137,27 +155,26 @@ impl Engine {
         self.state.scene.iter_mut().zip(preview).for_each(|(open, preview)| open.continue_from(preview));
     }
 
-    fn report_failed_load(&mut self, reason: &LoadReason, error: &crate::Error) {
-        let notices = &mut self.state.notices;
-        if let LoadReason::Launch(..) = reason {
+    fn report_failed_load(&mut self, reason: &LoadReason, error: crate::Error) {
+        if let LoadReason::Launch { .. } = reason {
             // Whoever started the program may be watching the terminal.
             writeln!(std::io::stderr(), "error: {}", io::printable(&error.to_string())).ok();
         }
-        if let LoadReason::Reload(_) | LoadReason::ReloadSecond = reason {
-            // The file may only be half written, in which case it will change again.
-            notices.list.retain(|notice| notice.topic != Topic::FailedReload);
-            notices.add_about(
-                Topic::FailedReload,
-                Severity::Warning,
-                format!("{error}. The scene in the window is as it was."),
-            );
-        } else {
-            notices.add(Severity::Error, error);
+        match reason {
+            LoadReason::Reload(_) | LoadReason::ReloadSecond => {
+                // The file may only be half written, in which case it will change again.
+                let text = format!("{error}. The scene in the window is as it was.");
+                self.state.notices.end(Topic::FailedReload);
+                self.state.notices.add_about(Topic::FailedReload, Severity::Warning, text);
+            }
+            LoadReason::OpenSecond => _ = self.finish::<()>(FileAction::Open(OpenKind::SecondScene), Err(error)),
+            _ => _ = self.finish::<()>(FileAction::Open(OpenKind::Scene), Err(error)),
         }
     }
 
     fn show_new_scene(&mut self, loaded: LoadedScene) {
         let source = &loaded.scene.source;
+        self.finish(FileAction::Open(OpenKind::Scene), Ok(()));
         self.state.notices.list.retain(|notice| notice.topic == Topic::SettingsFile);
         source.warnings.iter().for_each(|warning| self.state.notices.add(Severity::Warning, warning));
         // The path as the user gave it, so that a training run opens at its latest step.
@@ -211,6 +228,9 @@ impl Engine {
     }
 
     pub(super) fn close_reference(&mut self, against: Against) {
+        let kind = if against == Against::Photo { OpenKind::Photo } else { OpenKind::SecondScene };
+        self.state.notices.end(Topic::File(FileAction::Open(kind)));
+        self.state.dialogs.submitted.take_if(|prompt| prompt.action == FileAction::Open(kind));
         if against == Against::Photo {
             (self.state.photo, self.photo_folder) = (None, None);
         } else {

@@ -1,5 +1,8 @@
 //! Owns the state, the background tasks and the graphics. It needs no window.
 
+mod camera;
+mod clipboard;
+mod dialogs;
 mod export;
 mod levels;
 mod loading;
@@ -16,7 +19,7 @@ use super::launch::Launch;
 use super::messages::Message;
 use super::notices::Severity;
 use super::open_scene::OpenScene;
-use super::preferences::{Change, SettingsFile};
+use super::preferences::{Change, SettingsFile, Tab};
 use super::recovery::Recovery;
 use super::settings::Settings;
 use super::state::{PhotoFolder, State};
@@ -35,6 +38,8 @@ pub(super) struct Engine {
     /// Whether each of those has changed, and waits to be loaded again.
     changed: [bool; 2],
     photo_folder: Option<PhotoFolder>,
+    /// Whether the surface in the middle of the view is being looked for.
+    is_picking_center: bool,
     /// The scene that a preview has replaced, which comes back if the load does not succeed.
     before_preview: Option<OpenScene>,
     tasks: Tasks,
@@ -64,6 +69,7 @@ impl Engine {
             watches: Default::default(),
             changed: [false; 2],
             photo_folder: None,
+            is_picking_center: false,
             before_preview: None,
             recovery: settings_file.as_ref().map(|file| Recovery::new(file.recovery_folder(), tasks.sender())),
             preferences_writer: settings_file.map(|file| file.start_writer(warn)),
@@ -122,6 +128,9 @@ impl Engine {
     /// Whether a load, a save, a draw or a measurement has yet to end.
     pub(super) fn is_busy(&self) -> bool {
         self.state.writing > 0
+            || self.is_picking_center
+            || self.state.dialogs.submitted.is_some() && self.state.dialogs.confirmation.is_none()
+            || self.state.dialogs.listing.as_ref().is_some_and(|listing| listing.entries.is_none())
             || self.state.loading.iter().any(Option::is_some)
             || self.state.scene.as_ref().is_some_and(|open| open.levels.building.is_some())
             || self.graphics.as_ref().is_some_and(Graphics::is_busy)
@@ -138,9 +147,15 @@ impl Engine {
             self.receive(message);
             has_changed = true;
         }
+        self.start_due_tasks();
+        has_changed | self.reload_changed_files()
+    }
+
+    fn start_due_tasks(&mut self) {
         self.update_recovery_file();
         self.update_levels();
-        has_changed | self.reload_changed_files()
+        self.update_listing();
+        self.update_pivot();
     }
 
     /// Brings the window's picture up to date with the frames and the state.
@@ -162,6 +177,12 @@ impl Engine {
         {
             recovery.update(&open.document, is_discarded);
         }
+    }
+
+    fn show_tab(&mut self, tab: Tab) {
+        let mut panel = self.state.preferences.panel.clone();
+        panel.show(tab);
+        self.change_preferences(Change::Panel(panel));
     }
 
     fn change_preferences(&mut self, change: Change) {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 use super::Engine;
 use crate::analysis::Photo;
 use crate::io::{self, Photos};
+use crate::viewer::files::{FileAction, OpenKind};
 use crate::viewer::layout::Fit;
 use crate::viewer::messages::{LoadedPhoto, Message};
 use crate::viewer::settings::Against;
@@ -14,12 +15,12 @@ use crate::{Camera, Result, Scene};
 
 impl Engine {
     /// Opens a photo, at its camera if it is named after one. For a folder, opens the last chosen camera's photo.
-    pub(super) fn open_photo(&mut self, path: PathBuf) {
+    pub(super) fn open_photo(&mut self, path: PathBuf, keeps_camera: bool) {
         let Some((open, shown)) = self.state.scene.as_ref().zip(self.state.layout()) else { return };
         let (cameras, chosen) = (open.cameras.clone(), open.camera_index.unwrap_or(0));
         let (own, scene) = (open.navigation.camera().clone(), Arc::downgrade(open.scene()));
         let load = move || {
-            let folder = folder_of(&path, &cameras, chosen);
+            let folder = folder_of(&path, &cameras, chosen).filter(|_| !keeps_camera);
             let (photo, camera) = match &folder {
                 Some(folder) if path.is_dir() => (read_from(folder, &cameras)?, cameras[folder.camera].clone()),
                 Some(folder) => (read(&path)?, cameras[folder.camera].clone()),
@@ -37,7 +38,7 @@ impl Engine {
     }
 
     pub(super) fn finish_opening_photo(&mut self, scene: &Weak<Scene>, loaded: Result<Box<LoadedPhoto>>) {
-        let Some(loaded) = self.state.notices.report(loaded) else { return };
+        let Some(loaded) = self.finish(FileAction::Open(OpenKind::Photo), loaded) else { return };
         let Some(open) = self.state.scene.as_mut().filter(|open| open.is(scene)) else { return };
         open.go_exactly_to(&loaded.camera, Fit::Aspect);
         open.camera_index = loaded.folder.as_ref().map(|folder| folder.camera).or(open.camera_index);
@@ -78,5 +79,5 @@ fn folder_of(path: &Path, cameras: &[Camera], chosen: usize) -> Option<PhotoFold
 
 fn read(file: &Path) -> Result<OpenPhoto> {
     let name = io::printable(&file.file_name().unwrap_or_default().to_string_lossy());
-    Ok(OpenPhoto { name, photo: Arc::new(Photo::read(file)?) })
+    Ok(OpenPhoto { file: file.into(), name, photo: Arc::new(Photo::read(file)?) })
 }

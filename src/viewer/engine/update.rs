@@ -1,22 +1,16 @@
 //! The one place where commands and messages change the state.
 
-use std::path::PathBuf;
 use std::sync::Arc;
-
-use glam::Vec2;
 
 use super::Engine;
 use crate::document::{Document, Edit};
-use crate::reference;
-use crate::scene::Held;
-use crate::viewer::commands::{CameraCommand, Command, Effect};
-use crate::viewer::files::{FileAction, OpenKind, Prompt};
-use crate::viewer::layout::Fit;
+use crate::view_file::ViewFile;
+use crate::viewer::commands::{Command, Effect};
+use crate::viewer::files::{FileAction, OpenKind};
 use crate::viewer::measurements::Results;
 use crate::viewer::messages::Message;
 use crate::viewer::notices::{Severity, Topic};
 use crate::viewer::preferences::Change;
-use crate::viewer::settings::Against;
 use crate::viewer::state::Confirmation;
 
 impl Engine {
@@ -29,14 +23,14 @@ impl Engine {
         self.state.requests.dataset_savings &=
             self.state.scene.as_ref().is_some_and(|it| !it.document.hidden().is_empty());
         self.unpin_moved_camera();
-        self.update_recovery_file();
-        self.update_levels();
+        self.start_due_tasks();
     }
 
     fn warning_before(&self, command: &Command) -> Option<String> {
         let action = match command {
             Command::Save(_, path) => return self.replacement_warning(path),
             Command::Close => "Closing",
+            Command::Open(OpenKind::Scene, path) if ViewFile::is_at(path) => "Opening a view",
             Command::Open(OpenKind::Scene, _) => "Opening another scene",
             Command::Open(OpenKind::View, _) => "Opening a view",
             Command::Reload(None) => "The scene's file has changed, and loading it again",
@@ -59,59 +53,69 @@ impl Engine {
             Command::SetPointer(pointer) => state.pointer = pointer,
 
             Command::Camera(command) => self.move_camera(command),
-            Command::PickPivot(position) => self.pick_pivot(position),
+            Command::PickPivot(position) => self.pick(Some(position), Message::PivotPicked),
 
             Command::Edit(edit) => self.edit(edit),
             Command::Undo => self.step_history(Document::undo),
             Command::Redo => self.step_history(Document::redo),
 
-            Command::Inspect(Some(inspected)) => state.requests.inspected = Some(*inspected),
+            Command::Inspect(Some(inspected)) => {
+                state.requests.inspected = Some(*inspected);
+                state.notices.end(Topic::Measurement);
+            }
             Command::Inspect(None) => {
                 state.requests.inspected = None;
                 self.edit(Edit::Select(Arc::default()));
             }
-            Command::Sweep(cameras) => state.requests.sweep = cameras,
+            Command::Sweep(cameras) => {
+                state.requests.sweep = cameras;
+                state.notices.end(Topic::Measurement);
+            }
             Command::MeasureDatasetSavings(on) => state.requests.dataset_savings = on,
             Command::FitHeatmap => {
                 state.settings.range.take_if(|range| range.view == state.settings.options.view);
                 self.graphics.iter_mut().for_each(|graphics| graphics.canvas.fit_heatmap());
             }
 
-            Command::Open(OpenKind::Scene, path) => self.open(path),
-            Command::Open(OpenKind::SecondScene, path) => self.open_second(path),
-            Command::Open(OpenKind::Photo, path) => self.open_photo(path),
-            Command::Open(OpenKind::View, path) => self.open_view(path),
+            Command::Open(kind, path) => {
+                self.begin(FileAction::Open(kind), &path);
+                match kind {
+                    OpenKind::Scene if !ViewFile::is_at(&path) => self.open(path),
+                    OpenKind::Scene | OpenKind::View => self.open_view(kind, path),
+                    OpenKind::SecondScene => self.open_second(path),
+                    OpenKind::Photo => self.open_photo(path, false),
+                    OpenKind::Cameras => self.open_cameras(path),
+                }
+            }
             Command::Save(kind, path) => {
-                let started = self.save(kind, path);
-                self.state.notices.report(started);
+                self.begin(FileAction::Save(kind), &path);
+                if let Err(error) = self.save(kind, path) {
+                    self.finish::<()>(FileAction::Save(kind), Err(error));
+                }
             }
             Command::Reload(level) => self.reload(level),
             Command::CancelLoad => {
-                state.loading = Default::default();
+                (state.loading, state.dialogs.submitted) = Default::default();
                 self.close_preview();
             }
             Command::CancelLevels => state.scene.iter_mut().for_each(|open| open.levels.building = None),
             Command::CloseReference(against) => self.close_reference(against),
             Command::Screenshot => self.save_screenshot(),
-            Command::CopyCommandLine => self.copy_command_line(),
+            Command::CopyCommandLine(subject) => self.copy_command_line(subject),
+            Command::CopyTable(kind) => self.copy_table(kind),
 
-            Command::ShowOpener(shown) => state.dialogs.shows_opener = shown,
-            Command::AskForPath(action) => {
-                let earlier = state.dialogs.last_opening.clone().filter(|prompt| prompt.action == action);
-                state.dialogs.prompt =
-                    state.scene.as_ref().map(|open| earlier.unwrap_or(Prompt::new(action, &open.name)));
-            }
-            Command::SetPrompt(prompt) => {
-                let opening = prompt.clone().filter(|prompt| matches!(prompt.action, FileAction::Open(_)));
-                (state.dialogs.prompt, state.dialogs.last_opening) =
-                    (prompt, opening.or(state.dialogs.last_opening.take()));
-            }
-            Command::Browse(action) => self.effects.push(Effect::Browse(action)),
-            Command::Confirm(yes) => {
-                if let Some(Confirmation { command, .. }) = state.dialogs.confirmation.take().filter(|_| yes) {
-                    self.apply_confirmed(command);
+            Command::AskForPath(action) => self.ask_for_path(action),
+            Command::SetPrompt(prompt) => state.dialogs.prompt = prompt,
+            Command::SubmitPrompt => self.submit_prompt(),
+            Command::Browse => self.effects.extend(state.dialogs.prompt.clone().map(Effect::Browse)),
+            Command::Confirm(yes) => match state.dialogs.confirmation.take() {
+                Some(Confirmation { command, .. }) if yes => self.apply_confirmed(command),
+                // The user will want another name.
+                Some(Confirmation { command: Command::Save(..), .. }) => {
+                    state.dialogs.prompt = state.dialogs.submitted.take()
                 }
-            }
+                _ => state.dialogs.submitted = None,
+            },
             Command::DismissNotice(id) => state.notices.list.retain(|notice| notice.id != id),
 
             Command::ToggleFullscreen => self.effects.push(Effect::ToggleFullscreen),
@@ -133,15 +137,26 @@ impl Engine {
                     None => state.notices.add(Severity::Note, "There is no surface there to orbit around."),
                 }
             }
+            Message::CenterPicked(scene, point) => {
+                self.is_picking_center = false;
+                let open = state.scene.as_mut().filter(|open| open.is(&scene) && open.navigation.awaits_center());
+                open.into_iter().for_each(|open| open.navigation.center_pivot(point));
+            }
+            Message::CamerasRead(scene, file, cameras) => self.use_cameras(&scene, file, cameras),
             Message::PhotoOpened(scene, photo) => self.finish_opening_photo(&scene, photo),
             Message::NextPhotoRead(folder, _) if self.photo_folder.as_ref() != Some(&folder) => {}
             Message::NextPhotoRead(_, Ok(photo)) => state.photo = Some(photo),
             Message::NextPhotoRead(_, Err(error)) => state.notices.add(Severity::Note, error),
-            Message::ViewRead(view) => {
-                let applied = view.and_then(|view| self.apply_view(*view));
-                self.state.notices.report(applied);
+            Message::ViewRead(kind, path, view) => self.use_view(kind, path, view),
+            Message::Written(kind, written) => self.finish_writing(kind, written),
+            Message::TableFormatted(text) => {
+                state.writing -= 1;
+                self.copy(Ok(text), "the table");
             }
-            Message::Written(written) => self.finish_writing(written),
+            Message::FolderRead(folder, entries) => {
+                let listing = state.dialogs.listing.as_mut().filter(|listing| listing.folder == folder);
+                listing.into_iter().zip([entries]).for_each(|(listing, entries)| listing.entries = Some(entries));
+            }
             Message::FileChosen(action, path) => self.use_chosen_file(action, path),
             Message::SettingsWarning(text) => state.notices.add_about(Topic::SettingsFile, Severity::Warning, text),
             Message::Recovered(scene, _) if !state.scene.as_ref().is_some_and(|open| open.is(&scene)) => {}
@@ -159,44 +174,9 @@ impl Engine {
             Message::Stats(stats) => state.stats = *stats,
             Message::Results(results) => self.show_results(*results),
             Message::InspectionFailed => state.requests.inspected = None,
-            Message::GpuFailed(error) => state.notices.add(Severity::Error, error),
+            Message::GpuFailed(topic, error) => state.notices.add_about(topic, Severity::Error, error),
+            Message::PictureDrawn => state.notices.end(Topic::Picture),
         }
-    }
-
-    fn move_camera(&mut self, command: CameraCommand) {
-        let Some((layout, open)) = self.state.layout().zip(self.state.scene.as_mut()) else { return };
-        match command {
-            CameraCommand::Move { seconds, gesture, thrust } => open.navigation.advance(seconds, gesture, thrust),
-            CameraCommand::Home => open.go_home(),
-            CameraCommand::GoTo(camera) => open.go_exactly_to(&camera, Fit::Window),
-            CameraCommand::Choose(index) => open.choose_camera(index),
-            CameraCommand::Step { forwards } => open.step_camera(forwards),
-            CameraCommand::ToggleFreeze if open.frozen().is_some() => open.unfreeze(),
-            CameraCommand::ToggleFreeze => open.freeze(layout.camera),
-            CameraCommand::SetLens(lens) => open.navigation.set_lens(lens),
-            CameraCommand::SetFov(fov) => open.navigation.set_fov(fov),
-            CameraCommand::SetDistortion(distortion) => open.navigation.set_distortion(distortion),
-        }
-    }
-
-    fn unpin_moved_camera(&mut self) {
-        // A photo, and pictures side by side, keep their shape wherever the camera goes.
-        let layout = self.state.layout().filter(|it| it.panes == 1 && self.state.against() != Some(Against::Photo));
-        if let Some((layout, open)) = layout.zip(self.state.scene.as_mut()) {
-            open.unpin_if_moved(f64::from(layout.pane.y) / f64::from(self.state.viewport.size.y));
-        }
-    }
-
-    fn pick_pivot(&mut self, position: Vec2) {
-        let Some((layout, open)) = self.state.layout().zip(self.state.scene.as_ref()) else { return };
-        let (options, scene) = (self.state.sides()[0].adapted_to(&layout.camera), Arc::clone(open.scene()));
-        let levels = open.levels.built.clone().filter(|_| scene.held() != Held::All);
-        self.tasks.spawn(move || {
-            let pixel = layout.pixel_at(position);
-            let nearby = levels.and_then(|levels| levels.scene_at(&layout.camera, &options, pixel).ok());
-            let point = reference::surface_point(nearby.as_ref().unwrap_or(&scene), &layout.camera, &options, pixel);
-            Message::PivotPicked(Arc::downgrade(&scene), point)
-        });
     }
 
     fn edit(&mut self, mut edit: Edit) {
@@ -238,25 +218,5 @@ impl Engine {
             inspected.target = inspection.target();
         }
         self.state.results = results;
-    }
-
-    fn use_chosen_file(&mut self, action: FileAction, path: Option<PathBuf>) {
-        let dialogs = &mut self.state.dialogs;
-        dialogs.browse_was_empty = path.is_none();
-        match (path, action) {
-            // The name goes to the prompt, since the dialog may not have asked before replacing a file.
-            (Some(path), FileAction::Save(_)) => {
-                dialogs.prompt.iter_mut().for_each(|prompt| prompt.path = path.display().to_string());
-            }
-            (Some(path), FileAction::Open(kind)) => {
-                dialogs.prompt = None;
-                self.apply(Command::Open(kind, path));
-            }
-            (None, FileAction::Open(OpenKind::Scene)) => {
-                dialogs.shows_opener = true;
-                self.change_preferences(Change::Panel(self.state.preferences.panel.with_hidden(false)));
-            }
-            (None, _) => {}
-        }
     }
 }

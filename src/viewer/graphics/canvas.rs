@@ -22,6 +22,7 @@ pub(in crate::viewer) struct Canvas {
     scene: Weak<GpuScene>,
     /// Whether the heatmap's range is to follow the next values that are not all zero.
     needs_fit: bool,
+    has_drawn: bool,
     /// The quality that should hold the frame rate, judging by the last frame.
     pub adaptive: Quality,
     /// The scene's length, if that quality can change the budget.
@@ -38,6 +39,7 @@ impl Canvas {
             stats: Stats { adapter: gpu.name(), awaits_first_picture: true, fitted, ..Stats::default() },
             scene: Weak::new(),
             needs_fit: false,
+            has_drawn: false,
             adaptive: Quality::FULL,
             adjustable_len: None,
         }
@@ -71,6 +73,11 @@ impl Canvas {
         self.release_scenes();
         self.stats.fitted = None;
         self.stats.sides.clear();
+    }
+
+    /// Whether a picture was finished since the last call.
+    pub(in crate::viewer) fn take_has_drawn(&mut self) -> bool {
+        std::mem::take(&mut self.has_drawn)
     }
 
     pub(in crate::viewer) fn is_drawing(&self) -> bool {
@@ -137,7 +144,7 @@ impl Canvas {
             (stats.quality, stats.reduced_to) = (drawn.cost.quality, drawn.reduced_to);
             self.adaptive = Quality::after(drawn.cost, self.adjustable_len);
             stats.frame_bytes = self.frames.gpu_bytes() + self.display.resolve.gpu_bytes();
-            (stats.awaits_first_picture, has_progressed) = (false, true);
+            (stats.awaits_first_picture, has_progressed, self.has_drawn) = (false, true, true);
         }
         if let Some((frames, view)) = self.frames.whole() {
             stats.difference.take_if(|_| frames.len() < 2);

@@ -22,6 +22,7 @@ pub(super) use self::screenshot::Screenshot;
 use self::worker::Worker;
 use super::background::Wake;
 use super::messages::Message;
+use super::notices::Topic;
 use super::settings::Against;
 use super::state::{FIRST, SECOND, State};
 use crate::analysis::{Photo, Reference, Shot};
@@ -42,7 +43,7 @@ pub(super) struct Graphics {
     workers: [Worker; 2],
     /// Draws the pictures that are saved to files.
     pub exporter: Worker,
-    /// Errors not reported yet.
+    /// Errors in drawing that are not reported yet.
     errors: Vec<Error>,
 }
 
@@ -80,22 +81,28 @@ impl Graphics {
 
     /// Reports what the GPU and the workers have finished, and whatever else the state does not have yet.
     pub(super) fn poll(&mut self, state: &State) -> Vec<Message> {
-        let (errors, mut messages) = (&mut self.errors, Vec::new());
-        let has_uploaded = self.scenes.iter_mut().fold(false, |any, scene| any | scene.poll(errors));
-        let needs_redraw = has_uploaded | (self.canvas.poll().map_err(|error| errors.push(error)) != Ok(false));
+        let (mut of_scenes, mut of_measurements, mut messages) = (Vec::new(), Vec::new(), Vec::new());
+        let has_uploaded = self.scenes.iter_mut().fold(false, |any, scene| any | scene.poll(&mut of_scenes));
+        let needs_redraw = has_uploaded | (self.canvas.poll().map_err(|error| self.errors.push(error)) != Ok(false));
+        messages.extend(self.canvas.take_has_drawn().then_some(Message::PictureDrawn));
         let stats = &mut self.canvas.stats;
         stats.scene_bytes = self.scenes[FIRST].live.gpu_bytes();
         stats.is_streaming = stats.reduced_to.is_some() && self.scenes.iter().any(|scene| scene.live.is_streaming());
-        self.canvas.stats.awaits_first_picture &= errors.is_empty();
-        if needs_redraw | self.photo.poll(errors) || self.canvas.stats != state.stats {
+        stats.awaits_first_picture &= self.errors.is_empty() && of_scenes.is_empty();
+        if needs_redraw | self.photo.poll(&mut of_scenes) || self.canvas.stats != state.stats {
             messages.push(Message::Stats(self.canvas.stats.clone().into()));
         }
-        messages.extend(self.measuring.poll_inspection(errors).then_some(Message::InspectionFailed));
-        let results = self.measuring.poll(errors);
+        messages.extend(self.measuring.poll_inspection(&mut of_measurements).then_some(Message::InspectionFailed));
+        let results = self.measuring.poll(&mut of_measurements);
         messages.extend((results != state.results).then(|| Message::Results(results.into())));
         // A lost device is reported once it has been replaced. A repeated error would cause a redraw, and so itself.
         let is_new = |error: &Error| !matches!(error, Error::DeviceLost(_)) && !state.notices.shows(error);
-        messages.extend(errors.drain(..).filter(is_new).map(Message::GpuFailed));
+        let of_picture = std::mem::take(&mut self.errors);
+        for (topic, errors) in
+            [(Topic::Picture, of_picture), (Topic::Scene, of_scenes), (Topic::Measurement, of_measurements)]
+        {
+            messages.extend(errors.into_iter().filter(is_new).map(|error| Message::GpuFailed(topic, error)));
+        }
         messages
     }
 

@@ -56,14 +56,13 @@ impl Screenshot {
         }
         let picture = Resolve::new(gpu).keeping_alpha(self.has_alpha()).run([&first, second], look)?;
         if let Some(caption) = &self.caption {
-            let heatmap = look.heatmap.filter(|_| !matches!(look.mix, Mix::Difference(_)));
-            paint_caption(gpu, &picture, caption, heatmap.map(|(heatmap, _)| heatmap));
+            paint_caption(gpu, &picture, caption, look);
         }
         Download::of(gpu, &picture).wait()
     }
 }
 
-fn paint_caption(gpu: &Gpu, picture: &wgpu::TextureView, caption: &Caption, heatmap: Option<Heatmap>) {
+fn paint_caption(gpu: &Gpu, picture: &wgpu::TextureView, caption: &Caption, look: ResolveSettings) {
     let (context, texture) = (egui::Context::default(), picture.texture());
     ui::install_theme(&context);
     let size = vec2(texture.width() as f32, texture.height() as f32);
@@ -74,7 +73,7 @@ fn paint_caption(gpu: &Gpu, picture: &wgpu::TextureView, caption: &Caption, heat
     let mut painter = Painter::new(gpu, texture.format());
     // The first pass only measures the floating areas.
     for _ in 0..2 {
-        let output = context.run_ui(input.clone(), |ui| caption.show(ui, heatmap));
+        let output = context.run_ui(input.clone(), |ui| caption.show(ui, look));
         painter.keep(output.shapes, output.textures_delta, output.pixels_per_point);
     }
     painter.paint(&context, picture, wgpu::LoadOp::Load, |_| {});

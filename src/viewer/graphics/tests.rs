@@ -8,7 +8,8 @@ use super::canvas::Canvas;
 use crate::analysis::Shot;
 use crate::detail::Quality;
 use crate::render::Download;
-use crate::viewer::settings::{Against, CompareMode, OrderKind, Settings};
+use crate::view_file::CompareMode;
+use crate::viewer::settings::{Against, OrderKind, Settings};
 use crate::viewer::state::State;
 use crate::{
     Camera, Difference, Footprint, Gpu, GpuOptions, GpuScene, Heatmap, Lens, Options, Order, Picture, Renderer, Result,
@@ -214,7 +215,7 @@ fn no_partial_picture_is_ever_shown() {
 fn earlier_options_are_used_while_shaders_compile() {
     let mut fixture = Fixture::new(300);
     fixture.settle();
-    fixture.state.settings.set_queue_size(3);
+    fixture.state.settings.set_order(Order::Queue(3));
     fixture.camera.position.x = 1.0;
     fixture.redraw().unwrap();
     assert!(fixture.canvas.is_drawing());

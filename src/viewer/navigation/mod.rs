@@ -48,6 +48,15 @@ impl Gesture {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum PivotState {
+    Placed,
+    /// The camera has flown or turned, so the pivot no longer lies on anything.
+    CarriedAlong,
+    /// The surface in the middle of the view is being looked for.
+    Sought,
+}
+
 /// The camera, and the motion that it has yet to finish.
 #[derive(Clone, Debug)]
 pub(super) struct Navigation {
@@ -64,6 +73,7 @@ pub(super) struct Navigation {
     velocity: DVec3,
     /// For how many more seconds a pivot that was just set is marked.
     pub pivot_flash: f64,
+    pivot_state: PivotState,
 }
 
 impl Navigation {
@@ -79,6 +89,7 @@ impl Navigation {
             unfinished: Gesture::default(),
             velocity: DVec3::ZERO,
             pivot_flash: 0.0,
+            pivot_state: PivotState::Placed,
         };
         navigation.go_to(camera);
         navigation
@@ -97,7 +108,36 @@ impl Navigation {
     }
 
     pub(super) fn set_pivot(&mut self, pivot: DVec3) {
-        (self.pivot, self.pivot_flash) = (pivot, PIVOT_FLASH_SECONDS);
+        (self.pivot, self.pivot_flash, self.pivot_state) = (pivot, PIVOT_FLASH_SECONDS, PivotState::Placed);
+    }
+
+    /// True once after each flight or turn, as that ends.
+    pub(super) fn take_need_of_pivot(&mut self) -> bool {
+        let is_steered = self.velocity.length() > 0.05 || self.unfinished.look.length() > 0.01;
+        let is_needed = !is_steered && self.pivot_state == PivotState::CarriedAlong;
+        self.pivot_state = if is_needed { PivotState::Sought } else { self.pivot_state };
+        is_needed
+    }
+
+    pub(super) fn awaits_center(&self) -> bool {
+        self.pivot_state == PivotState::Sought
+    }
+
+    /// Puts the pivot in the middle of the view, as far away as this surface, or else as the subject.
+    pub(super) fn center_pivot(&mut self, surface: Option<DVec3>) {
+        let distance = surface.map_or(self.subject_depth(), |point| point.distance(self.camera.position));
+        (self.pivot, self.pivot_state) = (self.camera.position + self.camera.forward() * distance, PivotState::Placed);
+    }
+
+    fn subject_depth(&self) -> f64 {
+        (self.extent.center - self.camera.position).dot(self.camera.forward()).max(0.25 * self.extent.radius)
+    }
+
+    /// Moves without turning, until the sphere just fits a view that reaches this angle from its middle.
+    pub(super) fn frame(&mut self, Extent { center, radius }: Extent, half_angle: f64) {
+        self.camera.position = center - self.camera.forward() * radius / half_angle.sin();
+        (self.unfinished, self.velocity) = Default::default();
+        self.set_pivot(center);
     }
 
     /// Goes to this view, upside down if the scene is flipped.
@@ -119,8 +159,8 @@ impl Navigation {
 
     /// Puts the pivot ahead, at the depth of the subject.
     fn set_camera(&mut self, camera: &Camera) {
-        let depth = (self.extent.center - camera.position).dot(camera.forward()).max(0.25 * self.extent.radius);
-        (self.camera, self.pivot) = (camera.clone(), camera.position + camera.forward() * depth);
+        self.camera = camera.clone();
+        self.center_pivot(None);
         (self.unfinished, self.velocity) = Default::default();
     }
 
@@ -189,6 +229,9 @@ impl Navigation {
     /// Moves on by `seconds`. `thrust` is right, up and forward, in units of the flying speed.
     pub(super) fn advance(&mut self, seconds: f64, gesture: Gesture, thrust: DVec3) {
         self.pivot_flash = (self.pivot_flash - seconds).max(0.0);
+        if thrust != DVec3::ZERO || gesture.look != DVec2::ZERO {
+            self.pivot_state = PivotState::CarriedAlong;
+        }
         let asked = self.unfinished.plus(gesture, 1.0);
         let left = Gesture::default().plus(asked, (-seconds / GESTURE_LAG).exp());
         // Motion has to end for the window to go idle.

@@ -40,25 +40,47 @@ pub(super) struct Placement {
     pub fullscreen: bool,
 }
 
-/// Which parts of the panel are collapsed.
+/// Which parts of the panel are shown.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct PanelLayout {
     pub hidden: bool,
+    /// By its name, so that one of a later splatscope does no harm.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tab: Option<String>,
     /// Whether each section that the user has clicked is open, by its title.
     pub sections: BTreeMap<String, bool>,
 }
 
-impl PanelLayout {
-    pub(super) const COST: &str = "Why is it slow here?";
-    pub(super) const FIGURES: &str = "Figures";
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Tab {
+    Render,
+    Compare,
+    Profile,
+    Cameras,
+    Scene,
+}
 
-    pub(super) fn with_hidden(&self, hidden: bool) -> Self {
-        Self { hidden, ..self.clone() }
+impl Tab {
+    pub(super) const ALL: [Self; 5] = [Self::Render, Self::Compare, Self::Profile, Self::Cameras, Self::Scene];
+
+    pub(super) fn name(self) -> &'static str {
+        ["Render", "Compare", "Profile", "Cameras", "Scene"][self as usize]
+    }
+}
+
+impl PanelLayout {
+    pub(super) fn tab(&self) -> Tab {
+        Tab::ALL.into_iter().find(|tab| self.tab.as_deref() == Some(tab.name())).unwrap_or(Tab::Render)
+    }
+
+    /// Brings a tab into view.
+    pub(super) fn show(&mut self, tab: Tab) {
+        (self.tab, self.hidden) = (Some(tab.name().into()), false);
     }
 
     pub(super) fn is_open(&self, section: &str) -> bool {
-        self.sections.get(section).copied().unwrap_or(section == Self::FIGURES)
+        self.sections.get(section).copied().unwrap_or(true)
     }
 }
 

@@ -20,6 +20,7 @@ fn changes_of_version_1() -> [Change; 6] {
         Change::Window(Placement { size: Some([900, 600]), maximized: true, fullscreen: false }),
         Change::Panel(PanelLayout {
             hidden: true,
+            tab: None,
             sections: [("Lens".into(), true), ("Figures".into(), false)].into(),
         }),
         Change::Viewer(ViewerPreferences { reload: false, adaptive: true }),

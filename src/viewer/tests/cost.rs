@@ -19,8 +19,8 @@ fn view(viewer: &Viewer, view: View) -> Vec<f64> {
 fn the_worst_tile_is_found_and_seen_from_outside() {
     let viewer = &mut Viewer::open();
     assert!(viewer.state().results.tiles.value.is_none(), "nothing is measured before it is asked for");
-    viewer.click("Why is it slow here?");
-    viewer.click("Jump to the worst tile");
+    viewer.click("Tab: Profile");
+    viewer.click("Inspect the worst tile");
     let lengths = view(viewer, View::Tiles);
     let longest = lengths.iter().copied().fold(0.0, f64::max) as usize;
     let Some((_, Inspection::Tile(found))) = viewer.state().results.inspection.fresh() else {
@@ -28,18 +28,22 @@ fn the_worst_tile_is_found_and_seen_from_outside() {
     };
     let ([column, row], used) = (found.tile, found.used);
     assert_eq!((found.splats.len(), lengths[16 * (200 * row + column) as usize] as usize), (longest, longest));
+    let listed = Vec::from_iter(viewer.state().results.tiles.fresh().unwrap().lengths.iter().filter(|&&it| it > 0));
+    assert!(
+        listed.len() < 13 * 10 && viewer.state().results.tiles.fresh().unwrap().median() == *listed[listed.len() / 2]
+    );
     assert!(used < longest && viewer.shows(&format!("{used} (")) && viewer.shows(&longest.to_string()));
 
     let (title, inside) = (format!("Tile {column},{row}"), viewer.camera());
     viewer.click("Freeze the camera and step outside");
     assert!(viewer.camera().position != inside.position && viewer.is_showing("scene.ply"));
-    viewer.click("Jump to the worst tile");
+    viewer.click("Inspect the worst tile");
     assert!(viewer.shows(&title) && viewer.state().requests.inspected.as_ref().unwrap().camera == inside);
     viewer.press(Key::F);
     assert_eq!(viewer.camera(), inside);
 
     viewer.press(Key::U);
-    viewer.click("Jump to the worst tile");
+    viewer.click("Inspect the worst tile");
     let flipped = viewer.camera();
     viewer.drag([100, 70], [110, 75]);
     viewer.click("Go back");
@@ -57,10 +61,10 @@ fn the_worst_tile_is_found_and_seen_from_outside() {
 fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
     let viewer = &mut Viewer::open();
     let camera = viewer.camera();
-    viewer.click("Why is it slow here?");
+    viewer.click("Tab: Profile");
     viewer.click("Rank a region");
     viewer.drag([120, 90], [80, 60]);
-    assert!(viewer.shows("Region 80,60,41,31") && viewer.camera() == camera);
+    assert!(viewer.shows("Region 41×31 at 80,60") && viewer.camera() == camera);
     let Some((_, Inspection::Region(found))) = viewer.state().results.inspection.fresh() else {
         panic!("nothing was ranked")
     };
@@ -76,10 +80,12 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
     let mut chosen: Vec<u32> = viewer.labels("Rank: ").iter().take(10).map(index).collect();
     chosen.sort_unstable();
     viewer.click("Show only selected");
-    assert!(viewer.shows("70 hidden"));
+    assert!(viewer.shows("70 hidden") && viewer.shows("Hidden splats: 70"));
     viewer.click("Undo");
     assert!(viewer.is_showing("scene.ply"));
+    viewer.click("Tab: Render");
     viewer.click("Hide selected");
+    assert!(viewer.shows("PSNR from before") && viewer.is_disabled("Hide selected"), "its result is in view");
     assert!(viewer.document().selected().is_empty(), "the next ten are not selected in their place");
     for modifiers in [Modifiers::COMMAND, Modifiers::COMMAND | Modifiers::SHIFT] {
         viewer.harness.key_press_modifiers(modifiers, Key::Z);
@@ -96,7 +102,6 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
     viewer.enter("scene.ply");
     assert!(viewer.shows("is the file of the open scene"));
     viewer.click("Cancel");
-    viewer.click("Save what is left…");
     viewer.enter("left.ply");
     let hiding = Options { hidden: Some(Arc::new(chosen.iter().copied().collect())), ..Options::default() };
     let (whole, hidden) = (viewer.render("scene.ply", &Options::default()), viewer.render("scene.ply", &hiding));
@@ -106,8 +111,7 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
     let left = viewer.render("left.ply", &Options::default());
     assert!(Difference::between(&left, &hidden).unwrap().max_error <= 1);
 
-    viewer.click("Save what is left…");
-    viewer.click("Save: the hidden indices");
+    viewer.menu(&["File", "Save the hidden indices…"]);
     viewer.enter("hidden.txt");
     assert!(crate::io::read_indices(&viewer.path("hidden.txt")).unwrap().iter().eq(chosen));
     assert_eq!(std::fs::read_to_string(viewer.path("scene.ply")).unwrap(), ply(1));
@@ -120,7 +124,7 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
 fn a_region_lists_the_occluded_splats_too() {
     let viewer = &mut Viewer::open();
     viewer.hide(78..80);
-    viewer.click("Why is it slow here?");
+    viewer.click("Tab: Profile");
     viewer.click("Rank a region");
     viewer.drag([98, 73], [102, 77]);
     let Some((_, Inspection::Region(found))) = viewer.state().results.inspection.fresh() else {
@@ -137,6 +141,8 @@ fn a_failed_inspection_closes_the_inspector_and_a_new_scene_drops_the_typed_rang
     viewer.apply(Command::Inspect(Some(Inspected { camera: viewer.camera(), target: Target::Tile([99, 0]) }.into())));
     viewer.wait_for("tile 99,0 is outside");
     assert!(viewer.state().requests.inspected.is_none());
+    viewer.drag([100, 70], [100, 70]);
+    assert!(!viewer.shows("is outside"), "the next inspection ends the error");
 
     viewer.state_mut().settings.range = Some(Heatmap::new(View::Depth, 1.0..=2.0));
     viewer.apply(Command::Open(OpenKind::Scene, viewer.path("scene.ply")));

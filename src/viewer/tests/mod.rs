@@ -1,13 +1,19 @@
 //! The interface, the engine and a GPU together, driven by the labels of the widgets. Only the window is missing.
 
+mod commands;
 mod cost;
 mod detail;
+mod dialogs;
 mod export;
+mod layout;
+mod moving;
 mod preferences;
 mod queue;
 mod references;
 mod resolution;
+mod tables;
 mod unsaved;
+mod views;
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -21,8 +27,9 @@ use image::RgbImage;
 use image::buffer::ConvertBuffer;
 use tempfile::TempDir;
 
-use super::commands::Command;
+use super::commands::{Command, Effect};
 use super::engine::Engine;
+use super::layout::space_around_picture;
 use super::state::State;
 use super::ui::{Interface, install_theme};
 use super::{Launch, SettingsFile};
@@ -32,9 +39,11 @@ use crate::io::{self, Loaded, Progress};
 use crate::render::Download;
 use crate::{Camera, Gpu, GpuOptions, GpuScene, Options, Picture, Renderer};
 
-/// The window is this many times the size of the picture, which keeps the panel whole and the frames cheap.
+/// The picture is shown this many times as large as it is drawn, which keeps the panel whole and the frames cheap.
 const SHRINK: f32 = 8.0;
 const PICTURE: [u32; 2] = [200, 150];
+/// The harness leaves this much around the interface.
+pub(super) const HARNESS_MARGIN: f32 = 8.0;
 /// Only a failing test waits this long.
 const TIMEOUT: Duration = Duration::from_secs(240);
 
@@ -84,6 +93,8 @@ impl Viewer {
             options: Options::default(),
             hidden: None,
             range: None,
+            comparison: None,
+            keeps_size: false,
             gpu: GpuOptions::default(),
             limits: Limits { cache_folder: folder.path().join("cache"), ..Limits::default() },
             window_size: None,
@@ -94,7 +105,8 @@ impl Viewer {
         adjust(&mut launch);
         let (mut engine, mut interface) = (Engine::launch(&gpu, launch, Arc::new(|| {})), Interface::default());
         engine.state_mut().settings.render_scale = SHRINK.recip();
-        let harness = Harness::builder().with_size(PICTURE.map(|side| SHRINK * side as f32)).with_step_dt(0.05);
+        let size = SHRINK * glam::UVec2::from(PICTURE).as_vec2() + space_around_picture(false) + 2.0 * HARNESS_MARGIN;
+        let harness = Harness::builder().with_size(size.to_array()).with_step_dt(0.05);
         let show = move |ui: &mut egui::Ui, engine: &mut Engine| {
             interface.show(ui, engine.state()).into_iter().for_each(|command| engine.apply(command));
         };
@@ -162,6 +174,10 @@ impl Viewer {
         self.harness.query_all_by_label_contains(text).next().is_some()
     }
 
+    fn is_disabled(&self, label: &str) -> bool {
+        self.harness.get_by_label(label).accesskit_node().is_disabled()
+    }
+
     /// The names of the widgets whose names hold this, from the top.
     fn labels(&self, text: &str) -> Vec<String> {
         let name = |node: egui_kittest::Node| node.accesskit_node().label().or(node.value()).unwrap();
@@ -173,6 +189,21 @@ impl Viewer {
         self.settle();
     }
 
+    /// Goes through a menu and any of its submenus.
+    fn menu(&mut self, entries: &[&str]) {
+        entries.iter().for_each(|entry| self.click(&format!("Menu: {entry}")));
+    }
+
+    fn copied(&mut self) -> String {
+        let [Effect::Copy(text)] = &self.harness.state_mut().take_effects()[..] else { panic!("nothing was copied") };
+        text.clone()
+    }
+
+    fn compare_with_scene(&mut self, name: &str) {
+        self.menu(&["File", "Compare with a scene…"]);
+        self.enter(name);
+    }
+
     fn press(&mut self, key: Key) {
         self.harness.key_press(key);
         self.settle();
@@ -181,13 +212,13 @@ impl Viewer {
     /// Answers the prompt for a path with a file in the scene's folder.
     fn enter(&mut self, name: &str) {
         self.harness.key_press_modifiers(egui::Modifiers::COMMAND, Key::A);
-        self.harness.get_by_label("File").type_text(self.path(name).to_str().unwrap());
+        self.harness.get_by_label("File name").type_text(name);
         self.press(Key::Enter);
     }
 
-    /// Presses the button at one pixel of a picture that fills the window, and releases it at another.
+    /// Presses the button at one pixel of the picture, and releases it at another.
     fn drag(&mut self, from: [u32; 2], to: [u32; 2]) {
-        let [from, to] = [from, to].map(|[x, y]| Pos2::ZERO + SHRINK * vec2(x as f32 + 0.5, y as f32 + 0.5));
+        let [from, to] = [from, to].map(|pixel| self.position_of(pixel));
         self.harness.hover_at(from);
         self.harness.drag_at(from);
         self.harness.hover_at(to);
@@ -195,8 +226,19 @@ impl Viewer {
         self.settle();
     }
 
+    fn position_of(&self, [x, y]: [u32; 2]) -> Pos2 {
+        let layout = self.state().layout().unwrap();
+        let scale = layout.pane.y as f32 / layout.camera.height as f32;
+        Pos2::new(layout.origin.x as f32, layout.origin.y as f32) + scale * vec2(x as f32 + 0.5, y as f32 + 0.5)
+    }
+
     fn camera(&self) -> Camera {
         self.state().layout().unwrap().camera
+    }
+
+    fn hold(&self, key: Key, pressed: bool) {
+        let modifiers = egui::Modifiers::NONE;
+        self.harness.event(egui::Event::Key { key, physical_key: Some(key), pressed, repeat: false, modifiers });
     }
 
     /// The picture behind the interface.

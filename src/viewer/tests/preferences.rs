@@ -14,17 +14,22 @@ fn up(viewer: &Viewer) -> DVec3 {
 #[test]
 fn the_panel_and_the_preferences_come_back_but_not_the_picture_s_options() {
     let mut viewer = Viewer::open();
-    for label in ["Figures", "Does it still look right?", "Reload a scene when its file changes", "Order: exact"] {
+    for label in [
+        "Order: exact",
+        "Lower the detail while moving",
+        "Tab: Scene",
+        "Reload a scene when its file changes",
+        "Tab: Profile",
+        "Figures",
+    ] {
         viewer.click(label);
     }
-    viewer.click("Picture");
-    viewer.click("Lower the detail while moving");
     [Key::V, Key::Tab].into_iter().for_each(|key| viewer.press(key));
 
     let mut viewer = viewer.reopen(|_| {});
-    assert!(!viewer.shows("Order: exact"));
+    assert!(!viewer.shows("Tab: Profile"));
     viewer.press(Key::Tab);
-    assert!(viewer.shows("Reload a scene when its file changes") && !viewer.shows("Tile entries"));
+    assert!(viewer.shows("Median list") && !viewer.shows("Tile entries"));
     assert!(!viewer.state().preferences.viewer.reload && !viewer.state().preferences.viewer.adaptive);
     assert!(viewer.state().sides() == [Options::default()]);
     viewer.click("Figures");
@@ -46,7 +51,7 @@ fn each_file_keeps_its_up_unless_the_command_line_places_the_camera() {
     viewer.press(Key::U);
     assert_eq!(viewer.state().preferences.up, [], "a file's own up needs no entry");
 
-    viewer.click("Scene and load report");
+    viewer.click("Tab: Scene");
     viewer.click("Up: +X");
     for (command, expected) in
         [(Command::Undo, own), (Command::Undo, -own), (Command::Redo, own), (Command::Redo, DVec3::X)]
@@ -79,11 +84,11 @@ fn recent_files_are_offered_and_a_missing_one_is_an_error() {
     assert!(viewer.is_showing("scene.ply"));
 
     std::fs::remove_file(viewer.path("other.ply")).unwrap();
-    viewer.click("Open…");
+    viewer.menu(&["File", "Open recent"]);
     assert_eq!(viewer.labels("Recent: "), [&*scene, &*other]);
     viewer.click(&other);
     assert!(viewer.shows("other.ply: ") && viewer.shows("Error") && viewer.is_showing("scene.ply"));
-    viewer.click("Open…");
+    viewer.menu(&["File", "Open recent"]);
     viewer.click("Clear the recent files");
     assert!(viewer.reopen(|launch| launch.scene = "missing.ply".into()).labels("Recent: ").is_empty());
 }
@@ -94,7 +99,7 @@ fn the_warning_of_a_damaged_file_survives_the_opening_of_a_scene() {
         std::fs::write(launch.scene.with_file_name("configuration/settings.json"), "{").unwrap();
     });
     viewer.wait_for("settings.damaged-1.json");
-    viewer.click("Open…");
+    viewer.menu(&["File", "Open recent"]);
     viewer.click(&format!("Recent: {}", viewer.path("scene.ply").display()));
     assert!(viewer.shows("The settings file is damaged"));
 }

@@ -18,7 +18,7 @@ fn inspection(viewer: &Viewer) -> &PixelInspection {
 #[ignore = "slow"]
 fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
     let viewer = &mut Viewer::open();
-    viewer.click("Is the queue enough?");
+    viewer.click("Tab: Compare");
     viewer.click("Sweep this view");
     let [short, exact] = [Order::Queue(2), Order::Exact].map(|order| Options { order, ..Options::default() });
     let pictures = [&short, &exact].map(|options| viewer.render("scene.ply", options));
@@ -29,7 +29,7 @@ fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
     viewer.settle();
     assert!(*viewer.shown() == *pictures[0].to_rgb8());
 
-    viewer.click("Jump to the worst pixel");
+    viewer.click("Inspect the worst pixel");
     let (found, scene) = (inspection(viewer), viewer.load("scene.ply").scene);
     let pixel @ [x, y] = found.pixel;
     let colors = pictures.each_ref().map(|picture| picture.color[(y * picture.width + x) as usize]);
@@ -57,6 +57,11 @@ fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
     assert!(inspection(viewer).pixel == pixel && viewer.shows("queue:64 hit 0") && !viewer.shows(", swapped with"));
     viewer.press(Key::Escape);
     viewer.click("Sweep all cameras");
+    viewer.click("Copy the sweep as CSV");
+    let csv = viewer.copied();
+    assert!(csv.starts_with("order,psnr,") && csv.lines().count() == 9 && csv.contains("\nexact,inf,0,0,"), "{csv}");
+    viewer.click("Copy the command that gives the sweep");
+    assert!(viewer.copied().ends_with("scene.ply --sweep --camera all --order queue:64"));
     assert!(viewer.shows("Over 2 cameras") && viewer.shows("Swept: exact, identical") && !viewer.shows(" hit 0"));
 }
 
@@ -67,11 +72,11 @@ fn a_click_inspects_its_pixel_and_a_hovered_row_outlines_its_splat() {
     viewer.drag([101, 72], [101, 72]);
     assert!(viewer.shows("Pixel 101,72") && viewer.camera() == camera);
     let shapes = |viewer: &Viewer| {
-        viewer.harness.output().shapes.iter().filter(|it| it.clip_rect.min == egui::Pos2::ZERO).count()
+        viewer.harness.output().shapes.iter().filter(|it| it.clip_rect.contains(viewer.position_of([1, 1]))).count()
     };
     let plain = shapes(viewer);
     viewer.harness.get_by_label_contains("global hit 0").hover();
-    viewer.settle();
+    (0..3).for_each(|_| _ = viewer.step());
     assert_eq!(shapes(viewer), plain + 1);
 
     let first = inspection(viewer).columns[0].hits[0].index;

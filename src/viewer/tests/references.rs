@@ -11,18 +11,26 @@ use crate::{Options, Picture, io};
 
 fn shows_score(viewer: &Viewer, title: &str, a: &Picture, b: &Picture) -> bool {
     let Score { difference, ssim, .. } = Score::between(a, b).unwrap();
-    [title, &format!("{:.2} dB", difference.psnr.unwrap()), &format!("{ssim:.4}")].iter().all(|text| viewer.shows(text))
+    let shows = |value: f64, unit: &str| {
+        let mut numbers = viewer.labels(".").into_iter().filter_map(|it| it.strip_suffix(unit)?.parse::<f64>().ok());
+        numbers.any(|shown| (shown - value).abs() <= 5e-4 * value.abs())
+    };
+    viewer.shows(title) && shows(difference.psnr.unwrap(), " dB") && shows(ssim, "")
 }
 
 #[test]
 fn a_compressed_scene_is_shown_beside_its_source() {
     let viewer = &mut Viewer::open();
     io::Conversion::default().run(&viewer.path("scene.ply"), &viewer.path("small.spz"), &Default::default()).unwrap();
-    viewer.click("Does it still look right?");
-    viewer.click("Second scene…");
-    viewer.enter("small.spz");
+    viewer.compare_with_scene("small.spz");
+    let before = (viewer.camera(), viewer.state().stats.difference);
     viewer.click("Compare by: side by side");
-    viewer.click("Camera 1: right");
+    assert_eq!(
+        (viewer.camera(), viewer.state().stats.difference),
+        before,
+        "it changes neither the view nor the figures"
+    );
+    ["Tab: Cameras", "Camera 1: right", "Tab: Compare"].into_iter().for_each(|label| viewer.click(label));
     let (camera, dataset) = (viewer.camera(), &viewer.load("scene.ply").cameras[1]);
     let shape = |camera: &crate::Camera| camera.focal / f64::from(camera.width);
     assert!(camera.position == dataset.position && shape(&camera).abs_diff_eq(shape(dataset), 1e-12));
@@ -32,11 +40,11 @@ fn a_compressed_scene_is_shown_beside_its_source() {
     for (picture, left) in [(&source, 0), (&small, camera.width)] {
         assert!(*viewer.shown().view(left, 0, camera.width, camera.height).to_image() == *picture.to_rgb8());
     }
-    assert!(shows_score(viewer, "Distance from the second scene", &source, &small));
-    viewer.click("Compare with: order");
-    assert!(viewer.shows("Distance from exact"));
+    assert!(shows_score(viewer, "PSNR from the second scene", &source, &small));
+    viewer.click("Compare with: an order");
+    assert!(viewer.shows("PSNR from exact"));
+    viewer.click("Compare with: a scene");
     viewer.click("Close the second scene");
-    viewer.press(Key::C);
     assert!(viewer.is_showing("scene.ply"));
 }
 
@@ -52,9 +60,7 @@ fn a_second_scene_in_another_frame_is_rotated_to_match_whichever_is_first() {
     };
     std::fs::write(viewer.path("turned.ply"), ply(1).lines().map(|line| rotate(line) + "\n").collect::<String>())
         .unwrap();
-    viewer.click("Does it still look right?");
-    viewer.click("Second scene…");
-    viewer.enter("turned.ply");
+    viewer.compare_with_scene("turned.ply");
     let is_alike = |viewer: &Viewer| viewer.state().stats.difference.is_some_and(|it| it.max_error <= 1);
     assert!(viewer.shows("by 180° about X") && is_alike(viewer));
 
@@ -70,17 +76,16 @@ fn photos_follow_their_cameras_and_one_of_another_shape_is_refused() {
     for (name, image) in [("left.png", photo(10)), ("right.png", photo(200)), ("square.png", RgbImage::new(9, 9))] {
         image.save(viewer.path(name)).unwrap();
     }
-    viewer.click("Does it still look right?");
-    viewer.click("Photo…");
+    viewer.click("Tab: Compare");
+    viewer.click("Compare with: a photo");
     viewer.enter("square.png");
     viewer.wait_for("square.png: the image is 9x9");
-    viewer.click("Photo…");
     viewer.enter("right.png");
     for (name, shade, x) in [("right", 200, 0.5), ("left", 10, 0.0)] {
-        viewer.wait_until(|viewer| viewer.shows(&format!("photo: {name}.png")) && viewer.shows("from the photo"));
+        viewer.wait_until(|viewer| viewer.shows(&format!("Picture: {name}.png")) && viewer.shows("from the photo"));
         let (drawn, photo) = (viewer.render("scene.ply", &Options::default()), photo(shade));
         assert!(viewer.camera().position.x == x && viewer.shown()[(40, 7)] == photo[(40, 7)]);
-        assert!(shows_score(viewer, "Distance from the photo", &drawn, &Picture::from_rgb8([48, 24], &photo)));
+        assert!(shows_score(viewer, "PSNR from the photo", &drawn, &Picture::from_rgb8([48, 24], &photo)));
         viewer.press(Key::CloseBracket);
     }
 }

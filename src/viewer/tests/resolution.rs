@@ -9,14 +9,10 @@ fn half_resolution() -> Quality {
 }
 
 impl Viewer {
-    fn hold_backwards(&self, pressed: bool) {
-        let (key, modifiers) = (Key::S, egui::Modifiers::NONE);
-        self.harness.event(egui::Event::Key { key, physical_key: Some(key), pressed, repeat: false, modifiers });
-    }
-
     /// The width of a picture drawn in mid-flight, if every frame were too slow, and whether the window says so.
     fn width_in_flight(&mut self) -> (u32, bool) {
-        self.hold_backwards(true);
+        self.click("Tab: Profile");
+        self.hold(Key::S, true);
         let (start, mut frames) = (Instant::now(), 0);
         while frames < 3 {
             assert!(start.elapsed() < TIMEOUT, "nothing is drawn");
@@ -30,8 +26,8 @@ impl Viewer {
             self.step();
         }
         let seen = (self.shown().width(), self.shows("50% resolution") && self.shows("Frame time at 50%"));
-        self.hold_backwards(false);
-        self.settle();
+        self.hold(Key::S, false);
+        self.click("Tab: Render");
         seen
     }
 }
@@ -49,7 +45,6 @@ fn a_moving_picture_is_drawn_smaller_unless_it_is_measured_or_that_is_turned_off
     assert_eq!(viewer.width_in_flight(), (PICTURE[0], false));
     viewer.click("View: color");
 
-    viewer.click("Picture");
     viewer.click("Lower the detail while moving");
     assert_eq!(viewer.width_in_flight(), (PICTURE[0], false));
 }

@@ -38,13 +38,20 @@ pub(super) struct CameraInput {
 }
 
 impl CameraInput {
-    /// `is_selecting` says that the pointer's drag is not for the camera.
-    pub(super) fn show(&mut self, ui: &Ui, scene: &Response, is_selecting: bool, state: &State, out: &mut Output) {
+    /// `is_selecting` says that the pointer's drag is not for the camera. Returns whether it orbits.
+    pub(super) fn show(
+        &mut self,
+        ui: &Ui,
+        scene: &Response,
+        is_selecting: bool,
+        state: &State,
+        out: &mut Output,
+    ) -> bool {
         if scene.is_pointer_button_down_on() {
             ui.memory_mut(|memory| memory.stop_text_input());
         }
-        let thrust = self.thrust(ui, ui.text_edit_focused() || state.dialogs.is_modal());
-        let Some(navigation) = state.scene.as_ref().map(|open| &open.navigation) else { return };
+        let thrust = self.thrust(ui, ui.text_edit_focused() || out.is_modal(state));
+        let Some(navigation) = state.scene.as_ref().map(|open| &open.navigation) else { return false };
         // Time spent idle is not time spent flying.
         let seconds = self.moved_at.map_or(1.0 / 60.0, |then| ui.time() - then);
         let gesture = if is_selecting { Gesture::default() } else { gesture(ui, scene, navigation.camera().fov()) };
@@ -53,6 +60,7 @@ impl CameraInput {
         if self.moved_at.is_some() {
             out.camera(CameraCommand::Move { seconds, gesture, thrust });
         }
+        !is_selecting && scene.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift)
     }
 
     fn thrust(&mut self, ui: &Ui, typing: bool) -> DVec3 {

@@ -3,8 +3,9 @@
 use egui::{Align2, Ui, Vec2};
 
 use super::comparison::Labels;
-use super::{legend, theme, widgets};
-use crate::Heatmap;
+use super::legend::Legend;
+use super::{theme, widgets};
+use crate::render::ResolveSettings;
 use crate::viewer::state::State;
 
 pub(in crate::viewer) struct Caption {
@@ -18,13 +19,13 @@ impl Caption {
     }
 
     /// `ui` covers the picture.
-    pub(in crate::viewer) fn show(&self, ui: &mut Ui, heatmap: Option<Heatmap>) {
+    pub(in crate::viewer) fn show(&self, ui: &mut Ui, look: ResolveSettings) {
         if let Some(labels) = &self.labels {
             labels.show(ui, ui.content_rect());
         }
-        if let Some(heatmap) = heatmap {
+        if let Some(legend) = Legend::of(look, self.labels.is_some()) {
             widgets::floating(ui, "legend", Align2::RIGHT_BOTTOM, Vec2::splat(-theme::GAP), |ui| {
-                theme::card().show(ui, |ui| legend::key(ui, heatmap, None));
+                theme::card().show(ui, |ui| legend.show(ui, None));
             });
         }
     }

@@ -1,52 +1,60 @@
-//! Numbers as the window prints them.
+//! Numbers as the window prints them: whole ones with thousands separators, and others with four significant digits.
+//! An index is a name, so it has no separators.
 
 use crate::{Difference, View};
 
-/// A whole number with thousands separators.
 pub(super) fn count(count: u64) -> String {
     indicatif::HumanCount(count).to_string()
 }
 
+pub(super) fn number(value: impl Into<f64>) -> String {
+    let value = value.into();
+    let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
+    let sign = if value < 0.0 { "-" } else { "" };
+    match rounded.abs() {
+        size if size < 1e15 && (size >= 1000.0 || value.fract() == 0.0) => {
+            format!("{sign}{}", count(value.abs().round() as u64))
+        }
+        size if (1e-3..1000.0).contains(&size) => format!("{rounded:.*}", (3.0 - size.log10().floor()) as usize),
+        _ => format!("{value:.3e}"),
+    }
+}
+
 pub(super) fn bytes(bytes: u64) -> String {
-    indicatif::HumanBytes(bytes).to_string()
+    let power = (bytes.max(1).ilog2() / 10).min(3);
+    format!("{} {}", number(bytes as f64 / f64::from(1 << (10 * power))), ["B", "KiB", "MiB", "GiB"][power as usize])
 }
 
 pub(super) fn milliseconds(time: f64) -> String {
-    let decimals = if time < 10.0 { 2 } else { usize::from(time < 100.0) };
-    format!("{time:.decimals$} ms")
+    format!("{} ms", number(time))
 }
 
 pub(super) fn percent(fraction: f64) -> String {
-    if fraction > 0.0 && fraction < 5e-5 { "<0.01%".into() } else { format!("{:.2}%", 100.0 * fraction) }
+    format!("{}%", number(100.0 * fraction))
 }
 
 pub(super) fn psnr(difference: Difference) -> String {
-    difference.psnr.map_or("identical".into(), |psnr| format!("{psnr:.2} dB"))
+    difference.psnr.map_or("identical".into(), |psnr| format!("{} dB", number(psnr)))
 }
 
 /// A value of a heatmap.
 pub(super) fn value(view: View, value: f64) -> String {
     match view {
         View::LastSplat if value < 0.0 => "none".into(),
-        // Without separators, as other tools take it.
         View::LastSplat => value.to_string(),
-        _ if view.is_count() && value.fract() == 0.0 => count(value as u64),
+        View::QueueNeeded if value > 64.0 => ">64".into(),
         _ => number(value),
     }
 }
 
-/// Four significant digits with their zeros, so that a column lines up.
-pub(super) fn digits(value: f64) -> String {
-    let decimals = (3.0 - value.abs().log10().floor()).clamp(0.0, 4.0) as usize;
-    if (0.01..1e5).contains(&value.abs()) { format!("{value:.decimals$}") } else { format!("{value:.1e}") }
-}
-
-/// Four significant digits at most, since squared depths can have any size.
-pub(super) fn number(value: f64) -> String {
-    let rounded = format!("{value:.3e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-4..1e7).contains(&rounded) { rounded.to_string() } else { format!("{rounded:e}") }
-}
-
+/// It changes with each frame in flight, so it is rounded further.
 pub(super) fn detail(share: f32) -> String {
     format!("{:.*}% detail", usize::from(share < 0.095), (100.0 * share).max(0.1))
+}
+
+#[test]
+fn numbers_have_one_format() {
+    let values = [0.0, 7.0, 0.5, -0.003_921_57, 9.999_96, 999.96, 1_234_567.8, 1.234_56e-9, f64::INFINITY];
+    assert_eq!(values.map(number), ["0", "7", "0.5000", "-0.003922", "10.00", "1,000", "1,234,568", "1.235e-9", "inf"]);
+    assert_eq!([bytes(0), bytes(1536), percent(0.5), milliseconds(12.3)], ["0 B", "1.500 KiB", "50%", "12.30 ms"]);
 }

@@ -1,134 +1,149 @@
-//! The heatmap's legend, and the controls of its range and opacity.
+//! What the colours of a heatmap or of a difference mean.
 
-use egui::{Align2, Color32, DragValue, Mesh, Rect, Sense, Stroke, TextStyle, Ui, vec2};
+use egui::{Align2, Color32, Mesh, Rect, Sense, Stroke, StrokeKind, TextStyle, Ui, vec2};
 
-use super::output::Output;
-use super::widgets::{self, NumberSlider};
+use super::widgets::{self, Explained};
 use super::{format, theme};
-use crate::view_file::is_valid_range;
-use crate::viewer::commands::Command;
-use crate::viewer::settings::CompareMode;
-use crate::viewer::state::State;
+use crate::render::{Mix, ResolveSettings};
 use crate::{Heatmap, View};
 
-pub(super) const WIDTH: f32 = 220.0;
+const WIDTH: f32 = 210.0;
+const QUEUE_SIZES: [f64; 8] = [1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0];
 
-pub(super) fn controls(ui: &mut Ui, state: &State, out: &mut Output) {
-    if Heatmap::new(state.settings.options.view, 0.0..=1.0).has_range() {
-        widgets::row(ui, "Range", |ui| range(ui, state, out));
-    }
-    let mut percent = 100.0 * state.settings.heatmap_opacity;
-    if NumberSlider::new("Heatmap opacity", &mut percent, 0.0..=100.0).suffix("%").show(ui).changed() {
-        out.settings.heatmap_opacity = percent / 100.0;
+#[derive(Clone, Copy)]
+pub(super) enum Legend {
+    Heatmap(Heatmap),
+    /// Amplified this many times.
+    Difference(f32),
+}
+
+pub(super) fn meaning_of(view: View) -> &'static str {
+    match view {
+        View::Color => "The scene's own colours",
+        View::Tiles => "How many splats are listed for each 16×16 tile. Long lists make a frame slow",
+        View::Overdraw => "How many splats were blended at each pixel",
+        View::Tested => "How many splats were evaluated at each pixel, whether they hit it or not",
+        View::OrderError => "How far each pixel's colour is from that of the exact order",
+        View::QueueNeeded => "The smallest queue that brings each pixel within 1 of 255 of the exact order",
+        View::Alpha => "How much of the background each pixel hides",
+        View::Depth => "The mean depth of each pixel's hits, by their weights",
+        View::MedianDepth => "The depth at which each pixel becomes half opaque",
+        View::Normal => "The direction that the surface faces, in the scene's axes",
+        View::Distortion => "How far apart in depth each pixel's hits are. It is low on a thin surface",
+        View::ColorDistortion => "How much the colours of each pixel's hits differ from one another",
+        View::DepthMoment => "The weighted sum of the squared depths of each pixel's hits",
+        View::ColorMoment => "The weighted sum of the squared colours of each pixel's hits",
+        View::LastSplat => "The index of the last splat that was blended at each pixel",
+        View::Level => "The level of detail at each pixel. 0 is the scene's own splats, and higher ones are merged",
     }
 }
 
-fn range(ui: &mut Ui, state: &State, out: &mut Output) {
-    if ui.button("Fit").on_hover_text("Fit the range to what is in view").clicked() {
-        out.send(Command::FitHeatmap);
-    }
-    let Some(shown @ Heatmap { view, min, max }) = state.heatmap() else { return };
-    let field = |ui: &mut Ui, name, value: &mut f32| {
-        let field = DragValue::new(value).speed(0.01 * (max - min)).update_while_editing(false);
-        ui.add(field.custom_formatter(|value, _| format::number(value))).accessible_name(name);
-    };
-    let mut edited = shown;
-    field(ui, "Range value", &mut edited.max);
-    if view.is_depth() || min > 0.0 {
-        ui.weak("to");
-        field(ui, "Range start", &mut edited.min);
-    } else {
-        ui.weak("0 to");
-    }
-    if edited != shown {
-        edited.min = edited.min.max(0.0);
-        edited.max = if view.is_count() { edited.max.round() } else { edited.max };
-        if is_valid_range(&(edited.min..=edited.max)) {
-            out.settings.range = Some(edited);
+impl Legend {
+    /// The difference of two pictures' colours is shown instead of a heatmap.
+    pub(super) fn of(look: ResolveSettings, is_comparison: bool) -> Option<Self> {
+        match look.mix {
+            Mix::Difference(gain) if is_comparison => Some(Self::Difference(gain)),
+            _ => look.heatmap.map(|(heatmap, _)| Self::Heatmap(heatmap)),
         }
     }
-}
 
-/// The heatmap on the screen. The difference of two pictures' colours is shown instead of one.
-pub(super) fn heatmap_shown(state: &State) -> Option<Heatmap> {
-    let is_difference = state.side_names().is_some() && state.settings.comparison.mode == CompareMode::Difference;
-    state.heatmap().filter(|_| !is_difference)
-}
-
-/// Says so, if the figures of the picture on the screen are not those of the whole scene.
-pub(super) fn note_on_detail(state: &State) -> Option<String> {
-    let preview = state.scene.as_ref().filter(|open| open.is_preview).map(|_| "measured on a preview".into());
-    preview.or(state.stats.reduced_to.map(|share| format!("measured at {}", format::detail(share))))
-}
-
-pub(super) fn show(ui: &mut Ui, state: &State) {
-    let Some(heatmap @ Heatmap { view, .. }) = heatmap_shown(state) else { return };
-    let probed = state.stats.value_at_cursor.filter(|&(of, _)| of == view && state.pointer.position.is_some());
-    let values = probed.as_ref().map(|(_, values)| &values[..view.channels()]);
-    theme::card().show(ui, |ui| {
-        key(ui, heatmap, values.and_then(|values| values.iter().copied().reduce(f64::max)));
-        if let Some(note) = note_on_detail(state).filter(|_| view != View::Level) {
-            ui.colored_label(theme::WARNING, note);
-        }
-        let text = |channel: usize| values.map_or("–".into(), |values| format::value(view, values[channel]));
-        if view.channels() == 1 {
-            widgets::figure(ui, "Under the cursor", text(0));
-        } else {
-            let names = if view == View::Normal { ["X", "Y", "Z"] } else { ["Red", "Green", "Blue"] };
-            for (channel, name) in names.into_iter().enumerate() {
-                widgets::figure(ui, &format!("{name} under the cursor"), text(channel));
+    /// With a mark at `value`.
+    pub(super) fn show(self, ui: &mut Ui, value: Option<f64>) {
+        let heatmap @ Heatmap { view, min, max } = match self {
+            Self::Heatmap(heatmap) => heatmap,
+            Self::Difference(gain) => return difference(ui, gain),
+        };
+        let title = match view {
+            View::LastSplat => format!("{view}: a colour for each index"),
+            View::Normal => format!("{view}: x, y and z as red, green and blue"),
+            View::Depth | View::MedianDepth | View::Distortion | View::DepthMoment => {
+                format!("{view}, in {}", view.unit())
             }
-        }
-    });
-}
-
-/// What the colours mean, with a mark at `value`.
-pub(super) fn key(ui: &mut Ui, heatmap @ Heatmap { view, .. }: Heatmap, value: Option<f64>) {
-    ui.set_width(WIDTH);
-    ui.label(match view {
-        View::LastSplat => format!("{view}: a colour for each index"),
-        View::Normal => format!("{view}: x, y and z as red, green and blue"),
-        View::Depth | View::MedianDepth | View::Distortion | View::DepthMoment => format!("{view}, in {}", view.unit()),
-        _ if view.channels() > 1 => format!("{}, largest channel", view.unit()),
-        _ => view.unit().into(),
-    });
-    if heatmap.has_range() {
-        scale(ui, heatmap, value);
+            _ if view.channels() > 1 => format!("{}, largest channel", view.unit()),
+            _ => view.unit().into(),
+        };
+        let palette = heatmap.palette().map(|[red, green, blue]| Color32::from_rgb(red, green, blue));
+        let color = |value: f64| palette[heatmap.step(value)];
+        widgets::readout(ui, &title, meaning_of(view), WIDTH, |ui| match view {
+            View::QueueNeeded => swatches(ui, color, value),
+            _ if heatmap.has_range() => {
+                let at = |fraction: f32| f64::from(egui::lerp(min..=max, fraction));
+                let mark = value.filter(|&value| !view.is_depth() || value > 0.0);
+                let mark = mark.map(|value| egui::remap_clamp(value as f32, min..=max, 0.0..=1.0));
+                let is_open_ended = view != View::Alpha || max < 1.0;
+                scale(
+                    ui,
+                    |fraction| color(at(fraction)),
+                    |fraction| format::value(view, at(fraction)),
+                    is_open_ended,
+                    mark,
+                );
+            }
+            _ => {}
+        });
     }
 }
 
-/// The colours from end to end, with a mark at `value`.
-fn scale(ui: &mut Ui, heatmap: Heatmap, value: Option<f64>) {
-    let Heatmap { view, min, max } = heatmap;
-    let (rect, _) = ui.allocate_exact_size(vec2(WIDTH, 28.0), Sense::hover());
-    let bar = rect.with_max_y(rect.top() + 10.0);
-    ui.painter().add(gradient(bar, heatmap));
-    let beyond = if view == View::Alpha && max >= 1.0 { "" } else { "+" };
-    for (fraction, align, beyond) in
-        [(0.0, Align2::LEFT_TOP, ""), (0.5, Align2::CENTER_TOP, ""), (1.0, Align2::RIGHT_TOP, beyond)]
-    {
-        let text = format::value(view, egui::lerp(min..=max, fraction).into()) + beyond;
-        ui.painter().text(
-            bar.lerp_inside([fraction, 1.4]),
-            align,
-            text,
-            TextStyle::Small.resolve(ui.style()),
-            theme::WEAK,
+fn difference(ui: &mut Ui, gain: f32) {
+    let meaning =
+        "Black where the pictures agree. A colour shows which channels differ, and its brightness by how much";
+    widgets::readout(ui, "difference in each channel, of 255", meaning, WIDTH, |ui| {
+        let grey = |fraction: f32| Color32::from_gray((255.0 * fraction) as u8);
+        scale(ui, grey, |fraction| format::number(255.0 * fraction / gain), gain > 1.0, None);
+    });
+}
+
+fn tick(ui: &Ui, bar: Rect, fraction: f32, align: Align2, text: String) {
+    ui.painter().text(bar.lerp_inside([fraction, 1.1]), align, text, TextStyle::Small.resolve(ui.style()), theme::TEXT);
+}
+
+/// Each function takes a fraction of the way along it.
+fn scale(
+    ui: &mut Ui,
+    color: impl Fn(f32) -> Color32,
+    text: impl Fn(f32) -> String,
+    is_open_ended: bool,
+    mark: Option<f32>,
+) {
+    const STEPS: u16 = 256;
+    let (rect, response) = ui.allocate_exact_size(vec2(WIDTH, 22.0), Sense::hover());
+    let (bar, mut mesh) = (rect.with_max_y(rect.top() + 8.0), Mesh::default());
+    for step in 0..STEPS {
+        let [left, middle, right] = [0.0, 0.5, 1.0].map(|offset| (f32::from(step) + offset) / f32::from(STEPS));
+        mesh.add_colored_rect(
+            Rect::from_min_max(bar.lerp_inside([left, 0.0]), bar.lerp_inside([right, 1.0])),
+            color(middle),
         );
     }
-    if let Some(value) = value.filter(|&value| !view.is_depth() || value > 0.0) {
-        let x = egui::remap_clamp(value as f32, min..=max, bar.x_range());
-        ui.painter().vline(x, bar.y_range().expand(3.0), Stroke::new(2.0, theme::BRIGHT));
+    ui.painter().add(mesh);
+    let end = text(1.0) + if is_open_ended { "+" } else { "" };
+    response.named(format!("Legend: {} to {end}", text(0.0)));
+    tick(ui, bar, 0.0, Align2::LEFT_TOP, text(0.0));
+    tick(ui, bar, 0.5, Align2::CENTER_TOP, text(0.5));
+    tick(ui, bar, 1.0, Align2::RIGHT_TOP, end);
+    if let Some(fraction) = mark {
+        ui.painter().vline(
+            egui::lerp(bar.x_range(), fraction),
+            bar.y_range().expand(2.0),
+            Stroke::new(2.0, theme::BRIGHT),
+        );
     }
 }
 
-fn gradient(bar: Rect, heatmap: Heatmap) -> Mesh {
-    let (mut mesh, palette) = (Mesh::default(), heatmap.palette());
-    for step in 0..256 {
-        let [left, right] = [step, step + 1].map(|step| egui::lerp(bar.x_range(), step as f32 / 256.0));
-        let [red, green, blue] =
-            palette[heatmap.step(egui::lerp(heatmap.min..=heatmap.max, (step as f32 + 0.5) / 256.0).into())];
-        mesh.add_colored_rect(Rect::from_x_y_ranges(left..=right, bar.y_range()), Color32::from_rgb(red, green, blue));
-    }
-    mesh
+fn swatches(ui: &mut Ui, color: impl Fn(f64) -> Color32, marked: Option<f64>) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for size in QUEUE_SIZES {
+            let (rect, response) =
+                ui.allocate_exact_size(vec2(WIDTH / QUEUE_SIZES.len() as f32 - 2.0, 22.0), Sense::hover());
+            let (swatch, name) = (rect.with_max_y(rect.top() + 8.0), format::value(View::QueueNeeded, size));
+            let edge =
+                if marked == Some(size) { Stroke::new(1.5, theme::BRIGHT) } else { Stroke::new(0.5, theme::WEAK) };
+            ui.painter().rect(swatch, 1, color(size), edge, StrokeKind::Outside);
+            response
+                .named(format!("Swatch: {name}"))
+                .explained(format!("Pixels of this colour need a queue of {name}"));
+            tick(ui, swatch, 0.5, Align2::CENTER_TOP, name);
+        }
+    });
 }

@@ -1,14 +1,14 @@
-//! The cards at the top right: a load's progress, hints, notes, warnings and errors.
+//! The cards at the bottom of the picture: a load's progress, hints, notes, warnings and errors.
 
 use std::collections::HashMap;
 
-use egui::{Align2, Label, Rect, RichText, Sides, Ui, vec2};
+use egui::{Align2, Label, Rect, RichText, ScrollArea, Sides, Ui, Vec2, vec2};
 
 use super::output::Output;
-use super::{theme, widgets};
+use super::{placeholder, theme, widgets};
 use crate::viewer::commands::Command;
 use crate::viewer::notices::{Notice, Severity};
-use crate::viewer::state::{Loading, State};
+use crate::viewer::state::State;
 
 const NOTE_SECONDS: f64 = 6.0;
 
@@ -19,38 +19,41 @@ pub(super) struct NoticeCards {
 }
 
 impl NoticeCards {
-    /// Stacks the cards at the top right of `free`.
-    pub(super) fn show(&mut self, ui: &Ui, state: &State, out: &mut Output, free: Rect, wants_region: bool) {
-        let (notices, is_blank) = (&state.notices.list, state.stats.awaits_first_picture);
+    /// Stacks the cards at the bottom right of `free`, clear of a comparison's labels at its top.
+    pub(super) fn show(&mut self, ui: &Ui, state: &State, out: &mut Output, free: Rect) {
+        const LABELS_HEIGHT: f32 = 64.0;
+        let notices = &state.notices.list;
         self.first_shown.retain(|&id, _| notices.iter().any(|notice| notice.id == id));
         let hints = [
             ui.input(|input| !input.raw.hovered_files.is_empty()).then_some("Drop to open"),
-            wants_region.then_some("Drag over the region to rank."),
-            (is_blank && state.scene.is_some()).then_some("Preparing the first picture…"),
+            out.modes.wants_region.then_some("Drag over the region to rank. Escape cancels."),
         ];
-        if notices.is_empty() && state.loading.iter().all(Option::is_none) && hints.iter().all(Option::is_none) {
+        let loads = Vec::from_iter(state.loading.iter().skip(usize::from(placeholder::is_shown(state))).flatten());
+        if notices.is_empty() && loads.is_empty() && hints.iter().all(Option::is_none) {
             return;
         }
         let margins = 2.0 * theme::GAP + theme::card().total_margin().sum().x;
-        let width = (free.width() - margins).clamp(160.0, 360.0);
-        let offset = vec2(free.right() - ui.content_rect().right() - theme::GAP, theme::GAP);
-        widgets::floating(ui, "notices", Align2::RIGHT_TOP, offset, |ui| {
-            ui.set_max_height(ui.content_rect().height());
-            let mut card = |contents: &mut dyn FnMut(&mut Ui) -> bool| {
-                let card = theme::card().show(ui, |ui| {
-                    ui.set_width(width);
-                    contents(ui)
-                });
-                card.inner
-            };
-            for hint in hints.into_iter().flatten() {
-                card(&mut |ui| ui.add(Label::new(RichText::new(hint).color(theme::ACCENT)).wrap()).clicked());
-            }
-            if state.loading.iter().flatten().any(|loading| card(&mut |ui| progress(ui, loading))) {
-                out.send(Command::CancelLoad);
-            }
-            let dismissed = notices.iter().filter(|notice| card(&mut |ui| self.notice(ui, notice)));
-            out.commands.extend(dismissed.map(|notice| Command::DismissNotice(notice.id)));
+        let (width, height) = ((free.width() - margins).clamp(160.0, 360.0), (free.height() - LABELS_HEIGHT).max(0.0));
+        let offset = free.max - ui.content_rect().max - Vec2::splat(theme::GAP);
+        widgets::floating(ui, "notices", Align2::RIGHT_BOTTOM, offset, |ui| {
+            ui.set_max_size(vec2(width + margins, height));
+            ScrollArea::vertical().max_height(height).stick_to_bottom(true).show(ui, |ui| {
+                let mut card = |contents: &mut dyn FnMut(&mut Ui)| {
+                    theme::card().show(ui, |ui| {
+                        ui.set_width(width);
+                        contents(ui);
+                    });
+                };
+                for notice in notices {
+                    card(&mut |ui| {
+                        out.commands.extend(self.notice(ui, notice).then_some(Command::DismissNotice(notice.id)))
+                    });
+                }
+                loads.iter().for_each(|loading| card(&mut |ui| placeholder::progress(ui, loading, out)));
+                for hint in hints.into_iter().flatten() {
+                    card(&mut |ui| _ = ui.add(Label::new(RichText::new(hint).color(theme::ACCENT)).wrap()));
+                }
+            });
         });
     }
 
@@ -71,16 +74,4 @@ impl NoticeCards {
         ui.add(Label::new(&notice.text).wrap().selectable(true));
         dismiss.clicked()
     }
-}
-
-/// Returns whether the user cancelled.
-fn progress(ui: &mut Ui, loading: &Loading) -> bool {
-    let name = crate::io::printable(&loading.path.file_name().unwrap_or(loading.path.as_os_str()).to_string_lossy());
-    let (_, cancel) = Sides::new().shrink_left().show(
-        ui,
-        |ui| ui.add(Label::new(format!("Opening {name}")).truncate()),
-        |ui| ui.button("Cancel"),
-    );
-    widgets::progress(ui, "Loading", Some(loading.progress.fraction()));
-    cancel.clicked()
 }

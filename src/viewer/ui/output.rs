@@ -1,30 +1,36 @@
 //! What one pass of the interface asks for.
 
 use crate::analysis::Target;
-use crate::document::Edit;
 use crate::viewer::commands::{CameraCommand, Command};
-use crate::viewer::files::FileAction;
 use crate::viewer::measurements::Inspected;
 use crate::viewer::preferences::{Change, PanelLayout, ViewerPreferences};
 use crate::viewer::settings::Settings;
 use crate::viewer::state::State;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Modes {
+    /// Whether the next drag chooses a region even without Ctrl.
+    pub wants_region: bool,
+    pub shows_help: bool,
+}
 
 pub(super) struct Output {
     /// Copies for the widgets to edit. Each becomes a command if it ends up changed.
     pub settings: Settings,
     pub panel: PanelLayout,
     pub preferences: ViewerPreferences,
+    pub modes: Modes,
     pub commands: Vec<Command>,
 }
 
 impl Output {
-    pub(super) fn new(State { settings, preferences, .. }: &State) -> Self {
+    pub(super) fn new(State { settings, preferences, .. }: &State, modes: Modes) -> Self {
         let (settings, panel) = (settings.clone(), preferences.panel.clone());
-        Self { settings, panel, preferences: preferences.viewer, commands: Vec::new() }
+        Self { settings, panel, preferences: preferences.viewer, modes, commands: Vec::new() }
     }
 
     pub(super) fn into_commands(self, state: &State) -> Vec<Command> {
-        let Self { settings, panel, preferences, commands } = self;
+        let Self { settings, panel, preferences, commands, .. } = self;
         let changes = [
             (settings != state.settings).then(|| Command::SetSettings(settings.into())),
             (panel != state.preferences.panel).then_some(Command::ChangePreferences(Change::Panel(panel))),
@@ -46,11 +52,7 @@ impl Output {
         self.send(Command::Inspect(state.inspected_camera().map(|camera| Inspected { camera, target }.into())));
     }
 
-    pub(super) fn flip(&mut self, state: &State) {
-        self.commands.extend(state.scene.as_ref().map(|open| Command::Edit(Edit::SetUp(Some(-open.navigation.up())))));
-    }
-
-    pub(super) fn ask_to_save_edits(&mut self, state: &State) {
-        self.commands.extend(state.scene.as_ref().map(|open| Command::AskForPath(FileAction::Save(open.save_kind()))));
+    pub(super) fn is_modal(&self, state: &State) -> bool {
+        state.dialogs.is_modal() || self.modes.shows_help
     }
 }

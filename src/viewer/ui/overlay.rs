@@ -2,12 +2,15 @@
 
 use std::f64::consts::TAU;
 
-use egui::{Color32, Rect, Shape, Stroke, StrokeKind, Ui, Vec2};
+use egui::{Color32, Id, Rect, Sense, Shape, Stroke, StrokeKind, Ui, Vec2};
 use glam::{DVec2, DVec3, Quat};
 
+use super::output::Output;
 use super::picture_area::{PictureArea, with_halo};
 use super::theme;
+use super::widgets::Explained;
 use crate::scene::Held;
+use crate::viewer::commands::CameraCommand;
 use crate::viewer::measurements::Inspected;
 use crate::viewer::navigation::PIVOT_FLASH_SECONDS;
 use crate::viewer::open_scene::OpenScene;
@@ -29,23 +32,31 @@ pub(super) struct Outline {
     pub stroke: Stroke,
 }
 
-pub(super) fn show(ui: &Ui, area: &PictureArea, state: &State, outlines: &[Outline]) {
+pub(super) fn show(
+    ui: &Ui,
+    area: &PictureArea,
+    state: &State,
+    out: &mut Output,
+    outlines: &[Outline],
+    is_orbiting: bool,
+) {
     let Some(open) = &state.scene else { return };
     if state.settings.tile_grid && open.frozen().is_none() {
         tile_grid(ui, area);
     }
     if state.settings.show_cameras {
-        dataset_cameras(ui, area, open);
+        dataset_cameras(ui, area, open, out);
     }
     for &Outline { index, is_first_scene, stroke } in outlines {
         if let Some(open) = if is_first_scene { &state.scene } else { &state.second_scene } {
             outline(ui, area, open.scene(), index, state.settings.options.alpha_threshold, stroke);
         }
     }
-    if let Some(at) = area.project(open.navigation.pivot()).filter(|_| open.navigation.pivot_flash > 0.0) {
-        let color =
-            theme::BRIGHT.gamma_multiply((2.0 * open.navigation.pivot_flash / PIVOT_FLASH_SECONDS).min(1.0) as f32);
-        area.paint(ui, &with_halo(Stroke::new(2.0, color), |stroke| Shape::circle_stroke(at, 8.0, stroke)));
+    let strength = if is_orbiting { 1.0 } else { (2.0 * open.navigation.pivot_flash / PIVOT_FLASH_SECONDS).min(1.0) };
+    if let Some(at) = area.project(open.navigation.pivot()).filter(|_| strength > 0.0) {
+        let stroke = Stroke::new(2.0, theme::BRIGHT.gamma_multiply(strength as f32));
+        area.paint(ui, &with_halo(stroke, |stroke| Shape::circle_stroke(at, 8.0, stroke)));
+        ui.interact(Rect::from_center_size(at, Vec2::splat(16.0)), Id::unique("pivot"), Sense::hover()).named("Pivot");
     }
     let frozen = open.frozen().zip(open.frozen_depth());
     if let Some((camera, depth)) = frozen {
@@ -86,16 +97,31 @@ fn tile_grid(ui: &Ui, area: &PictureArea) {
     area.paint(ui, &Shape::Vec(columns.chain(rows).collect()));
 }
 
-fn dataset_cameras(ui: &Ui, area: &PictureArea, open: &OpenScene) {
+/// A click on one looks through it.
+fn dataset_cameras(ui: &Ui, area: &PictureArea, open: &OpenScene, out: &mut Output) {
     let depth = CAMERA_DEPTH * open.navigation.scene_radius();
-    for (index, camera) in open.cameras.iter().enumerate() {
-        // From inside or just beside one, its lines would only cross the picture.
-        if camera.position.distance(area.camera.position) > 2.0 * depth {
-            let stroke =
-                Stroke::new(1.2, if open.camera_index == Some(index) { theme::WARNING } else { theme::ACCENT });
-            let plain = camera.with_lens(Lens::Pinhole);
-            frustum(ui, area, &plain, [DVec2::ZERO, camera.size()], depth, 1, stroke);
+    // From inside or just beside one, its lines would only cross the picture.
+    let is_apart = |camera: &Camera| camera.position.distance(area.camera.position) > 2.0 * depth;
+    for (index, camera) in open.cameras.iter().enumerate().filter(|(_, camera)| is_apart(camera)) {
+        let (plain, corners) = (camera.with_lens(Lens::Pinhole), [DVec2::ZERO, camera.size()]);
+        let points = around(corners).into_iter().filter_map(|corner| seen_at(&plain, corner, depth));
+        let bounds =
+            Rect::from_points(&Vec::from_iter(points.chain([camera.position]).filter_map(|it| area.project(it))));
+        let bounds = bounds.expand(3.0).intersect(area.panes[0]);
+        if !bounds.is_positive() {
+            continue;
         }
+        let target = ui.interact(bounds, Id::unique(("frustum", index)), Sense::CLICK);
+        let target =
+            target.named(format!("Frustum {index}")).explained(format!("Look through camera {index}: {}", camera.name));
+        if target.clicked() {
+            out.camera(CameraCommand::Choose(index));
+        }
+        let stroke = match (target.hovered(), open.camera_index == Some(index)) {
+            (true, _) => Stroke::new(2.0, theme::BRIGHT),
+            (_, is_chosen) => Stroke::new(1.2, if is_chosen { theme::WARNING } else { theme::ACCENT }),
+        };
+        frustum(ui, area, &plain, corners, depth, 1, stroke);
     }
 }
 

@@ -13,8 +13,6 @@ use crate::viewer::state::State;
 
 #[derive(Default)]
 pub(super) struct Picking {
-    /// Whether the next drag chooses a region even without Ctrl.
-    pub wants_region: bool,
     /// The pane in which a region is being dragged, and where the drag began.
     drag: Option<(Rect, Pos2)>,
     /// A click that may yet be half of a double click, and when that will be known.
@@ -64,7 +62,7 @@ impl Picking {
     }
 
     fn drag(&mut self, ui: &Ui, scene: &Response, area: &PictureArea, out: &mut Output) -> bool {
-        let is_armed = self.wants_region || ui.input(|input| input.modifiers.command);
+        let is_armed = out.modes.wants_region || ui.input(|input| input.modifiers.command);
         if self.drag.is_some() || (is_armed && scene.hovered()) {
             ui.set_cursor_icon(CursorIcon::Crosshair);
         }
@@ -84,7 +82,7 @@ impl Picking {
             let (origin, size) = (a.min(b), a.max(b) - a.min(b) + 1);
             let target = Target::Region([origin.x, origin.y, size.x, size.y]);
             out.send(Command::Inspect(Some(Inspected { camera: area.camera.clone(), target }.into())));
-            *self = Self::default();
+            (*self, out.modes.wants_region) = Default::default();
         }
         true
     }

@@ -4,11 +4,12 @@ use egui::{Align2, Frame, Rect, Sense, TextStyle, Ui, Vec2};
 use egui_plot::{Plot, PlotUi};
 
 use super::theme;
+use super::widgets::Explained;
 
 /// A plot that holds still, with no axes. Its `notes` are written in its corners, outside the data's area.
 pub(super) fn show<'a>(
     ui: &mut Ui,
-    name: &str,
+    (name, meaning): (&str, &str),
     size: Vec2,
     notes: &[(Align2, String)],
     contents: impl FnOnce(&mut PlotUi<'a>) + 'a,
@@ -20,7 +21,7 @@ pub(super) fn show<'a>(
     let frame = Frame::NONE.fill(theme::WELL).corner_radius(5).inner_margin(margin).show(ui, |ui| {
         let plot = Plot::new(name).width(inner.x).height(inner.y).min_size(Vec2::ZERO).sense(Sense::hover());
         let plot = plot.allow_scroll(false).allow_zoom(false).show_axes(false).show_grid(false).show_background(false);
-        plot.show_x(false).show_y(false).show(ui, contents).response.accessible_name(name);
+        plot.show_x(false).show_y(false).show(ui, contents).response.accessible_name(name).explained(meaning);
     });
     let corners: Rect = frame.response.rect.shrink2(Vec2::new(6.0, 2.0));
     for (corner, text) in notes {

@@ -1,30 +1,28 @@
 //! The scenes that were opened last.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use egui::{Button, Color32, RichText, Ui, vec2};
 
 use super::output::Output;
-use super::{theme, widgets};
+use super::theme;
+use super::widgets::Explained;
 use crate::io::printable;
 use crate::viewer::commands::Command;
+use crate::viewer::files::OpenKind;
 use crate::viewer::preferences::Change;
 use crate::viewer::state::State;
 
-/// Returns the one that was clicked.
-pub(super) fn show<'a>(ui: &mut Ui, state: &'a State, out: &mut Output) -> Option<&'a PathBuf> {
-    if state.preferences.recent.is_empty() {
-        return None;
-    }
-    if widgets::row(ui, "Recent", |ui| ui.small_button("Clear").accessible_name("Clear the recent files").clicked()) {
-        out.send(Command::ChangePreferences(Change::ClearRecent));
-    }
-    let list = ui.scope(|ui| {
+pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
+    ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.visuals_mut().widgets.inactive.weak_bg_fill = Color32::TRANSPARENT;
-        state.preferences.recent.iter().fold(None, |chosen, path| if entry(ui, path) { Some(path) } else { chosen })
+        let clicked = state.preferences.recent.iter().filter(|path| entry(ui, path));
+        out.commands.extend(clicked.map(|path| Command::Open(OpenKind::Scene, path.clone())));
+        if ui.button(RichText::new("Clear the recent files").weak()).explained("Empty this list").clicked() {
+            out.send(Command::ChangePreferences(Change::ClearRecent));
+        }
     });
-    list.inner
 }
 
 /// Returns whether it was clicked.
@@ -32,8 +30,8 @@ fn entry(ui: &mut Ui, path: &Path) -> bool {
     const MAX_LETTERS: usize = 36;
     let whole = printable(&path.to_string_lossy());
     let button = Button::new(()).left_text(RichText::new(tail(&whole, MAX_LETTERS)).color(theme::BRIGHT)).truncate();
-    let button = ui.add(button.min_size(vec2(ui.available_width(), 20.0)));
-    button.accessible_name(format!("Recent: {whole}")).on_hover_text(whole).clicked()
+    let button = ui.add(button.min_size(vec2(260.0, 20.0)));
+    button.accessible_name(format!("Recent: {whole}")).explained(whole).clicked()
 }
 
 /// A path's name, and as many folders before it as fit in this many letters. Trainers give every scene the same name.

@@ -5,30 +5,53 @@ use std::ops::Range;
 use egui::{Align2, Color32, Response, ScrollArea, Sense, TextStyle, Ui, pos2, vec2};
 
 use super::theme;
+use super::widgets::Explained;
 
 pub(super) const ROW_HEIGHT: f32 = 17.0;
 
-/// Each column's title, and its right edge in points from the table's left.
-pub(super) struct Table<const N: usize> {
-    pub columns: [(&'static str, f32); N],
-    pub width: f32,
+/// A column's title, what it means, and its least width in points.
+pub(super) type Column = (&'static str, &'static str, f32);
+
+pub(super) struct Table {
+    /// Each with its right edge, from the table's left.
+    columns: Vec<(Column, f32)>,
+    width: f32,
 }
 
-impl<const N: usize> Table<N> {
+impl Table {
+    /// With as many of the first columns as fit, spread over the width.
+    pub(super) fn new(columns: &[Column], width: f32) -> Self {
+        /// For the scroll bar.
+        const MARGIN: f32 = 8.0;
+        let edges = columns.iter().scan(0.0, |edge, &column| {
+            *edge += column.2;
+            Some((column, *edge))
+        });
+        let mut columns = Vec::from_iter(edges.take_while(|&(_, edge)| edge <= width - MARGIN));
+        let spread = (width - MARGIN) / columns.last().map_or(1.0, |&(_, edge)| edge);
+        columns.iter_mut().for_each(|(_, edge)| *edge *= spread);
+        Self { columns, width }
+    }
+
     pub(super) fn header(&self, ui: &mut Ui) {
-        let header = self.allocate(ui, Sense::hover());
-        self.paint(ui, &header, self.columns.map(|(title, _)| title.to_owned()), theme::WEAK);
+        let (header, mut left) = (self.allocate(ui, Sense::hover()), 0.0);
+        self.paint(
+            ui,
+            &header,
+            &Vec::from_iter(self.columns.iter().map(|((title, ..), _)| title.to_string())),
+            theme::WEAK,
+        );
+        for &((title, meaning, _), edge) in &self.columns {
+            let cell = header.rect.with_min_x(header.rect.left() + left).with_max_x(header.rect.left() + edge);
+            ui.interact(cell, header.id.with(title), Sense::hover())
+                .named(format!("Column: {title}"))
+                .explained(meaning);
+            left = edge;
+        }
     }
 
     /// `name` is what a screen reader says ahead of the cells.
-    pub(super) fn row(
-        &self,
-        ui: &mut Ui,
-        name: &str,
-        cells: [String; N],
-        color: Color32,
-        is_selected: bool,
-    ) -> Response {
+    pub(super) fn row(&self, ui: &mut Ui, name: &str, cells: &[String], color: Color32, is_selected: bool) -> Response {
         let row = self.allocate(ui, Sense::click()).accessible_name(format!("{name}: {}", cells.join(", ")));
         if is_selected || row.hovered() {
             let fill =
@@ -48,8 +71,8 @@ impl<const N: usize> Table<N> {
         ui.allocate_response(vec2(self.width, ROW_HEIGHT), sense)
     }
 
-    fn paint(&self, ui: &Ui, row: &Response, cells: [String; N], color: Color32) {
-        for (cell, (_, edge)) in cells.into_iter().zip(self.columns) {
+    fn paint(&self, ui: &Ui, row: &Response, cells: &[String], color: Color32) {
+        for (cell, (_, edge)) in cells.iter().zip(&self.columns) {
             let at = pos2(row.rect.left() + edge, row.rect.center().y);
             ui.painter().text(at, Align2::RIGHT_CENTER, cell, TextStyle::Small.resolve(ui.style()), color);
         }

@@ -1,7 +1,7 @@
 //! Colours, type and spacing: dark and neutral with one accent, so that the scene is what stands out.
 
 use egui::style::{HandleShape, ScrollStyle};
-use egui::{Color32, Context, FontId, Frame, Shadow, Stroke, TextStyle, Theme, vec2};
+use egui::{Color32, Context, FontId, Frame, Margin, Shadow, Stroke, TextStyle, Theme, vec2};
 
 pub(super) const ACCENT: Color32 = Color32::from_rgb(122, 178, 255);
 pub(super) const BRIGHT: Color32 = Color32::from_rgb(242, 244, 248);
@@ -16,11 +16,15 @@ const LINE: Color32 = Color32::from_rgb(45, 48, 57);
 
 /// Between a card and the window's edge, in points.
 pub(super) const GAP: f32 = 12.0;
-pub(super) const STATUS_HEIGHT: f32 = 24.0;
 
 /// The frame of whatever floats over the scene.
 pub(super) fn card() -> Frame {
     Frame::NONE.fill(CARD).stroke(Stroke::new(1.0, LINE)).corner_radius(10).inner_margin(12)
+}
+
+/// The frame of whatever is docked at an edge.
+pub(super) fn bar(margin: Margin) -> Frame {
+    Frame::NONE.fill(CARD.to_opaque()).inner_margin(margin)
 }
 
 pub(in crate::viewer) fn install(context: &Context) {
@@ -38,7 +42,11 @@ pub(in crate::viewer) fn install(context: &Context) {
         style.spacing.interact_size = vec2(40.0, 20.0);
         style.spacing.slider_rail_height = 4.0;
         style.spacing.tooltip_width = 280.0;
-        style.spacing.scroll = ScrollStyle { bar_width: 5.0, ..ScrollStyle::floating() };
+        style.interaction.tooltip_delay = 0.35;
+        // Always in view, to say that there is more.
+        let (bar_width, floating_width, dormant_handle_opacity) = (6.0, 4.0, 0.5);
+        style.spacing.scroll =
+            ScrollStyle { bar_width, floating_width, dormant_handle_opacity, ..ScrollStyle::floating() };
 
         let visuals = &mut style.visuals;
         visuals.weak_text_color = Some(WEAK);

@@ -6,11 +6,32 @@ use std::time::Duration;
 use egui::emath::Numeric;
 use egui::{
     Align, Align2, Area, Button, CollapsingHeader, DragValue, Frame, Id, Layout, ProgressBar, Rect, Response, RichText,
-    Shape, Sides, Slider, SliderClamping, Stroke, TextStyle, Ui, Vec2, WidgetText, vec2,
+    Shape, Sides, Slider, SliderClamping, Stroke, TextStyle, Ui, Vec2, WidgetInfo, WidgetText,
 };
 
 use super::output::Output;
-use super::theme;
+use super::{format, theme};
+
+pub(super) trait Explained {
+    /// Says what a control or a term means: in a tooltip, even while it is disabled, and to a screen reader.
+    fn explained(self, meaning: impl Into<String>) -> Self;
+
+    /// Gives a screen reader the name and the place of something that was painted, and takes no focus.
+    fn named(self, name: impl ToString) -> Self;
+}
+
+impl Explained for Response {
+    fn explained(self, meaning: impl Into<String>) -> Self {
+        let meaning = meaning.into();
+        self.ctx.accesskit_node_builder(self.id, |node| node.set_description(meaning.as_str()));
+        self.on_hover_text(&meaning).on_disabled_hover_text(meaning)
+    }
+
+    fn named(self, name: impl ToString) -> Self {
+        self.widget_info(|| WidgetInfo::labeled(egui::Role::Unknown, self.enabled(), name.to_string()));
+        self
+    }
+}
 
 /// How often work in the background is checked.
 pub(super) const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
@@ -38,6 +59,25 @@ pub(super) fn row<R>(ui: &mut Ui, name: impl Into<WidgetText>, controls: impl Fn
     .inner
 }
 
+/// The same, for a name that needs explaining.
+pub(super) fn explained_row<R>(ui: &mut Ui, name: &str, meaning: &str, controls: impl FnOnce(&mut Ui) -> R) -> R {
+    let row = ui.horizontal(|ui| {
+        ui.label(name).explained(meaning);
+        ui.with_layout(Layout::right_to_left(Align::Center), controls).inner
+    });
+    row.inner
+}
+
+/// It prints its number as all others are, and takes it back in that form too.
+pub(super) fn number_field(field: DragValue<'_>) -> DragValue<'_> {
+    let parse = |text: &str| {
+        // Any other comma may be a decimal one.
+        let is_grouped = text.trim().split(',').skip(1).all(|group| group.len() == 3) && !text.trim().starts_with("0,");
+        text.trim().replace(',', if is_grouped { "" } else { "." }).parse().ok()
+    };
+    field.custom_formatter(|value, _| format::number(value)).custom_parser(parse).update_while_editing(false)
+}
+
 pub(super) fn hint(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text).small().weak());
 }
@@ -51,17 +91,21 @@ pub(super) fn progress(ui: &mut Ui, work: &str, fraction: Option<f32>) {
     }
 }
 
+pub(super) fn heading(ui: &mut Ui, text: &str, meaning: &str) {
+    ui.label(RichText::new(text).color(theme::BRIGHT)).explained(meaning);
+}
+
 /// A name and its value, set closer than controls are.
-pub(super) fn figure(ui: &mut Ui, name: &str, value: String) {
-    figures(ui, name, [RichText::new(value).color(theme::BRIGHT)].into_iter());
+pub(super) fn figure(ui: &mut Ui, name: &str, meaning: &str, value: String) {
+    figures(ui, name, meaning, [RichText::new(value).color(theme::BRIGHT)].into_iter());
 }
 
 /// A name and several values, in columns that line up from row to row.
-pub(super) fn figures(ui: &mut Ui, name: &str, values: impl DoubleEndedIterator<Item = RichText>) {
+pub(super) fn figures(ui: &mut Ui, name: &str, meaning: &str, values: impl DoubleEndedIterator<Item = RichText>) {
     const COLUMN: f32 = 70.0;
     Sides::new().height(15.0).show(
         ui,
-        |ui| ui.weak(name),
+        |ui| ui.weak(name).explained(meaning),
         |ui| {
             for value in values.rev() {
                 let width = ui.label(value).rect.width();
@@ -71,8 +115,22 @@ pub(super) fn figures(ui: &mut Ui, name: &str, values: impl DoubleEndedIterator<
     );
 }
 
+/// A name over its value, for the bar under the picture.
+pub(super) fn readout<R>(ui: &mut Ui, name: &str, meaning: &str, width: f32, value: impl FnOnce(&mut Ui) -> R) -> R {
+    let column = ui.vertical(|ui| {
+        ui.set_min_width(width);
+        ui.spacing_mut().item_spacing.y = 3.0;
+        ui.label(RichText::new(name).small().weak()).explained(meaning);
+        value(ui)
+    });
+    column.inner
+}
+
+/// A value, its name, and what it means.
+pub(super) type Choice<'a, T> = (T, &'a str, &'a str);
+
 /// Choices side by side: in one row if they fit, else in rows of three. `group` prefixes their accessible names.
-pub(super) fn choice<T: Copy + PartialEq>(ui: &mut Ui, group: &str, value: &mut T, choices: &[(T, &str)]) {
+pub(super) fn choice<T: Copy + PartialEq>(ui: &mut Ui, group: &str, value: &mut T, choices: &[Choice<'_, T>]) {
     const SPACING: f32 = 2.0;
     const MIN_PADDING: f32 = 4.0;
     Frame::NONE.fill(theme::WELL).corner_radius(7).inner_margin(SPACING).show(ui, |ui| {
@@ -82,17 +140,17 @@ pub(super) fn choice<T: Copy + PartialEq>(ui: &mut Ui, group: &str, value: &mut 
         let min = |name: &str| {
             ui.painter().layout_no_wrap(name.into(), font.clone(), theme::TEXT).size().x + MIN_PADDING + SPACING
         };
-        let min: Vec<f32> = choices.iter().map(|&(_, name)| min(name)).collect();
+        let min: Vec<f32> = choices.iter().map(|&(_, name, _)| min(name)).collect();
         let in_row = if min.iter().sum::<f32>() <= available { choices.len() } else { 3 };
         for (choices, min) in choices.chunks(in_row).zip(min.chunks(in_row)) {
             let (even, slack) =
                 (available / min.len() as f32, (available - min.iter().sum::<f32>()) / min.len() as f32);
             let is_even = min.iter().all(|&min| min <= even);
             ui.horizontal(|ui| {
-                for (&(choice, name), min) in choices.iter().zip(min) {
+                for (&(choice, name, meaning), min) in choices.iter().zip(min) {
                     let width = if is_even { even } else { min + slack } - SPACING;
                     let button = ui.add_sized([width, 22.0], Button::selectable(*value == choice, name));
-                    if button.accessible_name(format!("{group}: {name}")).clicked() {
+                    if button.accessible_name(format!("{group}: {name}")).explained(meaning).clicked() {
                         *value = choice;
                     }
                 }
@@ -101,9 +159,17 @@ pub(super) fn choice<T: Copy + PartialEq>(ui: &mut Ui, group: &str, value: &mut 
     });
 }
 
+/// The same, but it returns the choice only if the user changes it.
+pub(super) fn change_of<T: Copy + PartialEq>(ui: &mut Ui, group: &str, now: T, choices: &[Choice<'_, T>]) -> Option<T> {
+    let mut chosen = now;
+    choice(ui, group, &mut chosen, choices);
+    (chosen != now).then_some(chosen)
+}
+
 /// A named number with a field to type it in, over a slider as wide as the panel.
 pub(super) struct NumberSlider<'a, N> {
     name: &'a str,
+    meaning: &'a str,
     value: &'a mut N,
     range: RangeInclusive<N>,
     typed_range: RangeInclusive<N>,
@@ -113,8 +179,8 @@ pub(super) struct NumberSlider<'a, N> {
 }
 
 impl<'a, N: Numeric> NumberSlider<'a, N> {
-    pub(super) fn new(name: &'a str, value: &'a mut N, range: RangeInclusive<N>) -> Self {
-        Self { name, value, typed_range: range.clone(), range, logarithmic: false, decimals: 0, suffix: "" }
+    pub(super) fn new(name: &'a str, meaning: &'a str, value: &'a mut N, range: RangeInclusive<N>) -> Self {
+        Self { name, meaning, value, typed_range: range.clone(), range, logarithmic: false, decimals: 0, suffix: "" }
     }
 
     /// Accepts typed values that are too rare to deserve space on the slider.
@@ -136,25 +202,27 @@ impl<'a, N: Numeric> NumberSlider<'a, N> {
 
     /// Returns the slider's response, marked as changed if the field was.
     pub(super) fn show(self, ui: &mut Ui) -> Response {
-        let Self { name, value, range, typed_range, logarithmic, decimals, suffix } = self;
+        let Self { name, meaning, value, range, typed_range, logarithmic, decimals, suffix } = self;
         let span = if logarithmic { 2.0 * value.to_f64() } else { range.end().to_f64() - range.start().to_f64() };
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
-            let field = row(ui, name, |ui| {
+            let field = explained_row(ui, name, meaning, |ui| {
                 ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
                 ui.visuals_mut().widgets.inactive.fg_stroke.color = theme::BRIGHT;
                 ui.spacing_mut().button_padding.x = 2.0;
                 ui.spacing_mut().interact_size.x = 16.0;
                 let field = DragValue::new(value).range(typed_range).clamp_existing_to_range(false);
                 let field = field.speed(span / 200.0).max_decimals(decimals).suffix(suffix);
-                ui.add(field.update_while_editing(false)).accessible_name(format!("{name} value"))
+                let field = ui.add(number_field(field)).accessible_name(format!("{name} value"));
+                field.explained(format!("{meaning}. Click to type it"))
             });
             ui.spacing_mut().slider_width = ui.available_width();
             ui.spacing_mut().interact_size.y = 14.0;
             ui.visuals_mut().selection.bg_fill = theme::ACCENT;
             ui.visuals_mut().widgets.inactive.fg_stroke = Stroke::new(1.5, theme::ACCENT);
             let slider = Slider::new(value, range).clamping(SliderClamping::Edits).logarithmic(logarithmic);
-            let mut slider = ui.add(slider.show_value(false).max_decimals(decimals)).accessible_name(name);
+            let mut slider =
+                ui.add(slider.show_value(false).max_decimals(decimals)).accessible_name(name).explained(meaning);
             if field.changed() {
                 slider.mark_changed();
             }
@@ -165,7 +233,13 @@ impl<'a, N: Numeric> NumberSlider<'a, N> {
 }
 
 /// A part of the panel that collapses. Its title is also its key in the settings file.
-pub(super) fn section(ui: &mut Ui, title: &str, out: &mut Output, contents: impl FnOnce(&mut Ui, &mut Output)) {
+pub(super) fn section(
+    ui: &mut Ui,
+    title: &str,
+    meaning: &str,
+    out: &mut Output,
+    contents: impl FnOnce(&mut Ui, &mut Output),
+) {
     ui.add(egui::Separator::default().spacing(0.0));
     let is_open = out.panel.is_open(title);
     let section = CollapsingHeader::new(RichText::new(title).color(theme::BRIGHT))
@@ -173,20 +247,13 @@ pub(super) fn section(ui: &mut Ui, title: &str, out: &mut Output, contents: impl
         .open(Some(is_open))
         .icon(|ui, openness, header| chevron(ui, header.rect.center(), Vec2::angled(openness * 90f32.to_radians())))
         .show_unindented(ui, |ui| contents(ui, out));
-    if section.header_response.clicked() {
+    if section.header_response.clone().explained(meaning).clicked() {
         out.panel.sections.insert(title.into(), !is_open);
     }
     let is_unfolding = section.openness < 1.0 && is_open;
     if let Some(body) = section.body_response.filter(|_| is_unfolding) {
         ui.scroll_to_rect(body.rect.union(section.header_response.rect), None);
     }
-}
-
-/// A small square button that shows a chevron, pointing along `direction`.
-pub(super) fn arrow_button(ui: &mut Ui, name: &str, direction: Vec2) -> Response {
-    let button = ui.add(Button::new("").min_size(vec2(24.0, 22.0)));
-    chevron(ui, button.rect.center(), direction);
-    button.accessible_name(name).on_hover_text(name)
 }
 
 /// Paints a chevron. The built-in font has no arrows.

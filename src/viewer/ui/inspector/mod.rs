@@ -1,4 +1,4 @@
-//! The card that shows the inspected pixel, tile or region, and selects and hides its splats.
+//! The pane at the right that shows the inspected pixel, tile or region, and selects and hides its splats.
 
 mod pixel;
 mod region;
@@ -8,26 +8,26 @@ mod tile;
 use std::mem::discriminant;
 use std::sync::Arc;
 
-use egui::{Align2, Button, Rect, RichText, ScrollArea, Sides, Stroke, Ui, vec2};
+use egui::{Frame, Margin, Panel, RichText, ScrollArea, Sides, Stroke, Ui};
 
 use self::region::RegionList;
 use self::rows::Rows;
 use super::output::Output;
 use super::overlay::Outline;
-use super::picture_area::PictureArea;
-use super::{format, theme, widgets};
-use crate::IndexSet;
+use super::widgets::Explained;
+use super::{actions, export, format, theme};
 use crate::analysis::{Inspection, Target};
 use crate::document::Edit;
-use crate::viewer::commands::{CameraCommand, Command};
-use crate::viewer::measurements::Inspected;
+use crate::viewer::commands::{CameraCommand, Command, Subject};
+use crate::viewer::measurements::{Inspected, TableKind};
 use crate::viewer::open_scene::{OpenScene, same_pose};
 use crate::viewer::state::State;
 
 /// More would hide the picture, and slow the window.
 const MAX_OUTLINES: usize = 200;
-/// What the buttons under a list take.
-const FOOTER_HEIGHT: f32 = 32.0;
+/// In points.
+const MIN_WIDTH: f32 = 340.0;
+const MIN_PICTURE_WIDTH: f32 = 120.0;
 
 #[derive(Default)]
 pub(super) struct Inspector {
@@ -39,50 +39,31 @@ pub(super) struct Inspector {
 }
 
 impl Inspector {
-    /// Shows the card within `free`, above `readouts` and off its target. Returns what is still free at the top.
-    pub(super) fn show(
-        &mut self,
-        ui: &Ui,
-        area: &PictureArea,
-        state: &State,
-        out: &mut Output,
-        free: Rect,
-        readouts: Rect,
-    ) -> Rect {
+    pub(super) fn show(&mut self, ui: &mut Ui, state: &State, out: &mut Output) {
         let Some((open, inspected)) = state.scene.as_ref().zip(state.requests.inspected.as_ref()) else {
             (self.started, self.hovered) = (None, None);
-            return free;
+            return;
         };
-        let is_pixel = matches!(inspected.target, Target::Pixel(_) | Target::WorstPixel);
-        let (width, margins) = (if is_pixel { pixel::WIDTH } else { rows::WIDTH }, theme::card().total_margin().sum());
-        let taken = width + margins.x + 2.0 * theme::GAP;
-        let target_left = inspected
-            .corners()
-            .map(|[min, _]| area.panes[0].lerp_inside([(min / inspected.camera.size()).x as f32, 0.0]).x);
-        let is_left = target_left.is_some_and(|x| x > (free.right() - taken).max(free.left() + taken - theme::GAP));
-        let (corner, offset, bottom) = if is_left {
-            (Align2::LEFT_TOP, free.left() + theme::GAP, readouts.bottom())
-        } else {
-            (Align2::RIGHT_TOP, -theme::GAP, readouts.top() - if readouts.height() > 0.0 { theme::GAP } else { 0.0 })
-        };
-        let height = (bottom - theme::GAP - margins.y).max(0.0);
+        let widest = (ui.available_width() - MIN_PICTURE_WIDTH).max(MIN_WIDTH);
+        let pane = Panel::right("inspector").resizable(true).size_range(MIN_WIDTH..=widest);
         let mut rows = Rows::new(open.document.selected(), self.hovered);
-        let card = widgets::floating(ui, "inspector", corner, vec2(offset, theme::GAP), |ui| {
-            theme::card().show(ui, |ui| {
-                ui.set_width(width);
-                ui.set_max_height(height);
-                ScrollArea::vertical().auto_shrink([false, true]).show(ui, |ui| {
-                    rows.bottom = ui.cursor().top() + height - FOOTER_HEIGHT;
-                    header(ui, open, inspected, state.results.inspection.progress.is_some(), out);
-                    self.contents(ui, state, out, inspected, &mut rows);
-                });
-            });
+        let pane = pane.default_size((0.34 * ui.content_rect().width()).min(540.0)).frame(theme::bar(Margin::same(10)));
+        let pane = pane.show(ui, |ui| {
+            header(ui, open, inspected, state, out);
+            let bottom = Panel::bottom("selection").resizable(false).show_separator_line(false);
+            bottom
+                .frame(Frame::NONE.inner_margin(Margin { top: 8, ..Margin::ZERO }))
+                .show(ui, |ui| footer(ui, open, state, out));
+            rows.bottom = ui.available_rect_before_wrap().bottom();
+            ScrollArea::vertical()
+                .auto_shrink(false)
+                .show(ui, |ui| self.contents(ui, state, out, inspected, &mut rows));
         });
+        pane.response.named("Inspector");
         if std::mem::replace(&mut self.hovered, rows.hovered) != rows.hovered {
             ui.request_repaint();
         }
         out.commands.extend(rows.new_selection.map(|selection| Command::Edit(Edit::Select(Arc::new(selection)))));
-        if is_left { free.with_min_x(card.right()) } else { free.with_max_x(card.left()) }
     }
 
     fn contents(&mut self, ui: &mut Ui, state: &State, out: &mut Output, inspected: &Inspected, rows: &mut Rows<'_>) {
@@ -108,9 +89,8 @@ impl Inspector {
                 rows.select_if(is_new, tile.splats.iter().copied());
                 tile::show(ui, tile, rows);
             }
-            Inspection::Region(region) => self.region.show(ui, region, latest, is_new, rows),
+            Inspection::Region(region) => self.region.show(ui, region, latest, is_new, &mut out.settings.ranking, rows),
         }
-        footer(ui, rows.selected, is_fresh, out);
     }
 
     /// The splats to draw a line around, the topmost last.
@@ -133,39 +113,40 @@ impl Inspector {
     }
 }
 
-fn footer(ui: &mut Ui, selected: &Arc<IndexSet>, is_fresh: bool, out: &mut Output) {
+fn footer(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
     ui.horizontal(|ui| {
-        for (name, edit) in [("Hide selected", Edit::Hide as fn(_) -> _), ("Show only selected", Edit::ShowOnly)] {
-            if ui.add_enabled(is_fresh && !selected.is_empty(), Button::new(name)).clicked() {
-                out.send(Command::Edit(edit(Arc::clone(selected))));
-            }
-        }
-        ui.weak(if selected.is_empty() { "none".into() } else { format::count(selected.len() as u64) });
+        actions::HIDE_SELECTED.button(ui, state, out);
+        actions::SHOW_ONLY_SELECTED.button(ui, state, out);
+        let count = ui.weak(format!("{} selected", format::count(open.document.selected().len() as u64)));
+        count.explained("Click a row to select its splat, or to take it out of the selection");
     });
 }
 
-fn header(ui: &mut Ui, open: &OpenScene, Inspected { camera, target }: &Inspected, is_busy: bool, out: &mut Output) {
-    let title = match target {
-        Target::Pixel([x, y]) => format!("Pixel {x},{y}"),
-        Target::Tile([column, row]) => format!("Tile {column},{row}"),
-        Target::Region([x, y, width, height]) => format!("Region {x},{y},{width},{height}"),
-        Target::WorstPixel => "The worst pixel".into(),
-        Target::WorstTile => "The worst tile".into(),
+fn header(ui: &mut Ui, open: &OpenScene, Inspected { camera, target }: &Inspected, state: &State, out: &mut Output) {
+    let (title, table) = match target {
+        Target::Pixel([x, y]) => (format!("Pixel {x},{y}"), TableKind::Hits),
+        Target::Tile([column, row]) => (format!("Tile {column},{row}"), TableKind::TileList),
+        Target::Region([x, y, width, height]) => (format!("Region {width}×{height} at {x},{y}"), TableKind::Ranking),
+        Target::WorstPixel => ("The worst pixel".into(), TableKind::Hits),
+        Target::WorstTile => ("The worst tile".into(), TableKind::TileList),
     };
     let title = |ui: &mut Ui| {
-        ui.label(RichText::new(title).color(theme::BRIGHT));
-        if is_busy {
+        ui.label(RichText::new(title).color(theme::BRIGHT))
+            .explained("Counted across and down from 0,0 at the top left");
+        if state.results.inspection.progress.is_some() {
             ui.label(RichText::new("…").color(theme::ACCENT));
         }
     };
     let buttons = |ui: &mut Ui| {
-        if ui.button("Close").accessible_name("Close inspector").on_hover_text("Escape").clicked() {
+        let close = ui.button("Close").accessible_name(actions::CLOSE_INSPECTOR.name);
+        if close.explained("Close the inspector, and clear the selection (Escape)").clicked() {
             out.send(Command::Inspect(None));
         }
         let has_left = open.frozen().is_none() && !same_pose(open.navigation.camera(), camera);
-        if has_left && ui.button("Go back").on_hover_text("To the view that this was measured in").clicked() {
+        if has_left && ui.button("Go back").explained("To the view that this was measured in").clicked() {
             out.camera(CameraCommand::GoTo(camera.clone().into()));
         }
     };
     Sides::new().height(22.0).show(ui, title, buttons);
+    export::buttons(ui, table, Some(Subject::Inspection), state, out);
 }

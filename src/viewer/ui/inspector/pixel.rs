@@ -4,20 +4,25 @@ use egui::{Align2, Color32, Label, Mesh, Rect, RichText, Sense, Stroke, StrokeKi
 use egui_plot::Points;
 use glam::UVec2;
 
-use super::rows::Rows;
+use super::rows::{INDEX, Rows};
 use crate::Hit;
 use crate::analysis::{Column, PixelInspection};
 use crate::viewer::settings::Against;
 use crate::viewer::state::State;
 use crate::viewer::ui::table::{self, Table};
+use crate::viewer::ui::widgets::Explained;
 use crate::viewer::ui::{format, plots, theme};
 
-const HITS: Table<5> = Table {
-    columns: [("index", 52.0), ("depth", 106.0), ("alpha", 142.0), ("T", 178.0), ("weight", 221.0)],
-    width: 227.0,
-};
-pub(super) const WIDTH: f32 = 2.0 * HITS.width + 6.0;
-const MAGNIFIER_SIDE: f32 = 105.0;
+/// The later ones show as the inspector is widened.
+const COLUMNS: [table::Column; 5] = [
+    (INDEX.0, INDEX.1, 66.0),
+    ("depth", "How far along the pixel's ray the hit lies", 38.0),
+    ("weight", "Its share of the pixel's colour. A dash marks a hit that came after the pixel was opaque", 46.0),
+    ("alpha", "How opaque the splat is at this pixel", 46.0),
+    ("T", "Transmittance: how much the hits before it let through", 50.0),
+];
+/// Beside the magnifier.
+const SUMMARY_WIDTH: f32 = 94.0;
 
 /// Returns the pixel that was clicked in a magnifier.
 pub(super) fn show(ui: &mut Ui, pixel: &PixelInspection, state: &State, rows: &mut Rows<'_>) -> Option<[u32; 2]> {
@@ -43,25 +48,28 @@ pub(super) fn show(ui: &mut Ui, pixel: &PixelInspection, state: &State, rows: &m
     });
     let count = pixel.columns.iter().map(|column| column.hits.len()).max().unwrap_or(0);
     if count > 0 {
-        ui.horizontal(|ui| pixel.columns.iter().filter(|it| it.order.is_some()).for_each(|_| HITS.header(ui)));
+        let hits = Table::new(&COLUMNS, 0.5 * (ui.available_width() - ui.spacing().item_spacing.x));
+        ui.horizontal(|ui| pixel.columns.iter().filter(|it| it.order.is_some()).for_each(|_| hits.header(ui)));
         table::scrolled(ui, count, rows.bottom - ui.cursor().top(), |ui, positions| {
             for position in positions {
-                ui.horizontal(|ui| (0..2).for_each(|side| hit(ui, &name(side), &pixel.columns[side], position, rows)));
+                ui.horizontal(|ui| {
+                    (0..2).for_each(|side| hit(ui, &hits, &name(side), &pixel.columns[side], position, rows))
+                });
             }
         });
     }
     clicked
 }
 
-fn hit(ui: &mut Ui, name: &str, column: &Column, position: usize, rows: &mut Rows<'_>) {
-    let Some(hit) = column.hits.get(position) else { return HITS.blank(ui) };
+fn hit(ui: &mut Ui, table: &Table, name: &str, column: &Column, position: usize, rows: &mut Rows<'_>) {
+    let Some(hit) = column.hits.get(position) else { return table.blank(ui) };
     let other_position = column.positions_in_other.get(position).filter(|&&other| other != position);
     let cells = [
         hit.index.to_string(),
-        format::digits(hit.depth.into()),
-        format!("{:.3}", hit.alpha),
-        format!("{:.3}", hit.transmittance),
-        if hit.blended { format!("{:.4}", hit.weight) } else { "–".into() },
+        format::number(hit.depth),
+        if hit.blended { format::number(hit.weight) } else { "–".into() },
+        format::number(hit.alpha),
+        format::number(hit.transmittance),
     ];
     let is_highlighted = rows.highlighted == Some((hit.index, column.is_first_scene));
     let color = match (is_highlighted, hit.blended) {
@@ -71,9 +79,11 @@ fn hit(ui: &mut Ui, name: &str, column: &Column, position: usize, rows: &mut Row
     };
     let swap = other_position.map_or(String::new(), |other| format!(", swapped with position {other}"));
     let is_selected = column.is_first_scene && rows.selected.contains(hit.index);
-    let row = HITS.row(ui, &format!("{name} hit {position}{swap}"), cells, color, is_selected);
+    let row = table.row(ui, &format!("{name} hit {position}{swap}"), &cells, color, is_selected);
+    let row = row
+        .explained(format!("Hit {position}{swap}. Alpha {}, transmittance {}. Click to select it", cells[3], cells[4]));
     let at = |x: f32, size: Vec2| Rect::from_center_size(row.rect.left_center() + vec2(x, 0.0), size);
-    ui.painter().rect_filled(at(61.0, Vec2::splat(10.0)), 2, to_color(hit.color));
+    ui.painter().rect_filled(at(11.0, Vec2::splat(9.0)), 2, to_color(hit.color));
     if other_position.is_some() {
         ui.painter().rect_filled(at(2.0, vec2(3.0, 13.0)), 1, theme::WARNING);
     }
@@ -93,23 +103,29 @@ fn summary(ui: &mut Ui, name: &str, column: &Column) {
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.add(Label::new(RichText::new(name).color(theme::BRIGHT)).truncate());
     let [red, green, blue, _] = to_color(column.color).to_array();
-    ui.label(format!("RGB {red} {green} {blue}"));
+    ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
+    ui.label(format!("RGB {red} {green} {blue}")).explained("The pixel's colour, from 0 to 255");
     if column.order.is_some() {
-        ui.weak(format!("{} hits", format::count(column.hits.len() as u64)));
-        ui.weak(format!("{} blended", format::count(blended(column).count() as u64)));
+        ui.weak(format!("{} hits", format::count(column.hits.len() as u64)))
+            .explained("The splats that this pixel's ray meets");
+        ui.weak(format!("{} blended", format::count(blended(column).count() as u64)))
+            .explained("The hits that came before the pixel was opaque");
     }
     if !column.positions_in_other.is_empty() {
         let swapped =
             column.positions_in_other.iter().enumerate().filter(|&(position, &other)| position != other).count();
         let color = if swapped > 0 { theme::WARNING } else { theme::WEAK };
         let label = ui.colored_label(color, format!("{} swapped", format::count(swapped as u64)));
-        label.on_hover_text("Hits that have another position in the other order. Their rows are marked.");
+        label.explained("Hits that have another position in the other order. Their rows have an amber mark");
     }
 }
 
 /// Returns the pixel that was clicked.
 fn magnifier(ui: &mut Ui, pixel: &PixelInspection, side: usize) -> Option<[u32; 2]> {
-    let (size, cell) = (pixel.patch_size, MAGNIFIER_SIDE / pixel.patch_size.max_element() as f32);
+    let (size, cell) = (
+        pixel.patch_size,
+        (ui.available_width() - SUMMARY_WIDTH).clamp(45.0, 105.0) / pixel.patch_size.max_element() as f32,
+    );
     let response = ui.allocate_response(cell * vec2(size.x as f32, size.y as f32), Sense::click());
     let square =
         |at: UVec2| Rect::from_min_size(response.rect.min + cell * vec2(at.x as f32, at.y as f32), Vec2::splat(cell));
@@ -122,7 +138,9 @@ fn magnifier(ui: &mut Ui, pixel: &PixelInspection, side: usize) -> Option<[u32; 
         let own = square(UVec2::from(pixel.pixel) - pixel.patch_origin);
         ui.painter().rect_stroke(own, 0, Stroke::new(width, color), StrokeKind::Outside);
     }
-    let response = response.accessible_name(["First magnifier", "Second magnifier"][side]);
+    let response = response
+        .accessible_name(["First magnifier", "Second magnifier"][side])
+        .explained("The pixels around it. Click one to inspect that");
     let within = (response.interact_pointer_pos().filter(|_| response.clicked())? - response.rect.min) / cell;
     Some((pixel.patch_origin + UVec2::new(within.x as u32, within.y as u32).min(size - 1)).into())
 }
@@ -137,21 +155,27 @@ fn weights(
     highlighted: Option<(u32, bool)>,
 ) {
     let notes = [
-        (Align2::LEFT_TOP, format!("weight, up to {}", format::number(max_weight.into()))),
+        (Align2::LEFT_TOP, format!("weight, up to {}", format::number(max_weight))),
         (Align2::LEFT_BOTTOM, format::number(near)),
         (Align2::CENTER_BOTTOM, "depth".into()),
         (Align2::RIGHT_BOTTOM, format::number(far)),
     ];
     let name = ["First weights against depth", "Second weights against depth"][side];
-    plots::show(ui, name, vec2(HITS.width, 84.0), &notes, |plot| {
-        let margin = (0.03 * (far - near)).max(1e-6 * far.abs());
-        plot.set_plot_bounds_x(near - margin..=far + margin);
-        plot.set_plot_bounds_y(0.0..=1.1 * f64::from(max_weight));
-        for (is_highlighted, color, radius) in [(false, theme::ACCENT, 1.5), (true, theme::BRIGHT, 3.0)] {
-            let hits = blended(column)
-                .filter(|hit| is_highlighted == (highlighted == Some((hit.index, column.is_first_scene))));
-            let points: Vec<_> = hits.map(|hit| [hit.depth, hit.weight].map(f64::from)).collect();
-            plot.points(Points::new("hits", points).stems(0.0).color(color).radius(radius));
-        }
-    });
+    plots::show(
+        ui,
+        (name, "Each blended hit at its depth, as high as its weight"),
+        vec2(ui.available_width(), 84.0),
+        &notes,
+        |plot| {
+            let margin = (0.03 * (far - near)).max(1e-6 * far.abs());
+            plot.set_plot_bounds_x(near - margin..=far + margin);
+            plot.set_plot_bounds_y(0.0..=1.1 * f64::from(max_weight));
+            for (is_highlighted, color, radius) in [(false, theme::ACCENT, 1.5), (true, theme::BRIGHT, 3.0)] {
+                let hits = blended(column)
+                    .filter(|hit| is_highlighted == (highlighted == Some((hit.index, column.is_first_scene))));
+                let points: Vec<_> = hits.map(|hit| [hit.depth, hit.weight].map(f64::from)).collect();
+                plot.points(Points::new("hits", points).stems(0.0).color(color).radius(radius));
+            }
+        },
+    );
 }

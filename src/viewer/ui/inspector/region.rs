@@ -5,16 +5,19 @@ use std::sync::Arc;
 use by_address::ByAddress;
 use egui::Ui;
 
-use super::rows::{Rows, WIDTH};
+use super::rows::{INDEX, Rows};
 use crate::analysis::{Inspection, Ranking, RegionInspection};
 use crate::viewer::measurements::Inspected;
-use crate::viewer::ui::table::{self, Table};
+use crate::viewer::ui::table::{self, Column, Table};
 use crate::viewer::ui::widgets::{self, NumberSlider};
 use crate::viewer::ui::{format, theme};
 use crate::{IndexSet, SplatCost};
 
-const RANKS: Table<4> =
-    Table { columns: [("rank", 44.0), ("index", 108.0), ("cost", 184.0), ("contribution", 268.0)], width: WIDTH };
+const COST: &str = "At how many pixels the splat was tested. That is where a frame's time goes";
+const CONTRIBUTION: &str = "How much of the picture the splat makes: the sum of its weights, in pixels";
+const WASTE: &str = "The most cost for the least contribution. These are the splats that a scene can best spare";
+const COLUMNS: [Column; 4] =
+    [("rank", "Its place in this ranking", 56.0), INDEX, ("cost", COST, 64.0), ("contribution", CONTRIBUTION, 74.0)];
 /// How many splats a new ranking selects.
 const FIRST_SELECTED: usize = 10;
 
@@ -23,7 +26,6 @@ type Selection = ByAddress<Arc<IndexSet>>;
 
 #[derive(Default)]
 pub(super) struct RegionList {
-    ranking: Ranking,
     /// The cost and the contribution of a selection in a result. There may be millions, so they are summed once.
     sums: Option<(Measurement, Selection, (u64, f64))>,
 }
@@ -36,18 +38,19 @@ impl RegionList {
         region: &RegionInspection,
         result: &Measurement,
         is_new: bool,
+        ranking: &mut Ranking,
         rows: &mut Rows<'_>,
     ) {
-        let rankings = [(Ranking::Cost, "cost"), (Ranking::Contribution, "contribution"), (Ranking::Waste, "waste")];
-        let before = self.ranking;
-        widgets::choice(ui, "Rank by", &mut self.ranking, &rankings);
-        let explanation = match self.ranking {
-            Ranking::Cost => "The pixels at which a splat was tested. Occluded ones come last.",
-            Ranking::Contribution => "The sum of a splat's weights, in pixels.",
-            Ranking::Waste => "The most cost for the least contribution.",
-        };
-        widgets::hint(ui, explanation);
-        let ranked = region.ranked(self.ranking);
+        let rankings = [
+            (Ranking::Cost, "cost", COST),
+            (Ranking::Contribution, "contribution", CONTRIBUTION),
+            (Ranking::Waste, "waste", WASTE),
+        ];
+        let before = *ranking;
+        ui.label("Rank by");
+        widgets::choice(ui, "Rank by", ranking, &rankings);
+        widgets::hint(ui, &format!("{}.", rankings[*ranking as usize].2));
+        let ranked = region.ranked(*ranking);
         let first = |count| ranked.iter().take(count).map(|splat| splat.index);
         rows.select_if(is_new, first(FIRST_SELECTED));
         if ranked.is_empty() {
@@ -55,9 +58,16 @@ impl RegionList {
             return;
         }
         let (mut count, suffix) = (rows.selected.len(), format!(" of {}", format::count(ranked.len() as u64)));
-        let slider =
-            NumberSlider::new("Select the first", &mut count, 0..=ranked.len()).logarithmic().suffix(&suffix).show(ui);
-        rows.select_if(slider.changed() || self.ranking != before, first(count));
+        let slider = NumberSlider::new(
+            "Select the first",
+            "Selects this many splats from the top of the list",
+            &mut count,
+            0..=ranked.len(),
+        )
+        .logarithmic()
+        .suffix(&suffix)
+        .show(ui);
+        rows.select_if(slider.changed() || *ranking != before, first(count));
 
         let selected = ByAddress(Arc::clone(rows.selected));
         self.sums.take_if(|(summed, selection, _)| summed != result || *selection != selected);
@@ -66,17 +76,35 @@ impl RegionList {
             let sums = splats.fold((0, 0.0), |sums, splat| (sums.0 + splat.cost, sums.1 + splat.contribution));
             (result.clone(), selected, sums)
         });
-        widgets::figure(ui, "Their share of the cost", format::percent(cost as f64 / region.total_cost.max(1) as f64));
+        widgets::figure(
+            ui,
+            "Their share of the cost",
+            "What the selected splats take of the region's tests",
+            format::percent(cost as f64 / region.total_cost.max(1) as f64),
+        );
         let total_contribution = region.total_contribution.max(f64::MIN_POSITIVE);
-        widgets::figure(ui, "Their share of the picture", format::percent(contribution / total_contribution));
+        widgets::figure(
+            ui,
+            "Their share of the picture",
+            "What the selected splats make of the region's colours",
+            format::percent(contribution / total_contribution),
+        );
 
-        RANKS.header(ui);
-        table::scrolled(ui, ranked.len(), (rows.bottom - ui.cursor().top()).min(255.0), |ui, ranks| {
-            for rank in ranks {
+        let ranks = Table::new(&COLUMNS, ui.available_width());
+        ranks.header(ui);
+        table::scrolled(ui, ranked.len(), rows.bottom - ui.cursor().top(), |ui, shown| {
+            for rank in shown {
                 let SplatCost { index, cost, contribution } = ranked[rank];
-                let cells =
-                    [(rank + 1).to_string(), index.to_string(), format::count(cost), format!("{contribution:.3}")];
-                rows.interact(&RANKS.row(ui, "Rank", cells, theme::TEXT, rows.selected.contains(index)), (index, true));
+                let cells = [
+                    format::count(rank as u64 + 1),
+                    index.to_string(),
+                    format::count(cost),
+                    format::number(contribution),
+                ];
+                rows.interact(
+                    &ranks.row(ui, "Rank", &cells, theme::TEXT, rows.selected.contains(index)),
+                    (index, true),
+                );
             }
         });
     }

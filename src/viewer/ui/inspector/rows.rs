@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::IndexSet;
+use crate::viewer::ui::table::Column;
 
-/// The width of the tile and region lists.
-pub(super) const WIDTH: f32 = 280.0;
+pub(super) const INDEX: Column = ("index", "The splat's position in its file, from 0", 56.0);
 
 /// A splat's file index, and whether it is of the first scene.
 type Row = (u32, bool);

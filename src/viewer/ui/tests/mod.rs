@@ -1,6 +1,7 @@
 //! Drives the interface by the labels of its widgets, with no window and no GPU.
 
 mod lens;
+mod menus;
 mod scene;
 
 use std::ops::{Deref, DerefMut};
@@ -9,18 +10,19 @@ use std::sync::Arc;
 use egui::os::OperatingSystem;
 use egui::{Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, pos2, vec2};
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use glam::{DVec3, Quat, Vec3};
 
 use super::{Interface, install_theme};
 use crate::document::Document;
 use crate::viewer::commands::Command;
 use crate::viewer::engine::Engine;
-use crate::viewer::files::{FileAction, OpenKind};
+use crate::viewer::files::OpenKind;
 use crate::viewer::measurements::SideStats;
 use crate::viewer::notices::Severity;
 use crate::viewer::open_scene::OpenScene;
 use crate::viewer::state::{LoadReason, Loading, State};
+use crate::viewer::tests::HARNESS_MARGIN;
 use crate::{Camera, Difference, Heatmap, Lens, Options, Order, Scene, Splat, View};
 
 type Viewer = Harness<'static, Model>;
@@ -50,7 +52,7 @@ fn open(scene: Scene, cameras: Vec<Camera>) -> Option<OpenScene> {
     Some(OpenScene::new("a scene".into(), document, cameras, DVec3::NEG_Y, dataset_camera(0.0)))
 }
 
-const IN_THE_SCENE: Pos2 = pos2(600.0, 300.0);
+const IN_THE_SCENE: Pos2 = pos2(880.0 + HARNESS_MARGIN, 328.0 + HARNESS_MARGIN);
 
 fn dataset_camera(x: f64) -> Camera {
     Camera::look_at(DVec3::new(x, 0.0, -4.0), DVec3::ZERO, DVec3::NEG_Y, 60.0, [64, 48]).unwrap()
@@ -58,12 +60,15 @@ fn dataset_camera(x: f64) -> Camera {
 
 fn without_scene() -> Viewer {
     let mut interface = Interface::default();
-    let harness = Harness::builder().with_size([1000.0, 1000.0]).with_step_dt(1.0 / 60.0).with_max_steps(200);
+    let harness = Harness::builder()
+        .with_size(vec2(1280.0, 1100.0) + egui::Vec2::splat(2.0 * HARNESS_MARGIN))
+        .with_step_dt(1.0 / 60.0)
+        .with_max_steps(200);
     let show = move |ui: &mut egui::Ui, model: &mut Model| {
         use Command::*;
         for command in interface.show(ui, model) {
             match command {
-                Open(..) | Reload(_) | CancelLoad | Browse(_) | ToggleFullscreen | Screenshot | PickPivot(_)
+                Open(..) | Reload(_) | CancelLoad | Close | ToggleFullscreen | Screenshot | PickPivot(_)
                 | FitHeatmap => {
                     model.commands.push(command);
                 }
@@ -108,6 +113,10 @@ fn click(viewer: &mut Viewer, label: &str) {
     viewer.run();
 }
 
+fn is_disabled(viewer: &Viewer, label: &str) -> bool {
+    viewer.get_by_label(label).accesskit_node().is_disabled()
+}
+
 fn press(viewer: &mut Viewer, key: Key) {
     viewer.key_press(key);
     viewer.run();
@@ -135,20 +144,36 @@ fn slide(viewer: &mut Viewer, name: &str, fraction: f32) {
 }
 
 #[test]
-fn the_queue_size_always_has_a_queue_to_change() {
+fn a_queue_size_is_enabled_only_while_there_is_a_queue_to_change() {
     let mut viewer = viewer();
     slide(&mut viewer, "Queue size", 1.0);
-    assert_eq!(orders(&viewer), [Order::Queue(64)]);
-    click(&mut viewer, "Order: exact");
-    click(&mut viewer, "Compare with another order");
-    assert_eq!(orders(&viewer), [Order::Exact, Order::Queue(64)]);
-    click(&mut viewer, "Against: global");
+    assert!(is_disabled(&viewer, "Queue size value") && viewer.state().settings.queue_size == 16);
+    for label in ["Order: exact", "Tab: Compare", "Compare with: an order"] {
+        click(&mut viewer, label);
+    }
     slide(&mut viewer, "Queue size", 0.0);
     assert_eq!(orders(&viewer), [Order::Exact, Order::Queue(1)]);
     click(&mut viewer, "Order: queue");
     assert_eq!(orders(&viewer), [Order::Queue(1), Order::Queue(64)]);
     slide(&mut viewer, "Second queue size", 0.0);
     assert_eq!(orders(&viewer), [Order::Queue(1); 2]);
+}
+
+#[test]
+fn controls_that_would_do_nothing_are_disabled() {
+    let mut viewer = viewer();
+    for (tab, control, change, starts_disabled) in [
+        ("Render", "Heatmap opacity value", "View: tiles", true),
+        ("Render", "Sort key: distance", "Order: exact", false),
+        ("Compare", "Compare by: difference", "Compare with: an order", true),
+        ("Compare", "Amplify value", "Compare by: difference", true),
+        ("Cameras", "Field of view value", "Lens: equirect", false),
+    ] {
+        click(&mut viewer, &format!("Tab: {tab}"));
+        assert_eq!(is_disabled(&viewer, control), starts_disabled, "{control}");
+        click(&mut viewer, change);
+        assert_eq!(is_disabled(&viewer, control), !starts_disabled, "{control}");
+    }
 }
 
 #[test]
@@ -164,16 +189,15 @@ fn the_alpha_threshold_is_logarithmic_and_untouched_until_dragged() {
 fn reset_undoes_every_setting() {
     let mut viewer = viewer();
     let before = viewer.state().settings.clone();
-    click(&mut viewer, "Picture");
-    click(&mut viewer, "Lens");
+    ["SH degree", "Render scale"].into_iter().for_each(|name| slide(&mut viewer, name, 0.0));
+    click(&mut viewer, "Tab: Cameras");
     click(&mut viewer, "Lens: fisheye");
-    for name in ["SH degree", "Field of view", "Render scale"] {
-        slide(&mut viewer, name, 0.0);
-    }
+    slide(&mut viewer, "Field of view", 0.0);
+    click(&mut viewer, "Tab: Render");
     let settings = &viewer.state().settings;
     assert_eq!((settings.options.sh_degree, settings.render_scale), (Some(0), 0.25));
     assert!((camera(&viewer).fov() - 10.0).abs() < 1e-9);
-    click(&mut viewer, "Reset");
+    click(&mut viewer, "Reset the settings");
     assert_eq!(viewer.state().settings, before);
     assert!(camera(&viewer).lens == Lens::Pinhole && (camera(&viewer).fov() - 60.0).abs() < 1e-9);
 }
@@ -202,13 +226,9 @@ fn keys_choose_orders_views_and_cameras() {
 #[test]
 fn keys_reach_the_window_and_its_parts() {
     let mut viewer = viewer();
-    viewer.key_press_modifiers(Modifiers::COMMAND, Key::O);
     press(&mut viewer, Key::F11);
     press(&mut viewer, Key::F12);
-    assert_eq!(
-        viewer.state().commands,
-        [Command::Browse(FileAction::Open(OpenKind::Scene)), Command::ToggleFullscreen, Command::Screenshot]
-    );
+    assert_eq!(viewer.state().commands, [Command::ToggleFullscreen, Command::Screenshot]);
     for shown in [true, false] {
         press(&mut viewer, Key::F1);
         assert_eq!(viewer.query_by_label("Turn the scene over").is_some(), shown);
@@ -272,9 +292,9 @@ fn flight_goes_by_key_position_and_ends_with_the_focus() {
 }
 
 #[test]
-fn typing_a_path_steers_nothing_until_the_scene_is_dragged() {
+fn typing_a_number_steers_nothing_until_the_scene_is_dragged() {
     let mut viewer = viewer();
-    click(&mut viewer, "Open…");
+    click(&mut viewer, "Alpha threshold value");
     forward_key(&viewer, true);
     forward_key(&viewer, false);
     press(&mut viewer, Key::Num3);
@@ -292,10 +312,10 @@ fn an_empty_window_shows_the_error_and_opens_a_typed_path() {
     viewer.get_by_label("bad.ply: cut off");
     click(&mut viewer, "Dismiss");
     assert!(viewer.query_by_label("bad.ply: cut off").is_none());
-    click(&mut viewer, "Path");
-    viewer.get_by_label("Path").type_text(" good.ply ");
+    click(&mut viewer, "Open…");
+    viewer.get_by_label("File name").type_text(" demo ");
     press(&mut viewer, Key::Enter);
-    assert_eq!(viewer.state().commands, [Command::Open(OpenKind::Scene, "good.ply".into())]);
+    assert_eq!(viewer.state().dialogs.submitted.as_ref().unwrap().path().unwrap().as_os_str(), "demo");
 }
 
 #[test]
@@ -317,18 +337,22 @@ fn a_dropped_file_is_opened() {
 }
 
 #[test]
-fn a_load_can_be_cancelled() {
-    let mut viewer = viewer();
-    viewer.state_mut().loading[0] = Some(Loading {
-        path: "scenes/big.ply".into(),
-        progress: Default::default(),
-        reason: LoadReason::Open,
-        discarded: None,
-    });
-    viewer.run();
-    viewer.get_by_label("Opening big.ply");
-    click(&mut viewer, "Cancel");
-    assert_eq!(viewer.state().commands, [Command::CancelLoad]);
+fn a_window_without_a_picture_says_what_it_waits_for_and_a_load_can_be_cancelled() {
+    for mut viewer in [viewer(), without_scene()] {
+        viewer.state_mut().stats.compiling = true;
+        viewer.state_mut().loading[0] = Some(Loading {
+            path: "scenes/big.ply".into(),
+            progress: Default::default(),
+            reason: LoadReason::Open,
+            discarded: None,
+        });
+        viewer.run();
+        viewer.get_by_label("Opening big.ply");
+        let is_blank = viewer.state().scene.is_none();
+        assert_eq!(viewer.query_by_label("Compiling shaders…").is_some(), is_blank);
+        click(&mut viewer, "Cancel");
+        assert_eq!(viewer.state().commands, [Command::CancelLoad]);
+    }
 }
 
 #[test]
@@ -341,14 +365,15 @@ fn figures_and_the_legend_are_printed() {
     stats.difference = Some(Difference::from_sums(2, 51 * 51 + 1, 51, 1));
     stats.fitted = Some(Heatmap::new(View::Tiles, 0.0..=300.0));
     stats.value_at_cursor = Some((View::Tiles, [4321.0, 0.0, 0.0]));
+    viewer.run();
+    click(&mut viewer, "Fit");
+    click(&mut viewer, "Tab: Profile");
     viewer.hover_at(IN_THE_SCENE);
     viewer.run();
-    for text in
-        ["1,234,567", "Splats visible", "12.3 ms", "21.76 dB", "51 of 255", "50.00%", "splats per tile", "4,321"]
+    for text in ["1,234,567", "Splats visible", "12.34 ms", "21.76 dB", "51 of 255", "50%", "splats per tile", "4,321"]
     {
         viewer.get_by_label(text);
     }
-    click(&mut viewer, "Fit");
     assert_eq!(viewer.state().commands, [Command::FitHeatmap]);
 }
 
@@ -358,6 +383,6 @@ fn the_divider_drags_without_moving_the_camera() {
     viewer.state_mut().stats.sides = vec![side(Order::Global), side(Order::Exact)];
     viewer.run();
     let handle = viewer.get_by_label("Divider handle").rect().center();
-    drag(&mut viewer, PointerButton::Primary, handle, pos2(750.0, 100.0));
+    drag(&mut viewer, PointerButton::Primary, handle, pos2(1030.0 + HARNESS_MARGIN, 100.0));
     assert_eq!((viewer.state().settings.comparison.wipe, camera(&viewer)), (0.75, dataset_camera(0.0)));
 }

@@ -14,7 +14,7 @@ fn the_report_is_shown_and_any_axis_or_level_can_be_chosen() {
     let source = &mut viewer.state_mut().scene.as_mut().unwrap().source;
     (source.report, source.warnings) = (vec![("format", "SOG 2".into())], vec!["3 splats were dropped".into()]);
     (source.level, source.levels) = (1, 3);
-    click(&mut viewer, "Scene and load report");
+    click(&mut viewer, "Tab: Scene");
     for text in ["SOG 2", "3 splats were dropped"] {
         viewer.get_by_label(text);
     }
@@ -35,7 +35,7 @@ fn home_depends_on_the_up_and_not_on_the_way_to_it() {
         let mut viewer = viewer();
         viewer.state_mut().scene.as_mut().unwrap().cameras.retain(|_| has_cameras);
         let first = camera(&viewer);
-        for label in ["Scene and load report", "Up: +X", "Up: +Y", "Up: −Y", "First view"] {
+        for label in ["Tab: Scene", "Up: +X", "Up: +Y", "Up: −Y", "Tab: Cameras", "First view"] {
             click(&mut viewer, label);
         }
         assert_eq!(camera(&viewer), first);

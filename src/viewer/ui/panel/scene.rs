@@ -1,15 +1,17 @@
-//! The load report, and the choices that belong to the scene: its up axis and its level of detail.
+//! The Scene tab: its up axis, its level, saving it, and the load report.
 
 use egui::{ComboBox, Label, RichText, Ui};
 use glam::DVec3;
 
-use super::output::Output;
-use super::{theme, widgets};
 use crate::document::Edit;
-use crate::viewer::commands::{CameraCommand, Command};
-use crate::viewer::files::SaveKind;
+use crate::viewer::commands::Command;
+use crate::viewer::open_scene::OpenScene;
 use crate::viewer::source::Source;
 use crate::viewer::state::State;
+use crate::viewer::ui::action::Action;
+use crate::viewer::ui::output::Output;
+use crate::viewer::ui::widgets::Explained;
+use crate::viewer::ui::{actions, theme, widgets};
 
 const AXES: [(DVec3, &str); 6] = [
     (DVec3::X, "+X"),
@@ -20,31 +22,22 @@ const AXES: [(DVec3, &str); 6] = [
     (DVec3::NEG_Z, "−Z"),
 ];
 
-pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
-    let Some(open) = &state.scene else { return };
-    ui.label("Up");
+pub(super) fn show(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
+    ui.label("Up").explained("Which of the scene's axes points up. It is remembered for this file");
     // Cameras give a direction that is only near an axis.
     let near = AXES.iter().map(|&(axis, _)| axis).find(|axis| axis.dot(open.navigation.up()) > 0.999);
-    let mut up = near.unwrap_or_default();
-    widgets::choice(ui, "Up", &mut up, &AXES);
-    if up != near.unwrap_or_default() {
-        out.send(Command::Edit(Edit::SetUp(Some(up))));
-    }
-    ui.horizontal(|ui| {
-        if ui.button("Turn over").on_hover_text("U").clicked() {
-            out.flip(state);
-        }
-        if ui.button("First view").on_hover_text("Home").clicked() {
-            out.camera(CameraCommand::Home);
-        }
-    });
-    let can_save = open.document.up().is_some() && open.save_kind() == SaveKind::Scene;
-    if can_save && ui.button("Save this way up…").clicked() {
-        out.ask_to_save_edits(state);
-    }
+    let axes = AXES.map(|(axis, name)| (axis, name, "Take this axis to point up"));
+    out.commands.extend(
+        widgets::change_of(ui, "Up", near.unwrap_or_default(), &axes).map(|up| Command::Edit(Edit::SetUp(Some(up)))),
+    );
+    Action::buttons(ui, &[actions::TURN_OVER, actions::SAVE_SCENE], state, out);
+    ui.checkbox(&mut out.preferences.reload, "Reload a scene when its file changes")
+        .explained("For watching a trainer or a compressor at work. The camera stays where it is");
     if open.source.levels > 1 {
         out.commands.extend(level(ui, &open.source).map(|level| Command::Reload(Some(level))));
     }
+    ui.separator();
+    widgets::heading(ui, "Load report", "What the file holds, as splatscope info prints it");
     report(ui, &open.source);
 }
 
@@ -52,11 +45,12 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
 fn level(ui: &mut Ui, source: &Source) -> Option<u32> {
     let name = |level| if level == 0 { "level 0 (finest)".into() } else { format!("level {level}") };
     let mut chosen = source.level;
-    widgets::row(ui, "Detail", |ui| {
+    let meaning = "Which of this streamed scene's own levels counts as full detail";
+    widgets::explained_row(ui, "Level", meaning, |ui| {
         let list = ComboBox::from_id_salt("levels").selected_text(name(chosen)).show_ui(ui, |ui| {
             (0..source.levels).for_each(|level| _ = ui.selectable_value(&mut chosen, level, name(level)));
         });
-        list.response.accessible_name("Level of detail");
+        list.response.accessible_name("Level of detail").explained(meaning);
     });
     (chosen != source.level).then_some(chosen)
 }

@@ -1,0 +1,81 @@
+//! Copies tables, and the command lines that give again what the window shows.
+
+use clap::ValueEnum;
+
+use super::Engine;
+use super::export::nothing_to_save;
+use crate::Result;
+use crate::analysis::Target;
+use crate::view_file::{NamedFile, SecondPicture};
+use crate::viewer::commands::{Effect, Subject};
+use crate::viewer::measurements::{Cameras, Inspected, TableKind};
+use crate::viewer::messages::Message;
+use crate::viewer::notices::{Severity, Topic};
+use crate::viewer::tables::Table;
+
+impl Engine {
+    pub(super) fn copy(&mut self, text: Result<String>, what: &str) {
+        let notices = &mut self.state.notices;
+        notices.end(Topic::Copying);
+        match text {
+            Ok(text) => {
+                self.effects.push(Effect::Copy(text));
+                notices.add_about(Topic::Copying, Severity::Note, format!("Copied {what}."));
+            }
+            Err(error) => notices.add_about(Topic::Copying, Severity::Error, error),
+        }
+    }
+
+    pub(super) fn copy_table(&mut self, kind: TableKind) {
+        let Some(table) = Table::of(&self.state, kind) else { return };
+        self.state.writing += 1;
+        self.tasks.spawn(move || {
+            let mut bytes = Vec::new();
+            table.write(&mut bytes).expect("memory can be written to, and all rows have one length");
+            Message::TableFormatted(String::from_utf8_lossy(&bytes).into_owned())
+        });
+    }
+
+    pub(super) fn copy_command_line(&mut self, subject: Subject) {
+        let line = self.command_line(subject);
+        let name = line.as_ref().ok().and_then(|line| line.split(' ').nth(1)).unwrap_or_default().to_owned();
+        self.copy(line, &format!("the {name} command"));
+    }
+
+    fn command_line(&self, subject: Subject) -> Result<String> {
+        let requests = &self.state.requests;
+        match (subject, &requests.inspected, &requests.sweep) {
+            (Subject::Picture, ..) => self.view(None)?.picture_command(),
+            (Subject::Inspection, Some(inspected), _) => self.inspect_command(inspected),
+            (Subject::Sweep, _, Some(Cameras::One(camera))) => self.view(Some(camera))?.sweep_command(),
+            (Subject::Sweep, _, Some(Cameras::Dataset)) => {
+                let cameras = self.state.scene.as_ref().and_then(|open| open.source.named_cameras.as_deref());
+                let mut view = self.view(None)?;
+                // It may have been adapted to the window's own lens.
+                view.options.footprint = self.state.settings.options.footprint;
+                view.dataset_sweep_command(cameras.map(NamedFile::new).as_ref())
+            }
+            _ => Err(nothing_to_save()),
+        }
+    }
+
+    fn inspect_command(&self, Inspected { camera, target }: &Inspected) -> Result<String> {
+        let mut view = self.view(Some(camera))?;
+        view.options.budget = None;
+        let list = |numbers: &[u32]| Some(Vec::from_iter(numbers.iter().map(u32::to_string)).join(","));
+        let ranking = self.state.settings.ranking.to_possible_value().map(|value| value.get_name().into());
+        let flags = match (target, view.comparison.as_ref().map(|comparison| &comparison.against)) {
+            (Target::Pixel(pixel), Some(SecondPicture::Order(order))) => {
+                vec![("--pixel", list(pixel)), ("--against", Some(order.to_string()))]
+            }
+            (Target::Pixel(pixel), _) => vec![("--pixel", list(pixel))],
+            (Target::Tile(tile), _) => vec![("--tile", list(tile))],
+            (Target::WorstTile, _) => vec![("--tile", Some("worst".into()))],
+            (Target::Region(rect), _) => vec![("--rect", list(rect)), ("--by", ranking), ("--occluded", None)],
+            (Target::WorstPixel, _) => {
+                return Err(crate::Error::Invalid("The worst pixel is still being looked for.".into()));
+            }
+        };
+        view.inspect_command(flags)
+    }
+}

@@ -1,0 +1,33 @@
+//! The command lines that the window copies.
+
+use super::*;
+
+fn copy(viewer: &mut Viewer) -> String {
+    viewer.menu(&["Edit", "Copy command"]);
+    let line = viewer.copied();
+    assert!(line.contains(" --size 200x150 ") && line.contains(viewer.path("scene.ply").to_str().unwrap()), "{line}");
+    line
+}
+
+/// `tests/window` runs such lines, and compares their results with the window's.
+#[test]
+fn the_copied_command_follows_what_is_shown() {
+    let viewer = &mut Viewer::open();
+    viewer.state_mut().settings.export.size = Some([400, 300]);
+    viewer.press(Key::V);
+    let mut check = |clicks: &[&str], parts: &[&str]| {
+        clicks.iter().for_each(|label| viewer.click(label));
+        let line = copy(viewer);
+        assert!(parts.iter().all(|part| line.contains(part)), "{line}");
+        assert_eq!(line.contains("--show"), line.starts_with("splatscope render"), "{line}");
+    };
+    check(&[], &["splatscope render ", "--show tiles", "--range '0.0,"]);
+    check(&["Tab: Compare", "Compare with: an order"], &["splatscope compare ", "--against exact"]);
+    check(&["Compare by: difference"], &["--range 0.125 -o difference.png"]);
+    check(&["Inspect the worst pixel"], &["splatscope inspect ", "--pixel ", "--against exact"]);
+    check(&["Tab: Profile", "Inspect the worst tile"], &["splatscope inspect ", "--tile "]);
+    check(&["Rank the whole view", "Rank by: waste"], &["0,0,200,150", "--by waste --occluded"]);
+    viewer.press(Key::Escape);
+    viewer.compare_with_scene("scene.ply");
+    assert!(copy(viewer).contains("--against-scene "));
+}

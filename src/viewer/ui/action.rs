@@ -1,0 +1,93 @@
+//! Something that the user can do, and its forms: a menu entry, a button, a checkbox and a shortcut.
+
+use egui::{Button, Key, KeyboardShortcut, Modifiers, Response, Ui};
+
+use super::output::Output;
+use super::widgets::Explained;
+use crate::viewer::state::State;
+
+#[derive(Clone, Copy)]
+pub(super) struct Action {
+    pub name: &'static str,
+    pub meaning: &'static str,
+    pub shortcut: Option<KeyboardShortcut>,
+    is_possible: fn(&State) -> bool,
+    /// For one that turns something on and off, or is one of several choices.
+    is_on: fn(&State, &Output) -> bool,
+    run: fn(&State, &mut Output),
+}
+
+impl Action {
+    /// It needs a scene.
+    pub(super) const fn new(name: &'static str, meaning: &'static str, run: fn(&State, &mut Output)) -> Self {
+        Self { name, meaning, shortcut: None, is_possible: |state| state.scene.is_some(), is_on: |_, _| false, run }
+    }
+
+    pub(super) const fn key(self, modifiers: Modifiers, key: Key) -> Self {
+        Self { shortcut: Some(KeyboardShortcut::new(modifiers, key)), ..self }
+    }
+
+    pub(super) const fn when(self, is_possible: fn(&State) -> bool) -> Self {
+        Self { is_possible, ..self }
+    }
+
+    pub(super) const fn always(self) -> Self {
+        self.when(|_| true)
+    }
+
+    pub(super) const fn on_if(self, is_on: fn(&State, &Output) -> bool) -> Self {
+        Self { is_on, ..self }
+    }
+
+    pub(super) fn perform(self, state: &State, out: &mut Output) {
+        if (self.is_possible)(state) {
+            (self.run)(state, out);
+        }
+    }
+
+    /// With the names that the modifiers have on this system's keyboards.
+    pub(super) fn keys(self, ui: &Ui) -> Option<String> {
+        let KeyboardShortcut { modifiers, logical_key } = self.shortcut?;
+        let held = [(modifiers.command, "Ctrl+"), (modifiers.shift, "Shift+"), (modifiers.alt, "Alt+")];
+        let held: String = held.into_iter().filter_map(|(is_held, name)| is_held.then_some(name)).collect();
+        let key = if logical_key == Key::Period { "Period" } else { logical_key.symbol_or_name() };
+        Some(in_local_keys(ui, &(held + key)))
+    }
+
+    pub(super) fn button(self, ui: &mut Ui, state: &State, out: &mut Output) -> Response {
+        let keys = self.keys(ui).map(|keys| format!(" ({keys})")).unwrap_or_default();
+        self.add(ui, Button::new(self.name), state, out).explained(in_local_keys(ui, self.meaning) + &keys)
+    }
+
+    /// In a row.
+    pub(super) fn buttons(ui: &mut Ui, actions: &[Self], state: &State, out: &mut Output) {
+        ui.horizontal(|ui| actions.iter().for_each(|action| _ = action.button(ui, state, out)));
+    }
+
+    pub(super) fn checkbox(self, ui: &mut Ui, state: &State, out: &mut Output) {
+        let (mut is_on, keys) = ((self.is_on)(state, out), self.keys(ui).map(|keys| format!(" ({keys})")));
+        let checkbox = ui.add_enabled((self.is_possible)(state), egui::Checkbox::new(&mut is_on, self.name));
+        if checkbox.explained(self.meaning.to_owned() + &keys.unwrap_or_default()).changed() {
+            self.perform(state, out);
+        }
+    }
+
+    pub(super) fn menu_entry(self, ui: &mut Ui, state: &State, out: &mut Output) {
+        let entry = self.add(ui, Button::new(self.name).shortcut_text(self.keys(ui).unwrap_or_default()), state, out);
+        entry.accessible_name(format!("Menu: {}", self.name)).explained(in_local_keys(ui, self.meaning));
+    }
+
+    fn add(self, ui: &mut Ui, button: Button<'_>, state: &State, out: &mut Output) -> Response {
+        let button = if (self.is_on)(state, out) { button.selected(true) } else { button };
+        let button = ui.add_enabled((self.is_possible)(state), button);
+        if button.clicked() {
+            self.perform(state, out);
+        }
+        button
+    }
+}
+
+/// Gives the modifiers in `text` the names that they have on this system's keyboards.
+pub(super) fn in_local_keys(ui: &Ui, text: &str) -> String {
+    if ui.os().is_mac() { text.replace("Ctrl", "Cmd").replace("Alt", "Option") } else { text.into() }
+}

@@ -1,0 +1,126 @@
+//! The sweep over queue sizes: each one's error against its time.
+
+use egui::{Align2, Id, RichText, Ui, vec2};
+use egui_plot::{Line, PlotPoint, Points, Text};
+
+use crate::Order;
+use crate::analysis::SweepPoint;
+use crate::viewer::commands::{Command, Subject};
+use crate::viewer::measurements::{Cameras, TableKind};
+use crate::viewer::settings::Settings;
+use crate::viewer::state::State;
+use crate::viewer::ui::action::Action;
+use crate::viewer::ui::output::Output;
+use crate::viewer::ui::table::{Column, Table};
+use crate::viewer::ui::widgets::Explained;
+use crate::viewer::ui::{actions, export, format, plots, theme, widgets};
+
+const COLUMNS: [Column; 4] = [
+    ("order", "Click a row to draw in its order", 54.0),
+    ("PSNR", "Its distance from the exact order. Higher is closer", 58.0),
+    ("differ", "The share of pixels that are more than 1 of 255 from the exact order", 64.0),
+    ("time", "The GPU's time for a frame", 64.0),
+];
+
+pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
+    let title = ui.label(RichText::new("Which queue size is enough?").color(theme::BRIGHT));
+    let title = title.explained("A sweep draws with each queue size, and measures it against the exact order");
+    Action::buttons(ui, &[actions::SWEEP_VIEW, actions::SWEEP_DATASET], state, out);
+    // Each new sweep, and then its result, is scrolled into view once.
+    let stage = state.requests.sweep.as_ref().map(|_| state.results.sweep.fresh().map_or(1, |it| it.as_ptr().addr()));
+    let has_changed =
+        ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(Id::unique("sweep seen"), None), stage)) != stage;
+    if has_changed && stage.is_some() {
+        title.scroll_to_me(Some(egui::Align::Min));
+    }
+    let Some(over) = &state.requests.sweep else { return };
+    let over = match over {
+        Cameras::Dataset => {
+            format!("Over {} cameras", format::count(state.scene.as_ref().map_or(0, |open| open.cameras.len() as u64)))
+        }
+        Cameras::One(camera) if state.inspected_camera().as_ref() == Some(camera) => "In this view".into(),
+        Cameras::One(_) => "In an earlier view".into(),
+    };
+    let result = &state.results.sweep;
+    let action = if result.progress.is_some() { "Stop" } else { "Clear the sweep" };
+    let is_closed = widgets::row(ui, RichText::new(over).weak(), |ui| {
+        ui.button(action)
+            .explained("A sweep is measured again whenever a setting changes, until it is cleared")
+            .clicked()
+    });
+    widgets::progress(ui, "Sweep", result.progress);
+    if let Some(sweep) = result.fresh() {
+        ui.label(match SweepPoint::first_sufficient(sweep) {
+            Order::Exact => "No queue is within 1 of 255 everywhere.".into(),
+            order => format!("{order} is within 1 of 255 everywhere."),
+        });
+        plot(ui, sweep, state.settings.first_order());
+        orders(ui, sweep, &mut out.settings);
+        export::buttons(ui, TableKind::Sweep, Some(Subject::Sweep), state, out);
+    }
+    if is_closed {
+        out.send(Command::Sweep(None));
+    }
+}
+
+fn plot(ui: &mut Ui, rows: &[SweepPoint], chosen: Order) {
+    // Unlike PSNR, the root of the mean squared error is finite for the exact order.
+    let rms_error = |row: &SweepPoint| row.difference().psnr.map_or(0.0, |psnr| 255.0 / 10f64.powf(psnr / 20.0));
+    let position = |row: &SweepPoint| [row.milliseconds(), rms_error(row)];
+    let [slowest, worst] = [0, 1].map(|axis| rows.iter().map(|row| position(row)[axis]).fold(0.0, f64::max));
+    let notes = [
+        (Align2::LEFT_TOP, format!("RMS error from exact, up to {} of 255", format::number(worst))),
+        (Align2::LEFT_BOTTOM, "0".into()),
+        (Align2::CENTER_BOTTOM, "GPU time".into()),
+        (Align2::RIGHT_BOTTOM, format::milliseconds(1.1 * slowest)),
+    ];
+    plots::show(
+        ui,
+        (
+            "Error against time",
+            "Each order's error against its time. A number is a queue size, and the bottom left is best",
+        ),
+        vec2(ui.available_width(), 136.0),
+        &notes,
+        |plot| {
+            let top = worst.max(1e-3);
+            plot.set_plot_bounds_x(0.0..=(1.1 * slowest).max(1e-6));
+            plot.set_plot_bounds_y(-0.06 * top..=1.22 * top);
+            let approximate: Vec<_> = rows.iter().filter(|row| row.order != Order::Exact).map(position).collect();
+            plot.line(Line::new("queues", approximate).color(theme::SELECTED).width(1.5));
+            // The chosen order is named first, and no name covers another.
+            let mut named: Vec<[f64; 2]> = Vec::new();
+            for row in
+                rows.iter().filter(|row| row.order == chosen).chain(rows.iter().filter(|row| row.order != chosen))
+            {
+                let (color, radius) = if row.order == chosen { (theme::BRIGHT, 4.0) } else { (theme::ACCENT, 2.5) };
+                let [time, error] = position(row);
+                plot.points(Points::new("order", vec![[time, error]]).color(color).radius(radius));
+                if named.iter().any(|at| (at[0] - time).abs() < 0.09 * slowest && (at[1] - error).abs() < 0.15 * top) {
+                    continue;
+                }
+                named.push([time, error]);
+                let name = RichText::new(row.order.to_string().replace("queue:", "")).small();
+                let above = PlotPoint::new(time, error + 0.04 * top);
+                plot.text(Text::new("name", above, name).color(color).anchor(Align2::CENTER_BOTTOM));
+            }
+        },
+    );
+}
+
+/// A row for each order, which a click chooses.
+fn orders(ui: &mut Ui, rows: &[SweepPoint], settings: &mut Settings) {
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let table = Table::new(&COLUMNS, ui.available_width());
+        table.header(ui);
+        for row in rows {
+            let (order, difference, milliseconds) = (row.order, row.difference(), row.milliseconds());
+            let (psnr, differing) = (format::psnr(difference), format::percent(difference.differing_pixels));
+            let cells = [order.to_string(), psnr, differing, format::milliseconds(milliseconds)];
+            if table.row(ui, "Swept", &cells, theme::TEXT, order == settings.first_order()).clicked() {
+                settings.set_order(order);
+            }
+        }
+    });
+}
