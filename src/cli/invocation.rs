@@ -79,8 +79,15 @@ impl Invocation {
         let (mut viewpoint, mut saved, mut saved_range) = (args.viewpoint, Options::default(), None);
         if let Some(view) = args.view.as_deref().map(ViewFile::read).transpose()? {
             if let (None, Some(named)) = (&scene, &view.scene) {
-                (scene, args.level) = (Some(named.local()?.into()), args.level.or(view.level));
+                scene = Some(named.local()?.into());
             }
+            let file_of = |scene: &Path| io::scene_file(scene).ok().flatten().unwrap_or_default();
+            let is_own_scene = view
+                .scene
+                .as_ref()
+                .zip(scene.as_ref())
+                .is_some_and(|(it, scene)| it.is(scene) || it.is(&file_of(scene)));
+            args.level = args.level.or(view.level.filter(|_| is_own_scene));
             let ViewFile { camera, options, range, .. } = view;
             comparison = view.comparison;
             // A range means nothing to another view.

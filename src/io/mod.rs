@@ -43,6 +43,7 @@ pub(crate) mod tests;
 pub(crate) mod text;
 mod zip_file;
 
+pub(crate) use self::cameras::own_file as own_cameras_file;
 pub use self::cameras::read_cameras;
 pub(crate) use self::confine::stays_inside;
 pub(crate) use self::convert::{Conversion, Converted};

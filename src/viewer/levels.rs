@@ -26,6 +26,11 @@ impl Drop for Build {
 }
 
 impl SceneLevels {
+    /// Lets a build that was cancelled, or failed, start again. A budget has no picture without it.
+    pub(super) fn retry(&mut self) {
+        self.without.take_if(|_| self.built.is_none() && self.building.is_none());
+    }
+
     /// The source, if a build has to start so that merged splats have no trace of these.
     pub(super) fn is_due(&self, hidden: &Arc<IndexSet>) -> Option<&LevelSource> {
         let is_current = self.without.as_ref().is_some_and(|without| Arc::ptr_eq(without, hidden) || without == hidden);

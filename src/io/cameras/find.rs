@@ -10,7 +10,7 @@ const JSON_NAMES: &[&str] = &["cameras.json", "transforms.json", "transforms_tra
 const COLMAP_FOLDERS: &[&str] = &["", "sparse/0", "sparse", "colmap/sparse/0", "0"];
 
 /// The scene's own camera file: its full name plus `.cameras.json`.
-pub(in crate::io) fn own_file(scene_file: &Path) -> PathBuf {
+pub(crate) fn own_file(scene_file: &Path) -> PathBuf {
     scene_file.with_added_extension("cameras.json")
 }
 

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
-pub(super) use self::find::own_file;
+pub(crate) use self::find::own_file;
 pub(super) use self::list::{parse, write};
 use self::poses::PosedCameras;
 use self::poses::pixels;

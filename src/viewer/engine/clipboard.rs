@@ -4,14 +4,15 @@ use clap::ValueEnum;
 
 use super::Engine;
 use super::export::nothing_to_save;
-use crate::Result;
 use crate::analysis::Target;
-use crate::view_file::{NamedFile, SecondPicture};
+use crate::view_file::{NamedFile, SecondPicture, ViewFile};
 use crate::viewer::commands::{Effect, Subject};
 use crate::viewer::measurements::{Cameras, Inspected, TableKind};
 use crate::viewer::messages::Message;
 use crate::viewer::notices::{Severity, Topic};
+use crate::viewer::settings::Against;
 use crate::viewer::tables::Table;
+use crate::{Camera, Result};
 
 impl Engine {
     pub(super) fn copy(&mut self, text: Result<String>, what: &str) {
@@ -39,7 +40,11 @@ impl Engine {
     pub(super) fn copy_command_line(&mut self, subject: Subject) {
         let line = self.command_line(subject);
         let name = line.as_ref().ok().and_then(|line| line.split(' ').nth(1)).unwrap_or_default().to_owned();
-        self.copy(line, &format!("the {name} command"));
+        let is_pixel = self.state.requests.inspected.as_ref().is_some_and(|it| matches!(it.target, Target::Pixel(_)));
+        let lacks_second =
+            subject == Subject::Inspection && is_pixel && self.state.against().is_some_and(|it| it != Against::Order);
+        let note = if lacks_second { ". It lists the hits of the first picture only" } else { "" };
+        self.copy(line, &format!("the {name} command{note}"));
     }
 
     fn command_line(&self, subject: Subject) -> Result<String> {
@@ -47,10 +52,10 @@ impl Engine {
         match (subject, &requests.inspected, &requests.sweep) {
             (Subject::Picture, ..) => self.view(None)?.picture_command(),
             (Subject::Inspection, Some(inspected), _) => self.inspect_command(inspected),
-            (Subject::Sweep, _, Some(Cameras::One(camera))) => self.view(Some(camera))?.sweep_command(),
+            (Subject::Sweep, _, Some(Cameras::One(camera))) => self.measured_view(Some(camera))?.sweep_command(),
             (Subject::Sweep, _, Some(Cameras::Dataset)) => {
                 let cameras = self.state.scene.as_ref().and_then(|open| open.source.named_cameras.as_deref());
-                let mut view = self.view(None)?;
+                let mut view = self.measured_view(None)?;
                 // It may have been adapted to the window's own lens.
                 view.options.footprint = self.state.settings.options.footprint;
                 view.dataset_sweep_command(cameras.map(NamedFile::new).as_ref())
@@ -59,9 +64,15 @@ impl Engine {
         }
     }
 
-    fn inspect_command(&self, Inspected { camera, target }: &Inspected) -> Result<String> {
-        let mut view = self.view(Some(camera))?;
+    /// Inspections and sweeps are at full detail.
+    fn measured_view(&self, camera: Option<&Camera>) -> Result<ViewFile> {
+        let mut view = self.view(camera)?;
         view.options.budget = None;
+        Ok(view)
+    }
+
+    fn inspect_command(&self, Inspected { camera, target }: &Inspected) -> Result<String> {
+        let view = self.measured_view(Some(camera))?;
         let list = |numbers: &[u32]| Some(Vec::from_iter(numbers.iter().map(u32::to_string)).join(","));
         let ranking = self.state.settings.ranking.to_possible_value().map(|value| value.get_name().into());
         let flags = match (target, view.comparison.as_ref().map(|comparison| &comparison.against)) {

@@ -18,8 +18,10 @@ use crate::viewer::ui::Caption;
 use crate::{Error, Renderer, Result, View};
 
 impl Engine {
-    /// The warning to confirm before overwriting `path`, if it exists.
-    pub(super) fn replacement_warning(&self, path: &Path) -> Option<String> {
+    /// The warning to confirm before overwriting `path`, or the cameras that are saved beside it.
+    pub(super) fn replacement_warning(&self, kind: SaveKind, path: &Path) -> Option<String> {
+        let cameras = io::own_cameras_file(path);
+        let path = if kind == SaveKind::Scene && !path.is_file() { &cameras } else { path };
         let existing = path.canonicalize().ok().filter(|existing| existing.is_file())?;
         let source = self.state.scene.as_ref().and_then(|open| open.source.file.canonicalize().ok());
         let what = if source == Some(existing) { "is the file of the open scene" } else { "exists" };

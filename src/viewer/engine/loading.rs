@@ -64,6 +64,11 @@ impl Engine {
 
     fn load(&mut self, index: usize, reason: LoadReason, mut task: LoadTask) {
         let is_new = matches!(reason, LoadReason::Launch { .. } | LoadReason::Open | LoadReason::View(..));
+        if let LoadReason::Reload(_) | LoadReason::ReloadSecond = reason {
+            // It replaces any load that a prompt has started.
+            let action = FileAction::Open([OpenKind::Scene, OpenKind::SecondScene][index]);
+            self.state.dialogs.submitted.take_if(|prompt| prompt.action == action);
+        }
         let (progress, discarded) = (Arc::new(Progress::default()), self.state.unsaved().cloned());
         self.state.loading[index] =
             Some(Loading { path: task.path.clone(), progress: Arc::clone(&progress), reason, discarded });

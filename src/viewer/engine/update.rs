@@ -28,7 +28,7 @@ impl Engine {
 
     fn warning_before(&self, command: &Command) -> Option<String> {
         let action = match command {
-            Command::Save(_, path) => return self.replacement_warning(path),
+            Command::Save(kind, path) => return self.replacement_warning(*kind, path),
             Command::Close => "Closing",
             Command::Open(OpenKind::Scene, path) if ViewFile::is_at(path) => "Opening a view",
             Command::Open(OpenKind::Scene, _) => "Opening another scene",
@@ -43,7 +43,12 @@ impl Engine {
     fn apply_confirmed(&mut self, command: Command) {
         let state = &mut self.state;
         match command {
-            Command::SetSettings(settings) => state.settings = *settings,
+            Command::SetSettings(settings) => {
+                if settings.options.budget != state.settings.options.budget {
+                    state.scene.iter_mut().for_each(|open| open.levels.retry());
+                }
+                state.settings = *settings;
+            }
             Command::ResetSettings => {
                 state.settings = self.first_settings.clone();
                 state.scene.iter_mut().for_each(|open| open.reset_lens());

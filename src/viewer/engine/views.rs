@@ -72,6 +72,7 @@ impl Engine {
         let open = self.state.scene.as_mut().ok_or_else(no_scene)?;
         open.hide_as_saved(options.hidden.take())?;
         open.go_exactly_to(&camera, Fit::Pixels);
+        options.budget.inspect(|_| open.levels.retry());
         self.state.settings.apply_view(options, range);
         self.graphics.iter_mut().for_each(|graphics| graphics.canvas.clear_fit());
         comparison.map_or(Ok(()), |comparison| self.apply_comparison(&comparison))

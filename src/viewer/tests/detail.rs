@@ -3,8 +3,9 @@
 use super::*;
 use crate::analysis::{Inspection, Target};
 use crate::detail::tests::scenes::{small_limits, wall, write_ply};
+use crate::viewer::commands::Subject;
 use crate::viewer::files::{OpenKind, SaveKind};
-use crate::viewer::measurements::Inspected;
+use crate::viewer::measurements::{Cameras, Inspected};
 use crate::{SplatBudget, View};
 
 /// On a wall of 22,500 splats that is all in view.
@@ -98,4 +99,20 @@ fn a_preview_is_shown_while_a_large_scene_loads_and_cancelling_brings_back_the_o
     viewer.settle();
     let open = viewer.state().scene.as_ref().unwrap();
     assert!(!open.is_preview && open.scene().total_len() == 1_210_000 && viewer.camera().position == moved.position);
+}
+
+#[test]
+fn a_budget_restarts_a_build_that_was_cancelled_and_is_left_out_of_a_sweep_s_command() {
+    let mut viewer = on_a_wall(|_, _| {});
+    // As after a cancellation.
+    viewer.state_mut().scene.as_mut().unwrap().levels.built = None;
+    viewer.click("Splat budget");
+    viewer.click("20,000 splats");
+    viewer.wait_for("% detail");
+
+    viewer.state_mut().requests.sweep = Some(Cameras::One(viewer.camera().into()));
+    for (subject, has_budget) in [(Subject::Picture, true), (Subject::Sweep, false)] {
+        viewer.apply(Command::CopyCommandLine(subject));
+        assert_eq!(viewer.copied().contains("--budget"), has_budget);
+    }
 }

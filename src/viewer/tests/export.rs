@@ -68,6 +68,14 @@ fn a_save_that_fails_keeps_the_hiding_unsaved() {
 }
 
 #[test]
+fn saving_asks_before_it_replaces_the_cameras_beside_the_new_file() {
+    let viewer = &mut Viewer::open();
+    std::fs::write(viewer.path("new.ply.cameras.json"), "precious").unwrap();
+    save(viewer, "Save the scene…", &[], "new.ply");
+    assert!(viewer.shows("new.ply.cameras.json exists") && !viewer.path("new.ply").exists());
+}
+
+#[test]
 fn a_scene_that_is_saved_elsewhere_keeps_its_cameras_and_stays_flipped() {
     let mut viewer = Viewer::open();
     viewer.press(Key::U);

@@ -62,10 +62,12 @@ fn entries(ui: &mut Ui, prompt: &mut Prompt, state: &State) -> bool {
         let color = if *is_file { theme::BRIGHT } else { theme::ACCENT };
         let row = ui.add(Button::selectable(*name == prompt.name, RichText::new(text).color(color)).truncate());
         let row = row.accessible_name(format!("In the folder: {}", printable(name)));
-        if row.clicked() && *is_file {
-            is_chosen = row.double_clicked() && *name == prompt.name;
+        if row.double_clicked() {
+            // Its first half may have opened a folder, and put another file under the pointer.
+            is_chosen = *is_file && *name == prompt.name;
+        } else if row.clicked() && *is_file {
             prompt.name.clone_from(name);
-        } else if row.clicked() && !row.double_clicked() {
+        } else if row.clicked() {
             prompt.folder = prompt.folder().join(name).display().to_string();
             prompt.name.retain(|_| matches!(prompt.action, FileAction::Save(_)));
         }

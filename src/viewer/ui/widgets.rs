@@ -68,13 +68,11 @@ pub(super) fn explained_row<R>(ui: &mut Ui, name: &str, meaning: &str, controls:
     row.inner
 }
 
-/// It prints its number as all others are, and takes it back in that form too.
-pub(super) fn number_field(field: DragValue<'_>) -> DragValue<'_> {
-    let parse = |text: &str| {
-        // Any other comma may be a decimal one.
-        let is_grouped = text.trim().split(',').skip(1).all(|group| group.len() == 3) && !text.trim().starts_with("0,");
-        text.trim().replace(',', if is_grouped { "" } else { "." }).parse().ok()
-    };
+/// It prints its number, which is `now`, as all others are, and takes it back in that form too. No number above `max`
+/// can be meant.
+pub(super) fn number_field(field: DragValue<'_>, now: f64, max: f64) -> DragValue<'_> {
+    // Leaving the field must not round its number.
+    let parse = move |text: &str| format::parse(text, max).filter(|_| text != format::number(now));
     field.custom_formatter(|value, _| format::number(value)).custom_parser(parse).update_while_editing(false)
 }
 
@@ -203,6 +201,7 @@ impl<'a, N: Numeric> NumberSlider<'a, N> {
     /// Returns the slider's response, marked as changed if the field was.
     pub(super) fn show(self, ui: &mut Ui) -> Response {
         let Self { name, meaning, value, range, typed_range, logarithmic, decimals, suffix } = self;
+        let (now, max) = (value.to_f64(), typed_range.end().to_f64());
         let span = if logarithmic { 2.0 * value.to_f64() } else { range.end().to_f64() - range.start().to_f64() };
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
@@ -213,7 +212,7 @@ impl<'a, N: Numeric> NumberSlider<'a, N> {
                 ui.spacing_mut().interact_size.x = 16.0;
                 let field = DragValue::new(value).range(typed_range).clamp_existing_to_range(false);
                 let field = field.speed(span / 200.0).max_decimals(decimals).suffix(suffix);
-                let field = ui.add(number_field(field)).accessible_name(format!("{name} value"));
+                let field = ui.add(number_field(field, now, max)).accessible_name(format!("{name} value"));
                 field.explained(format!("{meaning}. Click to type it"))
             });
             ui.spacing_mut().slider_width = ui.available_width();

@@ -36,6 +36,7 @@ fn field_of_view(ui: &mut Ui, camera: &Camera, out: &mut Output) {
 }
 
 fn distortion(ui: &mut Ui, camera: &Camera, out: &mut Output) {
+    const MAX_TERM: f64 = 1e3;
     let mut distortion = camera.distortion;
     widgets::explained_row(
         ui,
@@ -62,8 +63,10 @@ fn distortion(ui: &mut Ui, camera: &Camera, out: &mut Output) {
     ] {
         widgets::row(ui, RichText::new(kind).weak(), |ui| {
             for (name, term) in names.into_iter().zip(terms).rev() {
-                let field = DragValue::new(term).range(-1e3..=1e3).clamp_existing_to_range(false).speed(0.001);
-                let field = widgets::number_field(field.max_decimals(5).prefix(format!("{name}  ")));
+                let now = *term;
+                let field =
+                    DragValue::new(term).range(-MAX_TERM..=MAX_TERM).clamp_existing_to_range(false).speed(0.001);
+                let field = widgets::number_field(field.max_decimals(5).prefix(format!("{name}  ")), now, MAX_TERM);
                 ui.add_sized([88.0, 20.0], field)
                     .accessible_name(name)
                     .explained(format!("The coefficient {name} of the lens's distortion"));

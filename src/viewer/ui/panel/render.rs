@@ -87,7 +87,8 @@ fn range(ui: &mut Ui, state: &State, out: &mut Output) {
         }
         let Some(shown @ Heatmap { view, min, max }) = state.heatmap().filter(|it| it.has_range()) else { return };
         let field = |ui: &mut Ui, name, value: &mut f32| {
-            ui.add(widgets::number_field(DragValue::new(value).speed(0.01 * (max - min))))
+            let now = f64::from(*value);
+            ui.add(widgets::number_field(DragValue::new(value).speed(0.01 * (max - min)), now, f64::INFINITY))
                 .accessible_name(name)
                 .explained(MEANING);
         };

@@ -179,6 +179,8 @@ fn controls_that_would_do_nothing_are_disabled() {
 #[test]
 fn the_alpha_threshold_is_logarithmic_and_untouched_until_dragged() {
     let mut viewer = viewer();
+    click(&mut viewer, "Alpha threshold value");
+    press(&mut viewer, Key::Enter);
     assert_eq!(viewer.state().settings.options, Options::default());
     slide(&mut viewer, "Alpha threshold", 0.5);
     let threshold = viewer.state().settings.options.alpha_threshold;
