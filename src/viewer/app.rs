@@ -194,16 +194,17 @@ impl App {
     pub(super) fn update(&mut self) {
         let Device::Ready(screen) = &mut self.device else { return };
         (self.due, self.updated_at) = (None, Instant::now());
-        let input = self.egui.take_egui_input(&self.window);
-        let output = self.egui.egui_ctx().run_ui(input, |ui| {
-            self.interface.show(ui, self.engine.state()).into_iter().for_each(|command| self.engine.apply(command));
-        });
-        self.widget_log.iter_mut().for_each(|log| log.record(&output.platform_output));
-        self.egui.handle_platform_output(&self.window, output.platform_output);
-        screen.painter.keep(output.shapes, output.textures_delta, output.pixels_per_point);
-        if let Some(viewport) = output.viewport_output.get(&ViewportId::ROOT) {
-            self.update_after(viewport.repaint_delay);
+        let (mut input, mut delay) = (self.egui.take_egui_input(&self.window), Duration::MAX);
+        for events in ui::split_after_presses(std::mem::take(&mut input.events)) {
+            let output = self.egui.egui_ctx().run_ui(egui::RawInput { events, ..input.take() }, |ui| {
+                self.interface.show(ui, self.engine.state()).into_iter().for_each(|command| self.engine.apply(command));
+            });
+            self.widget_log.iter_mut().for_each(|log| log.record(&output.platform_output));
+            self.egui.handle_platform_output(&self.window, output.platform_output);
+            screen.painter.keep(output.shapes, output.textures_delta, output.pixels_per_point);
+            delay = output.viewport_output.get(&ViewportId::ROOT).map_or(delay, |it| it.repaint_delay.min(delay));
         }
+        self.update_after(delay);
         for effect in self.engine.take_effects() {
             match effect {
                 Effect::Browse(prompt) => self.browse(&prompt),

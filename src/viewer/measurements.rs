@@ -11,11 +11,13 @@ use crate::analysis::{Inspection, Savings, SweepPoint, Target, TileCounts};
 use crate::detail::Quality;
 use crate::{Camera, Difference, Heatmap, Order, TileMask, View};
 
-/// Each is measured again whenever the scene or the settings change.
+/// Each is measured again whenever the scene or the settings change, except for a sweep, which takes too long.
 #[derive(Default)]
 pub(super) struct Requests {
     pub inspected: Option<Inspected>,
     pub sweep: Option<Cameras>,
+    /// How many sweeps have been asked for.
+    pub sweep_number: u64,
     pub dataset_savings: bool,
 }
 
@@ -51,6 +53,8 @@ pub(super) struct Results {
     /// With the request that it is for.
     pub inspection: Measured<(Inspected, Inspection)>,
     pub sweep: Measured<Vec<SweepPoint>>,
+    /// Whether the settings have changed since the sweep began.
+    pub sweep_is_outdated: bool,
     pub tiles: Measured<TileCounts>,
     pub savings: Measured<Savings>,
     pub dataset_savings: Measured<Savings>,

@@ -23,9 +23,12 @@ impl Prompt {
         let (path, scene_name) = scene.unzip();
         let path = path.filter(|path| path.exists()).and_then(plain_absolute);
         // A second scene in a scene's own folder would keep that folder from opening.
-        let looks_inside = matches!(action, FileAction::Open(OpenKind::Photo | OpenKind::Cameras));
-        let folder =
-            path.and_then(|path| Some(if looks_inside && path.is_dir() { &path } else { path.parent()? }.into()));
+        let looks_inside = |path: &Path| match action {
+            FileAction::Open(OpenKind::Cameras) => path.is_dir(),
+            FileAction::Open(OpenKind::Photo) => path.join("images").is_dir(),
+            _ => false,
+        };
+        let folder = path.and_then(|path| Some(if looks_inside(&path) { &path } else { path.parent()? }.into()));
         let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let stem = scene_name.and_then(|name| name.split('.').find(|part| !part.is_empty())).unwrap_or("scene");
         let name = if let FileAction::Save(kind) = action { format!("{stem}{}", kind.ending()) } else { String::new() };
@@ -115,7 +118,10 @@ pub(super) fn entries_of(folder: &Path, action: FileAction) -> Vec<Entry> {
     let entry = |entry: std::fs::DirEntry| {
         let (path, name) = (entry.path(), entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?);
         let is_file = !path.is_dir();
-        (!is_file || has_extension(&path, action.filter().1)).then_some(Entry { is_file, name })
+        let has_cameras = ["cameras.json", "transforms.json"].iter().any(|ending| name.ends_with(ending));
+        let suits =
+            has_extension(&path, action.filter().1) && (!has_cameras || action == FileAction::Open(OpenKind::Cameras));
+        (!is_file || suits).then_some(Entry { is_file, name })
     };
     let mut entries = Vec::from_iter(std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(entry));
     entries.sort_by_cached_key(|entry| (entry.is_file, entry.name.to_lowercase()));

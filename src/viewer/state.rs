@@ -115,12 +115,16 @@ impl State {
 
     /// The names of two compared pictures, given the order of each that is drawn.
     pub(super) fn names_of(&self, against: Against, orders: &[Order]) -> Option<[String; 2]> {
+        let open = self.scene.as_ref()?;
+        // The other picture has them all, which lowers the figures.
+        let own = match open.document.hidden().len() {
+            0 => open.name.clone(),
+            hidden => format!("{} ({} hidden)", open.name, indicatif::HumanCount(hidden as u64)),
+        };
         match (against, orders) {
             (Against::Order, [first, second]) => Some([first, second].map(Order::to_string)),
-            (Against::Scene, [_, _]) => {
-                Some([self.scene.as_ref()?.name.clone(), self.second_scene.as_ref()?.name.clone()])
-            }
-            (Against::Photo, [first]) => Some([first.to_string(), self.photo.as_ref()?.name.clone()]),
+            (Against::Scene, [_, _]) => Some([own, self.second_scene.as_ref()?.name.clone()]),
+            (Against::Photo, [_]) => Some([own, self.photo.as_ref()?.name.clone()]),
             _ => None,
         }
     }

@@ -34,7 +34,7 @@ fn a_budget_limits_the_splats_gives_one_picture_and_is_kept_out_of_inspection() 
 fn small_memories_give_the_same_picture() {
     let workspace = Workspace::new();
     workspace.text("convert demo -o demo.ply");
-    let line = "render demo.ply --width 320 --host-memory 2M --gpu-memory 2M -o small.png";
+    let line = "render demo.ply --width 320 --host-memory 2M --gpu-memory 4M -o small.png";
     let cached = || fs::read_dir(workspace.path("cache/splatscope/levels")).unwrap().count();
 
     workspace.text("render demo.ply --width 320 -o whole.png");

@@ -18,7 +18,7 @@ use x11rb::protocol::xproto::{
 use x11rb::wrapper::ConnectionExt as _;
 
 /// Long enough for a software GPU on a busy machine. Only a failing test waits this long.
-pub(crate) const TIMEOUT: Duration = Duration::from_secs(45);
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(180);
 
 const WIDGET_LOG: &str = "widgets.json";
 

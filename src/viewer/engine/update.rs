@@ -73,7 +73,7 @@ impl Engine {
                 self.edit(Edit::Select(Arc::default()));
             }
             Command::Sweep(cameras) => {
-                state.requests.sweep = cameras;
+                (state.requests.sweep, state.requests.sweep_number) = (cameras, state.requests.sweep_number + 1);
                 state.notices.end(Topic::Measurement);
             }
             Command::MeasureDatasetSavings(on) => state.requests.dataset_savings = on,

@@ -18,7 +18,9 @@ use crate::{Camera, Error, Options, Order, Picture, Renderer, Result};
 #[derive(Default)]
 pub(super) struct Measuring {
     inspection: Query<(Target, Shot, Reference), (Inspected, Inspection)>,
-    sweep: Query<Vec<Shot>, Vec<SweepPoint>>,
+    /// With the number of its request.
+    sweep: Query<(u64, Vec<Shot>), Vec<SweepPoint>>,
+    sweep_is_outdated: bool,
     tiles: Query<Shot, TileCounts>,
     savings: Query<Vec<Shot>, Savings>,
     dataset_savings: Query<Vec<Shot>, Savings>,
@@ -94,7 +96,11 @@ impl Measuring {
         let hides = !open.document.hidden().is_empty();
         self.savings.update(inputs.cost.filter(|_| hides).map(|shot| vec![shot]), time);
         self.dataset_savings.update(inputs.dataset_cost.filter(|_| hides), time);
-        self.sweep.update(inputs.sweep, |shots| {
+        let number = state.requests.sweep_number;
+        let (current, begun) =
+            (inputs.sweep.map(|shots| (number, shots)), self.sweep.inputs().filter(|it| it.0 == number));
+        self.sweep_is_outdated = begun.is_some_and(|begun| Some(begun) != current.as_ref());
+        self.sweep.update(begun.cloned().or(current), |(_, shots)| {
             can_time.then(|| slow.start(move |renderer, progress| sweep_shots(renderer, &shots, progress)))
         });
         self.ssim.update(inputs.ssim, |_| {
@@ -111,6 +117,7 @@ impl Measuring {
         Results {
             inspection: self.inspection.result.clone(),
             sweep: result(&mut self.sweep, errors),
+            sweep_is_outdated: self.sweep_is_outdated,
             tiles: result(&mut self.tiles, errors),
             savings: result(&mut self.savings, errors),
             dataset_savings: result(&mut self.dataset_savings, errors),

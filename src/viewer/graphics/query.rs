@@ -28,6 +28,11 @@ impl<Inputs: PartialEq + Clone, T> Query<Inputs, T> {
         }
     }
 
+    /// Those that the work was started with.
+    pub(super) fn inputs(&self) -> Option<&Inputs> {
+        self.inputs.as_ref()
+    }
+
     /// The value, unless it is out of date.
     pub(super) fn get(&self) -> Option<&Arc<T>> {
         self.result.value.as_deref().filter(|_| self.result.progress.is_none())

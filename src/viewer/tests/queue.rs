@@ -49,7 +49,9 @@ fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
             assert_eq!(row.contains("swapped"), is_swapped, "{row}");
         }
     }
-    assert!(viewer.shows(&format!("Pixel {x},{y}")) && viewer.shows(", swapped with"));
+    assert!(
+        viewer.shows(&format!("Pixel {x},{y}")) && viewer.shows(", swapped with") && viewer.shows(" changes most: ")
+    );
 
     // The pixel stays while the order changes, and improves.
     viewer.harness.get_by_label_contains("Swept: queue:64").click();
@@ -62,6 +64,11 @@ fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
     assert!(csv.starts_with("order,psnr,") && csv.lines().count() == 9 && csv.contains("\nexact,inf,0,0,"), "{csv}");
     viewer.click("Copy the command that gives the sweep");
     assert!(viewer.copied().ends_with("scene.ply --sweep --camera all --order queue:64"));
+    let rows = viewer.labels("Swept: ");
+    assert!(!viewer.shows("Sweep again"));
+    viewer.hide(3..6);
+    viewer.settle();
+    assert!(viewer.shows("Sweep again") && viewer.labels("Swept: ") == rows);
     assert!(viewer.shows("Over 2 cameras") && viewer.shows("Swept: exact, identical") && !viewer.shows(" hit 0"));
 }
 

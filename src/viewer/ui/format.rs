@@ -37,7 +37,7 @@ pub(super) fn milliseconds(time: f64) -> String {
 }
 
 pub(super) fn percent(fraction: f64) -> String {
-    format!("{}%", number(100.0 * fraction))
+    if fraction > 0.0 && fraction < 1e-5 { "<0.001%".into() } else { format!("{}%", number(100.0 * fraction)) }
 }
 
 pub(super) fn psnr(difference: Difference) -> String {

@@ -55,6 +55,7 @@ impl Legend {
         };
         let title = match view {
             View::LastSplat => format!("{view}: a colour for each index"),
+            View::QueueNeeded => "the smallest queue that is enough".into(),
             View::Normal => format!("{view}: x, y and z as red, green and blue"),
             View::Depth | View::MedianDepth | View::Distortion | View::DepthMoment => {
                 format!("{view}, in {}", view.unit())

@@ -31,7 +31,7 @@ mod tests;
 mod theme;
 mod widgets;
 
-use egui::{Id, Sense, Ui};
+use egui::{Event, Id, Sense, Ui};
 use glam::{UVec2, Vec2};
 
 use self::camera_input::CameraInput;
@@ -108,4 +108,12 @@ impl Interface {
         }
         commands
     }
+}
+
+/// The events of each pass, of which there is at least one. A slider does not notice a press that ends in the same pass,
+/// as a click does while frames are slow.
+pub(super) fn split_after_presses(events: Vec<Event>) -> Vec<Vec<Event>> {
+    let is_press = |event: &Event| matches!(event, Event::PointerButton { pressed: true, .. });
+    let passes = Vec::from_iter(events.split_inclusive(is_press).map(<[Event]>::to_vec));
+    if passes.is_empty() { vec![events] } else { passes }
 }

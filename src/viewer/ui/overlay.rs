@@ -41,6 +41,8 @@ pub(super) fn show(
     is_orbiting: bool,
 ) {
     let Some(open) = &state.scene else { return };
+    // A black scene would not show where its picture ends.
+    ui.painter().rect_stroke(area.rect(), 0, ui.visuals().window_stroke, StrokeKind::Outside);
     if state.settings.tile_grid && open.frozen().is_none() {
         tile_grid(ui, area);
     }

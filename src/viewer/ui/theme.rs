@@ -29,6 +29,8 @@ pub(super) fn bar(margin: Margin) -> Frame {
 
 pub(in crate::viewer) fn install(context: &Context) {
     context.set_theme(Theme::Dark);
+    // A slow frame between a press and its release must not undo a click.
+    context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     context.global_style_mut(|style| {
         style.text_styles.extend([
             (TextStyle::Heading, FontId::proportional(17.0)),

@@ -15,7 +15,7 @@ use self::rows::Rows;
 use super::output::Output;
 use super::overlay::Outline;
 use super::widgets::Explained;
-use super::{actions, export, format, theme};
+use super::{actions, export, format, theme, widgets};
 use crate::analysis::{Inspection, Target};
 use crate::document::Edit;
 use crate::viewer::commands::{CameraCommand, Command, Subject};
@@ -26,7 +26,7 @@ use crate::viewer::state::State;
 /// More would hide the picture, and slow the window.
 const MAX_OUTLINES: usize = 200;
 /// In points.
-const MIN_WIDTH: f32 = 340.0;
+const MIN_WIDTH: f32 = 360.0;
 const MIN_PICTURE_WIDTH: f32 = 120.0;
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ impl Inspector {
         let widest = (ui.available_width() - MIN_PICTURE_WIDTH).max(MIN_WIDTH);
         let pane = Panel::right("inspector").resizable(true).size_range(MIN_WIDTH..=widest);
         let mut rows = Rows::new(open.document.selected(), self.hovered);
-        let pane = pane.default_size((0.34 * ui.content_rect().width()).min(540.0)).frame(theme::bar(Margin::same(10)));
+        let pane = pane.default_size((0.37 * ui.content_rect().width()).min(580.0)).frame(theme::bar(Margin::same(10)));
         let pane = pane.show(ui, |ui| {
             header(ui, open, inspected, state, out);
             let bottom = Panel::bottom("selection").resizable(false).show_separator_line(false);
@@ -105,7 +105,11 @@ impl Inspector {
                 let color = |position| if position < tile.used { theme::ACCENT } else { theme::WARNING };
                 spread.rev().map(|(position, &index)| thin(index, color(position).gamma_multiply(0.7))).collect()
             }
-            _ => open.document.selected().iter().take(MAX_OUTLINES).map(|index| thin(index, theme::ACCENT)).collect(),
+            _ => {
+                let selected = open.document.selected();
+                let spread = selected.iter().step_by(selected.len().div_ceil(MAX_OUTLINES).max(1));
+                spread.map(|index| thin(index, theme::ACCENT)).collect()
+            }
         };
         let stroke = Stroke::new(2.0, theme::BRIGHT);
         outlines.extend(self.hovered.map(|(index, is_first_scene)| Outline { index, is_first_scene, stroke }));
@@ -114,12 +118,16 @@ impl Inspector {
 }
 
 fn footer(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
+    let is_sample = open.document.selected().len() > MAX_OUTLINES;
     ui.horizontal(|ui| {
         actions::HIDE_SELECTED.button(ui, state, out);
         actions::SHOW_ONLY_SELECTED.button(ui, state, out);
         let count = ui.weak(format!("{} selected", format::count(open.document.selected().len() as u64)));
         count.explained("Click a row to select its splat, or to take it out of the selection");
     });
+    let outlined =
+        if is_sample { format!("Only {MAX_OUTLINES} are outlined") } else { "Selected splats are outlined".into() };
+    widgets::hint(ui, &format!("{outlined}. The period key frames them."));
 }
 
 fn header(ui: &mut Ui, open: &OpenScene, Inspected { camera, target }: &Inspected, state: &State, out: &mut Output) {

@@ -17,9 +17,9 @@ use crate::viewer::ui::{format, plots, theme};
 const COLUMNS: [table::Column; 5] = [
     (INDEX.0, INDEX.1, 66.0),
     ("depth", "How far along the pixel's ray the hit lies", 38.0),
-    ("weight", "Its share of the pixel's colour. A dash marks a hit that came after the pixel was opaque", 46.0),
-    ("alpha", "How opaque the splat is at this pixel", 46.0),
-    ("T", "Transmittance: how much the hits before it let through", 50.0),
+    ("weight", "Its share of the pixel's colour. A dash marks a hit that came after the pixel was opaque", 54.0),
+    ("alpha", "How opaque the splat is at this pixel", 54.0),
+    ("T", "Transmittance: how much the hits before it let through", 54.0),
 ];
 /// Beside the magnifier.
 const SUMMARY_WIDTH: f32 = 94.0;
@@ -39,13 +39,14 @@ pub(super) fn show(ui: &mut Ui, pixel: &PixelInspection, state: &State, rows: &m
         for (side, (ui, column)) in columns.iter_mut().zip(&pixel.columns).enumerate() {
             ui.horizontal_top(|ui| {
                 clicked = magnifier(ui, pixel, side).or(clicked);
-                ui.vertical(|ui| summary(ui, &name(side), column));
+                ui.vertical(|ui| summary(ui, &name(side), column, side == 0));
             });
             if let Some(depths) = depths.filter(|_| column.order.is_some()) {
                 weights(ui, side, column, depths, max_weight, rows.highlighted);
             }
         }
     });
+    largest_change(ui, pixel, rows);
     let count = pixel.columns.iter().map(|column| column.hits.len()).max().unwrap_or(0);
     if count > 0 {
         let hits = Table::new(&COLUMNS, 0.5 * (ui.available_width() - ui.spacing().item_spacing.x));
@@ -59,6 +60,22 @@ pub(super) fn show(ui: &mut Ui, pixel: &PixelInspection, state: &State, rows: &m
         });
     }
     clicked
+}
+
+/// Names the hit that the order matters most for, since hundreds may be swapped.
+fn largest_change(ui: &mut Ui, pixel: &PixelInspection, rows: &mut Rows<'_>) {
+    let ([first, second], weight) = (&pixel.columns, |hit: &Hit| if hit.blended { hit.weight } else { 0.0 });
+    let pairs = first
+        .hits
+        .iter()
+        .zip(&first.positions_in_other)
+        .map(|(hit, &at)| (hit.index, weight(hit), weight(&second.hits[at])));
+    let largest = pairs.filter(|it| it.1 != it.2).max_by(|a, b| (a.1 - a.2).abs().total_cmp(&(b.1 - b.2).abs()));
+    let Some((index, own, other)) = largest else { return };
+    let text =
+        format!("Splat {index} changes most: its weight is {} against {}", format::number(own), format::number(other));
+    let link = ui.link(RichText::new(text).small().color(theme::WARNING));
+    rows.interact(&link.explained("Hover to outline it, and click to select it"), (index, true));
 }
 
 fn hit(ui: &mut Ui, table: &Table, name: &str, column: &Column, position: usize, rows: &mut Rows<'_>) {
@@ -99,7 +116,7 @@ fn to_color(color: [f32; 3]) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-fn summary(ui: &mut Ui, name: &str, column: &Column) {
+fn summary(ui: &mut Ui, name: &str, column: &Column, is_first: bool) {
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.add(Label::new(RichText::new(name).color(theme::BRIGHT)).truncate());
     let [red, green, blue, _] = to_color(column.color).to_array();
@@ -111,7 +128,7 @@ fn summary(ui: &mut Ui, name: &str, column: &Column) {
         ui.weak(format!("{} blended", format::count(blended(column).count() as u64)))
             .explained("The hits that came before the pixel was opaque");
     }
-    if !column.positions_in_other.is_empty() {
+    if is_first && !column.positions_in_other.is_empty() {
         let swapped =
             column.positions_in_other.iter().enumerate().filter(|&(position, &other)| position != other).count();
         let color = if swapped > 0 { theme::WARNING } else { theme::WEAK };

@@ -80,6 +80,10 @@ fn file(ui: &mut Ui, name: &str, against: Against, open: Action, state: &State, 
             open.perform(state, out);
         }
     });
+    if state.scene.as_ref().is_some_and(|open| !open.document.hidden().is_empty()) {
+        let note = RichText::new("Hidden splats lower the figures.").small().color(theme::WARNING);
+        widgets::row(ui, note, |ui| actions::SHOW_ALL.button(ui, state, out));
+    }
 }
 
 fn mode(ui: &mut Ui, comparison: &mut Comparison) {

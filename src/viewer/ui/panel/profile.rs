@@ -93,6 +93,9 @@ fn hidden(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
         let title = format!("Over {} cameras", format::count(cameras));
         savings(ui, &title, "worst camera's PSNR", &state.results.dataset_savings);
     }
+    if !over_dataset {
+        ui.label(egui::RichText::new("Other views may lose more.").small().color(theme::WARNING));
+    }
     let checkbox = ui.add_enabled(cameras > 0, egui::Checkbox::new(&mut over_dataset, "Measure over all cameras"));
     if checkbox.explained("A splat that is wasted here may be needed from another of the dataset's cameras").changed() {
         out.send(Command::MeasureDatasetSavings(over_dataset));
@@ -109,7 +112,10 @@ fn savings(ui: &mut Ui, title: &str, change: &str, result: &Measured<Savings>) {
     let psnr = result.fresh().map_or("…".into(), |savings| format::psnr(savings.worst));
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
+        let times = result.fresh().map(|it| it.milliseconds.map(format::milliseconds));
         widgets::figure(ui, title, "The GPU time of a frame, against that with nothing hidden", time);
+        let times = times.map_or("…".into(), |[all, left]| format!("{left}, from {all}"));
+        widgets::figure(ui, "   a frame", "The GPU time without the hidden splats, and with them", times);
         widgets::figure(
             ui,
             &format!("   {change}"),

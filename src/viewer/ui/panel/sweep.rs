@@ -44,19 +44,22 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
     let result = &state.results.sweep;
     let action = if result.progress.is_some() { "Stop" } else { "Clear the sweep" };
     let is_closed = widgets::row(ui, RichText::new(over).weak(), |ui| {
-        ui.button(action)
-            .explained("A sweep is measured again whenever a setting changes, until it is cleared")
-            .clicked()
+        ui.button(action).explained("End the sweep, and remove its results").clicked()
     });
     widgets::progress(ui, "Sweep", result.progress);
     if let Some(sweep) = result.fresh() {
         ui.label(match SweepPoint::first_sufficient(sweep) {
-            Order::Exact => "No queue is within 1 of 255 everywhere.".into(),
-            order => format!("{order} is within 1 of 255 everywhere."),
-        });
+            Order::Exact => "No size is enough for every pixel.".into(),
+            order => format!("{order} is enough for every pixel."),
+        })
+        .explained("Enough means within 1 of 255 of the exact order");
+        let is_current = !state.results.sweep_is_outdated;
+        if !is_current {
+            ui.label(RichText::new("The settings have changed since. Sweep again.").small().color(theme::WARNING));
+        }
         plot(ui, sweep, state.settings.first_order());
         orders(ui, sweep, &mut out.settings);
-        export::buttons(ui, TableKind::Sweep, Some(Subject::Sweep), state, out);
+        export::buttons(ui, TableKind::Sweep, is_current.then_some(Subject::Sweep), state, out);
     }
     if is_closed {
         out.send(Command::Sweep(None));

@@ -188,6 +188,20 @@ fn the_alpha_threshold_is_logarithmic_and_untouched_until_dragged() {
 }
 
 #[test]
+fn a_slider_takes_a_click_that_begins_and_ends_between_two_frames() {
+    let mut viewer = viewer();
+    let pos =
+        viewer.get_by_role_and_label(egui::Role::Slider, "Alpha threshold").rect().right_center() - vec2(1.0, 0.0);
+    let button =
+        |pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE };
+    for events in super::split_after_presses(vec![Event::PointerMoved(pos), button(true), button(false)]) {
+        viewer.input_mut().events = events;
+        viewer.step();
+    }
+    assert_eq!(viewer.state().settings.options.alpha_threshold, 0.5);
+}
+
+#[test]
 fn reset_undoes_every_setting() {
     let mut viewer = viewer();
     let before = viewer.state().settings.clone();
