@@ -28,7 +28,7 @@ pub struct Frame {
     /// What the target's bits of hidden splats were last made from.
     hidden: Option<Arc<IndexSet>>,
     page_list: PageList,
-    /// Of the latest draw.
+    /// Of the latest draw that was completed.
     pub(super) drawn_splats: u64,
     /// Oldest first.
     pub(super) draws: VecDeque<Draw>,

@@ -130,7 +130,6 @@ impl Renderer {
             }
             self.draw_tiles(frame, scene, camera, options, whole, tiles)
         })?;
-        frame.drawn_splats = drawn;
         frame.draws.back_mut().into_iter().for_each(|draw| draw.stats.drawn_splats = drawn);
         Ok(())
     }
@@ -186,8 +185,10 @@ impl Renderer {
         self.check_owner("frame", &frame.gpu)?;
         let Some(mut draw) = frame.draws.pop_front() else { return Ok(None) };
         let outcome = self.submitter.advance(&mut draw, &mut frame.bands, may_block)?;
-        if outcome.is_none() {
-            frame.draws.push_front(draw);
+        match &outcome {
+            None => frame.draws.push_front(draw),
+            Some(Outcome::Complete(stats)) => frame.drawn_splats = stats.drawn_splats,
+            Some(_) => {}
         }
         Ok(outcome)
     }
