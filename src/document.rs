@@ -1,11 +1,12 @@
-//! A scene with the user's edits: what is hidden, what is selected, and which way is up.
+//! A scene with the user's edits: what is hidden, what is selected, which way is up, and a camera path.
 
-use std::mem::swap;
+use std::mem::{Discriminant, discriminant, swap};
 use std::ops::Deref;
 use std::sync::Arc;
 
 use glam::DVec3;
 
+use crate::camera_path::CameraPath;
 use crate::scene::Held;
 use crate::{IndexSet, Options, Result, Scene};
 
@@ -19,15 +20,42 @@ pub(crate) enum Edit {
     Select(Arc<IndexSet>),
     /// `None` goes back to the scene's own.
     SetUp(Option<DVec3>),
+    SetPath(Option<Arc<CameraPath>>),
+}
+
+/// All but the hidden splats. A step keeps a whole copy, which shares its large parts.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Values {
+    selected: Arc<IndexSet>,
+    up: Option<DVec3>,
+    path: Option<Arc<CameraPath>>,
+}
+
+/// The parts of a document that are the user's work. In [`Document::unsaved`], those that no file has.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Work {
+    pub hidden: Option<Arc<IndexSet>>,
+    pub path: Option<Arc<CameraPath>>,
+}
+
+impl Work {
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The edits that bring it back.
+    pub(crate) fn edits(self) -> impl Iterator<Item = Edit> {
+        [self.hidden.map(Edit::Hide), self.path.map(Some).map(Edit::SetPath)].into_iter().flatten()
+    }
 }
 
 /// What an edit changed. Applying it twice changes nothing, so it serves for both undo and redo.
 #[derive(Debug)]
 struct Step {
     toggled_hidden: IndexSet,
-    /// These two are swapped with the document's.
-    selected: Arc<IndexSet>,
-    up: Option<DVec3>,
+    /// They are swapped with the document's.
+    values: Values,
+    kind: Discriminant<Edit>,
     is_selection: bool,
 }
 
@@ -36,21 +64,20 @@ struct Step {
 pub(crate) struct Document<S = Arc<Scene>> {
     scene: S,
     hidden: Arc<IndexSet>,
-    selected: Arc<IndexSet>,
-    up: Option<DVec3>,
+    values: Values,
     undo: Vec<Step>,
     redo: Vec<Step>,
-    /// The hidden splats as they were last written to a file.
-    saved: Arc<IndexSet>,
+    /// Each part as it was last written to a file.
+    saved: Work,
 }
 
 impl<S: Deref<Target = Scene>> Document<S> {
     /// A document that starts with these edits, which cannot be undone and count as saved.
     pub(crate) fn new(scene: S, edits: &[Edit]) -> Result<Self> {
-        let (hidden, selected, up, undo, redo, saved) = Default::default();
-        let mut document = Self { scene, hidden, selected, up, undo, redo, saved };
+        let (hidden, values, undo, redo, saved) = Default::default();
+        let mut document = Self { scene, hidden, values, undo, redo, saved };
         edits.iter().try_for_each(|edit| document.apply(edit.clone()))?;
-        Ok(Self { undo: Vec::new(), saved: Arc::clone(&document.hidden), ..document })
+        Ok(Self { undo: Vec::new(), saved: document.unsaved(), ..document })
     }
 
     pub(crate) fn scene(&self) -> &S {
@@ -62,17 +89,21 @@ impl<S: Deref<Target = Scene>> Document<S> {
     }
 
     pub(crate) fn selected(&self) -> &Arc<IndexSet> {
-        &self.selected
+        &self.values.selected
     }
 
     /// The up direction, if the user chose another than the scene's own.
     pub(crate) fn up(&self) -> Option<DVec3> {
-        self.up
+        self.values.up
+    }
+
+    pub(crate) fn path(&self) -> Option<&Arc<CameraPath>> {
+        self.values.path.as_ref()
     }
 
     /// The edits that give a new document the same picture.
     pub(crate) fn edits(&self) -> Vec<Edit> {
-        vec![Edit::SetHidden(Arc::clone(&self.hidden)), Edit::SetUp(self.up)]
+        vec![Edit::SetHidden(Arc::clone(&self.hidden)), Edit::SetUp(self.up())]
     }
 
     /// `options`, for drawing this document.
@@ -82,29 +113,36 @@ impl<S: Deref<Target = Scene>> Document<S> {
 
     /// Fails, and changes nothing, if the edit names splats of another scene. Hiding clears the selection.
     pub(crate) fn apply(&mut self, edit: Edit) -> Result<()> {
+        // A run of selections is one step, or a dragged slider would make hundreds.
+        let continues = matches!(edit, Edit::Select(_));
+        self.apply_or_continue(edit, continues)
+    }
+
+    /// If it `continues` a step of its own kind, as a drag does, it takes that step's place.
+    pub(crate) fn apply_or_continue(&mut self, edit: Edit, continues: bool) -> Result<()> {
         if let Edit::Hide(set) | Edit::ShowOnly(set) | Edit::SetHidden(set) | Edit::Select(set) = &edit {
             set.check_in(&self.scene)?;
         }
-        let is_selection = matches!(edit, Edit::Select(_));
-        let (toggled_hidden, selected, up) = match edit {
-            Edit::Hide(set) => (set.difference(&self.hidden), Arc::default(), self.up),
+        let (kind, is_selection) = (discriminant(&edit), matches!(edit, Edit::Select(_)));
+        let (mut values, mut toggled_hidden) = (self.values.clone(), IndexSet::default());
+        match edit {
+            Edit::Hide(set) => (toggled_hidden, values.selected) = (set.difference(&self.hidden), Arc::default()),
             Edit::ShowOnly(set) => {
-                let all: IndexSet = match self.scene.held() {
-                    Held::All => self.scene.file_indices().collect(),
-                    _ => (0..self.scene.file_rows()).collect(),
-                };
-                (all.difference(&set).symmetric_difference(&self.hidden), Arc::default(), self.up)
+                toggled_hidden = self.all_indices().difference(&set).symmetric_difference(&self.hidden);
+                values.selected = Arc::default();
             }
-            Edit::SetHidden(set) => (set.symmetric_difference(&self.hidden), Arc::default(), self.up),
-            Edit::Select(set) => (IndexSet::default(), set, self.up),
-            Edit::SetUp(up) => (IndexSet::default(), Arc::clone(&self.selected), up),
-        };
-        // A run of selections is one step, or a dragged slider would make hundreds.
-        if let Some(last) = self.undo.pop_if(|last| is_selection && last.is_selection) {
+            Edit::SetHidden(set) => {
+                (toggled_hidden, values.selected) = (set.symmetric_difference(&self.hidden), Arc::default())
+            }
+            Edit::Select(set) => values.selected = set,
+            Edit::SetUp(up) => values.up = up,
+            Edit::SetPath(path) => values.path = path,
+        }
+        if let Some(last) = self.undo.pop_if(|last| continues && last.kind == kind && last.toggled_hidden.is_empty()) {
             self.apply_step(last);
         }
-        if !toggled_hidden.is_empty() || selected != self.selected || up != self.up {
-            let step = self.apply_step(Step { toggled_hidden, selected, up, is_selection });
+        if !toggled_hidden.is_empty() || values != self.values {
+            let step = self.apply_step(Step { toggled_hidden, values, kind, is_selection });
             self.undo.push(step);
             // Looking around selects splats, which should not cost the user their redo.
             self.redo.retain(|step| is_selection && !step.is_selection);
@@ -112,12 +150,18 @@ impl<S: Deref<Target = Scene>> Document<S> {
         Ok(())
     }
 
+    fn all_indices(&self) -> IndexSet {
+        match self.scene.held() {
+            Held::All => self.scene.file_indices().collect(),
+            _ => (0..self.scene.file_rows()).collect(),
+        }
+    }
+
     fn apply_step(&mut self, mut step: Step) -> Step {
         if !step.toggled_hidden.is_empty() {
             self.hidden = Arc::new(self.hidden.symmetric_difference(&step.toggled_hidden));
         }
-        swap(&mut self.selected, &mut step.selected);
-        swap(&mut self.up, &mut step.up);
+        swap(&mut self.values, &mut step.values);
         step
     }
 
@@ -139,13 +183,23 @@ impl<S: Deref<Target = Scene>> Document<S> {
         self.undo.extend(step);
     }
 
-    pub(crate) fn mark_saved(&mut self, hidden: Arc<IndexSet>) {
-        self.saved = hidden;
+    /// Notes that a file now has these parts.
+    pub(crate) fn mark_saved(&mut self, Work { hidden, path }: Work) {
+        self.saved = Work { hidden: hidden.or(self.saved.hidden.take()), path: path.or(self.saved.path.take()) };
     }
 
-    /// The hidden splats, if there are any and no file has them.
-    pub(crate) fn unsaved(&self) -> Option<&Arc<IndexSet>> {
-        Some(&self.hidden).filter(|&hidden| !hidden.is_empty() && *hidden != self.saved)
+    pub(crate) fn unsaved(&self) -> Work {
+        Work {
+            hidden: Some(&self.hidden).filter(|&it| !it.is_empty() && Some(it) != self.saved.hidden.as_ref()).cloned(),
+            path: self.path().filter(|&it| Some(it) != self.saved.path.as_ref()).cloned(),
+        }
+    }
+
+    /// The same for another version of the scene, with nothing hidden: indices mean nothing in another file.
+    pub(crate) fn moved_to(&self, scene: S) -> Self {
+        let (hidden, undo, redo) = Default::default();
+        let values = Values { selected: Arc::default(), ..self.values.clone() };
+        Self { scene, hidden, values, undo, redo, saved: Work { hidden: None, ..self.saved.clone() } }
     }
 }
 
@@ -216,12 +270,12 @@ mod tests {
 
     #[test]
     fn only_the_hidden_splats_that_were_saved_count_as_saved() {
-        assert_eq!(edited([]).unsaved(), None);
+        assert_eq!(edited([]).unsaved().hidden, None);
         let mut document = edited([Edit::Hide(set([1]))]);
-        document.mark_saved(document.hidden().clone());
+        document.mark_saved(document.unsaved());
         document.apply(Edit::Hide(set([2]))).unwrap();
-        assert_eq!(document.unsaved(), Some(&set([1, 2])));
+        assert_eq!(document.unsaved().hidden, Some(set([1, 2])));
         document.undo();
-        assert_eq!(document.unsaved(), None);
+        assert_eq!(document.unsaved().hidden, None);
     }
 }

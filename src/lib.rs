@@ -34,6 +34,7 @@
 
 mod analysis;
 mod camera;
+mod camera_path;
 mod cli;
 mod detail;
 mod document;
@@ -60,7 +61,7 @@ pub use detail::Levels;
 pub use error::{Error, Result};
 pub use glam;
 pub use gpu::{Gpu, GpuOptions};
-pub use options::{Footprint, IndexSet, Options, Order, SplatBudget, TileMask, View};
+pub use options::{Footprint, IndexSet, Options, Order, SortPose, SplatBudget, TileMask, View};
 pub use picture::{Difference, Heatmap, Picture};
 pub use render::{Frame, FrameStats, GpuScene, Hit, Outcome, PixelReport, Renderer, SplatCost, TileReport};
 pub use scene::{Extent, Scene, SortKey, Splat, Triangle};

@@ -33,10 +33,14 @@ jobs:
           ./dev test-shaders
       - name: Test on macOS
         if: runner.os == 'macOS'
-        run: cargo test --release --locked
+        run: |
+          brew install ffmpeg
+          cargo test --release --locked
       - name: Test on Windows, with DirectX's software GPU
         if: runner.os == 'Windows'
-        run: cargo test --release --locked --features static-dxc
+        run: |
+          choco install ffmpeg
+          cargo test --release --locked --features static-dxc
       - run: cargo clippy --release --locked --workspace --all-targets -- -D warnings
 
       - run: cargo xtask package

@@ -63,6 +63,9 @@ struct Frame {
     target_origin: vec2u,
     queue_size: u32,
     blocks_per_workgroup: u32,
+    // The camera that the global order is sorted from, which is usually this one.
+    sort_eye: vec3f,
+    sort_forward: vec3f,
 }
 
 // Indices into Counters.needed and Frame.capacity: the visible splats, the entries of all macro-tiles and of all tiles,

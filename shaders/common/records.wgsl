@@ -50,9 +50,13 @@ fn sortable(value: f32) -> u32 {
     return select(bitcast<u32>(value) | 0x80000000u, ~bitcast<u32>(value), value < 0.0);
 }
 
-// The key of the global order, for a centre in camera space.
+// The key of the global order, for a centre in the scene's coordinates.
 fn global_key(center: vec3f) -> u32 {
-    return sortable(select(center.z, length(center), frame.sort_by_distance != 0u));
+    let offset = center - frame.sort_eye;
+    let forward = frame.sort_forward;
+    // As in to_camera(), so that splats of one depth tie here too.
+    let z = fma(forward.x, offset.x, fma(forward.y, offset.y, forward.z * offset.z));
+    return sortable(select(z, length(offset), frame.sort_by_distance != 0u));
 }
 
 // Normals are blended as colours. This one is flipped to face a camera that sees it in the direction `towards`.

@@ -60,5 +60,5 @@ fn project(index: u32) -> Projected {
     let max_depth = center.z * (1.0 + MAX_DEPTH_SIGMAS * length(projected.z));
     var depth = SplatDepth(sqrt(peak.variance) * whitening(c), center.z, peak.slope, max_depth, 0.0);
     depth.nearest = depth_range(splat, depth, band_rect()).x;
-    return Projected(pack_splat(splat), pack_depth(depth), global_key(center), depth.nearest);
+    return Projected(pack_splat(splat), pack_depth(depth), global_key(gaussian.position), depth.nearest);
 }

@@ -8,9 +8,13 @@ fn load_file_index(index: u32) -> u32 {
 }
 
 // A mesh's page holds the records' own layout, in the scene's coordinates.
-fn load_triangle(index: u32) -> Splat {
+fn load_stored(index: u32) -> Splat {
     let at = page.start + TRIANGLES + 4u * index;
-    var splat = unpack_splat(Packed(scene[at], scene[at + 1u]), Packed(scene[at + 2u], scene[at + 3u]));
+    return unpack_splat(Packed(scene[at], scene[at + 1u]), Packed(scene[at + 2u], scene[at + 3u]));
+}
+
+fn load_triangle(index: u32) -> Splat {
+    var splat = load_stored(index);
     for (var i = 0u; i < 3u; i++) {
         splat.corners[i] = to_camera(splat.corners[i]);
     }
@@ -88,5 +92,5 @@ fn project(index: u32) -> Projected {
     let nearest = min(ahead.x, min(ahead.y, ahead.z)) - DEPTH_MARGIN * max(ahead.x, max(ahead.y, ahead.z));
     let depth = SplatDepth(max(nearest, frame.near));
     let record = pack_record(splat, depth);
-    return Projected(record[0], record[1], global_key(centroid), depth.nearest);
+    return Projected(record[0], record[1], global_key(centroid_of(load_stored(index))), depth.nearest);
 }

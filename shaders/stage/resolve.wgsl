@@ -20,6 +20,8 @@ struct ResolveSettings {
     is_index: u32,
     // Normals are colours already.
     is_normal: u32,
+    // The frames are this many times as wide and as high as the picture.
+    samples: u32,
 }
 
 @group(0) @binding(0) var<uniform> look: ResolveSettings;
@@ -55,22 +57,29 @@ fn heat(values: texture_2d<f32>, pixel: vec2u) -> vec3f {
     return select(palette[step_of(texel)].rgb, to_rgb8(texel.rgb), look.is_normal != 0u);
 }
 
-// The bytes of a pixel, alpha included. A photo has no values, so it shows its colours under any heatmap.
+// A frame's pixel from 0 to 1, over its background. A photo has no values, so it shows its colours under any heatmap.
 fn shade(color: texture_2d<f32>, values: texture_2d<f32>, pixel: vec2u) -> vec4f {
     let has_values = all(textureDimensions(values) == textureDimensions(color));
-    let opacity = select(0.0, look.heatmap_opacity, has_values);
+    let opacity = select(0.0, look.heatmap_opacity, has_values && look.gain == 0.0);
     // An opaque heatmap hides the colours, so they need not be read.
     if opacity == 1.0 {
-        return vec4f(heat(values, pixel), 255.0);
+        return vec4f(heat(values, pixel) / 255.0, 1.0);
     }
     let texel = textureLoad(color, pixel, 0);
     if opacity > 0.0 {
-        return vec4f(round(mix(to_rgb8(texel.rgb), heat(values, pixel), opacity)), 255.0);
+        return vec4f(round(mix(to_rgb8(texel.rgb), heat(values, pixel), opacity)) / 255.0, 1.0);
     }
-    if look.keeps_alpha != 0u {
-        return vec4f(to_rgb8(texel.rgb / max(texel.a, 1e-30)), to_rgb8(texel.aaa).r);
+    return vec4f(saturate(texel.rgb), select(1.0, texel.a, look.keeps_alpha != 0u));
+}
+
+// The bytes of a pixel of the picture, alpha included.
+fn average(color: texture_2d<f32>, values: texture_2d<f32>, pixel: vec2u) -> vec4f {
+    let count = look.samples * look.samples;
+    var sum = vec4f();
+    for (var i = 0u; i < count; i++) {
+        sum += shade(color, values, pixel * look.samples + vec2u(i % look.samples, i / look.samples));
     }
-    return vec4f(to_rgb8(texel.rgb), 255.0);
+    return vec4f(to_rgb8(sum.rgb / max(sum.a, 1e-30)), to_rgb8(sum.aaa / f32(count)).r);
 }
 
 @compute @workgroup_size(WORKGROUP_SIDE, WORKGROUP_SIDE)
@@ -81,13 +90,12 @@ fn resolve(@builtin(global_invocation_id) id: vec3u) {
     }
     var bytes: vec4f;
     if look.gain > 0.0 {
-        let first = to_rgb8(textureLoad(first_color, pixel, 0).rgb);
-        let second = to_rgb8(textureLoad(second_color, pixel, 0).rgb);
-        bytes = vec4f(look.gain * abs(first - second), 255.0);
+        let change = average(first_color, first_values, pixel) - average(second_color, second_values, pixel);
+        bytes = vec4f(look.gain * abs(change.rgb), 255.0);
     } else if pixel.x < look.split {
-        bytes = shade(first_color, first_values, pixel);
+        bytes = average(first_color, first_values, pixel);
     } else {
-        bytes = shade(second_color, second_values, pixel - vec2u(look.second_origin, 0u));
+        bytes = average(second_color, second_values, pixel - vec2u(look.second_origin, 0u));
     }
     textureStore(resolved, pixel, bytes / 255.0);
 }

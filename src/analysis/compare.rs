@@ -29,20 +29,14 @@ impl Score {
     /// The PSNR of the mean squared error, the largest error, and the means of the rest. There must be a score.
     pub(crate) fn pooled(scores: &[Self]) -> Self {
         let mean = |figure: fn(&Self) -> f64| scores.iter().map(figure).sum::<f64>() / scores.len() as f64;
-        let squared_error = mean(|score| score.difference.psnr.map_or(0.0, |psnr| 10f64.powf(-psnr / 10.0)));
-        let difference = Difference {
-            psnr: (squared_error > 0.0).then(|| -10.0 * squared_error.log10()),
-            max_error: scores.iter().map(|score| score.difference.max_error).fold(0, u8::max),
-            differing_pixels: mean(|score| score.difference.differing_pixels),
-        };
+        let difference = Difference::pooled(scores.iter().map(|score| &score.difference));
         let (ssim, coverage) = (mean(|score| score.ssim), mean(|score| score.coverage));
         if let [only] = scores { *only } else { Self { difference, ssim, coverage } }
     }
 
     /// The index and the PSNR of the worst score. `None` if all the pictures were equal.
     pub(crate) fn worst(scores: &[Self]) -> Option<(usize, f64)> {
-        let differing = scores.iter().enumerate().filter_map(|(index, score)| Some((index, score.difference.psnr?)));
-        differing.min_by(|a, b| a.1.total_cmp(&b.1))
+        Difference::worst(scores.iter().map(|score| &score.difference))
     }
 }
 

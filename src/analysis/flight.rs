@@ -156,24 +156,14 @@ impl Flight {
     }
 }
 
-/// The first camera's lens, at this fraction of the way from the first pose through the others to the last.
+/// The pose at this fraction of the way from the first camera through the others to the last, at the first one's size.
 fn along(cameras: &[Camera], fraction: f64) -> Camera {
     let legs = fraction * (cameras.len() - 1) as f64;
     let (from, to) = (&cameras[legs as usize], &cameras[(legs as usize + 1).min(cameras.len() - 1)]);
     let [start, end] = [from, to].map(|camera| DQuat::from_mat3(&camera.world_from_camera).normalize());
     let world_from_camera = DMat3::from_quat(start.slerp(end, legs.fract()));
-    Camera { position: from.position.lerp(to.position, legs.fract()), world_from_camera, ..cameras[0].clone() }
-}
-
-/// Poses on a full circle about the line through `center` along `up`.
-pub(crate) fn orbit(camera: &Camera, center: DVec3, up: DVec3) -> Vec<Camera> {
-    const STEPS: u32 = 32;
-    let turned = |step: u32| {
-        let turn = DMat3::from_axis_angle(up, std::f64::consts::TAU * f64::from(step) / f64::from(STEPS));
-        let position = center + turn * (camera.position - center);
-        Camera { position, world_from_camera: turn * camera.world_from_camera, ..camera.clone() }
-    };
-    (0..=STEPS).map(turned).collect()
+    let lens = if from.size() == cameras[0].size() { from } else { &cameras[0] };
+    Camera { position: from.position.lerp(to.position, legs.fract()), world_from_camera, ..lens.clone() }
 }
 
 /// The most memory that the process has had, where the system says.

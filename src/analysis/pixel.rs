@@ -1,6 +1,5 @@
 //! One pixel in two compared pictures: its hits, and the colours around it.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::UVec2;
@@ -18,6 +17,8 @@ pub(crate) struct PixelInspection {
     pub patch_origin: UVec2,
     pub patch_size: UVec2,
     pub columns: [Column; 2],
+    /// The two splats whose swap changes the colour most.
+    pub largest_swap: Option<[u32; 2]>,
 }
 
 /// The pixel in one of the pictures.
@@ -57,12 +58,12 @@ impl PixelInspection {
     ) -> Result<Self> {
         let report = renderer.inspect_pixel(&first.scene, &first.camera, &first.options, pixel)?;
         let (second_order, is_one_scene, second_hits) = match second {
-            Reference::Shot(shot) if shot.scene == first.scene => {
+            Reference::Shot(shot) if shot.scene == first.scene && shot.options.sort_from == first.options.sort_from => {
                 (Some(shot.options.order), true, report.in_order(shot.options.order).hits)
             }
             Reference::Shot(shot) => {
                 let hits = renderer.inspect_pixel(&shot.scene, &shot.camera, &shot.options, pixel)?.hits;
-                (Some(shot.options.order), false, hits)
+                (Some(shot.options.order), shot.scene == first.scene, hits)
             }
             Reference::Photo(_) => (None, false, Vec::new()),
         };
@@ -71,14 +72,15 @@ impl PixelInspection {
             let patch = frame.crop(patch_origin.into(), patch_size.into())?;
             let within = UVec2::from(pixel) - patch_origin;
             let color = patch[(within.y * patch_size.x + within.x) as usize];
-            let positions_in_other = if is_one_scene { positions(hits, other) } else { Vec::new() };
+            let positions_in_other = if is_one_scene { Hit::positions(hits, other) } else { Vec::new() };
             Ok(Column { order, is_first_scene, patch, color, hits: hits.to_vec(), positions_in_other })
         };
         let columns = [
             column(&frames[0], Some(first.options.order), true, &report.hits, &second_hits)?,
             column(&frames[1], second_order, is_one_scene, &second_hits, &report.hits)?,
         ];
-        Ok(Self { pixel, patch_origin, patch_size, columns })
+        let largest_swap = is_one_scene.then(|| Hit::largest_swap(&report.hits, &second_hits)).flatten();
+        Ok(Self { pixel, patch_origin, patch_size, columns, largest_swap })
     }
 }
 
@@ -97,12 +99,4 @@ fn mask_around(shot: &Shot, pixel: [u32; 2]) -> TileMask {
         tile.clamp(first, last) == tile
             && shot.options.mask.as_ref().is_none_or(|mask| mask.draws((tile * TileMask::TILE).into()))
     })
-}
-
-/// Where each of `hits` is among the same hits in another order.
-fn positions(hits: &[Hit], reordered: &[Hit]) -> Vec<usize> {
-    // The triangles of one polygon share an index.
-    let key = |hit: &Hit| (hit.index, hit.depth.to_bits());
-    let positions: HashMap<_, _> = reordered.iter().map(key).zip(0..).collect();
-    hits.iter().map(|hit| positions[&key(hit)]).collect()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use by_address::ByAddress;
 
-use crate::{Camera, Frame, GpuScene, Options, Order, Picture, Renderer, Result, View};
+use crate::{Camera, Frame, GpuScene, Options, Order, Picture, Renderer, Result, SortPose, View};
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Shot {
@@ -31,6 +31,19 @@ impl Shot {
 
     pub(crate) fn in_order(&self, order: Order) -> Self {
         self.with(|options| options.order = order)
+    }
+
+    pub(crate) fn sorted_from(&self, pose: SortPose) -> Self {
+        self.with(|options| options.sort_from = Some(pose))
+    }
+
+    pub(crate) fn under(&self, camera: &Camera) -> Self {
+        Self::new(&self.scene, camera, &self.options)
+    }
+
+    /// This many times as wide and as high.
+    pub(crate) fn supersampled(&self, samples: u32) -> Self {
+        self.under(&self.camera.supersampled(samples))
     }
 
     /// The same shot of another scene, to which the hidden indices and the budget do not apply.

@@ -128,8 +128,7 @@ mod tests {
             let exact = draw(Order::Exact);
             for SweepPoint { order, scores, .. } in &points {
                 let (got, expected) = (scores[index], Score::between(&draw(*order), &exact).unwrap());
-                // The root of the mean squared error, in steps of 8 bits.
-                let error = |score: Score| score.difference.psnr.map_or(0.0, |psnr| 255.0 / 10f64.powf(psnr / 20.0));
+                let error = |score: Score| score.difference.rms_error();
                 assert!((error(got) - error(expected)).abs() < 0.05, "{order}: {got:?}, {expected:?}");
                 assert!((got.ssim - expected.ssim).abs() < 1e-3, "{order}: {got:?}, {expected:?}");
             }

@@ -113,6 +113,11 @@ impl Camera {
         self.scaled(f64::from(size[1]) / f64::from(self.height), size)
     }
 
+    /// The same view, with each pixel cut into this many across and down.
+    pub(crate) fn supersampled(&self, samples: u32) -> Self {
+        self.scaled(samples.into(), [self.width, self.height].map(|side| side.saturating_mul(samples)))
+    }
+
     fn scaled(&self, scale: f64, [width, height]: [u32; 2]) -> Self {
         let middle = |width: u32, height: u32| 0.5 * DVec2::new(width.into(), height.into());
         let off_center = self.principal_point - middle(self.width, self.height);

@@ -7,17 +7,22 @@ use serde_json::{Map, json};
 use super::args::Timing;
 use super::invocation::{InputFiles, Invocation, budget_line};
 use super::terminal::{self, Report};
-use crate::Renderer;
 use crate::analysis::{Benchmark, InspectionTimes, PrimitiveTime, Savings, Shot, Timed, has_timestamps, timed};
 use crate::detail::Opened;
+use crate::{Order, Renderer};
 
-pub(super) fn run(invocation: &Invocation, timing: &Timing) -> Result<Report> {
+pub(super) fn run(mut invocation: Invocation, timing: &Timing) -> Result<Report> {
+    let has_path = invocation.viewpoint.path.is_some();
+    let frames = timing.frames.unwrap_or(if has_path { 3 } else { 30 });
+    let seconds = invocation.viewpoint.seconds.take_if(|_| timing.fly && !has_path);
+    let invocation = &if timing.video { invocation } else { invocation.without_supersampling() };
     match timing {
-        Timing { primitives: true, .. } => time_primitives(invocation, timing),
-        Timing { inspect: true, .. } => time_inspection(invocation, timing.frames),
+        Timing { primitives: true, max_elements, .. } => time_primitives(invocation, frames, *max_elements),
+        Timing { inspect: true, .. } => time_inspection(invocation, frames),
         Timing { savings: true, .. } => time_savings(invocation),
-        Timing { fly: true, seconds, .. } => super::fly::run(invocation, *seconds),
-        _ => time_scene(invocation, timing),
+        Timing { fly: true, .. } => super::fly::run(invocation, seconds),
+        Timing { video: true, .. } => super::film::time(invocation),
+        Timing { against, .. } => time_scene(invocation, frames, *against),
     }
 }
 
@@ -30,7 +35,7 @@ fn progress() -> impl FnMut(u64, u64) {
     }
 }
 
-fn time_scene(invocation: &Invocation, &Timing { frames, against, .. }: &Timing) -> Result<Report> {
+fn time_scene(invocation: &Invocation, frames: u32, against: Option<Order>) -> Result<Report> {
     let gpu = invocation.open_gpu()?;
     let ((Opened { loaded, source }, options), load_ms) = timed(|| invocation.open())?;
     let (cameras, files) = (invocation.viewpoint.all_cameras(&loaded)?, InputFiles::of(&loaded));
@@ -43,7 +48,11 @@ fn time_scene(invocation: &Invocation, &Timing { frames, against, .. }: &Timing)
     let each = bytes_per_splat.map(|bytes| format!(" ({bytes:.1} bytes a splat)")).unwrap_or_default();
     let [splats, visible, entries] =
         [scene.len() as f64, bench.visible_splats, bench.tile_entries].map(|count| HumanCount(count.round() as u64));
-    let camera_ms: Vec<String> = bench.camera_ms.iter().map(|ms| format!("{ms:.3}")).collect();
+    let slowest = bench.camera_ms.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1));
+    let camera_ms = match slowest.filter(|_| invocation.viewpoint.path.is_some() && cameras.len() > 1) {
+        Some((frame, ms)) => vec![format!("the slowest of {} frames is number {frame}, with {ms:.3}", cameras.len())],
+        None => bench.camera_ms.iter().map(|ms| format!("{ms:.3}")).collect(),
+    };
     let mut lines = vec![
         ("adapter", gpu.name()),
         ("picture", format!("{}x{}, {order}, {}", size[0], size[1], invocation.options.view)),
@@ -161,7 +170,7 @@ fn time_inspection(invocation: &Invocation, frames: u32) -> Result<Report> {
     Ok(files.prepend_to(Report { json, lines }))
 }
 
-fn time_primitives(invocation: &Invocation, &Timing { frames, max_elements, .. }: &Timing) -> Result<Report> {
+fn time_primitives(invocation: &Invocation, frames: u32, max_elements: Option<u32>) -> Result<Report> {
     let gpu = invocation.open_gpu()?;
     let times = PrimitiveTime::run(&gpu, max_elements.unwrap_or(u32::MAX), frames, progress())?;
 

@@ -10,16 +10,16 @@ use serde_json::json;
 
 use super::invocation::{InputFiles, Invocation};
 use super::terminal::{self, Report};
-use crate::analysis::{Flight, orbit, peak_host_bytes, timed};
+use crate::analysis::{Flight, peak_host_bytes, timed};
+use crate::camera_path::CameraPath;
 use crate::detail::{Opened, Opening};
 use crate::io::Loaded;
 use crate::render::LiveScene;
 use crate::{GpuScene, Options};
 
-const DEFAULT_DURATION: Duration = Duration::from_secs(10);
 const PROGRESS_STEPS: u64 = 100;
 
-pub(super) fn run(invocation: &Invocation, duration: Option<Duration>) -> Result<Report> {
+pub(super) fn run(invocation: &Invocation, seconds: Option<f64>) -> Result<Report> {
     let start = Instant::now();
     let (gpu, limits, now) = (invocation.open_gpu()?, &invocation.limits, || 1e3 * start.elapsed().as_secs_f64());
     let (flight, first_picture_ms) = (RefCell::new(Flight::new(&gpu)), OnceCell::new());
@@ -61,11 +61,13 @@ pub(super) fn run(invocation: &Invocation, duration: Option<Duration>) -> Result
 
     let mut cameras = invocation.viewpoint.all_cameras(&loaded)?;
     if let [only] = &cameras[..] {
-        cameras = orbit(only, loaded.scene.extent().center, loaded.up);
+        cameras = CameraPath::orbit(only, loaded.scene.extent().center, loaded.up).frames().collect();
     }
+    let seconds = invocation.viewpoint.camera_path(&loaded)?.map(|path| path.seconds()).or(seconds);
+    let duration = Duration::from_secs_f64(seconds.unwrap_or(CameraPath::DEFAULT_SECONDS));
     let bar = terminal::progress_bar("Flying", PROGRESS_STEPS);
     let tick = |done| bar.set_position((done * PROGRESS_STEPS as f64) as u64);
-    let times = flight.borrow_mut().fly(&scene, &cameras, &options, duration.unwrap_or(DEFAULT_DURATION), tick)?;
+    let times = flight.borrow_mut().fly(&scene, &cameras, &options, duration, tick)?;
 
     let (first_picture_ms, host_bytes) = (*first_picture_ms.get_or_init(now), peak_host_bytes());
     let (size, splats) = ([cameras[0].width, cameras[0].height], loaded.scene.total_len() as u64);

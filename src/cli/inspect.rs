@@ -20,10 +20,13 @@ pub(super) fn run(
     invocation: &Invocation,
     target: &TargetArgs,
     against: Option<Order>,
+    popping: bool,
     ranking: &RankingArgs,
 ) -> Result<Report> {
-    ensure!(!invocation.viewpoint.wants_all(), "inspect looks at one picture; name one camera");
-    let Start { gpu, loaded, source, mut cameras, options } = invocation.start()?;
+    ensure!(!invocation.viewpoint.wants_all(), "inspect looks at one picture; name one camera with --camera");
+    let Start { gpu, loaded, source, mut cameras, mut options } = invocation.start()?;
+    let before = popping.then(|| invocation.viewpoint.poses_before(&loaded, &mut cameras)).transpose()?;
+    options.sort_from.take_if(|_| popping);
     let (camera, origin, files) = (cameras.remove(0), Origin::of(&loaded.scene), InputFiles::of(&loaded));
     let on_host = Arc::new(loaded.scene);
     let scene = invocation.upload(&gpu, Arc::clone(&on_host), &source, &options)?;
@@ -39,8 +42,15 @@ pub(super) fn run(
             of_tile(&TileInspection::at(&mut renderer, &shot, tile)?, &counts)
         }
         (.., pixel) => {
-            let against = against.unwrap_or(Reference::default_order(order));
-            of_pixel(pixel, &renderer.inspect_pixel(&scene, &camera, &options, pixel)?, [order, against])
+            let against = against.unwrap_or(if popping { order } else { Reference::default_order(order) });
+            let own = renderer.inspect_pixel(&scene, &camera, &options, pixel)?;
+            let other = match before {
+                Some((poses, _)) => {
+                    renderer.inspect_pixel(&scene, &camera, &shot.sorted_from(poses[0]).options, pixel)?
+                }
+                None => own.in_order(against),
+            };
+            of_pixel(pixel, [&own, &other], [order, against])
         }
     };
     lines.insert(0, ("picture", format!("{order}, {}x{}", camera.width, camera.height)));
@@ -54,8 +64,7 @@ pub(super) fn run(
     Ok(files.prepend_to(Report { json: joined(drawn, json), lines }))
 }
 
-fn of_pixel([x, y]: [u32; 2], own: &PixelReport, [order, against]: [Order; 2]) -> Report {
-    let other = own.in_order(against);
+fn of_pixel([x, y]: [u32; 2], [own, other]: [&PixelReport; 2], [order, against]: [Order; 2]) -> Report {
     let summary = |pixel: &PixelReport| {
         let blended = pixel.hits.iter().filter(|hit| hit.blended).count();
         format!(
@@ -102,12 +111,19 @@ fn of_pixel([x, y]: [u32; 2], own: &PixelReport, [order, against]: [Order; 2]) -
     lines.extend([
         ("pixel", format!("{x},{y}")),
         ("left", format!("{order}: {}", summary(own))),
-        ("right", format!("{against}: {}", summary(&other))),
+        ("right", format!("{against}: {}", summary(other))),
     ]);
+    let swap = Hit::largest_swap(&own.hits, &other.hits);
+    lines.extend(swap.map(|[near, far]| {
+        ("largest swap", format!("{near} comes before {far} on the left, and after it on the right"))
+    }));
 
-    let against = joined(json!({"order": against.to_string()}), pixel_json(&other, own));
+    let against = joined(json!({"order": against.to_string()}), pixel_json(other, own));
     Report {
-        json: joined(joined(json!({"pixel": [x, y]}), pixel_json(own, &other)), json!({"against": against})),
+        json: joined(
+            joined(json!({"pixel": [x, y], "largest_swap": swap}), pixel_json(own, other)),
+            json!({"against": against}),
+        ),
         lines,
     }
 }

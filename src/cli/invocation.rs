@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use indicatif::HumanCount;
 
-use super::args::{Background, PictureArgs, Viewpoint};
+use super::args::{Background, PathChoice, PictureArgs, Viewpoint};
 use super::terminal::{self, Report};
 use crate::detail::{LevelSource, Limits, Opened, Opening};
 use crate::document::{Document, Edit};
@@ -24,6 +24,7 @@ pub(super) struct Invocation {
     pub(super) options: Options,
     pub(super) hidden: Option<Arc<IndexSet>>,
     pub(super) range: Option<RangeInclusive<f32>>,
+    pub(super) supersample: u32,
     /// A view file's. Only the window shows it.
     pub(super) comparison: Option<SavedComparison>,
     pub(super) gpu: GpuOptions,
@@ -116,10 +117,29 @@ impl Invocation {
         options.validate()?;
         let gpu = args.gpu.into();
         let loading = LoadOptions { level: args.level, cameras: viewpoint.cameras.clone() };
-        let option_files = [args.view, args.mask, args.without].into_iter().flatten().collect();
+        let path_file = if let Some(PathChoice::File(file)) = &viewpoint.path { Some(file.clone()) } else { None };
+        if let Some((path, warning)) = path_file.as_deref().map(io::read_path).transpose()? {
+            let has_both = path.is_baked() && viewpoint.fps.and(viewpoint.seconds).is_some();
+            let unused = has_both.then(|| "this path has its own frames, so --fps decides its length".into());
+            warning.into_iter().chain(unused).for_each(|warning| terminal::warn(&warning));
+            viewpoint.read_path = Some(path);
+        }
+        let option_files = [args.view, args.mask, args.without, path_file].into_iter().flatten().collect();
         let (hidden, range) = (hidden.map(Arc::new), args.range.or(saved_range));
-        let limits = args.memory.into();
-        Ok(Self { scene, loading, viewpoint, options, hidden, range, comparison, gpu, limits, option_files })
+        let (limits, supersample) = (args.memory.into(), args.supersample);
+        Ok(Self {
+            scene,
+            loading,
+            viewpoint,
+            options,
+            hidden,
+            range,
+            supersample,
+            comparison,
+            gpu,
+            limits,
+            option_files,
+        })
     }
 
     /// What the options ask of the scene's document.
@@ -142,19 +162,25 @@ impl Invocation {
     pub(super) fn apply_to(&self, loaded: &mut Loaded) -> Result<Options> {
         self.viewpoint.apply(loaded);
         let document = Document::new(&loaded.scene, &self.edits()).with_context(|| self.scene.display().to_string())?;
-        let options = document.options(&self.options);
+        let sort_from = self.viewpoint.sort_pose(loaded)?.or(self.options.sort_from);
+        let options = Options { sort_from, ..document.options(&self.options) };
         loaded.warnings.iter().for_each(|warning| terminal::warn(warning));
         Ok(options)
     }
 
     /// Opens the GPU, loads the scene, and checks that each camera can be drawn with the options.
     pub(super) fn start(&self) -> Result<Start> {
+        self.start_with(Viewpoint::cameras)
+    }
+
+    pub(super) fn start_with(&self, cameras: fn(&Viewpoint, &Loaded) -> crate::Result<Vec<Camera>>) -> Result<Start> {
         let gpu = self.open_gpu()?;
         let (Opened { loaded, source }, options) = self.open()?;
-        let cameras = self.viewpoint.cameras(&loaded)?;
+        let cameras = cameras(&self.viewpoint, &loaded)?;
         for (index, camera) in cameras.iter().enumerate() {
-            let checked = check_picture_size([camera.width, camera.height])
-                .and(options.resolve(camera, loaded.scene.properties()));
+            let checked =
+                check_picture_size([camera.width, camera.height].map(|side| side.saturating_mul(self.supersample)))
+                    .and(options.resolve(camera, loaded.scene.properties()));
             if cameras.len() > 1 {
                 checked.with_context(|| format!("camera {index}"))?
             } else {
@@ -174,6 +200,14 @@ impl Invocation {
     pub(super) fn at_full_detail(mut self) -> Self {
         if let Some(SplatBudget::AtMost(_)) = self.options.budget.take() {
             terminal::warn("the budget is left out, since splats are inspected at full detail");
+        }
+        self.without_supersampling()
+    }
+
+    /// For what measures the pixels that are drawn.
+    pub(super) fn without_supersampling(mut self) -> Self {
+        if std::mem::replace(&mut self.supersample, 1) > 1 {
+            terminal::warn("--supersample is left out of this measurement; give a larger --size");
         }
         self
     }

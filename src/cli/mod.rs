@@ -5,6 +5,7 @@ mod bench;
 mod compare;
 mod convert;
 mod doctor;
+mod film;
 mod fly;
 mod info;
 mod inspect;
@@ -64,19 +65,19 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
             clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);
             return terminal::print(&script);
         }
-        Some(Command::Render { common, output, format }) => {
-            (render::run(&Invocation::new(common.scene, common.picture)?, &output, format)?, common.json)
+        Some(Command::Render { common, output, format, beside }) => {
+            (render::run(&Invocation::new(common.scene, common.picture)?, &output, format, &beside)?, common.json)
         }
         Some(Command::Compare { common, against, min_psnr, output }) => {
             let has_own_range = common.picture.range.is_some();
             let mut invocation = Invocation::new(common.scene, common.picture)?;
             // A view file's range belongs to its heatmap, if it has one.
             invocation.range = invocation.range.filter(|_| has_own_range || invocation.options.view == View::Color);
-            return compare::run(&invocation, &against, output.as_deref())?.print(min_psnr, common.json);
+            return compare::run(invocation, &against, output.as_deref())?.print(min_psnr, common.json);
         }
-        Some(Command::Inspect { common, target, against, ranking }) => {
+        Some(Command::Inspect { common, target, against, popping, ranking }) => {
             let invocation = Invocation::new(common.scene, common.picture)?.at_full_detail();
-            (inspect::run(&invocation, &target, against, &ranking)?, common.json)
+            (inspect::run(&invocation, &target, against, popping, &ranking)?, common.json)
         }
         Some(Command::Convert { common, output, overwrite }) => {
             (convert::run(&Invocation::new(common.scene, common.picture)?, &output, overwrite)?, common.json)
@@ -84,7 +85,7 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
         Some(Command::Bench { scene, json, timing, picture }) => {
             let invocation = Invocation::new(scene.unwrap_or_default(), picture)?;
             let invocation = if timing.inspect || timing.savings { invocation.at_full_detail() } else { invocation };
-            (bench::run(&invocation, &timing)?, json)
+            (bench::run(invocation, &timing)?, json)
         }
         Some(Command::Doctor { json, gpu }) => return doctor::run(&gpu.into(), json),
         Some(Command::Info { common }) => (info::run(&Invocation::new(common.scene, common.picture)?)?, common.json),
@@ -94,14 +95,16 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
 
 #[cfg(feature = "viewer")]
 fn open_viewer(
-    Invocation { scene, loading, viewpoint, options, hidden, range, comparison, gpu, limits, .. }: Invocation,
+    Invocation { scene, loading, viewpoint, options, hidden, range, supersample, comparison, gpu, limits, .. }: Invocation,
 ) -> Result<()> {
-    use crate::viewer::{self, Launch, SettingsFile};
+    use crate::viewer::{self, FirstView, Launch, SettingsFile};
     let (window_size, places_camera) = (viewpoint.chosen_size(), viewpoint.places_camera());
     let keeps_size = viewpoint.saved.is_some();
     let first_view = Box::new(move |loaded: &mut crate::io::Loaded| {
         viewpoint.apply(loaded);
-        viewpoint.camera(loaded)
+        let path = viewpoint.camera_path(loaded)?;
+        let frame = path.as_ref().map_or(Ok(0), |path| viewpoint.frame_index(path))?;
+        Ok(FirstView { camera: viewpoint.camera(loaded)?, path, frame, sort_from: viewpoint.sort_pose(loaded)? })
     });
     let settings_file = SettingsFile::of_user();
     viewer::run(Launch {
@@ -110,6 +113,7 @@ fn open_viewer(
         options,
         hidden,
         range,
+        supersample,
         comparison,
         keeps_size,
         gpu,

@@ -29,10 +29,10 @@ pub(super) struct Report {
 }
 
 impl Report {
-    /// One report from those of each camera.
-    pub(super) fn of_cameras(cameras: &[Camera], reports: Vec<Self>) -> Self {
+    /// One report from those of each camera, of which the first has this index.
+    pub(super) fn of_cameras(cameras: &[Camera], first: usize, reports: Vec<Self>) -> Self {
         let (mut pictures, mut lines) = (Vec::new(), Vec::new());
-        for (index, (camera, mut report)) in cameras.iter().zip(reports).enumerate() {
+        for (index, (camera, mut report)) in (first..).zip(cameras.iter().zip(reports)) {
             (report.json["camera"], report.json["name"]) = (index.into(), camera.name.as_str().into());
             pictures.push(report.json);
             lines.push(("camera", format!("{index} {}", camera.name)));

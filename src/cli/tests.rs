@@ -16,10 +16,11 @@ fn view_of<'a>(words: impl Iterator<Item = &'a str>) -> ViewFile {
     };
     let Invocation { scene, viewpoint, options, hidden, range, .. } =
         Invocation::new(common.scene, common.picture).unwrap();
-    let camera = viewpoint.camera(&io::load(io::DEMO.as_ref(), &Default::default()).unwrap()).unwrap();
+    let demo = io::load(io::DEMO.as_ref(), &Default::default()).unwrap();
+    let (camera, sort_from) = (viewpoint.camera(&demo).unwrap(), viewpoint.sort_pose(&demo).unwrap());
     ViewFile {
         camera,
-        options: Options { hidden, ..options },
+        options: Options { hidden, sort_from, ..options },
         range,
         scene: Some(NamedFile::new(&scene)),
         ..version_1()
@@ -36,6 +37,7 @@ fn the_command_passes_through_a_shell_and_means_the_same_view() {
     full.camera.distortion.model = "eucm:0.6,1.1".parse().unwrap();
     let camera = Camera::look_at(DVec3::new(-0.1, 1e-9, 1e7 / 3.0), DVec3::ONE, DVec3::Y, 47.0, [640, 361]).unwrap();
     let options = Options { background: Some([0.1, 0.2, 1.0 / 3.0]), antialiased: Some(false), ..Options::default() };
+    let options = Options { sort_from: Some((&camera).into()), ..options };
     let panorama =
         ViewFile { camera: camera.with_lens(Lens::Equirect), options: Options::default(), range: None, ..version_1() };
     for view in [full, ViewFile { camera, options, range: None, ..version_1() }, panorama] {

@@ -88,8 +88,21 @@ impl Readback {
         bytes: u64,
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
     ) -> Result<Fetch> {
+        Self::start_in(None, gpu, bytes, copy)
+    }
+
+    /// The same, in a buffer that has been read, if that has the size.
+    pub(crate) fn start_in(
+        spare: Option<Self>,
+        gpu: &Gpu,
+        bytes: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Result<Fetch> {
         let mark_bytes = if gpu.may_drop_work() { END_MARK.len() as u64 } else { 0 };
-        let mut readback = gpu.allocate("reading a result", || Self::new(gpu, bytes + mark_bytes))?;
+        let mut readback = match spare.filter(|spare| spare.buffer.size() == bytes + mark_bytes) {
+            Some(spare) => spare,
+            None => gpu.allocate("reading a result", || Self::new(gpu, bytes + mark_bytes))?,
+        };
         let mut encoder = gpu.encoder();
         copy(&mut encoder, &readback.buffer);
         if gpu.may_drop_work() {
@@ -119,12 +132,22 @@ pub(crate) struct Fetch {
 }
 
 impl Fetch {
-    pub(crate) fn wait<T: bytemuck::Pod>(mut self) -> Result<Vec<T>> {
+    pub(crate) fn wait<T: bytemuck::Pod>(self) -> Result<Vec<T>> {
+        Ok(self.read(bytemuck::pod_collect_to_vec)?.0)
+    }
+
+    /// Waits, and also returns the buffer for another result.
+    pub(crate) fn read<T>(mut self, read: impl FnOnce(&[u8]) -> T) -> Result<(T, Readback)> {
         self.gpu.check()?;
         let mark = if self.gpu.may_drop_work() { &END_MARK[..] } else { &[] };
-        let contents =
-            self.readback.read(&self.gpu, |bytes| bytes.strip_suffix(mark).map(bytemuck::pod_collect_to_vec))?;
-        contents.ok_or_else(|| self.gpu.report_dropped_work())
+        let contents = self.readback.read(&self.gpu, |bytes| bytes.strip_suffix(mark).map(read))?;
+        let contents = contents.ok_or_else(|| self.gpu.report_dropped_work())?;
+        if !mark.is_empty() {
+            // The next copy has to write its own mark.
+            let buffer = &self.readback.buffer;
+            self.gpu.queue.write_buffer(buffer, buffer.size() - mark.len() as u64, &[0; END_MARK.len()]);
+        }
+        Ok((contents, self.readback))
     }
 }
 

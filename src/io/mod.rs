@@ -3,6 +3,7 @@
 // A scene format is one reader that returns a `Decoded`, and one signature in `detect`.
 
 mod archive;
+mod camera_path;
 mod cameras;
 mod comments;
 mod confine;
@@ -41,8 +42,10 @@ mod temp_files;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod text;
+mod video;
 mod zip_file;
 
+pub(crate) use self::camera_path::{PATH_ENDING, is_named_like_path, read_path, save_path};
 pub(crate) use self::cameras::own_file as own_cameras_file;
 pub use self::cameras::read_cameras;
 pub(crate) use self::confine::stays_inside;
@@ -60,10 +63,11 @@ pub(crate) use self::mask::read_mask;
 pub(crate) use self::overflow::{Batch, Overflow};
 pub(crate) use self::paths::{DEMO, folder_of, with_path};
 pub(crate) use self::photos::{Photos, Pictures, file_stems, is_dataset_photo_folder, picture_stem};
-pub(crate) use self::pictures::{is_own_picture, save_npy, save_png, save_png_with_alpha};
+pub(crate) use self::pictures::{is_own_picture, save_image, save_npy, save_png, save_png_with_alpha};
 pub use self::progress::Progress;
 pub(crate) use self::save::{check_writable, is_same_file, open_lock_file, save, save_under_new_name};
 pub(crate) use self::sog::{Region, Regions, Run, StreamedSog};
 pub(crate) use self::summary::Summary;
 pub(crate) use self::temp_files::TempFiles;
 pub(crate) use self::text::printable;
+pub(crate) use self::video::Video;

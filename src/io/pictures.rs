@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{BufReader, Read, Write};
 use std::path::Path;
 
+use image::buffer::ConvertBuffer;
+use image::{RgbImage, RgbaImage};
 use npyz::WriterBuilder;
 use png::ColorType;
 
@@ -21,6 +23,16 @@ pub(crate) fn save_png(path: &Path, size: [u32; 2], rgb8: &[u8]) -> Result<()> {
 /// Saves R, G, B, A bytes as a PNG.
 pub(crate) fn save_png_with_alpha(path: &Path, size: [u32; 2], rgba8: &[u8]) -> Result<()> {
     save(path, |out| write_png(out, size, ColorType::Rgba, rgba8))
+}
+
+/// Saves it as a PNG, with or without its fourth channel.
+pub(crate) fn save_image(path: &Path, image: &RgbaImage, has_alpha: bool) -> Result<()> {
+    let size = image.dimensions().into();
+    if has_alpha {
+        save_png_with_alpha(path, size, image)
+    } else {
+        save_png(path, size, &ConvertBuffer::<RgbImage>::convert(image))
+    }
 }
 
 fn write_png(out: &mut dyn Write, [width, height]: [u32; 2], color: ColorType, bytes: &[u8]) -> anyhow::Result<()> {

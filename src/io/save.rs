@@ -12,7 +12,7 @@ use crate::Result;
 
 /// Fails if nothing can be saved at `path`, so that it is known before the slow work.
 pub(crate) fn check_writable(path: &Path) -> Result<()> {
-    with_path(path, || temp_file_for(path).map(drop))
+    with_path(path, || Draft::of(path).map(drop))
 }
 
 /// Whether writing to one path would replace the file at the other.
@@ -49,33 +49,50 @@ pub(crate) fn save_under_new_name(
 /// Replaces the file only once `write` has succeeded.
 pub(crate) fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> Result<()> {
     with_path(path, || {
-        let (temp_file, target) = temp_file_for(path)?;
-        let mut out = BufWriter::new(temp_file.as_file());
+        let draft = Draft::of(path)?;
+        let mut out = BufWriter::new(draft.file.as_file());
         write(&mut out)?;
-        out.into_inner().map_err(|error| error.into_error())?.sync_all()?;
-        let _lock = TempFiles::lock();
-        temp_file.persist(target).map_err(|error| error.error)?;
-        Ok(())
+        out.into_inner().map_err(|error| error.into_error())?;
+        draft.commit()
     })
 }
 
-/// A temporary file, and the path to rename it to. A link is followed, and a file keeps its permissions.
-fn temp_file_for(path: &Path) -> anyhow::Result<(NamedTempFile, PathBuf)> {
-    let target = path.canonicalize().unwrap_or_else(|_| path.into());
-    let existing = fs::metadata(&target).ok();
-    if let Some(existing) = &existing {
-        ensure!(existing.is_file(), "this is a folder or a device; name a file");
-        ensure!(!existing.permissions().readonly(), "the file is read-only; choose another name");
+/// A temporary file that is to replace another.
+pub(super) struct Draft {
+    file: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Draft {
+    /// A link is followed, and a file keeps its permissions.
+    pub(super) fn of(path: &Path) -> anyhow::Result<Self> {
+        let target = path.canonicalize().unwrap_or_else(|_| path.into());
+        let existing = fs::metadata(&target).ok();
+        if let Some(existing) = &existing {
+            ensure!(existing.is_file(), "this is a folder or a device; name a file");
+            ensure!(!existing.permissions().readonly(), "the file is read-only; choose another name");
+        }
+        let folder = folder_of(&target);
+        ensure!(folder.is_dir(), "there is no folder {}; create it first", folder.display());
+        // Created like any other file: a temporary one would be readable by its owner alone.
+        let file = TempFiles::add(|builder| builder.make_in(folder, |path| fs::File::create_new(path)))
+            .context("nothing can be written in this folder")?;
+        if let Some(existing) = existing {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        Ok(Self { file, target })
     }
-    let folder = folder_of(&target);
-    ensure!(folder.is_dir(), "there is no folder {}; create it first", folder.display());
-    // Created like any other file: a temporary one would be readable by its owner alone.
-    let temp_file = TempFiles::add(|builder| builder.make_in(folder, |path| fs::File::create_new(path)))
-        .context("nothing can be written in this folder")?;
-    if let Some(existing) = existing {
-        temp_file.as_file().set_permissions(existing.permissions())?;
+
+    pub(super) fn path(&self) -> &Path {
+        self.file.path()
     }
-    Ok((temp_file, target))
+
+    pub(super) fn commit(self) -> anyhow::Result<()> {
+        self.file.as_file().sync_all()?;
+        let _lock = TempFiles::lock();
+        self.file.persist(self.target).map_err(|error| error.error)?;
+        Ok(())
+    }
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ mod order;
 mod parsers;
 mod resolved;
 mod runs;
+mod sort_pose;
 mod view;
 
 use std::sync::Arc;
@@ -24,6 +25,7 @@ pub(crate) use self::parsers::OneOf;
 use self::parsers::fraction;
 pub(crate) use self::resolved::{Primitive, Resolved};
 pub(crate) use self::runs::Runs;
+pub use self::sort_pose::SortPose;
 pub use self::view::View;
 use crate::error::require;
 use crate::{Result, Scene, SortKey};
@@ -80,6 +82,8 @@ declare_options! {
         mask: Option<Arc<TileMask>>,
         /// The file indices of splats or faces to leave out. They go to the GPU again only when the `Arc` changes.
         hidden: Option<Arc<IndexSet>>,
+        /// Takes the global order from another camera: `Some((&other).into())`. The hits and their depths stay the same.
+        sort_from: Option<SortPose>,
     }
 }
 
@@ -93,6 +97,7 @@ impl Options {
         let Self { alpha_threshold, alpha_cap, hardness, .. } = *self;
         let background = self.background.unwrap_or_default();
         self.order.validate()?;
+        self.sort_from.map_or(Ok(()), SortPose::validate)?;
         require!(self.budget != Some(SplatBudget::AtMost(0)), "the budget must be at least 1 splat");
         require!(
             (Self::MIN_ALPHA_THRESHOLD..=1.0).contains(&alpha_threshold),

@@ -30,6 +30,27 @@ impl Difference {
         Ok(Self::from_sums(a.color.len() as u64, squared_error, max_error, differing))
     }
 
+    /// The root of the mean squared error, from 0 to 255. Unlike the PSNR, it is finite for equal pictures.
+    pub(crate) fn rms_error(self) -> f64 {
+        self.psnr.map_or(0.0, |psnr| 255.0 / 10f64.powf(psnr / 20.0))
+    }
+
+    /// The PSNR of the mean squared error, the largest error, and the mean fraction that differs.
+    pub(crate) fn pooled<'a>(all: impl ExactSizeIterator<Item = &'a Self> + Clone) -> Self {
+        let mean = |figure: fn(&Self) -> f64| all.clone().map(figure).sum::<f64>() / all.len() as f64;
+        let squared_error = mean(|it| (it.rms_error() / 255.0).powi(2));
+        Self {
+            psnr: (squared_error > 0.0).then(|| -10.0 * squared_error.log10()),
+            max_error: all.clone().map(|it| it.max_error).fold(0, u8::max),
+            differing_pixels: mean(|it| it.differing_pixels),
+        }
+    }
+
+    /// The index and the PSNR of the largest. `None` if all the pictures were equal.
+    pub(crate) fn worst<'a>(all: impl Iterator<Item = &'a Self>) -> Option<(usize, f64)> {
+        all.enumerate().filter_map(|(index, it)| Some((index, it.psnr?))).min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
     /// The metrics for `pixels` pixels, from the squared error summed over all of their channels.
     pub(crate) fn from_sums(pixels: u64, squared_error: u64, max_error: u8, differing: u64) -> Self {
         let mean_squared_error = squared_error as f64 / (3 * pixels) as f64;

@@ -34,10 +34,16 @@ impl Heatmap {
     /// A heatmap between round numbers that hold nearly all of `values`. Only that of depth starts above zero.
     pub fn fitted(view: View, values: &[f64]) -> Self {
         let mut histogram = vec![0; Self::BINS];
-        for value in max_channels(view, values).map(|value| value as f32).filter(|&value| value > 0.0) {
-            histogram[((value.to_bits() - 1) >> Self::BIN_SHIFT) as usize] += 1;
-        }
+        Self::count(view, values, &mut histogram);
         Self::of_histogram(view, &histogram)
+    }
+
+    /// Adds a picture's values to a histogram of [`BINS`](Self::BINS).
+    pub(crate) fn count(view: View, values: &[f64], histogram: &mut [u32]) {
+        for value in max_channels(view, values).map(|value| value as f32).filter(|&value| value > 0.0) {
+            let bin = &mut histogram[((value.to_bits() - 1) >> Self::BIN_SHIFT) as usize];
+            *bin = bin.saturating_add(1);
+        }
     }
 
     /// What [`fitted`](Self::fitted) gives for values that were counted into [`BINS`](Self::BINS).

@@ -9,6 +9,8 @@ pub use self::heatmap::Heatmap;
 use crate::error::require;
 use crate::{Result, View};
 use bytemuck::allocation::try_zeroed_vec;
+use glam::{Vec3, Vec4};
+use rayon::prelude::*;
 
 /// A drawn picture. Pixels run in rows from the top left.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +71,25 @@ impl Picture {
             [red, green, blue, alpha].map(to_byte)
         };
         self.color.iter().zip(&self.alpha).flat_map(straight).collect()
+    }
+
+    /// The colours, clamped and averaged over squares of this many pixels across.
+    pub(crate) fn downsampled(self, samples: u32) -> Self {
+        if samples == 1 {
+            return self;
+        }
+        let (width, height) = (self.width / samples, self.height / samples);
+        let average = |index: u32| {
+            let [left, top] = [index % width, index / width].map(|at| at * samples);
+            let at = |sample: u32| {
+                (top + sample / samples) as usize * self.width as usize + (left + sample % samples) as usize
+            };
+            let texel = |at: usize| Vec3::from(self.color[at]).saturate().extend(self.alpha[at]);
+            let mean = (0..samples * samples).map(at).map(texel).sum::<Vec4>() / (samples * samples) as f32;
+            (mean.truncate().to_array(), mean.w)
+        };
+        let (color, alpha) = (0..width * height).into_par_iter().map(average).unzip();
+        Self { width, height, color, alpha, view: View::Color, values: Vec::new(), drawn_splats: self.drawn_splats }
     }
 
     fn require_size_of(&self, other: &Self) -> Result<()> {

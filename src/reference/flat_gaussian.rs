@@ -60,10 +60,6 @@ impl Primitive for FlatGaussian {
         Some(Self { center, axes, cone: Cone::around_ball(center, 1.02 * cutoff * scale.x.max(scale.y)), disc, middle })
     }
 
-    fn center(&self) -> DVec3 {
-        self.center
-    }
-
     fn may_hit(&self, RayBounds { low, high, cone }: &RayBounds) -> bool {
         let is_near =
             |disc: &Disc| disc.offset_of(low.midpoint(*high)).abs().cmple(0.5 * (high - low) + disc.radius).all();

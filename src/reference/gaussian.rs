@@ -129,10 +129,6 @@ impl Primitive for ScreenGaussian {
         Some(Self { position, half_extent, conic: footprint.inverse(), max_depth, opacity, gaussian })
     }
 
-    fn center(&self) -> DVec3 {
-        self.gaussian.center
-    }
-
     fn may_hit(&self, bounds: &RayBounds) -> bool {
         (self.position - self.position.clamp(bounds.low, bounds.high)).abs().cmple(self.half_extent).all()
     }
@@ -166,10 +162,6 @@ impl Primitive for RayGaussian {
         let trace = filtered.x_axis.x + filtered.y_axis.y + filtered.z_axis.z;
         let cone = Cone::around_ball(gaussian.center, 1.02 * (squared_cutoff * trace).sqrt());
         (!contains_camera).then_some(Self { cone, opacity, gaussian })
-    }
-
-    fn center(&self) -> DVec3 {
-        self.gaussian.center
     }
 
     fn may_hit(&self, bounds: &RayBounds) -> bool {

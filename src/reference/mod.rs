@@ -21,7 +21,7 @@ use self::primitive::{Primitive, Ray, RayBounds};
 use self::triangle::CameraTriangle;
 use crate::error::require;
 use crate::options::{Primitive as Kind, Resolved};
-use crate::{Camera, Options, Order, Picture, Result, Scene, SortKey, TileMask, View};
+use crate::{Camera, Options, Order, Picture, Result, Scene, TileMask, View};
 
 const TILE: u32 = TileMask::TILE;
 
@@ -89,17 +89,19 @@ fn in_global_order<P: Primitive>(
         None => scene.splats()[index].file_index(),
     };
     let is_shown = |&index: &usize| options.hidden.as_ref().is_none_or(|hidden| !hidden.contains(file_index(index)));
-    let seen =
-        (0..scene.len()).into_par_iter().filter(is_shown).filter_map(|index| P::new(scene, index, camera, options));
-    let mut primitives: Vec<_> = seen.filter(keep).collect();
-    let key = |primitive: &P| match options.sort_key {
-        // Adding zero makes −0 tie with 0.
-        SortKey::Z => primitive.center().z + 0.0,
-        SortKey::Distance => primitive.center().length(),
+    let center = |index: usize| match scene.triangles().get(index) {
+        Some(triangle) => triangle.centroid(),
+        None => scene.splats()[index].position,
     };
+    let sort_from = options.sort_from.unwrap_or(camera.into());
+    let keyed = |index| {
+        let primitive = P::new(scene, index, camera, options).filter(&keep)?;
+        Some((sort_from.key(options.sort_key, center(index)), primitive))
+    };
+    let mut primitives: Vec<_> = (0..scene.len()).into_par_iter().filter(is_shown).filter_map(keyed).collect();
     // A stable sort, so ties stay in file order.
-    primitives.par_sort_by(|a, b| key(a).total_cmp(&key(b)));
-    primitives
+    primitives.par_sort_by(|a, b| a.0.total_cmp(&b.0));
+    primitives.into_iter().map(|(_, primitive)| primitive).collect()
 }
 
 #[derive(Clone, Copy)]

@@ -11,9 +11,6 @@ pub(super) trait Primitive: Sized + Send + Sync {
     /// The scene's primitive at this index, unless it is dropped.
     fn new(scene: &Scene, index: usize, camera: &Camera, options: &Resolved) -> Option<Self>;
 
-    /// The point by which the global order sorts it, in camera space.
-    fn center(&self) -> DVec3;
-
     /// False only if no ray within the bounds hits it. This saves time and changes no picture.
     fn may_hit(&self, bounds: &RayBounds) -> bool;
 

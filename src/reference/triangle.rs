@@ -10,7 +10,6 @@ use crate::{Camera, Scene};
 /// A triangle in camera space. Rays intersect it there, so it needs no clipping and works with every lens.
 pub(super) struct CameraTriangle {
     cone: Cone,
-    centroid: DVec3,
     corners: [DVec3; 3],
     colors: [DVec4; 3],
     normal: DVec3,
@@ -27,16 +26,11 @@ impl Primitive for CameraTriangle {
         let [a, b, c] = triangle.positions;
         Some(Self {
             cone: Cone::around_ball(centroid, radius),
-            centroid,
             corners,
             colors,
             normal: facing(camera, a, (b - a).cross(c - a)),
             file_index: triangle.file_index,
         })
-    }
-
-    fn center(&self) -> DVec3 {
-        self.centroid
     }
 
     fn may_hit(&self, bounds: &RayBounds) -> bool {

@@ -20,7 +20,7 @@ mod tests;
 
 pub(crate) use self::display::Display;
 pub(crate) use self::display::resolve::{Mix, ResolveSettings};
-pub(crate) use self::display::{blit::Blit, resolve::Resolve, transfer::Download};
+pub(crate) use self::display::{blit::Blit, measure::Measure, resolve::Resolve, transfer::Download};
 pub use self::frame::Frame;
 pub(crate) use self::frame::{check_picture_size, check_size};
 pub use self::inspect::{Hit, PixelReport, SplatCost, TileReport};

@@ -22,6 +22,7 @@ impl ViewFile {
             return self.command("render", true, vec![("-o", Some("picture.png".into()))]);
         };
         let mut flags = vec![match against {
+            SecondPicture::Sort(_) => ("--popping", None),
             SecondPicture::Order(order) => ("--against", Some(order.to_string())),
             SecondPicture::Scene(file) => ("--against-scene", Some(word_for(file)?)),
             SecondPicture::Image(file) => ("--against-image", Some(word_for(file)?)),
@@ -38,7 +39,7 @@ impl ViewFile {
     }
 
     pub(crate) fn sweep_command(&self) -> Result<String> {
-        self.in_color().command("compare", true, vec![("--sweep", None)])
+        Self { comparison: None, ..self.in_color() }.command("compare", true, vec![("--sweep", None)])
     }
 
     /// Over every camera of this file, or of those beside the scene.
@@ -46,7 +47,7 @@ impl ViewFile {
         let mut flags = vec![("--sweep", None), ("--camera", Some("all".into()))];
         flags.extend(cameras.map(word_for).transpose()?.map(|file| ("--cameras", Some(file))));
         let mut view = self.in_color();
-        view.options.mask = None;
+        (view.options.mask, view.comparison) = (None, None);
         view.command("compare", false, flags)
     }
 
@@ -89,7 +90,10 @@ impl ViewFile {
         let options = &self.options;
         let background = options.background.map(|color| list(&color));
         let range = self.range.as_ref().filter(|_| options.view != View::Color);
+        let against = self.comparison.as_ref().map(|comparison| &comparison.against);
+        let sort_from = if let Some(&SecondPicture::Sort(pose)) = against { Some(pose) } else { options.sort_from };
         vec![
+            ("--sort-from", sort_from.map(|pose| pose.to_string())),
             ("--range", range.map(|range| list(&[range.start(), range.end()]))),
             ("--background", if options.transparent { Some("transparent".into()) } else { background }),
             (

@@ -11,7 +11,8 @@ use std::ops::RangeInclusive;
 pub(crate) use self::named_file::NamedFile;
 use crate::error::require;
 use crate::names::named;
-use crate::{Camera, Options, Order, Result};
+use crate::render::Mix;
+use crate::{Camera, Options, Order, Result, SortPose};
 
 /// Everything that determines a picture.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,6 +48,8 @@ pub(crate) enum SecondPicture {
     Order(Order),
     Scene(NamedFile),
     Image(NamedFile),
+    /// The same picture, sorted from here.
+    Sort(SortPose),
 }
 
 /// How two pictures share the window.
@@ -65,6 +68,17 @@ named!(CompareMode, "a way to compare", {
     Difference => "difference",
     SideBySide => "side-by-side",
 });
+
+impl CompareMode {
+    /// A flicker is a wipe that jumps from end to end.
+    pub(crate) fn mix(self, wipe: f32, gain: f32) -> Mix {
+        match self {
+            Self::Wipe | Self::Flicker => Mix::Split(wipe),
+            Self::Difference => Mix::Difference(gain),
+            Self::SideBySide => Mix::Beside,
+        }
+    }
+}
 
 impl ViewFile {
     fn validate(&self) -> Result<()> {

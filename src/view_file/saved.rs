@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use super::{CompareMode, NamedFile, SavedComparison, SecondPicture, ViewFile};
 use crate::io::{self, json, printable, text};
 use crate::options::{Origin, Overrides, Runs};
-use crate::{Camera, Distortion, Error, IndexSet, Options, Order};
+use crate::{Camera, Distortion, Error, IndexSet, Options, Order, SortPose};
 
 const VERSION: u32 = 2;
 
@@ -38,6 +38,8 @@ struct Saved<T> {
     hide_of: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hide_checksum: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sort_from: Option<SortPose>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,6 +67,8 @@ struct Compare {
     against_scene: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     against_image: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    against_sort: Option<SortPose>,
     mode: Option<CompareMode>,
     wipe: Option<f32>,
     gain: Option<f32>,
@@ -77,17 +81,21 @@ impl Compare {
             |file: &NamedFile| file.to_text(folder).context("the compared file's name is not Unicode; rename it");
         Ok(match against {
             SecondPicture::Order(order) => Self { against: Some(*order), ..shown },
+            SecondPicture::Sort(pose) => Self { against_sort: Some(*pose), ..shown },
             SecondPicture::Scene(file) => Self { against_scene: Some(text(file)?), ..shown },
             SecondPicture::Image(file) => Self { against_image: Some(text(file)?), ..shown },
         })
     }
 
     fn into_comparison(self, folder: &Path) -> Result<SavedComparison> {
-        let against = match (self.against, self.against_scene, self.against_image) {
-            (Some(order), None, None) => SecondPicture::Order(order),
-            (None, Some(scene), None) => SecondPicture::Scene(NamedFile::from_text(&scene, folder)),
-            (None, None, Some(image)) => SecondPicture::Image(NamedFile::from_text(&image, folder)),
-            _ => bail!("\"compare\" needs one of \"against\", \"against_scene\" and \"against_image\""),
+        let against = match (self.against, self.against_scene, self.against_image, self.against_sort) {
+            (Some(order), None, None, None) => SecondPicture::Order(order),
+            (None, Some(scene), None, None) => SecondPicture::Scene(NamedFile::from_text(&scene, folder)),
+            (None, None, None, Some(pose)) => SecondPicture::Sort(pose),
+            (None, None, Some(image), None) => SecondPicture::Image(NamedFile::from_text(&image, folder)),
+            _ => {
+                bail!("\"compare\" needs one of \"against\", \"against_scene\", \"against_image\" and \"against_sort\"")
+            }
         };
         Ok(SavedComparison {
             against,
@@ -162,6 +170,7 @@ impl Saved<Map<String, Value>> {
             transparent: self.transparent.unwrap_or_default(),
             mask: mask.map(Arc::new),
             hidden: hidden.map(Arc::new),
+            sort_from: self.sort_from,
             ..Options::default()
         };
         // One at a time, so that an error names its key.
@@ -206,6 +215,7 @@ impl Saved<Overrides> {
             range: view.range.clone().map(|range| range.into_inner().into()),
             background,
             transparent: Some(transparent),
+            sort_from: view.options.sort_from,
             skip_tiles: mask.map(|mask| Runs::of_skipped_tiles(&mask).to_string()),
             hide_of: hidden.as_ref().and_then(|hidden| hidden.origin().rows),
             hide_checksum: hidden.as_ref().and_then(|hidden| hidden.origin().checksum),

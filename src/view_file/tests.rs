@@ -57,6 +57,7 @@ pub(crate) fn version_1() -> ViewFile {
         antialiased: Some(true),
         sh_degree: Some(1),
         hardness: 0.5,
+        sort_from: None,
         background: Some([0.1, 0.2, 0.3]),
         transparent: true,
         mask: Some(Arc::new(TileMask::from_pixels([33, 17], &is_drawn).unwrap())),

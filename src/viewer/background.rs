@@ -4,8 +4,19 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 
+use crate::io::Progress;
+
 /// Tells the window's thread that a background thread has a result.
 pub(super) type Wake = Arc<dyn Fn() + Send + Sync>;
+
+/// The progress of work on another thread. Dropping this cancels the work.
+pub(super) struct Running(pub Arc<Progress>);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
 
 /// Dropping it waits for the requests that were sent: a file may be half written, and a driver may crash if the
 /// process exits while it is busy.

@@ -11,6 +11,7 @@ use super::navigation::Gesture;
 use super::preferences::Change;
 use super::prompt::Prompt;
 use super::settings::{Against, Settings};
+use super::timeline::PathCommand;
 use crate::document::Edit;
 use crate::{Camera, Distortion, Lens};
 
@@ -26,6 +27,8 @@ pub(super) enum Command {
     /// Set the pivot on the surface seen here, from 0 to 1 across and down the picture.
     PickPivot(Vec2),
 
+    Path(PathCommand),
+
     Edit(Edit),
     Undo,
     Redo,
@@ -33,6 +36,7 @@ pub(super) enum Command {
     /// `None` closes the inspector. In `Sweep`, it ends the sweep.
     Inspect(Option<Box<Inspected>>),
     Sweep(Option<Cameras>),
+    MeasurePopping(bool),
     MeasureDatasetSavings(bool),
     FitHeatmap,
 
@@ -42,6 +46,7 @@ pub(super) enum Command {
     Reload(Option<u32>),
     CancelLoad,
     CancelLevels,
+    CancelVideo,
     /// Close the second scene or the photo.
     CloseReference(Against),
     /// Save the picture under a new name in the working folder.

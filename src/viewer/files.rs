@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::measurements::TableKind;
 use crate::analysis::Photo;
+use crate::io::{self, Video};
 use crate::view_file::ViewFile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,12 +16,17 @@ pub(super) enum OpenKind {
     /// For the scene that is open.
     View,
     Cameras,
+    Path,
 }
 
 impl OpenKind {
     /// The kind that a dropped file's name suggests.
     pub(super) fn of(path: &Path) -> Self {
-        if has_extension(path, &Photo::EXTENSIONS) { Self::Photo } else { Self::Scene }
+        match path {
+            _ if has_extension(path, &Photo::EXTENSIONS) => Self::Photo,
+            _ if io::is_named_like_path(path) => Self::Path,
+            _ => Self::Scene,
+        }
     }
 }
 
@@ -37,6 +43,8 @@ pub(super) enum SaveKind {
     Scene,
     /// The file indices of the hidden splats.
     Indices,
+    Path,
+    Video,
     Table(TableKind),
 }
 
@@ -49,6 +57,8 @@ impl SaveKind {
             Self::View => ViewFile::ENDING.into(),
             Self::Scene => "-edited.ply".into(),
             Self::Indices => "-hidden.txt".into(),
+            Self::Path => io::PATH_ENDING.into(),
+            Self::Video => ".mp4".into(),
             Self::Table(table) => format!("-{}.csv", table.name().replace(' ', "-")),
         }
     }
@@ -69,6 +79,9 @@ impl FileAction {
             Self::Open(OpenKind::Photo) => "Compare with a photo",
             Self::Open(OpenKind::View) => "Apply a view file to this scene",
             Self::Open(OpenKind::Cameras) => "Load cameras",
+            Self::Open(OpenKind::Path) => "Open a camera path",
+            Self::Save(SaveKind::Path) => "Save the camera path",
+            Self::Save(SaveKind::Video) => "Export a video",
             Self::Save(SaveKind::Picture) => "Save a screenshot",
             Self::Save(SaveKind::Values) => "Save the raw values",
             Self::Save(SaveKind::View) => "Save a view file",
@@ -86,6 +99,9 @@ impl FileAction {
             }
             Self::Open(OpenKind::Photo) => ("Pictures", &Photo::EXTENSIONS),
             Self::Open(OpenKind::View) | Self::Save(SaveKind::View) => ("Views", &["json"]),
+            Self::Open(OpenKind::Path) => ("Camera paths", &["json", "ssproj"]),
+            Self::Save(SaveKind::Path) => ("Camera paths", &["json"]),
+            Self::Save(SaveKind::Video) => ("Videos", &Video::EXTENSIONS),
             Self::Save(SaveKind::Picture) => ("PNG pictures", &["png"]),
             Self::Save(SaveKind::Values) => ("NumPy arrays", &["npy"]),
             Self::Save(SaveKind::Scene) => ("Scenes", &["ply", "spz"]),

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::background::Running;
 use crate::detail::LevelSource;
-use crate::io::Progress;
 use crate::{IndexSet, Levels};
 
 #[derive(Default)]
@@ -11,18 +11,9 @@ pub(super) struct SceneLevels {
     /// `None` for a mesh or a preview.
     pub source: Option<LevelSource>,
     pub built: Option<Arc<Levels>>,
-    pub building: Option<Build>,
+    pub building: Option<Running>,
     /// The splats that the latest build leaves out, whether it has finished or was cancelled.
     pub without: Option<Arc<IndexSet>>,
-}
-
-/// Dropping this cancels the build.
-pub(super) struct Build(pub Arc<Progress>);
-
-impl Drop for Build {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
 }
 
 impl SceneLevels {

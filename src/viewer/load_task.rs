@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::launch::FirstView;
+use super::launch::{ChooseView, FirstView};
+use super::layout::Fit;
 use super::levels::SceneLevels;
 use super::messages::LoadedScene;
 use super::open_scene::OpenScene;
@@ -20,7 +21,7 @@ use crate::{Error, Gpu, Result, Scene};
 pub(super) struct LoadTask {
     pub path: PathBuf,
     pub options: LoadOptions,
-    pub first_view: FirstView,
+    pub first_view: ChooseView,
     /// Whether the first view is to be left as it is, whatever up was saved.
     pub places_camera: bool,
     /// Whether the file has a watch already.
@@ -41,7 +42,7 @@ pub(super) struct LoadContext<'a> {
 impl LoadTask {
     /// `size` is that of the first view.
     pub(super) fn new(path: PathBuf, size: [u32; 2]) -> Self {
-        let first_view = Box::new(move |loaded: &mut Loaded| loaded.first_view(size));
+        let first_view = Box::new(move |loaded: &mut Loaded| loaded.first_view(size).map(Into::into));
         let (options, places_camera, is_watched, is_second, align_with) = Default::default();
         Self { path, options, first_view, places_camera, is_watched, is_second, align_with }
     }
@@ -94,7 +95,7 @@ impl LoadTask {
         let saved_up =
             identity.as_ref().and_then(|file| context.preferences.up_of(file)).filter(|_| !self.places_camera);
         loaded.up = saved_up.unwrap_or(own_up);
-        let first_view = (self.first_view)(&mut loaded)?;
+        let FirstView { camera: first_view, path, frame, sort_from } = (self.first_view)(&mut loaded)?;
         let mut source = Source::of(self.path.clone(), identity, own_up, stamp, &loaded);
         source.named_cameras.clone_from(&self.options.cameras);
         let upload = |gpu| LiveScene::upload_whole(gpu, &loaded.scene, context.limits.gpu_memory);
@@ -108,13 +109,14 @@ impl LoadTask {
         // A dataset's camera does not depend on the saved up, so it is rotated as the user once rotated it.
         let rotate_to = saved_up.or(loaded.chosen_up()).filter(|_| !loaded.cameras.is_empty() && !self.places_camera);
         let up = if rotate_to.is_some() { loaded.up_of_cameras() } else { loaded.up };
-        let document =
-            Document::new(Arc::new(loaded.scene), &[Edit::SetUp(Some(loaded.up).filter(|&up| up != own_up))])?;
+        let edits = [Edit::SetUp(Some(loaded.up).filter(|&up| up != own_up)), Edit::SetPath(path.map(Arc::new))];
+        let document = Document::new(Arc::new(loaded.scene), &edits)?;
         let mut scene = OpenScene::new(loaded.name, document, loaded.cameras, up, first_view);
         rotate_to.into_iter().for_each(|up| scene.navigation.set_up(up));
+        scene.go_to_frame(frame, Fit::Aspect);
         scene.levels =
             SceneLevels { source: levels, without: built.as_ref().map(|_| Arc::default()), built, building: None };
         (scene.source, scene.is_preview) = (source, is_preview);
-        Ok(LoadedScene { scene, on_gpu, watch: None })
+        Ok(LoadedScene { scene, on_gpu, watch: None, sort_from })
     }
 }

@@ -7,17 +7,20 @@ use by_address::ByAddress;
 use glam::{DVec2, UVec2};
 
 use super::settings::Against;
-use crate::analysis::{Inspection, Savings, SweepPoint, Target, TileCounts};
+use crate::analysis::{Inspection, Popping, Savings, SweepPoint, Target, TileCounts};
 use crate::detail::Quality;
 use crate::{Camera, Difference, Heatmap, Order, TileMask, View};
 
-/// Each is measured again whenever the scene or the settings change, except for a sweep, which takes too long.
+/// Each is measured again whenever the scene or the settings change, except for a sweep and popping, which take too long.
 #[derive(Default)]
 pub(super) struct Requests {
     pub inspected: Option<Inspected>,
     pub sweep: Option<Cameras>,
     /// How many sweeps have been asked for.
     pub sweep_number: u64,
+    /// The orders whose popping is measured along the path, and how often that has been asked for.
+    pub popping: Option<[Order; 2]>,
+    pub popping_number: u64,
     pub dataset_savings: bool,
 }
 
@@ -55,6 +58,8 @@ pub(super) struct Results {
     pub sweep: Measured<Vec<SweepPoint>>,
     /// Whether the settings have changed since the sweep began.
     pub sweep_is_outdated: bool,
+    pub popping: Measured<Vec<Popping>>,
+    pub popping_is_outdated: bool,
     pub tiles: Measured<TileCounts>,
     pub savings: Measured<Savings>,
     pub dataset_savings: Measured<Savings>,
@@ -110,12 +115,13 @@ pub(super) enum TableKind {
     Figures,
     FrameTimes,
     Cameras,
+    Popping,
 }
 
 impl TableKind {
-    pub(super) const ALL: [Self; 9] = {
+    pub(super) const ALL: [Self; 10] = {
         use TableKind::*;
-        [Hits, TileList, Ranking, Sweep, Comparison, ListLengths, Figures, FrameTimes, Cameras]
+        [Hits, TileList, Ranking, Sweep, Comparison, ListLengths, Figures, FrameTimes, Cameras, Popping]
     };
 
     pub(super) fn name(self) -> &'static str {
@@ -129,6 +135,7 @@ impl TableKind {
             Self::Figures => "figures",
             Self::FrameTimes => "frame times",
             Self::Cameras => "cameras",
+            Self::Popping => "popping",
         }
     }
 }

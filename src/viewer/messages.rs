@@ -13,9 +13,11 @@ use super::prompt::Entry;
 use super::state::{OpenPhoto, PhotoFolder};
 use super::watch::Watch;
 use crate::analysis::Alignment;
+use crate::camera_path::CameraPath;
+use crate::document::Work;
 use crate::io::Progress;
 use crate::view_file::ViewFile;
-use crate::{Camera, Error, GpuScene, IndexSet, Levels, Result, Scene};
+use crate::{Camera, Error, GpuScene, Levels, Result, Scene, SortPose};
 
 /// A `Weak<Scene>` names the scene that a task worked on, which may have been replaced since.
 pub(super) enum Message {
@@ -33,6 +35,7 @@ pub(super) enum Message {
     CenterPicked(Weak<Scene>, Option<DVec3>),
     /// With their file, and any warning.
     CamerasRead(Weak<Scene>, PathBuf, Result<(Vec<Camera>, Option<String>)>),
+    PathRead(Weak<Scene>, Result<(Arc<CameraPath>, Option<String>)>),
     PhotoOpened(Weak<Scene>, Result<Box<LoadedPhoto>>),
     /// The photo of the dataset camera that the user went to.
     NextPhotoRead(PhotoFolder, Result<OpenPhoto>),
@@ -45,8 +48,8 @@ pub(super) enum Message {
     /// The system's file dialog has closed.
     FileChosen(FileAction, Option<PathBuf>),
     SettingsWarning(String),
-    /// What an earlier window hid in this scene and did not save.
-    Recovered(Weak<Scene>, IndexSet),
+    /// What an earlier window did to this scene and did not save.
+    Recovered(Weak<Scene>, Work),
     RecoveryFailed(anyhow::Error),
 
     Stats(Box<Stats>),
@@ -62,6 +65,8 @@ pub(super) struct LoadedScene {
     /// `None` if it is to be streamed, or the GPU was lost meanwhile.
     pub on_gpu: Option<GpuScene>,
     pub watch: Option<Watch>,
+    /// What the command line asks to sort from.
+    pub sort_from: Option<SortPose>,
 }
 
 pub(super) struct LoadedPhoto {
@@ -74,6 +79,6 @@ pub(super) struct LoadedPhoto {
 pub(super) struct Written {
     pub path: PathBuf,
     pub warnings: Vec<String>,
-    /// The hidden splats that the file records.
-    pub hidden: Option<Arc<IndexSet>>,
+    /// What the file records.
+    pub work: Work,
 }

@@ -33,6 +33,7 @@ mod tables;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod ui;
 mod watch;
 mod widget_log;
@@ -41,7 +42,7 @@ mod window;
 use anyhow::{Context, ensure};
 
 pub(crate) use self::desktop::show_error_if_no_terminal;
-pub(crate) use self::launch::Launch;
+pub(crate) use self::launch::{FirstView, Launch};
 pub(crate) use self::preferences::SettingsFile;
 use crate::io;
 

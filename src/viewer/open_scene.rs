@@ -9,8 +9,9 @@ use super::layout::Fit;
 use super::levels::SceneLevels;
 use super::navigation::Navigation;
 use super::source::Source;
+use super::timeline::Timeline;
 use crate::analysis::Alignment;
-use crate::document::{Document, Edit};
+use crate::document::{Document, Edit, Work};
 use crate::{Camera, Extent, IndexSet, Lens, Result, Scene};
 
 pub(super) struct OpenScene {
@@ -27,6 +28,9 @@ pub(super) struct OpenScene {
     pub camera_index: Option<usize>,
     /// Its up follows the document's, and also a camera that lies on its side.
     pub navigation: Navigation,
+    pub timeline: Timeline,
+    /// Whether the camera is where the timeline put it.
+    is_on_path: bool,
     first_view: Camera,
     /// How the picture fits the window for as long as the camera stays where this one is.
     pin: Option<(Fit, Camera)>,
@@ -56,6 +60,8 @@ impl OpenScene {
             alignment: None,
             cameras,
             camera_index: None,
+            timeline: Timeline::default(),
+            is_on_path: false,
             first_view,
             pin: None,
             frozen: None,
@@ -73,14 +79,13 @@ impl OpenScene {
         scene.as_ptr() == Arc::as_ptr(self.scene())
     }
 
-    /// Takes the splats of a newer load, and keeps the camera and the up. Indices mean nothing in another file.
-    pub(super) fn replace_splats(&mut self, newer: Self) -> Result<()> {
-        self.document = Document::new(Arc::clone(newer.scene()), &[Edit::SetUp(self.document.up())])?;
+    /// Takes the splats of a newer load, and keeps the camera, the up and the path.
+    pub(super) fn replace_splats(&mut self, newer: Self) {
+        self.document = self.document.moved_to(Arc::clone(newer.scene()));
         (self.source, self.levels) = (newer.source, newer.levels);
         if self.cameras.is_empty() {
             self.cameras = newer.cameras;
         }
-        Ok(())
     }
 
     /// Keeps the camera where the user has moved it in the scene's preview.
@@ -108,7 +113,28 @@ impl OpenScene {
 
     fn arrive_at(&mut self, camera: &Camera, fit: Fit) {
         self.camera_index = self.cameras.iter().position(|other| same_pose(other, camera));
-        self.pin = Some((fit, self.navigation.camera().clone()));
+        (self.pin, self.is_on_path) = (Some((fit, self.navigation.camera().clone())), false);
+    }
+
+    /// Puts the playhead on this frame or on the last, and looks through it.
+    pub(super) fn go_to_frame(&mut self, frame: usize, fit: Fit) {
+        let Some(path) = self.document.path() else { return };
+        self.timeline.frame = frame.min(path.len() - 1);
+        self.go_onto_path(&path.frame(self.timeline.frame), fit);
+    }
+
+    pub(super) fn go_onto_path(&mut self, camera: &Camera, fit: Fit) {
+        self.frozen = None;
+        self.go_exactly_to(camera, fit);
+        self.is_on_path = true;
+    }
+
+    pub(super) fn is_on_path(&self) -> bool {
+        self.is_on_path && self.pin.is_some() && self.document.path().is_some()
+    }
+
+    pub(super) fn is_moving(&self) -> bool {
+        self.navigation.is_moving() || self.timeline.playing_at.is_some() || self.timeline.is_scrubbed
     }
 
     /// Like [`Self::go_to`], but with the camera as it is even if the scene is flipped.
@@ -120,7 +146,7 @@ impl OpenScene {
     /// Hides just the splats that a file lists, which therefore need no saving.
     pub(super) fn hide_as_saved(&mut self, hidden: Option<Arc<IndexSet>>) -> Result<()> {
         self.document.apply(Edit::SetHidden(hidden.unwrap_or_default()))?;
-        self.document.mark_saved(Arc::clone(self.document.hidden()));
+        self.document.mark_saved(Work { hidden: Some(Arc::clone(self.document.hidden())), ..Work::default() });
         Ok(())
     }
 
@@ -175,7 +201,9 @@ impl OpenScene {
     /// grows without a change of scale.
     pub(super) fn unpin_if_moved(&mut self, fraction: f64) {
         let camera = self.navigation.camera();
-        if self.pin.take_if(|(_, pinned)| !same_pose(pinned, camera)).is_some() && camera.lens != Lens::Equirect {
+        // A path keeps its field of view instead, or each keyframe that is made from the last would be wider.
+        let keeps_scale = camera.lens != Lens::Equirect && !self.is_on_path;
+        if self.pin.take_if(|(_, pinned)| !same_pose(pinned, camera)).is_some() && keeps_scale {
             self.navigation.scale_height(fraction.recip());
         }
     }

@@ -4,7 +4,6 @@ use std::path::{Component, Path, PathBuf};
 
 use super::files::{FileAction, OpenKind, SaveKind, has_extension};
 use crate::error::require;
-use crate::view_file::ViewFile;
 use crate::{Error, Result, io};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,7 +45,7 @@ impl Prompt {
 
     /// Whether the folder itself can be the answer.
     pub(super) fn takes_folder(&self) -> bool {
-        matches!(self.action, FileAction::Open(kind) if kind != OpenKind::View)
+        matches!(self.action, FileAction::Open(kind) if !matches!(kind, OpenKind::View | OpenKind::Path))
     }
 
     /// Fails if it is already plain that the path will not do.
@@ -57,9 +56,7 @@ impl Prompt {
         match (self.action, name) {
             (FileAction::Save(kind), _) => {
                 if path.extension().is_none() && !path.is_dir() {
-                    let ending =
-                        if kind == SaveKind::View { &ViewFile::ENDING[1..] } else { self.action.filter().1[0] };
-                    path.set_extension(ending);
+                    path.set_extension(kind.ending().split_once('.').map_or("", |(_, extension)| extension));
                 }
                 check_name(kind, &path)?;
             }

@@ -1,7 +1,7 @@
-//! Keeps unsaved edits in a recovery file, so that they survive any end of the program: a crash, a closed terminal, or a
+//! Keeps unsaved edits in recovery files, so that they survive any end of the program: a crash, a closed terminal, or a
 //! quit that the system does not let the window confirm.
 //!
-//! The file is named after its scene's checksum. Its window holds a lock, so one without a lock has been left behind.
+//! The files are named after their scene's checksum. Their window holds a lock, so any without one have been left behind.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -12,13 +12,13 @@ use anyhow::{Context, Result};
 
 use super::background::Background;
 use super::messages::Message;
-use crate::document::Document;
-use crate::{IndexSet, Scene, io};
+use crate::document::{Document, Work};
+use crate::{Scene, io};
 
-/// A scene, and its hidden splats if they are unsaved.
-type Contents = (Arc<Scene>, Option<Arc<IndexSet>>);
+/// A scene, and what is unsaved of it.
+type Contents = (Arc<Scene>, Work);
 
-/// Dropping it waits for the file to be up to date, and leaves it.
+/// Dropping it waits for the files to be up to date, and leaves them.
 pub(super) struct Recovery {
     writer: Background<Contents>,
     last_sent: Option<Contents>,
@@ -29,41 +29,48 @@ impl Recovery {
         Self { writer: Background::spawn(move |requests| write(&folder, &requests, send)), last_sent: None }
     }
 
-    /// Brings the file up to date in the background. `is_discarded` is for edits that the user has chosen to lose.
+    /// Brings the files up to date in the background. `is_discarded` is for edits that the user has chosen to lose.
     pub(super) fn update(&mut self, document: &Document, is_discarded: bool) {
-        let unsaved = document.unsaved().filter(|_| !is_discarded);
-        let is_sent = |(scene, sent): &Contents| {
-            Arc::ptr_eq(scene, document.scene()) && sent.as_ref().map(Arc::as_ptr) == unsaved.map(Arc::as_ptr)
-        };
+        let unsaved = if is_discarded { Work::default() } else { document.unsaved() };
+        let is_sent = |(scene, sent): &Contents| Arc::ptr_eq(scene, document.scene()) && *sent == unsaved;
         if !self.last_sent.as_ref().is_some_and(is_sent) {
-            self.writer.send(self.last_sent.insert((Arc::clone(document.scene()), unsaved.cloned())).clone());
+            self.writer.send(self.last_sent.insert((Arc::clone(document.scene()), unsaved)).clone());
         }
     }
 }
 
-/// A recovery file's name, which no other window takes while this exists.
-struct LockedFile {
-    list: PathBuf,
+/// A name for recovery files, which no other window takes while this exists.
+struct LockedName {
+    /// Without an extension.
+    stem: PathBuf,
     _lock: File,
-    /// Whether this window has written the file. It must not remove one that it only found.
+    /// Whether this window has written the files. It must not remove those that it only found.
     is_written: bool,
 }
 
-impl LockedFile {
-    fn of(list: PathBuf) -> Result<Option<Self>> {
-        let lock = io::open_lock_file(&list).with_context(|| list.display().to_string())?;
+impl LockedName {
+    fn of(stem: PathBuf) -> Result<Option<Self>> {
+        let lock = io::open_lock_file(&stem).with_context(|| stem.display().to_string())?;
         // Some network drives have no locks.
         let is_taken = matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
-        Ok((!is_taken).then(|| Self { list, _lock: lock, is_written: false }))
+        Ok((!is_taken).then(|| Self { stem, _lock: lock, is_written: false }))
+    }
+
+    /// For the hidden splats, and for the path.
+    fn files(&self) -> [PathBuf; 2] {
+        ["txt", &io::PATH_ENDING[1..]].map(|extension| self.stem.with_extension(extension))
+    }
+
+    fn has_files(&self) -> bool {
+        self.files().iter().any(|file| file.exists())
     }
 
     fn left_behind(folder: &Path, scene: &Scene) -> Option<Self> {
-        let is_of_scene = |list: &PathBuf| {
-            let name = list.file_name().unwrap_or_default().to_string_lossy();
-            name.ends_with(".txt") && name.starts_with(&stem(scene))
-        };
-        let lists = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).filter(is_of_scene);
-        lists.into_iter().find_map(|list| Self::of(list).ok()?)
+        let stems = fs::read_dir(folder).ok()?.flatten().filter_map(|entry| {
+            let name = entry.file_name().into_string().ok()?;
+            Some(folder.join(name.split('.').next().filter(|stem| stem.starts_with(&prefix(scene)))?))
+        });
+        stems.filter_map(|stem| Self::of(stem).ok()?).find(Self::has_files)
     }
 
     fn unused(folder: &Path, scene: &Scene) -> Result<Self> {
@@ -71,55 +78,67 @@ impl LockedFile {
         let mut number = 0;
         loop {
             number += 1;
-            let locked = Self::of(folder.join(format!("{}{number}.txt", stem(scene))))?;
-            if let Some(locked) = locked.filter(|locked| !locked.list.exists()) {
+            let locked = Self::of(folder.join(format!("{}{number}", prefix(scene))))?;
+            if let Some(locked) = locked.filter(|locked| !locked.has_files()) {
                 return Ok(locked);
             }
         }
     }
 
-    fn discard(self) {
-        if self.is_written {
-            fs::remove_file(&self.list).ok();
+    fn read(&self) -> Result<Work> {
+        let [hidden, path] = self.files().map(|file| Some(file).filter(|file| file.exists()));
+        Ok(Work {
+            hidden: hidden.map(|file| io::read_indices(&file)).transpose()?.map(Arc::new),
+            path: path.map(|file| io::read_path(&file)).transpose()?.map(|(path, _)| Arc::new(path)),
+        })
+    }
+
+    fn write(&mut self, work: &Work, scene: &Scene) -> Result<()> {
+        let files @ [hidden, path] = &self.files();
+        let written = [
+            work.hidden.as_ref().map(|set| io::save_indices(hidden, set, scene)),
+            work.path.as_ref().map(|it| io::save_path(path, it)),
+        ];
+        self.is_written = true;
+        for (file, written) in files.iter().zip(written) {
+            written.transpose()?.or_else(|| fs::remove_file(file).ok());
         }
+        Ok(())
+    }
+
+    fn discard(self) {
+        self.files().iter().filter(|_| self.is_written).for_each(|file| drop(fs::remove_file(file)));
     }
 }
 
-impl Drop for LockedFile {
+impl Drop for LockedName {
     fn drop(&mut self) {
-        fs::remove_file(self.list.with_extension("lock")).ok();
+        fs::remove_file(self.stem.with_extension("lock")).ok();
     }
 }
 
-fn stem(scene: &Scene) -> String {
+fn prefix(scene: &Scene) -> String {
     format!("{:08x}-{}-", scene.checksum(), scene.file_rows())
 }
 
 fn write(folder: &Path, requests: &Receiver<Contents>, send: impl Fn(Message)) {
-    let (mut locked, mut open) = (None::<LockedFile>, Weak::new());
+    let (mut locked, mut open) = (None::<LockedName>, Weak::new());
     while let Some((scene, unsaved)) = requests.recv().ok().into_iter().chain(requests.try_iter()).last() {
         let is_new = open.as_ptr() != Arc::as_ptr(&scene);
         open = Arc::downgrade(&scene);
-        if is_new || unsaved.is_none() {
-            locked.take().into_iter().for_each(LockedFile::discard);
+        if is_new || unsaved.is_empty() {
+            locked.take().into_iter().for_each(LockedName::discard);
         }
-        let found = is_new.then(|| LockedFile::left_behind(folder, &scene)).flatten();
         let mut update = || -> Result<()> {
-            if let Some(unsaved) = &unsaved {
-                let own = locked.take().map_or_else(|| LockedFile::unused(folder, &scene), Ok)?;
-                let own = locked.insert(own);
-                io::save_indices(&own.list, unsaved, &scene)?;
-                own.is_written = true;
+            if !unsaved.is_empty() {
+                let own = locked.take().map_or_else(|| LockedName::unused(folder, &scene), Ok)?;
+                locked.insert(own).write(&unsaved, &scene)?;
+            } else if let Some(found) = is_new.then(|| LockedName::left_behind(folder, &scene)).flatten() {
+                send(Message::Recovered(open.clone(), found.read()?));
+                locked = Some(found);
             }
             Ok(())
         };
-        match found.filter(|_| unsaved.is_none()).map(|found| (io::read_indices(&found.list), found)) {
-            Some((Ok(hidden), found)) => {
-                locked = Some(found);
-                send(Message::Recovered(open.clone(), hidden));
-            }
-            Some((Err(error), _)) => send(Message::RecoveryFailed(error.into())),
-            None => update().unwrap_or_else(|error| send(Message::RecoveryFailed(error))),
-        }
+        update().unwrap_or_else(|error| send(Message::RecoveryFailed(error)));
     }
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::analysis::Ranking;
 use crate::view_file::{CompareMode, SavedComparison};
-use crate::{Camera, Heatmap, Options, Order, View};
+use crate::{Camera, Heatmap, Options, Order, SortPose, View};
 
 /// An order without its queue size, which is remembered while no queue is in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +39,8 @@ pub(super) enum Against {
     Order,
     Scene,
     Photo,
+    /// The same picture, as sorted from the frame before.
+    Sort,
 }
 
 /// The second picture, and how it is compared with the first.
@@ -49,6 +51,8 @@ pub(super) struct Comparison {
     pub second_order: OrderKind,
     /// Used only when both orders are queues. A single queue has [`Settings::queue_size`].
     pub second_queue_size: u32,
+    /// Where that frame before was taken.
+    pub sort_from: Option<SortPose>,
     pub mode: CompareMode,
     /// The divider's position, from 0 at the left edge to 1 at the right.
     pub wipe: f32,
@@ -85,6 +89,7 @@ impl Default for Settings {
             against: Against::Order,
             second_order: OrderKind::Exact,
             second_queue_size: Order::MAX_QUEUE,
+            sort_from: None,
             mode: CompareMode::Wipe,
             wipe: SavedComparison::DEFAULT_WIPE,
             flicker_shows_second: false,
@@ -101,7 +106,7 @@ impl Default for Settings {
             tile_grid: false,
             show_cameras: false,
             ranking: Ranking::default(),
-            export: Export { size: None, legend: true },
+            export: Export { size: None, legend: true, samples: 1 },
         }
     }
 }
@@ -172,10 +177,33 @@ impl Settings {
     /// Starts or ends the comparison. It never starts with the same order on both sides.
     pub(super) fn toggle_comparison(&mut self) {
         self.comparison.enabled = !self.comparison.enabled;
+        if self.comparison.against == Against::Sort {
+            self.comparison.against = Against::Order;
+        }
         if matches!(&self.sides()[..], [first, second] if first == second) {
             let other = if self.order == OrderKind::Exact { OrderKind::Queue } else { OrderKind::Exact };
             self.comparison.second_order = other;
         }
+    }
+
+    /// Starts a comparison with the same picture as sorted from here.
+    pub(super) fn compare_with_sort(&mut self, pose: SortPose) {
+        (self.comparison.enabled, self.comparison.against, self.comparison.sort_from) =
+            (true, Against::Sort, Some(pose));
+        self.options.sort_from = None;
+    }
+
+    pub(super) fn end_sort_comparison(&mut self) {
+        if self.against() == Some(Against::Sort) {
+            self.toggle_comparison();
+        }
+    }
+
+    /// The two orders that are compared, or that would be.
+    pub(super) fn compared_orders(&self) -> [Order; 2] {
+        let mut compared = self.clone();
+        compared.compare_with(Against::Order);
+        [0, 1].map(|side| compared.sides()[side].order)
     }
 
     pub(super) fn next_view(&mut self) {
@@ -190,6 +218,8 @@ pub(super) struct Export {
     /// `None` takes that of the picture on the screen.
     pub size: Option<[u32; 2]>,
     pub legend: bool,
+    /// Pictures are drawn this many times as wide and high, and averaged.
+    pub samples: u32,
 }
 
 impl Export {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::background::Running;
 use super::commands::{Command, Pointer};
 use super::layout::{Fit, Layout, Viewport};
 use super::measurements::{Requests, Results, Stats};
@@ -12,9 +13,11 @@ use super::preferences::{Preferences, Tab};
 use super::prompt::{Listing, Prompt};
 use super::settings::{Against, Settings};
 use crate::analysis::Photo;
+use crate::camera_path::CameraPath;
 use crate::detail::{Limits, Quality};
+use crate::document::Work;
 use crate::io::Progress;
-use crate::render::{Mix, ResolveSettings};
+use crate::render::ResolveSettings;
 use crate::view_file::{CompareMode, SavedComparison, ViewFile};
 use crate::{Camera, Heatmap, IndexSet, Options, Order, View};
 
@@ -40,6 +43,8 @@ pub(super) struct State {
     pub dialogs: Dialogs,
     /// How many files and tables are being written.
     pub writing: usize,
+    /// The export of a video, which is one of those.
+    pub video: Option<Running>,
     pub viewport: Viewport,
     pub pointer: Pointer,
 }
@@ -58,7 +63,7 @@ impl State {
     /// What the picture is compared with, if that is loaded.
     pub(super) fn against(&self) -> Option<Against> {
         self.settings.against().filter(|against| match against {
-            Against::Order => true,
+            Against::Order | Against::Sort => true,
             Against::Scene => self.second_scene.is_some(),
             Against::Photo => self.photo.is_some(),
         })
@@ -79,7 +84,7 @@ impl State {
 
     /// Whether the picture is in motion and not being measured.
     pub(super) fn may_lower_quality(&self) -> bool {
-        let is_moving = self.scene.as_ref().is_some_and(|open| open.navigation.is_moving());
+        let is_moving = self.scene.as_ref().is_some_and(OpenScene::is_moving);
         // A drag has pauses, in which a full frame would only delay its next step.
         let is_paused = self.pointer.is_down && self.stats.quality != Quality::FULL;
         let is_measured = self.against().is_some() || !matches!(self.settings.options.view, View::Color | View::Level);
@@ -99,12 +104,9 @@ impl State {
     /// How frames of this view become the window's picture.
     pub(super) fn look(&self, view: View) -> ResolveSettings {
         let comparison = &self.settings.comparison;
-        let mix = match comparison.mode {
-            CompareMode::Wipe => Mix::Split(comparison.wipe),
-            CompareMode::Flicker => Mix::Split(if comparison.flicker_shows_second { 0.0 } else { 1.0 }),
-            CompareMode::Difference => Mix::Difference(comparison.gain),
-            CompareMode::SideBySide => Mix::Beside,
-        };
+        let flickers = comparison.mode == CompareMode::Flicker;
+        let wipe = if flickers { f32::from(!comparison.flicker_shows_second) } else { comparison.wipe };
+        let mix = comparison.mode.mix(wipe, comparison.gain);
         ResolveSettings { mix, heatmap: self.heatmap_of(view).map(|heatmap| (heatmap, self.settings.heatmap_opacity)) }
     }
 
@@ -123,6 +125,7 @@ impl State {
         };
         match (against, orders) {
             (Against::Order, [first, second]) => Some([first, second].map(Order::to_string)),
+            (Against::Sort, [order, _]) => Some([order.to_string(), "sorted a frame earlier".into()]),
             (Against::Scene, [_, _]) => Some([own, self.second_scene.as_ref()?.name.clone()]),
             (Against::Photo, [_]) => Some([own, self.photo.as_ref()?.name.clone()]),
             _ => None,
@@ -139,8 +142,12 @@ impl State {
         !self.preferences.panel.hidden && self.preferences.panel.tab() == Tab::Profile
     }
 
-    pub(super) fn unsaved(&self) -> Option<&Arc<IndexSet>> {
-        self.scene.as_ref()?.document.unsaved()
+    pub(super) fn path(&self) -> Option<&Arc<CameraPath>> {
+        self.scene.as_ref()?.document.path()
+    }
+
+    pub(super) fn unsaved(&self) -> Work {
+        self.scene.as_ref().map(|open| open.document.unsaved()).unwrap_or_default()
     }
 }
 
@@ -188,7 +195,7 @@ pub(super) struct Loading {
     pub progress: Arc<Progress>,
     pub reason: LoadReason,
     /// The unsaved edits that the user agreed to discard for it.
-    pub discarded: Option<Arc<IndexSet>>,
+    pub discarded: Work,
 }
 
 impl Drop for Loading {

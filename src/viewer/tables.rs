@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::measurements::{Measured, Stats, TableKind};
 use super::state::State;
-use crate::analysis::{Inspection, Ranking, Savings, SweepPoint};
+use crate::analysis::{Inspection, Popping, Ranking, Savings, SweepPoint};
 use crate::{Camera, Hit, SplatCost};
 
 type Row = Vec<String>;
@@ -43,6 +43,7 @@ impl Table {
                     times.into_iter().zip(0..).map(|((ms, quality), at)| row![at, ms, quality.resolution().fraction()]);
                 Some(Self::new("frame,milliseconds,resolution", rows))
             }
+            TableKind::Popping => Some(popping(fresh(&results.popping)?)),
             TableKind::Cameras => cameras(&state.scene.as_ref()?.cameras),
         }
     }
@@ -119,6 +120,16 @@ fn sweep(points: Arc<Vec<SweepPoint>>) -> Table {
         ]
     });
     Table::new("order,psnr,max_error,differing_pixels,milliseconds", rows)
+}
+
+fn popping(curves: Arc<Vec<Popping>>) -> Table {
+    let (orders, frames) = (curves.len(), curves[0].frames.len());
+    let rows = (0..orders * frames).map(move |at| {
+        let (curve, frame) = (&curves[at / frames], at % frames);
+        let difference = curve.frames[frame];
+        row![curve.order, frame + 1, psnr(difference.psnr), difference.max_error, difference.differing_pixels]
+    });
+    Table::new("order,frame,psnr,max_error,differing_pixels", rows)
 }
 
 fn comparison(state: &State) -> Option<Table> {

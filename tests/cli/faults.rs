@@ -12,7 +12,7 @@ use serde_json::json;
 use super::{Workspace, assert_command_fails};
 
 /// Each way to save, into the folder `out`.
-const SAVES: [&str; 7] = [
+const SAVES: [&str; 8] = [
     "render demo --width 64 -o out/old.png",
     "render demo --width 64 -o out/new.npy",
     "render demo --width 64 --camera all -o out",
@@ -20,9 +20,11 @@ const SAVES: [&str; 7] = [
     "compare demo --width 64 --camera orb --against exact --range 0.01 -o out/old.png",
     "convert demo -o out/new.ply",
     "convert demo -o out/old.spz --overwrite",
+    "render demo --width 64 --path orbit -o out/old.mp4",
 ];
-const OLD_FILES: [&str; 3] = ["old.png", "old.spz", "photo.png"];
+const OLD_FILES: [&str; 4] = ["old.mp4", "old.png", "old.spz", "photo.png"];
 const MANY_PICTURES: &str = "scene.ply --cameras many.json --camera all";
+const LONG_FILM: &str = "render scene.ply --size 64x64 --path orbit --seconds 200";
 
 /// With `many.json`, and the folder `out`, which holds the old files.
 fn workspace() -> Workspace {
@@ -98,6 +100,19 @@ fn a_disk_that_fills_up_during_a_save_loses_nothing() {
 }
 
 #[test]
+fn an_encoder_that_dies_or_fills_the_disk_loses_nothing() {
+    let workspace = workspace();
+    for fault in ["kill -9", "prlimit --fsize=9 --pid"] {
+        let (line, on_child) =
+            (format!("{LONG_FILM} -o out/old.mp4"), format!("f() {{ {fault} $(cat /proc/$1/task/*/children); }}; f"));
+        let Output { status, stderr, .. } = run_with_fault(&workspace, workspace.command(&line), 1, &on_child);
+        let printed = String::from_utf8(stderr).unwrap();
+        assert!(status.code() == Some(2) && printed.contains("out/old.mp4: ffmpeg failed"), "{status} {printed}");
+        assert_untouched(&workspace, &line);
+    }
+}
+
+#[test]
 fn a_disk_that_fills_up_while_levels_are_built_is_an_error_that_leaves_nothing() {
     let workspace = workspace();
     workspace.text("convert demo -o demo.ply");
@@ -156,6 +171,8 @@ fn ctrl_c_or_a_closed_terminal_during_a_save_leaves_nothing_behind() {
         (1, "convert large.ply -o out/new.spz".into()),
         (1, format!("render {MANY_PICTURES} -o out")),
         (15, format!("render {MANY_PICTURES} -o out/new")),
+        (2, format!("{LONG_FILM} -o out/old.mp4")),
+        (15, format!("{LONG_FILM} -o out/new.gif")),
     ] {
         let output = run_with_fault(&workspace, workspace.command(&line), 1, &format!("kill -{signal}"));
         assert_eq!((output.status.signal(), output.stderr.len()), (Some(signal), 0), "{line}");

@@ -10,6 +10,7 @@ mod help;
 mod info;
 mod inspect;
 mod lenses;
+mod paths;
 mod photos;
 mod scenes;
 mod views;

@@ -17,14 +17,17 @@ Examples:
   splatscope render scene.ply --show overdraw -o overdraw.npy
   splatscope render scene.ply --lens equirect --size 2048x1024 -o panorama.png
   splatscope render scene.ply --view view.json --width 3840 -o poster.png
-  splatscope render scene.ply --camera all -o pictures";
+  splatscope render scene.ply --camera all -o pictures
+  splatscope render scene.ply --path orbit --order exact -o flight.mp4
+  splatscope render scene.ply --path scene.path.json --against exact --width 480 -o both.gif";
 
 pub(super) const COMPARE: &str = "\
 Examples:
   splatscope compare scene.ply --order queue:8 --against exact -o difference.png
   splatscope compare scene.ply --sweep --camera all
   splatscope compare scene.sog --against-scene scene.ply --camera all --min-psnr 35
-  splatscope compare scene.ply --against-image images --camera all";
+  splatscope compare scene.ply --against-image images --camera all
+  splatscope compare scene.ply --path orbit --popping --min-psnr 45";
 
 pub(super) const INSPECT: &str = "\
 Examples:
@@ -42,6 +45,7 @@ Examples:
 pub(super) const BENCH: &str = "\
 Examples:
   splatscope bench scene.ply --size 1920x1080 --order exact --json
+  splatscope bench scene.ply --path orbit --video
   splatscope bench scene.ply --inspect
   splatscope bench scene.ply --savings --without costly.json
   splatscope bench --primitives";

@@ -5,15 +5,16 @@ mod picture;
 mod values;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
 pub(super) use self::picture::{GpuArgs, PictureArgs, Viewpoint};
-pub(super) use self::values::{Background, Tile};
-use self::values::{at_least_one, decibels, other_order, pixel, rect, seconds, tile};
+pub(super) use self::values::{Background, PathChoice, Tile};
+use self::values::{at_least_one, decibels, other_order, pixel, rect, tile};
 use super::output::Format;
 use crate::analysis::Ranking;
+use crate::options::OneOf;
+use crate::view_file::CompareMode;
 use crate::{Order, io};
 
 const SCENE_HELP: &str = "A file of splats or triangles, a folder that holds one scene or a training run, the URL of a streamed SOG, a view file that names its scene, or `demo`";
@@ -32,19 +33,21 @@ pub(super) struct Arguments {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// Draw a picture, or one for each camera, and save it
+    /// Draw a picture, one for each camera, or a video, and save it
     #[command(after_help = examples::RENDER)]
     Render {
-        /// A .png, or a .npy for the raw values; with --camera all, a folder
+        /// A .png, or a .npy for the raw values; with --camera all, a folder; with --path, also a .mp4, .webm or .gif
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
         /// The kind of the files that --camera all writes [default: png]
         #[arg(long, ignore_case = true)]
         format: Option<Format>,
         #[command(flatten)]
+        beside: SecondPictureArgs,
+        #[command(flatten)]
         common: Common,
     },
-    /// Measure how far a picture is from another order, another scene or a photo
+    /// Measure how far a picture is from another order, another scene or a photo, or how much it pops
     #[command(after_help = examples::COMPARE)]
     Compare {
         #[command(flatten)]
@@ -52,7 +55,7 @@ pub(super) enum Command {
         /// Exit with status 1 if a picture's PSNR is below this
         #[arg(long, value_name = "DB", value_parser = decibels, allow_hyphen_values = true)]
         min_psnr: Option<f64>,
-        /// A .png for the amplified difference; with --camera all, a folder
+        /// A .png for the amplified difference; with --camera all, a folder; with --path, also a video
         #[arg(short, long, value_name = "FILE", conflicts_with = "sweep")]
         output: Option<PathBuf>,
         #[command(flatten)]
@@ -66,6 +69,9 @@ pub(super) enum Command {
         /// The order to show beside --order [default: exact, or global beside exact]
         #[arg(long, value_name = "ORDER", conflicts_with_all = ["rect", "tile"])]
         against: Option<Order>,
+        /// Show the pixel beside itself as sorted from the camera or frame before, or from --sort-from
+        #[arg(long, conflicts_with_all = ["rect", "tile", "against"])]
+        popping: bool,
         #[command(flatten)]
         ranking: RankingArgs,
         #[command(flatten)]
@@ -120,20 +126,48 @@ pub(super) enum Command {
 }
 
 #[derive(Args)]
-#[group(id = "reference", required = true, multiple = false)]
+#[group(id = "reference", required = true)]
 pub(super) struct Against {
     /// The order to compare --order with
     #[arg(id = "against", long, value_name = "ORDER", value_parser = other_order)]
+    #[arg(conflicts_with_all = ["against-scene", "against-image", "sweep", "popping"])]
     pub(super) order: Option<Order>,
     /// Another scene, drawn with the same camera and options, with nothing hidden
-    #[arg(id = "against-scene", long, value_name = "SCENE")]
+    #[arg(id = "against-scene", long, value_name = "SCENE", conflicts_with_all = ["against-image", "sweep", "popping"])]
     pub(super) scene: Option<PathBuf>,
     /// A photo or a render (PNG, JPEG or WebP), or a folder of them named after the cameras
-    #[arg(id = "against-image", long, value_name = "IMAGE")]
+    #[arg(id = "against-image", long, value_name = "IMAGE", conflicts_with_all = ["sweep", "popping"])]
     pub(super) image: Option<PathBuf>,
-    /// List each queue size's distance from the exact order, and its time
+    /// List each queue size's distance from the exact order, and its time; along a path, its popping too
     #[arg(long)]
     pub(super) sweep: bool,
+    /// Compare each camera or frame with itself as sorted from the one before, or from --sort-from
+    #[arg(long)]
+    pub(super) popping: bool,
+}
+
+// A second picture that `render` shows with the first.
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("second").conflicts_with("format"))]
+pub(super) struct SecondPictureArgs {
+    /// Show the same view in this order too
+    #[arg(long, value_name = "ORDER", group = "second")]
+    pub(super) against: Option<Order>,
+    /// Show this scene too, with the same camera and options
+    #[arg(long, value_name = "SCENE", group = "second")]
+    pub(super) against_scene: Option<PathBuf>,
+    /// Show each frame of --path as sorted from the frame before too
+    #[arg(long, group = "second", requires = "path")]
+    pub(super) popping: bool,
+    /// How the two pictures share the frame [default: side-by-side]
+    #[arg(long, requires = "second", value_parser = OneOf(CompareMode::ALL, CompareMode::name))]
+    pub(super) mode: Option<CompareMode>,
+}
+
+impl SecondPictureArgs {
+    pub(super) fn is_given(&self) -> bool {
+        self.against.is_some() || self.against_scene.is_some() || self.popping
+    }
 }
 
 #[derive(Args)]
@@ -165,9 +199,9 @@ pub(super) struct RankingArgs {
 
 #[derive(Args)]
 pub(super) struct Timing {
-    /// Timed frames for each camera, or runs of each primitive
-    #[arg(long, value_name = "N", default_value_t = 30, value_parser = at_least_one, allow_hyphen_values = true)]
-    pub(super) frames: u32,
+    /// Timed frames for each camera, or runs of each primitive [default: 30; with --path, 3]
+    #[arg(long, value_name = "N", value_parser = at_least_one, allow_hyphen_values = true)]
+    pub(super) frames: Option<u32>,
     /// Also time the window's work when it compares --order with this order
     #[arg(long, value_name = "ORDER", conflicts_with = "primitives")]
     pub(super) against: Option<Order>,
@@ -180,9 +214,9 @@ pub(super) struct Timing {
     /// Fly through the cameras as the window would, with its levels of detail, in place of still frames
     #[arg(long, conflicts_with_all = ["primitives", "against", "inspect", "savings", "frames"])]
     pub(super) fly: bool,
-    /// How long the flight takes [default: 10]
-    #[arg(long, value_name = "S", requires = "fly", value_parser = seconds, allow_hyphen_values = true)]
-    pub(super) seconds: Option<Duration>,
+    /// Time the frames of --path on their way to a video's encoder, without the encoder
+    #[arg(long, requires = "path", conflicts_with_all = ["primitives", "against", "inspect", "savings", "frames", "fly"])]
+    pub(super) video: bool,
     /// Time scan, compaction and sort in place of a scene
     #[arg(long)]
     pub(super) primitives: bool,

@@ -6,16 +6,19 @@ use std::path::PathBuf;
 use clap::{Arg, Args};
 use glam::DVec3;
 
-use super::values::Background;
+use super::values::{Background, PathChoice, frame_rate, seconds};
 use super::values::{
     at_least_one, background, bytes, bytes_or_zero, direction, field_of_view, numbers, range, size, vector,
 };
+use crate::analysis::Film;
+use crate::camera_path::CameraPath;
 use crate::detail::Limits;
 use crate::options::{OneOf, Overrides, Runs};
 use crate::{Camera, DistortionModel, GpuOptions, Lens};
 
 /// The heading of the options that choose splats.
 const SPLATS: &str = "Splats";
+const PATH: &str = "Path";
 
 /// For a command that draws nothing: it still takes the options of pictures, but its help leaves them out.
 pub(super) fn unlisted_if_for_pictures(option: Arg) -> Arg {
@@ -37,6 +40,10 @@ pub(in crate::cli) struct PictureArgs {
     /// The colour behind the scene: a name, #RRGGBB, R,G,B up to 1 or up to 255, or transparent [default: the scene's, usually black]
     #[arg(long, value_name = "COLOUR", value_parser = background, allow_hyphen_values = true)]
     pub background: Option<Background>,
+    /// Draw N times as wide and high, and average
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Film::MAX_SAMPLES)))]
+    pub supersample: u32,
     /// An image of the picture's size; the 16x16 tiles that are wholly black in it are skipped
     #[arg(long, value_name = "PNG")]
     pub mask: Option<PathBuf>,
@@ -106,7 +113,8 @@ pub(in crate::cli) struct Viewpoint {
     /// A cameras.json, a transforms.json or a COLMAP folder [default: those beside the scene]
     #[arg(long, value_name = "FILE")]
     pub cameras: Option<PathBuf>,
-    /// A dataset camera, by its index from 0 or its image's name, or every one [default: the first]
+    /// A dataset camera, by its index from 0 or its image's name, or every one; with --path, a frame
+    /// [default: the first; every frame]
     #[arg(long, value_name = "INDEX|NAME|all")]
     pub camera: Option<String>,
     /// Where the camera is
@@ -145,6 +153,22 @@ pub(in crate::cli) struct Viewpoint {
     /// Scale the picture to this height, centred in this width [default: the dataset camera's, else 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
+    /// Fly along a path, whose frames then are the cameras: a file of ours, nerfstudio's or SuperSplat's, `orbit`, or
+    /// `cameras` for a tour of the dataset's
+    #[arg(long, value_name = "FILE|orbit|cameras", help_heading = PATH)]
+    pub path: Option<PathChoice>,
+    /// The path's frames a second [default: the file's, else 30]
+    #[arg(long, value_name = "RATE", requires = "path", value_parser = frame_rate, help_heading = PATH)]
+    pub fps: Option<f64>,
+    /// How long the path takes, or the flight of bench --fly [default: the file's, else 10]
+    #[arg(long, value_name = "S", value_parser = seconds, allow_hyphen_values = true, help_heading = PATH)]
+    pub seconds: Option<f64>,
+    /// Take the global order from another camera or frame, or from a position and a direction
+    #[arg(long, value_name = "INDEX|NAME|X,Y,Z,DX,DY,DZ", allow_hyphen_values = true, help_heading = PATH)]
+    pub sort_from: Option<String>,
+    // What the file of `--path` holds.
+    #[arg(skip)]
+    pub read_path: Option<CameraPath>,
     // The camera of `--view`.
     #[arg(skip)]
     pub saved: Option<Camera>,

@@ -1,11 +1,13 @@
 //! The values of options, from their text.
 
+use std::ffi::OsString;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::str::FromStr;
-use std::time::Duration;
 
 use glam::DVec3;
 
+use crate::camera_path::CameraPath;
 use crate::{Order, view_file};
 
 type Parsed<T> = Result<T, &'static str>;
@@ -42,9 +44,32 @@ pub(super) fn bytes(text: &str) -> Parsed<u64> {
 
 const SIZE_HELP: &str = "give a size of at least 64K with its unit, such as 512M or 2G";
 
-pub(super) fn seconds(text: &str) -> Parsed<Duration> {
-    let seconds = text.trim().parse().ok().filter(|seconds| (1e-3..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0.001 to 86400")
+pub(super) fn seconds(text: &str) -> Parsed<f64> {
+    let seconds = text.trim().parse().ok().filter(|seconds| CameraPath::SECONDS.contains(seconds));
+    seconds.ok_or("give a number of seconds from 0.001 to 86400")
+}
+
+pub(super) fn frame_rate(text: &str) -> Parsed<f64> {
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    let rate = frames.trim().parse::<f64>().ok().zip(seconds.trim().parse::<f64>().ok()).map(|(a, b)| a / b);
+    rate.filter(|rate| CameraPath::FPS.contains(rate)).ok_or("give a rate from 0.01 to 1000, such as 30 or 30000/1001")
+}
+
+#[derive(Clone, PartialEq)]
+pub(in crate::cli) enum PathChoice {
+    Orbit,
+    Cameras,
+    File(PathBuf),
+}
+
+impl From<OsString> for PathChoice {
+    fn from(text: OsString) -> Self {
+        match text.to_ascii_lowercase().to_str() {
+            Some("orbit") => Self::Orbit,
+            Some("cameras") => Self::Cameras,
+            _ => Self::File(text.into()),
+        }
+    }
 }
 
 pub(super) fn pixel(text: &str) -> Parsed<[u32; 2]> {

@@ -1,4 +1,4 @@
-//! Each camera's picture against one other: in another order, of another scene, or a photo.
+//! Each camera's picture against one other: in another order, sorted from another camera, of another scene, or a photo.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use crate::detail::LevelSource;
 use crate::io::text::decimal;
 use crate::io::{Loaded, Photos};
 use crate::render::check_size;
-use crate::{Camera, Frame, Gpu, GpuScene, Options, Order, Renderer, io};
+use crate::{Camera, Frame, Gpu, GpuScene, Options, Order, Renderer, SortPose, io};
 
 /// The difference, on the 0–1 scale, that is drawn at full brightness.
 const DEFAULT_RANGE: f32 = 0.125;
@@ -25,6 +25,8 @@ const DEFAULT_RANGE: f32 = 0.125;
 /// Where each camera's reference comes from.
 enum Source {
     Order(Order),
+    /// One for each camera.
+    Sort(Vec<SortPose>),
     Scene(PathBuf, Arc<GpuScene>),
     /// One for each camera.
     Images(Vec<PathBuf>),
@@ -33,15 +35,19 @@ enum Source {
 pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path>) -> Result<Compared> {
     let (start, range) = invocation.range.clone().map_or((0.0, DEFAULT_RANGE), |range| range.into_inner());
     ensure!(start == 0.0, "the range of a difference starts at 0; give --range its end alone");
-    let mut output =
-        path.map(|path| Output::new(path, &[Format::Png], invocation.viewpoint.wants_all())).transpose()?;
-    let Start { gpu, loaded, source: levels, cameras, options } = invocation.start()?;
+    let mut output = path.map(|path| Output::new(path, &[Format::Png], invocation)).transpose()?;
+    let Start { gpu, loaded, source: levels, mut cameras, mut options } = invocation.start()?;
+    let (poses, first) =
+        against.popping.then(|| invocation.viewpoint.poses_before(&loaded, &mut cameras)).transpose()?.unzip();
+    let (first, samples) = (first.unwrap_or(0), invocation.supersample);
+    options.sort_from.take_if(|_| against.popping);
     let images =
         against.image.as_deref().map(|path| find_images(path, invocation, &gpu, &loaded, &cameras)).transpose()?;
     let (other, alignment) = against.scene.as_deref().map(|path| load_aligned(path, &loaded)).transpose()?.unzip();
     if let Some(output) = &mut output {
         let inputs = images.iter().flatten().cloned().chain(other.iter().flat_map(Loaded::files));
-        output.assign_names(&cameras, &Protected::new(invocation, &loaded, inputs))?;
+        output.assign_names(io::file_stems(&cameras), &Protected::new(invocation, &loaded, inputs))?;
+        invocation.viewpoint.camera_path(&loaded)?.inspect(|path| output.set_fps(path.fps()));
     }
     let (files, scene) = (InputFiles::of(&loaded), invocation.upload(&gpu, loaded.scene, &levels, &options)?);
     let source = match (images, other) {
@@ -53,21 +59,26 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
                 invocation.upload(&gpu, other.scene, &LevelSource::Scene, &whole)?,
             )
         }
-        (None, None) => Source::Order(against.order.unwrap_or(Order::Exact)),
+        (None, None) => poses.map_or(Source::Order(against.order.unwrap_or(Order::Exact)), Source::Sort),
     };
     let with_heading = |report| files.prepend_to(with_alignment(report, alignment, &invocation.options));
 
     let (mut renderer, mut reports, mut scores) = (Renderer::new(&gpu), Vec::new(), Vec::new());
     for (index, camera) in terminal::counted("Comparing", cameras.iter()).enumerate() {
         let (shot, reference) = source.pair(&gpu, Shot::new(&scene, camera, &options).in_color(), invocation, index)?;
-        let [picture, other] = [shot.render(&mut renderer)?, reference.render(&mut renderer)?];
+        let picture = shot.supersampled(samples).render(&mut renderer)?.downsampled(samples);
+        let other = reference.map(|shot| shot.supersampled(samples)).render(&mut renderer)?;
+        let other = other.downsampled(if reference.shot().is_some() { samples } else { 1 });
         let measure = if reference.shot().is_some() { Score::between } else { Score::against_photo };
         let worst @ [x, y] = worst_pixel(&picture, &other);
         let (score, size) = (measure(&picture, &other)?, [picture.width, picture.height]);
         let (order, (kind, name), difference) = (invocation.options.order, source.names(index), score.difference);
         let mut lines = vec![
             ("picture", format!("{order}, {}x{}", size[0], size[1])),
-            ("distance from", format!("the {kind} {name}")),
+            (
+                "distance from",
+                if against.popping { format!("itself, sorted from {name}") } else { format!("the {kind} {name}") },
+            ),
             coverage_line(&[score]),
             ("PSNR", decibels(difference.psnr) + difference.psnr.map_or(": the pictures are equal", |_| "")),
             ("SSIM", format!("{:.5}", score.ssim)),
@@ -75,9 +86,8 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
             ("differing", format!("{:.2}% of pixels, by more than 1", 100.0 * difference.differing_pixels)),
         ];
         lines.splice(1..1, budget_line(picture.drawn_splats, &scene));
-        if let Some(output) = &output {
-            output
-                .save(index, |path| io::save_png(path, size, &amplified_difference(&picture, &other, range.recip())))?;
+        if let Some(output) = &mut output {
+            output.save_rgb8(index, size, &amplified_difference(&picture, &other, range.recip()))?;
             lines.push(("wrote", format!("{} (the difference × {})", output.file(index).display(), range.recip())));
         }
         let drawn = json!({
@@ -96,17 +106,18 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
     }
     output.map(Output::finish).transpose()?;
     if !invocation.viewpoint.wants_all() {
-        return Ok(Compared { report: with_heading(reports.remove(0)), cameras, scores });
+        return Ok(Compared::new(with_heading(reports.remove(0)), cameras, first, &scores));
     }
     let other = match (&against.image, source.names(0)) {
         (Some(folder), _) => format!("the images in {}", folder.display()),
+        _ if first > 0 => "themselves, each sorted from the one before".into(),
         (None, (kind, name)) => format!("the {kind} {name}"),
     };
     let mut heading =
         vec![("pictures", invocation.options.order.to_string()), ("distance from", other), coverage_line(&scores)];
     heading.extend(invocation.budget_line());
     heading.extend(path.map(|folder| ("wrote", format!("{} (the differences × {})", folder.display(), range.recip()))));
-    Ok(Compared { report: with_heading(summary(heading, &cameras, reports, &scores)), cameras, scores })
+    Ok(Compared::new(with_heading(summary(heading, &cameras, first, reports, &scores)), cameras, first, &scores))
 }
 
 impl Source {
@@ -114,6 +125,7 @@ impl Source {
     fn pair(&self, gpu: &Gpu, mut shot: Shot, invocation: &Invocation, index: usize) -> Result<(Shot, Reference)> {
         let reference = match self {
             &Self::Order(order) => shot.in_order(order).into(),
+            Self::Sort(poses) => shot.sorted_from(poses[index]).into(),
             Self::Scene(_, other) => shot.of_scene(other).into(),
             Self::Images(files) => {
                 let photo = Photo::read(&files[index])?;
@@ -131,6 +143,7 @@ impl Source {
     fn names(&self, index: usize) -> (&'static str, String) {
         match self {
             Self::Order(order) => ("order", order.to_string()),
+            Self::Sort(poses) => ("sort", poses[index].to_string()),
             Self::Scene(path, _) => ("scene", path.display().to_string()),
             Self::Images(files) => ("image", files[index].display().to_string()),
         }
@@ -152,8 +165,8 @@ fn find_images(
     let is_folder = path.metadata().with_context(|| path.display().to_string())?.is_dir();
     ensure!(is_folder || cameras.len() == 1, "{}: with --camera all, name the folder of images", path.display());
     // The name that a picture is saved under depends on all of the dataset's cameras.
-    let (named, first) =
-        invocation.viewpoint.dataset_index(loaded)?.map_or((cameras, 0), |first| (&loaded.cameras, first));
+    let in_dataset = invocation.viewpoint.dataset_index(loaded)?.filter(|_| invocation.viewpoint.path.is_none());
+    let (named, first) = in_dataset.map_or((cameras, 0), |first| (&loaded.cameras, first));
     let photos = is_folder.then(|| Photos::find(path, named));
     let find = |index| {
         let image = photos.as_ref().map_or(Ok(path.into()), |photos| photos.of(first + index))?;
@@ -166,7 +179,7 @@ fn find_images(
 }
 
 /// The scene at `path`, turned into the frame of `first`.
-fn load_aligned(path: &Path, first: &Loaded) -> Result<(Loaded, Alignment)> {
+pub(in crate::cli) fn load_aligned(path: &Path, first: &Loaded) -> Result<(Loaded, Alignment)> {
     let mut other =
         terminal::watch("Loading", |progress| io::load_without_cameras(path, &Default::default(), progress))?;
     other.warnings.iter().for_each(|warning| terminal::warn(&format!("{}: {warning}", path.display())));
@@ -185,20 +198,26 @@ fn with_alignment(mut report: Report, alignment: Option<Alignment>, options: &Op
 }
 
 /// A row for each camera under `heading`, and then the figures of all together.
-fn summary(heading: Vec<(&'static str, String)>, cameras: &[Camera], reports: Vec<Report>, scores: &[Score]) -> Report {
-    let (json, mut lines) = (Report::of_cameras(cameras, reports).json, heading);
+fn summary(
+    heading: Vec<(&'static str, String)>,
+    cameras: &[Camera],
+    first: usize,
+    reports: Vec<Report>,
+    scores: &[Score],
+) -> Report {
+    let (json, mut lines) = (Report::of_cameras(cameras, first, reports).json, heading);
     let row = |(index, (camera, score)): (usize, (&Camera, &Score))| {
         let [psnr, ssim, largest, differing] = cells(score);
         [index.to_string(), camera.name.clone(), psnr, ssim, largest, differing]
     };
     let titles = ["camera", "name", "PSNR", "SSIM", "largest error", "differing"];
-    lines.extend(terminal::table(titles, cameras.iter().zip(scores).enumerate().map(row)));
+    lines.extend(terminal::table(titles, (first..).zip(cameras.iter().zip(scores)).map(row)));
     lines.extend([
         ("mean PSNR", decibels(mean_psnr(scores))),
         ("mean SSIM", format!("{:.5}", Score::pooled(scores).ssim)),
     ]);
     if let Some((index, psnr)) = Score::worst(scores) {
-        lines.push(("least PSNR", format!("{psnr:.2} dB, at {}", camera_label(cameras, index))));
+        lines.push(("least PSNR", format!("{psnr:.2} dB, at {}", camera_label(&cameras[index], first + index))));
     }
-    Report { json: joined(pooled_figures(scores), json), lines }
+    Report { json: joined(pooled_figures(scores, first), json), lines }
 }

@@ -7,14 +7,23 @@ use crate::analysis::Score;
 use crate::cli::terminal::{FailedTest, Report, joined};
 use crate::{Camera, Difference};
 
-/// What a comparison found, with each camera's score in the order of `--order`.
+/// What a comparison found for `--order`.
 pub(in crate::cli) struct Compared {
     pub(super) report: Report,
     pub(super) cameras: Vec<Camera>,
-    pub(super) scores: Vec<Score>,
+    /// The index of the first of those.
+    pub(super) first: usize,
+    /// For each of them.
+    pub(super) differences: Vec<Difference>,
+    pub(super) coverage: f64,
 }
 
 impl Compared {
+    pub(super) fn new(report: Report, cameras: Vec<Camera>, first: usize, scores: &[Score]) -> Self {
+        let differences = scores.iter().map(|score| score.difference).collect();
+        Self { report, cameras, first, differences, coverage: Score::pooled(scores).coverage }
+    }
+
     /// Prints the report, and then fails if the pictures do not pass `min_psnr`.
     pub(in crate::cli) fn print(mut self, min_psnr: Option<f64>, as_json: bool) -> Result<()> {
         let failure = min_psnr.and_then(|min| self.failure(min));
@@ -24,12 +33,15 @@ impl Compared {
     }
 
     fn failure(&self, min: f64) -> Option<String> {
-        if Score::pooled(&self.scores).coverage == 0.0 {
+        if self.coverage == 0.0 {
             return Some("no scene shows in any picture, so there is nothing to compare; choose another camera".into());
         }
-        let (index, psnr) = Score::worst(&self.scores).filter(|&(_, psnr)| psnr < min)?;
-        let at_camera =
-            if self.cameras.len() > 1 { format!(" at {}", camera_label(&self.cameras, index)) } else { String::new() };
+        let (index, psnr) = Difference::worst(self.differences.iter()).filter(|&(_, psnr)| psnr < min)?;
+        let at_camera = if self.cameras.len() > 1 {
+            format!(" at {}", camera_label(&self.cameras[index], self.first + index))
+        } else {
+            String::new()
+        };
         Some(format!("the PSNR{at_camera} is {psnr:.3} dB, below the {min} dB of --min-psnr"))
     }
 }
@@ -45,8 +57,10 @@ pub(super) fn coverage_line(scores: &[Score]) -> (&'static str, String) {
     ("covered", format!("{:.2}% of pixels{note}", 100.0 * Score::pooled(scores).coverage))
 }
 
-pub(super) fn camera_label(cameras: &[Camera], index: usize) -> String {
-    format!("camera {index} {}", cameras[index].name).trim_end().into()
+pub(super) fn camera_label(camera: &Camera, index: usize) -> String {
+    // A frame is named after its number.
+    let name = if camera.name.parse() == Ok(index) { "" } else { &camera.name };
+    format!("camera {index} {name}").trim_end().into()
 }
 
 pub(super) fn figures(
@@ -62,13 +76,13 @@ pub(super) fn cells(
     [decibels(psnr), format!("{ssim:.5}"), max_error.to_string(), format!("{:.2}%", 100.0 * differing_pixels)]
 }
 
-/// The figures of several cameras together.
-pub(super) fn pooled_figures(scores: &[Score]) -> Value {
+/// The figures of several cameras together, of which the first has this index.
+pub(super) fn pooled_figures(scores: &[Score], first: usize) -> Value {
     let worst = Score::worst(scores);
     let more = json!({
         "mean_psnr": mean_psnr(scores),
         "least_psnr": worst.map(|worst| worst.1),
-        "worst_camera": worst.map(|worst| worst.0),
+        "worst_camera": worst.map(|worst| first + worst.0),
     });
     joined(figures(&Score::pooled(scores)), more)
 }

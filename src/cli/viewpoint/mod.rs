@@ -1,5 +1,6 @@
 //! Builds cameras from the camera options, in any combination.
 
+mod path;
 #[cfg(test)]
 mod tests;
 
@@ -23,16 +24,21 @@ impl Viewpoint {
     /// Whether the options affect the camera's position or orientation.
     pub(super) fn places_camera(&self) -> bool {
         let is_named = self.cameras.is_some() || self.camera.is_some() || self.saved.is_some();
-        is_named || self.eye.or(self.target).or(self.up).is_some() || self.rotation.is_some()
+        is_named || self.path.is_some() || self.eye.or(self.target).or(self.up).is_some() || self.rotation.is_some()
     }
 
     pub(super) fn wants_all(&self) -> bool {
-        self.camera.as_deref().is_some_and(|query| query.eq_ignore_ascii_case(ALL))
+        self.camera.as_deref().map_or(self.path.is_some(), |query| query.eq_ignore_ascii_case(ALL))
+    }
+
+    /// Unless the options name a camera.
+    pub(super) fn prefer_all(&mut self) {
+        self.camera.get_or_insert(ALL.into());
     }
 
     /// The index of the dataset camera that the view starts from.
     pub(super) fn dataset_index(&self, loaded: &Loaded) -> Result<Option<usize>> {
-        Ok(match &self.camera {
+        Ok(match self.camera.as_ref().filter(|_| self.path.is_none()) {
             Some(query) => Some(find(&loaded.cameras, if self.wants_all() { "0" } else { query })?),
             // `--eye` makes a new camera, independent of the dataset's first.
             None => loaded.first_camera().filter(|_| self.eye.is_none() && self.saved.is_none()),
@@ -41,6 +47,13 @@ impl Viewpoint {
 
     /// The one view that the options ask for, or the first of all.
     pub(super) fn camera(&self, loaded: &Loaded) -> Result<Camera> {
+        match self.camera_path(loaded)? {
+            Some(path) => Ok(path.frame(self.frame_index(&path)?)),
+            None => self.camera_without_path(loaded),
+        }
+    }
+
+    fn camera_without_path(&self, loaded: &Loaded) -> Result<Camera> {
         match self.dataset_index(loaded)?.map(|index| &loaded.cameras[index]).or(self.saved.as_ref()) {
             Some(camera) => self.adjust(camera, loaded.up),
             None => self.automatic(&loaded.scene, loaded.up),
@@ -52,12 +65,19 @@ impl Viewpoint {
         if self.wants_all() { self.all_cameras(loaded) } else { Ok(vec![self.camera(loaded)?]) }
     }
 
-    /// Every dataset camera, unless the options ask for one view.
+    /// Every frame or dataset camera, unless the options ask for one view.
     pub(super) fn all_cameras(&self, loaded: &Loaded) -> Result<Vec<Camera>> {
+        if let Some(path) = self.camera_path(loaded)?.filter(|_| self.wants_all()) {
+            return Ok(path.frames().collect());
+        }
         let names_one = self.camera.is_some() || self.eye.is_some() || self.saved.is_some();
         if loaded.cameras.is_empty() || (names_one && !self.wants_all()) {
             return Ok(vec![self.camera(loaded)?]);
         }
+        self.dataset_cameras(loaded)
+    }
+
+    fn dataset_cameras(&self, loaded: &Loaded) -> Result<Vec<Camera>> {
         loaded.cameras.iter().map(|camera| self.adjust(camera, loaded.up)).collect()
     }
 
@@ -103,6 +123,10 @@ impl Viewpoint {
                 Camera::look_at(DVec3::ZERO, forward, self.up_facing(forward, up), Camera::DEFAULT_FOV, size)?;
             camera.world_from_camera = rotated.world_from_camera;
         }
+        self.with_lens_options(camera)
+    }
+
+    fn with_lens_options(&self, mut camera: Camera) -> Result<Camera> {
         camera = camera.with_lens(self.lens.unwrap_or(camera.lens));
         if let Some(fov) = self.fov {
             camera = camera.with_fov(fov)?;

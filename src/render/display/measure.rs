@@ -138,6 +138,20 @@ impl Measure {
         self.pending = Some((request, u64::from(size[0]) * u64::from(size[1])));
     }
 
+    /// Measures two frames of one size, and waits for that.
+    pub(crate) fn difference(&mut self, frames: [&Frame; 2]) -> Result<Difference> {
+        let mut encoder = self.gpu.encoder();
+        self.record(&mut encoder, &frames, MeasureRequest { difference: true, ..MeasureRequest::default() });
+        self.gpu.queue().submit([encoder.finish()]);
+        loop {
+            self.gpu.finish()?;
+            // Another thread's poll may still be delivering it.
+            if let Some(difference) = self.take()?.and_then(|results| results.difference) {
+                return Ok(difference);
+            }
+        }
+    }
+
     /// The results, if they had arrived when the device was last polled.
     pub(crate) fn take(&mut self) -> Result<Option<MeasureResults>> {
         let has_arrived = |(request, _): &mut (MeasureRequest, u64)| {
@@ -183,15 +197,8 @@ mod tests {
             renderer.draw_complete(&mut frame, &scene, &camera, &options).unwrap();
             frame
         });
-        let (mut measure, mut encoder) = (Measure::new(&gpu), gpu.encoder());
-        measure.record(
-            &mut encoder,
-            &[&black, &white],
-            MeasureRequest { difference: true, ..MeasureRequest::default() },
-        );
-        gpu.queue().submit([encoder.finish()]);
-        gpu.finish().unwrap();
-        let Difference { psnr, max_error, differing_pixels, .. } = measure.take().unwrap().unwrap().difference.unwrap();
+        let Difference { psnr, max_error, differing_pixels, .. } =
+            Measure::new(&gpu).difference([&black, &white]).unwrap();
         assert_eq!((psnr, max_error, differing_pixels), (Some(0.0), 255, 1.0));
     }
 }

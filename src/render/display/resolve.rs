@@ -40,7 +40,7 @@ struct LookUniform {
     is_depth: u32,
     is_index: u32,
     is_normal: u32,
-    padding: u32,
+    samples: u32,
 }
 
 /// Each colour's R, G and B from 0 to 255, and the smallest value that maps to it.
@@ -53,6 +53,7 @@ pub(crate) struct Resolve {
     palette: wgpu::Buffer,
     picture: Option<wgpu::TextureView>,
     keeps_alpha: bool,
+    samples: u32,
     /// The look and the width that the buffers were written for. In flight, they stay the same.
     written: Option<(ResolveSettings, u32)>,
 }
@@ -67,6 +68,7 @@ impl Resolve {
             palette: gpu.storage("palette", size_of::<Palette>() as u64),
             picture: None,
             keeps_alpha: false,
+            samples: 1,
             written: None,
         }
     }
@@ -74,6 +76,11 @@ impl Resolve {
     /// Makes colours with straight alpha, of frames that were drawn on a transparent background.
     pub(crate) fn keeping_alpha(self, keeps_alpha: bool) -> Self {
         Self { keeps_alpha, written: None, ..self }
+    }
+
+    /// Averages each square of this many pixels across into one.
+    pub(crate) fn supersampling(self, samples: u32) -> Self {
+        Self { samples, written: None, ..self }
     }
 
     /// The latest picture. It outlasts the frames' contents, so it can be shown while they are redrawn.
@@ -92,7 +99,7 @@ impl Resolve {
         [first, second]: [&Frame; 2],
         look: ResolveSettings,
     ) -> Result<&wgpu::TextureView> {
-        let [width, height] = first.size();
+        let [width, height] = first.size().map(|side| side / self.samples);
         if self.written.replace((look, width)) != Some((look, width)) {
             self.write(look, width);
         }
@@ -141,7 +148,8 @@ impl Resolve {
             Mix::Difference(gain) => uniform.gain = gain,
             Mix::Beside => (uniform.split, uniform.second_origin) = (width, width),
         }
-        uniform.keeps_alpha = self.keeps_alpha.into();
+        // A difference is of colours over black.
+        (uniform.keeps_alpha, uniform.samples) = ((self.keeps_alpha && uniform.gain == 0.0).into(), self.samples);
         self.gpu.queue().write_buffer(&self.look, 0, bytemuck::bytes_of(&uniform));
         if let Some((heatmap, _)) = look.heatmap {
             self.gpu.queue().write_buffer(&self.palette, 0, bytemuck::bytes_of(&palette(heatmap)));

@@ -16,11 +16,16 @@ pub(crate) struct Download {
 impl Download {
     /// Starts copying an `Rgba8Unorm` picture.
     pub(crate) fn of(gpu: &Gpu, picture: &wgpu::TextureView) -> Self {
+        Self::reusing(None, gpu, picture)
+    }
+
+    /// The same, in the buffer of an earlier picture.
+    pub(crate) fn reusing(spare: Option<Readback>, gpu: &Gpu, picture: &wgpu::TextureView) -> Self {
         let texture = picture.texture();
         let size @ [width, height] = [texture.width(), texture.height()];
         let row_bytes = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let bytes = u64::from(row_bytes) * u64::from(height);
-        let fetch = Readback::start(gpu, bytes, |encoder, buffer| {
+        let fetch = Readback::start_in(spare, gpu, bytes, |encoder, buffer| {
             let layout =
                 wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
             let destination = wgpu::TexelCopyBufferInfo { buffer, layout };
@@ -31,10 +36,22 @@ impl Download {
 
     /// Waits for the picture.
     pub(crate) fn wait(self) -> Result<RgbaImage> {
+        let mut image = RgbaImage::default();
+        self.read_into(&mut image)?;
+        Ok(image)
+    }
+
+    /// Waits for the picture, and returns its buffer for another.
+    pub(crate) fn read_into(self, image: &mut RgbaImage) -> Result<Readback> {
         let [width, height] = self.size;
-        let texels: Vec<[u8; 4]> = self.fetch?.wait()?;
-        let row = texels.len() / height as usize;
-        Ok(RgbaImage::from_fn(width, height, |x, y| texels[y as usize * row + x as usize].into()))
+        if image.dimensions() != (width, height) {
+            *image = RgbaImage::new(width, height);
+        }
+        let copy = |padded: &[u8]| {
+            let rows = image.chunks_exact_mut(4 * width as usize).zip(padded.chunks(padded.len() / height as usize));
+            rows.for_each(|(row, padded)| row.copy_from_slice(&padded[..row.len()]));
+        };
+        Ok(self.fetch?.read(copy)?.1)
     }
 }
 

@@ -1,5 +1,7 @@
 //! What went into one pixel, or one tile.
 
+use std::collections::HashMap;
+
 use glam::{DVec3, Vec3};
 
 use crate::options::Resolved;
@@ -28,6 +30,29 @@ pub struct Hit {
     pub weight: f32,
     /// False if it came after the pixel was opaque.
     pub blended: bool,
+}
+
+impl Hit {
+    /// Where each of `hits` is among the same hits in another order.
+    pub(crate) fn positions(hits: &[Self], reordered: &[Self]) -> Vec<usize> {
+        // The triangles of one polygon share an index.
+        let key = |hit: &Self| (hit.index, hit.depth.to_bits());
+        let positions: HashMap<_, _> = reordered.iter().map(key).zip(0..).collect();
+        hits.iter().map(|hit| positions.get(&key(hit)).copied()).collect::<Option<_>>().unwrap_or_default()
+    }
+
+    /// Of the pairs that come the other way round in `reordered`, the one whose swap changes the colour most.
+    pub(crate) fn largest_swap(hits: &[Self], reordered: &[Self]) -> Option<[u32; 2]> {
+        let placed = Vec::from_iter(hits.iter().zip(Self::positions(hits, reordered)));
+        let effect =
+            |near: &Self, far: &Self| near.weight * far.alpha * Vec3::from(near.color).distance(far.color.into());
+        let swaps =
+            placed.iter().enumerate().filter(|(_, (near, _))| near.blended).flat_map(|(at, &(near, moved_to))| {
+                let overtakers = placed[at + 1..].iter().filter(move |&&(_, other)| other < moved_to);
+                overtakers.map(move |&(far, _)| (effect(near, far), [near.index, far.index]))
+            });
+        swaps.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, pair)| pair)
+    }
 }
 
 /// The hits and the colour of one pixel.

@@ -54,6 +54,8 @@ pub(crate) struct FrameUniforms {
     target_origin: [u32; 2],
     queue_size: u32,
     blocks_per_workgroup: u32,
+    sort_eye: [f32; 4],
+    sort_forward: [f32; 4],
 }
 
 impl FrameUniforms {
@@ -73,7 +75,10 @@ impl FrameUniforms {
             DistortionModel::Eucm([alpha, beta]) => (4, [alpha, beta, 0.0, 0.0]),
             DistortionModel::RadTanThinPrism(terms) => (5, terms),
         };
+        let sort_from = options.sort_from.unwrap_or(camera.into());
         Self {
+            sort_eye: (sort_from.position - scene.extent.center).as_vec3().extend(0.0).into(),
+            sort_forward: sort_from.forward.as_vec3().extend(0.0).into(),
             camera_from_world: [0, 1, 2].map(|row| camera.world_from_camera.row(row).as_vec3().extend(0.0).into()),
             eye: (camera.position - scene.extent.center).as_vec3().into(),
             near: options.near,
@@ -204,7 +209,7 @@ mod tests {
             capacity, view, key_scale, sort_by_distance, hardness, radial, tangential, thin_prism,
             radius_limit, max_radius, mean_focal, has_mask, hidden_end, max_extra,
             check_loop_len, distortion_model, model_terms, is_linear, needs_file_indices, submission, max_listed,
-            target_origin, queue_size, blocks_per_workgroup
+            target_origin, queue_size, blocks_per_workgroup, sort_eye, sort_forward
         }
     }
 }

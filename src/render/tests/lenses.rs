@@ -112,6 +112,23 @@ fn screen_gaussians_sort_by_distance() {
 }
 
 #[test]
+fn the_global_order_can_be_that_of_another_camera() {
+    let (scene, own) = (jumble(500, 0), camera([64, 48]));
+    // It stands among the splats, so many of its keys are negative.
+    let other = Camera::look_at(DVec3::new(0.5, 0.2, 3.0), DVec3::X * 9.0, DVec3::Y, 60.0, [1, 1]).unwrap();
+    for (order, sort_key) in
+        [(Order::Global, SortKey::Z), (Order::Queue(4), SortKey::Distance), (Order::Exact, SortKey::Z)]
+    {
+        let options =
+            |camera: &Camera| Options { sort_from: Some(camera.into()), sort_key: Some(sort_key), ..in_order(order) };
+        let plain = DEVICES[0].render(&scene, &own, &Options { sort_from: None, ..options(&own) });
+        assert_eq!(DEVICES[0].render(&scene, &own, &options(&own)), plain);
+        let changed = psnr(&assert_matches_cpu(&scene, &own, &options(&other)), &plain);
+        assert_eq!(changed < 40.0, order != Order::Exact, "{order}: {changed}");
+    }
+}
+
+#[test]
 fn equal_depths_keep_the_order_by_distance() {
     let (scene, camera) = (coplanar(100), camera([32, 24]));
     let options = |order| Options { sort_key: Some(SortKey::Distance), ..in_order(order) };

@@ -12,6 +12,7 @@ use crate::viewer::files::{FileAction, OpenKind};
 use crate::viewer::layout::Fit;
 use crate::viewer::messages::Message;
 use crate::viewer::notices::{Severity, Topic};
+use crate::viewer::open_scene::same_pose;
 use crate::viewer::preferences::Tab;
 use crate::viewer::settings::Against;
 use crate::{Camera, Result, Scene, io, reference};
@@ -19,6 +20,8 @@ use crate::{Camera, Result, Scene, io, reference};
 impl Engine {
     pub(super) fn move_camera(&mut self, command: CameraCommand) {
         let Some((layout, open)) = self.state.layout().zip(self.state.scene.as_mut()) else { return };
+        let before = open.navigation.camera().clone();
+        let sets_lens = matches!(command, CameraCommand::SetLens(_) | CameraCommand::SetDistortion(_));
         match command {
             CameraCommand::Move { seconds, gesture, thrust } => open.navigation.advance(seconds, gesture, thrust),
             CameraCommand::Home => open.go_home(),
@@ -31,6 +34,12 @@ impl Engine {
             CameraCommand::SetLens(lens) => open.navigation.set_lens(lens),
             CameraCommand::SetFov(fov) => open.navigation.set_fov(fov),
             CameraCommand::SetDistortion(distortion) => open.navigation.set_distortion(distortion),
+        }
+        if !same_pose(&before, open.navigation.camera()) {
+            open.timeline.playing_at = None;
+            self.state.settings.end_sort_comparison();
+        } else if sets_lens {
+            self.give_path_the_lens();
         }
     }
 

@@ -41,8 +41,9 @@ impl Engine {
         let line = self.command_line(subject);
         let name = line.as_ref().ok().and_then(|line| line.split(' ').nth(1)).unwrap_or_default().to_owned();
         let is_pixel = self.state.requests.inspected.as_ref().is_some_and(|it| matches!(it.target, Target::Pixel(_)));
-        let lacks_second =
-            subject == Subject::Inspection && is_pixel && self.state.against().is_some_and(|it| it != Against::Order);
+        let lacks_second = subject == Subject::Inspection
+            && is_pixel
+            && matches!(self.state.against(), Some(Against::Scene | Against::Photo));
         let note = if lacks_second { ". It lists the hits of the first picture only" } else { "" };
         self.copy(line, &format!("the {name} command{note}"));
     }
@@ -72,13 +73,15 @@ impl Engine {
     }
 
     fn inspect_command(&self, Inspected { camera, target }: &Inspected) -> Result<String> {
-        let view = self.measured_view(Some(camera))?;
+        let mut view = self.measured_view(Some(camera))?;
+        view.comparison.take_if(|_| !matches!(target, Target::Pixel(_)));
         let list = |numbers: &[u32]| Some(Vec::from_iter(numbers.iter().map(u32::to_string)).join(","));
         let ranking = self.state.settings.ranking.to_possible_value().map(|value| value.get_name().into());
         let flags = match (target, view.comparison.as_ref().map(|comparison| &comparison.against)) {
             (Target::Pixel(pixel), Some(SecondPicture::Order(order))) => {
                 vec![("--pixel", list(pixel)), ("--against", Some(order.to_string()))]
             }
+            (Target::Pixel(pixel), Some(SecondPicture::Sort(_))) => vec![("--pixel", list(pixel)), ("--popping", None)],
             (Target::Pixel(pixel), _) => vec![("--pixel", list(pixel))],
             (Target::Tile(tile), _) => vec![("--tile", list(tile))],
             (Target::WorstTile, _) => vec![("--tile", Some("worst".into()))],

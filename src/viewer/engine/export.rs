@@ -1,21 +1,27 @@
-//! Writes pictures, raw values, views, and the edited scene. None of it blocks the window.
+//! Writes pictures, raw values, views, paths, videos, and the edited scene. None of it blocks the window.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Engine;
-use crate::analysis::{Reference, Shot};
+use crate::analysis::{Film, Reference, Shot};
+use crate::camera_path::CameraPath;
+use crate::document::Work;
+use crate::error::require;
 use crate::io::{self, Conversion, Progress};
+use crate::view_file::CompareMode;
+use crate::viewer::background::Running;
 use crate::viewer::files::{FileAction, SaveKind};
-use crate::viewer::graphics::Screenshot;
+use crate::viewer::graphics::Recording;
 use crate::viewer::messages::{Message, Written};
 use crate::viewer::notices::{Severity, Topic};
 use crate::viewer::open_scene::OpenScene;
 use crate::viewer::prompt::check_name;
+use crate::viewer::settings::Against;
 use crate::viewer::state::FIRST;
 use crate::viewer::tables::Table;
 use crate::viewer::ui::Caption;
-use crate::{Error, Renderer, Result, View};
+use crate::{Camera, Error, Renderer, Result, View};
 
 impl Engine {
     /// The warning to confirm before overwriting `path`, or the cameras that are saved beside it.
@@ -31,14 +37,14 @@ impl Engine {
     pub(super) fn save(&mut self, kind: SaveKind, path: PathBuf) -> Result<()> {
         check_name(kind, &path)?;
         let open @ OpenScene { source, document, .. } = self.state.scene.as_ref().ok_or_else(nothing_to_save)?;
-        let hidden = Some(Arc::clone(document.hidden()));
+        let work = Work { hidden: Some(Arc::clone(document.hidden())), ..Work::default() };
         match kind {
             SaveKind::Picture => {
                 let screenshot = self.screenshot()?;
-                self.draw_and_write(kind, move |renderer| screenshot.save(renderer, &path).map(|()| path));
+                self.draw_and_write(kind, move |renderer| screenshot.save_picture(renderer, &path).map(|()| path));
             }
             SaveKind::Values => {
-                let Shot { scene, camera, options } = self.exported_shot()?.0;
+                let Shot { scene, camera, options } = self.exported_shot(&self.exported_camera()?)?.0;
                 self.draw_and_write(kind, move |renderer| {
                     io::save_npy(&path, &renderer.render(&scene, &camera, &options)?, options.transparent)?;
                     Ok(path)
@@ -46,7 +52,7 @@ impl Engine {
             }
             SaveKind::View => {
                 let view = self.view(None)?;
-                self.write(kind, move || view.write(&path).map(|()| Written { path, hidden, warnings: Vec::new() }));
+                self.write(kind, move || view.write(&path).map(|()| Written { path, work, warnings: Vec::new() }));
             }
             SaveKind::Scene if source.has_changed() => {
                 let cause = "the file has changed since it was opened, so its rows may not be those that you hid; \
@@ -59,16 +65,24 @@ impl Engine {
                 let conversion = Conversion { loading: source.loading(), edits: document.edits(), overwrite: true };
                 self.write(kind, move || {
                     let converted = conversion.run(&file, &path, &Progress::default())?;
-                    Ok(Written { path, hidden, warnings: converted.warnings })
+                    Ok(Written { path, work, warnings: converted.warnings })
                 });
             }
             SaveKind::Indices => {
                 let scene = Arc::clone(open.scene());
                 self.write(kind, move || {
-                    io::save_indices(&path, &hidden.clone().unwrap_or_default(), &scene)?;
-                    Ok(Written { path, hidden, warnings: Vec::new() })
+                    io::save_indices(&path, &work.hidden.clone().unwrap_or_default(), &scene)?;
+                    Ok(Written { path, work, warnings: Vec::new() })
                 });
             }
+            SaveKind::Path => {
+                let saved = Arc::clone(document.path().ok_or_else(no_path)?);
+                let work = Work { path: Some(Arc::clone(&saved)), ..Work::default() };
+                self.write(kind, move || {
+                    io::save_path(&path, &saved).map(|()| Written { path, work, warnings: Vec::new() })
+                });
+            }
+            SaveKind::Video => self.export_video(path)?,
             SaveKind::Table(table) => {
                 let unmeasured = || Error::Invalid("This is still being measured. Try again in a moment.".into());
                 let table = Table::of(&self.state, table).ok_or_else(unmeasured)?;
@@ -83,27 +97,55 @@ impl Engine {
     pub(super) fn save_screenshot(&mut self) {
         match self.screenshot() {
             Ok(screenshot) => self.draw_and_write(SaveKind::Picture, move |renderer| {
-                save_numbered(Path::new("."), |path| screenshot.save(renderer, path))
+                save_numbered(Path::new("."), |path| screenshot.save_picture(renderer, path))
             }),
             Err(error) => self.state.notices.add(Severity::Note, error),
         }
     }
 
-    /// What the window shows, at the size that was chosen for saving.
-    fn exported_shot(&self) -> Result<(Shot, Option<Reference>)> {
-        let camera = self.state.layout().map(|layout| self.state.settings.export.camera(layout.camera));
-        camera.and_then(|camera| self.graphics.as_ref()?.shot(&self.state, &camera, false)).ok_or_else(nothing_to_save)
+    /// The window's, at the size that was chosen for saving.
+    fn exported_camera(&self) -> Result<Camera> {
+        Ok(self.state.settings.export.camera(self.state.layout().ok_or_else(nothing_to_save)?.camera))
     }
 
-    fn screenshot(&self) -> Result<Screenshot> {
-        let ((shot, reference), state) = (self.exported_shot()?, &self.state);
+    fn exported_shot(&self, camera: &Camera) -> Result<(Shot, Option<Reference>)> {
+        self.graphics.as_ref().and_then(|it| it.shot(&self.state, camera, false)).ok_or_else(nothing_to_save)
+    }
+
+    fn screenshot(&self) -> Result<Recording> {
+        self.recording(CameraPath::still(&self.exported_camera()?))
+    }
+
+    /// What the window shows, along a path.
+    fn recording(&self, path: CameraPath) -> Result<Recording> {
+        let ((shot, reference), state) = (self.exported_shot(&path.frame(0))?, &self.state);
         // From the shots and not the screen, which may be a frame or a compile behind.
         let shots = std::iter::once(&shot).chain(reference.as_ref().and_then(Reference::shot));
         let orders: Vec<_> = shots.map(|shot| shot.options.order).collect();
         let names = state.against().and_then(|against| state.names_of(against, &orders));
         let has_caption = state.settings.export.legend && (names.is_some() || shot.options.view != View::Color);
         let caption = has_caption.then(|| Caption::of(state, names));
-        Ok(Screenshot { look: state.look(shot.options.view), shot, reference, caption })
+        let samples = if state.against() == Some(Against::Photo) { 1 } else { state.settings.export.samples };
+        let film = Film { look: state.look(shot.options.view), reference, samples, ..Film::of(path, shot) };
+        Ok(Recording { film, heatmap_opacity: state.settings.heatmap_opacity, caption })
+    }
+
+    fn export_video(&mut self, path: PathBuf) -> Result<()> {
+        let state = &self.state;
+        require!(state.video.is_none(), "Another video is still being exported.");
+        let mut recording = self.recording(CameraPath::clone(state.path().ok_or_else(no_path)?))?;
+        let film = &mut recording.film;
+        require!(!film.has_alpha(), "A video cannot be transparent. Choose a background colour on the Render tab.");
+        // A range that was fitted to the screen would suit one frame only.
+        film.look.heatmap.take_if(|(heatmap, _)| state.settings.range != Some(*heatmap));
+        film.flickers = state.settings.comparison.mode == CompareMode::Flicker;
+        film.shows_popping = state.against() == Some(Against::Sort);
+        let (gpu, progress) = (film.shot.scene.gpu.clone(), Arc::<Progress>::default());
+        self.state.video = Some(Running(Arc::clone(&progress)));
+        self.write(SaveKind::Video, move || {
+            recording.save_video(&gpu, &path, &progress).map(|()| Written { path, ..Written::default() })
+        });
+        Ok(())
     }
 
     fn write(&mut self, kind: SaveKind, write: impl FnOnce() -> Result<Written> + Send + 'static) {
@@ -124,13 +166,18 @@ impl Engine {
 
     pub(super) fn finish_writing(&mut self, kind: SaveKind, written: Result<Written>) {
         self.state.writing -= 1;
+        self.state.video.take_if(|_| kind == SaveKind::Video);
+        if let Err(Error::Cancelled) = written {
+            self.finish(FileAction::Save(kind), Ok(()));
+            return self.state.notices.add(Severity::Note, "The export was cancelled.");
+        }
         // A window that was only waiting for this file stays open to show the error.
         self.closing &= written.is_ok();
-        let Some(Written { path, warnings, hidden }) = self.finish(FileAction::Save(kind), written) else { return };
-        if let Some((open, hidden)) = self.state.scene.as_mut().zip(hidden) {
-            open.document.mark_saved(hidden);
+        let Some(Written { path, warnings, work }) = self.finish(FileAction::Save(kind), written) else { return };
+        if let Some(open) = &mut self.state.scene {
             // Unsaved edits may be all that held back a reload.
-            self.changed[FIRST] |= open.source.has_changed();
+            self.changed[FIRST] |= work.hidden.is_some() && open.source.has_changed();
+            open.document.mark_saved(work);
         }
         for warning in warnings {
             self.state.notices.add_about(Topic::File(FileAction::Save(kind)), Severity::Warning, warning);
@@ -143,6 +190,10 @@ impl Engine {
 
 pub(super) fn nothing_to_save() -> Error {
     Error::Invalid("There is no picture to save yet.".into())
+}
+
+fn no_path() -> Error {
+    Error::Invalid("There is no camera path. Add keyframes with K.".into())
 }
 
 /// Calls `save` with the first unused numbered name in `folder`.

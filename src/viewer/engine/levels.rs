@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Engine;
 use crate::io::Progress;
-use crate::viewer::levels::Build;
+use crate::viewer::background::Running;
 use crate::viewer::messages::Message;
 use crate::{Levels, Result};
 
@@ -14,7 +14,7 @@ impl Engine {
         let (scene, hidden) = (Arc::clone(open.scene()), Arc::clone(open.document.hidden()));
         let Some(source) = open.levels.is_due(&hidden).cloned() else { return };
         let progress = Arc::<Progress>::default();
-        (open.levels.building, open.levels.without) = (Some(Build(Arc::clone(&progress))), Some(Arc::clone(&hidden)));
+        (open.levels.building, open.levels.without) = (Some(Running(Arc::clone(&progress))), Some(Arc::clone(&hidden)));
         self.tasks.spawn(move || {
             let levels = source.levels(&scene, Some(&*hidden).filter(|hidden| !hidden.is_empty()), &progress);
             Message::LevelsBuilt(progress, levels)

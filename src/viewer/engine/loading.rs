@@ -36,7 +36,7 @@ impl Engine {
 
     pub(super) fn open_scene_of_view(&mut self, scene: PathBuf, view_file: PathBuf, view: Box<ViewFile>) {
         let (options, camera) = (LoadOptions { level: view.level, ..LoadOptions::default() }, view.camera.clone());
-        let first_view = Box::new(move |_: &mut io::Loaded| Ok(camera.clone()));
+        let first_view = Box::new(move |_: &mut io::Loaded| Ok(camera.clone().into()));
         let task = LoadTask { options, first_view, places_camera: true, ..LoadTask::new(scene, [1, 1]) };
         self.load(FIRST, LoadReason::View(view_file, view), task);
     }
@@ -69,7 +69,7 @@ impl Engine {
             let action = FileAction::Open([OpenKind::Scene, OpenKind::SecondScene][index]);
             self.state.dialogs.submitted.take_if(|prompt| prompt.action == action);
         }
-        let (progress, discarded) = (Arc::new(Progress::default()), self.state.unsaved().cloned());
+        let (progress, discarded) = (Arc::new(Progress::default()), self.state.unsaved());
         self.state.loading[index] =
             Some(Loading { path: task.path.clone(), progress: Arc::clone(&progress), reason, discarded });
         task.is_second = index == SECOND;
@@ -88,7 +88,7 @@ impl Engine {
     /// Unsaved edits stay in view until the scene that discards them has opened.
     pub(super) fn show_preview(&mut self, progress: &Arc<Progress>, LoadedScene { scene, on_gpu, .. }: LoadedScene) {
         let is_current = self.state.loading[FIRST].as_ref().is_some_and(|it| Arc::ptr_eq(&it.progress, progress));
-        if !is_current || self.state.unsaved().is_some() {
+        if !is_current || !self.state.unsaved().is_empty() {
             return;
         }
         self.graphics
@@ -118,11 +118,13 @@ impl Engine {
         };
         // No watch saw what was written while the file was first being read.
         self.changed[index] |= loaded.scene.source.has_changed();
-        let has_new_edits = self.state.unsaved().is_some_and(|hidden| Some(hidden) != loading.discarded.as_ref());
+        let unsaved = self.state.unsaved();
+        let has_new_edits = !unsaved.is_empty() && unsaved != loading.discarded;
+        let has_hidden_more = unsaved.hidden.is_some() && unsaved.hidden != loading.discarded.hidden;
         match loading.reason.clone() {
             // The user is asked again about what they hid while the file was being read.
             LoadReason::Open if has_new_edits => self.apply(Command::Open(OpenKind::Scene, loading.path.clone())),
-            LoadReason::Reload(level) if has_new_edits => self.apply(Command::Reload(level)),
+            LoadReason::Reload(level) if has_hidden_more => self.apply(Command::Reload(level)),
             LoadReason::View(path, _) if has_new_edits => self.apply(Command::Open(OpenKind::Scene, path)),
             LoadReason::Open => self.show_new_scene(loaded),
             LoadReason::View(_, view) => {
@@ -131,10 +133,12 @@ impl Engine {
                 self.state.notices.report(applied);
             }
             LoadReason::Launch { keeps_size, hidden, comparison } => {
+                let sort_from = loaded.sort_from.or(self.first_settings.options.sort_from);
                 self.show_new_scene(loaded);
+                self.state.settings.options.sort_from = sort_from;
                 let Some(open) = &mut self.state.scene else { return };
                 // The picture keeps its size, even if the window cannot.
-                if keeps_size {
+                if keeps_size && !open.is_on_path() {
                     open.go_to(&open.navigation.camera().clone(), Fit::Pixels);
                 }
                 self.state.notices.report(open.hide_as_saved(hidden));
@@ -188,12 +192,14 @@ impl Engine {
         }
         (self.state.requests, self.state.settings.range) = (Requests::default(), self.first_settings.range);
         self.close_reference(Against::Photo);
+        self.state.settings.end_sort_comparison();
+        self.state.settings.options.sort_from = None;
         self.install(FIRST, loaded, false);
         self.graphics.iter_mut().for_each(|graphics| graphics.canvas.clear_fit());
     }
 
     /// Stores the scene, its copy on the GPU and the watch on its file.
-    fn install(&mut self, index: usize, LoadedScene { scene, on_gpu, watch }: LoadedScene, is_reload: bool) {
+    fn install(&mut self, index: usize, LoadedScene { scene, on_gpu, watch, .. }: LoadedScene, is_reload: bool) {
         if let Some((graphics, on_gpu)) = self.graphics.as_mut().zip(on_gpu) {
             graphics.adopt(index, scene.scene(), on_gpu);
         }
@@ -202,7 +208,7 @@ impl Engine {
         }
         match &mut self.state.scene {
             _ if index == SECOND => self.state.second_scene = Some(scene),
-            Some(open) if is_reload => _ = self.state.notices.report(open.replace_splats(scene)),
+            Some(open) if is_reload => open.replace_splats(scene),
             first => *first = Some(scene),
         }
         if index == FIRST {

@@ -6,6 +6,7 @@ mod dialogs;
 mod export;
 mod levels;
 mod loading;
+mod path;
 mod photos;
 mod update;
 mod views;
@@ -40,6 +41,8 @@ pub(super) struct Engine {
     photo_folder: Option<PhotoFolder>,
     /// Whether the surface in the middle of the view is being looked for.
     is_picking_center: bool,
+    /// Whether an edit was made since the pointer was pressed. The rest of its drag is the same step.
+    is_dragging_edit: bool,
     /// The scene that a preview has replaced, which comes back if the load does not succeed.
     before_preview: Option<OpenScene>,
     tasks: Tasks,
@@ -70,6 +73,7 @@ impl Engine {
             changed: [false; 2],
             photo_folder: None,
             is_picking_center: false,
+            is_dragging_edit: false,
             before_preview: None,
             recovery: settings_file.as_ref().map(|file| Recovery::new(file.recovery_folder(), tasks.sender())),
             preferences_writer: settings_file.map(|file| file.start_writer(warn)),
@@ -83,6 +87,7 @@ impl Engine {
     pub(super) fn launch(gpu: &Gpu, launch: Launch, wake: Wake) -> Self {
         let mut engine = Self::new(launch.settings_file.clone(), wake);
         engine.first_settings.apply_view(launch.options.clone(), launch.range.clone());
+        engine.first_settings.export.samples = launch.supersample;
         engine.state.settings = engine.first_settings.clone();
         engine.state.limits = launch.limits.clone();
         engine.use_gpu(gpu);

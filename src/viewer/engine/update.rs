@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Engine;
-use crate::document::{Document, Edit};
+use crate::document::{Document, Edit, Work};
 use crate::view_file::ViewFile;
 use crate::viewer::commands::{Command, Effect};
 use crate::viewer::files::{FileAction, OpenKind};
@@ -12,6 +12,7 @@ use crate::viewer::messages::Message;
 use crate::viewer::notices::{Severity, Topic};
 use crate::viewer::preferences::Change;
 use crate::viewer::state::Confirmation;
+use crate::viewer::timeline::PathCommand;
 
 impl Engine {
     /// Does what the command says, unless the user has to confirm it first.
@@ -27,17 +28,33 @@ impl Engine {
     }
 
     fn warning_before(&self, command: &Command) -> Option<String> {
-        let action = match command {
+        let Work { hidden, path } = self.state.unsaved();
+        // What it is called, and whether it discards the splats' edits and the path.
+        let (action, of_splats, of_path) = match command {
             Command::Save(kind, path) => return self.replacement_warning(*kind, path),
-            Command::Close => "Closing",
-            Command::Open(OpenKind::Scene, path) if ViewFile::is_at(path) => "Opening a view",
-            Command::Open(OpenKind::Scene, _) => "Opening another scene",
-            Command::Open(OpenKind::View, _) => "Opening a view",
-            Command::Reload(None) => "The scene's file has changed, and loading it again",
-            Command::Reload(Some(_)) => "Loading another level",
+            Command::Close => ("Closing", true, true),
+            Command::Open(OpenKind::Scene, path) if ViewFile::is_at(path) => ("Opening a view", true, true),
+            Command::Open(OpenKind::Scene, _) => ("Opening another scene", true, true),
+            Command::Open(OpenKind::View, _) => ("Opening a view", true, false),
+            Command::Reload(None) => ("The scene's file has changed, and loading it again", true, false),
+            Command::Reload(Some(_)) => ("Loading another level", true, false),
+            Command::Open(OpenKind::Path, _) | Command::Path(PathCommand::Orbit | PathCommand::Tour) => {
+                ("Another path", false, true)
+            }
+            Command::Path(PathCommand::Close) => ("Closing the path", false, true),
             _ => return None,
         };
-        self.state.unsaved().map(|_| format!("What you have hidden has not been saved. {action} discards it."))
+        let lost = match (of_splats && hidden.is_some(), of_path && path.is_some()) {
+            (true, true) => {
+                Some(format!("What you have hidden and your camera path have not been saved. {action} discards them."))
+            }
+            (true, false) => Some(format!("What you have hidden has not been saved. {action} discards it.")),
+            (false, true) => Some(format!("Your camera path has not been saved. {action} discards it.")),
+            (false, false) => None,
+        };
+        let video = (*command == Command::Close && self.state.video.is_some())
+            .then(|| "The video is not finished, and closing discards it.".into());
+        lost.into_iter().chain(video).reduce(|lost, video| lost + " " + &video)
     }
 
     fn apply_confirmed(&mut self, command: Command) {
@@ -55,10 +72,16 @@ impl Engine {
             }
             Command::ChangePreferences(change) => self.change_preferences(change),
             Command::SetViewport(viewport) => state.viewport = viewport,
-            Command::SetPointer(pointer) => state.pointer = pointer,
+            Command::SetPointer(pointer) => {
+                state.pointer = pointer;
+                self.is_dragging_edit &= pointer.is_down;
+                state.scene.iter_mut().for_each(|open| open.timeline.is_scrubbed &= pointer.is_down);
+            }
 
             Command::Camera(command) => self.move_camera(command),
             Command::PickPivot(position) => self.pick(Some(position), Message::PivotPicked),
+
+            Command::Path(command) => self.apply_to_path(command),
 
             Command::Edit(edit) => self.edit(edit),
             Command::Undo => self.step_history(Document::undo),
@@ -76,6 +99,7 @@ impl Engine {
                 (state.requests.sweep, state.requests.sweep_number) = (cameras, state.requests.sweep_number + 1);
                 state.notices.end(Topic::Measurement);
             }
+            Command::MeasurePopping(is_on) => self.measure_popping(is_on),
             Command::MeasureDatasetSavings(on) => state.requests.dataset_savings = on,
             Command::FitHeatmap => {
                 state.settings.range.take_if(|range| range.view == state.settings.options.view);
@@ -89,6 +113,7 @@ impl Engine {
                     OpenKind::Scene | OpenKind::View => self.open_view(kind, path),
                     OpenKind::SecondScene => self.open_second(path),
                     OpenKind::Photo => self.open_photo(path, false),
+                    OpenKind::Path => self.open_path(path),
                     OpenKind::Cameras => self.open_cameras(path),
                 }
             }
@@ -104,6 +129,7 @@ impl Engine {
                 self.close_preview();
             }
             Command::CancelLevels => state.scene.iter_mut().for_each(|open| open.levels.building = None),
+            Command::CancelVideo => state.video.iter().for_each(|video| video.0.cancel()),
             Command::CloseReference(against) => self.close_reference(against),
             Command::Screenshot => self.save_screenshot(),
             Command::CopyCommandLine(subject) => self.copy_command_line(subject),
@@ -124,7 +150,7 @@ impl Engine {
             Command::DismissNotice(id) => state.notices.list.retain(|notice| notice.id != id),
 
             Command::ToggleFullscreen => self.effects.push(Effect::ToggleFullscreen),
-            Command::Close => self.closing = true,
+            Command::Close => (self.closing, state.video) = (true, None),
         }
     }
 
@@ -148,6 +174,7 @@ impl Engine {
                 open.into_iter().for_each(|open| open.navigation.center_pivot(point));
             }
             Message::CamerasRead(scene, file, cameras) => self.use_cameras(&scene, file, cameras),
+            Message::PathRead(scene, path) => self.use_path(&scene, path),
             Message::PhotoOpened(scene, photo) => self.finish_opening_photo(&scene, photo),
             Message::NextPhotoRead(folder, _) if self.photo_folder.as_ref() != Some(&folder) => {}
             Message::NextPhotoRead(_, Ok(photo)) => state.photo = Some(photo),
@@ -165,13 +192,7 @@ impl Engine {
             Message::FileChosen(action, path) => self.use_chosen_file(action, path),
             Message::SettingsWarning(text) => state.notices.add_about(Topic::SettingsFile, Severity::Warning, text),
             Message::Recovered(scene, _) if !state.scene.as_ref().is_some_and(|open| open.is(&scene)) => {}
-            Message::Recovered(_, hidden) => {
-                self.edit(Edit::Hide(Arc::new(hidden)));
-                if self.state.unsaved().is_some() {
-                    let text = "What you hid last time was not saved, so it is hidden again. Undo shows it.";
-                    self.state.notices.add(Severity::Warning, text);
-                }
-            }
+            Message::Recovered(_, work) => self.recover(work),
             Message::RecoveryFailed(error) => {
                 state.notices.add(Severity::Warning, format!("The recovery file failed: {error:#}"));
             }
@@ -184,23 +205,40 @@ impl Engine {
         }
     }
 
-    fn edit(&mut self, mut edit: Edit) {
+    fn recover(&mut self, work: Work) {
+        work.edits().for_each(|edit| self.edit(edit));
+        let Work { hidden, path } = self.state.unsaved();
+        let texts = [
+            hidden.map(|_| "What you hid last time was not saved, so it is hidden again. Undo shows it."),
+            path.map(|_| "Your camera path was not saved last time, so it is back. Undo removes it."),
+        ];
+        texts.into_iter().flatten().for_each(|text| self.state.notices.add(Severity::Warning, text));
+    }
+
+    pub(super) fn edit(&mut self, mut edit: Edit) {
         let Some(open) = &mut self.state.scene else { return };
         if let Edit::SetUp(up) = &mut edit {
             up.take_if(|up| up.abs_diff_eq(open.source.own_up, 1e-9));
         }
-        let sets_up = matches!(edit, Edit::SetUp(_));
-        if self.state.notices.report(open.document.apply(edit)).is_some() && sets_up {
+        let (sets_up, sets_path) = (matches!(edit, Edit::SetUp(_)), matches!(edit, Edit::SetPath(_)));
+        let is_dragged = std::mem::replace(&mut self.is_dragging_edit, self.state.pointer.is_down);
+        let applied =
+            if sets_path { open.document.apply_or_continue(edit, is_dragged) } else { open.document.apply(edit) };
+        if self.state.notices.report(applied).is_some() && sets_up {
             self.follow_up_direction();
+        } else if sets_path {
+            self.follow_path();
         }
     }
 
     fn step_history(&mut self, step: fn(&mut Document)) {
         let Some(open) = &mut self.state.scene else { return };
-        let up = open.document.up();
+        let (up, path) = (open.document.up(), open.document.path().cloned());
         step(&mut open.document);
         if open.document.up() != up {
             self.follow_up_direction();
+        } else if open.document.path() != path.as_ref() {
+            self.follow_path();
         }
     }
 

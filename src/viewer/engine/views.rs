@@ -38,6 +38,7 @@ impl Engine {
         let (state, Comparison { mode, wipe, gain, .. }) = (&self.state, self.state.settings.comparison.clone());
         let against = match state.against()? {
             Against::Order => SecondPicture::Order(state.sides().get(1)?.order),
+            Against::Sort => SecondPicture::Sort(state.settings.comparison.sort_from?),
             Against::Scene => SecondPicture::Scene(NamedFile::new(&state.second_scene.as_ref()?.source.file)),
             Against::Photo => SecondPicture::Image(NamedFile::new(&state.photo.as_ref()?.file)),
         };
@@ -85,6 +86,7 @@ impl Engine {
             |file: &NamedFile| self.state.second_scene.as_ref().is_some_and(|open| file.is(&open.source.file));
         match &saved.against {
             SecondPicture::Order(order) => self.state.settings.set_second_order(*order),
+            SecondPicture::Sort(pose) => self.state.settings.compare_with_sort(*pose),
             SecondPicture::Scene(file) if is_open(file) => self.state.settings.compare_with(Against::Scene),
             SecondPicture::Scene(file) => self.open_second(file.local()?.into()),
             SecondPicture::Image(file) => self.open_photo(file.local()?.into(), true),

@@ -8,7 +8,8 @@ use image::buffer::ConvertBuffer;
 use super::canvas::Canvas;
 use super::query::Query;
 use super::worker::Worker;
-use crate::analysis::{Inspection, Reference, Savings, Shot, SweepPoint, Target, TileCounts, sweep};
+use crate::analysis::{Inspection, Popping, Reference, Savings, Shot, SweepPoint, Target, TileCounts, sweep};
+use crate::camera_path::CameraPath;
 use crate::io::Progress;
 use crate::render::Download;
 use crate::viewer::measurements::{Cameras, Inspected, Measured, Results};
@@ -18,9 +19,10 @@ use crate::{Camera, Error, Options, Order, Picture, Renderer, Result};
 #[derive(Default)]
 pub(super) struct Measuring {
     inspection: Query<(Target, Shot, Reference), (Inspected, Inspection)>,
-    /// With the number of its request.
-    sweep: Query<(u64, Vec<Shot>), Vec<SweepPoint>>,
+    sweep: Query<Vec<Shot>, Vec<SweepPoint>>,
     sweep_is_outdated: bool,
+    popping: Query<([Shot; 2], Arc<CameraPath>), Vec<Popping>>,
+    popping_is_outdated: bool,
     tiles: Query<Shot, TileCounts>,
     savings: Query<Vec<Shot>, Savings>,
     dataset_savings: Query<Vec<Shot>, Savings>,
@@ -31,6 +33,7 @@ pub(super) struct Measuring {
 pub(super) struct Inputs {
     inspection: Option<(Target, Shot, Reference)>,
     sweep: Option<Vec<Shot>>,
+    popping: Option<([Shot; 2], Arc<CameraPath>)>,
     cost: Option<Shot>,
     dataset_cost: Option<Vec<Shot>>,
     ssim: Option<(Shot, Reference)>,
@@ -58,9 +61,14 @@ impl Inputs {
             Cameras::One(camera) => Some(vec![shot(camera)?]),
             Cameras::Dataset => dataset(),
         });
+        let popping = state.requests.popping.zip(state.path()).and_then(|(orders, path)| {
+            let shot = shot(&path.frame(0))?.with(|options| options.sort_from = None);
+            Some((orders.map(|order| shot.in_order(order)), Arc::clone(path)))
+        });
         let compared = state.against().and_then(|_| in_color(&state.layout()?.camera));
         Self {
             inspection,
+            popping,
             // With one order, so that choosing another does not start it again.
             sweep: sweep.map(|shots| shots.iter().map(|shot| shot.in_order(Order::Global)).collect()),
             cost: state.shows_cost().then(|| shot(&state.inspected_camera()?)).flatten(),
@@ -76,7 +84,7 @@ impl Measuring {
     pub(super) fn update(&mut self, state: &State, inputs: Inputs, canvas: &mut Canvas, [quick, slow]: &[Worker; 2]) {
         let Some(open) = &state.scene else { return };
         let is_idle = !canvas.is_drawing() && !canvas.is_compiling();
-        let is_at_rest = is_idle && !state.pointer.is_down && !open.navigation.is_moving();
+        let is_at_rest = is_idle && !state.pointer.is_down && !open.is_moving();
 
         self.inspection.update(inputs.inspection, |(target, shot, reference)| {
             let (scene, asked) = (Arc::clone(open.scene()), Inspected { camera: shot.camera.clone(), target });
@@ -96,13 +104,13 @@ impl Measuring {
         let hides = !open.document.hidden().is_empty();
         self.savings.update(inputs.cost.filter(|_| hides).map(|shot| vec![shot]), time);
         self.dataset_savings.update(inputs.dataset_cost.filter(|_| hides), time);
-        let number = state.requests.sweep_number;
-        let (current, begun) =
-            (inputs.sweep.map(|shots| (number, shots)), self.sweep.inputs().filter(|it| it.0 == number));
-        self.sweep_is_outdated = begun.is_some_and(|begun| Some(begun) != current.as_ref());
-        self.sweep.update(begun.cloned().or(current), |(_, shots)| {
+        self.sweep_is_outdated = self.sweep.update_once(state.requests.sweep_number, inputs.sweep, |shots| {
             can_time.then(|| slow.start(move |renderer, progress| sweep_shots(renderer, &shots, progress)))
         });
+        self.popping_is_outdated =
+            self.popping.update_once(state.requests.popping_number, inputs.popping, |(shots, path)| {
+                Some(slow.start(move |renderer, progress| popping_along(renderer, &shots, &path, progress)))
+            });
         self.ssim.update(inputs.ssim, |_| {
             let downloads = is_at_rest.then(|| canvas.download_frames()).flatten()?;
             Some(quick.start(|_, _| ssim(downloads)))
@@ -118,6 +126,8 @@ impl Measuring {
             inspection: self.inspection.result.clone(),
             sweep: result(&mut self.sweep, errors),
             sweep_is_outdated: self.sweep_is_outdated,
+            popping: result(&mut self.popping, errors),
+            popping_is_outdated: self.popping_is_outdated,
             tiles: result(&mut self.tiles, errors),
             savings: result(&mut self.savings, errors),
             dataset_savings: result(&mut self.dataset_savings, errors),
@@ -133,7 +143,11 @@ impl Measuring {
     pub(super) fn is_busy(&self) -> bool {
         let savings = [&self.savings, &self.dataset_savings].map(|query| query.result.progress);
         let others = [self.inspection.result.progress, self.sweep.result.progress, self.tiles.result.progress];
-        savings.into_iter().chain(others).chain([self.ssim.result.progress]).any(|progress| progress.is_some())
+        savings
+            .into_iter()
+            .chain(others)
+            .chain([self.ssim.result.progress, self.popping.result.progress])
+            .any(|progress| progress.is_some())
     }
 }
 
@@ -145,6 +159,20 @@ fn sweep_shots(renderer: &Renderer, shots: &[Shot], progress: &Progress) -> Resu
         options = Options { footprint: None, mask: None, ..options };
     }
     sweep(renderer.gpu(), &first.scene, &cameras, &options, progress)
+}
+
+fn popping_along(
+    renderer: &mut Renderer,
+    shots: &[Shot],
+    path: &CameraPath,
+    progress: &Progress,
+) -> Result<Vec<Popping>> {
+    let (mut done, total) = (0, shots.len() * (path.len() - 1));
+    let mut step = || {
+        done += 1;
+        progress.advance(done as f32 / total as f32)
+    };
+    shots.iter().map(|shot| Popping::measure(renderer, shot, path.frames(), &mut step)).collect()
 }
 
 fn ssim(downloads: [Download; 2]) -> Result<f64> {

@@ -4,8 +4,8 @@ mod canvas;
 mod frames;
 mod measuring;
 mod query;
+mod recording;
 mod scene_copy;
-mod screenshot;
 #[cfg(test)]
 mod tests;
 mod worker;
@@ -17,8 +17,8 @@ use by_address::ByAddress;
 pub(super) use self::canvas::Canvas;
 use self::measuring::{Inputs, Measuring};
 use self::query::Query;
+pub(super) use self::recording::Recording;
 use self::scene_copy::SceneCopy;
-pub(super) use self::screenshot::Screenshot;
 use self::worker::Worker;
 use super::background::Wake;
 use super::messages::Message;
@@ -174,6 +174,7 @@ impl Graphics {
     fn reference(&self, state: &State, shot: &Shot, second_scene: Option<&Arc<GpuScene>>) -> Option<Reference> {
         match state.against()? {
             Against::Order => Some(shot.in_order(state.sides().get(1)?.order).into()),
+            Against::Sort => Some(shot.sorted_from(state.settings.comparison.sort_from?).into()),
             Against::Scene => Some(shot.of_scene(second_scene?).into()),
             Against::Photo => Some(Reference::Photo(ByAddress(Arc::clone(self.photo.get()?)))),
         }

@@ -8,13 +8,15 @@ use crate::viewer::measurements::Measured;
 
 pub(super) struct Query<Inputs, T> {
     inputs: Option<Inputs>,
+    /// See [`Query::update_once`].
+    request: u64,
     pending: Option<Pending<T>>,
     pub result: Measured<T>,
 }
 
 impl<Inputs, T> Default for Query<Inputs, T> {
     fn default() -> Self {
-        Self { inputs: None, pending: None, result: Measured::default() }
+        Self { inputs: None, request: 0, pending: None, result: Measured::default() }
     }
 }
 
@@ -23,14 +25,10 @@ impl<Inputs: PartialEq + Clone, T> Query<Inputs, T> {
     pub(super) fn finished(inputs: Inputs, value: T) -> Self {
         Self {
             inputs: Some(inputs),
+            request: 0,
             pending: None,
             result: Measured { value: Some(Arc::new(value).into()), progress: None },
         }
-    }
-
-    /// Those that the work was started with.
-    pub(super) fn inputs(&self) -> Option<&Inputs> {
-        self.inputs.as_ref()
     }
 
     /// The value, unless it is out of date.
@@ -50,6 +48,25 @@ impl<Inputs: PartialEq + Clone, T> Query<Inputs, T> {
             }
         }
         had_value && self.get().is_none()
+    }
+
+    /// For work that is too slow to follow its inputs: only another `request` starts it again. Returns whether the
+    /// inputs have changed since it began.
+    pub(super) fn update_once(
+        &mut self,
+        request: u64,
+        inputs: Option<Inputs>,
+        start: impl FnOnce(Inputs) -> Option<Pending<T>>,
+    ) -> bool {
+        if std::mem::replace(&mut self.request, request) != request {
+            self.inputs = None;
+        }
+        if self.inputs.is_some() {
+            return self.inputs != inputs;
+        }
+        self.update(inputs, start);
+        self.request = request;
+        false
     }
 
     /// Returns whether the work has just ended.

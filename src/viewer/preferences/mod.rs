@@ -58,14 +58,16 @@ pub(super) enum Tab {
     Compare,
     Profile,
     Cameras,
+    Path,
     Scene,
 }
 
 impl Tab {
-    pub(super) const ALL: [Self; 5] = [Self::Render, Self::Compare, Self::Profile, Self::Cameras, Self::Scene];
+    pub(super) const ALL: [Self; 6] =
+        [Self::Render, Self::Compare, Self::Profile, Self::Cameras, Self::Path, Self::Scene];
 
     pub(super) fn name(self) -> &'static str {
-        ["Render", "Compare", "Profile", "Cameras", "Scene"][self as usize]
+        ["Render", "Compare", "Profile", "Cameras", "Path", "Scene"][self as usize]
     }
 }
 

@@ -14,8 +14,9 @@ fn on_a_wall(adjust: impl FnOnce(&mut Launch, &std::path::Path)) -> Viewer {
     let path = folder.path().to_owned();
     write_ply(&path.join("scene.ply"), wall(150, 2.0));
     Viewer::start(folder, Gpu::shared(), |launch| {
-        launch.first_view =
-            Box::new(|_| Camera::look_at(glam::DVec3::ZERO, glam::DVec3::Z, glam::DVec3::NEG_Y, 60.0, PICTURE));
+        launch.first_view = Box::new(|_| {
+            Camera::look_at(glam::DVec3::ZERO, glam::DVec3::Z, glam::DVec3::NEG_Y, 60.0, PICTURE).map(Into::into)
+        });
         adjust(launch, &path);
     })
 }

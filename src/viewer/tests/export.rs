@@ -63,7 +63,7 @@ fn a_save_that_fails_keeps_the_hiding_unsaved() {
     viewer.menu(&["File", "Save the scene…"]);
     for (name, cause) in [("absent/left.ply", "there is no folder"), ("folder.ply", "this is a folder")] {
         viewer.enter(name);
-        assert!(viewer.shows(cause) && viewer.document().unsaved().is_some());
+        assert!(viewer.shows(cause) && viewer.document().unsaved().hidden.is_some());
     }
 }
 

@@ -7,6 +7,7 @@ mod dialogs;
 mod export;
 mod layout;
 mod moving;
+mod paths;
 mod preferences;
 mod queue;
 mod references;
@@ -93,12 +94,13 @@ impl Viewer {
             options: Options::default(),
             hidden: None,
             range: None,
+            supersample: 1,
             comparison: None,
             keeps_size: false,
             gpu: GpuOptions::default(),
             limits: Limits { cache_folder: folder.path().join("cache"), ..Limits::default() },
             window_size: None,
-            first_view: Box::new(|loaded| loaded.first_view([1, 1])),
+            first_view: Box::new(|loaded| loaded.first_view([1, 1]).map(Into::into)),
             places_camera: false,
             settings_file: Some(SettingsFile::within(&folder.path().join("configuration"))),
         };
@@ -133,7 +135,7 @@ impl Viewer {
             engine.resolve();
             engine.draw();
         }
-        has_changed || engine.is_busy() || engine.state().scene.as_ref().is_some_and(|open| open.navigation.is_moving())
+        has_changed || engine.is_busy() || engine.state().scene.as_ref().is_some_and(|open| open.is_moving())
     }
 
     fn state_mut(&mut self) -> &mut State {

@@ -46,7 +46,7 @@ fn a_file_that_is_replaced_while_it_is_first_read_is_read_again() {
         let file = launch.scene.clone();
         launch.first_view = Box::new(move |loaded| {
             std::fs::write(&file, ply(2)).unwrap();
-            loaded.first_view([1, 1])
+            loaded.first_view([1, 1]).map(Into::into)
         });
     });
     viewer.wait_for("Loaded scene.ply again");
@@ -99,7 +99,7 @@ fn hiding_that_was_never_saved_comes_back_with_its_own_scene_until_it_is_discard
 
     viewer.apply(Command::Open(OpenKind::Scene, viewer.path("scene.ply")));
     viewer.wait_for("hidden again");
-    assert!(viewer.document().unsaved().unwrap().iter().eq(3..6) && viewer.document().can_undo());
+    assert!(viewer.document().unsaved().hidden.unwrap().iter().eq(3..6) && viewer.document().can_undo());
 
     viewer.apply(Command::Close);
     viewer.settle();
@@ -132,5 +132,5 @@ fn a_recovery_file_of_version_1_is_restored() {
     std::fs::write(folder.join(format!("{checksum:08x}-80-2.txt")), list).unwrap();
     let mut viewer = viewer.reopen(|_| {});
     viewer.wait_for("hidden again");
-    assert!(viewer.document().unsaved().unwrap().iter().eq(7..9));
+    assert!(viewer.document().unsaved().hidden.unwrap().iter().eq(7..9));
 }

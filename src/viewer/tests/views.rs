@@ -47,7 +47,7 @@ fn a_view_brings_its_scene_and_its_comparison() {
 
     let mut viewer = viewer.reopen(|launch| {
         (launch.comparison, launch.keeps_size) = (view.comparison, true);
-        launch.first_view = Box::new(move |_| Ok(camera.clone()));
+        launch.first_view = Box::new(move |_| Ok(camera.clone().into()));
     });
     viewer.wait_until(|viewer| viewer.shown() == shown);
 }

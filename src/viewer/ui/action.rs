@@ -50,7 +50,9 @@ impl Action {
         let KeyboardShortcut { modifiers, logical_key } = self.shortcut?;
         let held = [(modifiers.command, "Ctrl+"), (modifiers.shift, "Shift+"), (modifiers.alt, "Alt+")];
         let held: String = held.into_iter().filter_map(|(is_held, name)| is_held.then_some(name)).collect();
-        let key = if logical_key == Key::Period { "Period" } else { logical_key.symbol_or_name() };
+        // The built-in font has no arrows, and a lone period is hard to see.
+        let is_spelled = matches!(logical_key, Key::Period | Key::ArrowLeft | Key::ArrowRight);
+        let key = if is_spelled { logical_key.name() } else { logical_key.symbol_or_name() };
         Some(in_local_keys(ui, &(held + key)))
     }
 

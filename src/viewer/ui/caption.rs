@@ -21,7 +21,7 @@ impl Caption {
     /// `ui` covers the picture.
     pub(in crate::viewer) fn show(&self, ui: &mut Ui, look: ResolveSettings) {
         if let Some(labels) = &self.labels {
-            labels.show(ui, ui.content_rect());
+            labels.show(ui, ui.content_rect(), look.mix);
         }
         if let Some(legend) = Legend::of(look, self.labels.is_some()) {
             widgets::floating(ui, "legend", Align2::RIGHT_BOTTOM, Vec2::splat(-theme::GAP), |ui| {

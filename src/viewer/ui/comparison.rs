@@ -6,23 +6,22 @@ use super::output::Output;
 use super::picture_area::PictureArea;
 use super::widgets::Explained;
 use super::{format, theme, widgets};
+use crate::analysis::Film;
 use crate::render::Mix;
 use crate::view_file::CompareMode;
 use crate::viewer::state::State;
 
-/// How long a flickering comparison shows each picture.
-const FLICKER_SECONDS: f64 = 0.5;
 const LABEL_HEIGHT: f32 = 26.0;
 
 pub(super) fn overlay(ui: &mut Ui, area: &PictureArea, state: &State, out: &mut Output) {
     let Some(names) = state.side_names() else { return };
-    Labels::of(state, names).show(ui, area.rect());
+    Labels::of(state, names).show(ui, area.rect(), state.look(state.settings.options.view).mix);
     match state.settings.comparison.mode {
         CompareMode::Wipe => divider(ui, area.rect(), &mut out.settings.comparison.wipe),
         CompareMode::Flicker => {
-            let phase = ui.time() / FLICKER_SECONDS;
+            let phase = ui.time() / Film::FLICKER_SECONDS;
             out.settings.comparison.flicker_shows_second = phase % 2.0 >= 1.0;
-            ui.request_repaint_after_secs((FLICKER_SECONDS * (1.0 - phase.fract())) as f32);
+            ui.request_repaint_after_secs((Film::FLICKER_SECONDS * (1.0 - phase.fract())) as f32);
         }
         CompareMode::SideBySide | CompareMode::Difference => {}
     }
@@ -32,17 +31,16 @@ pub(super) fn overlay(ui: &mut Ui, area: &PictureArea, state: &State, out: &mut 
 pub(super) struct Labels {
     names: [String; 2],
     mode: CompareMode,
-    mix: Mix,
 }
 
 impl Labels {
     pub(super) fn of(state: &State, names: [String; 2]) -> Self {
-        Self { names, mode: state.settings.comparison.mode, mix: state.look(state.settings.options.view).mix }
+        Self { names, mode: state.settings.comparison.mode }
     }
 
-    pub(super) fn show(&self, ui: &Ui, picture: Rect) {
+    pub(super) fn show(&self, ui: &Ui, picture: Rect, mix: Mix) {
         let [first, second] = self.names.clone();
-        let (fraction, lit) = match self.mix {
+        let (fraction, lit) = match mix {
             Mix::Split(fraction) if self.mode == CompareMode::Flicker => (0.5, [fraction > 0.5, fraction < 0.5]),
             Mix::Split(fraction) => (fraction, [true; 2]),
             Mix::Beside => (0.5, [true; 2]),

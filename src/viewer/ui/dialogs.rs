@@ -5,6 +5,7 @@ use egui::{Id, Label, Modal, RichText, Sides, Ui};
 use super::output::Output;
 use super::{actions, theme};
 use crate::viewer::commands::Command;
+use crate::viewer::files::OpenKind;
 use crate::viewer::state::{Confirmation, State};
 
 const WIDTH: f32 = 360.0;
@@ -29,16 +30,19 @@ pub(super) fn confirm(ui: &Ui, Confirmation { text, command }: &Confirmation, st
     let replaces_file = matches!(command, Command::Save(..));
     let (title, verb) =
         if replaces_file { ("Replace the file?", "Replace") } else { ("Discard unsaved edits?", "Discard") };
-    let mut confirms = false;
+    let (mut confirms, unsaved) = (false, state.unsaved());
     let is_open = modal(ui, title, |ui| {
         ui.set_width(WIDTH);
         ui.add(Label::new(text).wrap());
         ui.add_space(8.0);
         let buttons = |ui: &mut Ui| {
             confirms = ui.button(verb).clicked();
-            let saves = !replaces_file && ui.button("Save first…").clicked();
+            let saves = !replaces_file && !unsaved.is_empty() && ui.button("Save first…").clicked();
             if saves {
-                actions::SAVE_SCENE.perform(state, out);
+                let is_of_path = matches!(command, Command::Path(_) | Command::Open(OpenKind::Path, _));
+                let save =
+                    if is_of_path || unsaved.hidden.is_none() { actions::SAVE_PATH } else { actions::SAVE_SCENE };
+                save.perform(state, out);
             }
             !(ui.button("Cancel").clicked() || confirms || saves)
         };

@@ -5,7 +5,7 @@ use egui::{Align, Button, DragValue, Frame, Key, Label, Layout, RichText, Sides,
 
 use super::output::Output;
 use super::widgets::Explained;
-use super::{dialogs, table, theme, widgets};
+use super::{dialogs, path_settings, table, theme, widgets};
 use crate::io::printable;
 use crate::viewer::commands::Command;
 use crate::viewer::files::{FileAction, OpenKind, SaveKind};
@@ -112,7 +112,19 @@ fn options(ui: &mut Ui, action: FileAction, state: &State, out: &mut Output) {
     if let Some(layout) = state.layout().filter(|_| has_size) {
         size(ui, &mut out.settings.export, [layout.camera.width, layout.camera.height], state.viewport.largest_side);
     }
-    if action == FileAction::Save(SaveKind::Picture) {
+    if let Some(path) = state.path().filter(|_| action == FileAction::Save(SaveKind::Video)) {
+        path_settings::format(ui, path, state, out);
+    }
+    if let FileAction::Save(SaveKind::Picture | SaveKind::Video) = action {
+        ui.horizontal(|ui| {
+            ui.label("Supersample")
+                .explained("Draw this many times as wide and high, and average. It smooths thin splats");
+            for samples in [1, 2, 3, 4] {
+                let name = if samples == 1 { "off".into() } else { format!("{samples}×{samples}") };
+                ui.selectable_value(&mut out.settings.export.samples, samples, name)
+                    .accessible_name(format!("Supersample {samples}"));
+            }
+        });
         ui.checkbox(&mut out.settings.export.legend, "With the legend and labels")
             .explained("A heatmap gets its legend, and a comparison its divider and the names of its pictures");
     }
@@ -142,6 +154,11 @@ fn explanation(action: FileAction) -> &'static str {
         FileAction::Open(OpenKind::Photo) => "A PNG, JPEG or WebP, or a folder of them named after the cameras.",
         FileAction::Open(OpenKind::View) => "Its camera, options and comparison are used, whatever scene it names.",
         FileAction::Open(OpenKind::Cameras) => "A cameras.json, a transforms.json, or the folder of a COLMAP model.",
+        FileAction::Open(OpenKind::Path) => {
+            "One of ours, nerfstudio's camera_path.json, or SuperSplat's settings or project."
+        }
+        FileAction::Save(SaveKind::Path) => "The keyframes, the timing and the lens, for this window and for --path.",
+        FileAction::Save(SaveKind::Video) => "A .mp4, .webm or .gif of what the window shows, along the path.",
         FileAction::Save(SaveKind::Picture) => "A PNG of the picture, drawn again at this size.",
         FileAction::Save(SaveKind::Values) => "The view's numbers at each pixel, as an array for NumPy.",
         FileAction::Save(SaveKind::View) => "The scene's path, the camera, every picture option and any comparison.",

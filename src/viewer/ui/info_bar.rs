@@ -77,6 +77,7 @@ fn comparison(ui: &mut Ui, difference: Difference, state: &State, out: &mut Outp
     let other = match state.stats.against {
         Against::Order if state.stats.sides.iter().any(|side| side.order == Order::Exact) => "exact",
         Against::Order => "the other order",
+        Against::Sort => "the earlier sort",
         Against::Scene => "the second scene",
         Against::Photo => "the photo",
     };

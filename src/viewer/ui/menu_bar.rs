@@ -47,6 +47,7 @@ fn menus(ui: &mut Ui, state: &State, out: &mut Output) {
         ui.separator();
         entries(ui, actions::VIEW, state, out);
     });
+    menu(ui, "Path", |ui| entries(ui, actions::PATH, state, out));
     menu(ui, "Help", |ui| {
         entries(ui, actions::HELP, state, out);
         ui.separator();

@@ -18,6 +18,7 @@ mod notices;
 mod output;
 mod overlay;
 mod panel;
+mod path_settings;
 mod picking;
 mod picture_area;
 mod placeholder;
@@ -29,6 +30,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod timeline;
 mod widgets;
 
 use egui::{Event, Id, Sense, Ui};
@@ -42,6 +44,7 @@ use self::output::{Modes, Output};
 use self::picking::Picking;
 use self::picture_area::PictureArea;
 pub(super) use self::theme::install as install_theme;
+use self::timeline::TimelineBar;
 use self::widgets::Explained;
 use super::commands::Command;
 use super::layout::Viewport;
@@ -55,6 +58,7 @@ pub(super) struct Interface {
     picking: Picking,
     inspector: Inspector,
     notices: NoticeCards,
+    timeline: TimelineBar,
 }
 
 impl Interface {
@@ -65,6 +69,7 @@ impl Interface {
         menu_bar::show(ui, state, out);
         status_line::show(ui, state, out);
         panel::show(ui, state, out);
+        self.timeline.show(ui, state, out);
         info_bar::show(ui, state, out);
         let space = ui.available_rect_before_wrap();
         self.inspector.show(ui, state, out);

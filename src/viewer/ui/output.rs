@@ -6,6 +6,7 @@ use crate::viewer::measurements::Inspected;
 use crate::viewer::preferences::{Change, PanelLayout, ViewerPreferences};
 use crate::viewer::settings::Settings;
 use crate::viewer::state::State;
+use crate::viewer::timeline::PathCommand;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Modes {
@@ -46,6 +47,10 @@ impl Output {
 
     pub(super) fn camera(&mut self, command: CameraCommand) {
         self.send(Command::Camera(command));
+    }
+
+    pub(super) fn path(&mut self, command: PathCommand) {
+        self.send(Command::Path(command));
     }
 
     pub(super) fn inspect(&mut self, state: &State, target: Target) {

@@ -1,20 +1,22 @@
-//! What is drawn over the picture: the tile grid, cameras, the inspected part, and the outlines of splats.
+//! What is drawn over the picture: the tile grid, cameras and their path, the inspected part, and the outlines of splats.
 
 use std::f64::consts::TAU;
 
-use egui::{Color32, Id, Rect, Sense, Shape, Stroke, StrokeKind, Ui, Vec2};
+use egui::{Color32, Id, Rect, Response, Sense, Shape, Stroke, StrokeKind, Ui, Vec2};
 use glam::{DVec2, DVec3, Quat};
 
 use super::output::Output;
 use super::picture_area::{PictureArea, with_halo};
 use super::theme;
 use super::widgets::Explained;
+use crate::camera_path::CameraPath;
 use crate::scene::Held;
 use crate::viewer::commands::CameraCommand;
 use crate::viewer::measurements::Inspected;
 use crate::viewer::navigation::PIVOT_FLASH_SECONDS;
 use crate::viewer::open_scene::OpenScene;
 use crate::viewer::state::State;
+use crate::viewer::timeline::PathCommand;
 use crate::{Camera, Lens, Scene, Splat, TileMask};
 
 /// The segments that a line is cut into, so that a lens can bend it and a camera can stand beside it.
@@ -48,6 +50,9 @@ pub(super) fn show(
     }
     if state.settings.show_cameras {
         dataset_cameras(ui, area, open, out);
+    }
+    if let Some(path) = open.document.path().filter(|_| !open.is_on_path()) {
+        camera_path(ui, area, open, path, out);
     }
     for &Outline { index, is_first_scene, stroke } in outlines {
         if let Some(open) = if is_first_scene { &state.scene } else { &state.second_scene } {
@@ -101,30 +106,63 @@ fn tile_grid(ui: &Ui, area: &PictureArea) {
 
 /// A click on one looks through it.
 fn dataset_cameras(ui: &Ui, area: &PictureArea, open: &OpenScene, out: &mut Output) {
-    let depth = CAMERA_DEPTH * open.navigation.scene_radius();
-    // From inside or just beside one, its lines would only cross the picture.
-    let is_apart = |camera: &Camera| camera.position.distance(area.camera.position) > 2.0 * depth;
-    for (index, camera) in open.cameras.iter().enumerate().filter(|(_, camera)| is_apart(camera)) {
-        let (plain, corners) = (camera.with_lens(Lens::Pinhole), [DVec2::ZERO, camera.size()]);
-        let points = around(corners).into_iter().filter_map(|corner| seen_at(&plain, corner, depth));
-        let bounds =
-            Rect::from_points(&Vec::from_iter(points.chain([camera.position]).filter_map(|it| area.project(it))));
-        let bounds = bounds.expand(3.0).intersect(area.panes[0]);
-        if !bounds.is_positive() {
+    for (index, camera) in open.cameras.iter().enumerate() {
+        let Some(icon) =
+            camera_icon(ui, area, open, camera, &format!("Frustum {index}"), open.camera_index == Some(index))
+        else {
             continue;
-        }
-        let target = ui.interact(bounds, Id::unique(("frustum", index)), Sense::CLICK);
-        let target =
-            target.named(format!("Frustum {index}")).explained(format!("Look through camera {index}: {}", camera.name));
-        if target.clicked() {
+        };
+        if icon.explained(format!("Look through camera {index}: {}", camera.name)).clicked() {
             out.camera(CameraCommand::Choose(index));
         }
-        let stroke = match (target.hovered(), open.camera_index == Some(index)) {
-            (true, _) => Stroke::new(2.0, theme::BRIGHT),
-            (_, is_chosen) => Stroke::new(1.2, if is_chosen { theme::WARNING } else { theme::ACCENT }),
-        };
-        frustum(ui, area, &plain, corners, depth, 1, stroke);
     }
+}
+
+fn camera_path(ui: &Ui, area: &PictureArea, open: &OpenScene, path: &CameraPath, out: &mut Output) {
+    const POINTS: u32 = 512;
+    const MAX_ICONS: usize = 200;
+    let points = (0..=POINTS).map(|point| path.pose(f64::from(point) / f64::from(POINTS)).position);
+    area.line(ui, points, Stroke::new(1.5, theme::BRIGHT));
+    let keyframes = path.keyframes();
+    for (index, keyframe) in keyframes.list.iter().enumerate().step_by(keyframes.list.len().div_ceil(MAX_ICONS)) {
+        let (camera, name) = (path.camera(keyframe.pose), format!("Keyframe frustum {}", index + 1));
+        let icon = camera_icon(ui, area, open, &camera, &name, open.timeline.selected == index);
+        if icon.is_some_and(|icon| icon.explained(format!("Go to keyframe {}", index + 1)).clicked()) {
+            out.path(PathCommand::Select(index));
+        }
+    }
+}
+
+/// A small frustum that can be clicked, if it is in view.
+fn camera_icon(
+    ui: &Ui,
+    area: &PictureArea,
+    open: &OpenScene,
+    camera: &Camera,
+    name: &str,
+    is_chosen: bool,
+) -> Option<Response> {
+    let depth = CAMERA_DEPTH * open.navigation.scene_radius();
+    let (plain, corners) = (camera.with_lens(Lens::Pinhole), [DVec2::ZERO, camera.size()]);
+    let points = around(corners).into_iter().filter_map(|corner| seen_at(&plain, corner, depth));
+    let bounds = Rect::from_points(&Vec::from_iter(points.chain([camera.position]).filter_map(|it| area.project(it))));
+    let bounds = bounds.expand(3.0).intersect(area.panes[0]);
+    // From inside or just beside one, its lines would only cross the picture.
+    if !bounds.is_positive() || camera.position.distance(area.camera.position) <= 2.0 * depth {
+        return None;
+    }
+    let icon = ui.interact(bounds, Id::unique(name), Sense::CLICK).named(name);
+    let color = if is_chosen { theme::WARNING } else { theme::ACCENT };
+    frustum(
+        ui,
+        area,
+        &plain,
+        corners,
+        depth,
+        1,
+        if icon.hovered() { Stroke::new(2.0, theme::BRIGHT) } else { Stroke::new(1.2, color) },
+    );
+    Some(icon)
 }
 
 /// The point of the scene that a camera sees at this pixel and depth.

@@ -35,7 +35,9 @@ pub(super) fn handle(ui: &Ui, state: &State, out: &mut Output) {
         let works_in_a_field = matches!(key, Key::F1 | Key::F11 | Key::F12)
             || (modifiers.command && matches!(key, Key::O | Key::S | Key::Q));
         match key {
-            _ if repeat || (typing && !works_in_a_field) || (out.modes.shows_help && key != Key::F1) => {}
+            _ if (repeat && !matches!(key, Key::ArrowLeft | Key::ArrowRight))
+                || (typing && !works_in_a_field)
+                || (out.modes.shows_help && key != Key::F1) => {}
             _ if !modifiers.command && physical_key.is_some_and(camera_input::flies) => {}
             // An open menu gets Escape first, and Alt+Tab belongs to the desktop.
             Key::Escape if ui.any_popup_open() => {}

@@ -6,6 +6,7 @@ use super::output::Output;
 use super::widgets::{self, Explained};
 use super::{format, theme};
 use crate::detail::Resolution;
+use crate::viewer::background::Running;
 use crate::viewer::commands::Command;
 use crate::viewer::layout::STATUS_HEIGHT;
 use crate::viewer::measurements::Stats;
@@ -17,6 +18,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
         let summary = |ui: &mut Ui| ui.add(Label::new(RichText::new(summary(state)).small().weak()).truncate());
         Sides::new().height(STATUS_HEIGHT - 1.0).shrink_left().show(ui, summary, |ui| {
             levels(ui, state, out);
+            video(ui, state, out);
             for work in activities(state) {
                 ui.label(RichText::new(work).small().color(theme::ACCENT));
                 ui.add_space(theme::GAP);
@@ -33,6 +35,7 @@ fn summary(state: &State) -> String {
         stats.sides.first().map(|side| format!("{} {kind} visible", format::count(side.visible_splats))),
         hidden.map(|count| format!("{} hidden", format::count(count as u64))),
         open.and_then(|open| open.frozen()).map(|_| "outside a frozen camera (F goes back)".into()),
+        state.settings.options.sort_from.map(|_| "the sort is frozen (L thaws it)".into()),
         state.layout().map(|layout| format!("{}×{}", layout.camera.width, layout.camera.height)),
         stats.frame_times.back().map(|&(time, _)| format!("{} a frame", format::milliseconds(time))),
         stats.subgroups_failed.then(|| "subgroups failed: using the workgroup tier".into()),
@@ -45,12 +48,24 @@ fn levels(ui: &mut Ui, state: &State, out: &mut Output) {
     let Some(build) = state.scene.as_ref().and_then(|open| open.levels.building.as_ref()) else { return };
     // A given budget has no picture without them.
     if state.settings.options.budget.is_none() {
-        let cancel = ui.add(Button::new(RichText::new("Cancel").small()).frame(false)).accessible_name("Cancel levels");
-        let cancel = cancel.explained("Without levels of detail, only the resolution is lowered in flight");
-        out.commands.extend(cancel.clicked().then_some(Command::CancelLevels));
+        let meaning = "Without levels of detail, only the resolution is lowered in flight";
+        out.commands.extend(cancel(ui, "Cancel levels", meaning).then_some(Command::CancelLevels));
     }
-    let text = format!("building levels of detail… {:.0}%", 100.0 * build.0.fraction());
-    ui.label(RichText::new(text).small().color(theme::ACCENT));
+    progress(ui, "building levels of detail", build);
+}
+
+fn video(ui: &mut Ui, state: &State, out: &mut Output) {
+    let Some(export) = &state.video else { return };
+    out.commands.extend(cancel(ui, "Cancel the video", "Stop, and leave no file").then_some(Command::CancelVideo));
+    progress(ui, "exporting the video", export);
+}
+
+fn cancel(ui: &mut Ui, name: &str, meaning: &str) -> bool {
+    ui.add(Button::new(RichText::new("Cancel").small()).frame(false)).accessible_name(name).explained(meaning).clicked()
+}
+
+fn progress(ui: &mut Ui, work: &str, running: &Running) {
+    ui.label(RichText::new(format!("{work}… {:.0}%", 100.0 * running.0.fraction())).small().color(theme::ACCENT));
     ui.add_space(theme::GAP);
     ui.request_repaint_after(widgets::PROGRESS_INTERVAL);
 }
@@ -64,7 +79,7 @@ fn activities(state: &State) -> impl Iterator<Item = String> {
         (resolution != Resolution::FULL).then(|| format!("{:.0}% resolution", 100.0 * resolution.fraction())),
         reduced_to.map(|share| format::detail(share) + if is_streaming { ", loading more…" } else { "" }),
         state.scene.as_ref().filter(|open| open.is_preview).map(|_| "preview".into()),
-        (state.writing > 0).then(|| "saving…".into()),
+        (state.writing > usize::from(state.video.is_some())).then(|| "saving…".into()),
     ];
     all.into_iter().flatten()
 }

@@ -127,7 +127,7 @@ pub(super) fn readout<R>(ui: &mut Ui, name: &str, meaning: &str, width: f32, val
 /// A value, its name, and what it means.
 pub(super) type Choice<'a, T> = (T, &'a str, &'a str);
 
-/// Choices side by side: in one row if they fit, else in rows of three. `group` prefixes their accessible names.
+/// Choices side by side: in one row if they fit, else in rows of three or four. `group` prefixes their accessible names.
 pub(super) fn choice<T: Copy + PartialEq>(ui: &mut Ui, group: &str, value: &mut T, choices: &[Choice<'_, T>]) {
     const SPACING: f32 = 2.0;
     const MIN_PADDING: f32 = 4.0;
@@ -139,7 +139,11 @@ pub(super) fn choice<T: Copy + PartialEq>(ui: &mut Ui, group: &str, value: &mut 
             ui.painter().layout_no_wrap(name.into(), font.clone(), theme::TEXT).size().x + MIN_PADDING + SPACING
         };
         let min: Vec<f32> = choices.iter().map(|&(_, name, _)| min(name)).collect();
-        let in_row = if min.iter().sum::<f32>() <= available { choices.len() } else { 3 };
+        let in_row = match choices.len() {
+            all if min.iter().sum::<f32>() <= available => all,
+            7 | 8 => 4,
+            _ => 3,
+        };
         for (choices, min) in choices.chunks(in_row).zip(min.chunks(in_row)) {
             let (even, slack) =
                 (available / min.len() as f32, (available - min.iter().sum::<f32>()) / min.len() as f32);

@@ -29,7 +29,9 @@ pub(super) fn show(ui: &mut Ui, pixel: &PixelInspection, state: &State, rows: &m
     let names = &state.side_names().filter(|_| state.against() != Some(Against::Order));
     let mut clicked = None;
     let name = |side: usize| match (names, pixel.columns[side].order) {
-        (Some(names), _) if !pixel.columns[1].is_first_scene => names[side].clone(),
+        (Some(names), _) if pixel.columns[0].order == pixel.columns[1].order || !pixel.columns[1].is_first_scene => {
+            names[side].clone()
+        }
         (_, order) => order.map_or("photo".into(), |order| order.to_string()),
     };
     let depths = || pixel.columns.iter().flat_map(blended).map(|hit| f64::from(hit.depth));
@@ -47,6 +49,7 @@ pub(super) fn show(ui: &mut Ui, pixel: &PixelInspection, state: &State, rows: &m
         }
     });
     largest_change(ui, pixel, rows);
+    largest_swap(ui, pixel, rows);
     let count = pixel.columns.iter().map(|column| column.hits.len()).max().unwrap_or(0);
     if count > 0 {
         let hits = Table::new(&COLUMNS, 0.5 * (ui.available_width() - ui.spacing().item_spacing.x));
@@ -76,6 +79,19 @@ fn largest_change(ui: &mut Ui, pixel: &PixelInspection, rows: &mut Rows<'_>) {
         format!("Splat {index} changes most: its weight is {} against {}", format::number(own), format::number(other));
     let link = ui.link(RichText::new(text).small().color(theme::WARNING));
     rows.interact(&link.explained("Hover to outline it, and click to select it"), (index, true));
+}
+
+fn largest_swap(ui: &mut Ui, pixel: &PixelInspection, rows: &mut Rows<'_>) {
+    let Some(pair) = pixel.largest_swap else { return };
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        for (before, index) in ["The swap that shows most:", "with"].into_iter().zip(pair) {
+            ui.label(RichText::new(before).small());
+            let link = ui.link(RichText::new(format!("splat {index}")).small().color(theme::WARNING));
+            let link = link.accessible_name(format!("Swapped splat {index}"));
+            rows.interact(&link.explained("Hover to outline it, and click to select it"), (index, true));
+        }
+    });
 }
 
 fn hit(ui: &mut Ui, table: &Table, name: &str, column: &Column, position: usize, rows: &mut Rows<'_>) {

@@ -24,7 +24,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
         mode(ui, &mut out.settings.comparison);
         export::buttons(ui, TableKind::Comparison, Some(Subject::Picture), state, out);
     });
-    actions::WORST_PIXEL.button(ui, state, out);
+    Action::buttons(ui, &[actions::WORST_PIXEL, actions::FREEZE_SORT], state, out);
     ui.separator();
     sweep::show(ui, state, out);
 }
@@ -61,6 +61,9 @@ fn second_picture(ui: &mut Ui, state: &State, out: &mut Output) {
             for note in rotation.into_iter().chain(alignment.differences(&state.settings.options)) {
                 ui.add(Label::new(RichText::new(note).small().color(theme::WARNING)).wrap());
             }
+        }
+        (Some(Against::Sort), ..) => {
+            widgets::hint(ui, "This frame is compared with itself as sorted from the one before.")
         }
         (Some(Against::Photo), _, Some(photo)) => file(ui, &photo.name, Against::Photo, actions::PHOTO, state, out),
         _ => {}

@@ -4,6 +4,7 @@ mod cameras;
 mod compare;
 mod figures;
 mod lens;
+mod path;
 mod profile;
 mod render;
 mod scene;
@@ -45,6 +46,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
             (Tab::Compare, Some(_)) => compare::show(ui, state, out),
             (Tab::Profile, Some(open)) => profile::show(ui, open, state, out),
             (Tab::Cameras, Some(open)) => cameras::show(ui, open, state, out),
+            (Tab::Path, Some(open)) => path::show(ui, open, state, out),
             (Tab::Scene, Some(open)) => scene::show(ui, open, state, out),
         });
     });
@@ -58,6 +60,7 @@ fn tabs(ui: &mut Ui, out: &mut Output) {
         }
         Tab::Profile => "Find what makes a frame slow, and what hiding it would save",
         Tab::Cameras => "The dataset's cameras, and the lens",
+        Tab::Path => "Make a fly-through, export it as a video, and measure its popping",
         Tab::Scene => "Which way is up, saving, and what the file holds",
     };
     if let Some(tab) = widgets::change_of(ui, "Tab", out.panel.tab(), &Tab::ALL.map(|it| (it, it.name(), meaning(it))))

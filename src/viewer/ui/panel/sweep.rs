@@ -67,9 +67,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
 }
 
 fn plot(ui: &mut Ui, rows: &[SweepPoint], chosen: Order) {
-    // Unlike PSNR, the root of the mean squared error is finite for the exact order.
-    let rms_error = |row: &SweepPoint| row.difference().psnr.map_or(0.0, |psnr| 255.0 / 10f64.powf(psnr / 20.0));
-    let position = |row: &SweepPoint| [row.milliseconds(), rms_error(row)];
+    let position = |row: &SweepPoint| [row.milliseconds(), row.difference().rms_error()];
     let [slowest, worst] = [0, 1].map(|axis| rows.iter().map(|row| position(row)[axis]).fold(0.0, f64::max));
     let notes = [
         (Align2::LEFT_TOP, format!("RMS error from exact, up to {} of 255", format::number(worst))),

@@ -360,7 +360,7 @@ fn a_window_without_a_picture_says_what_it_waits_for_and_a_load_can_be_cancelled
             path: "scenes/big.ply".into(),
             progress: Default::default(),
             reason: LoadReason::Open,
-            discarded: None,
+            discarded: Default::default(),
         });
         viewer.run();
         viewer.get_by_label("Opening big.ply");
