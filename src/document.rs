@@ -1,4 +1,5 @@
-//! A scene with the user's edits: what is hidden, what is selected, which way is up, and a camera path.
+//! A scene with the user's edits: what is hidden, what is selected, which way is up, how it is transformed, and a
+//! camera path.
 
 use std::mem::{Discriminant, discriminant, swap};
 use std::ops::Deref;
@@ -7,7 +8,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::camera_path::CameraPath;
-use crate::scene::Held;
+use crate::scene::{Held, Similarity};
 use crate::{IndexSet, Options, Result, Scene};
 
 /// The only way to change a [`Document`]. The sets hold file indices.
@@ -20,6 +21,10 @@ pub(crate) enum Edit {
     Select(Arc<IndexSet>),
     /// `None` goes back to the scene's own.
     SetUp(Option<DVec3>),
+    /// How the scene is to be transformed when it is saved. Until then it stays in its file's coordinates.
+    SetTransform(Similarity),
+    /// The same, and up becomes what the transform takes to [`Similarity::LEVEL_UP`].
+    Level(Similarity),
     SetPath(Option<Arc<CameraPath>>),
 }
 
@@ -28,6 +33,7 @@ pub(crate) enum Edit {
 struct Values {
     selected: Arc<IndexSet>,
     up: Option<DVec3>,
+    transform: Similarity,
     path: Option<Arc<CameraPath>>,
 }
 
@@ -35,6 +41,7 @@ struct Values {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Work {
     pub hidden: Option<Arc<IndexSet>>,
+    pub transform: Option<Similarity>,
     pub path: Option<Arc<CameraPath>>,
 }
 
@@ -43,9 +50,17 @@ impl Work {
         *self == Self::default()
     }
 
+    /// Whether it has something that only a saved scene keeps.
+    pub(crate) fn is_of_scene(&self) -> bool {
+        self.hidden.is_some() || self.transform.is_some()
+    }
+
     /// The edits that bring it back.
     pub(crate) fn edits(self) -> impl Iterator<Item = Edit> {
-        [self.hidden.map(Edit::Hide), self.path.map(Some).map(Edit::SetPath)].into_iter().flatten()
+        let Self { hidden, transform, path } = self;
+        [hidden.map(Edit::Hide), transform.map(Edit::SetTransform), path.map(Some).map(Edit::SetPath)]
+            .into_iter()
+            .flatten()
     }
 }
 
@@ -97,13 +112,17 @@ impl<S: Deref<Target = Scene>> Document<S> {
         self.values.up
     }
 
+    pub(crate) fn transform(&self) -> Similarity {
+        self.values.transform
+    }
+
     pub(crate) fn path(&self) -> Option<&Arc<CameraPath>> {
         self.values.path.as_ref()
     }
 
-    /// The edits that give a new document the same picture.
+    /// The edits that give a new document the same saved scene.
     pub(crate) fn edits(&self) -> Vec<Edit> {
-        vec![Edit::SetHidden(Arc::clone(&self.hidden)), Edit::SetUp(self.up())]
+        vec![Edit::SetHidden(Arc::clone(&self.hidden)), Edit::SetUp(self.up()), Edit::SetTransform(self.transform())]
     }
 
     /// `options`, for drawing this document.
@@ -122,6 +141,8 @@ impl<S: Deref<Target = Scene>> Document<S> {
     pub(crate) fn apply_or_continue(&mut self, edit: Edit, continues: bool) -> Result<()> {
         if let Edit::Hide(set) | Edit::ShowOnly(set) | Edit::SetHidden(set) | Edit::Select(set) = &edit {
             set.check_in(&self.scene)?;
+        } else if let Edit::SetTransform(transform) | Edit::Level(transform) = &edit {
+            transform.validate()?;
         }
         let (kind, is_selection) = (discriminant(&edit), matches!(edit, Edit::Select(_)));
         let (mut values, mut toggled_hidden) = (self.values.clone(), IndexSet::default());
@@ -136,6 +157,11 @@ impl<S: Deref<Target = Scene>> Document<S> {
             }
             Edit::Select(set) => values.selected = set,
             Edit::SetUp(up) => values.up = up,
+            Edit::SetTransform(transform) => values.transform = transform,
+            Edit::Level(transform) => {
+                (values.transform, values.up) =
+                    (transform, Some(transform.rotation().transpose() * Similarity::LEVEL_UP))
+            }
             Edit::SetPath(path) => values.path = path,
         }
         if let Some(last) = self.undo.pop_if(|last| continues && last.kind == kind && last.toggled_hidden.is_empty()) {
@@ -184,13 +210,16 @@ impl<S: Deref<Target = Scene>> Document<S> {
     }
 
     /// Notes that a file now has these parts.
-    pub(crate) fn mark_saved(&mut self, Work { hidden, path }: Work) {
-        self.saved = Work { hidden: hidden.or(self.saved.hidden.take()), path: path.or(self.saved.path.take()) };
+    pub(crate) fn mark_saved(&mut self, Work { hidden, transform, path }: Work) {
+        let old = std::mem::take(&mut self.saved);
+        self.saved =
+            Work { hidden: hidden.or(old.hidden), transform: transform.or(old.transform), path: path.or(old.path) };
     }
 
     pub(crate) fn unsaved(&self) -> Work {
         Work {
             hidden: Some(&self.hidden).filter(|&it| !it.is_empty() && Some(it) != self.saved.hidden.as_ref()).cloned(),
+            transform: Some(self.transform()).filter(|&it| !it.is_identity() && Some(it) != self.saved.transform),
             path: self.path().filter(|&it| Some(it) != self.saved.path.as_ref()).cloned(),
         }
     }

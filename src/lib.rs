@@ -50,6 +50,7 @@ mod picture;
 pub mod reference;
 mod render;
 mod scene;
+mod selection;
 mod view_file;
 #[cfg(feature = "viewer")]
 mod viewer;

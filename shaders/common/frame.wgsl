@@ -65,7 +65,12 @@ struct Frame {
     blocks_per_workgroup: u32,
     // The camera that the global order is sorted from, which is usually this one.
     sort_eye: vec3f,
+    // See common/marks.wgsl.
+    tinted_start: u32,
     sort_forward: vec3f,
+    tinted_end: u32,
+    // A colour, and its share of a tinted splat's.
+    tint: vec4f,
 }
 
 // Indices into Counters.needed and Frame.capacity: the visible splats, the entries of all macro-tiles and of all tiles,

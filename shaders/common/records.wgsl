@@ -23,6 +23,9 @@
 //   BatchSplat, to_batch_splat(splat, rays), empty_batch_splat(), shade_batch_splat(batched, offset, sample_point)
 //                                                 the form in which the global order shares a splat among pixels
 
+//
+// Constants: ORTHOGRAPHIC. That lens takes the code of a plain pinhole, with (x, y) in place of (x/z, y/z).
+
 // uses common/coverage
 
 // Culling errs this far on the side of keeping a splat, to cover its own rounding.
@@ -43,6 +46,14 @@ struct Projected {
     global_key: u32,
     // No hit in the band is nearer than this.
     nearest: f32,
+}
+
+// What a pinhole or an orthographic lens multiplies by its focal lengths.
+fn on_image_plane(point: vec3f) -> vec2f {
+    if ORTHOGRAPHIC {
+        return point.xy;
+    }
+    return point.xy / point.z;
 }
 
 // Bits that sort as the floats do.

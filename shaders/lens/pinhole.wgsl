@@ -1,4 +1,6 @@
-// The pinhole lens. Every lens provides:
+// The pinhole lens and, given ORTHOGRAPHIC, that one: its "ray" (x, y, 1) starts at (x, y, 0) and runs along z.
+//
+// Every lens provides:
 //
 //   PERSPECTIVE                      whether rays have z = 1, rather than unit length
 //   ray_of(pixel) -> vec3f           zero where there is none
@@ -11,6 +13,7 @@
 //
 // Under perspective a primitive bounds itself exactly, through pixel_bounds(), and needs neither of the last two.
 
+// uses common/records
 // uses lens/distortion
 
 const PERSPECTIVE = true;
@@ -21,7 +24,7 @@ fn ray_of(pixel: vec2f) -> vec3f {
 }
 
 fn pixel_of(point: vec3f) -> vec2f {
-    return pixel_of_ideal(point.xy / point.z);
+    return pixel_of_ideal(on_image_plane(point));
 }
 
 fn gradients_at(axis: vec3f) -> mat2x3f {

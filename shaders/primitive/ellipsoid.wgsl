@@ -52,6 +52,10 @@ fn cone_angle(across: f32, along: f32) -> f32 {
 fn ellipsoid_bounds(
     center: vec3f, jacobian: Jacobian, projected: ProjectedAxes, cutoff_sq: f32, dilation: f32, max_variance: f32,
 ) -> Rect {
+    if ORTHOGRAPHIC {
+        let extent = sqrt(cutoff_sq * (vec2f(dot(projected.x, projected.x), dot(projected.y, projected.y)) + dilation));
+        return Rect(pixel_of(center) - 1.001 * extent, pixel_of(center) + 1.001 * extent);
+    }
     if PERSPECTIVE {
         let spread = spread_of(projected, cutoff_sq, dilation, mat2x2f(1.0, 0.0, 0.0, 1.0));
         let direction = center.xy / center.z;
@@ -72,6 +76,10 @@ fn nearest_depth(jacobian: Jacobian, projected: ProjectedAxes, cutoff_sq: f32) -
 // Whether a Gaussian within this sphere (centre, largest standard deviation) could reach the band.
 fn sphere_may_hit(sphere: vec4f) -> bool {
     let center = to_camera(sphere.xyz);
+    if ORTHOGRAPHIC {
+        let extent = max_hit_sigmas() * (frame.focal * sphere.w + sqrt(frame.filter_variance));
+        return center.z >= frame.near && is_in_band(Rect(pixel_of(center) - extent, pixel_of(center) + extent));
+    }
     let depth = select(length(center), center.z, PERSPECTIVE);
     let pixel = 1.0 / select(frame.mean_focal, min(frame.focal.x, frame.focal.y), PERSPECTIVE);
     let size = sphere.w / depth;

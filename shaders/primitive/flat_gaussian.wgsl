@@ -3,6 +3,8 @@
 // Three linear functions of a pixel give u, v and w. The ray meets the plane at the depth center_depth/w, and at a
 // squared distance of (u² + v²)/w² from the centre. Under a plain pinhole they are functions of (x, y, 1), the pixel's
 // offset from the centre's, which takes fewer terms and cancels less. Under the others they are functions of its ray.
+//
+// Under an orthographic lens the depth is center_depth·(2 − w), and the squared distance is u² + v².
 
 // uses primitive/cone
 // uses primitive/flat_gaussian_outline
@@ -93,6 +95,20 @@ fn disc_scale() -> f32 {
     return HALF_LOG2_E / max(frame.filter_variance, 1e-18);
 }
 
+// The function that u and v are divided by.
+fn divisor_of(splat: Splat) -> vec3f {
+    return select(splat.w, vec3f(0.0, 0.0, 1.0), ORTHOGRAPHIC);
+}
+
+fn plane_depth(splat: Splat, w: f32) -> f32 {
+    return select(splat.center_depth / w, splat.center_depth * (2.0 - w), ORTHOGRAPHIC);
+}
+
+// The w of the near distance. A larger one is nearer.
+fn max_w(splat: Splat) -> f32 {
+    return select(splat.center_depth * (1.0 / frame.near), 2.0 - frame.near / splat.center_depth, ORTHOGRAPHIC);
+}
+
 // The exponents of 2 by which alpha has fallen in the plane and in the disc, and w.
 fn terms(splat: Splat, sample_point: SamplePoint) -> vec3f {
     let offset = offset_from_center(splat, sample_point.pixel);
@@ -104,8 +120,9 @@ fn terms(splat: Splat, sample_point: SamplePoint) -> vec3f {
         v = apply(splat.v, sample_point.ray);
         w = apply(splat.w, sample_point.ray);
     }
-    let is_ahead = (w > 0.0) & (w <= splat.center_depth * (1.0 / frame.near));
-    let in_plane = select(FAR, fma(v, v, u * u) * (1.0 / (w * w)), is_ahead);
+    let divisor = select(w, 1.0, ORTHOGRAPHIC);
+    let is_ahead = (divisor > 0.0) & (w <= max_w(splat));
+    let in_plane = select(FAR, fma(v, v, u * u) * (1.0 / (divisor * divisor)), is_ahead);
     return vec3f(in_plane, fma(offset.y, offset.y, offset.x * offset.x) * disc_scale(), w);
 }
 
@@ -117,7 +134,7 @@ fn shade(splat: Splat, sample_point: SamplePoint) -> vec4f {
 fn depth_at(splat: Splat, depth: SplatDepth, sample_point: SamplePoint) -> f32 {
     let t = terms(splat, sample_point);
     // Rounding moves the depth of a splat that is seen edge on, but must not take it past its bound.
-    return select(splat.center_depth, max(splat.center_depth / t.z, depth.nearest), t.x < t.y);
+    return select(splat.center_depth, max(plane_depth(splat, t.z), depth.nearest), t.x < t.y);
 }
 
 // The maximum exponent of a hit.
@@ -126,7 +143,7 @@ fn cutoff_squared(splat: Splat) -> f32 {
 }
 
 fn cone_of(splat: Splat) -> mat3x3f {
-    return mat3x3f(splat.u, splat.v, splat.w * sqrt(cutoff_squared(splat)));
+    return mat3x3f(splat.u, splat.v, divisor_of(splat) * sqrt(cutoff_squared(splat)));
 }
 
 fn disc_radius(splat: Splat) -> f32 {
@@ -198,8 +215,9 @@ fn depth_range(splat: Splat, depth: SplatDepth, rays: RayBounds) -> vec2f {
     let margin = DEPTH_MARGIN * (1.0 + 0.1 * dot(abs(splat.w), abs(local.center) + abs(local.across) + abs(local.down)));
     let w = range_over(local, splat.w) + vec2f(-margin, margin);
     let is_bounded = any(rays.center != vec3f());
-    let min_depth = select(depth.nearest, max(splat.center_depth / w.y, depth.nearest), is_bounded && w.y > 0.0);
-    let max_depth = select(FAR, max(max_ray_length(rays) * splat.center_depth / w.x, min_depth), is_bounded && w.x > 0.0);
+    let has_end = vec2(is_bounded) & ((w > vec2f()) | vec2(ORTHOGRAPHIC));
+    let min_depth = select(depth.nearest, max(plane_depth(splat, w.y), depth.nearest), has_end.y);
+    let max_depth = select(FAR, max(max_ray_length(rays) * plane_depth(splat, w.x), min_depth), has_end.x);
     let with_disc = vec2f(min(min_depth, splat.center_depth), max(max_depth, splat.center_depth));
     return select(vec2f(min_depth, max_depth), with_disc, disc_may_hit(splat, rays.pixels));
 }
@@ -223,7 +241,7 @@ fn pack_batch_splat(splat: Splat) -> BatchSplat {
 // pixel, and the depth by the largest w that is not too near.
 fn to_batch_splat(splat: Splat, rays: RayBounds) -> BatchSplat {
     var batched = splat;
-    if PLAIN_PINHOLE {
+    if PLAIN_PINHOLE && !ORTHOGRAPHIC {
         batched.center = (rays.pixels.low - splat.center) * sqrt(disc_scale());
         let scale = 1.0 / max(abs(splat.u.x), 1e-9);
         batched.u.x = scale * sqrt(disc_scale());
@@ -242,7 +260,7 @@ fn empty_batch_splat() -> BatchSplat {
 
 fn shade_batch_splat(batched: BatchSplat, offset: vec2f, sample_point: SamplePoint) -> vec4f {
     let splat = unpack_splat(Packed(batched[0], batched[1]), Packed(batched[2], batched[BATCH_SPLAT_QUADS - 1u]));
-    if !PLAIN_PINHOLE {
+    if !PLAIN_PINHOLE || ORTHOGRAPHIC {
         return shade(splat, sample_point);
     }
     let at = splat.center + offset * sqrt(disc_scale());

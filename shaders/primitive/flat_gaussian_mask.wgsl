@@ -17,11 +17,11 @@ fn hit_mask(splat: Splat, rays: RayBounds) -> u32 {
     let rect = rays.pixels;
     let cutoff = splat.log2_opacity - frame.log2_threshold;
     let first = rect.low - splat.center;
-    let across = vec3f(splat.u.x, splat.v.x, splat.w.x);
+    let across = vec3f(splat.u.x, splat.v.x, divisor_of(splat).x);
     let widening = cutoff * across.z * across.z;
     let w_range = dot(splat.w.xy, first + vec2f(3.5, 1.5)) + 1.0 + vec2f(-1.0, 1.0) * dot(abs(splat.w.xy), vec2f(3.5, 1.5));
     // The rows may be unbounded in the cone, or the near distance may cut them.
-    if widening >= 0.99 * dot(across.xy, across.xy) || w_range.y * frame.near > splat.center_depth {
+    if widening >= 0.99 * dot(across.xy, across.xy) || w_range.y > max_w(splat) {
         return test_each_pixel(splat, rect);
     }
     let scale = 0.125 / (dot(across.xy, across.xy) - widening);
@@ -31,7 +31,7 @@ fn hit_mask(splat: Splat, rays: RayBounds) -> u32 {
         let y = first.y + f32(row);
         // At the centre's x.
         let v = splat.v.y * y;
-        let w = fma(splat.w.y, y, 1.0);
+        let w = fma(divisor_of(splat).y, y, 1.0);
         let skew = across.y * w - across.z * v;
         let discriminant = across.x * across.x * (cutoff * w * w - v * v) + cutoff * skew * skew;
         let middle = (cutoff * across.z * w - across.y * v) * scale;

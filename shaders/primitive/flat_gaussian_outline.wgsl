@@ -9,10 +9,10 @@ struct Outline {
     ellipse: Ellipse,
 }
 
-// The gradient of w by u and v.
+// The gradient of the divisor by u and v.
 fn tilt_of(splat: Splat) -> vec2f {
-    let by_v = splat.w.y / splat.v.y;
-    return vec2f((splat.w.x - by_v * splat.v.x) / splat.u.x, by_v);
+    let by_v = divisor_of(splat).y / splat.v.y;
+    return vec2f((divisor_of(splat).x - by_v * splat.v.x) / splat.u.x, by_v);
 }
 
 // Whether a plain pinhole sees the cone as an ellipse, and one whose terms neither cancel nor overflow.

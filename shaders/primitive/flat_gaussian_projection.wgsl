@@ -31,7 +31,7 @@ fn plane_gradients(gaussian: Gaussian, center: vec3f, depth: f32) -> mat3x3f {
     let unit_axes = mat2x3f(unit(gaussian.axes[0]), unit(gaussian.axes[1]));
     let sizes = vec2f(dot(unit_axes[0], gaussian.axes[0]), dot(unit_axes[1], gaussian.axes[1])) / depth;
     let axes = frame.camera_from_world * unit_axes;
-    let ray = center / depth;
+    let ray = select(center / depth, vec3f(0.0, 0.0, 1.0), ORTHOGRAPHIC);
     let normal = cross(axes[0], axes[1]);
     let facing = dot(normal, ray);
     let det = select(facing, MIN_SIZE, abs(facing) < MIN_SIZE);
@@ -52,7 +52,8 @@ fn footprint_of(gaussian: Gaussian) -> Footprint {
     let jacobian = jacobian_at(center);
     var rows = plane_gradients(gaussian, center, jacobian.depth);
     if PLAIN_PINHOLE {
-        rows = mat3x3f(vec3f(rows[0].xy / frame.focal, 0.0), vec3f(rows[1].xy / frame.focal, 0.0), vec3f(rows[2].xy / frame.focal, 1.0));
+        let focal = frame.focal * select(1.0, center.z, ORTHOGRAPHIC);
+        rows = mat3x3f(vec3f(rows[0].xy / focal, 0.0), vec3f(rows[1].xy / focal, 0.0), vec3f(rows[2].xy / focal, 1.0));
     }
     let tilt = vec2f(rows[0].y, rows[1].y);
     let rotation = unit_or(tilt, vec2f(0.0, 1.0));

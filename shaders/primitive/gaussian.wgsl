@@ -1,5 +1,6 @@
 // What every kind of Gaussian needs: how it looks through a pinhole, and where it peaks along a ray.
 
+// uses common/marks
 // uses common/records
 // uses common/page
 // uses common/spherical_harmonics
@@ -47,7 +48,12 @@ fn load_file_index(index: u32) -> u32 {
     return load_ordinal(index);
 }
 
+// `direction` is the point of the image plane at which it is taken.
 fn pinhole_jacobian(center: vec3f, direction: vec2f) -> Jacobian {
+    if ORTHOGRAPHIC {
+        let zoom = frame.focal * center.z;
+        return Jacobian(mat3x3f(zoom.x, 0.0, 0.0, 0.0, zoom.y, 0.0, 0.0, 0.0, 1.0), center.z);
+    }
     let across = frame.focal.x * vec3f(1.0, 0.0, -direction.x);
     let down = frame.focal.y * vec3f(0.0, 1.0, -direction.y);
     return Jacobian(mat3x3f(across, down, vec3f(0.0, 0.0, 1.0)), center.z);
@@ -55,7 +61,7 @@ fn pinhole_jacobian(center: vec3f, direction: vec2f) -> Jacobian {
 
 fn project_axes(gaussian: Gaussian, jacobian: Jacobian) -> ProjectedAxes {
     var axes = frame.camera_from_world * gaussian.axes;
-    let max_size = MAX_AXIS_PIXELS / frame.mean_focal;
+    let max_size = MAX_AXIS_PIXELS / (frame.mean_focal * select(1.0, jacobian.depth, ORTHOGRAPHIC));
     for (var i = 0; i < 3; i++) {
         let size = abs(axes[i]);
         axes[i] *= 1.0 / max(jacobian.depth, max(size.x, max(size.y, size.z)) / max_size);
@@ -90,11 +96,12 @@ fn peak_of(projected: ProjectedAxes, c: Covariance) -> Peak {
 }
 
 fn color_of(index: u32, gaussian: Gaussian) -> vec3f {
-    let towards = normalize(gaussian.position - frame.eye);
+    let forward = vec3f(0.0, 0.0, 1.0) * frame.camera_from_world;
+    let towards = normalize(select(gaussian.position - frame.eye, forward, ORTHOGRAPHIC));
     if frame.view == NORMAL {
         return normal_as_color(gaussian.normal, towards);
     }
-    return color_towards(index, towards);
+    return with_tint(index, color_towards(index, towards));
 }
 
 fn log2_opacity(gaussian: Gaussian, c: Covariance) -> f32 {

@@ -1,4 +1,5 @@
-// A Gaussian whose footprint is an ellipse on the screen of a plain pinhole. A sample point is a pixel's centre.
+// A Gaussian whose footprint is an ellipse on the screen of a plain pinhole or an orthographic lens. A sample point is
+// a pixel's centre.
 
 // uses primitive/ellipse
 
@@ -156,6 +157,10 @@ fn ellipse_of(splat: Splat) -> Ellipse {
 // The density peaks at center_depth·Z / (Z² + T). On rays that pass far from the splat, that swings back through the
 // camera, so it is clamped at its maximum. It then never rises with Z or with T.
 fn peak_depth(depth: SplatDepth, z: f32, t: f32) -> f32 {
+    if ORTHOGRAPHIC {
+        // Along parallel rays the peaks lie in a plane. Where that passes behind the camera, they are held at it.
+        return min(max(depth.center_depth * (2.0 - z), frame.near), depth.max_depth);
+    }
     let clamped = max(z, sqrt(t));
     return min(depth.center_depth * clamped / fma(clamped, clamped, t), depth.max_depth);
 }
@@ -192,6 +197,9 @@ fn depth_range(splat: Splat, depth: SplatDepth, rect: Rect) -> vec2f {
     let b = whitened_gradient(splat, depth.thickness.yz);
     let max_thickness = min(dot(corner, corner), cutoff_sq * (max(dot(a, a), dot(b, b)) + abs(dot(a, b))));
 
-    let farthest = select(depth.max_depth, min(depth.center_depth / z.x, depth.max_depth), z.x > 0.0);
+    var farthest = select(depth.max_depth, min(depth.center_depth / z.x, depth.max_depth), z.x > 0.0);
+    if ORTHOGRAPHIC {
+        farthest = peak_depth(depth, z.x, 0.0);
+    }
     return vec2f(peak_depth(depth, z.y, fma(max_thickness, 1.0 + CUTOFF_MARGIN, 2e-30)), farthest);
 }

@@ -15,7 +15,7 @@ fn jacobian_direction(center: vec3f) -> vec2f {
 }
 
 fn pixel_of(center: vec3f) -> vec2f {
-    return frame.focal * (center.xy / center.z) + frame.principal_point;
+    return frame.focal * on_image_plane(center) + frame.principal_point;
 }
 
 // The factors for which |whiten(factors, v)|² = vᵀC⁻¹v.
@@ -28,8 +28,8 @@ fn whitening(c: Covariance) -> vec3f {
 // Whether a Gaussian within this sphere (centre, largest standard deviation) could reach `rect`.
 fn sphere_may_hit(sphere: vec4f, rect: Rect) -> bool {
     let center = to_camera(sphere.xyz);
-    let slant = jacobian_direction(center);
-    let size = frame.focal * sphere.w / center.z;
+    let slant = select(jacobian_direction(center), vec2f(), ORTHOGRAPHIC);
+    let size = frame.focal * sphere.w / select(center.z, 1.0, ORTHOGRAPHIC);
     let radius = max_hit_sigmas() * sqrt(size * size * (1.0 + slant * slant) + frame.filter_variance);
     let pixel = pixel_of(center);
     return center.z >= frame.near && all(abs(pixel - clamp(pixel, rect.low, rect.high)) <= radius);

@@ -48,8 +48,20 @@ fn unpack_channels(packed: u32) -> vec3f {
     return vec3f((vec3u(packed) >> vec3u(0u, 10u, 20u)) & vec3u(0x3ffu)) / CHANNEL_STEPS;
 }
 
+// The corners, on the rays that pass through them.
+fn corner_rays(splat: Splat) -> mat3x3f {
+    let c = splat.corners;
+    if ORTHOGRAPHIC {
+        return mat3x3f(vec3f(c[0].xy, 1.0), vec3f(c[1].xy, 1.0), vec3f(c[2].xy, 1.0));
+    }
+    return c;
+}
+
 // A corner as seen along the ray, which is then the origin. Triangles that share it round it alike.
 fn project_along(ray: vec3f, corner: vec3f) -> vec2f {
+    if ORTHOGRAPHIC {
+        return corner.xy - ray.xy;
+    }
     if PERSPECTIVE {
         return fma(-ray.xy, corner.zz, corner.xy);
     }
@@ -102,7 +114,7 @@ fn depth_at(splat: Splat, depth: SplatDepth, ray: vec3f) -> f32 {
 fn far_normal(splat: Splat) -> vec3f {
     let c = splat.corners;
     let normal = cross(c[1] - c[0], c[2] - c[0]);
-    return select(normal, -normal, dot(normal, c[0]) < 0.0);
+    return select(normal, -normal, select(dot(normal, c[0]), normal.z, ORTHOGRAPHIC) < 0.0);
 }
 
 // range_over(), widened by what rounding can do to a gradient that is made of vectors of these lengths.
@@ -113,7 +125,7 @@ fn rough_range_over(rays: RayBounds, gradient: vec3f, a: vec3f, b: vec3f) -> vec
 
 // Whether all corners are beyond the plane through the camera, `a` and `b`.
 fn is_beyond(splat: Splat, a: vec3f, b: vec3f) -> bool {
-    let c = splat.corners;
+    let c = corner_rays(splat);
     let error = 1e-6 * length(a) * length(b) * vec3f(length(c[0]), length(c[1]), length(c[2]));
     return all(cross(a, b) * c > error);
 }
@@ -125,14 +137,14 @@ fn is_beside(splat: Splat, rays: RayBounds) -> bool {
 
 // Which way round the camera sees the corners: 1 or −1, or 0 where the triangle is too nearly edge on to tell.
 fn winding(splat: Splat) -> f32 {
-    let c = splat.corners;
+    let c = corner_rays(splat);
     let volume = dot(c[0], cross(c[1] - c[0], c[2] - c[0]));
     return select(0.0, sign(volume), abs(volume) > 1e-6 * length(c[0]) * length(c[1] - c[0]) * length(c[2] - c[0]));
 }
 
 // False if a plane through the camera and an edge, of the triangle or of the ray bounds, separates the two.
 fn may_hit(splat: Splat, rays: RayBounds) -> bool {
-    let c = splat.corners;
+    let c = corner_rays(splat);
     let orientation = winding(splat);
     var outside = vec2<bool>();
     for (var i = 0u; i < 3u; i++) {
@@ -148,7 +160,7 @@ fn coverage_of(splat: Splat, first: vec2u) -> u32 {
 }
 
 fn y_bounds_in(splat: Splat, strip: vec2f) -> vec2f {
-    let c = splat.corners;
+    let c = corner_rays(splat);
     var y_bounds = vec2f(-FAR, FAR);
     for (var i = 0u; i < 3u; i++) {
         let edge = c[(i + 1u) % 3u] - c[i];
@@ -159,7 +171,7 @@ fn y_bounds_in(splat: Splat, strip: vec2f) -> vec2f {
 }
 
 fn depth_range(splat: Splat, depth: SplatDepth, rays: RayBounds) -> vec2f {
-    if all(rays.center == vec3f()) {
+    if ORTHOGRAPHIC || all(rays.center == vec3f()) {
         return vec2f(depth.nearest, FAR);
     }
     let c = splat.corners;

@@ -44,7 +44,19 @@ fn perspective_bounds(splat: Splat) -> Rect {
     return pixel_bounds(ideal);
 }
 
+fn orthographic_bounds(splat: Splat) -> Rect {
+    let c = splat.corners;
+    let high = max(c[0], max(c[1], c[2]));
+    if high.z < 0.5 * frame.near {
+        return nowhere();
+    }
+    return pixel_bounds(Rect(min(c[0], min(c[1], c[2])).xy, high.xy));
+}
+
 fn bounds_of(splat: Splat) -> Rect {
+    if ORTHOGRAPHIC {
+        return orthographic_bounds(splat);
+    }
     if PERSPECTIVE {
         return perspective_bounds(splat);
     }

@@ -7,26 +7,17 @@
 // PAGES_PER_ROW, the width of the dispatch.
 
 // uses common/macro_tile
+// uses common/marks
 // uses common/page
 // uses parallel/append
 
 const_assert PAGE_LEN == WORKGROUP;
 
-// A bit for each file index below frame.hidden_end.
-@group(0) @binding(4) var<storage, read> hidden: array<u32>;
 @group(0) @binding(5) var<storage, read_write> first_halves: array<Packed>;
 @group(0) @binding(6) var<storage, read_write> second_halves: array<Packed>;
 @group(0) @binding(7) var<storage, read_write> keys: array<u32>;
 // A splat's id, then 16 bits each for its first macro-tile in a column and for one past its last.
 @group(0) @binding(8) var<storage, read_write> spans: array<vec2u>;
-
-fn is_hidden(index: u32) -> bool {
-    if frame.hidden_end == 0u {
-        return false;
-    }
-    let file_index = load_file_index(index);
-    return file_index < frame.hidden_end && (hidden[file_index / 32u] & (1u << (file_index % 32u))) != 0u;
-}
 
 fn reserve(counts: vec2u) -> vec2u {
     let first = vec2u(atomicAdd(&counters.appended_splats, counts.x), atomicAdd(&counters.appended_spans, counts.y));

@@ -14,6 +14,21 @@ pub enum Lens {
     /// Longitude across and latitude down. The whole sphere fills the image, whatever the focal lengths, the
     /// principal point and the distortion.
     Equirect,
+    /// Parallel rays from the camera's plane, so that size does not change with depth. The focal lengths are in pixels
+    /// per unit of the scene, and distortion is ignored.
+    Orthographic,
 }
 
-named!(Lens, "a lens", { Pinhole => "pinhole", Fisheye => "fisheye", Equirect => "equirect", });
+named!(Lens, "a lens", { Pinhole => "pinhole", Fisheye => "fisheye", Equirect => "equirect", Orthographic => "orthographic", });
+
+impl Lens {
+    /// Whether it projects onto a plane, so that straight lines stay straight and depth is z.
+    pub(crate) fn is_planar(self) -> bool {
+        matches!(self, Self::Pinhole | Self::Orthographic)
+    }
+
+    /// Whether it has a field of view and a distortion.
+    pub(crate) fn has_fov(self) -> bool {
+        matches!(self, Self::Pinhole | Self::Fisheye)
+    }
+}

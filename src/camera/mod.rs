@@ -13,6 +13,7 @@ pub use self::distortion::Distortion;
 pub use self::distortion_model::DistortionModel;
 pub use self::lens::Lens;
 use crate::error::require;
+use crate::scene::Similarity;
 use crate::{Error, Extent, Result};
 
 /// A camera. Its axes are x right, y down and z forward, and pixel centres are at +0.5.
@@ -123,6 +124,19 @@ impl Camera {
         let off_center = self.principal_point - middle(self.width, self.height);
         let principal_point = middle(width, height) + off_center * scale;
         Self { width, height, focal: self.focal * scale, principal_point, ..self.clone() }
+    }
+
+    /// The camera that takes the same picture of a scene that has been transformed.
+    pub(crate) fn transformed(&self, transform: Similarity) -> Self {
+        if transform.is_identity() {
+            return self.clone();
+        }
+        Self {
+            position: transform.affine().transform_point3(self.position),
+            world_from_camera: transform.rotation() * self.world_from_camera,
+            focal: self.focal / if self.is_orthographic() { transform.scale } else { 1.0 },
+            ..self.clone()
+        }
     }
 
     /// Loose enough for matrices that were printed with three decimals.

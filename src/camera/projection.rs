@@ -16,7 +16,30 @@ impl Camera {
         Self { lens, distortion, ..self.clone() }
     }
 
-    /// The vertical field of view in degrees, ignoring distortion.
+    /// The same, but what lies at this depth keeps its size when the lens becomes orthographic, or stops being so.
+    pub(crate) fn with_lens_at(&self, lens: Lens, depth: f64) -> Self {
+        let power = i32::from(self.is_orthographic()) - i32::from(lens == Lens::Orthographic);
+        Self { focal: self.focal * depth.powi(power), ..self.with_lens(lens) }
+    }
+
+    pub(crate) fn is_orthographic(&self) -> bool {
+        self.lens == Lens::Orthographic
+    }
+
+    /// The height of an orthographic picture, in the scene's units.
+    pub fn span(&self) -> f64 {
+        f64::from(self.height) / self.focal.y
+    }
+
+    /// The same orthographic camera, zoomed to this [span](Self::span). Its pixels keep their shape.
+    pub fn with_span(&self, span: f64) -> Result<Self> {
+        require!(self.is_orthographic(), "only an orthographic lens has a span, and this one is {}", self.lens);
+        let camera = Self { focal: self.focal * (self.span() / span), ..self.clone() };
+        require!(camera.validate().is_ok(), "a picture cannot span {span} units");
+        Ok(camera)
+    }
+
+    /// The vertical field of view in degrees, ignoring distortion. An orthographic lens has 0.
     pub fn fov(&self) -> f64 {
         2.0 * self.half_fov().y.to_degrees()
     }
@@ -24,6 +47,7 @@ impl Camera {
     /// The same camera, zoomed to a vertical field of view of `fov` degrees. Its pixels keep their shape.
     pub fn with_fov(&self, fov: f64) -> Result<Self> {
         require!(self.lens != Lens::Equirect, "an equirect lens sees the whole sphere, so it takes no field of view");
+        require!(!self.is_orthographic(), "an orthographic lens has a span in place of a field of view");
         let half_height = if self.lens == Lens::Pinhole {
             require!(
                 fov > 0.0 && fov < 180.0,
@@ -58,6 +82,7 @@ impl Camera {
     fn project_within(&self, point: DVec3, radius_limit: f64) -> Option<DVec2> {
         let DVec3 { x, y, z } = point.try_normalize()?;
         let ideal = match self.lens {
+            Lens::Orthographic => return (z > 0.0).then(|| self.focal * point.truncate() + self.principal_point),
             Lens::Pinhole => (z > 0.0).then(|| DVec2::new(x, y) / z)?,
             Lens::Fisheye => x.hypot(y).atan2(z) * DVec2::new(x, y).normalize_or(DVec2::X),
             Lens::Equirect => {
@@ -72,6 +97,7 @@ impl Camera {
     pub fn ray(&self, pixel: DVec2) -> Option<DVec3> {
         let ideal = || self.distortion.invert((pixel - self.principal_point) / self.focal, self.radius_limit());
         match self.lens {
+            Lens::Orthographic => Some(DVec3::Z),
             Lens::Pinhole => ideal().map(|ideal| ideal.extend(1.0)),
             Lens::Fisheye => ideal().map(|ideal| {
                 let (sin, cos) = ideal.length().sin_cos();
@@ -85,14 +111,42 @@ impl Camera {
         }
     }
 
+    /// Where that ray starts, in camera axes. Only an orthographic lens moves it from the camera's position.
+    pub fn ray_origin(&self, pixel: DVec2) -> DVec3 {
+        if self.is_orthographic() { ((pixel - self.principal_point) / self.focal).extend(0.0) } else { DVec3::ZERO }
+    }
+
+    /// The point of the scene that is seen at this pixel and depth.
+    pub(crate) fn point_at(&self, pixel: DVec2, depth: f64) -> Option<DVec3> {
+        Some(self.position + self.world_from_camera * (self.ray_origin(pixel) + depth * self.ray(pixel)?))
+    }
+
+    /// The direction in which the camera sees a point of the scene. It has any length.
+    pub(crate) fn sight_line(&self, point: DVec3) -> DVec3 {
+        if self.is_orthographic() { self.forward() } else { point - self.position }
+    }
+
+    /// About how many pixels a unit of the scene takes at this distance.
+    pub(crate) fn pixels_per_unit(&self, distance: f64) -> f64 {
+        self.mean_focal() / if self.is_orthographic() { 1.0 } else { distance }
+    }
+
     /// Whether this is a pinhole lens without distortion.
     pub(crate) fn is_plain_pinhole(&self) -> bool {
         self.lens == Lens::Pinhole && self.distortion.is_none()
     }
 
+    pub(crate) fn is_distorted(&self) -> bool {
+        self.lens.has_fov() && !self.distortion.is_none()
+    }
+
     /// The radius, before distortion and in units of the focal length, at which a pinhole's or a fisheye's rays end.
     pub(crate) fn radius_limit(&self) -> f64 {
-        self.distortion.fold_radius().min(if self.lens == Lens::Fisheye { PI } else { f64::INFINITY })
+        match self.lens {
+            Lens::Orthographic => f64::INFINITY,
+            Lens::Fisheye => self.distortion.fold_radius().min(PI),
+            _ => self.distortion.fold_radius(),
+        }
     }
 
     /// A radius like [`radius_limit`](Self::radius_limit) that no ray of the image reaches.
@@ -107,8 +161,8 @@ impl Camera {
         let border = along.flat_map(|at| [[at, 0.0], [at, 1.0], [0.0, at], [1.0, at]]);
         let radii = border.map(|at| {
             let point = (DVec2::from(at) * self.size() - self.principal_point) / self.focal;
-            if self.distortion.is_none() { Some(point) } else { self.distortion.invert(point, limit) }
-                .map_or(MAX_DISTORTED_RADIUS, DVec2::length)
+            let ideal = if self.is_distorted() { self.distortion.invert(point, limit) } else { Some(point) };
+            ideal.map_or(MAX_DISTORTED_RADIUS, DVec2::length)
         });
         limit.min(MARGIN * radii.fold(0.0, f64::max))
     }
@@ -124,6 +178,7 @@ impl Camera {
         match self.lens {
             Lens::Pinhole => half_size.map(f64::atan),
             Lens::Fisheye => half_size,
+            Lens::Orthographic => DVec2::ZERO,
             Lens::Equirect => 0.5 * DVec2::new(TAU, PI),
         }
     }
@@ -169,9 +224,21 @@ mod tests {
         for &lens in Lens::ALL {
             let camera = Camera { distortion, principal_point: DVec2::new(90.0, 60.0), ..camera(lens) };
             for pixel in (0..20_000).step_by(7).map(|at| DVec2::new((at % 200).into(), (at / 200).into()) + 0.5) {
-                assert!(camera.project(camera.ray(pixel).unwrap()).unwrap().abs_diff_eq(pixel, 1e-8), "{lens} {pixel}");
+                let point = camera.point_at(pixel, 2.0).unwrap();
+                assert!(camera.project(point).unwrap().abs_diff_eq(pixel, 1e-8), "{lens} {pixel}");
             }
         }
+    }
+
+    #[test]
+    fn an_orthographic_lens_keeps_the_size_of_what_lies_at_one_depth() {
+        let (pinhole, point) = (camera(Lens::Pinhole), DVec3::new(1.0, -0.5, 4.0));
+        let parallel = pinhole.with_lens_at(Lens::Orthographic, 4.0);
+        assert_eq!([parallel.project(point), parallel.project(point.with_z(90.0))], [pinhole.project(point); 2]);
+        assert!((parallel.span() - 8.0).abs() < 1e-12 && parallel.with_lens_at(Lens::Pinhole, 4.0) == pinhole);
+        assert!(
+            parallel.with_fov(60.0).is_err() && parallel.with_span(0.0).is_err() && pinhole.with_span(1.0).is_err()
+        );
     }
 
     #[test]

@@ -216,6 +216,17 @@ impl CameraPath {
         Cow::Owned(keyframes)
     }
 
+    /// The same motion with this camera's lens. What lies at `depth` keeps its size.
+    pub(crate) fn with_lens_of(&self, camera: &Camera, depth: f64) -> Self {
+        let factor = self.template.with_lens_at(camera.lens, depth).focal.y / self.template.focal.y;
+        let mut path = match factor {
+            1.0 => self.clone(),
+            _ => self.edited(|keyframes| keyframes.list.iter_mut().for_each(|keyframe| keyframe.pose.zoom *= factor)),
+        };
+        (path.template.lens, path.template.distortion) = (camera.lens, camera.distortion);
+        path
+    }
+
     /// The path that a file of ours can hold, with `change` made to its keyframes.
     pub(crate) fn edited(&self, change: impl FnOnce(&mut Keyframes)) -> Self {
         let mut keyframes = self.keyframes().into_owned();

@@ -8,7 +8,7 @@ use crate::{Camera, Lens};
 pub(crate) struct Pose {
     pub position: DVec3,
     pub world_from_camera: DMat3,
-    /// The focal length over the picture's height, which means the same under any lens and at any size.
+    /// The focal length over the picture's height, which means the same at any size. It is 1 over an orthographic span.
     pub zoom: f64,
 }
 

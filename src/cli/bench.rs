@@ -1,5 +1,7 @@
 //! `splatscope bench`
 
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Map, json};
@@ -7,8 +9,11 @@ use serde_json::{Map, json};
 use super::args::Timing;
 use super::invocation::{InputFiles, Invocation, budget_line};
 use super::terminal::{self, Report};
-use crate::analysis::{Benchmark, InspectionTimes, PrimitiveTime, Savings, Shot, Timed, has_timestamps, timed};
+use crate::analysis::{
+    Benchmark, EditingTime, InspectionTimes, PrimitiveTime, Savings, Shot, Timed, has_timestamps, timed,
+};
 use crate::detail::Opened;
+use crate::framing::Survey;
 use crate::{Order, Renderer};
 
 pub(super) fn run(mut invocation: Invocation, timing: &Timing) -> Result<Report> {
@@ -20,6 +25,7 @@ pub(super) fn run(mut invocation: Invocation, timing: &Timing) -> Result<Report>
         Timing { primitives: true, max_elements, .. } => time_primitives(invocation, frames, *max_elements),
         Timing { inspect: true, .. } => time_inspection(invocation, frames),
         Timing { savings: true, .. } => time_savings(invocation),
+        Timing { editing: true, .. } => time_editing(invocation, frames),
         Timing { fly: true, .. } => super::fly::run(invocation, seconds),
         Timing { video: true, .. } => super::film::time(invocation),
         Timing { against, .. } => time_scene(invocation, frames, *against),
@@ -119,6 +125,23 @@ fn time_savings(invocation: &Invocation) -> Result<Report> {
     ];
     let json =
         json!({"adapter": gpu.name(), "before_ms": all, "after_ms": left, "noise_ms": noise, "least_psnr": worst.psnr});
+    Ok(files.prepend_to(Report { json, lines }))
+}
+
+fn time_editing(invocation: &Invocation, frames: u32) -> Result<Report> {
+    let (gpu, (Opened { loaded, source }, options)) = (invocation.open_gpu()?, invocation.open()?);
+    let (camera, files) = (invocation.viewpoint.camera(&loaded)?, InputFiles::of(&loaded));
+    let (views, host) = (Survey::PRUNING.cameras(&loaded.cameras, &loaded.scene, loaded.up)?, Arc::new(loaded.scene));
+    let shot = Shot::new(&invocation.upload(&gpu, Arc::clone(&host), &source, &options)?, &camera, &options).in_color();
+    let times = EditingTime::run(&host, &shot, &Vec::from_iter(views.iter().map(|view| shot.under(view))), frames)?;
+
+    let mut lines =
+        vec![("adapter", gpu.name()), ("picture", format!("{}x{}, {}", camera.width, camera.height, options.order))];
+    let rows = times.iter().map(|it| [it.name.into(), format!("{:.1}", it.milliseconds), it.splats.to_string()]);
+    lines.extend(terminal::table(["edit", "ms", "splats"], rows));
+    let edits =
+        Vec::from_iter(times.iter().map(|it| json!({"name": it.name, "ms": it.milliseconds, "splats": it.splats})));
+    let json = json!({"adapter": gpu.name(), "size": [camera.width, camera.height], "frames": frames, "edits": edits});
     Ok(files.prepend_to(Report { json, lines }))
 }
 

@@ -12,6 +12,8 @@ pub(super) fn run(invocation: &Invocation) -> Result<Report> {
     invocation.apply_to(&mut loaded)?;
     let (report, view) = (loaded.report(), invocation.viewpoint.camera(&loaded)?);
     let mut lines = report.rows();
-    lines.push(("view", format!("{}x{}, {}, {:.1}° high", view.width, view.height, view.lens, view.fov())));
+    let height =
+        if view.is_orthographic() { format!("{:.4} units", view.span()) } else { format!("{:.1}°", view.fov()) };
+    lines.push(("view", format!("{}x{}, {}, {height} high", view.width, view.height, view.lens)));
     Ok(Report { json: serde_json::to_value(report)?, lines })
 }

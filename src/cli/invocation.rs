@@ -50,13 +50,10 @@ pub(super) struct InputFiles {
 }
 
 impl InputFiles {
-    pub(super) fn new(scene: Option<&Path>, cameras: Option<&Path>) -> Self {
-        let [scene, cameras] = [scene, cameras].map(|file| Some(file?.to_string_lossy().into_owned()));
-        Self { scene, cameras }
-    }
-
     pub(super) fn of(loaded: &Loaded) -> Self {
-        Self::new(loaded.file.as_deref(), loaded.cameras_file())
+        let files = [loaded.file.as_deref(), loaded.cameras_file()];
+        let [scene, cameras] = files.map(|file| Some(file?.to_string_lossy().into_owned()));
+        Self { scene, cameras }
     }
 
     pub(super) fn prepend_to(self, mut report: Report) -> Report {

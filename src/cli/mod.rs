@@ -79,12 +79,16 @@ fn run(Arguments { command, scene, picture }: Arguments) -> Result<()> {
             let invocation = Invocation::new(common.scene, common.picture)?.at_full_detail();
             (inspect::run(&invocation, &target, against, popping, &ranking)?, common.json)
         }
-        Some(Command::Convert { common, output, overwrite }) => {
-            (convert::run(&Invocation::new(common.scene, common.picture)?, &output, overwrite)?, common.json)
+        Some(Command::Convert { common, conversion }) => {
+            return convert::run(&Invocation::new(common.scene, common.picture)?, &conversion, common.json);
         }
         Some(Command::Bench { scene, json, timing, picture }) => {
             let invocation = Invocation::new(scene.unwrap_or_default(), picture)?;
-            let invocation = if timing.inspect || timing.savings { invocation.at_full_detail() } else { invocation };
+            let invocation = if timing.inspect || timing.savings || timing.editing {
+                invocation.at_full_detail()
+            } else {
+                invocation
+            };
             (bench::run(invocation, &timing)?, json)
         }
         Some(Command::Doctor { json, gpu }) => return doctor::run(&gpu.into(), json),

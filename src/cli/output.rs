@@ -40,7 +40,7 @@ pub(super) struct Output {
     path: PathBuf,
     pub(super) format: Format,
     /// For a folder: where its files wait until all are written, so that a failure changes nothing in it.
-    temp_files: Option<TempDir>,
+    temp_folder: Option<TempDir>,
     /// Where each camera's picture ends up.
     files: Vec<PathBuf>,
     video: Option<Video>,
@@ -51,7 +51,7 @@ impl Output {
     pub(super) fn new(path: &Path, formats: &[Format], invocation: &Invocation) -> Result<Self> {
         let (shown, is_folder) = (path.display(), invocation.viewpoint.wants_all());
         let file =
-            |format, video| Self { path: path.into(), format, temp_files: None, files: vec![path.into()], video };
+            |format, video| Self { path: path.into(), format, temp_folder: None, files: vec![path.into()], video };
         if Video::is_named(path) && !path.is_dir() {
             ensure!(invocation.viewpoint.path.is_some(), "{shown}: a video needs --path, such as --path orbit");
             ensure!(formats.contains(&Format::Png), "{shown}: a video cannot hold raw values; name a folder");
@@ -77,10 +77,16 @@ impl Output {
             false => io::folder_of(path),
         };
         ensure!(parent.is_dir(), "{shown}: there is no folder {}; create it first", parent.display());
-        let temp_files = TempFiles::add(|builder| builder.tempdir_in(parent));
-        let temp_files =
-            temp_files.with_context(|| format!("{}: nothing can be written in this folder", parent.display()))?;
-        Ok(Self { path: path.into(), format: formats[0], temp_files: Some(temp_files), files: Vec::new(), video: None })
+        let temp_folder = TempFiles::add(|builder| builder.tempdir_in(parent));
+        let temp_folder =
+            temp_folder.with_context(|| format!("{}: nothing can be written in this folder", parent.display()))?;
+        Ok(Self {
+            path: path.into(),
+            format: formats[0],
+            temp_folder: Some(temp_folder),
+            files: Vec::new(),
+            video: None,
+        })
     }
 
     pub(super) fn is_video(&self) -> bool {
@@ -97,7 +103,7 @@ impl Output {
         stems: impl IntoIterator<Item = String>,
         protected: &Protected,
     ) -> Result<()> {
-        let is_folder = self.temp_files.is_some();
+        let is_folder = self.temp_folder.is_some();
         if is_folder {
             self.files = stems.into_iter().map(|stem| self.path.join(stem + self.format.extension())).collect();
             self.files.iter().filter(|file| file.exists()).try_for_each(|file| io::check_writable(file))?;
@@ -134,8 +140,8 @@ impl Output {
     }
 
     fn temp_path(&self, index: usize) -> PathBuf {
-        match (&self.temp_files, self.files[index].file_name()) {
-            (Some(temp_files), Some(name)) => temp_files.path().join(name),
+        match (&self.temp_folder, self.files[index].file_name()) {
+            (Some(temp_folder), Some(name)) => temp_folder.path().join(name),
             _ => self.files[index].clone(),
         }
     }
@@ -143,7 +149,7 @@ impl Output {
     /// Renames the temporary files to their final names.
     pub(super) fn finish(mut self) -> Result<()> {
         self.video.take().map(|video| video.finish(&Progress::default())).transpose()?;
-        if self.temp_files.is_some() {
+        if self.temp_folder.is_some() {
             let _uninterrupted = TempFiles::lock();
             fs::create_dir_all(&self.path).with_context(|| self.path.display().to_string())?;
             for (index, file) in self.files.iter().enumerate() {

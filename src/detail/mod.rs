@@ -16,6 +16,7 @@ mod occlusion;
 mod open;
 mod pairs;
 mod pick;
+mod publish;
 mod quality;
 mod regions;
 mod select;
@@ -27,6 +28,7 @@ mod viewpoint;
 
 pub use self::levels::Levels;
 pub(crate) use self::open::{LevelSource, Limits, Opened, Opening};
+pub(crate) use self::publish::regions_of;
 pub(crate) use self::quality::{FrameCost, Quality, Resolution};
 pub(crate) use self::select::{Cut, Selection};
 pub(crate) use self::storage::lock;

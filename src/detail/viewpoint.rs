@@ -12,12 +12,13 @@ pub(super) struct Viewpoint<'a> {
     mean_focal: f32,
     principal_point: Vec2,
     pub size: Vec2,
+    is_orthographic: bool,
     /// For any lens but a plain pinhole. It takes an offset from the eye.
     project: Option<Box<dyn Fn(Vec3) -> Option<Vec2> + 'a>>,
 }
 
 pub(super) struct Projected {
-    /// From the eye.
+    /// From where its ray starts.
     pub offset: Vec3,
     pub distance: f32,
     pub pixels_per_unit: f32,
@@ -36,6 +37,7 @@ impl<'a> Viewpoint<'a> {
             mean_focal: camera.mean_focal() as f32,
             principal_point: camera.principal_point.as_vec2(),
             size: camera.size().as_vec2(),
+            is_orthographic: camera.is_orthographic(),
             project: (!camera.is_plain_pinhole()).then(|| Box::new(project) as _),
         }
     }
@@ -44,6 +46,11 @@ impl<'a> Viewpoint<'a> {
         let offset = point - self.eye;
         let distance = offset.length();
         if let Some(project) = &self.project {
+            if self.is_orthographic {
+                let (forward, pixel) = (self.camera_from_world.row(2), project(offset));
+                let offset = offset.project_onto_normalized(forward);
+                return Projected { offset, distance: offset.length(), pixels_per_unit: self.mean_focal, pixel };
+            }
             return Projected { offset, distance, pixels_per_unit: self.mean_focal / distance, pixel: project(offset) };
         }
         let local = self.camera_from_world * offset;

@@ -18,6 +18,7 @@ const FILES: &[(&str, &str)] = embed![
     "common/load_keys",
     "common/load_records",
     "common/macro_tile",
+    "common/marks",
     "common/page",
     "common/pixel",
     "common/ray_bounds",

@@ -80,7 +80,7 @@ fn read_unpacked(
         let file = folder::scene_file(&skip_wrapper_folders(root.clone())?)?;
         let mut decoded = read_inner(&file, request).with_context(|| file.display().to_string())?;
         run::apply(&file, &mut decoded);
-        let (found, warnings) = cameras::search(&file, &decoded);
+        let (found, warnings) = cameras::search(&file, &decoded.scene, decoded.metadata.moved_in_training.as_deref());
         decoded.metadata.warnings.extend(warnings.iter().chain(&found.pose_warning).map(|warning| strip_root(warning)));
         if let Some(cameras) = found.file {
             decoded.infer(strip_root(&format!("cameras, from {} in the archive", cameras.display())));

@@ -1,6 +1,8 @@
 //! The comments in which trainers record how a scene is meant to be drawn.
 
 use glam::DVec3;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::decoded::UpSource;
 use super::{Decoded, Metadata, Up};
@@ -18,6 +20,32 @@ enum Setting {
     ChosenUp(DVec3),
     /// A known key with an invalid value.
     Invalid,
+}
+
+/// Our key in a format of JSON, for the settings that the format has no place for. It holds what a PLY's comments do.
+#[derive(Deserialize)]
+pub(super) struct OwnSettings {
+    version: u32,
+    #[serde(default)]
+    settings: Vec<String>,
+}
+
+impl OwnSettings {
+    const VERSION: u32 = 1;
+
+    pub(super) fn add_to(object: &mut Value, settings: Vec<String>) {
+        if !settings.is_empty() {
+            object["splatscope"] = json!({"version": Self::VERSION, "settings": settings});
+        }
+    }
+
+    /// It must come before any splat is pushed.
+    pub(super) fn apply(&self, decoded: &mut Decoded) {
+        match self.version {
+            Self::VERSION => apply(&self.settings, decoded),
+            other => decoded.warn(format!("splatscope's settings in this file have version {other}, and were ignored")),
+        }
+    }
 }
 
 /// Applies the comments of a PLY. Where two disagree, the last one wins.

@@ -42,7 +42,7 @@ impl<'a> Request<'a> {
     }
 
     pub(super) fn for_converting(options: &LoadOptions, originals: bool, progress: &'a Progress) -> Self {
-        Self { originals, progress_weight: 0.5, ..Self::for_drawing(options, progress) }
+        Self { originals, ..Self::for_drawing(options, progress) }
     }
 
     /// For a scene embedded in the one being read. It can be cancelled, but does not advance the progress.
@@ -135,9 +135,28 @@ pub(super) struct Metadata {
 
 /// Each splat's values before a [`Scene`] rounds or clamps them.
 #[derive(Default)]
-struct Originals {
+pub(super) struct Originals {
     opacities: Vec<f32>,
     sh: Vec<f32>,
+}
+
+impl Originals {
+    /// `scene.splats()[index]` and its coefficients, at the highest precision that was kept.
+    pub(super) fn restore(originals: Option<&Self>, scene: &Scene, index: usize, sh: &mut Vec<f32>) -> Splat {
+        let mut splat = scene.splats()[index];
+        sh.clear();
+        if let Some(originals) = originals {
+            splat.opacity = originals.opacities[index];
+            sh.extend(&originals.sh[index * scene.sh_len()..][..scene.sh_len()]);
+        } else {
+            sh.extend(scene.sh(index).iter().map(|value| value.to_f32()));
+        }
+        splat
+    }
+
+    pub(super) fn has_opacity_above_one(&self) -> bool {
+        self.opacities.iter().any(|&opacity| opacity > 1.0)
+    }
 }
 
 pub(crate) struct Decoded {
@@ -145,7 +164,7 @@ pub(crate) struct Decoded {
     pub(super) metadata: Metadata,
     /// The number of splats whose opacity is above 1.
     pub(super) opacities_above_one: usize,
-    originals: Option<Originals>,
+    pub(super) originals: Option<Originals>,
     sampler: Option<Sampler>,
     is_preview: bool,
 }
@@ -267,19 +286,6 @@ impl Decoded {
             originals.sh.extend(sh);
             originals.sh.resize(kept * self.scene.sh_len(), 0.0);
         }
-    }
-
-    /// `scene.splats()[index]` and its coefficients, at the highest precision that was kept.
-    pub(super) fn original(&self, index: usize, sh: &mut Vec<f32>) -> Splat {
-        let mut splat = self.scene.splats()[index];
-        sh.clear();
-        if let Some(originals) = &self.originals {
-            splat.opacity = originals.opacities[index];
-            sh.extend(&originals.sh[index * self.scene.sh_len()..][..self.scene.sh_len()]);
-        } else {
-            sh.extend(self.scene.sh(index).iter().map(|value| value.to_f32()));
-        }
-        splat
     }
 }
 

@@ -58,3 +58,21 @@ pub(super) fn smallest_three(largest: usize, others: [f32; 3]) -> [f32; 4] {
         _ => [a, b, c, rest],
     }
 }
+
+/// The inverse, for a rotation as x, y, z, w. The index counts in w, x, y, z, and the others are scaled to 0 to 1.
+pub(super) fn without_largest([x, y, z, w]: [f32; 4]) -> (u32, [f32; 3]) {
+    let all = [w, x, y, z];
+    let largest = glam::Vec4::from(all).abs().max_position();
+    let other = |at: usize| all[at + usize::from(at >= largest)] * all[largest].signum();
+    (largest as u32, [0, 1, 2].map(|at| other(at) * FRAC_1_SQRT_2 + 0.5))
+}
+
+/// The logarithms of the sizes, within what every reader takes.
+pub(super) fn log_scale(splat: &Splat) -> Vec3 {
+    splat.scale.map(|scale| scale.ln().clamp(-20.0, 20.0))
+}
+
+/// A fraction from 0 to 1 in eight bits.
+pub(super) fn byte(fraction: f32) -> u8 {
+    (255.0 * fraction).round() as u8
+}

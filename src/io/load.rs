@@ -146,7 +146,8 @@ impl Input {
                 FoundCameras::built_in(decoded.metadata.cameras.clone())
             }
             (None, Some(file)) => {
-                let (found, warnings) = cameras::search(file, decoded);
+                let (found, warnings) =
+                    cameras::search(file, &decoded.scene, decoded.metadata.moved_in_training.as_deref());
                 decoded.metadata.warnings.extend(warnings);
                 found
             }

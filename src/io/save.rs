@@ -50,9 +50,7 @@ pub(crate) fn save_under_new_name(
 pub(crate) fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> Result<()> {
     with_path(path, || {
         let draft = Draft::of(path)?;
-        let mut out = BufWriter::new(draft.file.as_file());
-        write(&mut out)?;
-        out.into_inner().map_err(|error| error.into_error())?;
+        draft.write(write)?;
         draft.commit()
     })
 }
@@ -66,6 +64,11 @@ pub(super) struct Draft {
 impl Draft {
     /// A link is followed, and a file keeps its permissions.
     pub(super) fn of(path: &Path) -> anyhow::Result<Self> {
+        Self::with_ending(path, "")
+    }
+
+    /// The same, for a file that is read back, in a format that only its name tells.
+    pub(super) fn with_ending(path: &Path, ending: &str) -> anyhow::Result<Self> {
         let target = path.canonicalize().unwrap_or_else(|_| path.into());
         let existing = fs::metadata(&target).ok();
         if let Some(existing) = &existing {
@@ -75,8 +78,9 @@ impl Draft {
         let folder = folder_of(&target);
         ensure!(folder.is_dir(), "there is no folder {}; create it first", folder.display());
         // Created like any other file: a temporary one would be readable by its owner alone.
-        let file = TempFiles::add(|builder| builder.make_in(folder, |path| fs::File::create_new(path)))
-            .context("nothing can be written in this folder")?;
+        let file =
+            TempFiles::add(|builder| builder.clone().suffix(ending).make_in(folder, |path| fs::File::create_new(path)))
+                .context("nothing can be written in this folder")?;
         if let Some(existing) = existing {
             file.as_file().set_permissions(existing.permissions())?;
         }
@@ -85,6 +89,13 @@ impl Draft {
 
     pub(super) fn path(&self) -> &Path {
         self.file.path()
+    }
+
+    pub(super) fn write<T>(&self, write: impl FnOnce(&mut dyn Write) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        let mut out = BufWriter::new(self.file.as_file());
+        let result = write(&mut out)?;
+        out.into_inner().map_err(|error| error.into_error())?;
+        Ok(result)
     }
 
     pub(super) fn commit(self) -> anyhow::Result<()> {

@@ -1,15 +1,16 @@
 //! `.splat`: 32 bytes for each splat, and nothing else.
 
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufReader, Read, Write};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use glam::{Vec3, Vec4};
 
-use super::encodings::{from_wxyz, rgba};
+use super::encodings::{byte, from_wxyz, rgba};
+use super::export::Export;
 use super::{Decoded, Request};
-use crate::Splat;
+use crate::{Scene, Splat};
 
 const RECORD_BYTES: usize = 32;
 /// The number of records that are checked to tell other data from a `.splat`.
@@ -45,6 +46,29 @@ pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {
         decoded.push(unpack(&record), &[]);
     }
     Ok(decoded)
+}
+
+pub(super) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<String>> {
+    let mut clamped = 0;
+    export.for_each((0, 1), |splat, _| {
+        let ([x, y, z, w], scale) = (splat.rotation, splat.scale.max(Vec3::splat(Splat::MIN_SCALE)));
+        clamped += usize::from(!splat.color.abs_diff_eq(splat.color.saturate(), 0.5 / 255.0));
+        for vector in [splat.position.as_vec3(), scale] {
+            out.write_all(vector.to_array().map(f32::to_le_bytes).as_flattened())?;
+        }
+        out.write_all(&splat.color.extend(splat.opacity).to_array().map(byte))?;
+        out.write_all(&[w, x, y, z].map(|part| (128.0 * part + 128.0).round() as u8))
+    })?;
+    let (scene, settings) = (export.scene, ".splat records no settings");
+    let has_settings =
+        scene.flat || scene.antialiased || scene.filter != Scene::DEFAULT_FILTER || scene.background != [0.0; 3];
+    let warnings = [
+        (clamped > 0).then(|| format!("{clamped} splats have a colour outside 0 to 1, which .splat clamps")),
+        has_settings
+            .then(|| format!("{settings}, so the scene's antialiasing, filter, background or primitive is lost")),
+        export.up.is_chosen().then(|| format!("{settings}, so the chosen up is lost")),
+    ];
+    Ok(warnings.into_iter().flatten().chain(export.losses()).collect())
 }
 
 fn has_size(splat: &Splat) -> bool {

@@ -110,7 +110,9 @@ impl Video {
             self.format.encoder()
         );
         let output = match self.format {
-            Format::Mp4 => format!("{to_yuv} -crf 12 -preset fast -tune psnr -x264-params chroma-qp-offset=-4 -movflags +faststart -f mp4"),
+            Format::Mp4 => format!(
+                "{to_yuv} -crf 12 -preset fast -tune psnr -x264-params chroma-qp-offset=-4 -movflags +faststart -f mp4"
+            ),
             Format::Webm => format!("{to_yuv} -crf 15 -b:v 0 -cpu-used 4 -row-mt 1 -f webm"),
             Format::Gif => {
                 let folder = folder_of(self.draft.path());
@@ -134,7 +136,7 @@ impl Video {
                 command.args(["-f", "nut", "-i"]).arg(file_url(frames.path())?);
                 command.args(["-f", "png_pipe", "-i"]).arg(file_url(palette.path())?);
                 let slower = if self.fps > MAX_GIF_FPS { format!("fps={MAX_GIF_FPS}") } else { "null".into() };
-                let filter = format!("[0]{slower}[frames];[frames][1]paletteuse=dither=bayer:bayer_scale=5");
+                let filter = format!("[0]{slower}[frames];[frames][1]paletteuse=dither=none");
                 command.args(["-filter_complex", &filter, "-f", "gif"]).arg(file_url(self.draft.path())?);
                 Ffmpeg::spawn(&mut command)?.wait(progress)?;
             }

@@ -59,6 +59,29 @@ impl IndexSet {
         self.indices.max().map_or(0, |last| u64::from(last) + 1)
     }
 
+    /// The length of [`Self::words`].
+    pub(crate) fn word_count(&self) -> usize {
+        self.end().div_ceil(32) as usize
+    }
+
+    /// A bit for each index, up to the last in the set.
+    pub(crate) fn words(&self) -> Vec<u32> {
+        let mut words = vec![0; self.word_count()];
+        self.indices.iter().for_each(|index| words[index as usize / 32] |= 1 << (index % 32));
+        words
+    }
+
+    /// From a bit for each index, lowest first, starting at index `first`. That is a multiple of 8.
+    pub(crate) fn from_bits(first: u32, bits: &[u8]) -> Self {
+        Self { indices: RoaringBitmap::from_lsb0_bytes(first, bits), origin: Origin::default() }
+    }
+
+    /// The indices that are in either, of two sets of one scene.
+    pub(crate) fn with(mut self, other: &Self) -> Self {
+        self.indices |= &other.indices;
+        self
+    }
+
     /// Ties the set to one scene.
     #[must_use]
     pub(crate) fn with_origin(self, origin: Origin) -> Self {

@@ -82,6 +82,8 @@ declare_options! {
         mask: Option<Arc<TileMask>>,
         /// The file indices of splats or faces to leave out. They go to the GPU again only when the `Arc` changes.
         hidden: Option<Arc<IndexSet>>,
+        /// The file indices of splats to tint orange, as a selection is. Faces are not tinted.
+        tinted: Option<Arc<IndexSet>>,
         /// Takes the global order from another camera: `Some((&other).into())`. The hits and their depths stay the same.
         sort_from: Option<SortPose>,
     }
@@ -90,6 +92,8 @@ declare_options! {
 impl Options {
     /// The lowest alpha threshold. At zero every splat would cover every pixel.
     pub const MIN_ALPHA_THRESHOLD: f32 = 1e-6;
+    /// The colour of tinted splats, and its share of theirs.
+    pub(crate) const TINT: [f32; 4] = [1.0, 0.55, 0.1, 0.6];
     const MAX_FILTER: f32 = 1e6;
 
     /// Checks that every option is in range.

@@ -54,7 +54,10 @@ impl Options {
         camera.validate()?;
         self.validate()?;
         require!(
-            self.footprint != Some(Footprint::Screen) || scene.flat || camera.is_plain_pinhole(),
+            self.footprint != Some(Footprint::Screen)
+                || scene.flat
+                || camera.is_plain_pinhole()
+                || camera.is_orthographic(),
             "the screen footprint needs a pinhole lens without distortion, and this one is {}; use the ray footprint",
             if camera.lens == Lens::Pinhole { "distorted" } else { camera.lens.name() }
         );
@@ -100,11 +103,21 @@ impl Options {
     }
 
     pub(crate) fn footprint_for(&self, camera: &Camera) -> Footprint {
-        self.footprint.unwrap_or(if camera.is_plain_pinhole() { Footprint::Screen } else { Footprint::Ray })
+        match self.footprint {
+            // Along parallel rays the two are the same.
+            _ if camera.is_orthographic() => Footprint::Screen,
+            Some(footprint) => footprint,
+            None if camera.is_plain_pinhole() => Footprint::Screen,
+            None => Footprint::Ray,
+        }
     }
 
     pub(crate) fn sort_key_for(&self, camera: &Camera, scene: SceneProperties) -> SortKey {
-        self.sort_key.unwrap_or(if camera.lens == Lens::Pinhole { scene.sort_key } else { SortKey::Distance })
+        self.sort_key.unwrap_or(match camera.lens {
+            Lens::Pinhole => scene.sort_key,
+            Lens::Orthographic => SortKey::Z,
+            Lens::Fisheye | Lens::Equirect => SortKey::Distance,
+        })
     }
 }
 

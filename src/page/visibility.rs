@@ -18,8 +18,8 @@ pub(crate) struct Visibility {
 
 #[derive(Clone, Copy, Debug)]
 enum Volume {
-    /// As [`Frustum::sides`] gives them.
-    Planes([DVec3; 4]),
+    /// As [`Frustum::sides`] gives them, each with the value that it has at the edge of the pixels.
+    Planes([(DVec3, f64); 4]),
     /// It holds the pixels' rays, and the filter around them.
     Cone { axis: DVec3, half_angle: f64, sigmas: f64 },
 }
@@ -27,8 +27,12 @@ enum Volume {
 impl Visibility {
     /// For the pixels from the first corner up to the second.
     pub(crate) fn new(camera: &Camera, options: &Resolved, origin: DVec3, corners: [UVec2; 2]) -> Self {
-        let planes = Frustum::new(camera, options).map(|frustum| Volume::Planes(frustum.sides(corners)));
-        Self { eye: camera.position - origin, volume: planes.unwrap_or_else(|| cone(camera, options, corners)) }
+        let volume = match Frustum::new(camera, options) {
+            Some(frustum) => Volume::Planes(frustum.sides(corners).map(|side| (side, 0.0))),
+            None if camera.is_orthographic() => parallel_planes(camera, options, corners),
+            None => cone(camera, options, corners),
+        };
+        Self { eye: camera.position - origin, volume }
     }
 
     pub(crate) fn of_picture(camera: &Camera, options: &Resolved, origin: DVec3) -> Self {
@@ -40,7 +44,9 @@ impl Visibility {
         let (offset, half_size) = (bounds.center.as_dvec3() - self.eye, bounds.half_size.as_dvec3());
         let scale = f64::from(bounds.largest_scale);
         match self.volume {
-            Volume::Planes(sides) => sides.iter().all(|side| side.dot(offset) - side.abs().dot(half_size) <= scale),
+            Volume::Planes(sides) => {
+                sides.iter().all(|(side, edge)| side.dot(offset) - side.abs().dot(half_size) <= edge + scale)
+            }
             Volume::Cone { axis, half_angle, sigmas } => {
                 let sine = (half_size.length() + sigmas * scale) / offset.length();
                 half_angle >= PI
@@ -50,6 +56,17 @@ impl Visibility {
             }
         }
     }
+}
+
+fn parallel_planes(camera: &Camera, options: &Resolved, corners: [UVec2; 2]) -> Volume {
+    let sigmas = max_hit_sigmas(options);
+    let padding = sigmas * f64::from(options.filter).sqrt() + 1.0;
+    let [low, high] =
+        [corners[0].as_dvec2() - padding, corners[1].as_dvec2() + padding].map(|it| camera.ray_origin(it));
+    Volume::Planes(
+        [(0, -1.0, low), (0, 1.0, high), (1, -1.0, low), (1, 1.0, high)]
+            .map(|(axis, sign, edge)| (camera.world_from_camera.col(axis) * sign / sigmas, edge[axis] * sign / sigmas)),
+    )
 }
 
 fn cone(camera: &Camera, options: &Resolved, corners: [UVec2; 2]) -> Volume {

@@ -4,7 +4,7 @@ use glam::{DMat3, DVec2, DVec3, Vec3};
 
 use super::gaussian::squared_cutoff;
 use super::order::Hit;
-use super::primitive::{Cone, Primitive, Ray, RayBounds, facing, hit_alpha, to_camera};
+use super::primitive::{Cone, Primitive, Ray, RayBounds, color_of, facing, hit_alpha, to_camera};
 use crate::options::Resolved;
 use crate::{Camera, Lens, Scene, Splat};
 
@@ -37,7 +37,7 @@ impl Primitive for FlatGaussian {
     fn new(scene: &Scene, index: usize, camera: &Camera, options: &Resolved) -> Option<Self> {
         let splat = &scene.splats()[index];
         let center = to_camera(camera, splat.position);
-        let depth = if camera.lens == Lens::Pinhole { center.z } else { center.length() };
+        let depth = if camera.lens.is_planar() { center.z } else { center.length() };
         if depth < options.near.into() {
             return None;
         }
@@ -52,12 +52,18 @@ impl Primitive for FlatGaussian {
         let middle = Hit {
             depth,
             alpha: splat.opacity.into(),
-            color: scene.color_towards(index, options.sh_degree, (splat.position - camera.position).normalize()),
+            color: color_of(scene, index, camera, options),
             normal: facing(camera, splat.position, local_axes.z_axis),
             file_index: splat.file_index(),
         };
         // The margin allows for a slightly non-orthonormal camera rotation.
-        Some(Self { center, axes, cone: Cone::around_ball(center, 1.02 * cutoff * scale.x.max(scale.y)), disc, middle })
+        Some(Self {
+            center,
+            axes,
+            cone: Cone::around_ball(camera, center, 1.02 * cutoff * scale.x.max(scale.y)),
+            disc,
+            middle,
+        })
     }
 
     fn may_hit(&self, RayBounds { low, high, cone }: &RayBounds) -> bool {
@@ -69,7 +75,7 @@ impl Primitive for FlatGaussian {
     fn hit(&self, ray: &Ray, options: &Resolved) -> Option<Hit> {
         // t·d − u·a − v·b = μ
         let system = DMat3::from_cols(ray.direction, -self.axes[0], -self.axes[1]);
-        let tuv = (system.determinant() != 0.0).then(|| system.inverse() * self.center);
+        let tuv = (system.determinant() != 0.0).then(|| system.inverse() * (self.center - ray.origin));
         let in_plane = tuv.filter(|tuv| tuv.x >= options.near.into()).map(|tuv| (tuv.y * tuv.y + tuv.z * tuv.z, tuv.x));
         let in_disc = |disc: &Disc| disc.offset_of(ray.position).length_squared() / f64::from(options.filter);
         let on_screen = self.disc.as_ref().map(|disc| (in_disc(disc), self.middle.depth));

@@ -3,9 +3,9 @@
 use glam::{DMat2, DMat3, DVec2, DVec3, Vec3};
 
 use super::order::Hit;
-use super::primitive::{Cone, Primitive, Ray, RayBounds, facing, hit_alpha, to_camera};
+use super::primitive::{Cone, Primitive, Ray, RayBounds, color_of, facing, hit_alpha, to_camera};
 use crate::options::Resolved;
-use crate::{Camera, Lens, Scene, Splat};
+use crate::{Camera, Scene, Splat};
 
 /// The Jacobian is evaluated no farther outside the image than this fraction of its size.
 const JACOBIAN_MARGIN: f64 = 0.15;
@@ -36,7 +36,7 @@ impl Gaussian {
         let splat = &scene.splats()[index];
         let center = to_camera(camera, splat.position);
         // The filter adds the variance of a pixel along these two vectors.
-        let (depth, pixel_sides) = if camera.lens == Lens::Pinhole {
+        let (depth, pixel_sides) = if camera.lens.is_planar() {
             (center.z, [DVec3::X / camera.focal.x, DVec3::Y / camera.focal.y])
         } else {
             let across: [DVec3; 2] = center.try_normalize()?.any_orthonormal_pair().into();
@@ -48,7 +48,7 @@ impl Gaussian {
         let rotation = splat.axes();
         let local_from_camera = (camera.world_from_camera.transpose() * rotation).inverse();
         let variances = splat.scale.max(Vec3::splat(Splat::MIN_SCALE)).as_dvec3().powf(2.0);
-        let [a, b] = pixel_sides.map(|side| local_from_camera * side * depth);
+        let [a, b] = pixel_sides.map(|side| local_from_camera * side * shrinking(camera, depth));
         let sides = DMat3::from_cols(a, b, DVec3::ZERO);
         let filtered = DMat3::from_diagonal(variances) + f64::from(options.filter) * sides * sides.transpose();
         Some(Self {
@@ -57,31 +57,36 @@ impl Gaussian {
             variances,
             filtered,
             adjugate: adjugate(filtered),
-            color: scene.color_towards(index, options.sh_degree, (splat.position - camera.position).normalize()),
+            color: color_of(scene, index, camera, options),
             normal: facing(camera, splat.position, rotation.col(variances.min_position())),
             file_index: splat.file_index(),
         })
     }
 
-    /// Where the density peaks along a line through the camera. It may be behind.
-    fn peak(&self, direction: DVec3) -> f64 {
-        let (mean, direction) = (self.local_from_camera * self.center, self.local_from_camera * direction);
+    /// Where the density peaks along a ray's line. It may be behind the camera.
+    fn peak(&self, ray: &Ray) -> f64 {
+        let [mean, direction] = [self.center - ray.origin, ray.direction].map(|it| self.local_from_camera * it);
         direction.dot(self.adjugate * mean) / direction.dot(self.adjugate * direction)
     }
 
     /// The same, but clamped to its maximum for rays so far from the centre that the peak would move nearer again.
-    fn clamped_peak(&self, direction: DVec3) -> f64 {
-        let (mean, local_direction) = (self.local_from_camera * self.center, self.local_from_camera * direction);
+    fn clamped_peak(&self, ray: &Ray) -> f64 {
+        let (mean, local_direction) = (self.local_from_camera * self.center, self.local_from_camera * ray.direction);
         let normal = mean.cross(local_direction);
         // With A = dᵀΣ⁻¹d, B = dᵀΣ⁻¹μ and M = μᵀΣ⁻¹μ, this is √(A·M − B²) times the determinant.
         let aside = (self.filtered.determinant() * normal.dot(self.filtered * normal)).max(0.0).sqrt();
         let towards = self.adjugate * mean;
-        if local_direction.dot(towards) < aside { mean.dot(towards) / (2.0 * aside) } else { self.peak(direction) }
+        if local_direction.dot(towards) < aside { mean.dot(towards) / (2.0 * aside) } else { self.peak(ray) }
     }
 
     fn hit(&self, alpha: f64, depth: f64) -> Hit {
         Hit { depth, alpha, color: self.color, normal: self.normal, file_index: self.file_index }
     }
+}
+
+/// The factor by which the lens shrinks what lies at this depth.
+fn shrinking(camera: &Camera, depth: f64) -> f64 {
+    if camera.is_orthographic() { 1.0 } else { depth }
 }
 
 /// The inverse of a symmetric matrix, times its determinant.
@@ -99,13 +104,14 @@ pub(super) fn squared_cutoff(opacity: f64, options: &Resolved) -> f64 {
     2.0 * (opacity / f64::from(options.alpha_threshold)).ln().max(0.0)
 }
 
-/// A Gaussian flattened to an ellipse in the image of a pinhole camera.
+/// A Gaussian flattened to an ellipse in the image of a pinhole or an orthographic camera.
 pub(super) struct ScreenGaussian {
     position: DVec2,
     /// Half the size of a box around every hit.
     half_extent: DVec2,
     conic: DMat2,
     max_depth: f64,
+    is_orthographic: bool,
     opacity: f64,
     gaussian: Gaussian,
 }
@@ -115,7 +121,7 @@ impl Primitive for ScreenGaussian {
         let gaussian = Gaussian::new(scene, index, camera, options)?;
         let position = camera.project(gaussian.center)?;
         let clamped = position.clamp(-JACOBIAN_MARGIN * camera.size(), (1.0 + JACOBIAN_MARGIN) * camera.size());
-        let (slant, zoom) = ((clamped - camera.principal_point) / camera.focal, camera.focal / gaussian.center.z);
+        let (slant, zoom) = (camera.ray(clamped)?, camera.focal / shrinking(camera, gaussian.center.z));
         let jacobian = [DVec3::new(1.0, 0.0, -slant.x) * zoom.x, DVec3::new(0.0, 1.0, -slant.y) * zoom.y];
         let rows = jacobian.map(|row| gaussian.local_from_camera.inverse().transpose() * row);
         let projected = DMat2::from_cols_array_2d(&rows.map(|a| rows.map(|b| a.dot(gaussian.variances * b))));
@@ -126,7 +132,8 @@ impl Primitive for ScreenGaussian {
         let half_extent = (squared_cutoff(opacity, options) * variances).map(f64::sqrt) + 1.0;
         let ahead = gaussian.local_from_camera.inverse().transpose() * DVec3::Z;
         let max_depth = gaussian.center.z + MAX_DEPTH_SIGMAS * ahead.dot(gaussian.variances * ahead).sqrt();
-        Some(Self { position, half_extent, conic: footprint.inverse(), max_depth, opacity, gaussian })
+        let (conic, is_orthographic) = (footprint.inverse(), camera.is_orthographic());
+        Some(Self { position, half_extent, conic, max_depth, is_orthographic, opacity, gaussian })
     }
 
     fn may_hit(&self, bounds: &RayBounds) -> bool {
@@ -136,7 +143,11 @@ impl Primitive for ScreenGaussian {
     fn hit(&self, ray: &Ray, options: &Resolved) -> Option<Hit> {
         let offset = ray.position - self.position;
         let alpha = hit_alpha(self.opacity * (-0.5 * offset.dot(self.conic * offset)).exp(), options)?;
-        Some(self.gaussian.hit(alpha, self.gaussian.clamped_peak(ray.direction).min(self.max_depth)))
+        let depth = match self.is_orthographic {
+            true => self.gaussian.peak(ray).max(options.near.into()),
+            false => self.gaussian.clamped_peak(ray),
+        };
+        Some(self.gaussian.hit(alpha, depth.min(self.max_depth)))
     }
 }
 
@@ -160,7 +171,7 @@ impl Primitive for RayGaussian {
         let contains_camera = squared_area(filtered) <= squared_cutoff * filtered.determinant();
         // The trace is at least the largest variance. The margin allows for a slightly non-orthonormal camera rotation.
         let trace = filtered.x_axis.x + filtered.y_axis.y + filtered.z_axis.z;
-        let cone = Cone::around_ball(gaussian.center, 1.02 * (squared_cutoff * trace).sqrt());
+        let cone = Cone::around_ball(camera, gaussian.center, 1.02 * (squared_cutoff * trace).sqrt());
         (!contains_camera).then_some(Self { cone, opacity, gaussian })
     }
 
@@ -175,6 +186,6 @@ impl Primitive for RayGaussian {
         let normal = (local_from_camera * center).cross(direction);
         let squared_distance = normal.dot(filtered * normal) / direction.dot(adjugate * direction);
         let alpha = hit_alpha(self.opacity * (-0.5 * squared_distance).exp(), options)?;
-        Some(self.gaussian.hit(alpha, self.gaussian.peak(ray.direction))).filter(|hit| hit.depth > 0.0)
+        Some(self.gaussian.hit(alpha, self.gaussian.peak(ray))).filter(|hit| hit.depth > 0.0)
     }
 }

@@ -75,7 +75,7 @@ pub(crate) fn surface_point(scene: &Scene, camera: &Camera, options: &Options, p
         accumulated += weight;
         accumulated >= 0.5 * alpha
     })?;
-    (alpha >= MIN_ALPHA).then(|| camera.position + camera.world_from_camera * ray.direction * middle.depth)
+    camera.point_at(ray.position, middle.depth).filter(|_| alpha >= MIN_ALPHA)
 }
 
 fn in_global_order<P: Primitive>(

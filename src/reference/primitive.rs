@@ -1,10 +1,10 @@
 //! The primitive interface, and the bounds that cull primitives.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec4};
 
 use super::order::Hit;
 use crate::options::Resolved;
-use crate::{Camera, Scene};
+use crate::{Camera, Options, Scene};
 
 /// Something that can be hit, as one camera sees it.
 pub(super) trait Primitive: Sized + Send + Sync {
@@ -22,6 +22,7 @@ pub(super) trait Primitive: Sized + Send + Sync {
 pub(super) struct Ray {
     /// The pixel's centre.
     pub(super) position: DVec2,
+    pub(super) origin: DVec3,
     pub(super) direction: DVec3,
     /// Two unit vectors, perpendicular to the ray and to each other.
     pub(super) across: [DVec3; 2],
@@ -31,7 +32,8 @@ impl Ray {
     pub(super) fn through(camera: &Camera, [x, y]: [u32; 2]) -> Option<Self> {
         let position = DVec2::new(x.into(), y.into()) + 0.5;
         let direction = camera.ray(position)?;
-        Some(Self { position, direction, across: direction.normalize().any_orthonormal_pair().into() })
+        let across = direction.normalize().any_orthonormal_pair().into();
+        Some(Self { position, origin: camera.ray_origin(position), direction, across })
     }
 }
 
@@ -61,9 +63,9 @@ pub(super) struct Cone {
 }
 
 impl Cone {
-    /// Contains every direction from the origin to the ball.
-    pub(super) fn around_ball(center: DVec3, radius: f64) -> Self {
-        let sine = radius / center.length();
+    /// Contains the direction of every ray of the camera that meets the ball.
+    pub(super) fn around_ball(camera: &Camera, center: DVec3, radius: f64) -> Self {
+        let sine = if camera.is_orthographic() { 1.0 } else { radius / center.length() };
         // An angle is never less than its chord.
         Self { axis: center.normalize_or_zero(), spread: if sine < 1.0 { sine.asin() + 1e-9 } else { f64::INFINITY } }
     }
@@ -84,7 +86,16 @@ pub(super) fn hit_alpha(uncapped: f64, options: &Resolved) -> Option<f64> {
     (!uncapped.is_nan() && alpha >= options.alpha_threshold.into()).then_some(alpha)
 }
 
+/// A splat's colour as the camera sees it.
+pub(super) fn color_of(scene: &Scene, index: usize, camera: &Camera, options: &Resolved) -> DVec3 {
+    let splat = &scene.splats()[index];
+    let color = scene.color_towards(index, options.sh_degree, camera.sight_line(splat.position).normalize());
+    let tint = Vec4::from(Options::TINT).as_dvec4();
+    let is_tinted = options.tinted.as_ref().is_some_and(|tinted| tinted.contains(splat.file_index()));
+    if is_tinted { color.lerp(tint.truncate(), tint.w) } else { color }
+}
+
 /// The unit vector along `normal` that faces the camera from `point`. All are in the scene's axes.
 pub(super) fn facing(camera: &Camera, point: DVec3, normal: DVec3) -> DVec3 {
-    normal.normalize_or_zero() * if normal.dot(point - camera.position) > 0.0 { -1.0 } else { 1.0 }
+    normal.normalize_or_zero() * if normal.dot(camera.sight_line(point)) > 0.0 { -1.0 } else { 1.0 }
 }

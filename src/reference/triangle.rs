@@ -25,7 +25,7 @@ impl Primitive for CameraTriangle {
         let colors = triangle.colors.map(|color| Vec4::from(color).as_dvec4());
         let [a, b, c] = triangle.positions;
         Some(Self {
-            cone: Cone::around_ball(centroid, radius),
+            cone: Cone::around_ball(camera, centroid, radius),
             corners,
             colors,
             normal: facing(camera, a, (b - a).cross(c - a)),
@@ -39,7 +39,7 @@ impl Primitive for CameraTriangle {
 
     fn hit(&self, ray: &Ray, options: &Resolved) -> Option<Hit> {
         // Seen along the ray, which is then the origin. Triangles that share a corner round it alike.
-        let [a, b, c] = self.corners.map(|corner| DVec2::from(ray.across.map(|axis| axis.dot(corner))));
+        let [a, b, c] = self.corners.map(|corner| DVec2::from(ray.across.map(|axis| axis.dot(corner - ray.origin))));
         let edges = [(b, c), (c, a), (a, b)];
         if edges.map(side).iter().sum::<i32>().abs() < 3 {
             return None;

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use by_address::ByAddress;
 use wgpu::TextureFormat::Rgba32Float;
 
 use super::pipeline::bands::{Bands, TileRange};
@@ -25,8 +26,8 @@ pub struct Frame {
     view: View,
     pub(super) target: Target,
     pub(super) bands: Bands,
-    /// What the target's bits of hidden splats were last made from.
-    hidden: Option<Arc<IndexSet>>,
+    /// The hidden and the tinted splats that the target's marks were last made from.
+    marked: [Option<ByAddress<Arc<IndexSet>>>; 2],
     page_list: PageList,
     /// Of the latest draw that was completed.
     pub(super) drawn_splats: u64,
@@ -39,14 +40,14 @@ impl Frame {
     pub fn new(gpu: &Gpu) -> Self {
         let page_list = PageList::new(gpu);
         let ([color, values], pages) = ([(); 2].map(|()| new_texture(gpu, [1, 1])), page_list.buffer.clone());
-        let [mask, hidden] = ["mask", "hidden"].map(|label| gpu.storage(label, 0));
-        let target = Target { origin: [0, 0], size: [1, 1], color, values, mask, hidden, pages, exact: None };
+        let [mask, marks] = ["mask", "marks"].map(|label| gpu.storage(label, 0));
+        let target = Target { origin: [0, 0], size: [1, 1], color, values, mask, marks, pages, exact: None };
         Self {
             gpu: gpu.clone(),
             view: View::Color,
             target,
             bands: Bands::new(TileRange::covering([0, 0, 1, 1])),
-            hidden: None,
+            marked: [None, None],
             page_list,
             drawn_splats: 0,
             draws: VecDeque::new(),
@@ -137,23 +138,16 @@ impl Frame {
         if let Some(mask) = &options.mask {
             self.write_mask(mask);
         }
-        if let Some(hidden) = &options.hidden
-            && self.hidden.as_ref().is_none_or(|written| !Arc::ptr_eq(written, hidden))
-        {
-            self.write_hidden(hidden)?;
-            self.hidden = Some(Arc::clone(hidden));
+        let marked = [&options.hidden, &options.tinted].map(|set| set.clone().map(ByAddress));
+        if marked != self.marked {
+            let words = Vec::from_iter(marked.iter().flatten().flat_map(|set| set.words()));
+            let bytes = 4 * words.len() as u64;
+            if bytes > self.target.marks.size() {
+                self.target.marks = self.gpu.allocate("the hidden splats", || self.gpu.storage("marks", bytes))?;
+            }
+            self.gpu.queue().write_buffer(&self.target.marks, 0, bytemuck::cast_slice(&words));
+            self.marked = marked;
         }
-        Ok(())
-    }
-
-    fn write_hidden(&mut self, hidden: &IndexSet) -> Result<()> {
-        let mut words = vec![0u32; hidden.end().div_ceil(32) as usize];
-        hidden.iter().for_each(|index| words[index as usize / 32] |= 1 << (index % 32));
-        let bytes = 4 * words.len() as u64;
-        if bytes > self.target.hidden.size() {
-            self.target.hidden = self.gpu.allocate("the hidden splats", || self.gpu.storage("hidden", bytes))?;
-        }
-        self.gpu.queue().write_buffer(&self.target.hidden, 0, bytemuck::cast_slice(&words));
         Ok(())
     }
 

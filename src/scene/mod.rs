@@ -2,6 +2,7 @@
 
 mod dropped;
 mod extent;
+mod similarity;
 mod sort_key;
 pub(crate) mod spherical_harmonics;
 mod splat;
@@ -15,6 +16,7 @@ use half::f16;
 
 pub(crate) use self::dropped::{Cause, Dropped};
 pub use self::extent::Extent;
+pub(crate) use self::similarity::Similarity;
 pub use self::sort_key::SortKey;
 use self::spherical_harmonics::basis;
 pub(crate) use self::spherical_harmonics::{sh_coefficients, srgb_from_linear};

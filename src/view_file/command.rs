@@ -1,11 +1,17 @@
-//! A view as a command line.
+//! A view, or the edits of a scene, as a command line.
 
 use std::fmt::Debug;
+use std::path::{Path, PathBuf};
+
+use glam::DVec3;
 
 use super::{CompareMode, NamedFile, SavedComparison, SecondPicture, ViewFile};
+use crate::document::Edit;
 use crate::error::require;
+use crate::io::Conversion;
 use crate::options::Runs;
-use crate::{Error, Lens, Options, Result, View};
+use crate::scene::Similarity;
+use crate::{Error, IndexSet, Lens, Options, Result, View};
 
 /// The limit of a `cmd.exe` line, and that of one argument on Linux.
 const MAX_LINE_BYTES: usize = if cfg!(windows) { 8191 } else { 131_071 };
@@ -66,8 +72,7 @@ impl ViewFile {
             words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
         }
         words.extend(self.options.flags().flat_map(<[String; 2]>::from));
-        let quote = if cfg!(windows) { quote_for_windows } else { quote_for_sh };
-        let line = words.iter().map(|word| quote(word)).collect::<Result<Vec<_>>>()?.join(" ");
+        let line = line_of(&words)?;
         require!(line.len() <= MAX_LINE_BYTES, "too many splats are hidden for a command line; save a view file");
         Ok(line)
     }
@@ -103,6 +108,51 @@ impl ViewFile {
             ("--hide", unless(Runs::of(options.hidden.iter().flat_map(|hidden| hidden.iter())), Runs::default())),
         ]
     }
+}
+
+/// The `convert` line that writes the same files. `save_list` is called if more splats are hidden than a line can list.
+pub(crate) fn convert_command(
+    [source, target]: [&Path; 2],
+    Conversion { loading, edits, encoding, .. }: &Conversion,
+    save_list: impl FnOnce(&IndexSet) -> Result<PathBuf>,
+) -> Result<String> {
+    /// A longer line would work, but could not be read or edited.
+    const MAX_LIST_BYTES: usize = 2000;
+    let word = |path: &Path| word_for(&NamedFile::new(path));
+    let mut words = vec!["splatscope".into(), "convert".into(), word(source)?, "-o".into(), word(target)?];
+    let mut flags = vec![
+        ("--level", loading.level.map(|level| level.to_string())),
+        ("--cameras", loading.cameras.as_deref().map(word).transpose()?),
+        ("--keep-sh", encoding.sh_degree.map(|degree| degree.to_string())),
+    ];
+    let (mut hidden, vector) = (None, |vector: DVec3| (vector != DVec3::ZERO).then(|| list(&vector.to_array())));
+    for edit in edits {
+        match *edit {
+            Edit::SetHidden(ref set) => hidden = Some(set).filter(|set| !set.is_empty()),
+            Edit::SetUp(up) => flags.push(("--up", up.and_then(vector))),
+            Edit::SetTransform(Similarity { scale, rotate, translate }) => {
+                flags.extend([
+                    ("--scale", unless(scale, 1.0)),
+                    ("--rotate", vector(rotate)),
+                    ("--translate", vector(translate)),
+                ]);
+            }
+            _ => {}
+        }
+    }
+    flags.push(match hidden.map(|hidden| (hidden, Runs::of(hidden.iter()).to_string())) {
+        Some((hidden, runs)) if runs.len() > MAX_LIST_BYTES => ("--without", Some(word(&save_list(hidden)?)?)),
+        short => ("--hide", short.map(|(_, runs)| runs)),
+    });
+    words.extend(flags.into_iter().filter_map(|(flag, value)| Some([flag.into(), value?])).flatten());
+    let switches = [(encoding.niantic_sh, "--niantic-sh"), (encoding.niantic_frame, "--niantic-frame")];
+    words.extend(switches.into_iter().filter(|&(is_on, _)| is_on).map(|(_, switch)| switch.into()));
+    line_of(&words)
+}
+
+fn line_of(words: &[String]) -> Result<String> {
+    let quote = if cfg!(windows) { quote_for_windows } else { quote_for_sh };
+    Ok(words.iter().map(|word| quote(word)).collect::<Result<Vec<_>>>()?.join(" "))
 }
 
 fn unless<T: PartialEq + ToString>(value: T, default: T) -> Option<String> {

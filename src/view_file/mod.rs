@@ -8,6 +8,7 @@ pub(crate) mod tests;
 
 use std::ops::RangeInclusive;
 
+pub(crate) use self::command::convert_command;
 pub(crate) use self::named_file::NamedFile;
 use crate::error::require;
 use crate::names::named;

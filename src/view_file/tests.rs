@@ -57,6 +57,7 @@ pub(crate) fn version_1() -> ViewFile {
         antialiased: Some(true),
         sh_degree: Some(1),
         hardness: 0.5,
+        tinted: None,
         sort_from: None,
         background: Some([0.1, 0.2, 0.3]),
         transparent: true,

@@ -8,6 +8,7 @@ use egui::ViewportId;
 use glam::UVec2;
 use winit::event::WindowEvent;
 use winit::event_loop::EventLoopProxy;
+use winit::keyboard::KeyCode;
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{Fullscreen, Window};
 
@@ -149,9 +150,26 @@ impl App {
             let placement = self.engine.state().preferences.window.following(&self.window);
             self.engine.apply(Command::ChangePreferences(Change::Window(placement)));
         }
-        if self.egui.on_window_event(&self.window, event).repaint {
+        if self.takes_number_pad_key(event) || self.egui.on_window_event(&self.window, event).repaint {
             self.wake();
         }
+    }
+
+    /// egui would take it for the digit of the top row.
+    fn takes_number_pad_key(&mut self, event: &WindowEvent) -> bool {
+        let WindowEvent::KeyboardInput { event, is_synthetic: false, .. } = event else { return false };
+        let codes = [KeyCode::Numpad1, KeyCode::Numpad3, KeyCode::Numpad5, KeyCode::Numpad7];
+        let key = codes.into_iter().zip(ui::NUMBER_PAD).find(|&(code, _)| event.physical_key == code);
+        let Some((_, (key, _))) = key.filter(|_| !self.egui.egui_ctx().text_edit_focused()) else { return false };
+        let (pressed, repeat, modifiers) = (event.state.is_pressed(), event.repeat, egui::Modifiers::NONE);
+        self.egui.egui_input_mut().events.push(egui::Event::Key {
+            key,
+            physical_key: None,
+            pressed,
+            repeat,
+            modifiers,
+        });
+        true
     }
 
     /// Applies whatever the GPU and the other threads have finished.

@@ -12,6 +12,7 @@ use super::preferences::Change;
 use super::prompt::Prompt;
 use super::settings::{Against, Settings};
 use super::timeline::PathCommand;
+use super::tools::ToolCommand;
 use crate::document::Edit;
 use crate::{Camera, Distortion, Lens};
 
@@ -29,6 +30,7 @@ pub(super) enum Command {
 
     Path(PathCommand),
 
+    Tool(ToolCommand),
     Edit(Edit),
     Undo,
     Redo,
@@ -62,6 +64,8 @@ pub(super) enum Command {
     Browse,
     /// Go ahead with the command that waits for confirmation, or drop it.
     Confirm(bool),
+    /// Say why something cannot be done.
+    Explain(&'static str),
     DismissNotice(u64),
 
     ToggleFullscreen,
@@ -74,6 +78,8 @@ pub(super) enum Subject {
     Picture,
     Inspection,
     Sweep,
+    /// The saved scene.
+    Conversion,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -96,6 +102,10 @@ pub(super) enum CameraCommand {
     ToggleFreeze,
     SetLens(Lens),
     SetFov(f64),
+    SetSpan(f64),
+    ToggleOrthographic,
+    /// Face the pivot in this direction, through an orthographic lens.
+    LookAlong(DVec3),
     SetDistortion(Distortion),
 }
 

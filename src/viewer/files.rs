@@ -104,7 +104,7 @@ impl FileAction {
             Self::Save(SaveKind::Video) => ("Videos", &Video::EXTENSIONS),
             Self::Save(SaveKind::Picture) => ("PNG pictures", &["png"]),
             Self::Save(SaveKind::Values) => ("NumPy arrays", &["npy"]),
-            Self::Save(SaveKind::Scene) => ("Scenes", &["ply", "spz"]),
+            Self::Save(SaveKind::Scene) => ("Scenes", &["ply", "spz", "sog", "glb", "splat", "json"]),
             Self::Save(SaveKind::Indices) => ("Lists", &["txt"]),
             Self::Save(SaveKind::Table(_)) => ("Tables", &["csv"]),
             Self::Open(OpenKind::Cameras) => ("Cameras", &["json", "bin", "txt"]),

@@ -7,9 +7,10 @@ use by_address::ByAddress;
 use glam::{DVec2, UVec2};
 
 use super::settings::Against;
-use crate::analysis::{Inspection, Popping, Savings, SweepPoint, Target, TileCounts};
+use crate::analysis::{Damage, Inspection, Popping, Savings, SweepPoint, Target, TileCounts};
 use crate::detail::Quality;
-use crate::{Camera, Difference, Heatmap, Order, TileMask, View};
+use crate::selection::{Histogram, Importance};
+use crate::{Camera, Difference, Heatmap, IndexSet, Order, TileMask, View};
 
 /// Each is measured again whenever the scene or the settings change, except for a sweep and popping, which take too long.
 #[derive(Default)]
@@ -64,6 +65,25 @@ pub(super) struct Results {
     pub savings: Measured<Savings>,
     pub dataset_savings: Measured<Savings>,
     pub ssim: Measured<f64>,
+    pub editing: EditingResults,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct EditingResults {
+    pub floaters: Measured<IndexSet>,
+    pub importance: Measured<Importance>,
+    pub histogram: Measured<Histogram>,
+    /// Of leaving out the hidden splats and the selected ones.
+    pub damage: Measured<Damage>,
+    /// Its error is shown in the dialog.
+    pub trial: Measured<crate::Result<Trial>>,
+}
+
+/// What saving the scene would give.
+pub(super) struct Trial {
+    pub bytes: u64,
+    pub damage: Damage,
+    pub warnings: Vec<String>,
 }
 
 pub(super) struct Measured<T> {
@@ -81,6 +101,11 @@ impl<T> Measured<T> {
     /// The value, unless it is out of date.
     pub(super) fn fresh(&self) -> Option<&T> {
         self.latest().filter(|_| self.progress.is_none())
+    }
+
+    /// The same, to keep.
+    pub(super) fn shared(&self) -> Option<ByAddress<Arc<T>>> {
+        self.value.clone().filter(|_| self.progress.is_none())
     }
 }
 

@@ -16,8 +16,9 @@ use crate::analysis::Alignment;
 use crate::camera_path::CameraPath;
 use crate::document::Work;
 use crate::io::Progress;
+use crate::selection::Combine;
 use crate::view_file::ViewFile;
-use crate::{Camera, Error, GpuScene, Levels, Result, Scene, SortPose};
+use crate::{Camera, Error, GpuScene, IndexSet, Levels, Result, Scene, SortPose};
 
 /// A `Weak<Scene>` names the scene that a task worked on, which may have been replaced since.
 pub(super) enum Message {
@@ -33,6 +34,9 @@ pub(super) enum Message {
     PivotPicked(Weak<Scene>, Option<DVec3>),
     /// The surface in the middle of the view, after the camera has flown or turned.
     CenterPicked(Weak<Scene>, Option<DVec3>),
+    /// For a tool.
+    PointPicked(Weak<Scene>, Option<DVec3>),
+    AreaSelected(Weak<Scene>, Combine, Result<IndexSet>),
     /// With their file, and any warning.
     CamerasRead(Weak<Scene>, PathBuf, Result<(Vec<Camera>, Option<String>)>),
     PathRead(Weak<Scene>, Result<(Arc<CameraPath>, Option<String>)>),

@@ -34,6 +34,7 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod tools;
 mod ui;
 mod watch;
 mod widget_log;

@@ -21,6 +21,7 @@ pub(super) enum Topic {
     Picture,
     Measurement,
     Copying,
+    Tool,
     FailedReload,
     SettingsFile,
 }

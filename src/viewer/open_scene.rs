@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 use super::files::SaveKind;
 use super::layout::Fit;
@@ -212,6 +212,24 @@ impl OpenScene {
         self.navigation.set_lens(self.first_view.lens);
         self.navigation.set_distortion(self.first_view.distortion);
         self.navigation.set_fov(self.first_view.fov());
+        self.navigation.set_span(self.first_view.span());
+    }
+
+    /// Right, down and forward in the front view, which is level and faces as near to the saved scene's +Z as it can.
+    pub(super) fn axes(&self) -> DMat3 {
+        let (up, saved_axes) = (self.navigation.up(), self.document.transform().rotation().transpose());
+        let ahead = if saved_axes.z_axis.dot(up).abs() < 0.8 { saved_axes.z_axis } else { saved_axes.y_axis };
+        let forward = ahead.reject_from_normalized(up).normalize();
+        DMat3::from_cols(forward.cross(up), -up, forward)
+    }
+
+    /// Faces the pivot in this direction, through an orthographic lens.
+    pub(super) fn look_along(&mut self, forward: DVec3) {
+        let (axes, is_vertical) = (self.axes(), forward.dot(self.navigation.up()).abs() > 0.8);
+        let right = if is_vertical { axes.x_axis.reject_from_normalized(forward) } else { forward.cross(-axes.y_axis) };
+        let right = right.normalize();
+        self.navigation.set_lens(Lens::Orthographic);
+        self.navigation.face_pivot(DMat3::from_cols(right, forward.cross(right), forward));
     }
 
     pub(super) fn frozen(&self) -> Option<&Camera> {

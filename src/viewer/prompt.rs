@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::files::{FileAction, OpenKind, SaveKind, has_extension};
 use crate::error::require;
+use crate::io::{Conversion, OutputFormat};
 use crate::{Error, Result, io};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,16 +44,33 @@ impl Prompt {
         self.name = path.file_name().unwrap_or_default().display().to_string();
     }
 
+    /// The format of a scene that the name asks for.
+    pub(super) fn format(&self) -> Option<OutputFormat> {
+        OutputFormat::of(&typed_path(&self.name)?).ok()
+    }
+
+    pub(super) fn set_format(&mut self, format: OutputFormat) {
+        let name = typed_path(&self.name).unwrap_or_default().display().to_string();
+        let name = name.trim_end_matches(std::path::is_separator);
+        let stem_len = name.len().saturating_sub(self.format().map_or(0, |old| old.ending().len()));
+        let stem = name.get(..stem_len).unwrap_or(name).trim_end_matches(std::path::is_separator);
+        self.name = format.file_name(if stem.is_empty() { "scene" } else { stem });
+    }
+
     /// Whether the folder itself can be the answer.
     pub(super) fn takes_folder(&self) -> bool {
         matches!(self.action, FileAction::Open(kind) if !matches!(kind, OpenKind::View | OpenKind::Path))
+    }
+
+    pub(super) fn named_path(&self) -> PathBuf {
+        typed_path(&self.name).map_or(self.folder(), |name| self.folder().join(name))
     }
 
     /// Fails if it is already plain that the path will not do.
     pub(super) fn path(&self) -> Result<PathBuf> {
         let name = typed_path(&self.name);
         require!(name.is_some() || self.takes_folder(), "Type a name, or click a file in the list.");
-        let mut path = name.as_ref().map_or(self.folder(), |name| self.folder().join(name));
+        let mut path = self.named_path();
         match (self.action, name) {
             (FileAction::Save(kind), _) => {
                 if path.extension().is_none() && !path.is_dir() {
@@ -76,6 +94,9 @@ impl Prompt {
 
 /// Fails now if saving would fail after the slow work, or leave a file with a misleading name.
 pub(super) fn check_name(kind: SaveKind, path: &Path) -> Result<()> {
+    if kind == SaveKind::Scene {
+        return Conversion::check_target(path).map(drop);
+    }
     let (_, extensions) = FileAction::Save(kind).filter();
     if !has_extension(path, extensions) {
         let cause = format!("the name must end in .{}", extensions.join(" or ."));

@@ -56,9 +56,9 @@ impl LockedName {
         Ok((!is_taken).then(|| Self { stem, _lock: lock, is_written: false }))
     }
 
-    /// For the hidden splats, and for the path.
-    fn files(&self) -> [PathBuf; 2] {
-        ["txt", &io::PATH_ENDING[1..]].map(|extension| self.stem.with_extension(extension))
+    /// For the hidden splats, the transform and the path.
+    fn files(&self) -> [PathBuf; 3] {
+        ["txt", "transform.json", &io::PATH_ENDING[1..]].map(|extension| self.stem.with_extension(extension))
     }
 
     fn has_files(&self) -> bool {
@@ -86,17 +86,19 @@ impl LockedName {
     }
 
     fn read(&self) -> Result<Work> {
-        let [hidden, path] = self.files().map(|file| Some(file).filter(|file| file.exists()));
+        let [hidden, transform, path] = self.files().map(|file| Some(file).filter(|file| file.exists()));
         Ok(Work {
             hidden: hidden.map(|file| io::read_indices(&file)).transpose()?.map(Arc::new),
+            transform: transform.map(|file| io::read_transform(&file)).transpose()?,
             path: path.map(|file| io::read_path(&file)).transpose()?.map(|(path, _)| Arc::new(path)),
         })
     }
 
     fn write(&mut self, work: &Work, scene: &Scene) -> Result<()> {
-        let files @ [hidden, path] = &self.files();
+        let files @ [hidden, transform, path] = &self.files();
         let written = [
             work.hidden.as_ref().map(|set| io::save_indices(hidden, set, scene)),
+            work.transform.map(|it| io::save_transform(transform, it)),
             work.path.as_ref().map(|it| io::save_path(path, it)),
         ];
         self.is_written = true;

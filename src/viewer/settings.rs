@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::analysis::Ranking;
+use crate::io::{Encoding, OutputFormat};
 use crate::view_file::{CompareMode, SavedComparison};
 use crate::{Camera, Heatmap, Options, Order, SortPose, View};
 
@@ -79,7 +80,9 @@ pub(super) struct Settings {
     pub show_cameras: bool,
     /// What the inspector ranks a region's splats by.
     pub ranking: Ranking,
+    pub ground_grid: bool,
     pub export: Export,
+    pub publishing: Publishing,
 }
 
 impl Default for Settings {
@@ -106,6 +109,8 @@ impl Default for Settings {
             tile_grid: false,
             show_cameras: false,
             ranking: Ranking::default(),
+            ground_grid: false,
+            publishing: Publishing { format: OutputFormat::default(), encoding: Encoding::default(), measures: true },
             export: Export { size: None, legend: true, samples: 1 },
         }
     }
@@ -226,5 +231,22 @@ impl Export {
     /// The camera to save with, given that of the picture on the screen.
     pub(super) fn camera(self, shown: Camera) -> Camera {
         self.size.map_or(shown.clone(), |size| shown.with_size(size))
+    }
+}
+
+/// How the scene is saved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Publishing {
+    pub format: OutputFormat,
+    pub encoding: Encoding,
+    /// Whether the dialog first writes a trial copy, to give its size and its PSNR.
+    pub measures: bool,
+}
+
+impl Publishing {
+    /// Without the choices that this format does not have.
+    pub(super) fn encoding_for(self, format: OutputFormat) -> Encoding {
+        let plain = Encoding { sh_degree: self.encoding.sh_degree, ..Encoding::default() };
+        if format == OutputFormat::Spz { self.encoding } else { plain }
     }
 }

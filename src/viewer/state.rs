@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::background::Running;
 use super::commands::{Command, Pointer};
+use super::files::{FileAction, SaveKind};
 use super::layout::{Fit, Layout, Viewport};
 use super::measurements::{Requests, Results, Stats};
 use super::notices::Notices;
@@ -12,11 +13,12 @@ use super::open_scene::OpenScene;
 use super::preferences::{Preferences, Tab};
 use super::prompt::{Listing, Prompt};
 use super::settings::{Against, Settings};
+use super::tools::Tools;
 use crate::analysis::Photo;
 use crate::camera_path::CameraPath;
 use crate::detail::{Limits, Quality};
 use crate::document::Work;
-use crate::io::Progress;
+use crate::io::{Conversion, OutputFormat, Progress};
 use crate::render::ResolveSettings;
 use crate::view_file::{CompareMode, SavedComparison, ViewFile};
 use crate::{Camera, Heatmap, IndexSet, Options, Order, View};
@@ -28,6 +30,7 @@ pub(super) const SECOND: usize = 1;
 #[derive(Default)]
 pub(super) struct State {
     pub settings: Settings,
+    pub tools: Tools,
     /// As they were saved, with this window's changes.
     pub preferences: Preferences,
     pub limits: Limits,
@@ -140,6 +143,34 @@ impl State {
     /// Tile lists and savings are measured only while the panel shows them.
     pub(super) fn shows_cost(&self) -> bool {
         !self.preferences.panel.hidden && self.preferences.panel.tab() == Tab::Profile
+    }
+
+    /// The cost of the edits is measured only while the panel shows their tools.
+    pub(super) fn shows_editing(&self) -> bool {
+        !self.preferences.panel.hidden && self.preferences.panel.tab() == Tab::Edit
+    }
+
+    /// The selection, unless a tint would change a picture that is being measured.
+    pub(super) fn tinted(&self) -> Option<Arc<IndexSet>> {
+        let is_measured =
+            self.requests.inspected.is_some() || self.against().is_some() || self.settings.options.view != View::Color;
+        self.scene.as_ref().map(|open| Arc::clone(open.document.selected())).filter(|it| !is_measured && !it.is_empty())
+    }
+
+    /// The format that the dialog is to measure before the scene is saved.
+    pub(super) fn tried_format(&self) -> Option<OutputFormat> {
+        let is_saving = self.dialogs.prompt.as_ref().is_some_and(|it| it.action == FileAction::Save(SaveKind::Scene));
+        (is_saving && self.settings.publishing.measures).then_some(self.settings.publishing.format)
+    }
+
+    /// How the scene is saved in this format. The window itself asks before it replaces a file.
+    pub(super) fn conversion(
+        &self,
+        OpenScene { source, document, .. }: &OpenScene,
+        format: OutputFormat,
+    ) -> Conversion {
+        let encoding = self.settings.publishing.encoding_for(format);
+        Conversion { loading: source.loading(), edits: document.edits(), encoding, overwrite: true }
     }
 
     pub(super) fn path(&self) -> Option<&Arc<CameraPath>> {

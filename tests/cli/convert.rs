@@ -114,7 +114,7 @@ fn a_bad_list_level_or_name_is_refused_and_nothing_is_written() {
     fs::write(workspace.path("far.txt"), "0, 2").unwrap();
     fs::write(workspace.path("words.txt"), "0\nred").unwrap();
     for (line, cause) in [
-        ("convert scene.ply -o new.sog", ".ply or .spz"),
+        ("convert scene.ply -o new.obj", "must end in .ply, .compressed.ply"),
         ("convert scene.ply -o new.ply --without far.txt", "index 2 is beyond the scene"),
         ("convert scene.ply -o new.ply --without words.txt", "words.txt: line 2"),
         ("convert scene.ply -o new.ply --without absent.txt", "absent.txt"),

@@ -4,6 +4,7 @@ mod compare;
 mod convert;
 mod detail;
 mod driver;
+mod editing;
 #[cfg(target_os = "linux")]
 mod faults;
 mod help;
@@ -12,6 +13,7 @@ mod inspect;
 mod lenses;
 mod paths;
 mod photos;
+mod readers;
 mod scenes;
 mod views;
 

@@ -280,6 +280,31 @@ fn a_copied_command_gives_the_figures_that_the_window_shows() {
 
 #[test]
 #[ignore = "slow"]
+fn the_copied_convert_line_writes_the_file_that_the_window_saves() {
+    let desktop = &mut Desktop::open(scene_folder(), &["scene.ply", "--hide", "5-9"], &[], [1000, 600]);
+    desktop.widget("Label", "camera 0");
+    click(desktop, "Button", "Tab: Edit");
+    click(desktop, "Button", "Level");
+    for at in ["600 200", "700 280", "580 330"] {
+        desktop.act(&format!("mousemove {at} click 1"));
+    }
+    desktop.widget("Button", "Reset the transform");
+    desktop.act("key KP_Home");
+    desktop.widget("Unknown", "Projection: orthographic");
+
+    desktop.act("key ctrl+s");
+    click(desktop, "Button", "Save as: GLB");
+    desktop.act("key Return");
+    desktop.wait_until("the file", |desktop| desktop.folder().join("scene-edited.glb").exists());
+    click(desktop, "Button", "Copy as convert");
+    let line = desktop.clipboard().replacen("splatscope", env!("CARGO_BIN_EXE_splatscope"), 1);
+    let status = Command::new("sh").args(["-c", &line.replace("-edited.glb", "-again.glb")]).output().unwrap().status;
+    let [saved, again] = ["scene-edited.glb", "scene-again.glb"].map(|name| fs::read(desktop.folder().join(name)).ok());
+    assert!(status.success() && saved == again && line.contains("--rotate"), "{line}");
+}
+
+#[test]
+#[ignore = "slow"]
 fn the_window_responds_during_a_frame_that_takes_a_software_gpu_many_minutes() {
     let (folder, layers) = (scene_folder(), "0 0 0 1 0 -1 -5.3 4 4 -20 1 0 0 0\n".repeat(2000));
     fs::write(folder.path().join("scene.ply"), ply_header("ascii", 2000) + &layers).unwrap();

@@ -40,7 +40,10 @@ pub(super) const CONVERT: &str = "\
 Examples:
   splatscope convert scene.ply -o scene.spz
   splatscope convert streamed-scene --level 2 -o coarse.ply
-  splatscope convert scene.ply --without costly.json -o lighter.ply";
+  splatscope convert scene.ply --without costly.json -o lighter.ply
+  splatscope convert scene.ply --floaters --keep 60% --measure -o scene.sog
+  splatscope convert scene.ply --crop-sphere 0,0,0,2 --scale 0.5 --keep-sh 1 -o object.glb
+  splatscope convert scene.ply -o site/lod-meta.json";
 
 pub(super) const BENCH: &str = "\
 Examples:
@@ -48,6 +51,7 @@ Examples:
   splatscope bench scene.ply --path orbit --video
   splatscope bench scene.ply --inspect
   splatscope bench scene.ply --savings --without costly.json
+  splatscope bench scene.ply --editing
   splatscope bench --primitives";
 
 pub(super) const INFO: &str = "\

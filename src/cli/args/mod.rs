@@ -1,5 +1,6 @@
 //! The commands and their options, as they are typed.
 
+mod convert;
 mod examples;
 mod picture;
 mod values;
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+pub(super) use self::convert::ConvertArgs;
 pub(super) use self::picture::{GpuArgs, PictureArgs, Viewpoint};
 pub(super) use self::values::{Background, PathChoice, Tile};
 use self::values::{at_least_one, decibels, other_order, pixel, rect, tile};
@@ -77,15 +79,11 @@ pub(super) enum Command {
         #[command(flatten)]
         common: Common,
     },
-    /// Write a scene's splats as PLY or SPZ, with or without some of them; needs no GPU
+    /// Clean, prune and move a scene's splats, and write them in another format
     #[command(after_help = examples::CONVERT, mut_args(picture::unlisted_if_for_pictures))]
     Convert {
-        /// A .ply or a .spz
-        #[arg(short, long, value_name = "FILE")]
-        output: PathBuf,
-        /// Let the output replace a file that exists
-        #[arg(long)]
-        overwrite: bool,
+        #[command(flatten)]
+        conversion: Box<ConvertArgs>,
         #[command(flatten)]
         common: Common,
     },
@@ -217,6 +215,9 @@ pub(super) struct Timing {
     /// Time the frames of --path on their way to a video's encoder, without the encoder
     #[arg(long, requires = "path", conflicts_with_all = ["primitives", "against", "inspect", "savings", "frames", "fly"])]
     pub(super) video: bool,
+    /// Time each way of selecting splats, and hiding them, in place of frames
+    #[arg(long, conflicts_with_all = ["primitives", "against", "inspect", "savings", "fly", "video"])]
+    pub(super) editing: bool,
     /// Time scan, compaction and sort in place of a scene
     #[arg(long)]
     pub(super) primitives: bool,

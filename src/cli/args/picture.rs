@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use clap::{Arg, Args};
 use glam::DVec3;
 
+use super::convert::{LEAVING_OUT, MOVING, WRITING};
 use super::values::{Background, PathChoice, frame_rate, seconds};
 use super::values::{
-    at_least_one, background, bytes, bytes_or_zero, direction, field_of_view, numbers, range, size, vector,
+    above_zero, at_least_one, background, bytes, bytes_or_zero, direction, field_of_view, numbers, range, size, vector,
 };
 use crate::analysis::Film;
 use crate::camera_path::CameraPath;
@@ -20,10 +21,12 @@ use crate::{Camera, DistortionModel, GpuOptions, Lens};
 const SPLATS: &str = "Splats";
 const PATH: &str = "Path";
 
-/// For a command that draws nothing: it still takes the options of pictures, but its help leaves them out.
+/// For `convert`: it takes all the options of pictures, but its help lists only those that choose its views.
 pub(super) fn unlisted_if_for_pictures(option: Arg) -> Arg {
-    let is_for_pictures = option.get_help_heading().is_some_and(|heading| heading != SPLATS);
-    option.hide(is_for_pictures)
+    let is_for_pictures =
+        option.get_help_heading().is_some_and(|it| ![SPLATS, LEAVING_OUT, MOVING, WRITING].contains(&it));
+    let chooses_views = ["cameras", "path", "width", "up"].contains(&option.get_id().as_str());
+    option.hide(is_for_pictures && !chooses_views)
 }
 
 #[derive(Args)]
@@ -136,6 +139,9 @@ pub(in crate::cli) struct Viewpoint {
     /// The vertical field of view [default: the dataset camera's, else 60]
     #[arg(long, value_name = "DEGREES", value_parser = field_of_view)]
     pub fov: Option<f64>,
+    /// The height of an orthographic picture, in the scene's units [default: what a pinhole sees at the target]
+    #[arg(long, value_name = "UNITS", value_parser = above_zero, conflicts_with_all = ["fov", "intrinsics"])]
+    pub span: Option<f64>,
     /// The focal lengths and the principal point, in pixels of the picture
     #[arg(long, value_name = "FX,FY,CX,CY", value_parser = numbers::<4>, allow_hyphen_values = true)]
     #[arg(conflicts_with = "fov")]

@@ -149,6 +149,10 @@ pub(super) fn range(text: &str) -> Parsed<RangeInclusive<f32>> {
     }
 }
 
+pub(super) fn above_zero(text: &str) -> Parsed<f64> {
+    text.trim().parse().ok().filter(|value| (1e-20..=1e20).contains(value)).ok_or("give a number above 0, such as 2.5")
+}
+
 pub(super) fn at_least_one(text: &str) -> Parsed<u32> {
     text.trim().parse().ok().filter(|&count| count > 0).ok_or("give a whole number, at least 1")
 }

@@ -8,6 +8,7 @@ use glam::{DMat3, DVec2, DVec3};
 
 use super::args::Viewpoint;
 use crate::error::require;
+use crate::framing::Survey;
 use crate::io::{Loaded, picture_stem};
 use crate::{Camera, Distortion, Error, Extent, Lens, Result, Scene, framing};
 
@@ -55,7 +56,7 @@ impl Viewpoint {
 
     fn camera_without_path(&self, loaded: &Loaded) -> Result<Camera> {
         match self.dataset_index(loaded)?.map(|index| &loaded.cameras[index]).or(self.saved.as_ref()) {
-            Some(camera) => self.adjust(camera, loaded.up),
+            Some(camera) => self.adjust(camera, loaded),
             None => self.automatic(&loaded.scene, loaded.up),
         }
     }
@@ -77,8 +78,16 @@ impl Viewpoint {
         self.dataset_cameras(loaded)
     }
 
+    /// The views that the options name, or else those that `survey` chooses.
+    pub(super) fn surveyed(&self, loaded: &Loaded, survey: Survey) -> Result<Vec<Camera>> {
+        if self.path.is_some() || self.camera.is_some() || self.eye.is_some() {
+            return self.cameras(loaded);
+        }
+        Ok(survey.cameras(&loaded.cameras, &loaded.scene, loaded.up)?.iter().map(|it| self.resized(it)).collect())
+    }
+
     fn dataset_cameras(&self, loaded: &Loaded) -> Result<Vec<Camera>> {
-        loaded.cameras.iter().map(|camera| self.adjust(camera, loaded.up)).collect()
+        loaded.cameras.iter().map(|camera| self.adjust(camera, loaded)).collect()
     }
 
     /// The size that the options give a picture with no dataset camera, if they give one.
@@ -102,18 +111,21 @@ impl Viewpoint {
             Some(eye) => Camera::look_at(eye, subject.center, self.up_facing(subject.center - eye, up), fov, size)?,
             None => Camera::framing(subject, up, fov, size)?,
         };
-        let camera = pinhole.with_lens(self.lens.unwrap_or_default());
+        // An orthographic camera is placed as a pinhole would be.
+        let is_orthographic = self.lens == Some(Lens::Orthographic);
+        let camera = pinhole.with_lens(self.lens.filter(|_| !is_orthographic).unwrap_or_default());
         let fov = self.fov.or((camera.lens != Lens::Equirect).then_some(fov));
         let camera = self.with_exact_numbers(fov.map_or(Ok(camera.clone()), |fov| camera.with_fov(fov))?)?;
-        match (self.eye, self.target.is_some() || self.rotation.is_some()) {
-            (Some(_), _) => Ok(camera),
-            (None, true) => Ok(camera.moved_to_fit(subject)),
-            (None, false) => framing::first_view(scene, up, camera),
-        }
+        let placed = match (self.eye, self.target.is_some() || self.rotation.is_some()) {
+            (Some(_), _) => camera,
+            (None, true) => camera.moved_to_fit(subject),
+            (None, false) => framing::first_view(scene, up, camera)?,
+        };
+        if is_orthographic || self.span.is_some() { self.with_lens_options(placed, scene) } else { Ok(placed) }
     }
 
     /// A dataset's or a saved camera, with only those things changed that the options name.
-    fn adjust(&self, camera: &Camera, up: DVec3) -> Result<Camera> {
+    fn adjust(&self, camera: &Camera, &Loaded { ref scene, up, .. }: &Loaded) -> Result<Camera> {
         let mut camera = self.resized(camera);
         camera.position = self.eye.unwrap_or(camera.position);
         let size = [camera.width, camera.height];
@@ -123,11 +135,18 @@ impl Viewpoint {
                 Camera::look_at(DVec3::ZERO, forward, self.up_facing(forward, up), Camera::DEFAULT_FOV, size)?;
             camera.world_from_camera = rotated.world_from_camera;
         }
-        self.with_lens_options(camera)
+        self.with_lens_options(camera, scene)
     }
 
-    fn with_lens_options(&self, mut camera: Camera) -> Result<Camera> {
-        camera = camera.with_lens(self.lens.unwrap_or(camera.lens));
+    fn with_lens_options(&self, mut camera: Camera, scene: &Scene) -> Result<Camera> {
+        let Extent { center, radius } = scene.extent();
+        let depth = (self.target.unwrap_or(center) - camera.position).dot(camera.forward());
+        let depth = if self.target.is_some() && depth > 0.0 { depth } else { depth.max(0.25 * radius) };
+        camera = camera.with_lens_at(self.lens.unwrap_or(camera.lens), depth);
+        if let Some(span) = self.span {
+            require!(camera.is_orthographic(), "--span needs --lens orthographic");
+            camera = camera.with_span(span)?;
+        }
         if let Some(fov) = self.fov {
             camera = camera.with_fov(fov)?;
         }
@@ -153,8 +172,9 @@ impl Viewpoint {
             let model = self.distortion_model.unwrap_or_default();
             camera.distortion = Distortion { model, ..Distortion::from_terms(self.distortion.unwrap_or_default()) };
             require!(
-                camera.lens != Lens::Equirect || camera.distortion.is_none(),
-                "an equirect lens takes no distortion"
+                camera.lens.has_fov() || camera.distortion.is_none(),
+                "an {} lens takes no distortion",
+                camera.lens
             );
         }
         camera.validate()?;

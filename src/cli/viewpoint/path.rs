@@ -27,8 +27,10 @@ impl Viewpoint {
                     "a path's file places the camera, so leave out --eye, --target and --rotation"
                 );
                 let mut path = read.clone();
-                path.template = self.with_lens_options(self.resized(&read.template))?;
-                path.keeps_focal = self.fov.is_some() || self.intrinsics.is_some();
+                path.template = self.with_lens_options(self.resized(&read.frame(0)), &loaded.scene)?;
+                path.keeps_focal = self.fov.or(self.span).is_some()
+                    || self.intrinsics.is_some()
+                    || path.template.is_orthographic() != read.template.is_orthographic();
                 path
             }
         };
@@ -71,7 +73,7 @@ impl Viewpoint {
         let index = index.unwrap_or(0);
         require!(index > 0, "no camera comes before this one; name a later one with --camera, or give --sort-from");
         let before =
-            path.map_or_else(|| self.adjust(&loaded.cameras[index - 1], loaded.up), |it| Ok(it.frame(index - 1)))?;
+            path.map_or_else(|| self.adjust(&loaded.cameras[index - 1], loaded), |it| Ok(it.frame(index - 1)))?;
         Ok((vec![(&before).into()], index))
     }
 }

@@ -41,7 +41,11 @@ struct SavedKeyframe {
     eye: DVec3,
     /// Rows of the camera-to-world rotation.
     rotation: [[f64; 3]; 3],
+    #[serde(skip_serializing_if = "Option::is_none")]
     fov: Option<f64>,
+    /// In its place, under an orthographic lens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    span: Option<f64>,
 }
 
 impl SavedKeyframe {
@@ -49,6 +53,10 @@ impl SavedKeyframe {
         let (world_from_camera, fov) = (DMat3::from_cols_array_2d(&self.rotation).transpose(), self.fov);
         ensure!(self.eye.as_vec3().is_finite(), "its eye is too far out");
         ensure!(Camera::is_rotation(world_from_camera), "its rotation is not one, or has scaling or mirroring");
+        if lens == Lens::Orthographic {
+            let span = self.span.filter(|span| (1e-20..1e20).contains(span)).context("it needs a span above 0")?;
+            return Ok(Pose { position: self.eye, world_from_camera, zoom: span.recip() });
+        }
         let zoom = Pose::zoom_of(lens, fov.unwrap_or(Camera::DEFAULT_FOV));
         let zoom = zoom.context("its fov must be above 0 degrees, and below 180 unless the lens is a fisheye")?;
         Ok(Pose { position: self.eye, world_from_camera, zoom })
@@ -122,7 +130,8 @@ pub(crate) fn save_path(file: &Path, path: &CameraPath) -> crate::Result<()> {
             time: Some(time * path.seconds()),
             eye: pose.position,
             rotation: pose.world_from_camera.transpose().to_cols_array_2d(),
-            fov: Some(pose.fov(lens)),
+            fov: (lens != Lens::Orthographic).then(|| pose.fov(lens)),
+            span: (lens == Lens::Orthographic).then(|| pose.zoom.recip()),
         })
     };
     io::save(file, |out| {

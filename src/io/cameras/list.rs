@@ -78,12 +78,12 @@ impl Entry {
             thin_prism: padded("thin_prism", self.thin_prism)?,
             model: self.distortion_model.map(|model| model.parse()).transpose()?.unwrap_or_default(),
         };
-        ensure!(lens != Lens::Equirect || distortion.is_none(), "an equirect lens takes no distortion");
+        ensure!(lens.has_fov() || distortion.is_none(), "an {lens} lens takes no distortion");
         let focal = match (self.fx, self.fy) {
             (Some(fx), Some(fy)) if lens != Lens::Equirect || fx.min(fy) > 0.0 => DVec2::new(fx, fy),
             // An equirect needs no focal lengths. These are used if the lens is changed.
             _ if lens == Lens::Equirect => DVec2::splat(self.height / PI),
-            _ => bail!("a {lens} lens needs the focal lengths fx and fy"),
+            _ => bail!("this {lens} lens needs the focal lengths fx and fy"),
         };
         let camera = Camera {
             name: printable(&self.img_name.unwrap_or_default()),

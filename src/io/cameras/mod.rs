@@ -21,7 +21,7 @@ pub(super) use self::list::{parse, write};
 use self::poses::PosedCameras;
 use self::poses::pixels;
 pub(super) use self::up::common_up;
-use super::{Decoded, folder, folder_of, json, text, with_path};
+use super::{folder, folder_of, json, text, with_path};
 use crate::{Camera, Result, Scene};
 
 /// The cameras of one file.
@@ -82,17 +82,16 @@ pub(super) fn has_camera_files(folder: &Path) -> bool {
 }
 
 /// The first cameras beside a scene or in its training run that look at it, and why any before them were skipped.
-pub(super) fn search(scene_file: &Path, decoded: &Decoded) -> (FoundCameras, Vec<String>) {
+pub(super) fn search(scene_file: &Path, scene: &Scene, moved_in_training: Option<&str>) -> (FoundCameras, Vec<String>) {
     let (search_folders, own, mut warnings) = (folder::search_folders(scene_file), own_file(scene_file), Vec::new());
     let nearby = search_folders.iter().flat_map(|folder| find::camera_files(folder));
     for file in own.is_file().then(|| own.clone()).into_iter().chain(nearby) {
-        let found = read_file(&file, &search_folders)
-            .and_then(|found| found.for_scene(&decoded.scene, decoded.metadata.moved_in_training.as_deref()));
+        let found = read_file(&file, &search_folders).and_then(|found| found.for_scene(scene, moved_in_training));
         // Only the scene's own file, or one from its training run, certainly belongs to it.
         let belongs_to_scene =
             file == own || (search_folders.len() > 1 && found.as_ref().is_ok_and(|found| !found.in_original_frame));
         warnings.push(match found {
-            Ok(found) if belongs_to_scene || sight::most_face_the_subject(&found.cameras, &decoded.scene) => {
+            Ok(found) if belongs_to_scene || sight::most_face_the_subject(&found.cameras, scene) => {
                 return (found, warnings);
             }
             Ok(_) => format!(

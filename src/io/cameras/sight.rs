@@ -45,7 +45,7 @@ fn covers(camera: &Camera, scene: &Scene, spheres: impl Iterator<Item = (DVec3, 
             }
             continue;
         };
-        let pixel_radius = camera.mean_focal() * radius / distance;
+        let pixel_radius = radius * camera.pixels_per_unit(distance);
         let cell = |pixel: DVec2| (pixel / cell_size).clamp(DVec2::ZERO, DVec2::splat(GRID as f64));
         let (first, end) =
             (cell(pixel - pixel_radius).floor().as_uvec2(), cell(pixel + pixel_radius).ceil().as_uvec2());

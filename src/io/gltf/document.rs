@@ -22,6 +22,8 @@ const MAX_PRIMITIVES: usize = 1 << 18;
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Document {
     extensions_required: Vec<String>,
+    /// Other programs put anything here.
+    pub(super) extras: serde_json::Value,
     scene: usize,
     scenes: Vec<Scene>,
     nodes: Vec<Node>,

@@ -3,6 +3,7 @@
 mod accessor;
 mod document;
 mod primitive;
+mod write;
 
 use std::fs::File;
 use std::io::{Read, Seek};
@@ -11,10 +12,13 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use glam::DVec3;
 use gltf::Glb;
+use serde::Deserialize;
 
 use self::accessor::Buffers;
 use self::document::Document;
 use self::primitive::Points;
+pub(super) use self::write::write;
+use super::comments::OwnSettings;
 use super::decoded::check_expansion;
 use super::limits::require_length;
 use super::{Decoded, Request, Up, folder_of};
@@ -60,6 +64,7 @@ fn read(json: &[u8], binary: Option<&[u8]>, folder: &Path, request: &Request) ->
     let mut decoded = Decoded::new("glTF 2", points.iter().map(Points::sh_degree).max().unwrap_or(0), request)?;
     (decoded.scene.sort_key, decoded.metadata.up) =
         (SortKey::Distance, Up::convention(DVec3::Y, "the definition of glTF"));
+    OwnSettings::deserialize(&document.extras["splatscope"]).into_iter().for_each(|it| it.apply(&mut decoded));
     decoded.reserve(count)?;
     if others > 0 {
         decoded.warn(format!("{others} of {} primitives are not splats, and were left out", others + instances.len()));
@@ -78,7 +83,7 @@ fn read(json: &[u8], binary: Option<&[u8]>, folder: &Path, request: &Request) ->
     // Sizes are never negative, but a few outliers must not change how the rest are read.
     let has_logs = negative as u64 > 3 * stored / 100;
     if has_logs {
-        decoded.infer("logarithms in place of sizes, as in temp_files of the extension, from negative scales");
+        decoded.infer("logarithms in place of sizes, as in drafts of the extension, from negative scales");
     } else if negative > 0 {
         decoded.warn(format!("{negative} scales are negative, and were read without their sign"));
     }

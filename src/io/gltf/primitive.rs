@@ -7,6 +7,7 @@ use glam::{Quat, Vec3};
 
 use super::accessor::{Accessor, Buffers};
 use super::document::{EXTENSION, Primitive};
+use crate::io::decoded::Originals;
 use crate::io::encodings::color_from_dc;
 use crate::io::{Decoded, Request, spz};
 use crate::{Scene, Splat};
@@ -77,7 +78,7 @@ impl<'buffer> Points<'buffer> {
         ensure!((0.0..self.stored() as f64).contains(&index), "its indices name point {index} of {}", self.stored());
         Ok(match &self.store {
             Store::Attributes(attributes) => attributes.splat(index as usize, sh),
-            Store::Spz(decoded) => decoded.original(index as usize, sh),
+            Store::Spz(decoded) => Originals::restore(decoded.originals.as_ref(), &decoded.scene, index as usize, sh),
         })
     }
 }

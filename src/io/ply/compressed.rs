@@ -9,7 +9,7 @@ use crate::Splat;
 use crate::io::encodings::{from_wxyz, rgba, smallest_three};
 use crate::io::{Decoded, Request};
 
-const SPLATS_PER_CHUNK: usize = 256;
+pub(super) const SPLATS_PER_CHUNK: usize = 256;
 
 pub(super) fn is_compressed(header: &Header) -> bool {
     header.element("vertex").is_some_and(|vertices| vertices.properties.contains_key("packed_position"))

@@ -10,6 +10,7 @@ mod mesh;
 mod splats;
 mod table;
 mod write;
+mod write_compressed;
 
 use std::path::Path;
 
@@ -20,6 +21,7 @@ use self::body::Body;
 use self::header::Header;
 use self::header::{begin, vertices};
 pub(super) use self::write::{copy, write};
+pub(super) use self::write_compressed::write_compressed;
 use super::{Decoded, Request};
 
 pub(super) fn read(path: &Path, request: &Request) -> Result<Decoded> {

@@ -9,9 +9,10 @@ use super::body::{Body, Row};
 use super::table::Table;
 use super::vertices;
 use crate::Error;
+use crate::io::decoded::Originals;
 use crate::io::encodings::dc_from_color;
 use crate::io::export::Export;
-use crate::io::{Decoded, LoadOptions, Progress, Request, comments, printable, with_path};
+use crate::io::{LoadOptions, Progress, Request, printable, with_path};
 
 /// Logarithms and logits stay finite, as other programs need them to. In f32 these still give exactly 0 and 1.
 const MIN_LOG: f32 = -110.0;
@@ -19,18 +20,13 @@ const MAX_LOGIT: f32 = 20.0;
 
 /// Writes the properties of the original trainer, in its order.
 pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<String>> {
-    let decoded = export.decoded;
-    let (sh_len, has_linear_opacity, has_doubles) =
-        (decoded.scene.sh_len(), decoded.opacities_above_one > 0, needs_doubles(export));
+    let (sh_len, has_doubles) = (export.sh_len(), export.needs_doubles());
+    let has_linear_opacity = export.originals.is_some_and(Originals::has_opacity_above_one);
     let numbered = |name: &'static str, count: usize| (0..count).map(move |index| format!("{name}_{index}"));
     let colors = numbered("f_dc", 3).chain(numbered("f_rest", sh_len)).chain(["opacity".into()]);
     let floats = colors.chain(numbered("scale", 3)).chain(numbered("rot", 4));
 
-    writeln!(out, "ply\nformat binary_little_endian 1.0")?;
-    let settings = comments::from_settings(&decoded.scene, &export.up);
-    for comment in decoded.metadata.comments.iter().map(|comment| printable(comment)).chain(settings) {
-        writeln!(out, "comment {comment}")?;
-    }
+    begin_header(export, out)?;
     writeln!(out, "element vertex {}", export.len())?;
     for axis in ["x", "y", "z"] {
         writeln!(out, "property {} {axis}", if has_doubles { "double" } else { "float" })?;
@@ -62,11 +58,11 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
     Ok(has_doubles.then(|| doubles.into()).into_iter().chain(export.losses()).collect())
 }
 
-/// Whether floats would move the subject's splats by more than a hundred-thousandth of its size.
-fn needs_doubles(export: &Export) -> bool {
-    let extent = export.decoded.scene.extent();
-    let subject = export.splats().map(|splat| splat.position).filter(|at| at.distance(extent.center) <= extent.radius);
-    subject.map(|at| at.distance(at.as_vec3().as_dvec3())).any(|error| error > 1e-5 * extent.radius)
+/// The lines before the first element.
+pub(super) fn begin_header(export: &Export, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "ply\nformat binary_little_endian 1.0")?;
+    let mut comments = export.metadata.comments.iter().map(|comment| printable(comment)).chain(export.settings());
+    comments.try_for_each(|comment| writeln!(out, "comment {comment}"))
 }
 
 /// Copies the PLY at `source`, unchanged except that left-out rows are removed and missing settings added.
@@ -75,7 +71,7 @@ pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -
         let (header, mut body) = Body::open(source)?;
         body.locate(&header, &Request::for_drawing(&LoadOptions::default(), &Progress::default()))?;
         ensure!(
-            vertices(&header)?.count == export.decoded.scene.len_with_dropped(),
+            vertices(&header)?.count == export.scene.len_with_dropped(),
             "the file changed while it was read; try again"
         );
         Ok((header, body))
@@ -91,9 +87,9 @@ pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -
         );
         bail!(Error::File { path: source.into(), cause });
     }
-    let Decoded { scene, metadata, .. } = export.decoded;
+    let metadata = export.metadata;
     let is_up_new = export.up.is_chosen() && !(metadata.up.is_chosen() && metadata.up.direction == export.up.direction);
-    let settings = (is_up_new || metadata.has_external_settings).then(|| comments::from_settings(scene, &export.up));
+    let settings = (is_up_new || metadata.has_external_settings).then(|| export.settings());
     out.write_all(&header.edited(kept, settings))?;
     io::copy(&mut body.before(vertices)?, out)?;
     let (mut verbatim, mut scratch) = (vec![0; table.stride], Row::new());
@@ -105,7 +101,7 @@ pub(in crate::io) fn copy(source: &Path, export: &Export, out: &mut dyn Write) -
         } else {
             body.skip_row(vertices, &mut scratch)?
         };
-        if !export.document.hidden().contains(index as u32) {
+        if !export.hidden.contains(index as u32) {
             out.write_all(row)?;
         }
     }

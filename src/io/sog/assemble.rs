@@ -36,6 +36,7 @@ pub(super) fn assemble(format: &str, model: Option<Model>, parts: &[Part], reque
     }
     if let Some(Part { meta, .. }) = parts.first() {
         comments::keep(&meta.comments, &mut decoded.metadata);
+        meta.own_settings.iter().for_each(|settings| settings.apply(&mut decoded));
         decoded.metadata.unread.clone_from(&meta.unread);
     }
     let files = parts.iter().flat_map(|Part { meta, source }| meta.files().filter_map(|name| source.path_of(name)));

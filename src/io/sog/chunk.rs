@@ -18,7 +18,7 @@ use crate::io::encodings::{self, from_wxyz, smallest_three};
 use crate::scene::sh_coefficients;
 
 /// Palette entries in each row of the centroid image.
-const ENTRIES_PER_ROW: usize = 64;
+pub(super) const ENTRIES_PER_ROW: usize = 64;
 /// An image may always have this many pixels. Beyond it, its size must be proportionate to the count.
 const ALWAYS_ALLOWED_PIXELS: u64 = 1 << 24;
 const SPLATS_PER_REPORT: usize = 1 << 16;

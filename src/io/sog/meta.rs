@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use crate::io::comments::OwnSettings;
 use crate::io::encodings::{color_from_dc, opacity_from_logit};
 use crate::io::json;
 
@@ -23,6 +24,7 @@ pub(super) struct Meta {
     pub(super) images: [String; 5],
     pub(super) palette: Option<Palette>,
     pub(super) comments: Vec<String>,
+    pub(super) own_settings: Option<OwnSettings>,
     pub(super) unread: Vec<String>,
 }
 
@@ -85,6 +87,7 @@ struct RawMeta {
     palette: Option<Field<2>>,
     #[serde(default)]
     comments: Vec<String>,
+    splatscope: Option<OwnSettings>,
     extras: Option<IgnoredAny>,
     blind: Option<Vec<IgnoredAny>>,
 }
@@ -141,6 +144,7 @@ impl RawMeta {
             images: [low, high, scales, quats, colors].map(String::clone),
             palette: self.palette.map(|palette| palette.into_palette(version)).transpose().context("shN")?,
             comments: self.comments,
+            own_settings: self.splatscope,
             unread: unread.into_iter().filter(|(present, _)| *present).map(|(_, name)| name.into()).collect(),
         })
     }

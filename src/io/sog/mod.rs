@@ -7,6 +7,8 @@ mod part;
 mod regions;
 mod source;
 mod streamed;
+mod write;
+mod write_streamed;
 
 use std::path::Path;
 
@@ -19,6 +21,9 @@ pub(crate) use self::regions::{Region, Regions, Run};
 use self::source::Source;
 pub(super) use self::source::index_in;
 pub(crate) use self::streamed::StreamedSog;
+pub(super) use self::write::write;
+pub(super) use self::write_streamed::StreamedDraft;
+pub(crate) use self::write_streamed::{BuildRegions, RegionTree};
 use super::{Decoded, Request};
 
 /// Reads a `.sog` archive.

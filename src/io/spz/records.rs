@@ -60,10 +60,10 @@ pub(super) fn of(export: &Export) -> Vec<u8> {
     let (cosine, number) = frames.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
     let mut records = record(FRAME_RECORD, &number.to_le_bytes());
 
-    let scene = &export.decoded.scene;
+    let scene = export.scene;
     let is_default = scene.filter == crate::Scene::DEFAULT_FILTER && !scene.flat && scene.background == [0.0; 3];
     if !is_default || export.up.is_chosen() || cosine < 0.9999 {
-        records.extend(record(SETTINGS_RECORD, comments::from_settings(scene, &export.up).join("\n").as_bytes()));
+        records.extend(record(SETTINGS_RECORD, export.settings().join("\n").as_bytes()));
     }
     records
 }

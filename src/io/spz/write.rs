@@ -21,11 +21,11 @@ const PREFERRED_STEPS: f64 = 4096.0;
 const MIN_STEPS: f64 = 1024.0;
 
 pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<String>> {
-    let (scene, metadata, bits) = (&export.decoded.scene, &export.decoded.metadata, fractional_bits(export)?);
+    let (scene, metadata, bits) = (export.scene, export.metadata, fractional_bits(export)?);
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::default()));
     out.write_all([*MAGIC, VERSION.to_le_bytes(), (export.len() as u32).to_le_bytes()].as_flattened())?;
     out.write_all(&[
-        scene.sh_degree() as u8,
+        export.sh_degree() as u8,
         bits as u8,
         HAS_EXTENSIONS | (u8::from(scene.antialiased) * ANTIALIASED),
         0,
@@ -37,13 +37,14 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
     })?;
     let mut warnings =
         vec![format!("SPZ rounds positions to steps of {:.2e}, and most other values to 8 bits", 0.5f64.powi(bits))];
-    let mut values = Vec::new();
+    let (mut values, mut coarse) = (Vec::new(), Vec::new());
     for (pass, Field { out_of_range, unrounded }) in (1..).zip(FIELDS) {
         let mut clamped = 0;
         export.for_each((pass, 6), |splat, sh| {
             values.clear();
             // The third size of a 2D Gaussian means nothing, and so is not lost.
             let scale = if scene.flat { splat.scale.with_z(MIN_LOG_SCALE.exp()) } else { splat.scale };
+            let sh = if export.encoding.niantic_sh { with_niantic_precision(sh, &mut coarse) } else { sh };
             unrounded(&Splat { scale, ..*splat }, sh, &mut values);
             clamped += usize::from(values.iter().any(|value| !(-1.0..=256.0).contains(value)));
             values.iter().try_for_each(|value| out.write_all(&[value.round() as u8]))
@@ -58,6 +59,14 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
     warnings.extend((!metadata.comments.is_empty()).then(|| "SPZ cannot record comments".into()));
     warnings.extend(export.losses());
     Ok(warnings)
+}
+
+/// Five bits for degree 1, and four for the others. The zeros below them compress well.
+fn with_niantic_precision<'a>(sh: &[f32], rounded: &'a mut Vec<f32>) -> &'a [f32] {
+    let steps = std::iter::repeat_n(16.0, 9).chain(std::iter::repeat(8.0));
+    rounded.clear();
+    rounded.extend(sh.iter().zip(steps).map(|(value, steps)| (value * steps).round() / steps));
+    rounded
 }
 
 /// An array after the positions.
@@ -94,25 +103,23 @@ const FIELDS: [Field; 5] = [
 
 /// The default number, or more for a tiny scene, or fewer so that every position fits.
 fn fractional_bits(export: &Export) -> Result<i32> {
-    let radius = export.decoded.scene.extent().radius;
+    let radius = export.extent().radius;
     let bits_for = |steps: f64| (steps / radius).log2().ceil() as i32;
-    let max_coordinate = |splat: &Splat| splat.position.abs().max_element();
+    let coordinates = export.positions().map(|(index, position)| (index, position.abs().max_element()));
     let fits = |coordinate: f64, bits: i32| (coordinate * 2f64.powi(bits)).round() <= MAX_STEPS;
-    let Some(farthest) = export.splats().max_by(|a, b| max_coordinate(a).total_cmp(&max_coordinate(b))) else {
+    let Some((index, farthest)) = coordinates.clone().max_by(|a, b| a.1.total_cmp(&b.1)) else {
         return Ok(DEFAULT_FRACTIONAL_BITS);
     };
     let preferred = bits_for(PREFERRED_STEPS).clamp(DEFAULT_FRACTIONAL_BITS, 24);
     let min_bits = bits_for(MIN_STEPS).clamp(0, DEFAULT_FRACTIONAL_BITS);
     ensure!(
-        fits(max_coordinate(farthest), min_bits),
+        fits(farthest, min_bits),
         "{} splats are out of SPZ's range, which is ±{:.0} at the precision that this scene needs \
-         (splat {} is at {:.7e}); leave them out, or write a PLY",
-        export.splats().filter(|splat| !fits(max_coordinate(splat), min_bits)).count(),
+         (splat {index} is at {farthest:.7e}); leave them out, or write a PLY",
+        coordinates.filter(|&(_, coordinate)| !fits(coordinate, min_bits)).count(),
         MAX_STEPS / 2f64.powi(min_bits),
-        farthest.file_index(),
-        max_coordinate(farthest)
     );
-    Ok((min_bits..=preferred).rfind(|&bits| fits(max_coordinate(farthest), bits)).unwrap_or(min_bits))
+    Ok((min_bits..=preferred).rfind(|&bits| fits(farthest, bits)).unwrap_or(min_bits))
 }
 
 /// The index of the largest component, and then the others, each as a sign and a magnitude.

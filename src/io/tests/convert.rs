@@ -16,6 +16,12 @@ use std::sync::Arc;
 
 const LITTLE: &str = "binary_little_endian";
 
+impl Conversion {
+    pub(crate) fn run(&self, source: &Path, target: &Path, progress: &Progress) -> Result<Converted> {
+        self.read(source, target, progress)?.write(crate::detail::regions_of, progress)?.commit()
+    }
+}
+
 fn convert_file(source: &Path, target: &Path, without: &[u32]) -> Result<Converted> {
     let conversion = Conversion { overwrite: false, ..replacing(without) };
     conversion.run(source, target, &Progress::default())
@@ -224,7 +230,7 @@ fn an_error_leaves_every_file_as_it_was() {
         (convert_file(&source, &target, &[]), "b.spz: the file exists"),
         (replacing(&[2]).run(&source, &target, &Progress::default()), "index 2 is beyond"),
         (replacing(&[]).run(&mesh, &target, &Progress::default()), "is a mesh"),
-        (convert_file(&source, &folder.path().join("b.sog"), &[]), ".ply or .spz"),
+        (convert_file(&source, &folder.path().join("b.obj"), &[]), "must end in .ply, .compressed.ply"),
         (convert_file(&source, &folder.path().join("mesh/../a.ply"), &[0]), "being read"),
         (replacing(&[]).run(&source, &target, &cancelled), &Error::Cancelled.to_string()),
     ] {

@@ -15,7 +15,7 @@ const SPLATTING: &str = "/meshes/0/primitives/0/extensions/KHR_gaussian_splattin
 
 /// One node with one primitive. Accessor 0 holds its positions.
 pub(super) struct Gltf {
-    json: Value,
+    pub(super) json: Value,
     buffer: Vec<u8>,
 }
 

@@ -19,6 +19,7 @@ mod splat;
 mod spz;
 mod stored;
 pub(crate) mod streamed;
+mod writers;
 
 use std::fs;
 use std::io::{Cursor, Write};

@@ -13,7 +13,7 @@ use super::{
 use crate::io::{LoadOptions, Progress, load_with};
 
 pub(super) struct Sog {
-    meta: Value,
+    pub(super) meta: Value,
     images: Vec<(&'static str, Vec<u8>)>,
 }
 

@@ -30,6 +30,24 @@ struct Sums {
 }
 
 impl Renderer {
+    /// In no order. A splat has an entry for each band, and a polygon one for each of its triangles.
+    pub(crate) fn costs_in(
+        &mut self,
+        scene: &GpuScene,
+        camera: &Camera,
+        options: &Options,
+        region: [u32; 4],
+    ) -> Result<impl Iterator<Item = SplatCost> + use<>> {
+        let sums: Vec<Sums> = self.probe(scene, camera, &scene.resolve(camera, options)?, Output::Costs, region)?;
+        let whole = |[low, high]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
+        let cost = move |sums: Sums| SplatCost {
+            index: sums.file_index,
+            cost: whole(sums.tests),
+            contribution: whole(sums.weights) as f64 / f64::from(WEIGHT_STEPS),
+        };
+        Ok(sums.into_iter().map(cost).filter(|splat| splat.cost > 0))
+    }
+
     /// Every splat that is tested in the pixels `[x, y, width, height]`, the costliest first. Blocks until done.
     pub fn rank_region(
         &mut self,
@@ -38,16 +56,7 @@ impl Renderer {
         options: &Options,
         region: [u32; 4],
     ) -> Result<Vec<SplatCost>> {
-        let sums: Vec<Sums> = self.probe(scene, camera, &scene.resolve(camera, options)?, Output::Costs, region)?;
-        let whole = |[low, high]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
-        let cost = |sums: &Sums| SplatCost {
-            index: sums.file_index,
-            cost: whole(sums.tests),
-            contribution: whole(sums.weights) as f64 / f64::from(WEIGHT_STEPS),
-        };
-        let mut costs: Vec<_> = sums.iter().map(cost).filter(|splat| splat.cost > 0).collect();
-
-        // A splat has a record in each band, and a polygon one for each of its triangles.
+        let mut costs = Vec::from_iter(self.costs_in(scene, camera, options, region)?);
         costs.par_sort_unstable_by_key(|splat| splat.index);
         costs.dedup_by(|next, kept| {
             let is_same = next.index == kept.index;

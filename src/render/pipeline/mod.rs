@@ -123,7 +123,7 @@ impl BoundStages {
 
         let mut bindings = buffers.bindings().to_vec();
         bindings.extend(tables.iter().map(|(name, table)| (*name, table.as_entire_binding())));
-        bindings.extend(Kernel::bind([("mask", &target.mask), ("hidden", &target.hidden), ("pages", &target.pages)]));
+        bindings.extend(Kernel::bind([("mask", &target.mask), ("marks", &target.marks), ("pages", &target.pages)]));
         bindings.extend([("color", TextureView(&target.color)), ("values", TextureView(&target.values))]);
         let job = |kernel: &Kernel, own: &[Binding<'_>], workgroups: [u32; 2]| {
             kernel.job(&[own, &bindings].concat(), workgroups)

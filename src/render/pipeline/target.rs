@@ -10,8 +10,8 @@ pub(crate) struct Target {
     pub(crate) values: wgpu::TextureView,
     /// A bit for each tile, which says whether to draw it when there is a mask.
     pub(crate) mask: wgpu::Buffer,
-    /// A bit for each file index, which says whether it is hidden.
-    pub(crate) hidden: wgpu::Buffer,
+    /// See `shaders/common/marks.wgsl`.
+    pub(crate) marks: wgpu::Buffer,
     /// The list of the pages to draw.
     pub(crate) pages: wgpu::Buffer,
     /// The same picture in exact order, when `values` is to be the difference from it.

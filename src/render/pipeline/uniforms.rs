@@ -7,7 +7,7 @@ use super::variant::Variant;
 use crate::options::Resolved;
 use crate::page::Frustum;
 use crate::render::store::GpuScene;
-use crate::{Camera, DistortionModel, Error, Gpu, Order, Result, SortKey, View};
+use crate::{Camera, DistortionModel, Error, Gpu, Options, Order, Result, SortKey, View};
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
@@ -54,8 +54,11 @@ pub(crate) struct FrameUniforms {
     target_origin: [u32; 2],
     queue_size: u32,
     blocks_per_workgroup: u32,
-    sort_eye: [f32; 4],
-    sort_forward: [f32; 4],
+    sort_eye: [f32; 3],
+    tinted_start: u32,
+    sort_forward: [f32; 3],
+    tinted_end: u32,
+    tint: [f32; 4],
 }
 
 impl FrameUniforms {
@@ -77,8 +80,11 @@ impl FrameUniforms {
         };
         let sort_from = options.sort_from.unwrap_or(camera.into());
         Self {
-            sort_eye: (sort_from.position - scene.extent.center).as_vec3().extend(0.0).into(),
-            sort_forward: sort_from.forward.as_vec3().extend(0.0).into(),
+            sort_eye: (sort_from.position - scene.extent.center).as_vec3().into(),
+            sort_forward: sort_from.forward.as_vec3().into(),
+            tinted_start: options.hidden.as_ref().map_or(0, |hidden| hidden.word_count() as u32),
+            tinted_end: options.tinted.as_ref().map_or(0, |tinted| tinted.end() as u32),
+            tint: Options::TINT,
             camera_from_world: [0, 1, 2].map(|row| camera.world_from_camera.row(row).as_vec3().extend(0.0).into()),
             eye: (camera.position - scene.extent.center).as_vec3().into(),
             near: options.near,
@@ -209,7 +215,7 @@ mod tests {
             capacity, view, key_scale, sort_by_distance, hardness, radial, tangential, thin_prism,
             radius_limit, max_radius, mean_focal, has_mask, hidden_end, max_extra,
             check_loop_len, distortion_model, model_terms, is_linear, needs_file_indices, submission, max_listed,
-            target_origin, queue_size, blocks_per_workgroup, sort_eye, sort_forward
+            target_origin, queue_size, blocks_per_workgroup, sort_eye, tinted_start, sort_forward, tinted_end, tint
         }
     }
 }

@@ -68,7 +68,7 @@ pub(crate) struct Variant {
 impl Geometry {
     /// Whether binning needs the survey stage, which bounds each tile's rays.
     pub(crate) fn needs_survey(self) -> bool {
-        self.lens != Lens::Pinhole || self.distorted
+        !self.lens.is_planar() || self.distorted
     }
 
     pub(crate) fn survey_shader(self, tier: Tier) -> Shader {
@@ -80,6 +80,7 @@ impl Geometry {
     }
 
     fn with_primitive(self, shader: Shader) -> Shader {
+        let shader = shader.constant("ORTHOGRAPHIC", self.lens == Lens::Orthographic);
         let primitive = match self.primitive {
             Primitive::ScreenGaussian => return shader.with("primitive/screen_gaussian"),
             Primitive::RayGaussian => "primitive/ray_gaussian",
@@ -87,7 +88,7 @@ impl Geometry {
             Primitive::Triangle => "primitive/triangle",
         };
         let lens = match self.lens {
-            Lens::Pinhole => "lens/pinhole",
+            Lens::Pinhole | Lens::Orthographic => "lens/pinhole",
             Lens::Fisheye => "lens/fisheye",
             Lens::Equirect => "lens/equirect",
         };
@@ -119,7 +120,7 @@ impl Geometry {
 
 impl Variant {
     pub(crate) fn new(camera: &Camera, options: &Resolved) -> Self {
-        let distorted = camera.lens != Lens::Equirect && !camera.distortion.is_none();
+        let distorted = camera.is_distorted();
         let sorting = match options.order {
             Order::Global | Order::Queue(..=1) => Sorting::Global,
             Order::Queue(size) => {

@@ -43,6 +43,47 @@ fn flat_gaussians_match() {
 
 #[test]
 #[ignore = "slow"]
+fn every_primitive_matches_under_an_orthographic_lens() {
+    let (splats, camera) = (surroundings(700), orthographic());
+    for scene in [&splats, &flattened(&splats), &shards(200)] {
+        let [global, _, exact] = ORDERS.map(|order| assert_matches_cpu(scene, &camera, &in_order(order)));
+        assert!(psnr(&global, &exact) < 50.0);
+        assert_matches_cpu(scene, &camera, &Options { near: Some(1.8), ..in_order(Order::Exact) });
+        for view in [View::Depth, View::Normal] {
+            let options = Options { view, ..Options::default() };
+            let (gpu, cpu) = (DEVICES[0].render(scene, &camera, &options), reference::render(scene, &camera, &options));
+            let errors = gpu.values.iter().zip(cpu.unwrap().values).map(|(gpu, cpu)| (gpu - cpu).abs());
+            assert!(errors.sum::<f64>() < 2e-3 * gpu.values.len() as f64, "{view}");
+        }
+    }
+}
+
+#[test]
+fn an_orthographic_picture_is_that_of_a_distant_pinhole() {
+    const DISTANCE: f64 = 1e5;
+    let (splats, mut camera) = (jumble(300, 2), orthographic());
+    camera.position -= 20.0 * camera.forward();
+    let distant = Camera {
+        position: camera.position - DISTANCE * camera.forward(),
+        ..camera.with_lens_at(Lens::Pinhole, DISTANCE)
+    };
+    for scene in [&splats, &flattened(&splats), &shards(100)] {
+        let draw = |camera| reference::render(scene, camera, &in_order(Order::Exact)).unwrap();
+        assert!(psnr(&draw(&camera), &draw(&distant)) > 45.0 && draw(&camera).alpha.iter().any(|&alpha| alpha > 0.5));
+    }
+}
+
+#[test]
+fn tinted_splats_match_beside_hidden_ones() {
+    let (scene, camera) = (jumble(300, 0), camera([64, 48]));
+    let every = |step| Some(std::sync::Arc::new((0..300).step_by(step).collect()));
+    let plain = assert_matches_cpu(&scene, &camera, &Options { hidden: every(7), ..Options::default() });
+    let tinted = Options { hidden: every(7), tinted: every(3), ..Options::default() };
+    assert!(psnr(&assert_matches_cpu(&scene, &camera, &tinted), &plain) < 40.0);
+}
+
+#[test]
+#[ignore = "slow"]
 fn every_distortion_model_matches() {
     let (scene, [barrel, mild, _, fisheye, pinhole]) = (surroundings(500), every_lens());
     for (camera, model) in [

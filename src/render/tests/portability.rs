@@ -17,7 +17,8 @@ fn every_variant() -> HashSet<Variant> {
     let orders = (2..=Order::MAX_QUEUE).map(Order::Queue).chain([Order::Global, Order::Exact]);
     let (splat, ray) = (|| jumble(1, 0), Some(Footprint::Ray));
     for (scene, footprint) in [(splat(), None), (splat(), ray), (flattened(&splat()), None), (shards(1), None)] {
-        for (camera, order) in every_lens().iter().flat_map(|camera| orders.clone().map(move |order| (camera, order))) {
+        let cameras = Vec::from_iter(every_lens().into_iter().chain([orthographic()]));
+        for (camera, order) in cameras.iter().flat_map(|camera| orders.clone().map(move |order| (camera, order))) {
             for &view in View::ALL {
                 let options =
                     Options { footprint, view, ..in_order(order) }.resolve(camera, scene.properties()).unwrap();

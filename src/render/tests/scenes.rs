@@ -129,6 +129,12 @@ pub(super) fn every_lens() -> [Camera; 5] {
     ]
 }
 
+/// Its plane cuts through the scenes here.
+pub(super) fn orthographic() -> Camera {
+    let [.., pinhole] = every_lens();
+    Camera { focal: [13.0, 11.0].into(), ..pinhole.with_lens(Lens::Orthographic) }
+}
+
 /// Splats on all sides of the camera, over both poles and the seam, and long ones that reach past it.
 ///
 /// Their shapes are ones that the GPU stores exactly. Many are seen edge on, where depth is sensitive to rotation.

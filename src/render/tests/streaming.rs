@@ -55,8 +55,9 @@ fn passes_give_the_same_picture_in_every_order() {
 #[ignore = "slow"]
 fn passes_give_the_same_picture_for_every_lens_and_primitive_and_in_several_slabs() {
     let splats = shrunk(&surroundings(40_000));
-    for (scene, camera) in
-        [&splats, &flattened(&splats)].into_iter().flat_map(|scene| every_lens().map(|it| (scene, it)))
+    for (scene, camera) in [&splats, &flattened(&splats)]
+        .into_iter()
+        .flat_map(|scene| every_lens().into_iter().chain([orthographic()]).map(move |it| (scene, it)))
     {
         let options = Options { footprint: Some(crate::Footprint::Ray), ..Options::default() };
         assert_passes_change_nothing(&DEVICES[0], scene, &camera.with_width(4 * camera.width), &options);

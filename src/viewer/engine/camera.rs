@@ -15,7 +15,7 @@ use crate::viewer::notices::{Severity, Topic};
 use crate::viewer::open_scene::same_pose;
 use crate::viewer::preferences::Tab;
 use crate::viewer::settings::Against;
-use crate::{Camera, Result, Scene, io, reference};
+use crate::{Camera, Lens, Result, Scene, io, reference};
 
 impl Engine {
     pub(super) fn move_camera(&mut self, command: CameraCommand) {
@@ -33,12 +33,18 @@ impl Engine {
             CameraCommand::ToggleFreeze => open.freeze(layout.camera),
             CameraCommand::SetLens(lens) => open.navigation.set_lens(lens),
             CameraCommand::SetFov(fov) => open.navigation.set_fov(fov),
+            CameraCommand::SetSpan(span) => open.navigation.set_span(span),
+            CameraCommand::ToggleOrthographic => {
+                open.navigation.set_lens(if before.is_orthographic() { Lens::Pinhole } else { Lens::Orthographic });
+            }
+            CameraCommand::LookAlong(forward) => open.look_along(forward),
             CameraCommand::SetDistortion(distortion) => open.navigation.set_distortion(distortion),
         }
         if !same_pose(&before, open.navigation.camera()) {
             open.timeline.playing_at = None;
             self.state.settings.end_sort_comparison();
-        } else if sets_lens {
+        }
+        if sets_lens {
             self.give_path_the_lens();
         }
     }

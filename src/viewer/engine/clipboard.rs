@@ -1,12 +1,16 @@
 //! Copies tables, and the command lines that give again what the window shows.
 
+use std::path::PathBuf;
+
 use clap::ValueEnum;
 
 use super::Engine;
 use super::export::nothing_to_save;
 use crate::analysis::Target;
-use crate::view_file::{NamedFile, SecondPicture, ViewFile};
+use crate::io::{self, OutputFormat};
+use crate::view_file::{NamedFile, SecondPicture, ViewFile, convert_command};
 use crate::viewer::commands::{Effect, Subject};
+use crate::viewer::files::{FileAction, SaveKind};
 use crate::viewer::measurements::{Cameras, Inspected, TableKind};
 use crate::viewer::messages::Message;
 use crate::viewer::notices::{Severity, Topic};
@@ -38,20 +42,26 @@ impl Engine {
     }
 
     pub(super) fn copy_command_line(&mut self, subject: Subject) {
-        let line = self.command_line(subject);
+        let mut list_file = None;
+        let line = self.command_line(subject, &mut list_file);
         let name = line.as_ref().ok().and_then(|line| line.split(' ').nth(1)).unwrap_or_default().to_owned();
         let is_pixel = self.state.requests.inspected.as_ref().is_some_and(|it| matches!(it.target, Target::Pixel(_)));
         let lacks_second = subject == Subject::Inspection
             && is_pixel
             && matches!(self.state.against(), Some(Against::Scene | Against::Photo));
-        let note = if lacks_second { ". It lists the hits of the first picture only" } else { "" };
+        let note = match list_file {
+            Some(file) => format!(". It reads the hidden splats from {}, so keep that file with it", file.display()),
+            None if lacks_second => ". It lists the hits of the first picture only".into(),
+            None => String::new(),
+        };
         self.copy(line, &format!("the {name} command{note}"));
     }
 
-    fn command_line(&self, subject: Subject) -> Result<String> {
+    fn command_line(&self, subject: Subject, list_file: &mut Option<PathBuf>) -> Result<String> {
         let requests = &self.state.requests;
         match (subject, &requests.inspected, &requests.sweep) {
             (Subject::Picture, ..) => self.view(None)?.picture_command(),
+            (Subject::Conversion, ..) => self.convert_command(list_file),
             (Subject::Inspection, Some(inspected), _) => self.inspect_command(inspected),
             (Subject::Sweep, _, Some(Cameras::One(camera))) => self.measured_view(Some(camera))?.sweep_command(),
             (Subject::Sweep, _, Some(Cameras::Dataset)) => {
@@ -63,6 +73,23 @@ impl Engine {
             }
             _ => Err(nothing_to_save()),
         }
+    }
+
+    /// Its output is the dialog's, or what that would suggest. A long list of splats goes to a new `list_file`.
+    fn convert_command(&self, list_file: &mut Option<PathBuf>) -> Result<String> {
+        let (open, action) =
+            (self.state.scene.as_ref().ok_or_else(nothing_to_save)?, FileAction::Save(SaveKind::Scene));
+        let prompt = self.state.dialogs.prompt.clone().filter(|prompt| prompt.action == action);
+        let prompt = prompt.unwrap_or_else(|| self.new_prompt(action));
+        let target = prompt.named_path();
+        let conversion = self.state.conversion(open, io::with_path(&target, || OutputFormat::of(&target))?);
+        convert_command([&open.source.file, &target], &conversion, |hidden| {
+            let new_file =
+                || Ok(tempfile::Builder::new().prefix("splatscope-hidden-").suffix(".txt").tempfile()?.keep()?.1);
+            let file = io::with_path(&std::env::temp_dir(), new_file)?;
+            io::save_indices(&file, hidden, open.scene())?;
+            Ok(list_file.insert(file).clone())
+        })
     }
 
     /// Inspections and sweeps are at full detail.

@@ -5,15 +5,22 @@ use std::path::{Path, PathBuf};
 use super::Engine;
 use crate::Result;
 use crate::viewer::commands::Command;
-use crate::viewer::files::FileAction;
+use crate::viewer::files::{FileAction, SaveKind};
 use crate::viewer::messages::Message;
 use crate::viewer::notices::{Severity, Topic, readable};
 use crate::viewer::prompt::{Listing, Prompt, entries_of};
 
 impl Engine {
     pub(super) fn ask_for_path(&mut self, action: FileAction) {
-        let scene = self.state.scene.as_ref().map(|open| (&*open.source.path, &*open.name));
-        (self.state.dialogs.prompt, self.state.dialogs.listing) = (Some(Prompt::new(action, scene)), None);
+        (self.state.dialogs.prompt, self.state.dialogs.listing) = (Some(self.new_prompt(action)), None);
+    }
+
+    pub(super) fn new_prompt(&self, action: FileAction) -> Prompt {
+        let mut prompt = Prompt::new(action, self.state.scene.as_ref().map(|open| (&*open.source.path, &*open.name)));
+        if action == FileAction::Save(SaveKind::Scene) {
+            prompt.set_format(self.state.settings.publishing.format);
+        }
+        prompt
     }
 
     pub(super) fn submit_prompt(&mut self) {

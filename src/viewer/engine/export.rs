@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Engine;
 use crate::analysis::{Film, Reference, Shot};
 use crate::camera_path::CameraPath;
+use crate::detail::regions_of;
 use crate::document::Work;
 use crate::error::require;
 use crate::io::{self, Conversion, Progress};
@@ -61,10 +62,12 @@ impl Engine {
             }
             SaveKind::Scene => {
                 let file = source.file.clone();
-                // The user has already confirmed any overwrite.
-                let conversion = Conversion { loading: source.loading(), edits: document.edits(), overwrite: true };
+                let conversion = self.state.conversion(open, Conversion::check_target(&path)?);
+                let work = Work { transform: Some(document.transform()), ..work };
                 self.write(kind, move || {
-                    let converted = conversion.run(&file, &path, &Progress::default())?;
+                    let source = conversion.read(&file, &path, &Progress::default())?;
+                    require!(source.len() > 0, "Every splat is hidden, so there is nothing to save.");
+                    let converted = source.write(regions_of, &Progress::default())?.commit()?;
                     Ok(Written { path, work, warnings: converted.warnings })
                 });
             }

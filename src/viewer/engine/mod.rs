@@ -8,11 +8,13 @@ mod levels;
 mod loading;
 mod path;
 mod photos;
+mod tools;
 mod update;
 mod views;
 
 use std::io::Write;
 
+use self::tools::ToolMemory;
 use super::background::{Background, Wake};
 use super::commands::Effect;
 use super::graphics::{Canvas, Graphics};
@@ -43,6 +45,7 @@ pub(super) struct Engine {
     is_picking_center: bool,
     /// Whether an edit was made since the pointer was pressed. The rest of its drag is the same step.
     is_dragging_edit: bool,
+    tool_memory: ToolMemory,
     /// The scene that a preview has replaced, which comes back if the load does not succeed.
     before_preview: Option<OpenScene>,
     tasks: Tasks,
@@ -74,6 +77,7 @@ impl Engine {
             photo_folder: None,
             is_picking_center: false,
             is_dragging_edit: false,
+            tool_memory: ToolMemory::default(),
             before_preview: None,
             recovery: settings_file.as_ref().map(|file| Recovery::new(file.recovery_folder(), tasks.sender())),
             preferences_writer: settings_file.map(|file| file.start_writer(warn)),
@@ -134,6 +138,7 @@ impl Engine {
     pub(super) fn is_busy(&self) -> bool {
         self.state.writing > 0
             || self.is_picking_center
+            || self.tool_memory.pending > 0
             || self.state.dialogs.submitted.is_some() && self.state.dialogs.confirmation.is_none()
             || self.state.dialogs.listing.as_ref().is_some_and(|listing| listing.entries.is_none())
             || self.state.loading.iter().any(Option::is_some)
@@ -157,6 +162,7 @@ impl Engine {
     }
 
     fn start_due_tasks(&mut self) {
+        self.update_tools();
         self.update_recovery_file();
         self.update_levels();
         self.update_listing();

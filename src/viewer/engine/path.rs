@@ -17,7 +17,7 @@ use crate::viewer::notices::{Severity, Topic};
 use crate::viewer::preferences::Tab;
 use crate::viewer::settings::Against;
 use crate::viewer::timeline::{PathCommand, PathSetting, Timeline};
-use crate::{Camera, Result, Scene, io};
+use crate::{Result, Scene, io};
 
 /// What a new keyframe adds to the path.
 const SECONDS_PER_KEYFRAME: f64 = 3.0;
@@ -58,8 +58,9 @@ impl Engine {
                 require!(count < limit, "a path has at most {limit} keyframes");
                 let seconds = if count == 1 { path.seconds() } else { path.seconds() + SECONDS_PER_KEYFRAME };
                 let added = SECONDS_PER_KEYFRAME / path.seconds();
+                let path = path.with_lens_of(&view, open.navigation.pivot_depth());
                 let longer = path.edited(|keyframes| keyframes.insert_after(selected, Pose::of(&view), added));
-                self.set_path(Some(with_lens_of(&view, &longer).with_timing(Some(seconds), None)?), selected + 1);
+                self.set_path(Some(longer.with_timing(Some(seconds), None)?), selected + 1);
             }
             (PathCommand::Select(index), Some(path)) => {
                 let Some(keyframe) = path.keyframes().list.get(index).copied() else { return Ok(()) };
@@ -171,7 +172,7 @@ impl Engine {
     /// The path is filmed with the lens that the user flies with.
     pub(super) fn give_path_the_lens(&mut self) {
         let Some((open, path)) = self.state.scene.as_ref().zip(self.state.path()) else { return };
-        let changed = with_lens_of(open.navigation.camera(), path);
+        let changed = path.with_lens_of(open.navigation.camera(), open.navigation.pivot_depth());
         self.edit(Edit::SetPath(Some(changed.into())));
     }
 
@@ -199,12 +200,6 @@ impl Engine {
                 .for_each(|text| self.state.notices.add_about(Topic::File(action), Severity::Warning, text));
         }
     }
-}
-
-fn with_lens_of(camera: &Camera, path: &CameraPath) -> CameraPath {
-    let mut path = path.clone();
-    (path.template.lens, path.template.distortion) = (camera.lens, camera.distortion);
-    path
 }
 
 fn with_setting(path: &CameraPath, setting: PathSetting) -> Result<CameraPath> {

@@ -28,8 +28,8 @@ impl Engine {
     }
 
     fn warning_before(&self, command: &Command) -> Option<String> {
-        let Work { hidden, path } = self.state.unsaved();
-        // What it is called, and whether it discards the splats' edits and the path.
+        let Work { hidden, transform, path } = self.state.unsaved();
+        // What it is called, and whether it discards the hidden splats and the path.
         let (action, of_splats, of_path) = match command {
             Command::Save(kind, path) => return self.replacement_warning(*kind, path),
             Command::Close => ("Closing", true, true),
@@ -52,9 +52,12 @@ impl Engine {
             (false, true) => Some(format!("Your camera path has not been saved. {action} discards it.")),
             (false, false) => None,
         };
+        // A transform lasts for as long as its scene is open.
+        let moved = (of_splats && of_path && transform.is_some())
+            .then(|| format!("The scene's new scale, level or origin has not been saved. {action} discards it."));
         let video = (*command == Command::Close && self.state.video.is_some())
             .then(|| "The video is not finished, and closing discards it.".into());
-        lost.into_iter().chain(video).reduce(|lost, video| lost + " " + &video)
+        [lost, moved, video].into_iter().flatten().reduce(|all, more| all + " " + &more)
     }
 
     fn apply_confirmed(&mut self, command: Command) {
@@ -83,6 +86,7 @@ impl Engine {
 
             Command::Path(command) => self.apply_to_path(command),
 
+            Command::Tool(command) => self.apply_to_tools(command),
             Command::Edit(edit) => self.edit(edit),
             Command::Undo => self.step_history(Document::undo),
             Command::Redo => self.step_history(Document::redo),
@@ -147,6 +151,7 @@ impl Engine {
                 }
                 _ => state.dialogs.submitted = None,
             },
+            Command::Explain(text) => state.notices.add(Severity::Note, text),
             Command::DismissNotice(id) => state.notices.list.retain(|notice| notice.id != id),
 
             Command::ToggleFullscreen => self.effects.push(Effect::ToggleFullscreen),
@@ -173,6 +178,8 @@ impl Engine {
                 let open = state.scene.as_mut().filter(|open| open.is(&scene) && open.navigation.awaits_center());
                 open.into_iter().for_each(|open| open.navigation.center_pivot(point));
             }
+            Message::PointPicked(scene, point) => self.use_point(&scene, point),
+            Message::AreaSelected(scene, combine, inside) => self.finish_area(&scene, combine, inside),
             Message::CamerasRead(scene, file, cameras) => self.use_cameras(&scene, file, cameras),
             Message::PathRead(scene, path) => self.use_path(&scene, path),
             Message::PhotoOpened(scene, photo) => self.finish_opening_photo(&scene, photo),
@@ -207,9 +214,10 @@ impl Engine {
 
     fn recover(&mut self, work: Work) {
         work.edits().for_each(|edit| self.edit(edit));
-        let Work { hidden, path } = self.state.unsaved();
+        let Work { hidden, transform, path } = self.state.unsaved();
         let texts = [
             hidden.map(|_| "What you hid last time was not saved, so it is hidden again. Undo shows it."),
+            transform.map(|_| "The scene's new scale, level or origin was not saved, so it is back. Undo removes it."),
             path.map(|_| "Your camera path was not saved last time, so it is back. Undo removes it."),
         ];
         texts.into_iter().flatten().for_each(|text| self.state.notices.add(Severity::Warning, text));
@@ -220,10 +228,15 @@ impl Engine {
         if let Edit::SetUp(up) = &mut edit {
             up.take_if(|up| up.abs_diff_eq(open.source.own_up, 1e-9));
         }
-        let (sets_up, sets_path) = (matches!(edit, Edit::SetUp(_)), matches!(edit, Edit::SetPath(_)));
+        let (sets_up, sets_path) = (matches!(edit, Edit::SetUp(_) | Edit::Level(_)), matches!(edit, Edit::SetPath(_)));
+        let can_be_dragged = sets_path || matches!(edit, Edit::SetTransform(_));
+        let had_splats = open.document.hidden().len() < open.scene().total_len();
         let is_dragged = std::mem::replace(&mut self.is_dragging_edit, self.state.pointer.is_down);
         let applied =
-            if sets_path { open.document.apply_or_continue(edit, is_dragged) } else { open.document.apply(edit) };
+            if can_be_dragged { open.document.apply_or_continue(edit, is_dragged) } else { open.document.apply(edit) };
+        if had_splats && open.document.hidden().len() >= open.scene().total_len() {
+            self.state.notices.add(Severity::Note, "Nothing is left of the scene. Undo brings it back.");
+        }
         if self.state.notices.report(applied).is_some() && sets_up {
             self.follow_up_direction();
         } else if sets_path {

@@ -198,7 +198,8 @@ impl Frames {
         }
         for ((side, options), requested) in self.sides.iter_mut().zip(&ready.sides).zip(shots) {
             // The earlier hidden indices may be those of another scene.
-            let options = Options { hidden: requested.options.hidden, mask: requested.options.mask, ..options.clone() };
+            let Options { hidden, tinted, mask, .. } = requested.options;
+            let options = Options { hidden, tinted, mask, ..options.clone() };
             let shot = Shot { options, ..requested };
             if side.shot.as_ref() != Some(&shot) {
                 if side.frame.in_flight() > 0 {

@@ -6,15 +6,16 @@ use image::RgbImage;
 use image::buffer::ConvertBuffer;
 
 use super::canvas::Canvas;
+use super::editing::Editing;
 use super::query::Query;
 use super::worker::Worker;
 use crate::analysis::{Inspection, Popping, Reference, Savings, Shot, SweepPoint, Target, TileCounts, sweep};
 use crate::camera_path::CameraPath;
 use crate::io::Progress;
 use crate::render::Download;
-use crate::viewer::measurements::{Cameras, Inspected, Measured, Results};
+use crate::viewer::measurements::{Cameras, Inspected, Results};
 use crate::viewer::state::State;
-use crate::{Camera, Error, Options, Order, Picture, Renderer, Result};
+use crate::{Camera, Error, GpuScene, Options, Order, Picture, Renderer, Result};
 
 #[derive(Default)]
 pub(super) struct Measuring {
@@ -27,6 +28,7 @@ pub(super) struct Measuring {
     savings: Query<Vec<Shot>, Savings>,
     dataset_savings: Query<Vec<Shot>, Savings>,
     ssim: Query<(Shot, Reference), f64>,
+    editing: Editing,
 }
 
 /// The inputs of each measurement, if it is requested.
@@ -81,7 +83,14 @@ impl Inputs {
 
 impl Measuring {
     /// `quick` is for what the user is waiting to see, and `slow` for measurements over many frames.
-    pub(super) fn update(&mut self, state: &State, inputs: Inputs, canvas: &mut Canvas, [quick, slow]: &[Worker; 2]) {
+    pub(super) fn update(
+        &mut self,
+        state: &State,
+        inputs: Inputs,
+        on_gpu: Option<&Arc<GpuScene>>,
+        canvas: &mut Canvas,
+        workers @ [quick, slow]: &[Worker; 2],
+    ) {
         let Some(open) = &state.scene else { return };
         let is_idle = !canvas.is_drawing() && !canvas.is_compiling();
         let is_at_rest = is_idle && !state.pointer.is_down && !open.is_moving();
@@ -111,6 +120,7 @@ impl Measuring {
             self.popping.update_once(state.requests.popping_number, inputs.popping, |(shots, path)| {
                 Some(slow.start(move |renderer, progress| popping_along(renderer, &shots, &path, progress)))
             });
+        self.editing.update(state, on_gpu, can_time, workers);
         self.ssim.update(inputs.ssim, |_| {
             let downloads = is_at_rest.then(|| canvas.download_frames()).flatten()?;
             Some(quick.start(|_, _| ssim(downloads)))
@@ -118,20 +128,17 @@ impl Measuring {
     }
 
     pub(super) fn poll(&mut self, errors: &mut Vec<Error>) -> Results {
-        fn result<I: PartialEq + Clone, T>(query: &mut Query<I, T>, errors: &mut Vec<Error>) -> Measured<T> {
-            query.poll(errors);
-            query.result.clone()
-        }
         Results {
             inspection: self.inspection.result.clone(),
-            sweep: result(&mut self.sweep, errors),
+            sweep: self.sweep.polled(errors),
             sweep_is_outdated: self.sweep_is_outdated,
-            popping: result(&mut self.popping, errors),
+            popping: self.popping.polled(errors),
             popping_is_outdated: self.popping_is_outdated,
-            tiles: result(&mut self.tiles, errors),
-            savings: result(&mut self.savings, errors),
-            dataset_savings: result(&mut self.dataset_savings, errors),
-            ssim: result(&mut self.ssim, errors),
+            tiles: self.tiles.polled(errors),
+            savings: self.savings.polled(errors),
+            dataset_savings: self.dataset_savings.polled(errors),
+            ssim: self.ssim.polled(errors),
+            editing: self.editing.poll(errors),
         }
     }
 
@@ -141,13 +148,10 @@ impl Measuring {
     }
 
     pub(super) fn is_busy(&self) -> bool {
-        let savings = [&self.savings, &self.dataset_savings].map(|query| query.result.progress);
-        let others = [self.inspection.result.progress, self.sweep.result.progress, self.tiles.result.progress];
-        savings
-            .into_iter()
-            .chain(others)
-            .chain([self.ssim.result.progress, self.popping.result.progress])
-            .any(|progress| progress.is_some())
+        let Self { inspection, sweep, popping, tiles, savings, dataset_savings, ssim, editing, .. } = self;
+        let slow =
+            [sweep.is_busy(), popping.is_busy(), savings.is_busy(), dataset_savings.is_busy(), editing.is_busy()];
+        inspection.is_busy() || tiles.is_busy() || ssim.is_busy() || slow.contains(&true)
     }
 }
 

@@ -1,6 +1,7 @@
 //! All that the viewer keeps on the GPU. It only reads the [`State`], so a new one carries on where an old one ended.
 
 mod canvas;
+mod editing;
 mod frames;
 mod measuring;
 mod query;
@@ -71,6 +72,11 @@ impl Graphics {
         }
     }
 
+    /// For work that the user is waiting to see.
+    pub(super) fn quick_worker(&self) -> &Worker {
+        &self.workers[0]
+    }
+
     pub(super) fn clear_measurements(&mut self) {
         self.measuring = Measuring::default();
     }
@@ -112,7 +118,7 @@ impl Graphics {
         let drawn = self.draw_picture(state);
         self.errors.extend(drawn.err());
         let inputs = Inputs::of(state, |camera| self.shot(state, camera, true));
-        self.measuring.update(state, inputs, &mut self.canvas, &self.workers);
+        self.measuring.update(state, inputs, self.scenes[FIRST].live.full(), &mut self.canvas, &self.workers);
     }
 
     fn draw_picture(&mut self, state: &State) -> Result<()> {
@@ -127,6 +133,7 @@ impl Graphics {
         let Some(scene) = for_frame(FIRST, &sides[0])? else { return Ok(()) };
         let whole = Options { budget: None, ..sides[0].clone() };
         let shot = Shot::new(&scene, &pace.current().resolution().apply(&layout.camera), &whole);
+        let shot = shot.with(|options| options.tinted = state.tinted());
         let reference = self.reference(state, &shot, for_frame(SECOND, &Options { hidden: None, ..whole })?.as_ref());
         self.canvas.adjustable_len = live.adjustable_len(&sides[0]);
         self.canvas.draw(full, (shot, reference), state.against().unwrap_or_default(), pace.current())

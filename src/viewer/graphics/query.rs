@@ -69,6 +69,15 @@ impl<Inputs: PartialEq + Clone, T> Query<Inputs, T> {
         false
     }
 
+    pub(super) fn is_busy(&self) -> bool {
+        self.result.progress.is_some()
+    }
+
+    pub(super) fn polled(&mut self, errors: &mut Vec<Error>) -> Measured<T> {
+        self.poll(errors);
+        self.result.clone()
+    }
+
     /// Returns whether the work has just ended.
     pub(super) fn poll(&mut self, errors: &mut Vec<Error>) -> bool {
         let Some(pending) = &self.pending else { return false };

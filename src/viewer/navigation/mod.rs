@@ -74,6 +74,8 @@ pub(super) struct Navigation {
     /// For how many more seconds a pivot that was just set is marked.
     pub pivot_flash: f64,
     pivot_state: PivotState,
+    /// The focal length over the height that an orthographic camera goes back to.
+    perspective_zoom: f64,
 }
 
 impl Navigation {
@@ -90,6 +92,7 @@ impl Navigation {
             velocity: DVec3::ZERO,
             pivot_flash: 0.0,
             pivot_state: PivotState::Placed,
+            perspective_zoom: 0.5 / (0.5 * Camera::DEFAULT_FOV).to_radians().tan(),
         };
         navigation.go_to(camera);
         navigation
@@ -133,9 +136,29 @@ impl Navigation {
         (self.extent.center - self.camera.position).dot(self.camera.forward()).max(0.25 * self.extent.radius)
     }
 
-    /// Moves without turning, until the sphere just fits a view that reaches this angle from its middle.
+    /// How far ahead the pivot is.
+    pub(super) fn pivot_depth(&self) -> f64 {
+        (self.pivot - self.camera.position).dot(self.camera.forward()).max(NEAREST_PIVOT * self.extent.radius)
+    }
+
+    /// About how high the picture is at the pivot, in the scene's units.
+    pub(super) fn span_at_pivot(&self) -> f64 {
+        f64::from(self.camera.height) / self.camera.pixels_per_unit(self.pivot_depth())
+    }
+
+    /// Turns about the pivot to face it with this orientation.
+    pub(super) fn face_pivot(&mut self, world_from_camera: DMat3) {
+        let position = self.pivot - world_from_camera.z_axis * self.pivot_depth();
+        (self.camera.position, self.camera.world_from_camera) = (position, world_from_camera);
+        (self.unfinished, self.velocity) = Default::default();
+    }
+
+    /// Moves without turning, until the sphere just fits a view that reaches this angle from its middle. Under an
+    /// orthographic lens, its tangent is how far the view reaches.
     pub(super) fn frame(&mut self, Extent { center, radius }: Extent, half_angle: f64) {
-        self.camera.position = center - self.camera.forward() * radius / half_angle.sin();
+        let distance = if self.camera.is_orthographic() { 2.0 * radius } else { radius / half_angle.sin() };
+        self.set_span(self.camera.span() * radius / half_angle.tan());
+        self.camera.position = center - self.camera.forward() * distance;
         (self.unfinished, self.velocity) = Default::default();
         self.set_pivot(center);
     }
@@ -212,8 +235,26 @@ impl Navigation {
         }
     }
 
+    /// Zooms an orthographic lens.
+    pub(super) fn set_span(&mut self, span: f64) {
+        let span = span.clamp(1e-6 * self.extent.radius, FARTHEST_PIVOT * self.extent.radius);
+        if let Ok(zoomed) = self.camera.with_span(span) {
+            self.camera = zoomed;
+        }
+    }
+
+    /// What lies at the pivot keeps its size.
     pub(super) fn set_lens(&mut self, lens: Lens) {
-        self.camera = self.camera.with_lens(lens);
+        let mut depth = self.pivot_depth();
+        match (self.camera.is_orthographic(), lens == Lens::Orthographic) {
+            (false, true) => self.perspective_zoom = self.camera.span().recip(),
+            (true, false) => {
+                let new_depth = self.perspective_zoom * self.camera.span();
+                self.camera.position += self.camera.forward() * (std::mem::replace(&mut depth, new_depth) - new_depth);
+            }
+            _ => {}
+        }
+        self.camera = self.camera.with_lens_at(lens, depth);
     }
 
     pub(super) fn set_distortion(&mut self, distortion: Distortion) {
@@ -260,7 +301,9 @@ impl Navigation {
         if pan != DVec2::ZERO {
             self.shift(self.camera.world_from_camera * -self.slide(pan * f64::from(self.camera.height)));
         }
-        if approach != 0.0 {
+        if approach != 0.0 && self.camera.is_orthographic() {
+            self.set_span(self.camera.span() * (-approach).exp());
+        } else if approach != 0.0 {
             let (direction, distance) = (self.pivot - self.camera.position).normalize_and_length();
             let target = (distance * (-approach).exp()).min(distance.max(FARTHEST_PIVOT * self.extent.radius));
             self.camera.position += direction * (distance - target);
@@ -273,6 +316,9 @@ impl Navigation {
         /// In pixels.
         const STEP: f64 = 0.01;
         let camera = &self.camera;
+        if camera.is_orthographic() {
+            return (pixels / camera.focal).extend(0.0);
+        }
         let pivot = camera.world_from_camera.transpose() * (self.pivot - camera.position);
         let through_lens = || {
             let at = camera.project(pivot)?;

@@ -55,6 +55,7 @@ pub(super) struct PanelLayout {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Tab {
     Render,
+    Edit,
     Compare,
     Profile,
     Cameras,
@@ -63,11 +64,11 @@ pub(super) enum Tab {
 }
 
 impl Tab {
-    pub(super) const ALL: [Self; 6] =
-        [Self::Render, Self::Compare, Self::Profile, Self::Cameras, Self::Path, Self::Scene];
+    pub(super) const ALL: [Self; 7] =
+        [Self::Render, Self::Edit, Self::Compare, Self::Profile, Self::Cameras, Self::Path, Self::Scene];
 
     pub(super) fn name(self) -> &'static str {
-        ["Render", "Compare", "Profile", "Cameras", "Path", "Scene"][self as usize]
+        ["Render", "Edit", "Compare", "Profile", "Cameras", "Path", "Scene"][self as usize]
     }
 }
 

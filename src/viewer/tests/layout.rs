@@ -52,13 +52,28 @@ fn every_control_of_every_tab_and_inspector_fits_and_is_explained() {
     viewer.hide(3..6);
     [Key::C, Key::V].into_iter().for_each(|key| viewer.press(key));
     let measures = ["Inspect the worst pixel", "Inspect the worst tile", "Rank the whole view"].iter().cycle();
-    for (tab, measure) in ["Render", "Compare", "Profile", "Cameras", "Scene"].into_iter().zip(measures) {
+    for (tab, measure) in ["Render", "Edit", "Compare", "Profile", "Cameras", "Path", "Scene"].into_iter().zip(measures)
+    {
         viewer.click(&format!("Tab: {tab}"));
         viewer.menu(&["View", "Measure", measure]);
         viewer.check_controls();
     }
     viewer.harness.get_by_label("SSIM").hover();
     viewer.wait_for("Structural similarity");
+}
+
+#[test]
+fn every_control_of_every_tool_fits_and_is_explained() {
+    let viewer = &mut small_viewer();
+    viewer.hide(3..6);
+    viewer.click("Tab: Edit");
+    for tool in ["Rectangle", "Brush", "Box", "Histogram", "Find floaters", "Prune", "Measure a length", "Level"] {
+        viewer.click(tool);
+        viewer.check_controls();
+    }
+    viewer.press(Key::K);
+    viewer.click("Tab: Path");
+    viewer.check_controls();
 }
 
 #[test]

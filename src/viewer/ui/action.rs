@@ -4,7 +4,12 @@ use egui::{Button, Key, KeyboardShortcut, Modifiers, Response, Ui};
 
 use super::output::Output;
 use super::widgets::Explained;
+use crate::viewer::commands::Command;
 use crate::viewer::state::State;
+
+/// egui has no keys for the number pad, so these stand in for it.
+pub(in crate::viewer) const NUMBER_PAD: [(Key, &str); 4] =
+    [(Key::F21, "Numpad 1"), (Key::F23, "Numpad 3"), (Key::F25, "Numpad 5"), (Key::F27, "Numpad 7")];
 
 #[derive(Clone, Copy)]
 pub(super) struct Action {
@@ -12,6 +17,8 @@ pub(super) struct Action {
     pub meaning: &'static str,
     pub shortcut: Option<KeyboardShortcut>,
     is_possible: fn(&State) -> bool,
+    /// What its key says when it is not.
+    refusal: Option<&'static str>,
     /// For one that turns something on and off, or is one of several choices.
     is_on: fn(&State, &Output) -> bool,
     run: fn(&State, &mut Output),
@@ -20,7 +27,15 @@ pub(super) struct Action {
 impl Action {
     /// It needs a scene.
     pub(super) const fn new(name: &'static str, meaning: &'static str, run: fn(&State, &mut Output)) -> Self {
-        Self { name, meaning, shortcut: None, is_possible: |state| state.scene.is_some(), is_on: |_, _| false, run }
+        Self {
+            name,
+            meaning,
+            shortcut: None,
+            refusal: None,
+            is_possible: |state| state.scene.is_some(),
+            is_on: |_, _| false,
+            run,
+        }
     }
 
     pub(super) const fn key(self, modifiers: Modifiers, key: Key) -> Self {
@@ -29,6 +44,10 @@ impl Action {
 
     pub(super) const fn when(self, is_possible: fn(&State) -> bool) -> Self {
         Self { is_possible, ..self }
+    }
+
+    pub(super) const fn or_say(self, refusal: &'static str) -> Self {
+        Self { refusal: Some(refusal), ..self }
     }
 
     pub(super) const fn always(self) -> Self {
@@ -42,6 +61,8 @@ impl Action {
     pub(super) fn perform(self, state: &State, out: &mut Output) {
         if (self.is_possible)(state) {
             (self.run)(state, out);
+        } else {
+            out.commands.extend(self.refusal.map(Command::Explain));
         }
     }
 
@@ -53,6 +74,7 @@ impl Action {
         // The built-in font has no arrows, and a lone period is hard to see.
         let is_spelled = matches!(logical_key, Key::Period | Key::ArrowLeft | Key::ArrowRight);
         let key = if is_spelled { logical_key.name() } else { logical_key.symbol_or_name() };
+        let key = NUMBER_PAD.iter().find(|(own, _)| *own == logical_key).map_or(key, |(_, name)| name);
         Some(in_local_keys(ui, &(held + key)))
     }
 
@@ -64,6 +86,20 @@ impl Action {
     /// In a row.
     pub(super) fn buttons(ui: &mut Ui, actions: &[Self], state: &State, out: &mut Output) {
         ui.horizontal(|ui| actions.iter().for_each(|action| _ = action.button(ui, state, out)));
+    }
+
+    /// In a row that they fill.
+    pub(super) fn grid(ui: &mut Ui, actions: &[Self], state: &State, out: &mut Output) {
+        const GAP: f32 = 4.0;
+        let font = egui::TextStyle::Button.resolve(ui.style());
+        let width_of =
+            |action: &Self| ui.painter().layout_no_wrap(action.name.into(), font.clone(), Default::default()).size().x;
+        let spare = ui.available_width() + GAP - actions.iter().map(|action| width_of(action) + GAP).sum::<f32>();
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = GAP;
+            ui.spacing_mut().button_padding.x = (0.5 * spare / actions.len() as f32).floor().max(2.0);
+            actions.iter().for_each(|action| _ = action.button(ui, state, out));
+        });
     }
 
     pub(super) fn checkbox(self, ui: &mut Ui, state: &State, out: &mut Output) {

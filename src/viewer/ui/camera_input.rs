@@ -4,6 +4,7 @@ use egui::{Event, Key, PointerButton, Response, Ui};
 use glam::{DVec2, DVec3};
 
 use super::output::Output;
+use crate::Camera;
 use crate::viewer::commands::CameraCommand;
 use crate::viewer::navigation::Gesture;
 use crate::viewer::state::State;
@@ -54,7 +55,8 @@ impl CameraInput {
         let Some(navigation) = state.scene.as_ref().map(|open| &open.navigation) else { return false };
         // Time spent idle is not time spent flying.
         let seconds = self.moved_at.map_or(1.0 / 60.0, |then| ui.time() - then);
-        let gesture = if is_selecting { Gesture::default() } else { gesture(ui, scene, navigation.camera().fov()) };
+        let fov = Some(navigation.camera().fov()).filter(|&fov| fov > 0.0).unwrap_or(Camera::DEFAULT_FOV);
+        let gesture = if is_selecting { Gesture::default() } else { gesture(ui, scene, fov) };
         let is_animating = navigation.is_moving() || navigation.pivot_flash > 0.0;
         self.moved_at = (is_animating || gesture != Gesture::default() || thrust != DVec3::ZERO).then(|| ui.time());
         if self.moved_at.is_some() {

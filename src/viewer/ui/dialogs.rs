@@ -40,8 +40,7 @@ pub(super) fn confirm(ui: &Ui, Confirmation { text, command }: &Confirmation, st
             let saves = !replaces_file && !unsaved.is_empty() && ui.button("Save first…").clicked();
             if saves {
                 let is_of_path = matches!(command, Command::Path(_) | Command::Open(OpenKind::Path, _));
-                let save =
-                    if is_of_path || unsaved.hidden.is_none() { actions::SAVE_PATH } else { actions::SAVE_SCENE };
+                let save = if is_of_path || !unsaved.is_of_scene() { actions::SAVE_PATH } else { actions::SAVE_SCENE };
                 save.perform(state, out);
             }
             !(ui.button("Cancel").clicked() || confirms || saves)

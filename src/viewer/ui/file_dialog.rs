@@ -5,7 +5,7 @@ use egui::{Align, Button, DragValue, Frame, Key, Label, Layout, RichText, Sides,
 
 use super::output::Output;
 use super::widgets::Explained;
-use super::{dialogs, path_settings, table, theme, widgets};
+use super::{dialogs, path_settings, publishing, table, theme, widgets};
 use crate::io::printable;
 use crate::viewer::commands::Command;
 use crate::viewer::files::{FileAction, OpenKind, SaveKind};
@@ -24,6 +24,9 @@ pub(super) fn show(ui: &Ui, shown: &Prompt, state: &State, out: &mut Output) {
         folder(ui, &mut prompt);
         let is_chosen = entries(ui, &mut prompt, state) | name(ui, &mut prompt);
         options(ui, prompt.action, state, out);
+        if let Some(open) = state.scene.as_ref().filter(|_| prompt.action == FileAction::Save(SaveKind::Scene)) {
+            publishing::options(ui, &mut prompt, open, state, out);
+        }
         if let Some(error) = &prompt.error {
             ui.add(Label::new(RichText::new(error).color(theme::ERROR)).wrap());
         }
@@ -56,6 +59,8 @@ fn folder(ui: &mut Ui, prompt: &mut Prompt) {
 /// Returns whether a file was double-clicked.
 fn entries(ui: &mut Ui, prompt: &mut Prompt, state: &State) -> bool {
     let entries = state.dialogs.listing.as_ref().and_then(|listing| listing.entries.as_deref()).unwrap_or_default();
+    // The scene's own choices need the space.
+    let height = LIST_HEIGHT * if prompt.action == FileAction::Save(SaveKind::Scene) { 0.6 } else { 1.0 };
     let mut is_chosen = false;
     let mut entry = |ui: &mut Ui, Entry { is_file, name }: &Entry| {
         let text = printable(name) + if *is_file { "" } else { std::path::MAIN_SEPARATOR_STR };
@@ -73,8 +78,8 @@ fn entries(ui: &mut Ui, prompt: &mut Prompt, state: &State) -> bool {
         }
     };
     Frame::NONE.fill(ui.visuals().extreme_bg_color).corner_radius(5).inner_margin(4).show(ui, |ui| {
-        ui.set_min_size([ui.available_width(), LIST_HEIGHT].into());
-        table::scrolled(ui, entries.len(), LIST_HEIGHT, |ui, rows| {
+        ui.set_min_size([ui.available_width(), height].into());
+        table::scrolled(ui, entries.len(), height, |ui, rows| {
             ui.spacing_mut().button_padding.y = 0.0;
             ui.with_layout(Layout::top_down_justified(Align::Min), |ui| {
                 entries[rows].iter().for_each(|it| entry(ui, it))
@@ -122,7 +127,8 @@ fn options(ui: &mut Ui, action: FileAction, state: &State, out: &mut Output) {
             for samples in [1, 2, 3, 4] {
                 let name = if samples == 1 { "off".into() } else { format!("{samples}×{samples}") };
                 ui.selectable_value(&mut out.settings.export.samples, samples, name)
-                    .accessible_name(format!("Supersample {samples}"));
+                    .accessible_name(format!("Supersample {samples}"))
+                    .explained("How many samples each pixel averages");
             }
         });
         ui.checkbox(&mut out.settings.export.legend, "With the legend and labels")
@@ -163,7 +169,7 @@ fn explanation(action: FileAction) -> &'static str {
         FileAction::Save(SaveKind::Values) => "The view's numbers at each pixel, as an array for NumPy.",
         FileAction::Save(SaveKind::View) => "The scene's path, the camera, every picture option and any comparison.",
         FileAction::Save(SaveKind::Scene) => {
-            "A .ply or a .spz without the hidden splats, with its cameras and this side up."
+            "Without the hidden splats, transformed, and with its cameras and this side up."
         }
         FileAction::Save(SaveKind::Indices) => "A list of the hidden splats, for splatscope convert --without.",
         FileAction::Save(SaveKind::Table(_)) => "Every row, with all the digits of each number.",

@@ -1,4 +1,4 @@
-//! The bar under the picture: a heatmap's legend, a comparison's figures, or else how to move.
+//! The bar under the picture: a heatmap's legend, a comparison's figures, the cost of the edits, or else how to move.
 
 use egui::{Label, Margin, Panel, RichText, ScrollArea, TextWrapMode, Ui};
 
@@ -6,7 +6,8 @@ use super::action::in_local_keys;
 use super::legend::Legend;
 use super::output::Output;
 use super::widgets::Explained;
-use super::{actions, format, theme, widgets};
+use super::{actions, format, publishing, theme, widgets};
+use crate::selection::Shown;
 use crate::viewer::layout::INFO_BAR_HEIGHT;
 use crate::viewer::settings::Against;
 use crate::viewer::state::State;
@@ -24,8 +25,14 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
                 legend.into_iter().for_each(|legend| heatmap(ui, legend, state));
                 match state.stats.difference {
                     Some(difference) => comparison(ui, difference, state, out),
-                    None if legend.is_none() && state.scene.is_some() => gestures(ui),
-                    None => {}
+                    None if legend.is_some() => {}
+                    None => match &state.scene {
+                        Some(open) if state.shows_editing() && Shown::check(open.scene()).is_ok() => {
+                            publishing::running_line(ui, open, state, out)
+                        }
+                        Some(_) => gestures(ui),
+                        None => {}
+                    },
                 }
             });
         });

@@ -39,11 +39,15 @@ fn menus(ui: &mut Ui, state: &State, out: &mut Output) {
         entries(ui, actions::QUITTING, state, out);
     });
     menu(ui, "Edit", |ui| {
+        menu(ui, "Select", |ui| entries(ui, actions::SELECT, state, out));
+        menu(ui, "Transform", |ui| entries(ui, actions::TRANSFORM, state, out));
+        ui.separator();
         entries(ui, actions::EDIT, state, out);
         menu(ui, "Copy as CSV", |ui| tables(ui, state, out, Command::CopyTable));
     });
     menu(ui, "View", |ui| {
         menu(ui, "Measure", |ui| entries(ui, actions::MEASURE, state, out));
+        menu(ui, "Viewpoint", |ui| entries(ui, actions::VIEWPOINT, state, out));
         ui.separator();
         entries(ui, actions::VIEW, state, out);
     });

@@ -2,6 +2,7 @@
 
 mod action;
 mod actions;
+mod axes;
 mod camera_input;
 mod caption;
 mod comparison;
@@ -9,6 +10,7 @@ mod dialogs;
 mod export;
 mod file_dialog;
 mod format;
+mod handles;
 mod help;
 mod info_bar;
 mod inspector;
@@ -23,6 +25,7 @@ mod picking;
 mod picture_area;
 mod placeholder;
 mod plots;
+mod publishing;
 mod recent;
 mod shortcuts;
 mod status_line;
@@ -31,11 +34,13 @@ mod table;
 mod tests;
 mod theme;
 mod timeline;
+mod tool_input;
 mod widgets;
 
 use egui::{Event, Id, Sense, Ui};
 use glam::{UVec2, Vec2};
 
+pub(super) use self::action::NUMBER_PAD;
 use self::camera_input::CameraInput;
 pub(super) use self::caption::Caption;
 use self::inspector::Inspector;
@@ -45,6 +50,7 @@ use self::picking::Picking;
 use self::picture_area::PictureArea;
 pub(super) use self::theme::install as install_theme;
 use self::timeline::TimelineBar;
+use self::tool_input::ToolInput;
 use self::widgets::Explained;
 use super::commands::Command;
 use super::layout::Viewport;
@@ -56,6 +62,7 @@ pub(super) struct Interface {
     modes: Modes,
     camera_input: CameraInput,
     picking: Picking,
+    tool_input: ToolInput,
     inspector: Inspector,
     notices: NoticeCards,
     timeline: TimelineBar,
@@ -91,7 +98,10 @@ impl Interface {
             .interact(free.with_max_x(free.right() - edge), Id::unique("scene"), Sense::CLICK | Sense::DRAG)
             .named("Picture area");
         let area = PictureArea::of(state);
-        let is_selecting = area.as_ref().is_some_and(|area| self.picking.show(ui, &scene, area, state, out));
+        let is_selecting = area.as_ref().is_some_and(|area| {
+            axes::show(ui, area, state, out);
+            self.picking.show(ui, &scene, area, state, out) | self.tool_input.show(ui, &scene, area, state, out)
+        });
         let is_orbiting = self.camera_input.show(ui, &scene, is_selecting, state, out);
         if let Some(area) = &area {
             overlay::show(ui, area, state, out, &self.inspector.outlined(state), is_orbiting);

@@ -7,6 +7,7 @@ use crate::viewer::preferences::{Change, PanelLayout, ViewerPreferences};
 use crate::viewer::settings::Settings;
 use crate::viewer::state::State;
 use crate::viewer::timeline::PathCommand;
+use crate::viewer::tools::{ToolCommand, Tools};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Modes {
@@ -18,6 +19,7 @@ pub(super) struct Modes {
 pub(super) struct Output {
     /// Copies for the widgets to edit. Each becomes a command if it ends up changed.
     pub settings: Settings,
+    pub tools: Tools,
     pub panel: PanelLayout,
     pub preferences: ViewerPreferences,
     pub modes: Modes,
@@ -25,15 +27,16 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub(super) fn new(State { settings, preferences, .. }: &State, modes: Modes) -> Self {
+    pub(super) fn new(State { settings, tools, preferences, .. }: &State, modes: Modes) -> Self {
         let (settings, panel) = (settings.clone(), preferences.panel.clone());
-        Self { settings, panel, preferences: preferences.viewer, modes, commands: Vec::new() }
+        Self { settings, tools: tools.clone(), panel, preferences: preferences.viewer, modes, commands: Vec::new() }
     }
 
     pub(super) fn into_commands(self, state: &State) -> Vec<Command> {
-        let Self { settings, panel, preferences, commands, .. } = self;
+        let Self { settings, tools, panel, preferences, commands, .. } = self;
         let changes = [
             (settings != state.settings).then(|| Command::SetSettings(settings.into())),
+            (tools != state.tools).then_some(Command::Tool(ToolCommand::Set(tools))),
             (panel != state.preferences.panel).then_some(Command::ChangePreferences(Change::Panel(panel))),
             (preferences != state.preferences.viewer)
                 .then_some(Command::ChangePreferences(Change::Viewer(preferences))),
@@ -47,6 +50,10 @@ impl Output {
 
     pub(super) fn camera(&mut self, command: CameraCommand) {
         self.send(Command::Camera(command));
+    }
+
+    pub(super) fn tool(&mut self, command: ToolCommand) {
+        self.send(Command::Tool(command));
     }
 
     pub(super) fn path(&mut self, command: PathCommand) {

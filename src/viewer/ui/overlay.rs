@@ -6,7 +6,7 @@ use egui::{Color32, Id, Rect, Response, Sense, Shape, Stroke, StrokeKind, Ui, Ve
 use glam::{DVec2, DVec3, Quat};
 
 use super::output::Output;
-use super::picture_area::{PictureArea, with_halo};
+use super::picture_area::{PictureArea, SEGMENTS, along, with_halo};
 use super::theme;
 use super::widgets::Explained;
 use crate::camera_path::CameraPath;
@@ -19,8 +19,6 @@ use crate::viewer::state::State;
 use crate::viewer::timeline::PathCommand;
 use crate::{Camera, Lens, Scene, Splat, TileMask};
 
-/// The segments that a line is cut into, so that a lens can bend it and a camera can stand beside it.
-const SEGMENTS: u32 = 16;
 /// In points. A splat or a pixel that looks smaller than this gets a mark of this size.
 const SMALLEST_MARK: f32 = 7.0;
 /// In radii of the scene.
@@ -80,7 +78,7 @@ pub(super) fn show(
         // The frustum ends at the last of its splats.
         let splats = outlines.iter().filter_map(|outline| splat_of(open.scene(), outline.index));
         let depths = splats.map(|splat| match camera.lens {
-            Lens::Pinhole => (splat.position - camera.position).dot(camera.forward()),
+            Lens::Pinhole | Lens::Orthographic => (splat.position - camera.position).dot(camera.forward()),
             _ => splat.position.distance(camera.position),
         });
         frustum(
@@ -143,8 +141,9 @@ fn camera_icon(
     is_chosen: bool,
 ) -> Option<Response> {
     let depth = CAMERA_DEPTH * open.navigation.scene_radius();
-    let (plain, corners) = (camera.with_lens(Lens::Pinhole), [DVec2::ZERO, camera.size()]);
-    let points = around(corners).into_iter().filter_map(|corner| seen_at(&plain, corner, depth));
+    let (plain, corners) =
+        (camera.with_lens_at(Lens::Pinhole, open.navigation.scene_radius()), [DVec2::ZERO, camera.size()]);
+    let points = around(corners).into_iter().filter_map(|corner| plain.point_at(corner, depth));
     let bounds = Rect::from_points(&Vec::from_iter(points.chain([camera.position]).filter_map(|it| area.project(it))));
     let bounds = bounds.expand(3.0).intersect(area.panes[0]);
     // From inside or just beside one, its lines would only cross the picture.
@@ -165,20 +164,6 @@ fn camera_icon(
     Some(icon)
 }
 
-/// The point of the scene that a camera sees at this pixel and depth.
-fn seen_at(camera: &Camera, pixel: DVec2, depth: f64) -> Option<DVec3> {
-    Some(camera.position + camera.world_from_camera * camera.ray(pixel)? * depth)
-}
-
-/// Points along straight lines from each corner to the next.
-fn along<P: Copy>(corners: &[P], segments: u32, mix: fn(P, P, f64) -> P) -> impl Iterator<Item = P> {
-    let steps = move |ends: &[P]| {
-        let (from, to) = (ends[0], ends[1]);
-        (1..=segments).map(move |step| mix(from, to, f64::from(step) / f64::from(segments)))
-    };
-    corners.first().copied().into_iter().chain(corners.windows(2).flat_map(steps))
-}
-
 fn around([min, max]: [DVec2; 2]) -> [DVec2; 5] {
     [min, max.with_y(min.y), max, min.with_y(max.y), min]
 }
@@ -194,16 +179,18 @@ fn frustum(
     stroke: Stroke,
 ) {
     let border = around(corners);
-    area.line(ui, along(&border, segments, DVec2::lerp).filter_map(|pixel| seen_at(camera, pixel, depth)), stroke);
-    for end in border[..4].iter().filter_map(|&corner| seen_at(camera, corner, depth)) {
-        area.line(ui, along(&[camera.position, end], segments, DVec3::lerp), stroke);
+    area.line(ui, along(&border, segments, DVec2::lerp).filter_map(|pixel| camera.point_at(pixel, depth)), stroke);
+    for (start, end) in
+        border[..4].iter().filter_map(|&corner| camera.point_at(corner, 0.0).zip(camera.point_at(corner, depth)))
+    {
+        area.line(ui, along(&[start, end], segments, DVec3::lerp), stroke);
     }
 }
 
 /// Marks a rectangle of the picture that `camera` took from where the user stands. A small one gets ticks.
 fn mark_rect(ui: &Ui, area: &PictureArea, camera: &Camera, corners: [DVec2; 2]) {
     let (stroke, border) = (Stroke::new(1.5, theme::BRIGHT), around(corners));
-    let border = || along(&border, SEGMENTS, DVec2::lerp).filter_map(|pixel| seen_at(camera, pixel, 1.0));
+    let border = || along(&border, SEGMENTS, DVec2::lerp).filter_map(|pixel| camera.point_at(pixel, 1.0));
     let bounds = Rect::from_points(&Vec::from_iter(border().filter_map(|point| area.project(point))));
     if !bounds.is_finite() || bounds.size().max_elem() > 5.0 * SMALLEST_MARK {
         return area.line(ui, border(), stroke);
@@ -226,10 +213,10 @@ fn outline(ui: &Ui, area: &PictureArea, scene: &Scene, index: u32, alpha_thresho
     let of_face = &triangles[triangles.partition_point(|triangle| triangle.file_index < index)..];
     for triangle in of_face.iter().take_while(|triangle| triangle.file_index == index) {
         let [a, b, c] = triangle.positions;
-        area.line(ui, along(&[a, b, c, a], SEGMENTS, DVec3::lerp), stroke);
+        area.polyline(ui, &[a, b, c, a], stroke);
     }
     let Some(splat) = splat_of(scene, index) else { return };
-    let silhouette = || silhouette(splat, area.camera.position, alpha_threshold);
+    let silhouette = || silhouette(splat, splat.position - area.camera.sight_line(splat.position), alpha_threshold);
     let is_small = |center: &egui::Pos2| {
         silhouette().all(|point| area.project(point).is_some_and(|at| at.distance(*center) < 0.5 * SMALLEST_MARK))
     };

@@ -1,32 +1,12 @@
 //! The length, the frame rate and the size of a path, for its tab and for the export of a video.
 
-use std::ops::RangeInclusive;
-
-use egui::{DragValue, Ui};
+use egui::Ui;
 
 use super::output::Output;
-use super::widgets::{self, Explained};
+use super::widgets::{self, field};
 use crate::camera_path::CameraPath;
 use crate::viewer::state::State;
 use crate::viewer::timeline::{PathCommand, PathSetting};
-
-/// Returns the new value, if the user changes it.
-pub(super) fn field(
-    ui: &mut Ui,
-    (name, meaning): (&str, &str),
-    now: f64,
-    range: RangeInclusive<f64>,
-    suffix: &str,
-) -> Option<f64> {
-    let (mut value, max) = (now, *range.end());
-    let field = DragValue::new(&mut value)
-        .range(range)
-        .clamp_existing_to_range(false)
-        .speed(0.01 * now.max(1.0))
-        .suffix(suffix);
-    ui.add(widgets::number_field(field, now, max)).accessible_name(name).explained(meaning);
-    Some(value).filter(|&value| value != now)
-}
 
 pub(super) fn format(ui: &mut Ui, path: &CameraPath, state: &State, out: &mut Output) {
     let (size @ [width, height], sides) = (path.size(), 1.0..=f64::from(state.viewport.largest_side));

@@ -32,6 +32,10 @@ impl Picking {
         let position = scene.hover_pos().and_then(|pointer| area.fraction_at(pointer));
         let pointer = Pointer { position, is_down: ui.input(|input| input.pointer.any_down()) };
         out.commands.extend((pointer != state.pointer).then_some(Command::SetPointer(pointer)));
+        if state.tools.tool.is_some_and(|tool| tool.draws() || tool.points() > 0) {
+            *self = Self::default();
+            return false;
+        }
         self.click(ui, scene, area, state, out);
         self.drag(ui, scene, area, out)
     }

@@ -3,12 +3,15 @@
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Ui, vec2};
 use glam::{DVec2, DVec3, UVec2, Vec2};
 
+use crate::Camera;
 use crate::viewer::layout::size_of;
 use crate::viewer::state::State;
-use crate::{Camera, Lens};
 
 /// In picture sizes. Lines are cut off beyond this, since a pinhole projection is unbounded.
 const CLIP_LIMIT: f64 = 20.0;
+
+/// The segments that a line is cut into, so that a lens can bend it and a camera can stand beside it.
+pub(super) const SEGMENTS: u32 = 16;
 
 pub(super) struct PictureArea {
     pub camera: Camera,
@@ -75,11 +78,15 @@ impl PictureArea {
         }
     }
 
+    /// Paints straight lines from each point of the scene to the next.
+    pub(super) fn polyline(&self, ui: &Ui, corners: &[DVec3], stroke: Stroke) {
+        self.line(ui, along(corners, SEGMENTS, DVec3::lerp), stroke);
+    }
+
     /// Paints a line through points of the scene, with a dark edge that sets it off from any picture.
     pub(super) fn line(&self, ui: &Ui, points: impl Iterator<Item = DVec3>, stroke: Stroke) {
         let positions: Vec<_> = points.map(|point| self.project(point)).collect();
-        let wraps =
-            |a: Pos2, b: Pos2| self.camera.lens != Lens::Pinhole && a.distance(b) > 0.5 * self.panes[0].height();
+        let wraps = |a: Pos2, b: Pos2| !self.camera.lens.is_planar() && a.distance(b) > 0.5 * self.panes[0].height();
         let runs = positions.chunk_by(|a, b| a.zip(*b).is_some_and(|(a, b)| !wraps(a, b))).filter(|run| run.len() > 1);
         for run in runs {
             let run: Vec<Pos2> = run.iter().flatten().copied().collect();
@@ -92,4 +99,13 @@ impl PictureArea {
 pub(super) fn with_halo(stroke: Stroke, shape: impl Fn(Stroke) -> Shape) -> Shape {
     let edge = Stroke::new(2.0 * stroke.width + 0.5, Color32::from_black_alpha(stroke.color.a() / 4 * 3));
     Shape::Vec(vec![shape(edge), shape(stroke)])
+}
+
+/// Points along straight lines from each corner to the next.
+pub(super) fn along<P: Copy>(corners: &[P], segments: u32, mix: fn(P, P, f64) -> P) -> impl Iterator<Item = P> {
+    let steps = move |ends: &[P]| {
+        let (from, to) = (ends[0], ends[1]);
+        (1..=segments).map(move |step| mix(from, to, f64::from(step) / f64::from(segments)))
+    };
+    corners.first().copied().into_iter().chain(corners.windows(2).flat_map(steps))
 }

@@ -43,6 +43,8 @@ pub(super) fn handle(ui: &Ui, state: &State, out: &mut Output) {
             Key::Escape if ui.any_popup_open() => {}
             Key::Tab if modifiers.alt => {}
             Key::Escape if out.modes.wants_region => out.modes.wants_region = false,
+            Key::Escape if out.tools.tool.is_some() => out.tools.tool = None,
+            Key::Delete => actions::HIDE_SELECTED.perform(state, out),
             Key::Y if modifiers.command => actions::REDO.perform(state, out),
             _ => action_for(key, modifiers).into_iter().for_each(|action| action.perform(state, out)),
         }

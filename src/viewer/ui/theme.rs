@@ -12,6 +12,9 @@ pub(super) const ERROR: Color32 = Color32::from_rgb(255, 128, 120);
 pub(super) const CARD: Color32 = Color32::from_rgba_premultiplied(20, 21, 26, 250);
 pub(super) const WELL: Color32 = Color32::from_rgb(35, 37, 45);
 pub(super) const SELECTED: Color32 = Color32::from_rgb(52, 84, 132);
+/// Of x, y and z.
+pub(super) const AXES: [Color32; 3] =
+    [Color32::from_rgb(240, 110, 110), Color32::from_rgb(130, 205, 110), Color32::from_rgb(110, 160, 250)];
 const LINE: Color32 = Color32::from_rgb(45, 48, 57);
 
 /// Between a card and the window's edge, in points.

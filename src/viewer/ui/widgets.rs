@@ -76,6 +76,24 @@ pub(super) fn number_field(field: DragValue<'_>, now: f64, max: f64) -> DragValu
     field.custom_formatter(|value, _| format::number(value)).custom_parser(parse).update_while_editing(false)
 }
 
+/// A number to drag or to type. Returns the new value, if the user changes it.
+pub(super) fn field(
+    ui: &mut Ui,
+    (name, meaning): (&str, &str),
+    now: f64,
+    range: RangeInclusive<f64>,
+    suffix: &str,
+) -> Option<f64> {
+    let (mut value, max) = (now, *range.end());
+    let field = DragValue::new(&mut value)
+        .range(range)
+        .clamp_existing_to_range(false)
+        .speed(0.01 * if now > 0.0 { now } else { 1.0 })
+        .suffix(suffix);
+    ui.add(number_field(field, now, max)).accessible_name(name).explained(meaning);
+    Some(value).filter(|&value| value != now)
+}
+
 pub(super) fn hint(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text).small().weak());
 }

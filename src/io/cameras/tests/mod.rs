@@ -12,7 +12,6 @@ use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
 use super::{FoundCameras, read_cameras, search};
-use crate::io::Decoded;
 use crate::{Camera, Error, Result, Scene};
 
 const LIST: &str = r#"[{"img_name": "listed", "width": 200, "height": 100, "fx": 80, "fy": 90, "position": [1, 2, 3],
@@ -33,7 +32,7 @@ fn folder_of(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
 
 /// Searches for the cameras of an empty scene, which accepts any cameras.
 fn find_for(scene: &Path) -> (FoundCameras, Vec<String>) {
-    search(scene, &Decoded::of(Scene::new(0).unwrap(), ""))
+    search(scene, &Scene::new(0).unwrap(), None)
 }
 
 fn read(files: &[(&str, impl AsRef<[u8]>)]) -> Result<Vec<Camera>> {

@@ -12,14 +12,18 @@ use crate::viewer::state::State;
 use crate::viewer::ui::action::Action;
 use crate::viewer::ui::output::Output;
 
-/// The Profile tab then shows what that saves.
+const NO_SELECTION: &str = "Nothing is selected. The Edit tab has the tools for that.";
+
+/// The Profile tab then shows what that saves, unless the Edit tab does.
 fn hide(state: &State, out: &mut Output, edit: fn(Arc<crate::IndexSet>) -> Edit) {
     out.commands.extend(state.scene.as_ref().map(|open| Command::Edit(edit(Arc::clone(open.document.selected())))));
-    out.panel.show(Tab::Profile);
+    if !state.shows_editing() {
+        out.panel.show(Tab::Profile);
+    }
 }
 
 pub(in crate::viewer::ui) const UNDO: Action =
-    Action::new("Undo", "Take back the last change to the splats, the selection or the path", |_, out| {
+    Action::new("Undo", "Take back the last change to the scene, the selection or the path", |_, out| {
         out.send(Command::Undo)
     })
     .key(CTRL, Key::Z)
@@ -29,17 +33,19 @@ pub(in crate::viewer::ui) const REDO: Action =
         .key(CTRL_SHIFT, Key::Z)
         .when(|state| scene_has(state, |open| open.document.can_redo()));
 pub(in crate::viewer::ui) const HIDE_SELECTED: Action =
-    Action::new("Hide selected", "Leave out the splats that are selected in the inspector", |state, out| {
+    Action::new("Hide selected", "Leave out the selected splats. Delete does the same", |state, out| {
         hide(state, out, Edit::Hide)
     })
     .key(NONE, Key::H)
-    .when(has_selection);
+    .when(has_selection)
+    .or_say(NO_SELECTION);
 pub(in crate::viewer::ui) const SHOW_ONLY_SELECTED: Action =
-    Action::new("Show only selected", "Hide all but the splats that are selected in the inspector", |state, out| {
+    Action::new("Show only selected", "Hide all but the selected splats", |state, out| {
         hide(state, out, Edit::ShowOnly)
     })
     .key(Modifiers::SHIFT, Key::H)
-    .when(has_selection);
+    .when(has_selection)
+    .or_say(NO_SELECTION);
 pub(in crate::viewer::ui) const SHOW_ALL: Action =
     Action::new("Show all", "Bring back every hidden splat", |_, out| {
         out.send(Command::Edit(Edit::SetHidden(Arc::default())))

@@ -4,11 +4,13 @@ mod conditions;
 mod edit;
 mod file;
 mod path;
+mod tools;
 mod view;
 
 pub(super) use self::edit::*;
 pub(super) use self::file::*;
 pub(super) use self::path::*;
+pub(super) use self::tools::*;
 pub(super) use self::view::*;
 use super::action::Action;
 
@@ -26,8 +28,12 @@ pub(super) const EDIT: Groups = &[
     &[UNDO, REDO],
     &[HIDE_SELECTED, SHOW_ONLY_SELECTED, SHOW_ALL, CLOSE_INSPECTOR],
     &[TURN_OVER, RESET],
-    &[COPY_COMMAND],
+    &[COPY_COMMAND, COPY_CONVERT],
 ];
+pub(super) const SELECT: Groups =
+    &[&[RECTANGLE, LASSO, BRUSH, BOX, SPHERE, HISTOGRAM], &[FLOATERS, PRUNE], &[SELECT_ALL, SELECT_NONE, INVERT]];
+pub(super) const TRANSFORM: Groups = &[&[MEASURE_LENGTH, LEVEL, ORIGIN], &[RESET_TRANSFORM]];
+pub(super) const VIEWPOINT: Groups = &[&[TOP, FRONT, SIDE], &[ORTHOGRAPHIC, GROUND_GRID]];
 pub(super) const VIEW: Groups = &[
     &[FRAME, FIRST_VIEW, PREVIOUS_CAMERA, NEXT_CAMERA, FREEZE],
     &[GLOBAL, QUEUE, EXACT, FREEZE_SORT, COMPARE, NEXT_VIEW],
@@ -44,7 +50,7 @@ pub(super) const HELP: Groups = &[&[CONTROLS]];
 
 /// In the order of the menus.
 pub(super) fn all() -> impl Iterator<Item = Action> {
-    [OPENING, FILE, QUITTING, EDIT, VIEW, MEASURE, PATH, HELP]
+    [OPENING, FILE, QUITTING, EDIT, SELECT, TRANSFORM, VIEW, VIEWPOINT, MEASURE, PATH, HELP]
         .into_iter()
         .flatten()
         .flat_map(|group| group.iter().copied())

@@ -24,7 +24,7 @@ pub(in crate::viewer::ui) const ADD_KEYFRAME: Action =
     .key(NONE, Key::K)
     .when(is_loaded);
 pub(in crate::viewer::ui) const REPLACE_KEYFRAME: Action =
-    Action::new("Move it to this view", "Give the selected keyframe the view that you have now", |_, out| {
+    Action::new("Use this view", "Give the selected keyframe the view that you have now", |_, out| {
         out.path(PathCommand::ReplaceWithView)
     })
     .key(Modifiers::SHIFT, Key::K)

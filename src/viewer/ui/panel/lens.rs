@@ -12,11 +12,17 @@ pub(super) fn show(ui: &mut Ui, camera: &Camera, out: &mut Output) {
         (Lens::Pinhole, "pinhole", "Ordinary perspective"),
         (Lens::Fisheye, "fisheye", "A round picture of up to 360°"),
         (Lens::Equirect, "equirect", "The whole sphere, as a panorama. It has no field of view or distortion"),
+        (Lens::Orthographic, "ortho", "Orthographic: without perspective, for plans and for judging what is level"),
     ];
     if let Some(lens) = widgets::change_of(ui, "Lens", camera.lens, &lenses) {
         out.camera(CameraCommand::SetLens(lens));
     }
-    ui.add_enabled_ui(camera.lens != Lens::Equirect, |ui| {
+    if camera.is_orthographic() {
+        let meaning = "The height of the picture, in the units of the scene's file";
+        let span = widgets::row(ui, "Span", |ui| widgets::field(ui, ("Span", meaning), camera.span(), 1e-9..=1e9, ""));
+        return span.into_iter().for_each(|span| out.camera(CameraCommand::SetSpan(span)));
+    }
+    ui.add_enabled_ui(camera.lens.has_fov(), |ui| {
         field_of_view(ui, camera, out);
         distortion(ui, camera, out);
     });

@@ -2,7 +2,9 @@
 
 mod cameras;
 mod compare;
+mod edit;
 mod figures;
+mod histogram;
 mod lens;
 mod path;
 mod profile;
@@ -43,6 +45,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
         scroll.id_salt((tab.name(), hidden)).show(ui, |ui| match (tab, &state.scene) {
             (_, None) => {}
             (Tab::Render, Some(open)) => render::show(ui, open, state, out),
+            (Tab::Edit, Some(open)) => edit::show(ui, open, state, out),
             (Tab::Compare, Some(_)) => compare::show(ui, state, out),
             (Tab::Profile, Some(open)) => profile::show(ui, open, state, out),
             (Tab::Cameras, Some(open)) => cameras::show(ui, open, state, out),
@@ -55,6 +58,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
 fn tabs(ui: &mut Ui, out: &mut Output) {
     let meaning = |tab| match tab {
         Tab::Render => "The order of blending, heatmaps, and how the picture is drawn",
+        Tab::Edit => "Select and remove splats, level and scale the scene, and see what that costs",
         Tab::Compare => {
             "Set this picture against another order, a second scene or a photo, and find the queue size that is enough"
         }
@@ -65,6 +69,7 @@ fn tabs(ui: &mut Ui, out: &mut Output) {
     };
     if let Some(tab) = widgets::change_of(ui, "Tab", out.panel.tab(), &Tab::ALL.map(|it| (it, it.name(), meaning(it))))
     {
+        out.tools.tool = None;
         out.panel.show(tab);
     }
     ui.add_space(2.0);

@@ -27,7 +27,7 @@ pub(super) fn show(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Outpu
     let meaning = "When the camera passes the selected keyframe. You can also drag it on the timeline";
     let seconds = keyframes.list.get(selected).map_or(0.0, |keyframe| keyframe.time * path.seconds());
     widgets::row(ui, format!("Keyframe {}", selected + 1), |ui| {
-        let time = path_settings::field(ui, ("Keyframe time", meaning), seconds, 0.0..=path.seconds(), " s");
+        let time = widgets::field(ui, ("Keyframe time", meaning), seconds, 0.0..=path.seconds(), " s");
         time.into_iter().for_each(|time| out.path(PathCommand::Retime(time / path.seconds())));
         [actions::LATER, actions::EARLIER].into_iter().for_each(|action| _ = action.button(ui, state, out));
     });

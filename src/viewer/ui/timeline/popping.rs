@@ -12,7 +12,9 @@ use crate::viewer::ui::output::Output;
 use crate::viewer::ui::widgets::{self, Explained};
 use crate::viewer::ui::{export, format, theme};
 
-const PLOT_HEIGHT: f32 = 56.0;
+const PLOT_HEIGHT: f32 = 64.0;
+/// Above the curves, for the note.
+const HEADROOM: f32 = 18.0;
 pub(super) const HEIGHT: f32 = PLOT_HEIGHT + 30.0;
 const COLORS: [Color32; 2] = [theme::WARNING, theme::ACCENT];
 /// A click takes the worst frame within this many points, since a peak is too thin to hit.
@@ -54,7 +56,7 @@ fn worst(ui: &mut Ui, curve: &Popping, color: Color32) -> Option<PathCommand> {
 /// Returns what a click on it asks for.
 fn plot(ui: &mut Ui, span: Rangef, path: &CameraPath, frame: usize, curves: &[Popping]) -> Option<PathCommand> {
     let area = ui.allocate_response(vec2(ui.available_width(), PLOT_HEIGHT), Sense::click());
-    let (rect, heights) = (area.rect, area.rect.y_range().shrink(4.0));
+    let (rect, heights) = (area.rect, Rangef::new(area.rect.top() + HEADROOM, area.rect.bottom() - 4.0));
     ui.painter().rect_filled(rect, 5, theme::WELL);
     let x_of = |frame: usize| egui::lerp(span, path.time_of(frame).min(1.0) as f32);
     let error = |curve: &Popping, frame: usize| curve.of_frame(frame).map_or(0.0, |it| it.rms_error());

@@ -1,0 +1,68 @@
+//! The views over which a scene is pruned, and over which the damage is measured.
+
+use std::f64::consts::TAU;
+
+use glam::DVec3;
+
+use super::first_view::first_view;
+use super::inside;
+use super::sample::{SURROUNDINGS, Sample};
+use crate::{Camera, Result, Scene};
+
+/// Cameras that see much of a scene, each no wider than a limit.
+#[derive(Clone, Copy)]
+pub(crate) struct Survey {
+    /// The most that are taken from a dataset, and how many are made up without one.
+    of_dataset: usize,
+    count: usize,
+    width: u32,
+    /// Turns the views that are made up, so that a scene is not measured from where it was pruned.
+    turns: f64,
+}
+
+impl Survey {
+    pub(crate) const PRUNING: Self = Self { of_dataset: 512, count: 48, width: 960, turns: 0.0 };
+    pub(crate) const MEASURING: Self = Self { of_dataset: 12, count: 12, width: 640, turns: 0.29 };
+
+    /// An even sample of the dataset's cameras or, without any, views of its own.
+    pub(crate) fn cameras(self, dataset: &[Camera], scene: &Scene, up: DVec3) -> Result<Vec<Camera>> {
+        if dataset.is_empty() {
+            return self.own_views(scene, up);
+        }
+        let count = dataset.len().min(self.of_dataset);
+        let sample = (0..count).map(|number| &dataset[number * dataset.len() / count]);
+        Ok(sample
+            .map(|camera| if camera.width > self.width { camera.with_width(self.width) } else { camera.clone() })
+            .collect())
+    }
+
+    /// On a spiral: from around an object, or from the middle of a room to all of its sides.
+    fn own_views(self, scene: &Scene, up: DVec3) -> Result<Vec<Camera>> {
+        const GOLDEN_TURN: f64 = 0.381_966;
+        let (size, sample, up) = ([self.width, self.width * 3 / 4], Sample::of(scene), up.normalize());
+        let lens = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::Y, Camera::DEFAULT_FOV, size)?;
+        let (first, (across, along)) = (first_view(scene, up, lens)?, up.any_orthonormal_pair());
+        let (center, offset) = (sample.extent.center, first.position - sample.extent.center);
+        let is_room = inside::is_interior(&sample.within(SURROUNDINGS), up);
+        let direction = |turns: f64, height: f64| {
+            let (sin, cos) = (TAU * turns).sin_cos();
+            (cos * across + sin * along) * (1.0 - height * height).sqrt() + height * up
+        };
+        let view = |number: usize| {
+            let (turns, fraction) =
+                (self.turns + GOLDEN_TURN * number as f64, (number as f64 + 0.5) / self.count as f64);
+            let (eye, forward) = match is_room {
+                true => {
+                    let step = 0.3 * sample.extent.radius * direction(3.0 * turns, 0.0);
+                    (center + offset.project_onto_normalized(up) + step, direction(turns, 1.5 * fraction - 0.8))
+                }
+                false => {
+                    let outwards = direction(turns, 1.35 * fraction - 0.4);
+                    (center + offset.length() * outwards, -outwards)
+                }
+            };
+            Ok(Camera { position: eye, ..Camera::look_at(DVec3::ZERO, forward, up, Camera::DEFAULT_FOV, size)? })
+        };
+        (0..self.count).map(view).collect()
+    }
+}
