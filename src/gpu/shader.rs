@@ -48,6 +48,7 @@ const FILES: &[(&str, &str)] = embed![
     "order/tied_run",
     "output/costs",
     "output/picture",
+    "output/visible",
     "parallel/append",
     "parallel/compact",
     "parallel/merge_sort",

@@ -93,11 +93,11 @@ impl OutputFormat {
     pub(crate) fn estimated_bytes(self, splats: usize, own_sh_degree: u32, encoding: Encoding) -> u64 {
         let (count, sh) = (splats as f64, 3.0 * sh_coefficients(self.sh_degree(own_sh_degree, encoding)) as f64);
         let palette = super::palette::palette_len(splats) as f64;
-        let sog = count * (11.5 + 1.9 * sh.min(1.0)) + 0.8 * sh * palette;
+        let sog = count * (12.6 + 2.0 * sh.min(1.0)) + 0.72 * sh * palette;
         let bytes = match self {
             Self::Ply | Self::Glb => count * (56.0 + 4.0 * sh),
             Self::CompressedPly => count * (16.3 + sh),
-            Self::Spz => count * (15.5 + sh * if encoding.niantic_sh { 0.2 } else { 0.5 }),
+            Self::Spz => count * (15.0 + sh * if encoding.niantic_sh { 0.31 } else { 0.7 }),
             Self::Sog => sog,
             Self::StreamedSog => 2.3 * sog,
             Self::Splat => 32.0 * count,

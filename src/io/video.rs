@@ -9,10 +9,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use tempfile::NamedTempFile;
 
 use super::save::Draft;
-use super::{Progress, TempFiles, folder_of, paths, text, with_path};
+use super::{Progress, TempFiles, paths, text, with_path};
 
 const HOW_TO_INSTALL: &str = if cfg!(windows) {
     "`winget install ffmpeg`"
@@ -47,10 +46,8 @@ pub(crate) struct Video {
     path: PathBuf,
     format: Format,
     fps: f64,
-    /// It starts with the first frame. Declared before the files, so that it has ended when they are removed.
+    /// It starts with the first frame. Declared before the file, so that it has ended when that is removed.
     ffmpeg: Option<Ffmpeg>,
-    /// A GIF's frames and their palette, which is known only after the last. On disk, so that memory does not grow.
-    first_pass: Vec<NamedTempFile>,
     draft: Draft,
 }
 
@@ -76,7 +73,7 @@ impl Video {
                 text::decode(&listing).split_whitespace().any(|word| word == encoder),
                 "this ffmpeg has no {encoder} encoder; install a full build, or choose another of .mp4, .webm and .gif"
             );
-            Ok(Self { path: path.into(), format, fps, ffmpeg: None, first_pass: Vec::new(), draft: Draft::of(path)? })
+            Ok(Self { path: path.into(), format, fps, ffmpeg: None, draft: Draft::of(path)? })
         })
     }
 
@@ -114,32 +111,21 @@ impl Video {
                 "{to_yuv} -crf 12 -preset fast -tune psnr -x264-params chroma-qp-offset=-4 -movflags +faststart -f mp4"
             ),
             Format::Webm => format!("{to_yuv} -crf 15 -b:v 0 -cpu-used 4 -row-mt 1 -f webm"),
+            // A palette for each frame needs no second pass, and no dither to hide too few colours.
             Format::Gif => {
-                let folder = folder_of(self.draft.path());
-                let new_file = || TempFiles::add(|builder| builder.tempfile_in(folder));
-                self.first_pass = vec![new_file()?, new_file()?];
-                command.args(["-vf", "palettegen", "-c:v", "png", "-f", "image2pipe"]);
-                command.arg(file_url(self.first_pass[1].path())?);
-                "-c:v ffv1 -f nut".into()
+                let slower = if self.fps > MAX_GIF_FPS { format!("fps={MAX_GIF_FPS},") } else { String::new() };
+                format!(
+                    "-vf {slower}split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none -f gif"
+                )
             }
         };
-        let file = self.first_pass.first().map_or(self.draft.path(), NamedTempFile::path);
-        Ffmpeg::spawn(command.args(output.split(' ')).arg(file_url(file)?))
+        Ffmpeg::spawn(command.args(output.split(' ')).arg(file_url(self.draft.path())?))
     }
 
     /// Waits for the encoder, and only then replaces the file.
     pub(crate) fn finish(mut self, progress: &Progress) -> crate::Result<()> {
         with_path(&self.path.clone(), || {
             self.ffmpeg.take().context("the video has no frames")?.wait(progress)?;
-            if let [frames, palette] = &self.first_pass[..] {
-                let mut command = ffmpeg();
-                command.args(["-f", "nut", "-i"]).arg(file_url(frames.path())?);
-                command.args(["-f", "png_pipe", "-i"]).arg(file_url(palette.path())?);
-                let slower = if self.fps > MAX_GIF_FPS { format!("fps={MAX_GIF_FPS}") } else { "null".into() };
-                let filter = format!("[0]{slower}[frames];[frames][1]paletteuse=dither=none");
-                command.args(["-filter_complex", &filter, "-f", "gif"]).arg(file_url(self.draft.path())?);
-                Ffmpeg::spawn(&mut command)?.wait(progress)?;
-            }
             self.draft.commit()
         })
     }

@@ -12,5 +12,5 @@ mod volume;
 pub(crate) use self::area::Area;
 pub(crate) use self::histogram::{Attribute, Histogram};
 pub(crate) use self::importance::Importance;
-pub(crate) use self::shown::{Combine, Shown};
+pub(crate) use self::shown::{Combine, Shown, has_bit};
 pub(crate) use self::volume::Volume;

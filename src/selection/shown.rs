@@ -94,6 +94,6 @@ impl<'a> Shown<'a> {
     }
 }
 
-fn has_bit(words: &[u32], index: u32) -> bool {
+pub(crate) fn has_bit(words: &[u32], index: u32) -> bool {
     words.get(index as usize / 32).is_some_and(|word| word >> (index % 32) & 1 == 1)
 }

@@ -26,11 +26,11 @@ fn list(set: &IndexSet) -> Vec<u32> {
 
 #[test]
 fn a_selection_names_file_indices_and_skips_hidden_splats_in_every_chunk() {
-    let position = |at: u32| if at % 1001 == 0 { DVec3::NAN } else { DVec3::X * f64::from(at) };
+    let position = |at: u32| if at.is_multiple_of(1001) { DVec3::NAN } else { DVec3::X * f64::from(at) };
     let (scene, hidden) = (scene_of((0..100_003).map(position).map(dot)), (0..100_003).step_by(5).collect());
     let shown = Shown::new(&scene, &hidden).unwrap();
     let thirds = shown.select(|_, splat| splat.position.x % 3.0 == 0.0);
-    let is_shown = |at: &u32| at % 1001 != 0 && at % 5 != 0;
+    let is_shown = |at: &u32| !at.is_multiple_of(1001) && !at.is_multiple_of(5);
     assert!(thirds.iter().eq((0..100_003).step_by(3).filter(is_shown)));
     assert!(shown.inverse_of(&thirds).iter().eq((0..100_003).filter(|at| at % 3 != 0).filter(is_shown)));
 }

@@ -65,14 +65,13 @@ fn measuring_gives_what_compare_does_and_can_refuse_to_write() {
 #[test]
 fn an_orthographic_span_is_the_pictures_height() {
     let workspace = Workspace::new();
-    let red_at = |options: &str, row: usize| {
-        workspace.text(&format!("render scene.ply {VIEW} --hide 0 --filter 0 --lens orthographic {options} -o a.npy"));
+    let red_at = |row: usize| {
+        workspace.text(&format!("render scene.ply {VIEW} --hide 0 --filter 0 --lens orthographic -o a.npy"));
         workspace.npy::<f32>("a.npy").1[3 * (33 * row + 16)]
     };
     // The pinhole sees 8 units at the target, so a pixel is 0.32 of them.
     assert!(
-        (red_at("", 12) - 0.5).abs() < 2e-3
-            && (red_at("", 13) - 0.5 * (-0.5 * (0.32 * 1f32.exp()).powi(2)).exp()).abs() < 2e-3
+        (red_at(12) - 0.5).abs() < 2e-3 && (red_at(13) - 0.5 * (-0.5 * (0.32 * 1f32.exp()).powi(2)).exp()).abs() < 2e-3
     );
     let view = "--eye 0,0,-4 --target 0,0,0 --size 33x25 --hide 0 --filter 0";
     workspace.text(&format!("render scene.ply {view} --lens orthographic --span {} -o a.npy", 5.0 / 1f64.exp()));

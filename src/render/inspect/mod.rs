@@ -3,6 +3,7 @@
 mod pixel;
 mod probe;
 mod rank;
+mod visible;
 
 pub use self::pixel::{Hit, PixelReport, TileReport};
 pub use self::rank::SplatCost;

@@ -17,8 +17,8 @@ use crate::render::{Frame, GpuScene, Renderer};
 use crate::{Camera, Result, View};
 
 impl Renderer {
-    /// The records of each band that covers `[x, y, width, height]`: the cost of each visible splat, or a sample for
-    /// each entry of the tile lists.
+    /// The records of each band that covers `[x, y, width, height]`: the cost of each visible splat, a bit for each
+    /// file index, or a sample for each entry of the tile lists.
     pub(crate) fn probe<Record: bytemuck::Pod>(
         &mut self,
         scene: &GpuScene,
@@ -72,6 +72,7 @@ impl Renderer {
                 let entries = usage.counts[ENTRIES];
                 let (len, workgroups) = match output {
                     Output::Costs => (usage.counts[VISIBLE], variant.rasterizers(&self.gpu, slice.tiles.size)),
+                    Output::Visible => (scene.file_rows.div_ceil(32), variant.rasterizers(&self.gpu, slice.tiles.size)),
                     _ => (entries, [entries.div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS), 1]),
                 };
                 (report, usage) = self.report(&stages, region, len, workgroups, passes)?;

@@ -45,6 +45,8 @@ pub(crate) enum Output {
     Moments,
     /// Each splat's tests and weights, in place of a picture.
     Costs,
+    /// Which splats show, in place of a picture.
+    Visible,
     /// Each listed splat at one pixel, in place of a picture.
     Samples,
 }
@@ -143,7 +145,7 @@ impl Variant {
     }
 
     pub(crate) fn draws_picture(self) -> bool {
-        !matches!(self.output, Output::Costs | Output::Samples)
+        !matches!(self.output, Output::Costs | Output::Visible | Output::Samples)
     }
 
     /// About how many times the global order's work a tile entry takes, when all of its pixels are hits.
@@ -215,6 +217,7 @@ impl Variant {
             .constant("STACK", self.stack());
         shader = match self.output {
             Output::Costs => shader.with("output/costs").constant("WEIGHT_STEPS", WEIGHT_STEPS),
+            Output::Visible => shader.with("output/visible"),
             _ => (shader.with("output/picture"))
                 .constant("COUNTING", self.output == Output::Counts)
                 .constant("MOMENTS", self.output == Output::Moments),

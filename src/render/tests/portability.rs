@@ -24,6 +24,7 @@ fn every_variant() -> HashSet<Variant> {
                     Options { footprint, view, ..in_order(order) }.resolve(camera, scene.properties()).unwrap();
                 let variant = Variant::new(camera, &options);
                 variants.extend([variant, variant.probing(Output::Costs), variant.probing(Output::Samples)]);
+                variants.extend((order == Order::Global).then(|| variant.probing(Output::Visible)));
             }
         }
     }

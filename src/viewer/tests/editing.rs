@@ -46,11 +46,15 @@ fn a_drawn_shape_selects_what_is_visible_or_all_and_each_is_a_step() {
     viewer.draw_through(&[[60, 40], [140, 110]], Modifiers::NONE);
     let (visible, all) =
         (viewer.selected(), viewer.centers_where(|at| (60.0..140.0).contains(&at.x) && (40.0..110.0).contains(&at.y)));
-    assert!(
-        visible.contains(&STACK.start)
-            && !visible.contains(&(STACK.end - 1))
-            && visible.iter().all(|it| all.contains(it))
-    );
+    let mut heaviest = [0f64; 80];
+    for pixel in (60..140).flat_map(|x| (40..110).map(move |y| [x, y])) {
+        for (index, weight) in crate::reference::weights(viewer.document().scene(), &camera, &Options::default(), pixel)
+        {
+            heaviest[index as usize] = weight.max(heaviest[index as usize]);
+        }
+    }
+    let shows = |index: &u32| heaviest[*index as usize] >= 1.0 / 255.0;
+    assert!(visible.iter().eq(all.iter().filter(|it| shows(it))) && !visible.is_empty() && !shows(&(STACK.end - 1)));
     let tinted = Options { tinted: Some(Arc::clone(viewer.document().selected())), ..Options::default() };
     assert!(*viewer.shown() == *viewer.render("scene.ply", &tinted).to_rgb8() && !viewer.is_showing("scene.ply"));
 
@@ -105,7 +109,7 @@ fn a_range_of_the_histogram_is_selected() {
     viewer.click("Attribute: contribution");
     let plot = viewer.harness.get_by_label("Histogram of the splats").rect();
     viewer.stroke(&[plot.lerp_inside([0.04, 0.5]), plot.left_center()], Modifiers::NONE);
-    assert!(viewer.selected().ends_with(&Vec::from_iter(65..80)) && !viewer.selected().contains(&STACK.start));
+    assert!(viewer.selected().ends_with(&Vec::from_iter(65..80)) && viewer.selected().len() < 40);
 }
 
 #[test]

@@ -104,7 +104,10 @@ impl Interface {
         });
         let is_orbiting = self.camera_input.show(ui, &scene, is_selecting, state, out);
         if let Some(area) = &area {
-            overlay::show(ui, area, state, out, &self.inspector.outlined(state), is_orbiting);
+            let is_tinted =
+                state.tinted().is_some() && state.scene.as_ref().is_some_and(|open| !open.scene().is_mesh());
+            let outlines = if is_tinted { Vec::new() } else { self.inspector.outlined(state) };
+            overlay::show(ui, area, state, out, &outlines, is_orbiting);
             comparison::overlay(ui, area, state, out);
         }
         placeholder::show(ui, state, out, free);
