@@ -72,6 +72,8 @@ struct Step {
     values: Values,
     kind: Discriminant<Edit>,
     is_selection: bool,
+    /// Whether it is one of a run of selections, as [`Document::apply`] makes them.
+    is_of_run: bool,
 }
 
 /// The window shares its scene with other threads. A command only borrows it.
@@ -133,12 +135,16 @@ impl<S: Deref<Target = Scene>> Document<S> {
     /// Fails, and changes nothing, if the edit names splats of another scene. Hiding clears the selection.
     pub(crate) fn apply(&mut self, edit: Edit) -> Result<()> {
         // A run of selections is one step, or a dragged slider would make hundreds.
-        let continues = matches!(edit, Edit::Select(_));
-        self.apply_or_continue(edit, continues)
+        let is_of_run = matches!(edit, Edit::Select(_));
+        self.add_step(edit, is_of_run && self.undo.last().is_some_and(|last| last.is_of_run), is_of_run)
     }
 
     /// If it `continues` a step of its own kind, as a drag does, it takes that step's place.
     pub(crate) fn apply_or_continue(&mut self, edit: Edit, continues: bool) -> Result<()> {
+        self.add_step(edit, continues, false)
+    }
+
+    fn add_step(&mut self, edit: Edit, continues: bool, is_of_run: bool) -> Result<()> {
         if let Edit::Hide(set) | Edit::ShowOnly(set) | Edit::SetHidden(set) | Edit::Select(set) = &edit {
             set.check_in(&self.scene)?;
         } else if let Edit::SetTransform(transform) | Edit::Level(transform) = &edit {
@@ -168,7 +174,7 @@ impl<S: Deref<Target = Scene>> Document<S> {
             self.apply_step(last);
         }
         if !toggled_hidden.is_empty() || values != self.values {
-            let step = self.apply_step(Step { toggled_hidden, values, kind, is_selection });
+            let step = self.apply_step(Step { toggled_hidden, values, kind, is_selection, is_of_run });
             self.undo.push(step);
             // Looking around selects splats, which should not cost the user their redo.
             self.redo.retain(|step| is_selection && !step.is_selection);
@@ -289,6 +295,15 @@ mod tests {
         document.apply(Edit::Select(set([1]))).unwrap();
         document.redo();
         assert_eq!((document.hidden(), document.selected()), (&set([5]), &set([])));
+    }
+
+    #[test]
+    fn clearing_a_selection_that_was_a_step_of_its_own_can_be_undone() {
+        let mut document = edited([]);
+        document.apply_or_continue(Edit::Select(set([1])), false).unwrap();
+        document.apply(Edit::Select(set([]))).unwrap();
+        document.undo();
+        assert_eq!(document.selected(), &set([1]));
     }
 
     #[test]

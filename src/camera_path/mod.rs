@@ -20,6 +20,7 @@ pub(crate) use self::pose::Pose;
 use self::spline::Spline;
 pub(crate) use self::track::{Repeat, Track, TrackKey};
 use crate::error::require;
+use crate::scene::Similarity;
 use crate::{Camera, Lens, Result};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -214,6 +215,16 @@ impl CameraPath {
         }
         keyframes.loops = self.loops();
         Cow::Owned(keyframes)
+    }
+
+    /// The same flight through a scene that has been transformed.
+    pub(crate) fn transformed(&self, transform: Similarity) -> Self {
+        self.edited(|keyframes| {
+            keyframes.up = keyframes.up.map(|up| transform.rotation() * up);
+            for keyframe in &mut keyframes.list {
+                keyframe.pose = Pose::of(&self.camera(keyframe.pose).transformed(transform));
+            }
+        })
     }
 
     /// The same motion with this camera's lens. What lies at `depth` keeps its size.

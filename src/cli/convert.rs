@@ -87,11 +87,14 @@ fn filter(source: &mut Source, args: &ConvertArgs) -> Result<()> {
 
 fn leave_out(source: &mut Source, splats: &IndexSet, flag: &str) -> Result<()> {
     let before = source.len();
-    ensure!(
-        splats.len() < before,
-        "{flag} leaves none of the {before} splats; `splatscope info` gives the scene's bounds"
-    );
-    source.hidden = std::mem::take(&mut source.hidden).with(splats);
+    let advice = if flag.starts_with("--crop") { "; `splatscope info` gives the scene's bounds" } else { "" };
+    ensure!(before > 0, "no splat is left for {flag} to judge");
+    ensure!(splats.len() < before, "{flag} leaves none of the {before} splats{advice}");
+    // A PLY that is copied would otherwise keep the rows that cannot be drawn, which pass no test.
+    let scene = &source.loaded.scene;
+    let undrawable = (scene.dropped() > 0)
+        .then(|| IndexSet::from_iter(0..scene.file_rows()).difference(&scene.file_indices().collect()));
+    source.hidden = undrawable.unwrap_or_default().with(&source.hidden).with(splats);
     Ok(())
 }
 

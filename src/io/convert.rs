@@ -136,7 +136,16 @@ impl Source {
         let dropped = (!self.is_copied && scene.dropped() > 0).then(|| {
             format!("splats that cannot be drawn were left out, so later indices change: {}", scene.dropped_by_cause())
         });
-        let warnings = metadata.warnings.iter().cloned().chain(of_writer).chain(dropped).map(|it| printable(&it));
+        // It may be the user's own work, so it is not removed.
+        let old_cameras = Some(cameras::own_file(&target)).filter(|file| cameras.is_empty() && file.is_file());
+        let old_cameras = old_cameras.map(|file| {
+            format!(
+                "the new scene will open with the cameras in {}; delete that if they are not its own",
+                file.display()
+            )
+        });
+        let warnings = metadata.warnings.iter().cloned().chain(of_writer).chain(dropped).chain(old_cameras);
+        let warnings = warnings.map(|warning| printable(&warning));
         let splats = if self.is_copied { export.rows_kept() } else { export.len() };
         let converted = Converted { splats, bytes, transform, cameras_file, warnings: warnings.collect() };
         Ok(NewScene { files, target, overwrite, cameras, converted })

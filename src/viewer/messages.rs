@@ -16,6 +16,7 @@ use crate::analysis::Alignment;
 use crate::camera_path::CameraPath;
 use crate::document::Work;
 use crate::io::Progress;
+use crate::scene::Similarity;
 use crate::selection::Combine;
 use crate::view_file::ViewFile;
 use crate::{Camera, Error, GpuScene, IndexSet, Levels, Result, Scene, SortPose};
@@ -85,4 +86,6 @@ pub(super) struct Written {
     pub warnings: Vec<String>,
     /// What the file records.
     pub work: Work,
+    /// From the open scene's coordinates to those of a saved one.
+    pub transform: Similarity,
 }

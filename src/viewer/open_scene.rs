@@ -12,6 +12,7 @@ use super::source::Source;
 use super::timeline::Timeline;
 use crate::analysis::Alignment;
 use crate::document::{Document, Edit, Work};
+use crate::scene::Similarity;
 use crate::{Camera, Extent, IndexSet, Lens, Result, Scene};
 
 pub(super) struct OpenScene {
@@ -81,11 +82,23 @@ impl OpenScene {
 
     /// Takes the splats of a newer load, and keeps the camera, the up and the path.
     pub(super) fn replace_splats(&mut self, newer: Self) {
+        if let Some(transform) = self.source.saved_transform {
+            return self.move_into(newer, transform);
+        }
         self.document = self.document.moved_to(Arc::clone(newer.scene()));
         (self.source, self.levels) = (newer.source, newer.levels);
         if self.cameras.is_empty() {
             self.cameras = newer.cameras;
         }
+    }
+
+    /// Takes the scene that this one was saved as. That has the transform in it, which the camera and the path follow.
+    fn move_into(&mut self, newer: Self, transform: Similarity) {
+        let camera = self.navigation.camera().transformed(transform);
+        let path = self.document.path().map(|path| Arc::new(path.transformed(transform)));
+        *self = newer;
+        self.go_exactly_to(&camera, Fit::Window);
+        self.document.apply(Edit::SetPath(path)).expect("a path names no splats");
     }
 
     /// Keeps the camera where the user has moved it in the scene's preview.

@@ -13,6 +13,8 @@ pub(super) struct Prompt {
     pub folder: String,
     /// Within the folder, unless it is a whole path or a URL.
     pub name: String,
+    /// What a scene is saved as, if the name has no extension.
+    pub default_format: OutputFormat,
     /// Why the last attempt failed.
     pub error: Option<String>,
 }
@@ -32,7 +34,13 @@ impl Prompt {
         let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let stem = scene_name.and_then(|name| name.split('.').find(|part| !part.is_empty())).unwrap_or("scene");
         let name = if let FileAction::Save(kind) = action { format!("{stem}{}", kind.ending()) } else { String::new() };
-        Self { action, folder: folder.display().to_string(), name, error: None }
+        Self {
+            action,
+            folder: folder.display().to_string(),
+            name,
+            default_format: OutputFormat::default(),
+            error: None,
+        }
     }
 
     pub(super) fn folder(&self) -> PathBuf {
@@ -54,6 +62,7 @@ impl Prompt {
         let name = name.trim_end_matches(std::path::is_separator);
         let stem_len = name.len().saturating_sub(self.format().map_or(0, |old| old.ending().len()));
         let stem = name.get(..stem_len).unwrap_or(name).trim_end_matches(std::path::is_separator);
+        self.default_format = format;
         self.name = format.file_name(if stem.is_empty() { "scene" } else { stem });
     }
 
@@ -63,7 +72,12 @@ impl Prompt {
     }
 
     pub(super) fn named_path(&self) -> PathBuf {
-        typed_path(&self.name).map_or(self.folder(), |name| self.folder().join(name))
+        let Some(mut name) = typed_path(&self.name) else { return self.folder() };
+        let is_folder = self.folder().join(&name).is_dir() && self.default_format != OutputFormat::StreamedSog;
+        if self.action == FileAction::Save(SaveKind::Scene) && name.extension().is_none() && !is_folder {
+            name = self.default_format.file_name(&name.to_string_lossy()).into();
+        }
+        self.folder().join(name)
     }
 
     /// Fails if it is already plain that the path will not do.

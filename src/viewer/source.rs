@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use glam::DVec3;
 
 use crate::io::{LoadOptions, Loaded};
+use crate::scene::Similarity;
 
 /// When a file was last written, and its length.
 pub(super) type Stamp = (SystemTime, u64);
@@ -27,6 +28,8 @@ pub(super) struct Source {
     pub levels: u32,
     /// The file of cameras that the user named, if they did.
     pub named_cameras: Option<PathBuf>,
+    /// How the scene was transformed when it was saved over this file, if it was.
+    pub saved_transform: Option<Similarity>,
     /// The load report, as names and values.
     pub report: Vec<(&'static str, String)>,
     pub warnings: Vec<String>,
@@ -49,6 +52,7 @@ impl Source {
             level: loaded.level,
             levels: loaded.levels,
             named_cameras: None,
+            saved_transform: None,
             report: loaded.report().rows(),
             warnings: loaded.warnings.clone(),
         }

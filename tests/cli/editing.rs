@@ -44,6 +44,18 @@ fn pruning_keeps_what_the_cameras_see_most_of() {
 }
 
 #[test]
+fn a_filter_takes_the_undrawable_rows_too_and_old_cameras_are_named() {
+    let workspace = Workspace::new();
+    let mut file = fs::read(workspace.path("scene.ply")).unwrap();
+    let last_row = file.len() - 56;
+    file[last_row..][..4].copy_from_slice(&f32::NAN.to_le_bytes());
+    fs::write(workspace.path("broken.ply"), file).unwrap();
+    fs::write(workspace.path("new.ply.cameras.json"), "[]").unwrap();
+    let report = workspace.json("convert broken.ply --max-size 9 -o new.ply");
+    assert!(report["splats"] == 1 && report["warnings"].to_string().contains("new.ply.cameras.json"), "{report}");
+}
+
+#[test]
 fn measuring_gives_what_compare_does_and_can_refuse_to_write() {
     let workspace = Workspace::new();
     let measured = workspace.json(&format!("convert scene.ply {VIEW} --hide 0 --measure -o new.sog"));

@@ -150,7 +150,11 @@ pub(super) fn range(text: &str) -> Parsed<RangeInclusive<f32>> {
 }
 
 pub(super) fn above_zero(text: &str) -> Parsed<f64> {
-    text.trim().parse().ok().filter(|value| (1e-20..=1e20).contains(value)).ok_or("give a number above 0, such as 2.5")
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|value| (1e-20..=1e20).contains(value))
+        .ok_or("give a number above 0, from 1e-20 to 1e20")
 }
 
 pub(super) fn at_least_one(text: &str) -> Parsed<u32> {

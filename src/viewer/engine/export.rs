@@ -17,6 +17,7 @@ use crate::viewer::graphics::Recording;
 use crate::viewer::messages::{Message, Written};
 use crate::viewer::notices::{Severity, Topic};
 use crate::viewer::open_scene::OpenScene;
+use crate::viewer::preferences::Change;
 use crate::viewer::prompt::check_name;
 use crate::viewer::settings::Against;
 use crate::viewer::state::FIRST;
@@ -53,7 +54,7 @@ impl Engine {
             }
             SaveKind::View => {
                 let view = self.view(None)?;
-                self.write(kind, move || view.write(&path).map(|()| Written { path, work, warnings: Vec::new() }));
+                self.write(kind, move || view.write(&path).map(|()| Written { path, work, ..Written::default() }));
             }
             SaveKind::Scene if source.has_changed() => {
                 let cause = "the file has changed since it was opened, so its rows may not be those that you hid; \
@@ -68,21 +69,21 @@ impl Engine {
                     let source = conversion.read(&file, &path, &Progress::default())?;
                     require!(source.len() > 0, "Every splat is hidden, so there is nothing to save.");
                     let converted = source.write(regions_of, &Progress::default())?.commit()?;
-                    Ok(Written { path, work, warnings: converted.warnings })
+                    Ok(Written { path, work, warnings: converted.warnings, transform: converted.transform })
                 });
             }
             SaveKind::Indices => {
                 let scene = Arc::clone(open.scene());
                 self.write(kind, move || {
                     io::save_indices(&path, &work.hidden.clone().unwrap_or_default(), &scene)?;
-                    Ok(Written { path, work, warnings: Vec::new() })
+                    Ok(Written { path, work, ..Written::default() })
                 });
             }
             SaveKind::Path => {
                 let saved = Arc::clone(document.path().ok_or_else(no_path)?);
                 let work = Work { path: Some(Arc::clone(&saved)), ..Work::default() };
                 self.write(kind, move || {
-                    io::save_path(&path, &saved).map(|()| Written { path, work, warnings: Vec::new() })
+                    io::save_path(&path, &saved).map(|()| Written { path, work, ..Written::default() })
                 });
             }
             SaveKind::Video => self.export_video(path)?,
@@ -176,11 +177,21 @@ impl Engine {
         }
         // A window that was only waiting for this file stays open to show the error.
         self.closing &= written.is_ok();
-        let Some(Written { path, warnings, work }) = self.finish(FileAction::Save(kind), written) else { return };
+        let Some(Written { path, warnings, work, transform }) = self.finish(FileAction::Save(kind), written) else {
+            return;
+        };
         if let Some(open) = &mut self.state.scene {
             // Unsaved edits may be all that held back a reload.
             self.changed[FIRST] |= work.hidden.is_some() && open.source.has_changed();
             open.document.mark_saved(work);
+            if !transform.is_identity() && io::is_same_file(&path, &open.source.file) {
+                // The cameras have moved too, and are now beside the file.
+                (open.source.saved_transform, open.source.named_cameras) = (Some(transform), None);
+            }
+        }
+        // The new file says which way is up, and what was chosen for an older one of its name no longer holds.
+        if let Some(file) = path.canonicalize().ok().filter(|_| kind == SaveKind::Scene) {
+            self.change_preferences(Change::Up(file, None));
         }
         for warning in warnings {
             self.state.notices.add_about(Topic::File(FileAction::Save(kind)), Severity::Warning, warning);

@@ -23,10 +23,18 @@ pub(super) struct ToolMemory {
     hidden: Arc<IndexSet>,
     /// The selection before it was taken up, which it adds to or subtracts from.
     before: Arc<IndexSet>,
+    /// The selection as it last saw or left it.
+    selected: Arc<IndexSet>,
     /// What the selection was last made from.
     applied: Option<(Proposal, Combine)>,
     /// How many of its selections and points are being worked out.
     pub pending: usize,
+}
+
+impl ToolMemory {
+    fn start_from(&mut self, selected: &Arc<IndexSet>) {
+        (self.before, self.selected, self.applied) = (Arc::clone(selected), Arc::clone(selected), None);
+    }
 }
 
 /// What a tool selects for as long as it is in use.
@@ -72,7 +80,7 @@ impl Engine {
                 _ => None,
             };
             (tools.bins, tools.points) = Default::default();
-            (self.tool_memory.before, self.tool_memory.applied) = (Arc::clone(open.document.selected()), None);
+            self.tool_memory.start_from(open.document.selected());
             // The inspector's selection is outlined and not tinted.
             self.state.requests.inspected.take_if(|_| tools.tool.is_some());
             self.state.notices.end(Topic::Tool);
@@ -135,11 +143,19 @@ impl Engine {
             let (scene, hidden) = (Arc::downgrade(open.scene()), Arc::clone(open.document.hidden()));
             *memory = ToolMemory { scene, hidden, pending: memory.pending, ..ToolMemory::default() };
         }
+        // Nor may it take back what something else has done to the selection, such as inverting it.
+        if memory.selected != *open.document.selected() {
+            tools.tool.take_if(|tool| memory.applied.is_some() && *tool != Tool::Histogram);
+            tools.bins = None;
+            memory.start_from(open.document.selected());
+        }
         let Some(wanted) = self.proposal().map(|proposal| (proposal, self.state.tools.combine)) else { return };
         if self.tool_memory.applied.as_ref() == Some(&wanted) {
             return;
         }
-        let (before, continues) = (Arc::clone(&self.tool_memory.before), self.tool_memory.applied.is_some());
+        // It has a step to continue only once it has changed something.
+        let (before, continues) =
+            (Arc::clone(&self.tool_memory.before), self.tool_memory.before != self.tool_memory.selected);
         let choose = |shown: &Shown, _: &IndexSet| {
             let proposed = match &wanted.0 {
                 Proposal::Inside(volume) => shown.select(|_, splat| volume.contains(splat.position)),
@@ -151,7 +167,8 @@ impl Engine {
         };
         let done = self.select_with(choose, continues);
         self.state.notices.report(done);
-        self.tool_memory.applied = Some(wanted);
+        let selected = self.state.scene.as_ref().map(|open| Arc::clone(open.document.selected()));
+        (self.tool_memory.applied, self.tool_memory.selected) = (Some(wanted), selected.unwrap_or_default());
     }
 
     fn proposal(&self) -> Option<Proposal> {

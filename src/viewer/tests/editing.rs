@@ -94,6 +94,8 @@ fn the_handles_of_a_box_and_a_sphere_change_the_selection() {
             "{tool}"
         );
     }
+    viewer.click("Invert");
+    assert_eq!(viewer.state().tools.tool, None);
     let kept = viewer.selected().len();
     viewer.click("Show only selected");
     assert_eq!((viewer.document().hidden().len(), viewer.state().tools.tool), (80 - kept, None));
@@ -151,8 +153,8 @@ fn the_dialog_measures_each_format_before_anything_is_written() {
 
     viewer.menu(&["File", "Save the scene…"]);
     viewer.click("Save as: streamed SOG");
-    viewer.click("Save");
-    assert_eq!(viewer.load("scene-edited").levels, 4);
+    viewer.enter("site");
+    assert_eq!(viewer.load("site").levels, 4);
 
     viewer.hide(0..80);
     viewer.wait_for("Nothing is left of the scene");

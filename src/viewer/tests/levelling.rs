@@ -79,3 +79,23 @@ fn levelling_scaling_and_the_origin_reach_the_saved_file_and_outlast_a_crash() {
     );
     assert!(new.cameras[1] == old.cameras[1].transformed(transform) && viewer.document().unsaved().is_empty());
 }
+
+#[test]
+fn a_transform_that_is_saved_over_its_own_scene_is_not_applied_again() {
+    let mut viewer = Viewer::open();
+    let transform = crate::scene::Similarity { scale: 2.0, rotate: DVec3::new(0.0, 0.0, 30.0), translate: DVec3::X };
+    viewer.apply(Command::Edit(Edit::Level(transform)));
+    viewer.press(Key::K);
+    let (camera, frame) = (viewer.camera(), viewer.state().path().unwrap().frame(0));
+    viewer.apply(Command::Save(SaveKind::Scene, viewer.path("scene.ply")));
+    viewer.apply(Command::Confirm(true));
+    viewer.wait_until(|viewer| viewer.document().transform().is_identity());
+    let now = [viewer.camera(), viewer.state().path().unwrap().frame(0)];
+    assert!(
+        now.iter()
+            .zip([camera, frame])
+            .all(|(now, old)| now.position.abs_diff_eq(old.transformed(transform).position, 1e-9))
+    );
+    let viewer = viewer.reopen(|_| {});
+    assert!(viewer.state().scene.as_ref().unwrap().navigation.up().abs_diff_eq(DVec3::NEG_Y, 1e-6));
+}

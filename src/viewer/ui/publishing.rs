@@ -51,6 +51,7 @@ fn estimated_size(open: &OpenScene, splats: usize, state: &State) -> String {
 pub(super) fn options(ui: &mut Ui, prompt: &mut Prompt, open: &OpenScene, state: &State, out: &mut Output) {
     let publishing = &mut out.settings.publishing;
     publishing.format = prompt.format().unwrap_or(publishing.format);
+    prompt.default_format = publishing.format;
     let formats = OutputFormat::ALL.map(|format| (format, format.name(), meaning(format)));
     if let Some(format) = widgets::change_of(ui, "Save as", publishing.format, &formats) {
         publishing.format = format;
@@ -133,8 +134,9 @@ pub(super) fn running_line(ui: &mut Ui, open: &OpenScene, state: &State, out: &m
         return;
     }
     let Some(Damage { pooled, worst, milliseconds: [before, after], .. }) = result.fresh() else {
-        ui.request_repaint_after(widgets::PROGRESS_INTERVAL);
-        return figure(ui, "PSNR", PSNR_MEANING, format!("measuring… {:.0}%", 100.0 * result.progress.unwrap_or(0.0)));
+        result.progress.inspect(|_| ui.request_repaint_after(widgets::PROGRESS_INTERVAL));
+        let text = result.progress.map_or("not measured".into(), |done| format!("measuring… {:.0}%", 100.0 * done));
+        return figure(ui, "PSNR", PSNR_MEANING, text);
     };
     let times = format!("{}, from {}", format::milliseconds(*after), format::number(*before));
     figure(ui, "A frame", "The mean GPU time of those views, which are at most 640 pixels wide", times);

@@ -65,11 +65,9 @@ pub(in crate::viewer::ui) const INVERT: Action =
     })
     .key(CTRL, Key::I)
     .when(is_loaded);
-pub(in crate::viewer::ui) const SELECT_NONE: Action = Action::new("Deselect", "Clear the selection", |_, out| {
-    out.tools.tool.take_if(|tool| !tool.draws());
-    out.send(Command::Edit(Edit::Select(Arc::default())));
-})
-.when(has_selection);
+pub(in crate::viewer::ui) const SELECT_NONE: Action =
+    Action::new("Deselect", "Clear the selection", |_, out| out.send(Command::Edit(Edit::Select(Arc::default()))))
+        .when(has_selection);
 pub(in crate::viewer::ui) const RESET_TRANSFORM: Action =
     Action::new("Reset the transform", "Save the scene at its own scale, rotation and origin", |_, out| {
         out.send(Command::Edit(Edit::SetTransform(Default::default())))

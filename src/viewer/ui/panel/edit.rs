@@ -99,6 +99,7 @@ fn controls(ui: &mut Ui, tool: Tool, open: &OpenScene, state: &State, out: &mut 
         Tool::Box | Tool::Sphere => instruction(ui, "Drag the handles in the picture. The one in the middle moves it."),
         Tool::Histogram => histogram::show(ui, state, out),
         Tool::Floaters => match results.floaters.fresh() {
+            None if results.floaters.progress.is_none() => {}
             None => instruction(ui, "Looking for floaters…"),
             Some(floaters) if floaters.is_empty() => instruction(ui, "No floaters were found."),
             Some(_) => instruction(ui, "Look them over before you hide them. The brush can subtract any that belong."),
@@ -108,6 +109,7 @@ fn controls(ui: &mut Ui, tool: Tool, open: &OpenScene, state: &State, out: &mut 
             let meaning = format!("The share of the splats to keep: those that add most to {judges}");
             NumberSlider::new("Keep", &meaning, &mut out.tools.kept_percent, 1.0..=100.0).suffix("%").show(ui);
             match results.importance.fresh() {
+                None if results.importance.progress.is_none() => {}
                 None => instruction(ui, &format!("Weighing each splat over {judges}…")),
                 Some(_) => instruction(ui, "The rest are selected. Hide them to prune."),
             }

@@ -35,8 +35,10 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
         |corner: Align2, text| ui.painter().text(corner.pos_in_rect(&notes), corner, text, font.clone(), theme::WEAK);
     let Some(histogram) = state.results.editing.histogram.fresh().filter(|it| it.attribute == out.tools.attribute)
     else {
-        note(Align2::CENTER_CENTER, "counting…".into());
-        return widgets::progress(ui, "Contribution", state.results.editing.importance.progress);
+        let (counting, weighing) =
+            (state.results.editing.histogram.progress, state.results.editing.importance.progress);
+        note(Align2::CENTER_CENTER, counting.or(weighing).map_or("not counted", |_| "counting…").into());
+        return widgets::progress(ui, "Contribution", weighing);
     };
 
     let width = bars.width() / Histogram::BINS as f32;
