@@ -51,7 +51,12 @@ impl Similarity {
 
     /// With the same scale and rotation, and this point taken to the origin.
     pub(crate) fn with_origin(self, point: DVec3) -> Self {
-        Self { translate: self.rotation() * point * -self.scale + 0.0, ..self }
+        let translate = self.rotation() * point * -self.scale;
+        // What is left of a zero after rounding would only clutter the panel.
+        Self {
+            translate: translate.map(|part| if part.abs() > 1e-14 * translate.length() { part } else { 0.0 }),
+            ..self
+        }
     }
 
     /// The same origin and axes, in other units.

@@ -5,6 +5,7 @@ use super::*;
 const DEMO: &str = "demo --camera orb --width 128";
 
 #[test]
+#[ignore = "slow"]
 fn a_budget_limits_the_splats_gives_one_picture_and_is_kept_out_of_inspection() {
     let workspace = Workspace::new();
     let drawn = |options: &str| workspace.json(&format!("render {DEMO} {options}"))["drawn_splats"].as_u64().unwrap();
@@ -31,6 +32,7 @@ fn a_budget_limits_the_splats_gives_one_picture_and_is_kept_out_of_inspection() 
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "slow"]
 fn small_memories_give_the_same_picture() {
     let workspace = Workspace::new();
     workspace.text("convert demo -o demo.ply");

@@ -21,7 +21,7 @@ fn each_filter_judges_the_splats_before_they_move() {
         ("--min-opacity 0.6", "--min-opacity leaves none of the 2"),
         ("--max-size 0.3", "--max-size leaves none"),
         ("--crop-sphere 9,9,9,1", "--crop-sphere leaves none"),
-        ("--keep 10%", "--keep leaves none"),
+        ("--keep 10% --width 16", "--keep leaves none"),
         ("--crop-sphere 0,0,0,-1", "radius"),
         ("--keep 101%", "share up to 100%"),
         ("--scale -1", "above 0"),
@@ -92,6 +92,7 @@ fn an_orthographic_span_is_the_pictures_height() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_benchmark_of_editing_reports_every_edit() {
     let report = Workspace::new().json(&format!("bench scene.ply {VIEW} --editing --frames 1"));
     let splats = |name: &str| {

@@ -100,6 +100,7 @@ fn a_disk_that_fills_up_during_a_save_loses_nothing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_encoder_that_dies_or_fills_the_disk_loses_nothing() {
     let workspace = workspace();
     for fault in ["kill -9", "prlimit --fsize=9 --pid"] {

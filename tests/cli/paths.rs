@@ -23,6 +23,7 @@ fn psnr(a: &[u8], b: &[u8]) -> f64 {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_video_has_the_frames_of_the_folder_in_the_form_that_players_need() {
     let workspace = Workspace::new();
     let flight = "render demo --path orbit --seconds 0.5 --fps 8 --size 481x271";

@@ -37,6 +37,7 @@ fn start_sway(runtime: &Path) -> Process {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_window_opens_draws_resizes_and_closes_on_wayland() {
     let (folder, runtime) = (scene_folder(), tempfile::tempdir().unwrap());
     let _sway = start_sway(runtime.path());

@@ -142,12 +142,17 @@ impl Viewpoint {
         let Extent { center, radius } = scene.extent();
         let depth = (self.target.unwrap_or(center) - camera.position).dot(camera.forward());
         let depth = if self.target.is_some() && depth > 0.0 { depth } else { depth.max(0.25 * radius) };
-        camera = camera.with_lens_at(self.lens.unwrap_or(camera.lens), depth);
+        let (lens, mut fov) = (self.lens.unwrap_or(camera.lens), self.fov);
+        // An orthographic lens spans what the old one would see with this field of view.
+        if let Some(fov) = fov.take_if(|_| lens == Lens::Orthographic && camera.lens.has_fov()) {
+            camera = camera.with_fov(fov)?;
+        }
+        camera = camera.with_lens_at(lens, depth);
         if let Some(span) = self.span {
             require!(camera.is_orthographic(), "--span needs --lens orthographic");
             camera = camera.with_span(span)?;
         }
-        if let Some(fov) = self.fov {
+        if let Some(fov) = fov {
             camera = camera.with_fov(fov)?;
         }
         self.with_exact_numbers(camera)

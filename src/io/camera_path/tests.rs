@@ -106,7 +106,7 @@ fn a_broken_file_names_the_place_and_the_cause() {
     let baked = |pointer, value| with(nerfstudio(), pointer, value).to_string();
     for (text, message) in [
         (VERSION_1[..200].into(), "cut short at line 2"),
-        (VERSION_1.replace("\"fov\":90.0", "\"fob\":90.0"), "`fov` at line 3"),
+        (VERSION_1.replace("\"fov\":90.0", "\"fob\":90.0"), "`fov`, `span` at line 3"),
         ("[]".into(), "--path cameras"),
         ("{}".into(), "not a camera path"),
         (own("/version", 2.into()), "version 2"),

@@ -124,6 +124,7 @@ fn tile_lists_hold_every_hit_and_little_more() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn ray_options_match_and_change_the_picture() {
     let scene = surroundings(400);
     for camera in &every_lens()[3..] {

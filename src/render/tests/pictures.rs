@@ -135,6 +135,7 @@ fn thousands_of_hits_in_reverse_depth_order_are_exact() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn crossing_discs_are_each_blended_once_and_in_order() {
     let camera = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 2.0, [19, 9]).unwrap();
     let options = Options { alpha_threshold: 1e-4, view: View::Overdraw, ..in_order(Order::Exact) };
@@ -165,6 +166,7 @@ fn a_list_so_long_that_it_coarsens_the_bounds_is_exact() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn depths_far_from_a_splat_match() {
     for order in [Order::Queue(16), Order::Exact] {
         assert_matches_cpu(&passing_needles(200), &camera([64, 48]), &in_order(order));

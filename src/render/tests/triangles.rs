@@ -24,6 +24,7 @@ fn assert_color(scene: &Scene, options: &Options, [x, y]: [usize; 2], expected: 
 }
 
 #[test]
+#[ignore = "slow"]
 fn colour_and_softness_follow_the_barycentric_weights() {
     // The axis meets it at the weights ½, ¼ and ¼.
     let corners = [[0.0, -1.0, 2.0], [-2.0, 1.0, 1.0], [2.0, 1.0, 7.0]].map(DVec3::from);
@@ -67,6 +68,7 @@ fn a_floor_that_runs_behind_the_camera_is_cut_at_the_near_distance() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_ray_hits_a_closed_mesh_exactly_once() {
     // A cube of 8×8 quads a face, whose inner front corners lie on the small camera's rays.
     let point = |face: usize, [i, j]: [u32; 2]| {

@@ -198,10 +198,10 @@ impl Engine {
             tools.points.clear();
         }
         tools.points.push(point);
-        let (transform, eye) = (open.document.transform(), open.navigation.camera().position);
+        let (transform, camera) = (open.document.transform(), open.navigation.camera().clone());
         let (edit, done) = match (tool, &tools.points[..]) {
             (Tool::Origin, _) => (Edit::SetTransform(transform.with_origin(point)), "The origin is now at that point."),
-            (Tool::Level, &[a, b, c]) => match transform.levelled([a, b, c], eye) {
+            (Tool::Level, &[a, b, c]) => match transform.levelled([a, b, c], camera.position) {
                 Some(level) => (Edit::Level(level), "The scene is level, and the ground is at height 0."),
                 None => {
                     tools.points.clear();
@@ -212,6 +212,8 @@ impl Engine {
         };
         (tools.tool, tools.points, self.state.settings.ground_grid) = (None, Vec::new(), true);
         self.edit(edit);
+        // A new up turns the camera with it, away from the ground that was just picked.
+        self.state.scene.iter_mut().for_each(|open| open.navigation.go_exactly_to(&camera));
         self.note(done);
     }
 }

@@ -54,9 +54,12 @@ fn a_drawn_shape_selects_what_is_visible_or_all_and_each_is_a_step() {
         }
     }
     let shows = |index: &u32| heaviest[*index as usize] >= 1.0 / 255.0;
-    assert!(visible.iter().eq(all.iter().filter(|it| shows(it))) && !visible.is_empty() && !shows(&(STACK.end - 1)));
+    assert_eq!(visible, Vec::from_iter(all.iter().copied().filter(shows)));
     let tinted = Options { tinted: Some(Arc::clone(viewer.document().selected())), ..Options::default() };
     assert!(*viewer.shown() == *viewer.render("scene.ply", &tinted).to_rgb8() && !viewer.is_showing("scene.ply"));
+
+    viewer.draw_through(&[[97, 72], [103, 78]], Modifiers::NONE);
+    assert!(!viewer.selected().contains(&(STACK.end - 1)) && all.contains(&(STACK.end - 1)));
 
     viewer.click("Depth: all the way through");
     viewer.draw_through(&[[60, 40], [140, 110]], Modifiers::NONE);
@@ -67,7 +70,7 @@ fn a_drawn_shape_selects_what_is_visible_or_all_and_each_is_a_step() {
     viewer.click("Lasso");
     viewer.draw_through(&[[90, 70], [110, 70], [100, 85]], Modifiers::SHIFT);
     assert!(viewer.selected().ends_with(&Vec::from_iter(STACK)));
-    (0..3).for_each(|_| viewer.apply(Command::Undo));
+    (0..4).for_each(|_| viewer.apply(Command::Undo));
     assert_eq!(viewer.selected(), visible);
 
     viewer.settle();
@@ -110,8 +113,10 @@ fn a_range_of_the_histogram_is_selected() {
     assert_eq!(viewer.selected(), Vec::from_iter(STACK));
     viewer.click("Attribute: contribution");
     let plot = viewer.harness.get_by_label("Histogram of the splats").rect();
-    viewer.stroke(&[plot.lerp_inside([0.04, 0.5]), plot.left_center()], Modifiers::NONE);
-    assert!(viewer.selected().ends_with(&Vec::from_iter(65..80)) && viewer.selected().len() < 40);
+    viewer.stroke(&[plot.center(), plot.left_center()], Modifiers::NONE);
+    let (selected, ranks) = (viewer.document().selected(), viewer.state().results.editing.importance.fresh().unwrap());
+    let shown = crate::selection::Shown::new(viewer.document().scene(), &Default::default()).unwrap();
+    assert!((1..80).contains(&selected.len()) && **selected == shown.least_important(ranks, 80 - selected.len()));
 }
 
 #[test]

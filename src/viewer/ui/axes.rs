@@ -69,18 +69,22 @@ fn gizmo(ui: &Ui, area: &PictureArea, open: &OpenScene, center: egui::Pos2, out:
 /// Returns the distance between its lines, in the saved scene's units.
 fn grid(ui: &Ui, area: &PictureArea, open: &OpenScene) -> f64 {
     let (transform, axes) = (open.document.transform(), open.axes());
-    let wanted = 0.08 * open.navigation.span_at_pivot() * transform.scale;
+    // From high above the ground, a perspective view meets it far beyond a near pivot.
+    let (height, span) =
+        ((area.camera.position - transform.origin()).dot(axes.y_axis).abs(), open.navigation.span_at_pivot());
+    let reach = if area.camera.is_orthographic() { span } else { span.max(2.0 * height) };
+    let wanted = 0.08 * reach * transform.scale;
     let decade = 10f64.powf(wanted.log10().floor());
     let spacing =
         [1.0, 2.0, 5.0].map(|step| step * decade).into_iter().find(|&it| it >= wanted).unwrap_or(10.0 * decade);
     let (step, origin) = (spacing / transform.scale, transform.origin());
-    let pivot = axes.transpose() * (open.navigation.pivot() - origin) / step;
+    let pivot = axes.transpose() * (open.navigation.pivot() + (reach - span) * area.camera.forward() - origin) / step;
     let middle = DVec2::new(pivot.x, pivot.z).round();
     for (along, offset) in (0..2).flat_map(|along| (-GRID_LINES..=GRID_LINES).map(move |offset| (along, offset))) {
         let across = middle + f64::from(offset) * DVec2::AXES[1 - along];
         let ends = [-1.0, 1.0].map(|side| step * (across + side * f64::from(GRID_LINES) * DVec2::AXES[along]));
         let is_axis = across[1 - along] == 0.0;
-        let color = if is_axis { theme::AXES[2 * along] } else { Color32::from_white_alpha(60) };
+        let color = if is_axis { theme::AXES[2 * along] } else { Color32::from_white_alpha(120) };
         area.polyline(ui, &ends.map(|at| origin + axes.x_axis * at.x + axes.z_axis * at.y), Stroke::new(1.0, color));
     }
     spacing

@@ -8,7 +8,15 @@ use crate::viewer::ui::actions;
 fn every_action_is_in_a_menu_that_fits_a_small_window_and_no_two_share_a_shortcut() {
     let (mut viewer, mut missing) = (viewer(), Vec::from_iter(actions::all().map(|it| format!("Menu: {}", it.name))));
     viewer.set_size(vec2(1000.0, 600.0));
-    for menus in [&["File"][..], &["Edit"], &["View", "Measure"], &["Path"], &["Help"]] {
+    for menus in [
+        &["File"][..],
+        &["Edit", "Select"],
+        &["Edit", "Transform"],
+        &["View", "Measure"],
+        &["View", "Viewpoint"],
+        &["Path"],
+        &["Help"],
+    ] {
         menus.iter().for_each(|menu| click(&mut viewer, &format!("Menu: {menu}")));
         missing.retain(|name| !viewer.query_by_label(name).is_some_and(|entry| entry.rect().bottom() <= 600.0));
         press(&mut viewer, Key::Escape);
