@@ -44,10 +44,11 @@ fn a_drawn_shape_selects_what_is_visible_or_all_and_each_is_a_step() {
     let camera = viewer.camera();
     viewer.press(Key::R);
     viewer.draw_through(&[[60, 40], [140, 110]], Modifiers::NONE);
+    // The corners are the centres of those pixels, and round up.
     let (visible, all) =
-        (viewer.selected(), viewer.centers_where(|at| (60.0..140.0).contains(&at.x) && (40.0..110.0).contains(&at.y)));
+        (viewer.selected(), viewer.centers_where(|at| (61.0..141.0).contains(&at.x) && (41.0..111.0).contains(&at.y)));
     let mut heaviest = [0f64; 80];
-    for pixel in (60..140).flat_map(|x| (40..110).map(move |y| [x, y])) {
+    for pixel in (61..141).flat_map(|x| (41..111).map(move |y| [x, y])) {
         for (index, weight) in crate::reference::weights(viewer.document().scene(), &camera, &Options::default(), pixel)
         {
             heaviest[index as usize] = weight.max(heaviest[index as usize]);
