@@ -1,8 +1,7 @@
 //! The dialog that asks for a file.
 
 use super::*;
-use crate::viewer::files::{FileAction, OpenKind};
-use crate::viewer::messages::Message;
+use crate::viewer::files::OpenKind;
 
 fn is_asking(viewer: &Viewer) -> bool {
     viewer.harness.query_by_label("File name").is_some_and(|field| field.is_focused())
@@ -58,6 +57,9 @@ fn an_error_has_no_system_code_and_ends_when_the_same_succeeds() {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_system_s_dialog_starts_in_the_folder_and_one_that_gives_nothing_says_what_to_install() {
+    use crate::viewer::files::FileAction;
+    use crate::viewer::messages::Message;
+
     let viewer = &mut Viewer::open();
     viewer.menu(&["File", "Open…"]);
     viewer.click("Browse…");
