@@ -77,7 +77,11 @@ pub(super) fn run(invocation: &Invocation, against: &Against, path: Option<&Path
             ("picture", format!("{order}, {}x{}", size[0], size[1])),
             (
                 "distance from",
-                if against.popping { format!("itself, sorted from {name}") } else { format!("the {kind} {name}") },
+                if against.popping {
+                    "itself, sorted from the frame before".into()
+                } else {
+                    format!("the {kind} {name}")
+                },
             ),
             coverage_line(&[score]),
             ("PSNR", decibels(difference.psnr) + difference.psnr.map_or(": the pictures are equal", |_| "")),
