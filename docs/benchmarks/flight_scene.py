@@ -22,7 +22,7 @@ def offsets_of_copies(splats: Splats, up_axis: int, copies: int) -> Floats:
     rings = math.isqrt(copies) // 2 + 1
     cells = product(range(-rings, rings + 1), repeat=2)
     spiral = sorted(cells, key=lambda cell: (max(map(abs, cell)), math.atan2(*cell)))
-    return (np.insert(np.array(spiral[:copies]), up_axis, 0, axis=1) * (high - low)).astype(np.float32)
+    return np.asarray(np.insert(np.array(spiral[:copies]), up_axis, 0, axis=1) * (high - low), dtype=np.float32)
 
 
 def main() -> None:

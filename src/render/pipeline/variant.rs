@@ -121,6 +121,13 @@ impl Geometry {
 }
 
 impl Variant {
+    /// Each two of its three choices.
+    #[cfg(test)]
+    pub(crate) fn pairs(self) -> [impl Eq + std::hash::Hash; 3] {
+        let (geometry, sorting, output) = (Some(self.geometry), Some(self.sorting), Some(self.output));
+        [(geometry, sorting, None), (geometry, None, output), (None, sorting, output)]
+    }
+
     pub(crate) fn new(camera: &Camera, options: &Resolved) -> Self {
         let distorted = camera.is_distorted();
         let sorting = match options.order {

@@ -12,8 +12,8 @@ use crate::render::pipeline::kernels::Common;
 use crate::render::pipeline::variant::{Output, Variant};
 use crate::{Footprint, Heatmap};
 
-fn every_variant() -> HashSet<Variant> {
-    let mut variants = HashSet::new();
+fn every_variant() -> Vec<Variant> {
+    let mut variants = Vec::new();
     let orders = (2..=Order::MAX_QUEUE).map(Order::Queue).chain([Order::Global, Order::Exact]);
     let (splat, ray) = (|| jumble(1, 0), Some(Footprint::Ray));
     for (scene, footprint) in [(splat(), None), (splat(), ray), (flattened(&splat()), None), (shards(1), None)] {
@@ -28,7 +28,23 @@ fn every_variant() -> HashSet<Variant> {
             }
         }
     }
+    let mut seen = HashSet::new();
+    variants.retain(|&variant| seen.insert(variant));
     variants
+}
+
+/// A few of the variants, among which every two choices still meet.
+fn variants_for_every_pair() -> Vec<Variant> {
+    let (all, mut covered, mut chosen) = (every_variant(), HashSet::new(), Vec::new());
+    for least_new in [3, 2, 1] {
+        for &variant in &all {
+            if variant.pairs().iter().filter(|pair| !covered.contains(*pair)).count() >= least_new {
+                covered.extend(variant.pairs());
+                chosen.push(variant);
+            }
+        }
+    }
+    chosen
 }
 
 /// Those that no option changes. A constant that only sizes a loop has any valid value.
@@ -53,11 +69,11 @@ fn fixed_shaders(tier: Tier) -> Vec<Shader> {
     shaders
 }
 
-fn every_shader() -> Vec<Shader> {
+fn shaders_of(variants: &[Variant]) -> Vec<Shader> {
     let mut shaders = HashSet::new();
     for tier in [Tier::Workgroup, Tier::Subgroup] {
         shaders.extend(fixed_shaders(tier));
-        for variant in every_variant() {
+        for variant in variants {
             let geometry = variant.geometry;
             shaders.extend(geometry.needs_survey().then(|| geometry.survey_shader(tier)));
             shaders.extend([
@@ -67,9 +83,14 @@ fn every_shader() -> Vec<Shader> {
             ]);
         }
     }
+    Vec::from_iter(shaders)
+}
+
+fn every_shader() -> Vec<Shader> {
+    let shaders = shaders_of(&every_variant());
     // Sixteen primitives under lenses, ten sortings and four outputs, in two tiers.
     assert!(shaders.len() > 16 * 10 * 4 * 2);
-    Vec::from_iter(shaders)
+    shaders
 }
 
 #[track_caller]
@@ -80,8 +101,7 @@ fn assert_none(errors: Vec<String>) {
 
 #[test]
 fn every_file_is_part_of_a_shader_that_is_checked() {
-    let shaders = every_shader();
-    assert_eq!(Shader::files_outside(&shaders), [""; 0]);
+    assert_eq!(Shader::files_outside(&shaders_of(&variants_for_every_pair())), [""; 0]);
 }
 
 #[test]
@@ -101,6 +121,12 @@ fn tint_accepts_every_shader() {
 
 #[test]
 #[ignore = "./dev test-shaders runs it"]
+fn dxc_accepts_every_pair_of_choices() {
+    assert_none(compilers::dxc_errors(&shaders_of(&variants_for_every_pair())));
+}
+
+#[test]
+#[ignore = "./dev test-shaders --all runs it"]
 fn dxc_accepts_every_shader() {
     assert_none(compilers::dxc_errors(&every_shader()));
 }
