@@ -145,6 +145,19 @@ impl StreamedSog {
         Ok((part.meta.count, chunk::sh_degree(&part)?))
     }
 
+    /// The files of the chunks, as far as they can be read and lie in the scene's folder.
+    pub(super) fn chunk_files(&self) -> BTreeSet<PathBuf> {
+        let files_of = |name: &String| -> Result<Vec<PathBuf>> {
+            let own = resolve_inside(&folder_of(&self.path).canonicalize()?, name)?;
+            let part = self.part(name, &Progress::default())?;
+            let images = part.meta.files().filter_map(|image| part.source.path_of(image));
+            // A damaged chunk could name any file.
+            Ok(images.filter(|image| extension(image) == "webp").chain([own]).collect())
+        };
+        let names = self.index.filenames.iter().chain(&self.index.environment);
+        names.flat_map(files_of).flatten().collect()
+    }
+
     fn assemble(&self, parts: &[Part], request: &Request) -> Result<Decoded> {
         assemble("streamed SOG", self.index.model.or(parts.iter().find_map(|part| part.meta.model)), parts, request)
     }

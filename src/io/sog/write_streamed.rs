@@ -1,5 +1,6 @@
 //! Writes a streamed SOG: an index, and beside it a folder for each chunk.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -9,10 +10,12 @@ use glam::DVec3;
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
+use super::streamed::StreamedSog;
 use super::write::{META, encode, in_spatial_order, model};
 use crate::Scene;
 use crate::io::export::{Export, GENERATOR, Rows};
-use crate::io::{Progress, TempFiles, folder_of};
+use crate::io::folder::entries;
+use crate::io::{Progress, TempFiles, folder_of, json};
 
 const INDEX: &str = "lod-meta.json";
 /// A chunk is closed once it has this many splats.
@@ -82,10 +85,7 @@ impl StreamedDraft {
         });
         model(export).into_iter().for_each(|model| index["model"] = model.into());
         draft.add_file(INDEX, &serde_json::to_vec(&index)?)?;
-        // Another index may share them.
-        let old_chunks =
-            target.exists().then(|| "the chunks of the scene that this replaces are left in its folder".into());
-        Ok((draft, export.losses().chain(old_chunks).collect()))
+        Ok((draft, export.losses().collect()))
     }
 
     fn add_file(&mut self, name: &str, bytes: &[u8]) -> std::io::Result<()> {
@@ -105,10 +105,33 @@ impl StreamedDraft {
         ensure!(taken.is_none(), "another program has written {} in this folder meanwhile", taken.map_or("", |it| it));
         fs::create_dir_all(folder)?;
         before_index()?;
+        let old_files = files_of_only(&self.target);
         let _lock = TempFiles::lock();
         self.chunk_names.iter().try_for_each(|name| fs::rename(self.folder.path().join(name), folder.join(name)))?;
-        Ok(fs::rename(self.index(), &self.target)?)
+        fs::rename(self.index(), &self.target)?;
+        // They would be published with the folder, and hold the splats that were removed.
+        for file in old_files {
+            fs::remove_file(&file)
+                .with_context(|| format!("the scene is saved, but {} of the old one is left", file.display()))?;
+            // This fails until the chunk's folder is empty.
+            _ = fs::remove_dir(folder_of(&file));
+        }
+        Ok(())
     }
+}
+
+/// The files of an index's chunks that no other index beside it uses. A copy such as `lod-meta.json.old` counts.
+fn files_of_only(index: &Path) -> BTreeSet<PathBuf> {
+    let files_of = |index: &Path| {
+        let scene = json::read(index).and_then(|bytes| StreamedSog::parse(index, bytes));
+        scene.map(|scene| scene.chunk_files()).unwrap_or_default()
+    };
+    let is_other_index = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default();
+        name.to_string_lossy().to_lowercase().contains(".json") && path.is_file() && Some(name) != index.file_name()
+    };
+    let others = entries(folder_of(index)).unwrap_or_default().into_iter().filter(is_other_index);
+    others.fold(files_of(index), |files, other| if files.is_empty() { files } else { &files - &files_of(&other) })
 }
 
 impl Chunks {

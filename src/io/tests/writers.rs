@@ -178,7 +178,7 @@ fn a_format_that_cannot_hold_the_scene_says_why() {
 }
 
 #[test]
-fn a_streamed_sog_has_regions_at_every_level_and_replaces_only_its_index() {
+fn a_streamed_sog_has_regions_at_every_level() {
     let folder = Folder::new();
     let (source, target) =
         (folder.write("a.ply", file_of(&Samples::new(0, 20_000, 1))), folder.path().join("site/lod-meta.json"));
@@ -193,10 +193,33 @@ fn a_streamed_sog_has_regions_at_every_level_and_replaces_only_its_index() {
     assert!(lens[0] == 20_000 && lens.windows(2).all(|it| (it[0] * 2 / 5..it[0] * 2 / 3).contains(&it[1])), "{lens:?}");
     let input = crate::io::Input::find(&target, &LoadOptions::default(), progress).unwrap();
     assert_eq!(input.streamed.unwrap().regions(None, progress).unwrap().list.len(), 2);
+}
 
-    let old_chunk = fs::read(folder.path().join("site/0_0/meta.json")).unwrap();
-    let converted = Conversion { edits: vec![Edit::Hide(std::sync::Arc::new((0..5).collect()))], ..replacing }
-        .run(&target, &target, progress);
-    assert_warned(&converted.unwrap().warnings, "left in its folder");
-    assert_eq!((level(0), fs::read(folder.path().join("site/0_0/meta.json")).unwrap()), (19_995, old_chunk));
+#[test]
+fn replacing_a_streamed_sog_removes_the_old_chunks_and_nothing_else() {
+    let (folder, progress) = (Folder::new(), &Progress::default());
+    let (source, target) =
+        (folder.write("a.ply", file_of(&Samples::new(0, 100, 1))), folder.path().join("site/lod-meta.json"));
+    let hiding_five = Conversion {
+        edits: vec![Edit::Hide(std::sync::Arc::new((0..5).collect()))],
+        overwrite: true,
+        ..Conversion::default()
+    };
+    let len =
+        |index: &str| load_with(&folder.path().join(index), &LoadOptions::default(), progress).unwrap().scene.len();
+    let names_in = |name: &str| {
+        let entries = fs::read_dir(folder.path().join(name)).unwrap();
+        std::collections::BTreeSet::from_iter(entries.map(|it| it.unwrap().file_name().into_string().unwrap()))
+    };
+    hiding_five.run(&source, &target, progress).unwrap();
+    folder.write("site/0_0/notes.txt", "mine");
+    hiding_five.run(&target, &target, progress).unwrap();
+    assert_eq!((len("site"), names_in("site/0_0")), (90, ["notes.txt".to_owned()].into()));
+
+    hiding_five.run(&target, &target, progress).unwrap();
+    assert!(len("site") == 85 && !names_in("site").iter().any(|name| name.ends_with("-2")), "{:?}", names_in("site"));
+
+    fs::copy(&target, folder.path().join("site/backup.json")).unwrap();
+    hiding_five.run(&target, &target, progress).unwrap();
+    assert_eq!([len("site"), len("site/backup.json")], [80, 85]);
 }
