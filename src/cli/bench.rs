@@ -13,7 +13,7 @@ use crate::analysis::{
     Benchmark, EditingTime, InspectionTimes, PrimitiveTime, Savings, Shot, Timed, has_timestamps, timed,
 };
 use crate::detail::Opened;
-use crate::framing::Survey;
+use crate::framing::ViewSet;
 use crate::{Order, Renderer};
 
 pub(super) fn run(mut invocation: Invocation, timing: &Timing) -> Result<Report> {
@@ -131,7 +131,7 @@ fn time_savings(invocation: &Invocation) -> Result<Report> {
 fn time_editing(invocation: &Invocation, frames: u32) -> Result<Report> {
     let (gpu, (Opened { loaded, source }, options)) = (invocation.open_gpu()?, invocation.open()?);
     let (camera, files) = (invocation.viewpoint.camera(&loaded)?, InputFiles::of(&loaded));
-    let (views, host) = (Survey::PRUNING.cameras(&loaded.cameras, &loaded.scene, loaded.up)?, Arc::new(loaded.scene));
+    let (views, host) = (ViewSet::PRUNING.cameras(&loaded.cameras, &loaded.scene, loaded.up)?, Arc::new(loaded.scene));
     let shot = Shot::new(&invocation.upload(&gpu, Arc::clone(&host), &source, &options)?, &camera, &options).in_color();
     let times = EditingTime::run(&host, &shot, &Vec::from_iter(views.iter().map(|view| shot.under(view))), frames)?;
 

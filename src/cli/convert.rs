@@ -12,7 +12,7 @@ use super::terminal::{self, FailedTest, Report};
 use crate::analysis::{Damage, Shot, importance};
 use crate::detail::{LevelSource, regions_of};
 use crate::document::Edit;
-use crate::framing::Survey;
+use crate::framing::ViewSet;
 use crate::io::{Conversion, Converted, Source};
 use crate::selection::{Shown, Volume};
 use crate::{Gpu, GpuScene, IndexSet, Options, Renderer, Splat};
@@ -44,7 +44,7 @@ pub(super) fn run(invocation: &Invocation, args: &ConvertArgs, as_json: bool) ->
     new.converted.warnings.extend(without_effect.map(|flag| format!("{flag} changes pictures, not the new file")));
     new.converted.warnings.iter().for_each(|warning| terminal::warn(warning));
     let measure = |drawing: &mut Drawing| -> Result<Damage> {
-        let (shots, max_bytes) = (drawing.shots(&source, Survey::MEASURING)?, invocation.limits.gpu_memory);
+        let (shots, max_bytes) = (drawing.shots(&source, ViewSet::MEASURING)?, invocation.limits.gpu_memory);
         let measure = |progress: &_| Damage::of_conversion(&mut drawing.renderer, &shots, &new, max_bytes, progress);
         Ok(terminal::watch("Measuring", measure)?)
     };
@@ -105,14 +105,14 @@ impl<'a> Drawing<'a> {
         Ok(Self { invocation, renderer: Renderer::new(gpu), scene, options })
     }
 
-    fn shots(&self, source: &Source, survey: Survey) -> Result<Vec<Shot>> {
-        let cameras = self.invocation.viewpoint.surveyed(&source.loaded, survey)?;
+    fn shots(&self, source: &Source, view_set: ViewSet) -> Result<Vec<Shot>> {
+        let cameras = self.invocation.viewpoint.views_of(&source.loaded, view_set)?;
         let options = Options { hidden: Some(source.hidden.clone().into()), ..self.options.clone() };
         Ok(cameras.iter().map(|camera| Shot::new(&self.scene, camera, &options).in_color()).collect())
     }
 
     fn least_important(&mut self, source: &Source, kept: usize) -> Result<IndexSet> {
-        let (shown, shots) = (Shown::new(&source.loaded.scene, &source.hidden)?, self.shots(source, Survey::PRUNING)?);
+        let (shown, shots) = (Shown::new(&source.loaded.scene, &source.hidden)?, self.shots(source, ViewSet::PRUNING)?);
         let ranks = terminal::watch("Pruning", |progress| importance(&mut self.renderer, &shots, &shown, progress))?;
         Ok(shown.least_important(&ranks, kept))
     }
@@ -145,9 +145,9 @@ fn report(
     if let Some(Damage { pooled, worst, milliseconds: [before, after], views }) = damage {
         let psnr = pooled.psnr.map_or("infinite".into(), |psnr| format!("{psnr:.2} dB"));
         lines.push(("PSNR", format!("{psnr} against the source, over {views} views")));
-        lines.extend(
-            worst.iter().map(|(view, camera, psnr)| ("least", format!("{psnr:.2} dB, in view {view} {}", camera.name))),
-        );
+        lines.extend(worst.iter().map(|(view, camera, psnr)| {
+            ("least", format!("{psnr:.2} dB, in view {view} {}", camera.name).trim_end().into())
+        }));
         lines.push(("frame", format!("{after:.3} ms, from {before:.3}")));
         let figures = json!({
             "psnr": pooled.psnr,

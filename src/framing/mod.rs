@@ -5,11 +5,11 @@ mod ground;
 mod inside;
 mod outside;
 mod sample;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod up;
+mod view_set;
 
 pub(crate) use self::first_view::first_view;
-pub(crate) use self::survey::Survey;
 pub(crate) use self::up::find_up;
+pub(crate) use self::view_set::ViewSet;

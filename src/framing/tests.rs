@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use glam::{DMat3, DVec3, Quat, Vec3};
 
-use super::{find_up, first_view};
+use super::{ViewSet, find_up, first_view};
 use crate::{Camera, Lens, Scene, Splat};
 
 /// A scene under construction, with +Y up.
@@ -114,5 +114,30 @@ fn surfaces_that_only_resemble_ground_keep_the_conventional_up() {
     let relief = wall.with(1000, 0.01, |at| at * DVec3::new(0.1, 0.3, 0.3) + DVec3::X * 0.1);
     for (case, Builder(scene, _)) in [figure(), table, relief, Builder::new()].iter().enumerate() {
         assert_eq!(find_up(scene, DVec3::Y), None, "{case}");
+    }
+}
+
+#[test]
+fn damage_is_measured_between_the_cameras_that_pruning_uses() {
+    let looking = |eye, target| Camera::look_at(eye, target, DVec3::Y, 60.0, [64, 48]).unwrap();
+    let on_orbit = |degrees: f64| {
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        looking(DVec3::new(3.0 * cos, 1.0, 3.0 * sin), DVec3::ZERO)
+    };
+    let on_rail = |x: f64| looking(DVec3::X * x, DVec3::new(x, 0.0, 1.0));
+    let cases = [
+        (Vec::from([0.0, 100.0, 170.0].map(on_orbit)), Vec::from([40.0, 128.0, 142.0].map(on_orbit))),
+        (Vec::from([0.0, 0.0, 5.0].map(on_rail)), Vec::from([2.0, 2.0, 3.0].map(on_rail))),
+        (vec![on_rail(1.0)], vec![on_rail(1.0)]),
+    ];
+    let scene = figure().0;
+    for (dataset, expected) in cases {
+        assert_eq!(ViewSet::PRUNING.cameras(&dataset, &scene, DVec3::Y).unwrap(), dataset);
+        let views = ViewSet::MEASURING.cameras(&dataset, &scene, DVec3::Y).unwrap();
+        assert_eq!(views.len(), expected.len());
+        for (view, expected) in views.iter().zip(&expected) {
+            assert!(view.position.abs_diff_eq(expected.position, 1e-9), "{view:?}");
+            assert!(view.world_from_camera.abs_diff_eq(expected.world_from_camera, 1e-9), "{view:?}");
+        }
     }
 }

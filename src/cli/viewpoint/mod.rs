@@ -8,7 +8,7 @@ use glam::{DMat3, DVec2, DVec3};
 
 use super::args::Viewpoint;
 use crate::error::require;
-use crate::framing::Survey;
+use crate::framing::ViewSet;
 use crate::io::{Loaded, picture_stem};
 use crate::{Camera, Distortion, Error, Extent, Lens, Result, Scene, framing};
 
@@ -78,12 +78,12 @@ impl Viewpoint {
         self.dataset_cameras(loaded)
     }
 
-    /// The views that the options name, or else those that `survey` chooses.
-    pub(super) fn surveyed(&self, loaded: &Loaded, survey: Survey) -> Result<Vec<Camera>> {
+    /// The views that the options name, or else those that `view_set` chooses.
+    pub(super) fn views_of(&self, loaded: &Loaded, view_set: ViewSet) -> Result<Vec<Camera>> {
         if self.path.is_some() || self.camera.is_some() || self.eye.is_some() {
             return self.cameras(loaded);
         }
-        Ok(survey.cameras(&loaded.cameras, &loaded.scene, loaded.up)?.iter().map(|it| self.resized(it)).collect())
+        Ok(view_set.cameras(&loaded.cameras, &loaded.scene, loaded.up)?.iter().map(|it| self.resized(it)).collect())
     }
 
     fn dataset_cameras(&self, loaded: &Loaded) -> Result<Vec<Camera>> {

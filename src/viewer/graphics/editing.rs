@@ -10,7 +10,7 @@ use super::query::Query;
 use super::worker::Worker;
 use crate::analysis::{Damage, Shot, importance};
 use crate::detail::regions_of;
-use crate::framing::Survey;
+use crate::framing::ViewSet;
 use crate::io::{Conversion, OutputFormat, Progress, TempFiles};
 use crate::selection::{Attribute, Histogram, Importance, Shown};
 use crate::viewer::measurements::{EditingResults, Trial};
@@ -70,7 +70,7 @@ impl Editing {
         let counts_contribution = has_histogram && attribute == Attribute::Contribution;
         self.importance.update(subject_if(counts_contribution || tool == Some(Tool::Prune)), |it| {
             Some(slow.start(move |renderer, progress| {
-                importance(renderer, &it.shots(Survey::PRUNING)?, &it.shown()?, progress)
+                importance(renderer, &it.shots(ViewSet::PRUNING)?, &it.shown()?, progress)
             }))
         });
         let ranks = self.importance.result.shared();
@@ -122,16 +122,16 @@ impl Subject {
     }
 
     /// With the default options, as `convert` has them.
-    fn shots(&self, survey: Survey) -> Result<Vec<Shot>> {
+    fn shots(&self, view_set: ViewSet) -> Result<Vec<Shot>> {
         let options = Options { hidden: Some(Arc::clone(&self.hidden)), ..Options::default() };
-        let cameras = survey.cameras(&self.cameras, &self.scene, self.up)?;
+        let cameras = view_set.cameras(&self.cameras, &self.scene, self.up)?;
         Ok(cameras.iter().map(|camera| Shot::new(&self.on_gpu, camera, &options)).collect())
     }
 
     fn damage_without(&self, selected: &IndexSet, renderer: &mut Renderer, progress: &Progress) -> Result<Damage> {
         let gone = Arc::new(selected.clone().with(&self.hidden));
         let with_hidden = |shot: &Shot, hidden| shot.with(|options| options.hidden = hidden);
-        let whole = Vec::from_iter(self.shots(Survey::MEASURING)?.iter().map(|shot| with_hidden(shot, None)));
+        let whole = Vec::from_iter(self.shots(ViewSet::MEASURING)?.iter().map(|shot| with_hidden(shot, None)));
         Damage::of(renderer, &whole, |shot| with_hidden(shot, Some(Arc::clone(&gone))), progress)
     }
 
@@ -148,7 +148,7 @@ impl Subject {
         let folder = TempFiles::add(|builder| builder.tempdir()).map_err(no_folder)?;
         let target = folder.path().join(format.file_name("trial"));
         let new = conversion.read(file, &target, progress)?.write(regions_of, progress)?;
-        let damage = Damage::of_conversion(renderer, &self.shots(Survey::MEASURING)?, &new, None, progress)?;
+        let damage = Damage::of_conversion(renderer, &self.shots(ViewSet::MEASURING)?, &new, None, progress)?;
         Ok(Trial { bytes: new.converted.bytes, damage, warnings: new.converted.warnings })
     }
 }

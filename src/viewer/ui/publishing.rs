@@ -15,8 +15,8 @@ use crate::viewer::open_scene::OpenScene;
 use crate::viewer::prompt::Prompt;
 use crate::viewer::state::State;
 
-const PSNR_MEANING: &str = "How close the pictures stay to those of the scene as it was opened, over up to 12 views. \
-                            Above 40 dB few can see a difference";
+const PSNR_MEANING: &str = "How close the pictures stay to those of the scene as it was opened, over up to 12 views \
+                            that pruning does not use. Above 40 dB few can see a difference";
 
 fn meaning(format: OutputFormat) -> &'static str {
     match format {
