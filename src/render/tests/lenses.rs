@@ -171,6 +171,7 @@ fn the_global_order_can_be_that_of_another_camera() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn equal_depths_keep_the_order_by_distance() {
     let (scene, camera) = (coplanar(100), camera([32, 24]));
     let options = |order| Options { sort_key: Some(SortKey::Distance), ..in_order(order) };

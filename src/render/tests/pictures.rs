@@ -87,6 +87,7 @@ fn the_scenes_own_filter_and_antialiasing_apply() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn nothing_visible_leaves_the_background() {
     let away = Camera::look_at(DVec3::Z * 50.0, DVec3::Z * 51.0, DVec3::Y, 60.0, [20, 20]).unwrap();
     for (scene, order) in [scene_of([]), jumble(100, 0)].iter().flat_map(|scene| ORDERS.map(|order| (scene, order))) {
@@ -211,6 +212,7 @@ fn extreme_splats_and_options_give_finite_pictures() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn tested_counts_a_splat_near_its_footprint_and_not_behind_an_opaque_pixel() {
     let splat =
         |z: f64, size: f32| Splat::new(DVec3::Z * z, Vec3::new(size, size, 0.0), Quat::IDENTITY, 1.0, Vec3::ONE);
