@@ -39,9 +39,13 @@ fn element_of(short_key: u32) -> vec2u {
     return load_element(index + select(input.offsets.y, input.offsets.x, index < input.first_len));
 }
 
-// An element of the output, after sort_chunk() or merge_chunk().
-fn sorted_element(index: u32) -> vec2u {
-    return element_of(sorted[index]);
+// This thread's elements of the output, after sort_chunk() or merge_chunk(): those at i * WORKGROUP + thread.
+fn sorted_elements(len: u32) -> array<vec2u, PER_THREAD> {
+    var elements: array<vec2u, PER_THREAD>;
+    for (var i = 0u; i < PER_THREAD; i++) {
+        elements[i] = element_of(sorted[min(i * WORKGROUP + thread, len - 1u)]);
+    }
+    return elements;
 }
 
 fn element_precedes(a: vec2u, b: vec2u) -> bool {

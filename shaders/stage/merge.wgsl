@@ -18,10 +18,7 @@ fn run(group: vec3u) {
     }
     let len = len_of(chunk);
     merge_chunk(chunk.list, start_of(chunk), len, CHUNK << (merges_of(chunk) - 1u - later_merges));
-    var outputs: array<vec2u, PER_THREAD>;
-    for (var i = 0u; i < PER_THREAD; i++) {
-        outputs[i] = sorted_element(min(i * WORKGROUP + thread, len - 1u));
-    }
+    let outputs = sorted_elements(len);
     for (var i = 0u; i < PER_THREAD; i++) {
         if i * WORKGROUP + thread < len {
             merged[start_of(chunk) + i * WORKGROUP + thread] = outputs[i];

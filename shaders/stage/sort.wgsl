@@ -17,10 +17,7 @@ fn run(group: vec3u) {
     }
     sort_chunk(start_of(chunk), len);
     // The output may replace the input.
-    var outputs: array<vec2u, PER_THREAD>;
-    for (var i = 0u; i < PER_THREAD; i++) {
-        outputs[i] = sorted_element(min(i * WORKGROUP + thread, len - 1u));
-    }
+    let outputs = sorted_elements(len);
     storageBarrier();
     for (var i = 0u; i < PER_THREAD; i++) {
         let index = i * WORKGROUP + thread;

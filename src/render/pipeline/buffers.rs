@@ -2,37 +2,13 @@
 
 use super::macro_tiles::{CHUNK, MAX_MACRO_ENTRIES, merges};
 use super::uniforms::{Counters, FrameUniforms};
-use super::usage::{Counts, ENTRIES, LONGEST_LIST, MACRO_ENTRIES, VISIBLE};
+use super::usage::{Counts, ENTRIES, LONGEST_LIST, MACRO_ENTRIES, Needs, VISIBLE};
 use crate::Gpu;
 use crate::gpu::{Binding, Kernel};
 
 /// The largest element that each count measures, in bytes.
 const ELEMENT_BYTES: [u64; 4] = [32, 8, 4, 8];
 const MIN_CAPACITY: u32 = 256;
-
-/// What the buffers must hold, whatever the view. In place of one that is not needed, another of its size is bound.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Needs {
-    /// No more than this many can be visible.
-    pub(crate) splats: u32,
-    pub(crate) second_halves: bool,
-    pub(crate) file_indices: bool,
-}
-
-impl Needs {
-    /// The arrays of the `keys` buffer, up to the last that is needed. `shaders/common/frame.wgsl` names them.
-    fn keys_per_splat(self) -> u64 {
-        if self.file_indices { 4 } else { 2 + u64::from(self.second_halves) }
-    }
-
-    pub(crate) fn union(self, other: Self) -> Self {
-        Self {
-            splats: self.splats.max(other.splats),
-            second_halves: self.second_halves | other.second_halves,
-            file_indices: self.file_indices | other.file_indices,
-        }
-    }
-}
 
 #[derive(Debug)]
 pub(crate) struct Buffers {

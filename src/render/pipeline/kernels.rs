@@ -70,7 +70,7 @@ impl Kernels {
                 primitives
             });
             let common = Common::new(tier, kernel);
-            let survey = geometry.needs_survey().then(|| kernel(geometry.survey_shader(voting_tier)));
+            let survey = geometry.bends_rays().then(|| kernel(geometry.survey_shader(voting_tier)));
             let end_pass = gpu.may_drop_work().then(|| kernel(Shader::new("stage/end_pass")));
             let [project, count_tiles, rasterize] = own.map(joined);
             Self { primitives: joined(scan), common, survey, project, count_tiles, rasterize, end_pass }

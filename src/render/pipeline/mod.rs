@@ -31,8 +31,6 @@ use crate::gpu::{Binding, Job, Kernel};
 use crate::parallel::{WORKGROUP, Word};
 use crate::{Gpu, Result};
 
-/// Workgroups enough to fill a large GPU, for a stage whose length only the GPU knows. Their threads loop.
-pub(crate) const LOOPING_WORKGROUPS: u32 = 4096;
 /// The size of a `RayBounds` in `shaders/common/rays.wgsl`.
 const RAY_BOUNDS_BYTES: u64 = 64;
 const PROJECT: &str = "project";

@@ -7,6 +7,30 @@ pub(crate) const MACRO_ENTRIES: usize = 1;
 pub(crate) const ENTRIES: usize = 2;
 pub(crate) const LONGEST_LIST: usize = 3;
 
+/// What the buffers must hold, whatever the view. In place of one that is not needed, another of its size is bound.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Needs {
+    /// No more than this many can be visible.
+    pub(crate) splats: u32,
+    pub(crate) second_halves: bool,
+    pub(crate) file_indices: bool,
+}
+
+impl Needs {
+    /// The arrays of the `keys` buffer, up to the last that is needed. `shaders/common/frame.wgsl` names them.
+    pub(super) fn keys_per_splat(self) -> u64 {
+        if self.file_indices { 4 } else { 2 + u64::from(self.second_halves) }
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self {
+            splats: self.splats.max(other.splats),
+            second_halves: self.second_halves | other.second_halves,
+            file_indices: self.file_indices | other.file_indices,
+        }
+    }
+}
+
 /// What a slice used, or the most that it may use.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Usage {

@@ -2,21 +2,23 @@
 
 use glam::UVec2;
 
-use super::LOOPING_WORKGROUPS;
 use super::bands::TILE;
-use super::buffers::Needs;
 use super::macro_tiles::with_macro_tiles;
+use super::usage::Needs;
 use crate::gpu::Shader;
 use crate::options::{Primitive, Resolved};
 use crate::page::LAYOUT;
 use crate::parallel::Tier;
-use crate::render::store::page_list::PAGES_PER_ROW;
+use crate::render::store::slab::PAGES_PER_ROW;
 use crate::{Camera, Gpu, Lens, Order, View};
 
 /// The pixels that 32 threads draw together.
 const SUB_TILE: UVec2 = UVec2::new(8, 4);
 /// Weights are added up as integers, in steps of one over this.
 pub(crate) const WEIGHT_STEPS: u32 = 1 << 28;
+
+/// Workgroups enough to fill a large GPU, for a stage whose length only the GPU knows. Their threads loop.
+pub(crate) const LOOPING_WORKGROUPS: u32 = 4096;
 
 /// In the global order a thread blends this many pixels, which share the cost of reading a splat.
 const GLOBAL_STACK: u32 = 2;
@@ -68,8 +70,8 @@ pub(crate) struct Variant {
 }
 
 impl Geometry {
-    /// Whether binning needs the survey stage, which bounds each tile's rays.
-    pub(crate) fn needs_survey(self) -> bool {
+    /// Whether the lens is other than a plain pinhole or an orthographic one. Binning then needs the survey stage.
+    pub(crate) fn bends_rays(self) -> bool {
         !self.lens.is_planar() || self.distorted
     }
 
@@ -102,7 +104,7 @@ impl Geometry {
         let shader = order.constant("QUEUE_CAPACITY", queue_capacity);
         match self.primitive {
             Primitive::ScreenGaussian => shader.with("order/batch_by_mask"),
-            Primitive::FlatGaussian if !self.needs_survey() => {
+            Primitive::FlatGaussian if !self.bends_rays() => {
                 shader.with("order/batch_by_mask").with("primitive/flat_gaussian_mask")
             }
             _ => shader.with("order/batch_by_test"),
@@ -212,7 +214,7 @@ impl Variant {
             return self.geometry.with_primitive(Shader::new("stage/inspect"));
         }
         // Reading far ahead takes registers and workgroup memory, which only the lighter variants can spare.
-        let (records, read_rows) = match (self.sorting, self.geometry.primitive, self.geometry.needs_survey()) {
+        let (records, read_rows) = match (self.sorting, self.geometry.primitive, self.geometry.bends_rays()) {
             (Sorting::Global, Primitive::ScreenGaussian, _) => ("common/writable_records", 4),
             (Sorting::Global, Primitive::RayGaussian, true) => ("common/writable_records", 2),
             (Sorting::Exact, ..) => ("common/read_only_records", 1),

@@ -11,9 +11,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use indicatif::HumanBytes;
 use rayon::prelude::*;
 
-use self::page_list::workgroups_for;
 use self::pool::{Lease, Loaded, Pool};
-use self::slab::{PageEntry, Slabs, UPLOAD_BATCH};
+use self::slab::{PageEntry, Slabs, UPLOAD_BATCH, workgroups_for};
 use crate::error::require;
 use crate::options::Resolved;
 use crate::page::{MortonOrder, PAGE_LEN, Packing};

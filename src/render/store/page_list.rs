@@ -4,15 +4,6 @@ use super::GpuScene;
 use super::slab::PageEntry;
 use crate::{Gpu, Result};
 
-/// The width of the dispatch that has a workgroup for each page.
-pub(crate) const PAGES_PER_ROW: u32 = 1024;
-
-/// The workgroups that take this many pages. They are rounded up, so that they change less often than the pages do.
-pub(super) fn workgroups_for(pages: u32) -> [u32; 2] {
-    let rounded = pages.max(1).next_multiple_of((pages.next_power_of_two() / 32).max(1));
-    [rounded.min(PAGES_PER_ROW), rounded.div_ceil(PAGES_PER_ROW)]
-}
-
 /// A buffer in which each slab's pages are listed from the number of its first slot.
 #[derive(Debug)]
 pub(crate) struct PageList {

@@ -8,6 +8,15 @@ use crate::{Gpu, Result};
 /// Pages written at a time, which bounds the host memory that an upload takes.
 pub(super) const UPLOAD_BATCH: usize = 256;
 
+/// The width of the dispatch that has a workgroup for each page.
+pub(crate) const PAGES_PER_ROW: u32 = 1024;
+
+/// The workgroups that take this many pages. They are rounded up, so that they change less often than the pages do.
+pub(super) fn workgroups_for(pages: u32) -> [u32; 2] {
+    let rounded = pages.max(1).next_multiple_of((pages.next_power_of_two() / 32).max(1));
+    [rounded.min(PAGES_PER_ROW), rounded.div_ceil(PAGES_PER_ROW)]
+}
+
 /// As `shaders/common/page.wgsl` declares it.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]

@@ -75,7 +75,7 @@ fn shaders_of(variants: &[Variant]) -> Vec<Shader> {
         shaders.extend(fixed_shaders(tier));
         for variant in variants {
             let geometry = variant.geometry;
-            shaders.extend(geometry.needs_survey().then(|| geometry.survey_shader(tier)));
+            shaders.extend(geometry.bends_rays().then(|| geometry.survey_shader(tier)));
             shaders.extend([
                 variant.project_shader(tier),
                 geometry.count_tiles_shader(),

@@ -8,13 +8,14 @@ mod levels;
 mod loading;
 mod path;
 mod photos;
+mod tool_memory;
 mod tools;
 mod update;
 mod views;
 
 use std::io::Write;
 
-use self::tools::ToolMemory;
+use self::tool_memory::ToolMemory;
 use super::background::{Background, Wake};
 use super::commands::Effect;
 use super::graphics::{Canvas, Graphics};

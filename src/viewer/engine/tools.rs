@@ -1,50 +1,18 @@
 //! What the editing tools do to the selection and to the transform.
 
-use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use by_address::ByAddress;
 use glam::DVec3;
 
 use super::Engine;
+use super::tool_memory::{Proposal, ToolMemory};
 use crate::analysis::visible_in;
 use crate::document::Edit;
-use crate::selection::{Area, Combine, Histogram, Importance, Shown, Volume};
+use crate::selection::{Area, Combine, Shown, Volume};
 use crate::viewer::messages::Message;
 use crate::viewer::notices::{Severity, Topic};
 use crate::viewer::tools::{Tool, ToolCommand, Tools};
 use crate::{IndexSet, Result, Scene};
-
-/// What the engine remembers of the tool in use.
-#[derive(Default)]
-pub(super) struct ToolMemory {
-    /// The scene and the hidden splats that it works on.
-    scene: Weak<Scene>,
-    hidden: Arc<IndexSet>,
-    /// The selection before it was taken up, which it adds to or subtracts from.
-    before: Arc<IndexSet>,
-    /// The selection as it last saw or left it.
-    selected: Arc<IndexSet>,
-    /// What the selection was last made from.
-    applied: Option<(Proposal, Combine)>,
-    /// How many of its selections and points are being worked out.
-    pub pending: usize,
-}
-
-impl ToolMemory {
-    fn start_from(&mut self, selected: &Arc<IndexSet>) {
-        (self.before, self.selected, self.applied) = (Arc::clone(selected), Arc::clone(selected), None);
-    }
-}
-
-/// What a tool selects for as long as it is in use.
-#[derive(PartialEq)]
-enum Proposal {
-    Inside(Volume),
-    Bins(ByAddress<Arc<Histogram>>, Range<usize>),
-    Floaters(ByAddress<Arc<IndexSet>>),
-    AllBut(ByAddress<Arc<Importance>>, usize),
-}
 
 impl Engine {
     pub(super) fn apply_to_tools(&mut self, command: ToolCommand) {

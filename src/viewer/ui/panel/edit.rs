@@ -104,7 +104,8 @@ fn controls(ui: &mut Ui, tool: Tool, open: &OpenScene, state: &State, out: &mut 
             Some(floaters) if floaters.is_empty() => instruction(ui, "No floaters were found."),
             Some(_) => instruction(ui, "Look them over before you hide them. The brush can subtract any that belong."),
         },
-        _ => {
+        Tool::Measure | Tool::Level | Tool::Origin => {}
+        Tool::Prune => {
             let judges = if open.cameras.is_empty() { "views from all around" } else { "the dataset's cameras" };
             let meaning = format!("The share of the splats to keep: those that add most to {judges}");
             NumberSlider::new("Keep", &meaning, &mut out.tools.kept_percent, 1.0..=100.0).suffix("%").show(ui);
