@@ -80,6 +80,13 @@ impl Prompt {
         self.folder().join(name)
     }
 
+    /// The folder of the named file. For a streamed SOG, which is a folder, the one above.
+    pub(super) fn containing_folder(&self) -> PathBuf {
+        let path = self.named_path();
+        let folder = io::folder_of(&path);
+        if self.format() == Some(OutputFormat::StreamedSog) { io::folder_of(folder) } else { folder }.into()
+    }
+
     /// Fails if it is already plain that the path will not do.
     pub(super) fn path(&self) -> Result<PathBuf> {
         let name = typed_path(&self.name);

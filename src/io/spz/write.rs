@@ -86,7 +86,7 @@ const FIELDS: [Field; 5] = [
         },
     },
     Field {
-        out_of_range: "a size outside 0.000045 to 379",
+        out_of_range: "a size outside 0.000045 to 379 on some axis",
         unrounded: |splat, _, bytes| {
             bytes.extend(splat.scale.to_array().map(|scale| 16.0 * (scale.ln() - MIN_LOG_SCALE)));
         },

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Engine;
 use crate::Result;
 use crate::viewer::commands::Command;
-use crate::viewer::files::{FileAction, SaveKind};
+use crate::viewer::files::{FileAction, OpenKind, SaveKind};
 use crate::viewer::messages::Message;
 use crate::viewer::notices::{Severity, Topic, readable};
 use crate::viewer::prompt::{Listing, Prompt, entries_of};
@@ -17,6 +17,12 @@ impl Engine {
 
     pub(super) fn new_prompt(&self, action: FileAction) -> Prompt {
         let mut prompt = Prompt::new(action, self.state.scene.as_ref().map(|open| (&*open.source.path, &*open.name)));
+        if let (Some((scene, folder)), Some(open)) = (&self.state.dialogs.last_saved, &self.state.scene)
+            && *scene == open.source.path
+            && matches!(action, FileAction::Save(_) | FileAction::Open(OpenKind::SecondScene))
+        {
+            prompt.folder = folder.display().to_string();
+        }
         if action == FileAction::Save(SaveKind::Scene) {
             prompt.set_format(self.state.settings.publishing.format);
         }
@@ -51,7 +57,12 @@ impl Engine {
         let prompt = dialogs.submitted.take_if(|prompt| prompt.action == action).filter(|_| !dialogs.is_modal());
         notices.end(Topic::File(action));
         match (result, prompt) {
-            (Ok(value), _) => return Some(value),
+            (Ok(value), prompt) => {
+                if let (FileAction::Save(_), Some(prompt), Some(open)) = (action, prompt, &self.state.scene) {
+                    dialogs.last_saved = Some((open.source.path.clone(), prompt.containing_folder()));
+                }
+                return Some(value);
+            }
             (Err(error), Some(prompt)) => dialogs.prompt = Some(Prompt { error: Some(readable(error)), ..prompt }),
             (Err(error), None) => notices.add_about(Topic::File(action), Severity::Error, error),
         }

@@ -193,12 +193,12 @@ impl Engine {
         if let Some(file) = path.canonicalize().ok().filter(|_| kind == SaveKind::Scene) {
             self.change_preferences(Change::Up(file, None));
         }
-        for warning in warnings {
-            self.state.notices.add_about(Topic::File(FileAction::Save(kind)), Severity::Warning, warning);
+        // Among warnings it stays as long as they do, or they would read as a failure.
+        let severity = if warnings.is_empty() { Severity::Note } else { Severity::Warning };
+        let saved = format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display());
+        for text in warnings.into_iter().chain([saved]) {
+            self.state.notices.add_about(Topic::File(FileAction::Save(kind)), severity, text);
         }
-        self.state
-            .notices
-            .add(Severity::Note, format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display()));
     }
 }
 

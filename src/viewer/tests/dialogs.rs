@@ -75,3 +75,19 @@ fn the_system_s_dialog_starts_in_the_folder_and_one_that_gives_nothing_says_what
     viewer.settle();
     assert!(!is_asking(viewer) && viewer.is_showing("other.ply"));
 }
+
+#[test]
+fn a_save_s_warnings_share_a_card_and_its_folder_is_offered_next() {
+    let viewer = &mut Viewer::open();
+    std::fs::create_dir(viewer.path("away")).unwrap();
+    viewer.menu(&["File", "Save the scene…"]);
+    viewer.enter("away/small.spz");
+    viewer.wait_for("Saved ");
+    assert!(viewer.shows("SPZ rounds") && viewer.labels("Dismiss").len() == 1);
+    viewer.click("Dismiss");
+    assert!(viewer.state().notices.list.is_empty());
+
+    viewer.click("Tab: Compare");
+    viewer.click("Compare with: a scene");
+    assert_eq!(viewer.labels("In the folder: "), ["In the folder: small.spz"]);
+}

@@ -95,7 +95,7 @@ fn new_graphics_on_a_new_device_rebuild_the_picture_from_the_state() {
     let viewer = &mut Viewer::open();
     viewer.hide(0..30);
     viewer.compare_with_scene("scene.ply");
-    assert!(viewer.shows("Picture: scene.ply (30 hidden)") && viewer.shows("Hidden splats lower the figures"));
+    assert!(viewer.shows("Picture: scene.ply (30 hidden)") && viewer.shows("Hiding adds to the difference"));
     viewer.click("Tab: Render");
     viewer.click("View: overdraw");
     let shown = viewer.shown();

@@ -57,7 +57,11 @@ fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
     viewer.harness.get_by_label_contains("Swept: queue:64").click();
     viewer.settle();
     assert!(inspection(viewer).pixel == pixel && viewer.shows("queue:64 hit 0") && !viewer.shows(", swapped with"));
+    viewer.menu(&["Edit"]);
     viewer.press(Key::Escape);
+    assert!(viewer.shows("queue:64 hit 0"), "Escape closes only the menu");
+    viewer.press(Key::Escape);
+    assert!(!viewer.shows("queue:64 hit 0"));
     viewer.click("Sweep all cameras");
     viewer.click("Copy the sweep as CSV");
     let csv = viewer.copied();

@@ -44,9 +44,13 @@ impl NoticeCards {
                         contents(ui);
                     });
                 };
-                for notice in notices {
+                // Warnings of one topic share a card, so that one click dismisses them.
+                let is_warning = |notice: &Notice| notice.severity == Severity::Warning;
+                for group in notices.chunk_by(|a, b| is_warning(a) && is_warning(b) && a.topic == b.topic) {
                     card(&mut |ui| {
-                        out.commands.extend(self.notice(ui, notice).then_some(Command::DismissNotice(notice.id)))
+                        if self.group(ui, group) {
+                            out.commands.extend(group.iter().map(|notice| Command::DismissNotice(notice.id)));
+                        }
                     });
                 }
                 loads.iter().for_each(|loading| card(&mut |ui| placeholder::progress(ui, loading, out)));
@@ -58,7 +62,8 @@ impl NoticeCards {
     }
 
     /// Returns whether it was dismissed, or has expired.
-    fn notice(&mut self, ui: &mut Ui, notice: &Notice) -> bool {
+    fn group(&mut self, ui: &mut Ui, group: &[Notice]) -> bool {
+        let notice = &group[0];
         let (title, color) = match notice.severity {
             Severity::Note => {
                 ui.add(Label::new(&notice.text).wrap().selectable(true));
@@ -71,7 +76,7 @@ impl NoticeCards {
         };
         let (_, dismiss) =
             Sides::new().show(ui, |ui| ui.label(RichText::new(title).color(color)), |ui| ui.button("Dismiss"));
-        ui.add(Label::new(&notice.text).wrap().selectable(true));
+        group.iter().for_each(|notice| _ = ui.add(Label::new(&notice.text).wrap().selectable(true)));
         dismiss.clicked()
     }
 }

@@ -16,7 +16,7 @@ use crate::viewer::prompt::Prompt;
 use crate::viewer::state::State;
 
 const PSNR_MEANING: &str = "How close the pictures stay to those of the scene as it was opened, over up to 12 views \
-                            that pruning does not use. Above 40 dB few can see a difference";
+                            that pruning does not use, at most 640 pixels wide. Above 40 dB few can see a difference";
 
 fn meaning(format: OutputFormat) -> &'static str {
     match format {
@@ -85,8 +85,10 @@ pub(super) fn options(ui: &mut Ui, prompt: &mut Prompt, open: &OpenScene, state:
     let line = |ui: &mut Ui, text: String, color| ui.add(Label::new(RichText::new(text).color(color)).wrap());
     match trial.fresh() {
         Some(Ok(Trial { bytes, damage, warnings })) => {
-            let least =
-                damage.worst.as_ref().map(|worst| format!(", and {} dB in the worst view", format::number(worst.2)));
+            let least = damage
+                .worst
+                .as_ref()
+                .map(|worst| format!(", and {} dB in the worst of {} views", format::number(worst.2), damage.views));
             let (size, psnr) = (format::bytes(*bytes), format::psnr(damage.pooled));
             line(ui, format!("{size}. PSNR from the source: {psnr}{}", least.unwrap_or_default()), theme::BRIGHT)
                 .explained(PSNR_MEANING);

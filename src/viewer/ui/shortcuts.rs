@@ -1,7 +1,7 @@
 //! Keys that do one thing when pressed, and dropped files.
 
 use egui::text_selection::LabelSelectionState;
-use egui::{Event, FocusDirection, Key, KeyboardShortcut, Modifiers, Ui};
+use egui::{Event, FocusDirection, Key, KeyboardShortcut, Modifiers, Popup, Ui};
 
 use super::action::Action;
 use super::output::Output;
@@ -40,7 +40,7 @@ pub(super) fn handle(ui: &Ui, state: &State, out: &mut Output) {
                 || (out.modes.shows_help && key != Key::F1) => {}
             _ if !modifiers.command && physical_key.is_some_and(camera_input::flies) => {}
             // An open menu gets Escape first, and Alt+Tab belongs to the desktop.
-            Key::Escape if ui.any_popup_open() => {}
+            Key::Escape if Popup::is_any_open(ui) => {}
             Key::Tab if modifiers.alt => {}
             Key::Escape if out.modes.wants_region => out.modes.wants_region = false,
             Key::Escape if out.tools.tool.is_some() => out.tools.tool = None,

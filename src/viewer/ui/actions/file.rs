@@ -48,7 +48,7 @@ pub(in crate::viewer::ui) const PHOTO: Action = Action::new(
 .when(is_loaded);
 pub(in crate::viewer::ui) const SAVE_SCENE: Action = Action::new(
     "Save the scene…",
-    "Write it in any format: without the hidden splats, transformed, and with this side up",
+    "Write it in any format, without the hidden splats, and with its transform and up direction",
     |state, out| state.scene.iter().for_each(|open| ask_to_save(out, open.save_kind())),
 )
 .key(CTRL, Key::S)

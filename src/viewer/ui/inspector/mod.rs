@@ -125,9 +125,12 @@ fn footer(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
         let count = ui.weak(format!("{} selected", format::count(open.document.selected().len() as u64)));
         count.explained("Click a row to select its splat, or to take it out of the selection");
     });
-    let outlined =
-        if is_sample { format!("Only {MAX_OUTLINES} are outlined") } else { "Selected splats are outlined".into() };
-    widgets::hint(ui, &format!("{outlined}. The period key frames them."));
+    let outlined = match state.results.inspection.latest() {
+        Some((_, Inspection::Tile(_))) if open.frozen().is_none() => "Hover over a row to outline it".into(),
+        _ if is_sample => format!("Only {MAX_OUTLINES} are outlined"),
+        _ => "Selected splats are outlined".into(),
+    };
+    widgets::hint(ui, &format!("{outlined}. The period key frames the selection."));
 }
 
 fn header(ui: &mut Ui, open: &OpenScene, Inspected { camera, target }: &Inspected, state: &State, out: &mut Output) {

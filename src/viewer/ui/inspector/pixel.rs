@@ -75,8 +75,11 @@ fn largest_change(ui: &mut Ui, pixel: &PixelInspection, rows: &mut Rows<'_>) {
         .map(|(hit, &at)| (hit.index, weight(hit), weight(&second.hits[at])));
     let largest = pairs.filter(|it| it.1 != it.2).max_by(|a, b| (a.1 - a.2).abs().total_cmp(&(b.1 - b.2).abs()));
     let Some((index, own, other)) = largest else { return };
-    let text =
-        format!("Splat {index} changes most: its weight is {} against {}", format::number(own), format::number(other));
+    let text = format!(
+        "Splat {index} changes most: weight {} on the left, {} on the right",
+        format::number(own),
+        format::number(other)
+    );
     let link = ui.link(RichText::new(text).small().color(theme::WARNING));
     rows.interact(&link.explained("Hover to outline it, and click to select it"), (index, true));
 }

@@ -4,7 +4,6 @@ use egui::{Label, RichText, Sides, Ui};
 
 use super::render::{ORDERS, queue_size};
 use super::sweep;
-use crate::Order;
 use crate::view_file::CompareMode;
 use crate::viewer::commands::{Command, Subject};
 use crate::viewer::measurements::TableKind;
@@ -14,14 +13,23 @@ use crate::viewer::ui::action::Action;
 use crate::viewer::ui::output::Output;
 use crate::viewer::ui::widgets::{self, Explained, NumberSlider};
 use crate::viewer::ui::{actions, export, theme};
+use crate::{Order, View};
 
 pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
     ui.label("This picture's order").explained("The same as Order under Render");
     widgets::choice(ui, "Order", &mut out.settings.order, &ORDERS);
     queue_size(ui, &mut out.settings);
     second_picture(ui, state, out);
+    if out.settings.comparison.enabled && out.settings.options.view != View::Color {
+        widgets::row(ui, RichText::new("A heatmap is shown.").small().color(theme::WARNING), |ui| {
+            if ui.button("Show the colours").explained("The figures compare the colours, not the heatmaps").clicked() {
+                out.settings.options.view = View::Color;
+            }
+        });
+    }
     ui.add_enabled_ui(out.settings.comparison.enabled, |ui| {
         mode(ui, &mut out.settings.comparison);
+        widgets::hint(ui, "The figures under the picture:");
         export::buttons(ui, TableKind::Comparison, Some(Subject::Picture), state, out);
     });
     Action::buttons(ui, &[actions::WORST_PIXEL, actions::FREEZE_SORT], state, out);
@@ -84,7 +92,7 @@ fn file(ui: &mut Ui, name: &str, against: Against, open: Action, state: &State, 
         }
     });
     if state.scene.as_ref().is_some_and(|open| !open.document.hidden().is_empty()) {
-        let note = RichText::new("Hidden splats lower the figures.").small().color(theme::WARNING);
+        let note = RichText::new("Hiding adds to the difference.").small().color(theme::WARNING);
         widgets::row(ui, note, |ui| actions::SHOW_ALL.button(ui, state, out));
     }
 }

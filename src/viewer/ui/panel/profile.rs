@@ -25,6 +25,7 @@ pub(super) fn show(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Outpu
         "Rank the splats by the time that they take, and hide those that give little for it",
     );
     Action::buttons(ui, &[actions::RANK_REGION, actions::RANK_VIEW], state, out);
+    widgets::hint(ui, "Under Render, the view “tested” maps the cost.");
     ui.separator();
     widgets::heading(ui, "Tile lists", "Each 16×16 tile of the picture has a list of the splats that may touch it");
     ui.scope(|ui| {
@@ -101,6 +102,7 @@ fn hidden(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
         out.send(Command::MeasureDatasetSavings(over_dataset));
     }
     Action::buttons(ui, &[actions::UNDO, actions::SHOW_ALL, actions::SAVE_SCENE], state, out);
+    widgets::hint(ui, "Undo and redo to see the change.");
 }
 
 fn savings(ui: &mut Ui, title: &str, change: &str, result: &Measured<Savings>) {
@@ -115,7 +117,7 @@ fn savings(ui: &mut Ui, title: &str, change: &str, result: &Measured<Savings>) {
         let times = result.fresh().map(|it| it.milliseconds.map(format::milliseconds));
         widgets::figure(ui, title, "The GPU time of a frame, against that with nothing hidden", time);
         let times = times.map_or("…".into(), |[all, left]| format!("{left}, from {all}"));
-        widgets::figure(ui, "   a frame", "The GPU time without the hidden splats, and with them", times);
+        widgets::figure(ui, "   GPU time", "The GPU time without the hidden splats, and with them", times);
         widgets::figure(
             ui,
             &format!("   {change}"),

@@ -85,7 +85,9 @@ fn range(ui: &mut Ui, state: &State, out: &mut Output) {
         if ui.button("Fit").explained("Fit a heatmap's range to what is in view").clicked() {
             out.send(Command::FitHeatmap);
         }
-        let Some(shown @ Heatmap { view, min, max }) = state.heatmap().filter(|it| it.has_range()) else { return };
+        // The legend of queue sizes has a swatch for each, and no range.
+        let is_adjustable = |it: &Heatmap| it.has_range() && it.view != View::QueueNeeded;
+        let Some(shown @ Heatmap { view, min, max }) = state.heatmap().filter(is_adjustable) else { return };
         let field = |ui: &mut Ui, name, value: &mut f32| {
             let now = f64::from(*value);
             ui.add(widgets::number_field(DragValue::new(value).speed(0.01 * (max - min)), now, f64::INFINITY))

@@ -49,7 +49,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
     widgets::progress(ui, "Sweep", result.progress);
     if let Some(sweep) = result.fresh() {
         ui.label(match SweepPoint::first_sufficient(sweep) {
-            Order::Exact => "No size is enough for every pixel.".into(),
+            Order::Exact => format!("Even {} is not enough for every pixel.", Order::Queue(Order::MAX_QUEUE)),
             order => format!("{order} is enough for every pixel."),
         })
         .explained("Enough means within 1 of 255 of the exact order");
@@ -89,7 +89,7 @@ fn plot(ui: &mut Ui, rows: &[SweepPoint], chosen: Order) {
             plot.set_plot_bounds_y(-0.06 * top..=1.22 * top);
             let approximate: Vec<_> = rows.iter().filter(|row| row.order != Order::Exact).map(position).collect();
             plot.line(Line::new("queues", approximate).color(theme::SELECTED).width(1.5));
-            // The chosen order is named first, and no name covers another.
+            // The chosen order is named first, and no other name covers a name or a point.
             let mut named: Vec<[f64; 2]> = Vec::new();
             for row in
                 rows.iter().filter(|row| row.order == chosen).chain(rows.iter().filter(|row| row.order != chosen))
@@ -97,7 +97,11 @@ fn plot(ui: &mut Ui, rows: &[SweepPoint], chosen: Order) {
                 let (color, radius) = if row.order == chosen { (theme::BRIGHT, 4.0) } else { (theme::ACCENT, 2.5) };
                 let [time, error] = position(row);
                 plot.points(Points::new("order", vec![[time, error]]).color(color).radius(radius));
-                if named.iter().any(|at| (at[0] - time).abs() < 0.09 * slowest && (at[1] - error).abs() < 0.15 * top) {
+                let is_near =
+                    |at: &[f64; 2]| (at[0] - time).abs() < 0.09 * slowest && (at[1] - error).abs() < 0.15 * top;
+                let is_under_name =
+                    |at: [f64; 2]| (at[0] - time).abs() < 0.04 * slowest && at[1] > error && at[1] < error + 0.2 * top;
+                if row.order != chosen && (named.iter().any(is_near) || rows.iter().map(position).any(is_under_name)) {
                     continue;
                 }
                 named.push([time, error]);
