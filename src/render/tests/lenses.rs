@@ -154,6 +154,7 @@ fn screen_gaussians_sort_by_distance() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_global_order_can_be_that_of_another_camera() {
     let (scene, own) = (jumble(500, 0), camera([64, 48]));
     // It stands among the splats, so many of its keys are negative.

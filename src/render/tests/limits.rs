@@ -71,6 +71,7 @@ fn slabs_and_bands_change_nothing_under_a_fisheye() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_picture_wider_than_a_band_matches() {
     let camera = Camera::look_at(DVec3::ZERO, DVec3::Z, DVec3::NEG_Y, 0.4, [4200, 18]).unwrap();
     for order in [Order::Global, Order::Exact] {

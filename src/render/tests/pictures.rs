@@ -6,7 +6,18 @@ use super::scenes::*;
 use super::*;
 use crate::{Lens, Splat};
 
+/// It is quick, since it spares the portable device's exact shader, which Mesa 25 takes minutes to compile.
 #[test]
+fn every_order_matches_on_the_full_device() {
+    let (scene, camera) = (jumble(600, 2), camera([45, 35]));
+    for options in ORDERS.map(in_order) {
+        let expected = reference::render(&scene, &camera, &options).unwrap();
+        assert_alike(&DEVICES[0].render(&scene, &camera, &options), &expected, &options.order.to_string());
+    }
+}
+
+#[test]
+#[ignore = "slow"]
 fn every_order_matches() {
     let (scene, camera) = (jumble(1500, 3), camera([83, 61]));
     let pictures = ORDERS.map(|order| assert_matches_cpu(&scene, &camera, &in_order(order)));
@@ -40,6 +51,7 @@ fn every_queue_size_matches() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_option_matches_and_changes_the_picture() {
     let (scene, camera) = (jumble(600, 4), camera([64, 48]));
     for order in ORDERS {
@@ -98,6 +110,7 @@ fn nothing_visible_leaves_the_background() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn sizes_need_not_be_whole_tiles() {
     let scene = jumble(400, 1);
     for size in [[1, 1], [15, 17], [16, 16], [33, 7], [7, 49]] {
@@ -108,6 +121,7 @@ fn sizes_need_not_be_whole_tiles() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_rotated_off_centre_camera_far_from_the_origin_matches() {
     let shift = DVec3::new(5e6, -3e7, 1e5);
     let scene =

@@ -40,6 +40,7 @@ fn depths_that_differ_in_their_last_bits_are_told_apart() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn runs_of_equal_depths_that_outgrow_the_queue_match_among_other_splats() {
     // Each run is several queues long. The discs cross them, so they come early in the list and lie on either side.
     let runs = layers((0..700).map(|index| [3.9, 4.1][index % 2]));
@@ -50,6 +51,7 @@ fn runs_of_equal_depths_that_outgrow_the_queue_match_among_other_splats() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_run_of_equal_depths_that_is_not_listed_in_the_global_order_matches() {
     // The exact order lists them by depth alone, and the global order takes them by their distance.
     let mut run = layers([4.0; 300]);

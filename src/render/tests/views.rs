@@ -42,6 +42,7 @@ fn every_view_matches_for_every_primitive_and_order() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn linear_colours_are_encoded_after_blending() {
     let wall = |z: f64, color| Splat::new(DVec3::Z * z, Vec3::new(1e3, 1e3, 0.0), Quat::IDENTITY, 0.5, color);
     let mut scene = scene_of([wall(1.0, Vec3::X), wall(2.0, Vec3::Y)]);

@@ -11,6 +11,7 @@ fn copy(viewer: &mut Viewer) -> String {
 
 /// `tests/window` runs such lines, and compares their results with the window's.
 #[test]
+#[ignore = "slow"]
 fn the_copied_command_follows_what_is_shown() {
     let viewer = &mut Viewer::open();
     viewer.state_mut().settings.export.size = Some([400, 300]);

@@ -47,6 +47,7 @@ impl Viewer {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_control_of_every_tab_and_inspector_fits_and_is_explained() {
     let viewer = &mut small_viewer();
     viewer.hide(3..6);

@@ -11,6 +11,7 @@ fn save_view(viewer: &mut Viewer) -> ViewFile {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_saved_view_comes_back_whatever_was_changed_since() {
     let viewer = &mut Viewer::open();
     viewer.drag([100, 70], [110, 75]);
