@@ -28,13 +28,22 @@ struct Fixture {
     scene: Arc<GpuScene>,
 }
 
+fn portable_gpu() -> Gpu {
+    Gpu::new(&GpuOptions { portable: true, ..GpuOptions::default() }).unwrap()
+}
+
 impl Fixture {
     fn new(splats: usize) -> Self {
         Self::with_range(splats, None)
     }
 
-    /// Flat splats that cut through each other, so that the orders differ.
     fn with_range(splats: usize, range: Option<Heatmap>) -> Self {
+        static SHARED: std::sync::LazyLock<Gpu> = std::sync::LazyLock::new(portable_gpu);
+        Self::on(SHARED.clone(), splats, range)
+    }
+
+    /// Flat splats that cut through each other, so that the orders differ.
+    fn on(gpu: Gpu, splats: usize, range: Option<Heatmap>) -> Self {
         let mut random = fastrand::Rng::with_seed(7);
         let mut vector = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
         let mut scene = Scene::new(0).unwrap();
@@ -43,9 +52,6 @@ impl Fixture {
                 ((vector() * Vec3::new(4.0, 3.0, 0.4)).as_dvec3(), Quat::from_scaled_axis(vector()));
             scene.push(Splat::new(position, Vec3::new(0.3, 0.2, 0.01), rotation, 0.6, 0.5 + 1.5 * vector()), &[]);
         }
-        static PORTABLE: std::sync::LazyLock<Gpu> =
-            std::sync::LazyLock::new(|| Gpu::new(&GpuOptions { portable: true, ..GpuOptions::default() }).unwrap());
-        let gpu = PORTABLE.clone();
         let (canvas, state) = (
             Canvas::new(&gpu, None),
             State { settings: Settings { range, ..Settings::default() }, ..State::default() },
@@ -253,7 +259,8 @@ fn a_given_range_applies_to_its_own_view_until_it_is_cleared() {
 #[cfg(not(target_vendor = "apple"))] // Metal does not list its allocations.
 #[test]
 fn a_replaced_scene_frees_its_memory_before_the_next_draw() {
-    let mut fixture = Fixture::new(20_000);
+    // On the shared device, other tests' scenes would be counted.
+    let mut fixture = Fixture::on(portable_gpu(), 20_000, None);
     fixture.camera = fixture.camera.with_width(16);
     fixture.settle();
     let gpu = fixture.gpu.clone();

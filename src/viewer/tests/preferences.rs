@@ -15,7 +15,7 @@ fn up(viewer: &Viewer) -> DVec3 {
 fn the_panel_and_the_preferences_come_back_but_not_the_picture_s_options() {
     let mut viewer = Viewer::open();
     for label in [
-        "Order: exact",
+        "Order: queue",
         "Lower the detail while moving",
         "Tab: Scene",
         "Reload a scene when its file changes",
