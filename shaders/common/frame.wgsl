@@ -71,30 +71,34 @@ struct Frame {
     tinted_end: u32,
     // A colour, and its share of a tinted splat's.
     tint: vec4f,
+    // Whether the global order's key is other than the depth of a splat's centre.
+    has_global_keys: u32,
 }
 
-// Indices into Counters.needed and Frame.capacity: the visible splats, the entries of all macro-tiles and of all tiles,
-// and the entries of the macro-tile that has the most.
-const VISIBLE = 0u;
+// Indices into Counters.needed and Frame.capacity: the ids of the visible splats, the entries of all macro-tiles and of
+// all tiles, and the entries of the macro-tile that has the most.
+const RECORDS = 0u;
 const MACRO_ENTRIES = 1u;
 const ENTRIES = 2u;
 const LONGEST_LIST = 3u;
 // It stands for a count that has passed 2³².
 const MAX_COUNT = 0xffffffffu;
 
-// The arrays in `keys`, which have a word for each visible splat. The global order's key is there for the orders that
-// sort per pixel, and the file index given frame.needs_file_indices. The view of levels keeps the level in its place.
-const SORT_KEY = 0u;
-const ORDINAL = 1u;
-const GLOBAL_KEY = 2u;
-const FILE_INDEX = 3u;
+// The arrays in `keys`, which have a word for each id. The global order's key is there for the orders that sort per pixel,
+// and the file index given frame.needs_file_indices. The view of levels keeps the level in its place. A short record
+// has the ordinal in it, and needs the key only given frame.has_global_keys.
+const ORDINAL = 0u;
+const GLOBAL_KEY = 1u;
+const FILE_INDEX = 2u;
 
 struct Counters {
     // These count past the buffers' capacity, which tells the host how much to grow them.
     needed: vec4u,
     // What `project` has added so far. They are zero between frames.
-    appended_splats: atomic<u32>,
+    appended_ids: atomic<u32>,
     appended_spans: atomic<u32>,
+    appended_depth_records: atomic<u32>,
+    visible_splats: u32,
     spans_wrapped: u32,
     spans_to_bin: u32,
     // Cost not predicted by the tile list lengths, in tile entries.
@@ -107,7 +111,7 @@ struct Counters {
     // The total length of the slice's lists.
     listed: u32,
     // See stage/rasterize.wgsl.
-    @size(12) blocks_taken: atomic<u32>,
+    blocks_taken: atomic<u32>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -183,13 +187,19 @@ fn to_camera(position: vec3f) -> vec3f {
 }
 
 fn key_index(kind: u32, id: u32) -> u32 {
-    return kind * frame.capacity[VISIBLE] + id;
+    return kind * frame.capacity[RECORDS] + id;
 }
 
-// The splats and the spans that `project` has made.
+// The ids and the spans that `project` has made. Each id has a first span, and only further ones are appended.
 fn appended_counts() -> vec2u {
-    let spans = select(atomicLoad(&counters.appended_spans), MAX_COUNT, counters.spans_wrapped != 0u);
-    return vec2u(atomicLoad(&counters.appended_splats), spans);
+    let ids = atomicLoad(&counters.appended_ids);
+    let further = select(atomicLoad(&counters.appended_spans), MAX_COUNT, counters.spans_wrapped != 0u);
+    return vec2u(ids, ids + min(further, MAX_COUNT - ids));
+}
+
+// First spans are indexed by id, and further ones fill the same buffer from its end.
+fn further_span_index(number: u32) -> u32 {
+    return frame.capacity[MACRO_ENTRIES] - 1u - number;
 }
 
 fn everything_fits() -> bool {

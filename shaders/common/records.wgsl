@@ -9,7 +9,8 @@
 // Its own file serves binning and the rasterizer. A `SamplePoint` is a pixel's centre, its ray or both.
 //
 //   Splat, unpack_splat(first, second)            what every order needs
-//   SplatDepth, unpack_depth(second)              what the per-pixel orders also need, with a field `nearest`
+//   SplatDepth, unpack_depth(first, second)       what the per-pixel orders also need
+//   nearest_of(splat, depth) -> f32               no hit in the band is nearer
 //   columns_of(splat), rows_in(splat, columns)    ranges of tiles: the first, and one past the last
 //   coverage_of(splat, first_quadrant) -> u32     in the macro-tile that starts at that quadrant of the band
 //   HAS_TIGHT_COVERAGE                            whether may_hit() can reject no more of a whole quadrant's splats
@@ -22,7 +23,6 @@
 //   depth_range(splat, depth, rays) -> vec2f      bounds on the hits' depths, of which the lower is not negative
 //   BatchSplat, to_batch_splat(splat, rays), empty_batch_splat(), shade_batch_splat(batched, offset, sample_point)
 //                                                 the form in which the global order shares a splat among pixels
-
 //
 // Constants: ORTHOGRAPHIC. That lens takes the code of a plain pinhole, with (x, y) in place of (x/z, y/z).
 
@@ -33,7 +33,7 @@ const CUTOFF_MARGIN = 1e-3;
 const PIXEL_MARGIN = 1e-2;
 const DEPTH_MARGIN = 1e-5;
 
-// Half of a visible splat's record. Drivers move plain vectors whole, where they would move a struct field by field.
+// One of the two parts of a visible splat's record. Drivers move plain vectors whole, where they would move a struct field by field.
 struct Packed {
     low: vec4u,
     high: vec4u,
@@ -41,11 +41,13 @@ struct Packed {
 
 struct Projected {
     first: Packed,
-    // A screen Gaussian has this half only where depths are needed.
+    // A screen Gaussian has this part only where depths are needed.
     second: Packed,
     global_key: u32,
     // No hit in the band is nearer than this.
     nearest: f32,
+    // The same two parts, for the few that have a depth record. See record_layout.wgsl.
+    depth_record: array<Packed, 2>,
 }
 
 // What a pinhole or an orthographic lens multiplies by its focal lengths.

@@ -3,14 +3,16 @@
 // The merges go back and forth between two buffers. A short list needs fewer of them, so it joins in for the last
 // ones, and its chunks are sorted into the buffer that its first merge reads.
 
-// uses common/load_keys
 // uses common/macro_tile
 // uses parallel/merge_sort
 
 @group(0) @binding(2) var<storage, read> chunks: array<Chunk>;
+// They are among the keys or in the records, this many words apart. Each is the last word of its stride.
+@group(0) @binding(6) var<storage, read> ordinals: array<u32>;
+@group(0) @binding(7) var<uniform> ordinal_stride: u32;
 
 fn tie_breaker(id: u32) -> u32 {
-    return load_key(ORDINAL, id);
+    return ordinals[(id + 1u) * ordinal_stride - 1u];
 }
 
 fn merges_of(chunk: Chunk) -> u32 {

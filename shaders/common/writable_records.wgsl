@@ -3,5 +3,5 @@
 
 // uses common/load_records
 
-@group(0) @binding(10) var<storage, read_write> first_halves: array<Packed>;
-@group(0) @binding(11) var<storage, read_write> second_halves: array<Packed>;
+@group(0) @binding(10) var<storage, read_write> records: array<vec4u>;
+@group(0) @binding(11) var<storage, read_write> second_parts: array<Packed>;

@@ -46,6 +46,11 @@ fn id_of(key: u32) -> u32 {
     return id_in(entries[list.x + (key & list_index_mask())]);
 }
 
+// A lower bound on the depth keys of a splat, and of all that follow it in the list.
+fn listed_bound(id: u32) -> u32 {
+    return key_of(nearest_of(load_splat(id), load_depth(id)));
+}
+
 // A lower bound on the depth keys from this index of the pool on.
 fn pooled_bound(index: u32) -> u32 {
     let key = pool_key(index);
@@ -54,7 +59,7 @@ fn pooled_bound(index: u32) -> u32 {
         return rounded;
     }
     // Keys that were rounded alike are in the order of the list, so its bound holds among them.
-    return clamp(key_of(load_depth(id_of(key)).nearest), rounded, (key | list_index_mask()) & ~SLOT_MASK);
+    return clamp(listed_bound(id_of(key)), rounded, (key | list_index_mask()) & ~SLOT_MASK);
 }
 
 // Fills `new_keys` with the keys of the next splats that matter to this pass, and returns how many there are.
@@ -78,7 +83,7 @@ fn read_keys() -> u32 {
             overflow[index - BATCH] = key;
         }
         if keep & (index == BATCH) {
-            unpooled_bound = key_of(depth.nearest);
+            unpooled_bound = key_of(nearest_of(splat, depth));
         }
         count += countOneBits(kept);
     }

@@ -105,7 +105,7 @@ fn blend_key(key: u32) {
 
 // What orders hits whose keys tie: the full-precision depth, then the global order.
 fn tie_break_key_at(id: u32, depth: f32) -> vec3u {
-    return vec3u(bitcast<u32>(depth), load_key(GLOBAL_KEY, id), load_key(ORDINAL, id));
+    return vec3u(bitcast<u32>(depth), load_global_order(id));
 }
 
 fn tie_break_key(id: u32) -> vec3u {

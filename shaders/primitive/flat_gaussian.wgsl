@@ -55,8 +55,12 @@ fn unpack_splat(first: Packed, second: Packed) -> Splat {
     return Splat(b.xy, vec3f(a.x, 0.0, z.x), vec3f(a.yz, z.y), vec3f(b.zw, z.z), depth, a.w, second.low.xy, second.high.w);
 }
 
-fn unpack_depth(second: Packed) -> SplatDepth {
+fn unpack_depth(first: Packed, second: Packed) -> SplatDepth {
     return SplatDepth(bitcast<f32>(second.low.w));
+}
+
+fn nearest_of(splat: Splat, depth: SplatDepth) -> f32 {
+    return depth.nearest;
 }
 
 fn coverage_of(splat: Splat, first: vec2u) -> u32 {

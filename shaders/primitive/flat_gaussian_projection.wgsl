@@ -102,5 +102,5 @@ fn project(index: u32) -> Projected {
     footprint.splat.color = pack_color(color_of(index, gaussian));
     footprint.splat.tiles = pack_bounds(footprint.bounds);
     let record = pack_record(footprint.splat, SplatDepth(footprint.nearest));
-    return Projected(record[0], record[1], global_key(gaussian.position), footprint.nearest);
+    return Projected(record[0], record[1], global_key(gaussian.position), footprint.nearest, record);
 }

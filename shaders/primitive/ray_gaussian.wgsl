@@ -40,8 +40,12 @@ fn unpack_splat(first: Packed, second: Packed) -> Splat {
     return Splat(u.xyz, v.xyz, bitcast<vec3f>(second.low.xyz), u.w, v.w, vec2u(second.low.w, second.high.x), second.high.y);
 }
 
-fn unpack_depth(second: Packed) -> SplatDepth {
+fn unpack_depth(first: Packed, second: Packed) -> SplatDepth {
     return SplatDepth(bitcast<f32>(second.high.w));
+}
+
+fn nearest_of(splat: Splat, depth: SplatDepth) -> f32 {
+    return depth.nearest;
 }
 
 fn tiles_of(splat: Splat) -> u32 {

@@ -56,5 +56,5 @@ fn project(index: u32) -> Projected {
     cone.splat.color = pack_color(color_of(index, gaussian));
     cone.splat.tiles = pack_bounds(cone.bounds);
     let record = pack_record(cone.splat, SplatDepth(cone.nearest));
-    return Projected(record[0], record[1], global_key(gaussian.position), cone.nearest);
+    return Projected(record[0], record[1], global_key(gaussian.position), cone.nearest, record);
 }

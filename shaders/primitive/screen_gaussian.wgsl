@@ -12,11 +12,13 @@ struct Splat {
     color: vec2u,
 }
 
-// See peak_depth(). At an offset v from the centre, Z = 1 − slope·v and T = |whiten(thickness, v)|².
+// See peak_depth(). At an offset v from the centre, Z = 1 − slope·v and T = scale·|whiten(thickness, v)|².
 struct SplatDepth {
     thickness: vec3f,
+    scale: f32,
     center_depth: f32,
     slope: vec2f,
+    // Only a depth record has these. Otherwise they are FAR, and meaningless.
     max_depth: f32,
     nearest: f32,
 }
@@ -25,30 +27,42 @@ alias SamplePoint = vec2f;
 alias RayBounds = Rect;
 
 const HAS_TIGHT_COVERAGE = true;
+// A record's thickness is its footprint, with a scale of 16 bits in steps of this. Rounding to those moves a depth about
+// as far as rounding it to an f32 does.
+const SCALE_STEP = 0x1p-26f;
 
+// The colour leaves the last 16 bits for that scale.
 fn pack_splat(splat: Splat) -> Packed {
     return Packed(
-        vec4u(bitcast<vec2u>(splat.center), splat.color),
-        bitcast<vec4u>(vec4f(splat.footprint, splat.log2_opacity)),
+        vec4u(bitcast<vec3u>(vec3f(splat.center, splat.log2_opacity)), splat.color.x),
+        vec4u(bitcast<vec4u>(vec4f(splat.footprint, 0.0)).xyz, splat.color.y),
     );
 }
 
 fn unpack_splat(first: Packed, second: Packed) -> Splat {
-    let high = bitcast<vec4f>(first.high);
-    return Splat(bitcast<vec2f>(first.low.xy), high.xyz, high.w, first.low.zw);
+    let low = bitcast<vec4f>(first.low);
+    return Splat(low.xy, bitcast<vec4f>(first.high).xyz, low.z, vec2u(first.low.w, first.high.w));
 }
 
-fn pack_depth(depth: SplatDepth) -> Packed {
-    return Packed(
-        bitcast<vec4u>(vec4f(depth.thickness, depth.center_depth)),
-        bitcast<vec4u>(vec4f(depth.slope, depth.max_depth, depth.nearest)),
-    );
-}
-
-fn unpack_depth(second: Packed) -> SplatDepth {
+// A depth record has `nearest` in place of the opacity, and `max_depth` in place of the ordinal.
+fn unpack_depth(first: Packed, second: Packed) -> SplatDepth {
+    let splat = unpack_splat(first, second);
     let low = bitcast<vec4f>(second.low);
-    let high = bitcast<vec4f>(second.high);
-    return SplatDepth(low.xyz, low.w, high.xy, high.z, high.w);
+    // As in nearest_integers(), this is quicker than a conversion.
+    let scale = fma(bitcast<f32>((splat.color.y >> 16u) | bitcast<u32>(0x1p23f)), SCALE_STEP, -0x1p23f * SCALE_STEP);
+    return SplatDepth(splat.footprint, scale, abs(low.x), low.yz, select(FAR, low.w, low.x < 0.0), splat.log2_opacity);
+}
+
+// How far Z gets from 1 at a hit.
+fn spread_of(splat: Splat, slope: vec2f) -> f32 {
+    let whitened = whitened_gradient(splat, slope);
+    return sqrt(cutoff_squared(splat) * dot(whitened, whitened));
+}
+
+fn nearest_of(splat: Splat, depth: SplatDepth) -> f32 {
+    let z = 1.0 + spread_of(splat, depth.slope) + DEPTH_MARGIN;
+    let of_footprint = peak_depth(depth, z, fma(depth.scale, cutoff_squared(splat), 2e-30));
+    return select(depth.nearest, of_footprint, depth.max_depth == FAR);
 }
 
 fn sample_point_of(pixel: vec2f) -> SamplePoint {
@@ -170,7 +184,7 @@ fn depth_at(splat: Splat, depth: SplatDepth, sample_point: SamplePoint) -> f32 {
     let offset = sample_point - splat.center;
     let z = fma(-depth.slope.y, offset.y, fma(-depth.slope.x, offset.x, 1.0));
     let thick = whiten(depth.thickness, offset);
-    return peak_depth(depth, z, fma(thick.x, thick.x, fma(thick.y, thick.y, 1e-30)));
+    return peak_depth(depth, z, fma(depth.scale, fma(thick.x, thick.x, thick.y * thick.y), 1e-30));
 }
 
 // The linear function offset ↦ `gradient`·offset, as a function of the whitened offset.
@@ -187,15 +201,14 @@ fn depth_range(splat: Splat, depth: SplatDepth, rect: Rect) -> vec2f {
 
     // Each term is bounded over the rectangle and over the footprint, and the tighter bound is kept.
     let over_rect = 1.0 - dot(depth.slope, middle) + vec2f(-1.0, 1.0) * dot(abs(depth.slope), extent);
-    let slope = whitened_gradient(splat, depth.slope);
-    let spread = sqrt(cutoff_sq * dot(slope, slope));
+    let spread = spread_of(splat, depth.slope);
     let margin = DEPTH_MARGIN * (1.0 + 0.1 * dot(abs(depth.slope), abs(middle) + extent));
     let z = vec2f(max(over_rect.x, 1.0 - spread) - margin, min(over_rect.y, 1.0 + spread) + margin);
 
     let corner = abs(whiten(depth.thickness, middle)) + whiten(abs(depth.thickness), extent);
     let a = whitened_gradient(splat, vec2f(depth.thickness.x, 0.0));
     let b = whitened_gradient(splat, depth.thickness.yz);
-    let max_thickness = min(dot(corner, corner), cutoff_sq * (max(dot(a, a), dot(b, b)) + abs(dot(a, b))));
+    let max_thickness = depth.scale * min(dot(corner, corner), cutoff_sq * (max(dot(a, a), dot(b, b)) + abs(dot(a, b))));
 
     var farthest = select(depth.max_depth, min(depth.center_depth / z.x, depth.max_depth), z.x > 0.0);
     if ORTHOGRAPHIC {

@@ -36,8 +36,12 @@ fn unpack_splat(first: Packed, second: Packed) -> Splat {
     );
 }
 
-fn unpack_depth(second: Packed) -> SplatDepth {
+fn unpack_depth(first: Packed, second: Packed) -> SplatDepth {
     return SplatDepth(bitcast<f32>(second.high.w));
+}
+
+fn nearest_of(splat: Splat, depth: SplatDepth) -> f32 {
+    return depth.nearest;
 }
 
 fn tiles_of(splat: Splat) -> u32 {

@@ -104,5 +104,5 @@ fn project(index: u32) -> Projected {
     let nearest = min(ahead.x, min(ahead.y, ahead.z)) - DEPTH_MARGIN * max(ahead.x, max(ahead.y, ahead.z));
     let depth = SplatDepth(max(nearest, frame.near));
     let record = pack_record(splat, depth);
-    return Projected(record[0], record[1], global_key(centroid_of(load_stored(index))), depth.nearest);
+    return Projected(record[0], record[1], global_key(centroid_of(load_stored(index))), depth.nearest, record);
 }

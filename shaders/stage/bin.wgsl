@@ -3,7 +3,6 @@
 // A workgroup's x picks one of BIN_PARTS parts of the spans, and its y a window of BIN_WINDOW macro-tiles. It counts in
 // workgroup memory, so that it needs only one global atomic for each macro-tile that it has splats for.
 
-// uses common/load_keys
 // uses common/macro_tile
 
 @group(0) @binding(2) var<storage, read> spans: array<vec2u>;
@@ -28,15 +27,27 @@ fn part_of(group: vec3u, spans: u32) -> vec2u {
     return min(vec2u(group.x, group.x + 1u) * part_len, vec2u(spans));
 }
 
-fn count_part(part: vec2u, window: vec2u) {
+// The first spans of the `ids` come before the further ones.
+fn load_span(index: u32, ids: u32) -> vec2u {
+    return spans[select(further_span_index(index - ids), index, index < ids)];
+}
+
+fn entry_of(span: vec2u, index: u32, ids: u32) -> vec2u {
+    if index < ids {
+        return vec2u(span.x, index);
+    }
+    return vec2u(spans[span.x].x, span.x);
+}
+
+fn count_part(part: vec2u, window: vec2u, ids: u32) {
     for (var bin = thread; bin < window.y - window.x; bin += WORKGROUP) {
         atomicStore(&bins[bin], 0u);
     }
     workgroupBarrier();
-    var upcoming = spans[min(part.x + thread, part.y - 1u)];
+    var upcoming = load_span(min(part.x + thread, part.y - 1u), ids);
     for (var index = part.x + thread; index < part.y; index += WORKGROUP) {
         let range = bins_of(upcoming, window);
-        upcoming = spans[min(index + WORKGROUP, part.y - 1u)];
+        upcoming = load_span(min(index + WORKGROUP, part.y - 1u), ids);
         for (var bin = range.x; bin < range.y; bin++) {
             atomicAdd(&bins[bin], 1u);
         }
@@ -51,7 +62,7 @@ fn count(group: vec3u) {
         return;
     }
     let window = window_of(group);
-    count_part(part, window);
+    count_part(part, window, appended.x);
     for (var bin = thread; bin < window.y - window.x; bin += WORKGROUP) {
         let counted = atomicLoad(&bins[bin]);
         if counted > 0u {
@@ -67,7 +78,8 @@ fn fill(group: vec3u) {
         return;
     }
     let window = window_of(group);
-    count_part(part, window);
+    let ids = counters.needed[RECORDS];
+    count_part(part, window, ids);
     for (var bin = thread; bin < window.y - window.x; bin += WORKGROUP) {
         let counted = atomicLoad(&bins[bin]);
         if counted > 0u {
@@ -75,11 +87,11 @@ fn fill(group: vec3u) {
         }
     }
     workgroupBarrier();
-    var upcoming = spans[min(part.x + thread, part.y - 1u)];
+    var upcoming = load_span(min(part.x + thread, part.y - 1u), ids);
     for (var index = part.x + thread; index < part.y; index += WORKGROUP) {
-        let entry = vec2u(load_key(SORT_KEY, upcoming.x), upcoming.x);
+        let entry = entry_of(upcoming, index, ids);
         let range = bins_of(upcoming, window);
-        upcoming = spans[min(index + WORKGROUP, part.y - 1u)];
+        upcoming = load_span(min(index + WORKGROUP, part.y - 1u), ids);
         for (var bin = range.x; bin < range.y; bin++) {
             macro_entries[atomicAdd(&bins[bin], 1u)] = entry;
         }

@@ -16,7 +16,8 @@ var<workgroup> longest_list: atomic<u32>;
 fn report(needed: vec4u, spans_to_bin: u32) {
     counters.needed = needed;
     counters.spans_to_bin = spans_to_bin;
-    atomicStore(&counters.appended_splats, 0u);
+    counters.visible_splats = needed[RECORDS] - atomicExchange(&counters.appended_depth_records, 0u);
+    atomicStore(&counters.appended_ids, 0u);
     atomicStore(&counters.appended_spans, 0u);
     counters.spans_wrapped = 0u;
 }

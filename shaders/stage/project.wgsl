@@ -1,6 +1,6 @@
 // Culls, projects and compacts the splats of one slab. A workgroup takes a page.
 //
-// From here on a splat's id is its index among the visible ones. Each gets its records and keys, and a span for each
+// From here on a splat's id is the index of its record. Each visible one gets a record and keys, and a span for each
 // column of macro-tiles that it reaches.
 //
 // Constants: WHOLE_RECORD; SORTS_PIXELS; BY_NEAREST, to sort by a splat's nearest hit instead of by its centre; and
@@ -9,32 +9,46 @@
 // uses common/macro_tile
 // uses common/marks
 // uses common/page
+// uses common/record_layout
 // uses parallel/append
 
 const_assert PAGE_LEN == WORKGROUP;
 
-@group(0) @binding(5) var<storage, read_write> first_halves: array<Packed>;
-@group(0) @binding(6) var<storage, read_write> second_halves: array<Packed>;
+@group(0) @binding(5) var<storage, read_write> records: array<vec4u>;
+@group(0) @binding(6) var<storage, read_write> second_parts: array<Packed>;
 @group(0) @binding(7) var<storage, read_write> keys: array<u32>;
-// A splat's id, then 16 bits each for its first macro-tile in a column and for one past its last.
+// The sort key in a splat's first span, and its id in further ones. Then 16 bits each for its first macro-tile in the
+// column and for one past its last.
 @group(0) @binding(8) var<storage, read_write> spans: array<vec2u>;
 
 fn reserve(counts: vec2u) -> vec2u {
-    let first = vec2u(atomicAdd(&counters.appended_splats, counts.x), atomicAdd(&counters.appended_spans, counts.y));
+    let first = vec2u(atomicAdd(&counters.appended_ids, counts.x), atomicAdd(&counters.appended_spans, counts.y));
     if first.y + counts.y < first.y {
         counters.spans_wrapped = 1u;
     }
     return first;
 }
 
-fn store(id: u32, projected: Projected) {
-    first_halves[id] = projected.first;
-    if WHOLE_RECORD {
-        second_halves[id] = projected.second;
+fn store_record(id: u32, first: Packed, second: Packed) {
+    records[RECORD_QUADS * id] = first.low;
+    records[RECORD_QUADS * id + 1u] = first.high;
+    if SHORT_RECORDS {
+        records[RECORD_QUADS * id + 2u] = second.low;
+    } else if WHOLE_RECORD {
+        second_parts[id] = second;
     }
-    keys[key_index(SORT_KEY, id)] = select(projected.global_key, sortable(projected.nearest), BY_NEAREST);
-    keys[key_index(ORDINAL, id)] = load_ordinal(thread);
-    if SORTS_PIXELS {
+}
+
+fn store(id: u32, projected: Projected) {
+    store_record(id, projected.first, projected.second);
+    if depth_records_of(projected.second) != 0u {
+        store_record(id + 1u, projected.depth_record[0], projected.depth_record[1]);
+        spans[id + 1u] = vec2u();
+    }
+    if !SHORT_RECORDS {
+        keys[key_index(ORDINAL, id)] = load_ordinal(thread);
+    }
+    if SORTS_PIXELS && (!SHORT_RECORDS || frame.has_global_keys != 0u) {
         keys[key_index(GLOBAL_KEY, id)] = projected.global_key;
     }
     if frame.needs_file_indices != 0u {
@@ -63,12 +77,20 @@ fn run(group: vec3u) {
         projected = project(thread);
         columns = macro_range(columns_of(unpack_splat(projected.first, projected.second)), 0u);
     }
-    let first = append(vec2u(u32(is_kept), columns.y - columns.x));
-    if is_kept && first.x < frame.capacity[VISIBLE] {
-        store(first.x, projected);
+    let ids = u32(is_kept) + depth_records_of(projected.second);
+    let further_spans = max(columns.y - columns.x, 1u) - 1u;
+    let first = append(vec2u(ids, further_spans));
+    if ids > 1u {
+        atomicAdd(&counters.appended_depth_records, 1u);
     }
+    if !is_kept || first.x + ids > min(frame.capacity[RECORDS], frame.capacity[MACRO_ENTRIES]) {
+        return;
+    }
+    store(first.x, projected);
     let splat = unpack_splat(projected.first, projected.second);
-    for (var i = 0u; i < columns.y - columns.x && first.y + i < frame.capacity[MACRO_ENTRIES]; i++) {
-        spans[first.y + i] = vec2u(first.x, span_of(splat, columns.x + i));
+    let sort_key = select(projected.global_key, sortable(projected.nearest), BY_NEAREST);
+    spans[first.x] = vec2u(sort_key, select(0u, span_of(splat, columns.x), columns.x < columns.y));
+    for (var i = 0u; i < further_spans && first.y + i < frame.capacity[MACRO_ENTRIES]; i++) {
+        spans[further_span_index(first.y + i)] = vec2u(first.x, span_of(splat, columns.x + 1u + i));
     }
 }

@@ -25,6 +25,7 @@ const FILES: &[(&str, &str)] = embed![
     "common/ray_sample_point",
     "common/rays",
     "common/read_only_records",
+    "common/record_layout",
     "common/records",
     "common/rgb8",
     "common/shown_value",

@@ -46,6 +46,11 @@ impl Resolved {
     pub(crate) fn with_view(&self, view: View) -> Self {
         Self { given: Options { view, ..self.given.clone() }, ..*self }
     }
+
+    /// Whether the global order sorts by anything but the depth of the splats' centres in this camera.
+    pub(crate) fn has_global_keys(&self) -> bool {
+        self.sort_from.is_some() || self.sort_key != SortKey::Z
+    }
 }
 
 impl Options {

@@ -11,11 +11,10 @@ use super::pipeline::kernels::Compiler;
 use super::pipeline::layers::layers;
 use super::pipeline::target::Target;
 use super::pipeline::uniforms::FrameUniforms;
-use super::pipeline::usage::Needs;
-use super::pipeline::usage::{Counts, VISIBLE, exceeds};
+use super::pipeline::usage::{Counts, Needs, exceeds};
 use super::pipeline::variant::Variant;
 use super::submit::Submitter;
-use super::submit::budget::WorkBudget;
+use super::submit::budget::{Headroom, WorkBudget};
 use super::submit::draw::{Draw, Layer};
 use super::{Frame, FrameStats, GpuScene, Outcome};
 use crate::error::require;
@@ -103,6 +102,7 @@ impl Renderer {
         part: [u32; 4],
     ) -> Result<FrameStats> {
         check_size(&self.gpu, [part[2], part[3]])?;
+        self.submitter.budget.headroom = Headroom::Blocking;
         let (resolved, mut total) = (&scene.resolve(camera, options)?, FrameStats::default());
         let drawn_splats = scene.in_passes(camera, resolved, TileRange::covering(part), &mut |scene, tiles| loop {
             self.draw_tiles(frame, scene, camera, resolved, part, tiles)?;
@@ -123,6 +123,7 @@ impl Renderer {
     pub fn draw(&mut self, frame: &mut Frame, scene: &GpuScene, camera: &Camera, options: &Options) -> Result<()> {
         let (options, whole) = (&scene.resolve(camera, options)?, [0, 0, camera.width, camera.height]);
         check_size(&self.gpu, [camera.width, camera.height])?;
+        self.submitter.budget.headroom = Headroom::Live;
         let drawn = scene.in_passes(camera, options, TileRange::covering(whole), &mut |scene, tiles| {
             if tiles != TileRange::covering(whole) {
                 return Err(Error::OutOfMemory(
@@ -156,7 +157,7 @@ impl Renderer {
         frame.prepare(scene, part, tiles, options)?;
 
         let (planned, frustum, mut layers) = (layers(options), Frustum::new(camera, options), Vec::new());
-        let needs = planned.iter().map(|(options, _)| Variant::new(camera, options).needs(scene.max_visible()));
+        let needs = planned.iter().map(|(options, _)| Variant::new(camera, options).needs(options.has_global_keys()));
         self.grow_buffers(needs.fold(Needs::default(), Needs::union))?;
         for (index, (options, role)) in planned.iter().enumerate() {
             let (target, kept) = (role.target(&frame.target), MAX_CACHED_BINDINGS.max(2 * planned.len()));
@@ -238,9 +239,7 @@ impl Renderer {
 
     /// Grows the buffers to the requested capacity. Out of memory, it shrinks them, and pictures take more bands.
     pub(super) fn grow_buffers(&mut self, needs: Needs) -> Result<()> {
-        // No more splats can be visible than the scene has. A larger scene drawn later grows this again.
         let needs = needs.union(self.buffers.needs);
-        self.submitter.budget.requested[VISIBLE] = self.submitter.budget.requested[VISIBLE].min(needs.splats);
         while needs != self.buffers.needs || exceeds(self.submitter.budget.requested, self.buffers.capacity) {
             // The old buffers go first, so that the two need not fit together.
             self.bound.clear();

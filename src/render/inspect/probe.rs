@@ -10,7 +10,7 @@ use crate::parallel::WORKGROUP;
 use crate::render::pipeline::BoundStages;
 use crate::render::pipeline::bands::{Bands, Split, TileRange};
 use crate::render::pipeline::uniforms::{Counters, FrameUniforms, Passes};
-use crate::render::pipeline::usage::{ENTRIES, Usage, VISIBLE};
+use crate::render::pipeline::usage::{ENTRIES, RECORDS, Usage};
 use crate::render::pipeline::variant::LOOPING_WORKGROUPS;
 use crate::render::pipeline::variant::{Output, Variant};
 use crate::render::submit::draw::{Layer, Piece};
@@ -56,7 +56,7 @@ impl Renderer {
         uniforms.needs_file_indices = 1;
         let (mut bands, mut records) = (Bands::new(tiles), Vec::new());
         while let Some(&slice) = bands.slices.last() {
-            self.grow_buffers(variant.needs(scene.max_visible()))?;
+            self.grow_buffers(variant.needs(options.has_global_keys()))?;
             let stages = self.bind_stages(scene, variant, &target)?;
             let layer = Layer {
                 stages: Arc::clone(&stages),
@@ -72,7 +72,7 @@ impl Renderer {
             if usage.fits(allowed) {
                 let entries = usage.counts[ENTRIES];
                 let (len, workgroups) = match output {
-                    Output::Costs => (usage.counts[VISIBLE], variant.rasterizers(&self.gpu, slice.tiles.size)),
+                    Output::Costs => (usage.counts[RECORDS], variant.rasterizers(&self.gpu, slice.tiles.size)),
                     Output::Visible => (scene.file_rows.div_ceil(32), variant.rasterizers(&self.gpu, slice.tiles.size)),
                     _ => (entries, [entries.div_ceil(WORKGROUP).min(LOOPING_WORKGROUPS), 1]),
                 };
@@ -84,7 +84,7 @@ impl Renderer {
             } else {
                 // A report has a record for each splat of the band, so the band is cut and not the slice.
                 let (Split::Band(pieces) | Split::Slice(pieces)) =
-                    self.submitter.budget.grow_or_split(slice, variant.entry_cost(), usage)?;
+                    self.submitter.budget.grow_or_split(slice, variant.cost(), usage)?;
                 bands.split(slice, Split::Band(pieces));
             }
         }

@@ -63,7 +63,7 @@ impl Kernels {
         // Side by side, since the first picture waits for all of them.
         std::thread::scope(|scope| {
             let shaders =
-                [variant.project_shader(tier), geometry.count_tiles_shader(), variant.rasterize_shader(voting_tier)];
+                [variant.project_shader(tier), variant.count_tiles_shader(), variant.rasterize_shader(voting_tier)];
             let own = shaders.map(|shader| scope.spawn(move || kernel(shader)));
             let scan = scope.spawn(move || {
                 primitives.compile_for_frames();

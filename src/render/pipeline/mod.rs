@@ -119,7 +119,10 @@ impl BoundStages {
         .map(|(name, bytes, len)| (name, gpu.storage(name, bytes * u64::from(len))));
         let [(_, schedule), (_, tile_offsets), ..] = &tables;
 
+        let (ordinals, stride) = buffers.ordinals(variant);
+        let stride = gpu.uniform("ordinal stride", &stride);
         let mut bindings = buffers.bindings().to_vec();
+        bindings.extend(Kernel::bind([("ordinals", ordinals), ("ordinal_stride", &stride)]));
         bindings.extend(tables.iter().map(|(name, table)| (*name, table.as_entire_binding())));
         bindings.extend(Kernel::bind([("mask", &target.mask), ("marks", &target.marks), ("pages", &target.pages)]));
         bindings.extend([("color", TextureView(&target.color)), ("values", TextureView(&target.values))]);

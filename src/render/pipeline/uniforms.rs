@@ -59,6 +59,8 @@ pub(crate) struct FrameUniforms {
     sort_forward: [f32; 3],
     tinted_end: u32,
     tint: [f32; 4],
+    has_global_keys: u32,
+    padding: [u32; 3],
 }
 
 impl FrameUniforms {
@@ -85,6 +87,7 @@ impl FrameUniforms {
             tinted_start: options.hidden.as_ref().map_or(0, |hidden| hidden.word_count() as u32),
             tinted_end: options.tinted.as_ref().map_or(0, |tinted| tinted.end() as u32),
             tint: Options::TINT,
+            has_global_keys: options.has_global_keys().into(),
             camera_from_world: [0, 1, 2].map(|row| camera.world_from_camera.row(row).as_vec3().extend(0.0).into()),
             eye: (camera.position - scene.extent.center).as_vec3().into(),
             near: options.near,
@@ -152,8 +155,10 @@ impl FrameUniforms {
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub(crate) struct Counters {
     needed: Counts,
-    appended_splats: u32,
+    appended_ids: u32,
     appended_spans: u32,
+    appended_depth_records: u32,
+    visible_splats: u32,
     spans_wrapped: u32,
     spans_to_bin: u32,
     extra: u32,
@@ -162,7 +167,6 @@ pub(crate) struct Counters {
     finished_passes: u32,
     listed: u32,
     blocks_taken: u32,
-    padding: [u32; 2],
 }
 
 /// A submission's number, and how many compute passes it has had.
@@ -180,7 +184,7 @@ impl Counters {
                     .into(),
             ));
         }
-        Ok(Usage { counts: self.needed, listed: self.listed, extra: self.extra })
+        Ok(Usage { counts: self.needed, visible_splats: self.visible_splats, listed: self.listed, extra: self.extra })
     }
 }
 
@@ -206,8 +210,8 @@ mod tests {
     #[test]
     fn layouts_match_the_shaders() {
         assert_layout! {
-            "Counters", Counters, needed, appended_splats, appended_spans, spans_wrapped, spans_to_bin, extra, loop_was_cut,
-            submission, finished_passes, listed, blocks_taken
+            "Counters", Counters, needed, appended_ids, appended_spans, appended_depth_records, visible_splats, spans_wrapped,
+            spans_to_bin, extra, loop_was_cut, submission, finished_passes, listed, blocks_taken
         }
         assert_layout! {
             "Frame", FrameUniforms, camera_from_world, band_sides, eye, near, focal, principal_point, image_size, largest_band,
@@ -215,7 +219,8 @@ mod tests {
             capacity, view, key_scale, sort_by_distance, hardness, radial, tangential, thin_prism,
             radius_limit, max_radius, mean_focal, has_mask, hidden_end, max_extra,
             check_loop_len, distortion_model, model_terms, is_linear, needs_file_indices, submission, max_listed,
-            target_origin, queue_size, blocks_per_workgroup, sort_eye, tinted_start, sort_forward, tinted_end, tint
+            target_origin, queue_size, blocks_per_workgroup, sort_eye, tinted_start, sort_forward, tinted_end, tint,
+            has_global_keys
         }
     }
 }

@@ -1,32 +1,44 @@
 //! How much of the buffers, and how much work, a band takes.
 
-/// The visible splats, the entries of all macro-tiles and of all tiles, and those of the macro-tile that has the most.
+/// The ids of the visible splats, the entries of all macro-tiles and of all tiles, and those of the fullest macro-tile.
 pub(crate) type Counts = [u32; 4];
-pub(crate) const VISIBLE: usize = 0;
+pub(crate) const RECORDS: usize = 0;
 pub(crate) const MACRO_ENTRIES: usize = 1;
 pub(crate) const ENTRIES: usize = 2;
 pub(crate) const LONGEST_LIST: usize = 3;
 
-/// What the buffers must hold, whatever the view. In place of one that is not needed, another of its size is bound.
+/// What the buffers must hold for each record, whatever the view. `shaders/common/record_layout.wgsl` has the layout.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Needs {
-    /// No more than this many can be visible.
-    pub(crate) splats: u32,
-    pub(crate) second_halves: bool,
-    pub(crate) file_indices: bool,
+    pub(crate) short_records: bool,
+    pub(crate) second_parts: bool,
+    /// The arrays of the `keys` buffer, up to the last that is needed. `shaders/common/frame.wgsl` names them.
+    pub(crate) keys: u64,
 }
 
 impl Needs {
-    /// The arrays of the `keys` buffer, up to the last that is needed. `shaders/common/frame.wgsl` names them.
-    pub(super) fn keys_per_splat(self) -> u64 {
-        if self.file_indices { 4 } else { 2 + u64::from(self.second_halves) }
-    }
-
     pub(crate) fn union(self, other: Self) -> Self {
         Self {
-            splats: self.splats.max(other.splats),
-            second_halves: self.second_halves | other.second_halves,
-            file_indices: self.file_indices | other.file_indices,
+            short_records: self.short_records | other.short_records,
+            second_parts: self.second_parts | other.second_parts,
+            keys: self.keys.max(other.keys),
+        }
+    }
+}
+
+/// What decides how much of a variant's picture fits in one submission.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cost {
+    /// About how many times the global order's work a tile entry takes, when all of its pixels are hits.
+    pub(crate) per_entry: u32,
+    pub(crate) has_short_records: bool,
+}
+
+impl Cost {
+    pub(crate) fn max(self, other: Self) -> Self {
+        Self {
+            per_entry: self.per_entry.max(other.per_entry),
+            has_short_records: self.has_short_records | other.has_short_records,
         }
     }
 }
@@ -36,6 +48,8 @@ impl Needs {
 pub(crate) struct Usage {
     /// Those of its whole band.
     pub(crate) counts: Counts,
+    /// Likewise. It has no limit of its own.
+    pub(crate) visible_splats: u32,
     /// The total length of its own tile lists.
     pub(crate) listed: u32,
     /// Cost not predicted by those lengths, in tile entries: further passes, and breaking depth ties.
@@ -49,7 +63,8 @@ impl Usage {
 
     pub(crate) fn plus(self, other: Self) -> Self {
         let counts = std::array::from_fn(|buffer| self.counts[buffer].saturating_add(other.counts[buffer]));
-        Self { counts, listed: self.listed.saturating_add(other.listed), extra: self.extra.saturating_add(other.extra) }
+        let (listed, extra) = (self.listed.saturating_add(other.listed), self.extra.saturating_add(other.extra));
+        Self { counts, listed, extra, ..Self::default() }
     }
 
     /// The largest ratio of a count to its limit.

@@ -4,7 +4,7 @@ use glam::UVec2;
 
 use super::bands::TILE;
 use super::macro_tiles::with_macro_tiles;
-use super::usage::Needs;
+use super::usage::{Cost, Needs};
 use crate::gpu::Shader;
 use crate::options::{Primitive, Resolved};
 use crate::page::LAYOUT;
@@ -77,10 +77,6 @@ impl Geometry {
 
     pub(crate) fn survey_shader(self, tier: Tier) -> Shader {
         self.with_primitive(tier.voting_shader("stage/survey"))
-    }
-
-    pub(crate) fn count_tiles_shader(self) -> Shader {
-        self.with_primitive(with_macro_tiles(Tier::Workgroup.shader("stage/count_tiles")))
     }
 
     fn with_primitive(self, shader: Shader) -> Shader {
@@ -157,14 +153,14 @@ impl Variant {
         !matches!(self.output, Output::Costs | Output::Visible | Output::Samples)
     }
 
-    /// About how many times the global order's work a tile entry takes, when all of its pixels are hits.
-    pub(crate) fn entry_cost(self) -> u32 {
+    pub(crate) fn cost(self) -> Cost {
         let per_order = match self.sorting {
             Sorting::Global => 1,
             Sorting::Queue { capacity } => 2 + capacity / 2,
             Sorting::Exact => 16,
         };
-        per_order * if self.geometry.primitive == Primitive::Triangle { 2 } else { 1 }
+        let per_entry = per_order * if self.geometry.primitive == Primitive::Triangle { 2 } else { 1 };
+        Cost { per_entry, has_short_records: self.has_short_records() }
     }
 
     /// The most blocks of pixels that a workgroup of the rasterizer draws, one after another.
@@ -184,16 +180,27 @@ impl Variant {
         if self.sorting == Sorting::Global { GLOBAL_STACK } else { 1 }
     }
 
-    /// What the buffers must hold for a scene with this many splats.
-    pub(crate) fn needs(self, splats: u32) -> Needs {
-        Needs { splats, second_halves: self.whole_record(), file_indices: self.names_splats() }
+    pub(crate) fn needs(self, has_global_keys: bool) -> Needs {
+        let short_records = self.has_short_records();
+        let stores_global_keys = self.sorting != Sorting::Global && (has_global_keys || !short_records);
+        let stored_keys = [!short_records, stores_global_keys, self.names_splats()];
+        Needs {
+            short_records,
+            second_parts: self.whole_record() && !short_records,
+            keys: stored_keys.iter().rposition(|&is_stored| is_stored).map_or(0, |last| last as u64 + 1),
+        }
+    }
+
+    /// See `shaders/common/record_layout.wgsl`.
+    pub(crate) fn has_short_records(self) -> bool {
+        self.geometry.primitive == Primitive::ScreenGaussian && self.whole_record()
     }
 
     fn names_splats(self) -> bool {
         !matches!(self.output, Output::Color | Output::Counts)
     }
 
-    /// Whether both halves of a splat's record are used.
+    /// Whether both parts of a splat's record are used.
     fn whole_record(self) -> bool {
         self.geometry.primitive != Primitive::ScreenGaussian
             || self.sorting != Sorting::Global
@@ -203,15 +210,24 @@ impl Variant {
     pub(crate) fn project_shader(self, tier: Tier) -> Shader {
         (self.geometry.with_projection(with_macro_tiles(tier.shader("stage/project"))))
             .constant("PAGES_PER_ROW", PAGES_PER_ROW)
+            .constant("SHORT_RECORDS", self.has_short_records())
             .constant("WHOLE_RECORD", self.whole_record())
             .constant("SORTS_PIXELS", self.sorting != Sorting::Global)
             .constant("BY_NEAREST", self.sorting == Sorting::Exact)
     }
 
+    pub(crate) fn count_tiles_shader(self) -> Shader {
+        self.with_records(with_macro_tiles(Tier::Workgroup.shader("stage/count_tiles")))
+    }
+
+    fn with_records(self, shader: Shader) -> Shader {
+        self.geometry.with_primitive(shader).constant("SHORT_RECORDS", self.has_short_records())
+    }
+
     /// The rasterizer, or the kernel that replaces it.
     pub(crate) fn rasterize_shader(self, tier: Tier) -> Shader {
         if self.output == Output::Samples {
-            return self.geometry.with_primitive(Shader::new("stage/inspect"));
+            return self.with_records(Shader::new("stage/inspect"));
         }
         // Reading far ahead takes registers and workgroup memory, which only the lighter variants can spare.
         let (records, read_rows) = match (self.sorting, self.geometry.primitive, self.geometry.bends_rays()) {
@@ -220,7 +236,7 @@ impl Variant {
             (Sorting::Exact, ..) => ("common/read_only_records", 1),
             _ => ("common/read_only_records", 2),
         };
-        let mut shader = (self.geometry.with_primitive(tier.voting_shader("stage/rasterize")))
+        let mut shader = (self.with_records(tier.voting_shader("stage/rasterize")))
             .with(records)
             .constant("READ_ROWS", read_rows)
             .constant("STACK", self.stack());

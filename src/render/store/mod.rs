@@ -15,7 +15,7 @@ use self::pool::{Lease, Loaded, Pool};
 use self::slab::{PageEntry, Slabs, UPLOAD_BATCH, workgroups_for};
 use crate::error::require;
 use crate::options::Resolved;
-use crate::page::{MortonOrder, PAGE_LEN, Packing};
+use crate::page::{MortonOrder, Packing};
 use crate::scene::SceneProperties;
 use crate::{Camera, Error, Extent, Gpu, Levels, Options, Result, Scene, SplatBudget};
 
@@ -133,10 +133,6 @@ impl GpuScene {
     /// The same, for a cut of which only `len` splats are in view.
     pub(super) fn cut(&self, loaded: Loaded, len: u64, reduced_to: Option<f32>) -> Self {
         Self { len, reduced_to, ..self.chosen(loaded) }
-    }
-
-    pub(super) fn max_visible(&self) -> u32 {
-        self.slabs.capacity.saturating_mul(PAGE_LEN as u32)
     }
 
     pub(super) fn packing(&self) -> Packing {

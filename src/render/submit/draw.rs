@@ -10,7 +10,7 @@ use crate::page::Frustum;
 use crate::render::pipeline::BoundStages;
 use crate::render::pipeline::bands::Slice;
 use crate::render::pipeline::uniforms::{FrameUniforms, Passes};
-use crate::render::pipeline::usage::{Usage, VISIBLE};
+use crate::render::pipeline::usage::{Cost, Usage};
 
 /// One of the pictures that a draw is made of.
 #[derive(Debug)]
@@ -53,9 +53,9 @@ pub(crate) struct Draw {
     pub(crate) stats: FrameStats,
     /// Whether a piece came without times, which would make the totals too low.
     pub(super) lacks_times: bool,
-    /// The usage of the slices that are done, and the highest cost of an entry among them.
+    /// The usage of the slices that are done, and the highest cost among them.
     pub(super) total: Usage,
-    pub(super) entry_cost: u32,
+    pub(super) cost: Cost,
     pub(super) tiles_done: u64,
 }
 
@@ -87,13 +87,13 @@ impl Draw {
     pub(super) fn add(&mut self, Piece { layer, slice, only_counts }: &Piece, usage: Usage) {
         if layer.is_shown {
             // No band sees more than the whole picture does.
-            self.stats.visible_splats = self.stats.visible_splats.max(usage.counts[VISIBLE].into());
+            self.stats.visible_splats = self.stats.visible_splats.max(usage.visible_splats.into());
         }
         if *only_counts {
             return;
         }
         self.tiles_done += u64::from(slice.tiles.size.element_product());
-        self.entry_cost = self.entry_cost.max(layer.stages.variant.entry_cost());
+        self.cost = self.cost.max(layer.stages.variant.cost());
         let counts =
             if layer.is_shown && slice.tiles.origin == slice.band.origin { usage.counts } else { Default::default() };
         self.total = self.total.plus(Usage { counts, listed: if layer.is_shown { usage.listed } else { 0 }, ..usage });

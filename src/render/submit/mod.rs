@@ -81,7 +81,7 @@ impl Submitter {
         if !draw.submitted.is_empty() {
             return Ok(None);
         }
-        if draw.failure.is_none() && bands.is_split() && self.budget.is_oversplit(bands, draw.entry_cost, draw.total) {
+        if draw.failure.is_none() && bands.is_split() && self.budget.is_oversplit(bands, draw.cost, draw.total) {
             bands.rejoin();
         }
         if draw.lacks_times {
@@ -93,7 +93,7 @@ impl Submitter {
     /// Splits a piece that did not fit. A paced draw goes on with the parts if it can, and any other has overflowed.
     fn retry(&mut self, draw: &mut Draw, bands: &mut Bands, piece: &Piece, usage: Usage) -> Result<()> {
         let (slice, stages) = (piece.slice, &piece.layer.stages);
-        let split = self.budget.grow_or_split(slice, stages.variant.entry_cost(), usage)?;
+        let split = self.budget.grow_or_split(slice, stages.variant.cost(), usage)?;
         let parts = bands.split(slice, split);
         let replaces_others = matches!(split, Split::Band(_)) && slice.tiles != slice.band;
         if draw.is_paced && !replaces_others && !exceeds(self.budget.requested, stages.buffers.capacity) {
@@ -121,7 +121,7 @@ impl Submitter {
             (false, true) => Part::FromLists,
             (false, false) => Part::All,
         };
-        let allowed = self.budget.allowance(*slice, stages.variant.entry_cost(), stages.buffers.capacity);
+        let allowed = self.budget.allowance(*slice, stages.variant.cost(), stages.buffers.capacity);
         self.submissions = self.submissions.wrapping_add(1);
         let uniforms = layer.uniforms.within(*slice, layer.frustum, allowed, self.submissions);
         self.gpu.queue().write_buffer(&stages.buffers.uniforms, 0, bytemuck::bytes_of(&uniforms));
@@ -175,7 +175,7 @@ impl Submitter {
         let usage = bytemuck::cast_slice::<_, Counters>(counters)[0].usage(&self.gpu, submission.passes)?;
         let (piece, variant) = (&submission.piece, submission.piece.layer.stages.variant);
         if usage.fits(submission.allowed) && variant.draws_picture() && !piece.only_counts {
-            self.budget.record_time(variant.entry_cost(), usage, submission.start.elapsed());
+            self.budget.record_time(variant.cost(), usage, submission.start.elapsed());
         }
         if exceeds(usage.counts, submission.allowed.counts) {
             self.lists = None;

@@ -10,6 +10,7 @@ mod live;
 mod pages;
 mod pictures;
 mod portability;
+mod records;
 mod scenes;
 mod streaming;
 mod ties;

@@ -78,7 +78,7 @@ fn shaders_of(variants: &[Variant]) -> Vec<Shader> {
             shaders.extend(geometry.bends_rays().then(|| geometry.survey_shader(tier)));
             shaders.extend([
                 variant.project_shader(tier),
-                geometry.count_tiles_shader(),
+                variant.count_tiles_shader(),
                 variant.rasterize_shader(tier),
             ]);
         }
