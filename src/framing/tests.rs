@@ -141,3 +141,13 @@ fn damage_is_measured_between_the_cameras_that_pruning_uses() {
         }
     }
 }
+
+#[test]
+fn made_up_views_measure_from_elsewhere_than_they_prune() {
+    let scene = figure().0;
+    let [pruning, measuring] =
+        [ViewSet::PRUNING, ViewSet::MEASURING].map(|set| set.cameras(&[], &scene, DVec3::Y).unwrap());
+    let angles = measuring.iter().flat_map(|a| pruning.iter().map(|b| a.forward().angle_between(b.forward())));
+    let least = angles.fold(f64::MAX, f64::min).to_degrees();
+    assert!(least > 5.0, "{least}");
+}

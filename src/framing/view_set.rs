@@ -16,14 +16,16 @@ pub(crate) struct ViewSet {
     of_dataset: usize,
     count: usize,
     width: u32,
-    /// Moves each view by this fraction of a turn, or of the way to the dataset's nearest other camera. Measured from
-    /// where it was pruned, a scene would seem to have lost almost nothing.
+    /// Moves each of a dataset's views by this fraction of the way to its nearest other camera. Measured from where it
+    /// was pruned, a scene would seem to have lost almost nothing.
     shift: f64,
+    /// Where the spiral of made-up views starts, in turns, for the same reason.
+    first_turn: f64,
 }
 
 impl ViewSet {
-    pub(crate) const PRUNING: Self = Self { of_dataset: 512, count: 48, width: 960, shift: 0.0 };
-    pub(crate) const MEASURING: Self = Self { of_dataset: 12, count: 12, width: 640, shift: 0.4 };
+    pub(crate) const PRUNING: Self = Self { of_dataset: 512, count: 48, width: 960, shift: 0.0, first_turn: 0.0 };
+    pub(crate) const MEASURING: Self = Self { of_dataset: 12, count: 12, width: 640, shift: 0.4, first_turn: 0.13 };
 
     /// An even sample of the dataset's cameras or, without any, views of its own.
     pub(crate) fn cameras(self, dataset: &[Camera], scene: &Scene, up: DVec3) -> Result<Vec<Camera>> {
@@ -64,7 +66,7 @@ impl ViewSet {
         };
         let view = |number: usize| {
             let (turns, fraction) =
-                (self.shift + GOLDEN_TURN * number as f64, (number as f64 + 0.5) / self.count as f64);
+                (self.first_turn + GOLDEN_TURN * number as f64, (number as f64 + 0.5) / self.count as f64);
             let (eye, forward) = match is_room {
                 true => {
                     let step = 0.3 * sample.extent.radius * direction(3.0 * turns, 0.0);
