@@ -105,7 +105,7 @@ impl StreamedDraft {
         ensure!(taken.is_none(), "another program has written {} in this folder meanwhile", taken.map_or("", |it| it));
         fs::create_dir_all(folder)?;
         before_index()?;
-        let old_files = files_of_only(&self.target);
+        let old_files = unshared_chunk_files(&self.target);
         let _lock = TempFiles::lock();
         self.chunk_names.iter().try_for_each(|name| fs::rename(self.folder.path().join(name), folder.join(name)))?;
         fs::rename(self.index(), &self.target)?;
@@ -121,7 +121,7 @@ impl StreamedDraft {
 }
 
 /// The files of an index's chunks that no other index beside it uses. A copy such as `lod-meta.json.old` counts.
-fn files_of_only(index: &Path) -> BTreeSet<PathBuf> {
+fn unshared_chunk_files(index: &Path) -> BTreeSet<PathBuf> {
     let files_of = |index: &Path| {
         let scene = json::read(index).and_then(|bytes| StreamedSog::parse(index, bytes));
         scene.map(|scene| scene.chunk_files()).unwrap_or_default()
