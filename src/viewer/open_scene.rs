@@ -1,5 +1,6 @@
 //! The scene in the window, and the user's camera in it.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use glam::{DMat3, DVec3};
@@ -30,6 +31,8 @@ pub(super) struct OpenScene {
     /// Its up follows the document's, and also a camera that lies on its side.
     pub navigation: Navigation,
     pub timeline: Timeline,
+    /// Where something of it was last saved.
+    pub save_folder: Option<PathBuf>,
     /// Whether the camera is where the timeline put it.
     is_on_path: bool,
     first_view: Camera,
@@ -62,6 +65,7 @@ impl OpenScene {
             cameras,
             camera_index: None,
             timeline: Timeline::default(),
+            save_folder: None,
             is_on_path: false,
             first_view,
             pin: None,
@@ -96,7 +100,7 @@ impl OpenScene {
     fn move_into(&mut self, newer: Self, transform: Similarity) {
         let camera = self.navigation.camera().transformed(transform);
         let path = self.document.path().map(|path| Arc::new(path.transformed(transform)));
-        *self = newer;
+        *self = Self { save_folder: self.save_folder.take(), ..newer };
         self.go_exactly_to(&camera, Fit::Window);
         self.document.apply(Edit::SetPath(path)).expect("a path names no splats");
     }

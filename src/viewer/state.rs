@@ -191,8 +191,6 @@ pub(super) struct Dialogs {
     pub submitted: Option<Prompt>,
     /// Whether the last file dialog returned no path: the user cancelled it, or the desktop has none.
     pub browse_was_empty: bool,
-    /// The scene that something was last saved of, and the folder that it went to.
-    pub last_saved: Option<(PathBuf, PathBuf)>,
 }
 
 impl Dialogs {

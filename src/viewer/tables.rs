@@ -119,7 +119,7 @@ fn sweep(points: Arc<Vec<SweepPoint>>) -> Table {
             point.milliseconds()
         ]
     });
-    Table::new("order,psnr,max_error,differing_pixels,milliseconds", rows)
+    Table::new("order,psnr,max_error,differing_fraction,milliseconds", rows)
 }
 
 fn popping(curves: Arc<Vec<Popping>>) -> Table {
@@ -129,7 +129,7 @@ fn popping(curves: Arc<Vec<Popping>>) -> Table {
         let difference = curve.frames[frame];
         row![curve.order, frame + 1, psnr(difference.psnr), difference.max_error, difference.differing_pixels]
     });
-    Table::new("order,frame,psnr,max_error,differing_pixels", rows)
+    Table::new("order,frame,psnr,max_error,differing_fraction", rows)
 }
 
 fn comparison(state: &State) -> Option<Table> {
@@ -137,7 +137,7 @@ fn comparison(state: &State) -> Option<Table> {
     let (ssim, detail) = (state.results.ssim.fresh()?, state.stats.reduced_to.unwrap_or(1.0));
     let row =
         row![first, second, psnr(difference.psnr), ssim, difference.max_error, difference.differing_pixels, detail];
-    Some(Table::new("first,second,psnr,ssim,max_error,differing_pixels,detail", [row].into_iter()))
+    Some(Table::new("first,second,psnr,ssim,max_error,differing_fraction,detail", [row].into_iter()))
 }
 
 fn figures(state: &State) -> Option<Table> {

@@ -296,7 +296,7 @@ fn the_copied_convert_line_writes_the_file_that_the_window_saves() {
     click(desktop, "Button", "Save as: GLB");
     desktop.act("key Return");
     desktop.wait_until("the file", |desktop| desktop.folder().join("scene-edited.glb").exists());
-    click(desktop, "Button", "Copy as convert");
+    click(desktop, "Button", "Copy save command");
     let line = desktop.clipboard().replacen("splatscope", env!("CARGO_BIN_EXE_splatscope"), 1);
     let status = Command::new("sh").args(["-c", &line.replace("-edited.glb", "-again.glb")]).output().unwrap().status;
     let [saved, again] = ["scene-edited.glb", "scene-again.glb"].map(|name| fs::read(desktop.folder().join(name)).ok());

@@ -17,8 +17,7 @@ impl Engine {
 
     pub(super) fn new_prompt(&self, action: FileAction) -> Prompt {
         let mut prompt = Prompt::new(action, self.state.scene.as_ref().map(|open| (&*open.source.path, &*open.name)));
-        if let (Some((scene, folder)), Some(open)) = (&self.state.dialogs.last_saved, &self.state.scene)
-            && *scene == open.source.path
+        if let Some(folder) = self.state.scene.as_ref().and_then(|open| open.save_folder.as_ref())
             && matches!(action, FileAction::Save(_) | FileAction::Open(OpenKind::SecondScene))
         {
             prompt.folder = folder.display().to_string();
@@ -58,8 +57,8 @@ impl Engine {
         notices.end(Topic::File(action));
         match (result, prompt) {
             (Ok(value), prompt) => {
-                if let (FileAction::Save(_), Some(prompt), Some(open)) = (action, prompt, &self.state.scene) {
-                    dialogs.last_saved = Some((open.source.path.clone(), prompt.containing_folder()));
+                if let (FileAction::Save(_), Some(prompt), Some(open)) = (action, prompt, &mut self.state.scene) {
+                    open.save_folder = Some(prompt.containing_folder());
                 }
                 return Some(value);
             }

@@ -148,7 +148,7 @@ fn the_dialog_measures_each_format_before_anything_is_written() {
     viewer.click("Save as: SOG");
     viewer.wait_for("PSNR from the source");
     let bytes = viewer.state().results.editing.trial.fresh().unwrap().as_ref().unwrap().bytes;
-    viewer.click("Copy as convert");
+    viewer.click("Copy save command");
     let line = viewer.copied();
     assert!(line.contains("scene-edited.sog --hide 0-9") && !viewer.path("scene-edited.sog").exists(), "{line}");
     viewer.click("Save");

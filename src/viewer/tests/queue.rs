@@ -96,3 +96,29 @@ fn a_click_inspects_its_pixel_and_a_hovered_row_outlines_its_splat() {
     viewer.click("Hide selected");
     assert!(viewer.shows("1 hidden") && inspection(viewer).columns[0].hits.iter().all(|hit| hit.index != first));
 }
+
+#[test]
+fn a_click_on_a_named_splat_scrolls_to_its_row() {
+    let viewer = &mut Viewer::open();
+    viewer.harness.set_size(egui::vec2(1000.0, 560.0));
+    viewer.settle();
+    viewer.menu(&["View", "Measure", "Inspect the worst pixel"]);
+    let index = inspection(viewer).largest_swap.unwrap()[1];
+    let position = inspection(viewer).columns[0].hits.iter().position(|hit| hit.index == index).unwrap();
+    let has_row =
+        |viewer: &Viewer| viewer.labels("global hit ").iter().any(|row| row.contains(&format!(": {index}, ")));
+    assert!(!has_row(viewer), "hit {position} is in view already");
+    viewer.click(&format!("Swapped splat {index}"));
+    assert!(has_row(viewer) && viewer.shows("1 selected"));
+}
+
+#[test]
+fn a_comparison_of_heatmaps_offers_the_colours_that_its_figures_are_of() {
+    let viewer = &mut Viewer::open();
+    viewer.click("View: overdraw");
+    viewer.click("Tab: Compare");
+    assert!(!viewer.shows("A heatmap is shown"));
+    viewer.press(Key::C);
+    viewer.click("Show the colours");
+    assert!(viewer.state().settings.options.view == crate::View::Color && !viewer.shows("A heatmap is shown"));
+}

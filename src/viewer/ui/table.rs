@@ -81,11 +81,25 @@ impl Table {
 
 /// A list of any length, in at most `height`. Only the rows in view are laid out.
 pub(super) fn scrolled(ui: &mut Ui, rows: usize, height: f32, show: impl FnOnce(&mut Ui, Range<usize>)) {
+    scrolled_to(ui, rows, height, None, show);
+}
+
+/// The same, with a jump that centres the row `sought`.
+pub(super) fn scrolled_to(
+    ui: &mut Ui,
+    rows: usize,
+    height: f32,
+    sought: Option<usize>,
+    show: impl FnOnce(&mut Ui, Range<usize>),
+) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.spacing_mut().interact_size.y = ROW_HEIGHT;
         let height = height.max(4.0 * ROW_HEIGHT);
-        let area = ScrollArea::vertical().auto_shrink([false, true]).max_height(height).min_scrolled_height(height);
+        let mut area = ScrollArea::vertical().auto_shrink([false, true]).max_height(height).min_scrolled_height(height);
+        if let Some(row) = sought {
+            area = area.vertical_scroll_offset(((row as f32 + 0.5) * ROW_HEIGHT - 0.5 * height).max(0.0));
+        }
         area.show_rows(ui, ROW_HEIGHT, rows, show);
     });
 }

@@ -73,11 +73,12 @@ pub(in crate::viewer::ui) const RESET_TRANSFORM: Action =
         out.send(Command::Edit(Edit::SetTransform(Default::default())))
     })
     .when(|state| scene_has(state, |open| !open.document.transform().is_identity()));
-pub(in crate::viewer::ui) const COPY_CONVERT: Action =
-    Action::new("Copy as convert", "Copy the convert line that writes the same file as saving the scene", |_, out| {
-        out.send(Command::CopyCommandLine(Subject::Conversion))
-    })
-    .when(|state| is_loaded(state) && scene_has(state, |open| !open.scene().is_mesh()));
+pub(in crate::viewer::ui) const COPY_CONVERT: Action = Action::new(
+    "Copy save command",
+    "Copy the splatscope convert line that writes the same file as saving the scene",
+    |_, out| out.send(Command::CopyCommandLine(Subject::Conversion)),
+)
+.when(|state| is_loaded(state) && scene_has(state, |open| !open.scene().is_mesh()));
 
 pub(in crate::viewer::ui) const FRONT: Action =
     Action::new("Front", "Look from the front, without perspective", |state, out| look(state, out, 2, 1.0))

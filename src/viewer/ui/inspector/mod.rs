@@ -98,8 +98,7 @@ impl Inspector {
         let Some(open) = &state.scene else { return Vec::new() };
         let thin = |index, color| Outline { index, is_first_scene: true, stroke: Stroke::new(1.0, color) };
         let mut outlines: Vec<_> = match state.results.inspection.latest() {
-            // From its own camera, they all lie on the tile and would hide it.
-            Some((_, Inspection::Tile(_))) if open.frozen().is_none() => Vec::new(),
+            _ if sees_tile_head_on(open, state) => Vec::new(),
             Some((_, Inspection::Tile(tile))) => {
                 let spread = tile.splats.iter().enumerate().step_by(tile.splats.len().div_ceil(MAX_OUTLINES).max(1));
                 let color = |position| if position < tile.used { theme::ACCENT } else { theme::WARNING };
@@ -117,6 +116,11 @@ impl Inspector {
     }
 }
 
+/// From a tile's own camera, the outlines of its splats would all lie on it and hide it.
+fn sees_tile_head_on(open: &OpenScene, state: &State) -> bool {
+    matches!(state.results.inspection.latest(), Some((_, Inspection::Tile(_)))) && open.frozen().is_none()
+}
+
 fn footer(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
     let is_sample = open.document.selected().len() > MAX_OUTLINES;
     ui.horizontal(|ui| {
@@ -125,9 +129,9 @@ fn footer(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
         let count = ui.weak(format!("{} selected", format::count(open.document.selected().len() as u64)));
         count.explained("Click a row to select its splat, or to take it out of the selection");
     });
-    let outlined = match state.results.inspection.latest() {
-        Some((_, Inspection::Tile(_))) if open.frozen().is_none() => "Hover over a row to outline it".into(),
-        _ if is_sample => format!("Only {MAX_OUTLINES} are outlined"),
+    let outlined = match (sees_tile_head_on(open, state), is_sample) {
+        (true, _) => "Hover over a row to outline it".into(),
+        (_, true) => format!("Only {MAX_OUTLINES} are outlined"),
         _ => "Selected splats are outlined".into(),
     };
     widgets::hint(ui, &format!("{outlined}. The period key frames the selection."));

@@ -22,7 +22,7 @@ const COLUMNS: [table::Column; 5] = [
     ("T", "Transmittance: how much the hits before it let through", 54.0),
 ];
 /// Beside the magnifier.
-const SUMMARY_WIDTH: f32 = 94.0;
+const SUMMARY_WIDTH: f32 = 104.0;
 
 /// Returns the pixel that was clicked in a magnifier.
 pub(super) fn show(ui: &mut Ui, pixel: &PixelInspection, state: &State, rows: &mut Rows<'_>) -> Option<[u32; 2]> {
@@ -43,18 +43,22 @@ pub(super) fn show(ui: &mut Ui, pixel: &PixelInspection, state: &State, rows: &m
                 clicked = magnifier(ui, pixel, side).or(clicked);
                 ui.vertical(|ui| summary(ui, &name(side), column, side == 0));
             });
+        }
+    });
+    ui.columns(2, |columns| {
+        for (side, (ui, column)) in columns.iter_mut().zip(&pixel.columns).enumerate() {
             if let Some(depths) = depths.filter(|_| column.order.is_some()) {
                 weights(ui, side, column, depths, max_weight, rows.highlighted);
             }
         }
     });
-    largest_change(ui, pixel, rows);
-    largest_swap(ui, pixel, rows);
+    let named = largest_change(ui, pixel, rows).or(largest_swap(ui, pixel, rows));
+    let sought = named.and_then(|index| pixel.columns[0].hits.iter().position(|hit| hit.index == index));
     let count = pixel.columns.iter().map(|column| column.hits.len()).max().unwrap_or(0);
     if count > 0 {
         let hits = Table::new(&COLUMNS, 0.5 * (ui.available_width() - ui.spacing().item_spacing.x));
         ui.horizontal(|ui| pixel.columns.iter().filter(|it| it.order.is_some()).for_each(|_| hits.header(ui)));
-        table::scrolled(ui, count, rows.bottom - ui.cursor().top(), |ui, positions| {
+        table::scrolled_to(ui, count, rows.bottom - ui.cursor().top(), sought, |ui, positions| {
             for position in positions {
                 ui.horizontal(|ui| {
                     (0..2).for_each(|side| hit(ui, &hits, &name(side), &pixel.columns[side], position, rows))
@@ -65,8 +69,8 @@ pub(super) fn show(ui: &mut Ui, pixel: &PixelInspection, state: &State, rows: &m
     clicked
 }
 
-/// Names the hit that the order matters most for, since hundreds may be swapped.
-fn largest_change(ui: &mut Ui, pixel: &PixelInspection, rows: &mut Rows<'_>) {
+/// Names the hit that the order matters most for, since hundreds may be swapped. Returns its splat if clicked.
+fn largest_change(ui: &mut Ui, pixel: &PixelInspection, rows: &mut Rows<'_>) -> Option<u32> {
     let ([first, second], weight) = (&pixel.columns, |hit: &Hit| if hit.blended { hit.weight } else { 0.0 });
     let pairs = first
         .hits
@@ -74,27 +78,35 @@ fn largest_change(ui: &mut Ui, pixel: &PixelInspection, rows: &mut Rows<'_>) {
         .zip(&first.positions_in_other)
         .map(|(hit, &at)| (hit.index, weight(hit), weight(&second.hits[at])));
     let largest = pairs.filter(|it| it.1 != it.2).max_by(|a, b| (a.1 - a.2).abs().total_cmp(&(b.1 - b.2).abs()));
-    let Some((index, own, other)) = largest else { return };
+    let (index, own, other) = largest?;
     let text = format!(
         "Splat {index} changes most: weight {} on the left, {} on the right",
         format::number(own),
         format::number(other)
     );
-    let link = ui.link(RichText::new(text).small().color(theme::WARNING));
-    rows.interact(&link.explained("Hover to outline it, and click to select it"), (index, true));
+    splat_link(ui, &text, &text, index, rows)
 }
 
-fn largest_swap(ui: &mut Ui, pixel: &PixelInspection, rows: &mut Rows<'_>) {
-    let Some(pair) = pixel.largest_swap else { return };
+/// Returns the splat that was clicked.
+fn largest_swap(ui: &mut Ui, pixel: &PixelInspection, rows: &mut Rows<'_>) -> Option<u32> {
+    let (pair, mut clicked) = (pixel.largest_swap?, None);
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         for (before, index) in ["The swap that shows most:", "with"].into_iter().zip(pair) {
             ui.label(RichText::new(before).small());
-            let link = ui.link(RichText::new(format!("splat {index}")).small().color(theme::WARNING));
-            let link = link.accessible_name(format!("Swapped splat {index}"));
-            rows.interact(&link.explained("Hover to outline it, and click to select it"), (index, true));
+            let (text, name) = (format!("splat {index}"), format!("Swapped splat {index}"));
+            clicked = splat_link(ui, &text, &name, index, rows).or(clicked);
         }
     });
+    clicked
+}
+
+/// Returns `index` if it was clicked.
+fn splat_link(ui: &mut Ui, text: &str, name: &str, index: u32, rows: &mut Rows<'_>) -> Option<u32> {
+    let link = ui.link(RichText::new(text).small().color(theme::WARNING)).accessible_name(name);
+    let link = link.explained("Hover to outline it. Click to select it, and to go to its row on the left");
+    rows.interact(&link, (index, true));
+    link.clicked().then_some(index)
 }
 
 fn hit(ui: &mut Ui, table: &Table, name: &str, column: &Column, position: usize, rows: &mut Rows<'_>) {
