@@ -33,7 +33,7 @@ const CUTOFF_MARGIN = 1e-3;
 const PIXEL_MARGIN = 1e-2;
 const DEPTH_MARGIN = 1e-5;
 
-// One of the two parts of a visible splat's record. Drivers move plain vectors whole, where they would move a struct field by field.
+// One of the two parts of a record. Drivers move plain vectors whole, where they would move a struct field by field.
 struct Packed {
     low: vec4u,
     high: vec4u,

@@ -7,7 +7,7 @@ use super::tiles::{TileCounts, TileInspection};
 use crate::{Renderer, Result, Scene};
 
 /// A part of a picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Target {
     Pixel([u32; 2]),
     /// The pixel where the compared pictures differ most.

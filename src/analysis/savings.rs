@@ -19,12 +19,15 @@ pub(crate) struct Savings {
     pub noise: f64,
     /// Between those two pictures, under the camera where they differ most.
     pub worst: Difference,
+    /// The index of that shot.
+    pub worst_shot: usize,
 }
 
 impl Savings {
     /// There must be at least one shot.
     pub(crate) fn of(renderer: &mut Renderer, shots: &[Shot], progress: &Progress) -> Result<Self> {
         let (mut milliseconds, mut noise, mut worst) = ([0.0; 2], 0.0, Difference::from_sums(1, 0, 0, 0));
+        let mut worst_shot = 0;
         let mut frames = [(); 2].map(|()| Frame::new(renderer.gpu()));
         renderer.set_stage_timing(true);
         for (done, shot) in shots.iter().enumerate() {
@@ -38,11 +41,11 @@ impl Savings {
             }
             let difference = Difference::between(&frames[0].read()?, &frames[1].read()?)?;
             if difference.psnr.is_some_and(|psnr| worst.psnr.is_none_or(|lowest| psnr < lowest)) {
-                worst = difference;
+                (worst, worst_shot) = (difference, done);
             }
         }
         let count = shots.len() as f64;
-        Ok(Self { milliseconds: milliseconds.map(|sum| sum / count), noise: noise / count, worst })
+        Ok(Self { milliseconds: milliseconds.map(|sum| sum / count), noise: noise / count, worst, worst_shot })
     }
 }
 

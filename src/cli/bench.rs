@@ -115,7 +115,7 @@ fn time_savings(invocation: &Invocation) -> Result<Report> {
     let (cameras, files) = (invocation.viewpoint.all_cameras(&loaded)?, InputFiles::of(&loaded));
     let scene = invocation.upload(&gpu, loaded.scene, &source, &options)?;
     let shots = Vec::from_iter(cameras.iter().map(|camera| Shot::new(&scene, camera, &options).in_color()));
-    let Savings { milliseconds: [all, left], noise, worst } =
+    let Savings { milliseconds: [all, left], noise, worst, .. } =
         terminal::watch("Timing", |progress| Savings::of(&mut Renderer::new(&gpu), &shots, progress))?;
     let lines = vec![
         ("adapter", gpu.name()),

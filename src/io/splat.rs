@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use glam::{Vec3, Vec4};
+use indicatif::HumanCount;
 
 use super::encodings::{byte, from_wxyz, rgba};
 use super::export::Export;
@@ -63,7 +64,9 @@ pub(super) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<String>>
     let has_settings =
         scene.flat || scene.antialiased || scene.filter != Scene::DEFAULT_FILTER || scene.background != [0.0; 3];
     let warnings = [
-        (clamped > 0).then(|| format!("{clamped} splats have a colour outside 0 to 1, which .splat clamps")),
+        (clamped > 0).then(|| {
+            format!("{} splats have a colour outside 0 to 1, which .splat clamps", HumanCount(clamped as u64))
+        }),
         has_settings
             .then(|| format!("{settings}, so the scene's antialiasing, filter, background or primitive is lost")),
         export.up.is_chosen().then(|| format!("{settings}, so the chosen up is lost")),

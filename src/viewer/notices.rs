@@ -64,6 +64,10 @@ impl Notices {
         self.list.retain(|notice| notice.topic != topic);
     }
 
+    pub(super) fn end_warnings(&mut self, topic: Topic) {
+        self.list.retain(|notice| notice.topic != topic || notice.severity != Severity::Warning);
+    }
+
     /// Shows the error, if there is one.
     pub(super) fn report<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|error| self.add(Severity::Error, error)).ok()

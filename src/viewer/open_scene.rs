@@ -31,8 +31,10 @@ pub(super) struct OpenScene {
     /// Its up follows the document's, and also a camera that lies on its side.
     pub navigation: Navigation,
     pub timeline: Timeline,
-    /// Where something of it was last saved.
+    /// Where the dialog last saved something of it.
     pub save_folder: Option<PathBuf>,
+    /// The last file that was written, in a dialog or not.
+    pub last_saved: Option<PathBuf>,
     /// Whether the camera is where the timeline put it.
     is_on_path: bool,
     first_view: Camera,
@@ -66,6 +68,7 @@ impl OpenScene {
             camera_index: None,
             timeline: Timeline::default(),
             save_folder: None,
+            last_saved: None,
             is_on_path: false,
             first_view,
             pin: None,
@@ -100,7 +103,7 @@ impl OpenScene {
     fn move_into(&mut self, newer: Self, transform: Similarity) {
         let camera = self.navigation.camera().transformed(transform);
         let path = self.document.path().map(|path| Arc::new(path.transformed(transform)));
-        *self = Self { save_folder: self.save_folder.take(), ..newer };
+        *self = Self { save_folder: self.save_folder.take(), last_saved: self.last_saved.take(), ..newer };
         self.go_exactly_to(&camera, Fit::Window);
         self.document.apply(Edit::SetPath(path)).expect("a path names no splats");
     }

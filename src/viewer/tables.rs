@@ -161,7 +161,7 @@ fn figures(state: &State) -> Option<Table> {
         rows.extend([row!["median_list", "", tiles.median()], row!["longest_list", "", tiles.longest()]]);
     }
     for (over, savings) in [("view", &state.results.savings), ("dataset", &state.results.dataset_savings)] {
-        let Some(&Savings { milliseconds: [before, after], noise, worst }) = savings.fresh() else { continue };
+        let Some(&Savings { milliseconds: [before, after], noise, worst, .. }) = savings.fresh() else { continue };
         let named = [("before_ms", before), ("after_ms", after), ("noise_ms", noise), ("least_psnr", psnr(worst.psnr))];
         rows.extend(named.map(|(name, value)| row![format!("{over}_{name}"), state.settings.first_order(), value]));
     }

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use glam::Vec3;
+use indicatif::HumanCount;
 
 use super::compressed::SPLATS_PER_CHUNK;
 use super::write::begin_header;
@@ -49,8 +50,9 @@ pub(in crate::io) fn write_compressed(export: &Export, out: &mut dyn Write) -> R
         out.write_all(&bytes)?;
         clamped += usize::from(sh.iter().any(|value| value.abs() > 4.0));
     }
-    let clamping =
-        (clamped > 0).then(|| format!("{clamped} splats have an SH coefficient outside −4 to 4, which is clamped"));
+    let clamping = (clamped > 0).then(|| {
+        format!("{} splats have an SH coefficient outside −4 to 4, which is clamped", HumanCount(clamped as u64))
+    });
     Ok(clamping.into_iter().chain(export.losses()).collect())
 }
 

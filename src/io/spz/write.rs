@@ -6,6 +6,7 @@ use std::io::{BufWriter, Write};
 use anyhow::{Result, ensure};
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use indicatif::HumanCount;
 
 use super::{ANTIALIASED, DC_SCALE, HAS_EXTENSIONS, MAGIC, MIN_LOG_SCALE, records};
 use crate::Splat;
@@ -50,7 +51,8 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
             values.iter().try_for_each(|value| out.write_all(&[value.round() as u8]))
         })?;
         if clamped > 0 {
-            warnings.push(format!("{clamped} of {} splats have {out_of_range}, which SPZ clamps", export.len()));
+            let [clamped, all] = [clamped, export.len()].map(|count| HumanCount(count as u64));
+            warnings.push(format!("{clamped} of {all} splats have {out_of_range}, which SPZ clamps"));
         }
     }
     out.write_all(&records::of(export))?;

@@ -115,7 +115,10 @@ impl WorkBudget {
                     "{cause}, and the GPU has too little free memory to list them"
                 )));
             }
-            let max_splats = limit.counts[RECORDS];
+            // Some of them may take two records.
+            let [fitting, splats, records] =
+                [limit.counts[RECORDS], usage.visible_splats, usage.counts[RECORDS]].map(u64::from);
+            let max_splats = fitting * splats / records.max(1);
             return Err(Error::TooLarge(format!("{cause}, and this GPU can list {max_splats}; move closer")));
         }
         for ((requested, usage), limit) in self.requested.iter_mut().zip(usage.counts).zip(limit.counts) {

@@ -60,6 +60,10 @@ impl Engine {
                 if let (FileAction::Save(_), Some(prompt), Some(open)) = (action, prompt, &mut self.state.scene) {
                     open.save_folder = Some(prompt.containing_folder());
                 }
+                if action == FileAction::Open(OpenKind::SecondScene) {
+                    // The comparison shows what a saved copy has lost, and its warnings would cover that.
+                    notices.end_warnings(Topic::File(FileAction::Save(SaveKind::Scene)));
+                }
                 return Some(value);
             }
             (Err(error), Some(prompt)) => dialogs.prompt = Some(Prompt { error: Some(readable(error)), ..prompt }),

@@ -184,6 +184,7 @@ impl Engine {
             // Unsaved edits may be all that held back a reload.
             self.changed[FIRST] |= work.hidden.is_some() && open.source.has_changed();
             open.document.mark_saved(work);
+            open.last_saved = Some(std::path::absolute(&path).unwrap_or(path.clone()));
             if !transform.is_identity() && io::is_same_file(&path, &open.source.file) {
                 // The cameras have moved too, and are now beside the file.
                 (open.source.saved_transform, open.source.named_cameras) = (Some(transform), None);
@@ -196,7 +197,7 @@ impl Engine {
         // Among warnings it stays as long as they do, or they would read as a failure.
         let severity = if warnings.is_empty() { Severity::Note } else { Severity::Warning };
         let saved = format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display());
-        for text in warnings.into_iter().chain([saved]) {
+        for text in [saved].into_iter().chain(warnings) {
             self.state.notices.add_about(Topic::File(FileAction::Save(kind)), severity, text);
         }
     }

@@ -9,7 +9,7 @@ use crate::analysis::{Inspection, Target};
 use crate::viewer::commands::Command;
 use crate::viewer::files::OpenKind;
 use crate::viewer::measurements::Inspected;
-use crate::{Difference, Heatmap, Options, View};
+use crate::{Difference, Heatmap, Options, View, reference};
 
 fn view(viewer: &Viewer, view: View) -> Vec<f64> {
     viewer.render("scene.ply", &Options { view, ..Options::default() }).values
@@ -92,9 +92,18 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
         viewer.settle();
         assert_eq!(viewer.shows("10 hidden"), modifiers.shift);
     }
-    assert!(viewer.shows(" saved") || viewer.shows(" lost ("), "the time is shown");
+    assert!([" saved (", " lost (", "within noise, ±"].iter().any(|it| viewer.shows(it)), "the time is shown");
     viewer.click("Measure over all cameras");
     assert!(viewer.shows("Over 2 cameras") && viewer.labels(" dB").len() == 2);
+    let worst = viewer.state().results.dataset_savings.fresh().unwrap().worst;
+    let link = viewer.labels("go to camera ").remove(0);
+    viewer.click(&link);
+    let (index, camera) = viewer.state().scene.as_ref().unwrap().current_camera().unwrap();
+    let (scene, hidden) = (viewer.load("scene.ply").scene, Some(Arc::clone(viewer.document().hidden())));
+    let [whole, left] = [None, hidden]
+        .map(|hidden| reference::render(&scene, camera, &Options { hidden, ..Options::default() }).unwrap());
+    let psnr = Difference::between(&whole, &left).unwrap().psnr.unwrap();
+    assert!(link.ends_with(&index.to_string()) && (psnr - worst.psnr.unwrap()).abs() < 0.02, "{link}: {psnr} dB");
 
     viewer.apply(Command::Close);
     viewer.settle();

@@ -82,12 +82,22 @@ fn a_save_s_warnings_share_a_card_and_its_folder_is_offered_next() {
     std::fs::create_dir(viewer.path("away")).unwrap();
     viewer.menu(&["File", "Save the scene…"]);
     viewer.enter("away/small.spz");
-    viewer.wait_for("Saved ");
+    viewer.wait_for("Saved, with warnings");
     assert!(viewer.shows("SPZ rounds") && viewer.labels("Dismiss").len() == 1);
     viewer.click("Dismiss");
-    assert!(viewer.state().notices.list.is_empty());
+    assert!(viewer.state().notices.list.is_empty() && viewer.shows("last saved: small.spz"));
 
     viewer.click("Tab: Compare");
     viewer.click("Compare with: a scene");
     assert_eq!(viewer.labels("In the folder: "), ["In the folder: small.spz"]);
+    viewer.click("Cancel");
+
+    viewer.menu(&["File", "Save the scene…"]);
+    viewer.enter("other.spz");
+    viewer.wait_for("Saved, with warnings");
+    viewer.compare_with_scene("other.spz");
+    assert!(
+        viewer.shows("PSNR from the second scene") && !viewer.shows("SPZ rounds"),
+        "they would cover the comparison"
+    );
 }

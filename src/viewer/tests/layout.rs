@@ -121,3 +121,19 @@ fn the_blending_controls_stay_while_the_panel_scrolls_and_no_notice_covers_a_lab
         viewer.rect("Picture area").contains_rect(notices) && notices.top() > viewer.rect("Picture: exact").bottom()
     );
 }
+
+#[test]
+fn the_list_of_controls_is_whole_and_labels_stand_clear_of_a_small_picture() {
+    let viewer = &mut small_viewer();
+    viewer.press(Key::F1);
+    let dialog = viewer.harness.ctx.memory(|memory| memory.area_rect(egui::Id::unique("Controls"))).unwrap();
+    let rows = dialog.with_max_y(viewer.rect("Close the controls").top());
+    for label in ["Orbit", "Freeze the camera and step outside", "F1"] {
+        assert!(WINDOW.contains_rect(dialog) && rows.contains_rect(viewer.rect(label)), "{label} is not in {rows}");
+    }
+    viewer.press(Key::Escape);
+
+    viewer.press(Key::C);
+    viewer.menu(&["View", "Measure", "Inspect the worst pixel"]);
+    assert!(viewer.rect("Picture: exact").bottom() < viewer.picture_rect().top() && viewer.shows(" for both pictures"));
+}

@@ -110,6 +110,8 @@ fn a_click_on_a_named_splat_scrolls_to_its_row() {
     assert!(!has_row(viewer), "hit {position} is in view already");
     viewer.click(&format!("Swapped splat {index}"));
     assert!(has_row(viewer) && viewer.shows("1 selected"));
+    viewer.menu(&["View", "Measure", "Rank the whole view"]);
+    assert!(viewer.shows("Rank: 1, "), "another list starts at its top");
 }
 
 #[test]

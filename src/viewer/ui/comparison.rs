@@ -15,7 +15,11 @@ const LABEL_HEIGHT: f32 = 26.0;
 
 pub(super) fn overlay(ui: &mut Ui, area: &PictureArea, state: &State, out: &mut Output) {
     let Some(names) = state.side_names() else { return };
-    Labels::of(state, names).show(ui, area.rect(), state.look(state.settings.options.view).mix);
+    // Above a picture that leaves room, so that they do not hide a small one.
+    let (picture, above) = (area.rect(), area.rect().top() - LABEL_HEIGHT - 2.0 * theme::GAP);
+    let has_room = above >= state.viewport.origin.y as f32 / state.viewport.pixels_per_point;
+    let labelled = if has_room { picture.with_min_y(above) } else { picture };
+    Labels::of(state, names).show(ui, labelled, state.look(state.settings.options.view).mix);
     match state.settings.comparison.mode {
         CompareMode::Wipe => divider(ui, area.rect(), &mut out.settings.comparison.wipe),
         CompareMode::Flicker => {

@@ -1,6 +1,6 @@
 //! The bar under the picture: a heatmap's legend, a comparison's figures, the cost of the edits, or else how to move.
 
-use egui::{Label, Margin, Panel, RichText, ScrollArea, TextWrapMode, Ui};
+use egui::{Margin, Panel, RichText, ScrollArea, TextWrapMode, Ui};
 
 use super::action::in_local_keys;
 use super::legend::Legend;
@@ -61,10 +61,6 @@ fn note_on_detail(state: &State) -> Option<RichText> {
     note.map(|note| RichText::new(note).small().color(theme::WARNING))
 }
 
-fn bright(text: String) -> Label {
-    Label::new(RichText::new(text).color(theme::BRIGHT))
-}
-
 fn heatmap(ui: &mut Ui, legend: Legend, state: &State) {
     let view = if let Legend::Heatmap(heatmap) = legend { heatmap.view } else { return legend.show(ui, None) };
     let probed = state.stats.value_at_cursor.filter(|&(of, _)| of == view && state.pointer.position.is_some());
@@ -72,9 +68,8 @@ fn heatmap(ui: &mut Ui, legend: Legend, state: &State) {
     legend.show(ui, values.and_then(|values| values.iter().copied().reduce(f64::max)));
     let text = values.map(|values| Vec::from_iter(values.iter().map(|&value| format::value(view, value))).join(", "));
     let width = if view.channels() == 1 { 64.0 } else { 160.0 };
-    widgets::readout(ui, "At the cursor", "The value of the pixel under the pointer", width, |ui| {
-        ui.add(bright(text.unwrap_or("–".into())))
-    });
+    let meaning = "The value of the pixel under the pointer";
+    widgets::text_readout(ui, "At the cursor", meaning, width, text.unwrap_or("–".into()));
     if state.stats.difference.is_none() && view != View::Level {
         note_on_detail(state).map(|note| ui.label(note));
     }
@@ -90,18 +85,11 @@ fn comparison(ui: &mut Ui, difference: Difference, state: &State, out: &mut Outp
     };
     let meaning =
         "Peak signal-to-noise ratio of the colours. Higher is closer, and above 40 dB few can see a difference";
-    widgets::readout(ui, &format!("PSNR from {other}"), meaning, 60.0, |ui| ui.add(bright(format::psnr(difference))));
+    widgets::text_readout(ui, &format!("PSNR from {other}"), meaning, 60.0, format::psnr(difference));
     let ssim = state.results.ssim.fresh().map_or("…".into(), |&ssim| format::number(ssim));
-    widgets::readout(ui, "SSIM", "Structural similarity, which is 1 for equal pictures", 44.0, |ui| {
-        ui.add(bright(ssim))
-    });
-    widgets::readout(
-        ui,
-        "Pixels that differ",
-        "The share of pixels with a channel more than 1 of 255 off",
-        60.0,
-        |ui| ui.add(bright(format::percent(difference.differing_pixels))),
-    );
+    widgets::text_readout(ui, "SSIM", "Structural similarity, which is 1 for equal pictures", 44.0, ssim);
+    let meaning = "The share of pixels with a channel more than 1 of 255 off";
+    widgets::text_readout(ui, "Pixels that differ", meaning, 60.0, format::percent(difference.differing_pixels));
     let largest = RichText::new(format!("{} of 255", difference.max_error)).color(theme::ACCENT);
     let link =
         widgets::readout(ui, "Largest error", "The largest difference in any channel", 60.0, |ui| ui.link(largest));

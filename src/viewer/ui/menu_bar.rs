@@ -8,7 +8,7 @@ use super::widgets::Explained;
 use super::{actions, recent, theme};
 use crate::viewer::commands::Command;
 use crate::viewer::files::{FileAction, SaveKind};
-use crate::viewer::layout::MENU_BAR_HEIGHT;
+use crate::viewer::layout::{Fit, MENU_BAR_HEIGHT};
 use crate::viewer::measurements::TableKind;
 use crate::viewer::state::State;
 use crate::viewer::tables::Table;
@@ -91,8 +91,12 @@ fn names(ui: &mut Ui, state: &State) {
     let Some(open) = &state.scene else { return };
     ui.spacing_mut().item_spacing.x = theme::GAP;
     if let Some((index, camera)) = open.current_camera() {
-        let text = format!("camera {index}: {}", camera.name);
-        ui.add(Label::new(RichText::new(text).color(theme::ACCENT)).truncate());
+        let (shape, meaning) = match open.fit() {
+            Fit::Window => (", in the window's shape", "Choose it under Cameras to see just what its photo shows"),
+            Fit::Aspect | Fit::Pixels => ("", "The dataset's camera that you look through. [ and ] go to the others"),
+        };
+        let text = format!("camera {index}: {}{shape}", camera.name);
+        ui.add(Label::new(RichText::new(text).color(theme::ACCENT)).truncate()).explained(meaning);
     }
     ui.add(Label::new(RichText::new(&open.name).color(theme::BRIGHT)).truncate());
 }

@@ -7,7 +7,8 @@ use egui::{Align2, Label, Rect, RichText, ScrollArea, Sides, Ui, Vec2, vec2};
 use super::output::Output;
 use super::{placeholder, theme, widgets};
 use crate::viewer::commands::Command;
-use crate::viewer::notices::{Notice, Severity};
+use crate::viewer::files::FileAction;
+use crate::viewer::notices::{Notice, Severity, Topic};
 use crate::viewer::state::State;
 
 const NOTE_SECONDS: f64 = 6.0;
@@ -70,6 +71,9 @@ impl NoticeCards {
                 let left = *self.first_shown.entry(notice.id).or_insert(ui.time()) + NOTE_SECONDS - ui.time();
                 ui.request_repaint_after_secs(left.max(0.0) as f32);
                 return left <= 0.0;
+            }
+            Severity::Warning if matches!(notice.topic, Topic::File(FileAction::Save(_))) => {
+                ("Saved, with warnings", theme::WARNING)
             }
             Severity::Warning => ("Warning", theme::WARNING),
             Severity::Error => ("Error", theme::ERROR),

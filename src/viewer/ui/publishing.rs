@@ -113,7 +113,7 @@ pub(super) fn running_line(ui: &mut Ui, open: &OpenScene, state: &State, out: &m
     let (document, result) = (&open.document, &state.results.editing.damage);
     let (all, gone) = (open.scene().total_len(), document.hidden().len() + document.selected().len());
     let figure = |ui: &mut Ui, name: &str, meaning: &str, value: String| {
-        widgets::readout(ui, name, meaning, 60.0, |ui| ui.label(RichText::new(value).color(theme::BRIGHT)));
+        widgets::text_readout(ui, name, meaning, 60.0, value);
     };
     let (left, name) = (
         all.saturating_sub(gone),

@@ -10,6 +10,7 @@ use crate::viewer::background::Running;
 use crate::viewer::commands::Command;
 use crate::viewer::layout::STATUS_HEIGHT;
 use crate::viewer::measurements::Stats;
+use crate::viewer::notices::readable;
 use crate::viewer::state::State;
 
 pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
@@ -17,6 +18,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
     bar.frame(theme::bar(Margin::symmetric(theme::GAP as i8, 0))).show(ui, |ui| {
         let summary = |ui: &mut Ui| ui.add(Label::new(RichText::new(summary(state)).small().weak()).truncate());
         Sides::new().height(STATUS_HEIGHT - 1.0).shrink_left().show(ui, summary, |ui| {
+            last_saved(ui, state);
             levels(ui, state, out);
             video(ui, state, out);
             for work in activities(state) {
@@ -31,17 +33,35 @@ fn summary(state: &State) -> String {
     let (stats, open) = (&state.stats, state.scene.as_ref());
     let kind = if open.is_some_and(|open| open.scene().is_mesh()) { "triangles" } else { "splats" };
     let hidden = open.map(|open| open.document.hidden().len()).filter(|&count| count > 0);
+    let frame = match (stats.sides.len(), state.heatmap()) {
+        (2.., _) => "for both pictures",
+        (_, Some(_)) => "a frame, with the heatmap",
+        _ => "a frame",
+    };
     let parts = [
         stats.sides.first().map(|side| format!("{} {kind} visible", format::count(side.visible_splats))),
         hidden.map(|count| format!("{} hidden", format::count(count as u64))),
         open.and_then(|open| open.frozen()).map(|_| "outside a frozen camera (F goes back)".into()),
         state.settings.options.sort_from.map(|_| "the sort is frozen (L thaws it)".into()),
         state.layout().map(|layout| format!("{}×{}", layout.camera.width, layout.camera.height)),
-        stats.frame_times.back().map(|&(time, _)| format!("{} a frame", format::milliseconds(time))),
+        stats.frame_times.back().map(|&(time, _)| format!("{} {frame}", format::milliseconds(time))),
         stats.subgroups_failed.then(|| "subgroups failed: using the workgroup tier".into()),
         Some(stats.adapter.clone()),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join("   ·   ")
+}
+
+/// Its notice goes away in seconds, and a long save may end while the user looks elsewhere.
+fn last_saved(ui: &mut Ui, state: &State) {
+    const MAX_WIDTH: f32 = 240.0;
+    let Some(path) = state.scene.as_ref().and_then(|open| open.last_saved.as_ref()) else { return };
+    let name = readable(path.file_name().unwrap_or_default().display());
+    ui.scope(|ui| {
+        ui.set_max_width(MAX_WIDTH);
+        let label = Label::new(RichText::new(format!("last saved: {name}")).small()).truncate();
+        ui.add(label.show_tooltip_when_elided(false)).explained(readable(path.display()));
+    });
+    ui.add_space(theme::GAP);
 }
 
 fn levels(ui: &mut Ui, state: &State, out: &mut Output) {

@@ -124,7 +124,7 @@ pub(super) fn figures(ui: &mut Ui, name: &str, meaning: &str, values: impl Doubl
         |ui| ui.weak(name).explained(meaning),
         |ui| {
             for value in values.rev() {
-                let width = ui.label(value).rect.width();
+                let width = ui.label(value).on_hover_text(meaning).rect.width();
                 ui.add_space((COLUMN - width).max(0.0));
             }
         },
@@ -140,6 +140,10 @@ pub(super) fn readout<R>(ui: &mut Ui, name: &str, meaning: &str, width: f32, val
         value(ui)
     });
     column.inner
+}
+
+pub(super) fn text_readout(ui: &mut Ui, name: &str, meaning: &str, width: f32, value: String) {
+    readout(ui, name, meaning, width, |ui| ui.label(RichText::new(value).color(theme::BRIGHT)).on_hover_text(meaning));
 }
 
 /// A value, its name, and what it means.

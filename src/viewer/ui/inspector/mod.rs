@@ -55,9 +55,11 @@ impl Inspector {
                 .frame(Frame::NONE.inner_margin(Margin { top: 8, ..Margin::ZERO }))
                 .show(ui, |ui| footer(ui, open, state, out));
             rows.bottom = ui.available_rect_before_wrap().bottom();
-            ScrollArea::vertical()
-                .auto_shrink(false)
-                .show(ui, |ui| self.contents(ui, state, out, inspected, &mut rows));
+            // So that each subject's list starts at its top.
+            ui.push_id(inspected.target, |ui| {
+                let contents = |ui: &mut Ui| self.contents(ui, state, out, inspected, &mut rows);
+                ScrollArea::vertical().auto_shrink(false).show(ui, contents);
+            });
         });
         pane.response.named("Inspector");
         if std::mem::replace(&mut self.hovered, rows.hovered) != rows.hovered {

@@ -93,7 +93,8 @@ impl RegionList {
 
         let ranks = Table::new(&COLUMNS, ui.available_width());
         ranks.header(ui);
-        table::scrolled(ui, ranked.len(), rows.bottom - ui.cursor().top(), |ui, shown| {
+        let top = (*ranking != before).then_some(0);
+        table::scrolled_to(ui, ranked.len(), rows.bottom - ui.cursor().top(), top, |ui, shown| {
             for rank in shown {
                 let SplatCost { index, cost, contribution } = ranked[rank];
                 let cells = [

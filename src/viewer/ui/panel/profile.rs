@@ -1,11 +1,11 @@
 //! The Profile tab: what hiding saves, the tile lists, the ranking of splats, and the frame's figures.
 
-use egui::{Align2, Stroke, Ui, vec2};
+use egui::{Align2, RichText, Sides, Stroke, Ui, vec2};
 use egui_plot::{Bar, BarChart};
 
 use super::figures;
 use crate::analysis::{Savings, TileCounts};
-use crate::viewer::commands::Command;
+use crate::viewer::commands::{CameraCommand, Command};
 use crate::viewer::measurements::{Measured, TableKind};
 use crate::viewer::open_scene::OpenScene;
 use crate::viewer::state::State;
@@ -13,6 +13,13 @@ use crate::viewer::ui::action::Action;
 use crate::viewer::ui::output::Output;
 use crate::viewer::ui::widgets::Explained;
 use crate::viewer::ui::{actions, export, format, plots, theme, widgets};
+
+/// In dB.
+const VISIBLE_LOSS: f64 = 40.0;
+/// The name of the time, what it is of, and the name of the PSNR.
+const THIS_VIEW: [&str; 3] = ["GPU time", "A frame of this view in colour", "PSNR from before"];
+const ALL_CAMERAS: [&str; 3] =
+    ["mean GPU time", "The mean over the dataset's cameras, each at its photo's full size", "lowest PSNR"];
 
 pub(super) fn show(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
     if !open.document.hidden().is_empty() {
@@ -88,14 +95,14 @@ fn hidden(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
         &format!("Hidden splats: {count}"),
         "They are left out of the picture, and of the scene if you save it",
     );
-    savings(ui, "In this view", "PSNR from before", &state.results.savings);
+    savings(ui, "In this view", THIS_VIEW, &state.results.savings);
     let mut over_dataset = state.requests.dataset_savings;
     if over_dataset {
         let title = format!("Over {} cameras", format::count(cameras));
-        savings(ui, &title, "worst camera's PSNR", &state.results.dataset_savings);
-    }
-    if !over_dataset {
-        ui.label(egui::RichText::new("Other views may lose more.").small().color(theme::WARNING));
+        savings(ui, &title, ALL_CAMERAS, &state.results.dataset_savings);
+        worst_camera(ui, open, &state.results.dataset_savings, out);
+    } else {
+        ui.label(RichText::new("Other views may lose more.").small().color(theme::WARNING));
     }
     let checkbox = ui.add_enabled(cameras > 0, egui::Checkbox::new(&mut over_dataset, "Measure over all cameras"));
     if checkbox.explained("A splat that is wasted here may be needed from another of the dataset's cameras").changed() {
@@ -105,25 +112,40 @@ fn hidden(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
     widgets::hint(ui, "Undo and redo to see the change.");
 }
 
-fn savings(ui: &mut Ui, title: &str, change: &str, result: &Measured<Savings>) {
-    let time = result.fresh().map_or("measuring…".into(), |&Savings { milliseconds: [all, left], noise, .. }| {
-        let (change, verdict) = ((all - left).abs(), if left < all { "saved" } else { "lost" });
-        let clear = format!("{} {verdict} ({})", format::milliseconds(change), format::percent(change / all));
-        if change > noise { clear } else { "no clear time saved".into() }
-    });
-    let psnr = result.fresh().map_or("…".into(), |savings| format::psnr(savings.worst));
+fn worst_camera(ui: &mut Ui, open: &OpenScene, result: &Measured<Savings>, out: &mut Output) {
+    let Some(index) = result.fresh().filter(|it| it.worst.psnr.is_some()).map(|it| it.worst_shot) else { return };
+    let Some(camera) = open.cameras.get(index) else { return };
+    let link = |ui: &mut Ui| ui.link(RichText::new(format!("go to camera {index}")).color(theme::ACCENT));
+    let (_, link) = Sides::new().height(15.0).show(ui, |ui| ui.weak("   where it is lowest"), link);
+    if link.explained(format!("Look through {}, whose picture has changed most", camera.name)).clicked() {
+        out.camera(CameraCommand::Choose(index));
+    }
+}
+
+fn savings(ui: &mut Ui, title: &str, [time_name, timed, psnr_name]: [&str; 3], result: &Measured<Savings>) {
+    let verdict =
+        result.fresh().map_or("measuring…".into(), |&Savings { milliseconds: [all, left], noise, .. }| {
+            let (change, verdict) = ((all - left).abs(), if left < all { "saved" } else { "lost" });
+            let clear = format!("{} {verdict} ({})", format::milliseconds(change), format::percent(change / all));
+            if change > noise { clear } else { format!("within noise, ±{}", format::milliseconds(noise)) }
+        });
+    let times = result.fresh().map(|it| it.milliseconds.map(format::milliseconds));
+    let times = times.map_or("…".into(), |[all, left]| format!("{left}, from {all}"));
+    let is_visible = result.fresh().and_then(|it| it.worst.psnr).is_some_and(|psnr| psnr < VISIBLE_LOSS);
+    let psnr = RichText::new(result.fresh().map_or("…".into(), |savings| format::psnr(savings.worst)));
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
-        let times = result.fresh().map(|it| it.milliseconds.map(format::milliseconds));
-        widgets::figure(ui, title, "The GPU time of a frame, against that with nothing hidden", time);
-        let times = times.map_or("…".into(), |[all, left]| format!("{left}, from {all}"));
-        widgets::figure(ui, "   GPU time", "The GPU time without the hidden splats, and with them", times);
-        widgets::figure(
-            ui,
-            &format!("   {change}"),
-            "How close the picture stays to that with nothing hidden. Above 40 dB few can see a difference",
-            psnr,
+        let meaning = "What hiding saves of a frame's time. Each frame is timed several times, and a change that is \
+                       smaller than the spread of those times is noise";
+        widgets::figure(ui, title, meaning, verdict);
+        let meaning = format!("{timed}: without the hidden splats, and with them");
+        widgets::figure(ui, &format!("   {time_name}"), &meaning, times);
+        let meaning = format!(
+            "How close the picture stays to that with nothing hidden. Below {VISIBLE_LOSS} dB the difference may \
+             show, and the figure is amber"
         );
+        let psnr = psnr.color(if is_visible { theme::WARNING } else { theme::BRIGHT });
+        widgets::figures(ui, &format!("   {psnr_name}"), &meaning, [psnr].into_iter());
         widgets::progress(ui, title, result.progress.filter(|&fraction| fraction > 0.0));
         if result.progress.is_some() {
             ui.request_repaint_after(widgets::PROGRESS_INTERVAL);

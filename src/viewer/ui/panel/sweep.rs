@@ -1,7 +1,8 @@
 //! The sweep over queue sizes: each one's error against its time.
 
-use egui::{Align2, Id, RichText, Ui, vec2};
+use egui::{Align2, Id, Pos2, Rect, RichText, TextStyle, Ui, vec2};
 use egui_plot::{Line, PlotPoint, Points, Text};
+use glam::DVec2;
 
 use crate::Order;
 use crate::analysis::SweepPoint;
@@ -75,42 +76,33 @@ fn plot(ui: &mut Ui, rows: &[SweepPoint], chosen: Order) {
         (Align2::CENTER_BOTTOM, "GPU time".into()),
         (Align2::RIGHT_BOTTOM, format::milliseconds(1.1 * slowest)),
     ];
-    plots::show(
-        ui,
-        (
-            "Error against time",
-            "Each order's error against its time. A number is a queue size, and the bottom left is best",
-        ),
-        vec2(ui.available_width(), 136.0),
-        &notes,
-        |plot| {
-            let top = worst.max(1e-3);
-            plot.set_plot_bounds_x(0.0..=(1.1 * slowest).max(1e-6));
-            plot.set_plot_bounds_y(-0.06 * top..=1.22 * top);
-            let approximate: Vec<_> = rows.iter().filter(|row| row.order != Order::Exact).map(position).collect();
-            plot.line(Line::new("queues", approximate).color(theme::SELECTED).width(1.5));
-            // The chosen order is named first, and no other name covers a name or a point.
-            let mut named: Vec<[f64; 2]> = Vec::new();
-            for row in
-                rows.iter().filter(|row| row.order == chosen).chain(rows.iter().filter(|row| row.order != chosen))
-            {
-                let (color, radius) = if row.order == chosen { (theme::BRIGHT, 4.0) } else { (theme::ACCENT, 2.5) };
-                let [time, error] = position(row);
-                plot.points(Points::new("order", vec![[time, error]]).color(color).radius(radius));
-                let is_near =
-                    |at: &[f64; 2]| (at[0] - time).abs() < 0.09 * slowest && (at[1] - error).abs() < 0.15 * top;
-                let is_under_name =
-                    |at: [f64; 2]| (at[0] - time).abs() < 0.04 * slowest && at[1] > error && at[1] < error + 0.2 * top;
-                if row.order != chosen && (named.iter().any(is_near) || rows.iter().map(position).any(is_under_name)) {
-                    continue;
-                }
-                named.push([time, error]);
-                let name = RichText::new(row.order.to_string().replace("queue:", "")).small();
-                let above = PlotPoint::new(time, error + 0.04 * top);
-                plot.text(Text::new("name", above, name).color(color).anchor(Align2::CENTER_BOTTOM));
-            }
-        },
-    );
+    let (size, top) = (vec2(ui.available_width(), 136.0), worst.max(1e-3));
+    let (low, high) = (DVec2::new(0.0, -0.06 * top), DVec2::new((1.1 * slowest).max(1e-6), 1.22 * top));
+    let area = Rect::from_min_size(Pos2::ZERO, size - plots::margin(&notes).sum());
+    let scale = DVec2::new(area.width().into(), area.height().into()) / (high - low);
+
+    // The chosen order is the first to get a place for its name.
+    let mut named = Vec::from_iter(rows.iter().map(|row| (row, row.order.to_string().replace("queue:", ""))));
+    named.sort_by_key(|(row, _)| row.order != chosen);
+    let labels = Vec::from_iter(named.iter().map(|(row, name)| {
+        let text = ui.painter().layout_no_wrap(name.clone(), TextStyle::Small.resolve(ui.style()), theme::TEXT);
+        (Pos2::from(((DVec2::from(position(row)) - low) * scale).as_vec2().to_array()), text.size())
+    }));
+    let places = plots::place_labels(&labels, area);
+    let meaning = "Each order's error against its time. A number is a queue size, and the bottom left is best";
+    plots::show(ui, ("Error against time", meaning), size, &notes, |plot| {
+        plot.set_plot_bounds_x(low.x..=high.x);
+        plot.set_plot_bounds_y(low.y..=high.y);
+        let approximate: Vec<_> = rows.iter().filter(|row| row.order != Order::Exact).map(position).collect();
+        plot.line(Line::new("queues", approximate).color(theme::SELECTED).width(1.5));
+        for ((row, name), place) in named.into_iter().zip(places).rev() {
+            let (color, radius) = if row.order == chosen { (theme::BRIGHT, 4.0) } else { (theme::ACCENT, 2.5) };
+            plot.points(Points::new("order", vec![position(row)]).color(color).radius(radius));
+            let Some(place) = place else { continue };
+            let at = low + DVec2::new(place.center().x.into(), place.center().y.into()) / scale;
+            plot.text(Text::new("name", PlotPoint::new(at.x, at.y), RichText::new(name).small()).color(color));
+        }
+    });
 }
 
 /// A row for each order, which a click chooses.
