@@ -123,7 +123,7 @@ impl LoadReport {
         if let Some(Bounds { min, max }) = self.bounds {
             rows.push(("bounds", format!("{} to {}", vector(min, decimals), vector(max, decimals))));
         }
-        rows.push(("memory", HumanBytes(self.memory_bytes as u64).to_string()));
+        rows.push(("memory", format!("{} of RAM", HumanBytes(self.memory_bytes as u64))));
         rows.extend(self.inferred.iter().map(|conclusion| ("inferred", conclusion.clone())));
         if !self.unread.is_empty() {
             rows.push(("not used", abbreviated_list(&self.unread)));

@@ -83,6 +83,8 @@ pub(super) struct LoadedPhoto {
 #[derive(Default)]
 pub(super) struct Written {
     pub path: PathBuf,
+    /// Where a scene's cameras went, if they needed a file of their own.
+    pub cameras_file: Option<PathBuf>,
     pub warnings: Vec<String>,
     /// What the file records.
     pub work: Work,

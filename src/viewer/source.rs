@@ -30,6 +30,8 @@ pub(super) struct Source {
     pub named_cameras: Option<PathBuf>,
     /// How the scene was transformed when it was saved over this file, if it was.
     pub saved_transform: Option<Similarity>,
+    /// The size of the files that the splats were read from, if they are on this machine.
+    pub bytes: Option<u64>,
     /// The load report, as names and values.
     pub report: Vec<(&'static str, String)>,
     pub warnings: Vec<String>,
@@ -53,6 +55,10 @@ impl Source {
             levels: loaded.levels,
             named_cameras: None,
             saved_transform: None,
+            bytes: (loaded.files().filter(|file| Some(&**file) != loaded.cameras_file()))
+                .map(|file| Some(self::stamp(&file)?.1))
+                .sum::<Option<u64>>()
+                .filter(|&bytes| bytes > 0),
             report: loaded.report().rows(),
             warnings: loaded.warnings.clone(),
         }

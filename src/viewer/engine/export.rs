@@ -9,7 +9,7 @@ use crate::camera_path::CameraPath;
 use crate::detail::regions_of;
 use crate::document::Work;
 use crate::error::require;
-use crate::io::{self, Conversion, Progress};
+use crate::io::{self, Conversion, Converted, Progress};
 use crate::view_file::CompareMode;
 use crate::viewer::background::Running;
 use crate::viewer::files::{FileAction, SaveKind};
@@ -68,8 +68,9 @@ impl Engine {
                 self.write(kind, move || {
                     let source = conversion.read(&file, &path, &Progress::default())?;
                     require!(source.len() > 0, "Every splat is hidden, so there is nothing to save.");
-                    let converted = source.write(regions_of, &Progress::default())?.commit()?;
-                    Ok(Written { path, work, warnings: converted.warnings, transform: converted.transform })
+                    let Converted { cameras_file, warnings, transform, .. } =
+                        source.write(regions_of, &Progress::default())?.commit()?;
+                    Ok(Written { path, cameras_file, work, warnings, transform })
                 });
             }
             SaveKind::Indices => {
@@ -177,7 +178,9 @@ impl Engine {
         }
         // A window that was only waiting for this file stays open to show the error.
         self.closing &= written.is_ok();
-        let Some(Written { path, warnings, work, transform }) = self.finish(FileAction::Save(kind), written) else {
+        let Some(Written { path, cameras_file, warnings, work, transform }) =
+            self.finish(FileAction::Save(kind), written)
+        else {
             return;
         };
         if let Some(open) = &mut self.state.scene {
@@ -196,7 +199,10 @@ impl Engine {
         }
         // Among warnings it stays as long as they do, or they would read as a failure.
         let severity = if warnings.is_empty() { Severity::Note } else { Severity::Warning };
-        let saved = format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display());
+        let cameras =
+            cameras_file.and_then(|file| Some(format!(", and its cameras as {}", file.file_name()?.display())));
+        let saved =
+            format!("Saved {}{}", std::path::absolute(&path).unwrap_or(path).display(), cameras.unwrap_or_default());
         for text in [saved].into_iter().chain(warnings) {
             self.state.notices.add_about(Topic::File(FileAction::Save(kind)), severity, text);
         }

@@ -81,8 +81,10 @@ fn a_save_s_warnings_share_a_card_and_its_folder_is_offered_next() {
     let viewer = &mut Viewer::open();
     std::fs::create_dir(viewer.path("away")).unwrap();
     viewer.menu(&["File", "Save the scene…"]);
+    viewer.wait_for(&format!(", where the source is {:.3} KiB", ply(1).len() as f64 / 1024.0));
     viewer.enter("away/small.spz");
     viewer.wait_for("Saved, with warnings");
+    assert!(viewer.shows("small.spz, and its cameras as small.spz.cameras.json"));
     assert!(viewer.shows("SPZ rounds") && viewer.labels("Dismiss").len() == 1);
     viewer.click("Dismiss");
     assert!(viewer.state().notices.list.is_empty() && viewer.shows("last saved: small.spz"));
@@ -100,4 +102,14 @@ fn a_save_s_warnings_share_a_card_and_its_folder_is_offered_next() {
         viewer.shows("PSNR from the second scene") && !viewer.shows("SPZ rounds"),
         "they would cover the comparison"
     );
+}
+
+#[test]
+fn a_tooltip_does_not_stay_over_a_dialog_that_a_key_opens() {
+    let viewer = &mut Viewer::open();
+    viewer.harness.get_by_label("Alpha threshold value").hover();
+    viewer.wait_for("Click to type it");
+    viewer.harness.key_press_modifiers(egui::Modifiers::COMMAND, Key::O);
+    viewer.settle();
+    assert!(is_asking(viewer) && !viewer.shows("Click to type it"));
 }

@@ -15,8 +15,19 @@ use crate::viewer::open_scene::OpenScene;
 use crate::viewer::prompt::Prompt;
 use crate::viewer::state::State;
 
-const PSNR_MEANING: &str = "How close the pictures stay to those of the scene as it was opened, over up to 12 views \
-                            that pruning does not use, at most 640 pixels wide. Above 40 dB few can see a difference";
+/// Where the figures of an edit are measured from.
+fn views_of(open: &OpenScene) -> &'static str {
+    if open.cameras.is_empty() { "views around the scene" } else { "views between the cameras" }
+}
+
+fn psnr_meaning(open: &OpenScene) -> String {
+    format!(
+        "How close the pictures stay to those of the scene as it was opened, in up to 12 {}, at most 640 pixels wide. \
+         Profile measures from the cameras themselves, so its figure differs. {}",
+        views_of(open),
+        widgets::AMBER_PSNR
+    )
+}
 
 fn meaning(format: OutputFormat) -> &'static str {
     match format {
@@ -83,19 +94,21 @@ pub(super) fn options(ui: &mut Ui, prompt: &mut Prompt, open: &OpenScene, state:
     let (left, trial) =
         (open.scene().total_len().saturating_sub(open.document.hidden().len()), &state.results.editing.trial);
     let line = |ui: &mut Ui, text: String, color| ui.add(Label::new(RichText::new(text).color(color)).wrap());
+    let source =
+        open.source.bytes.map_or(String::new(), |bytes| format!(", where the source is {}", format::bytes(bytes)));
     match trial.fresh() {
         Some(Ok(Trial { bytes, damage, warnings })) => {
-            let least = damage
-                .worst
-                .as_ref()
-                .map(|worst| format!(", and {} dB in the worst of {} views", format::number(worst.2), damage.views));
-            let (size, psnr) = (format::bytes(*bytes), format::psnr(damage.pooled));
-            line(ui, format!("{size}. PSNR from the source: {psnr}{}", least.unwrap_or_default()), theme::BRIGHT)
-                .explained(PSNR_MEANING);
+            line(ui, format!("The file will be {}{source}.", format::bytes(*bytes)), theme::BRIGHT);
+            let least = damage.worst.as_ref().map(|worst| worst.2);
+            let worst = least.map(|psnr| {
+                format!(", and {} dB in the worst of {} {}", format::number(psnr), damage.views, views_of(open))
+            });
+            let text = format!("PSNR from the source: {}{}", format::psnr(damage.pooled), worst.unwrap_or_default());
+            line(ui, text, widgets::psnr_color(least)).explained(psnr_meaning(open));
             if let Some(first) = warnings.first() {
                 let more =
                     if warnings.len() > 1 { format!(" (and {} more)", warnings.len() - 1) } else { String::new() };
-                ui.add(Label::new(RichText::new(format!("{first}{more}")).small().color(theme::WARNING)).wrap())
+                ui.add(Label::new(RichText::new(format!("{first}{more}")).small().weak()).wrap())
                     .explained(warnings.join("\n"));
             }
         }
@@ -103,7 +116,7 @@ pub(super) fn options(ui: &mut Ui, prompt: &mut Prompt, open: &OpenScene, state:
         Some(Err(error)) => _ = line(ui, readable(error), theme::ERROR),
         None => {
             let measuring = if trial.progress.is_some() { " Measuring…" } else { "" };
-            line(ui, format!("About {}.{measuring}", estimated_size(open, left, state)), theme::TEXT);
+            line(ui, format!("About {}{source}.{measuring}", estimated_size(open, left, state)), theme::TEXT);
         }
     }
 }
@@ -138,11 +151,12 @@ pub(super) fn running_line(ui: &mut Ui, open: &OpenScene, state: &State, out: &m
     let Some(Damage { pooled, worst, milliseconds: [before, after], .. }) = result.fresh() else {
         result.progress.inspect(|_| ui.request_repaint_after(widgets::PROGRESS_INTERVAL));
         let text = result.progress.map_or("not measured".into(), |done| format!("measuring… {:.0}%", 100.0 * done));
-        return figure(ui, "PSNR", PSNR_MEANING, text);
+        return figure(ui, "PSNR", &psnr_meaning(open), text);
     };
     let times = format!("{}, from {}", format::milliseconds(*after), format::number(*before));
     figure(ui, "A frame", "The mean GPU time of those views, which are at most 640 pixels wide", times);
-    figure(ui, "PSNR", PSNR_MEANING, format::psnr(*pooled));
+    let psnr = RichText::new(format::psnr(*pooled)).color(widgets::psnr_color(pooled.psnr));
+    widgets::readout(ui, "PSNR", &psnr_meaning(open), 60.0, |ui| ui.label(psnr).explained(psnr_meaning(open)));
     if let Some((_, camera, psnr)) = worst {
         let link = widgets::readout(ui, "Worst view", "The view that has changed most", 60.0, |ui| {
             ui.link(RichText::new(format!("{} dB", format::number(*psnr))).color(theme::ACCENT))

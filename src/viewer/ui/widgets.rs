@@ -16,6 +16,9 @@ pub(super) trait Explained {
     /// Says what a control or a term means: in a tooltip, even while it is disabled, and to a screen reader.
     fn explained(self, meaning: impl Into<String>) -> Self;
 
+    /// The tooltip alone, for a value whose name is explained.
+    fn with_tooltip(self, text: &str) -> Self;
+
     /// Gives a screen reader the name and the place of something that was painted, and takes no focus.
     fn named(self, name: impl ToString) -> Self;
 }
@@ -24,13 +27,25 @@ impl Explained for Response {
     fn explained(self, meaning: impl Into<String>) -> Self {
         let meaning = meaning.into();
         self.ctx.accesskit_node_builder(self.id, |node| node.set_description(meaning.as_str()));
-        self.on_hover_text(&meaning).on_disabled_hover_text(meaning)
+        self.with_tooltip(&meaning)
+    }
+
+    fn with_tooltip(self, text: &str) -> Self {
+        // An open tooltip would stay over a dialog that a key has opened.
+        let is_covered = !self.ctx.memory(|memory| memory.allows_interaction(self.layer_id));
+        if is_covered { self } else { self.on_hover_text(text).on_disabled_hover_text(text) }
     }
 
     fn named(self, name: impl ToString) -> Self {
         self.widget_info(|| WidgetInfo::labeled(egui::Role::Unknown, self.enabled(), name.to_string()));
         self
     }
+}
+
+pub(super) const AMBER_PSNR: &str = "Below 40 dB the difference may show, and the figure is amber";
+
+pub(super) fn psnr_color(psnr: Option<f64>) -> egui::Color32 {
+    if psnr.is_some_and(|psnr| psnr < 40.0) { theme::WARNING } else { theme::BRIGHT }
 }
 
 /// How often work in the background is checked.
@@ -124,7 +139,7 @@ pub(super) fn figures(ui: &mut Ui, name: &str, meaning: &str, values: impl Doubl
         |ui| ui.weak(name).explained(meaning),
         |ui| {
             for value in values.rev() {
-                let width = ui.label(value).on_hover_text(meaning).rect.width();
+                let width = ui.label(value).with_tooltip(meaning).rect.width();
                 ui.add_space((COLUMN - width).max(0.0));
             }
         },
@@ -143,7 +158,7 @@ pub(super) fn readout<R>(ui: &mut Ui, name: &str, meaning: &str, width: f32, val
 }
 
 pub(super) fn text_readout(ui: &mut Ui, name: &str, meaning: &str, width: f32, value: String) {
-    readout(ui, name, meaning, width, |ui| ui.label(RichText::new(value).color(theme::BRIGHT)).on_hover_text(meaning));
+    readout(ui, name, meaning, width, |ui| ui.label(RichText::new(value).color(theme::BRIGHT)).with_tooltip(meaning));
 }
 
 /// A value, its name, and what it means.

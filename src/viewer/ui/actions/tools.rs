@@ -45,8 +45,11 @@ pub(in crate::viewer::ui) const HISTOGRAM: Action =
     tool!(Histogram, "Histogram", "Select a range of opacity, size, elongation, distance or contribution");
 pub(in crate::viewer::ui) const FLOATERS: Action =
     tool!(Floaters, "Find floaters", "Select the splats that hang in empty space, for you to review");
-pub(in crate::viewer::ui) const PRUNE: Action =
-    tool!(Prune, "Prune", "Select the splats that matter least to the picture");
+pub(in crate::viewer::ui) const PRUNE: Action = tool!(
+    Prune,
+    "Prune",
+    "Select the splats that matter least over all of the cameras, or all around a scene that has none"
+);
 pub(in crate::viewer::ui) const MEASURE_LENGTH: Action =
     tool!(Measure, "Measure a length", "Click two points for their distance, and set the scene's scale from it")
         .key(NONE, Key::M);

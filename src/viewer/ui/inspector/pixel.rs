@@ -53,7 +53,7 @@ pub(super) fn show(ui: &mut Ui, pixel: &PixelInspection, state: &State, rows: &m
         }
     });
     let named = largest_change(ui, pixel, rows).or(largest_swap(ui, pixel, rows));
-    let sought = named.and_then(|index| pixel.columns[0].hits.iter().position(|hit| hit.index == index));
+    let sought = named.and_then(|index| position_of(index, &pixel.columns[0]));
     let count = pixel.columns.iter().map(|column| column.hits.len()).max().unwrap_or(0);
     if count > 0 {
         let hits = Table::new(&COLUMNS, 0.5 * (ui.available_width() - ui.spacing().item_spacing.x));
@@ -84,7 +84,7 @@ fn largest_change(ui: &mut Ui, pixel: &PixelInspection, rows: &mut Rows<'_>) -> 
         format::number(own),
         format::number(other)
     );
-    splat_link(ui, &text, &text, index, rows)
+    splat_link(ui, &text, &text, pixel, index, rows)
 }
 
 /// Returns the splat that was clicked.
@@ -95,16 +95,25 @@ fn largest_swap(ui: &mut Ui, pixel: &PixelInspection, rows: &mut Rows<'_>) -> Op
         for (before, index) in ["The swap that shows most:", "with"].into_iter().zip(pair) {
             ui.label(RichText::new(before).small());
             let (text, name) = (format!("splat {index}"), format!("Swapped splat {index}"));
-            clicked = splat_link(ui, &text, &name, index, rows).or(clicked);
+            clicked = splat_link(ui, &text, &name, pixel, index, rows).or(clicked);
         }
     });
     clicked
 }
 
 /// Returns `index` if it was clicked.
-fn splat_link(ui: &mut Ui, text: &str, name: &str, index: u32, rows: &mut Rows<'_>) -> Option<u32> {
+fn splat_link(
+    ui: &mut Ui,
+    text: &str,
+    name: &str,
+    pixel: &PixelInspection,
+    index: u32,
+    rows: &mut Rows<'_>,
+) -> Option<u32> {
+    let [left, right] =
+        pixel.columns.each_ref().map(|column| format::count(position_of(index, column).unwrap_or(0) as u64));
     let link = ui.link(RichText::new(text).small().color(theme::WARNING)).accessible_name(name);
-    let link = link.explained("Hover to outline it. Click to select it, and to go to its row on the left");
+    let link = link.explained(format!("It is hit {left} on the left, and hit {right} on the right. Click to select it, and to go to its row on the left"));
     rows.interact(&link, (index, true));
     link.clicked().then_some(index)
 }
@@ -136,6 +145,10 @@ fn hit(ui: &mut Ui, table: &Table, name: &str, column: &Column, position: usize,
         ui.painter().rect_filled(at(2.0, vec2(3.0, 13.0)), 1, theme::WARNING);
     }
     rows.interact(&row, (hit.index, column.is_first_scene));
+}
+
+fn position_of(index: u32, column: &Column) -> Option<usize> {
+    column.hits.iter().position(|hit| hit.index == index)
 }
 
 fn blended(column: &Column) -> impl Iterator<Item = &Hit> {

@@ -40,8 +40,13 @@ pub(super) fn show(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Outpu
         "The total length of the tile lists",
         format::count(first.tile_entries),
     );
-    widgets::figure(ui, "Scene memory", "What the splats take on the GPU", format::bytes(stats.scene_bytes));
-    widgets::figure(ui, "Frame memory", "What drawing them takes on the GPU", format::bytes(stats.frame_bytes));
+    widgets::figure(
+        ui,
+        "Scene on the GPU",
+        "The GPU memory of the splats and their levels of detail",
+        format::bytes(stats.scene_bytes),
+    );
+    widgets::figure(ui, "Frame on the GPU", "The GPU memory that drawing them takes", format::bytes(stats.frame_bytes));
     ui.add_space(6.0);
     stage_times(ui, stats);
     export::buttons(ui, TableKind::Figures, None, state, out);

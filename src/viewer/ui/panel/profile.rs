@@ -14,8 +14,6 @@ use crate::viewer::ui::output::Output;
 use crate::viewer::ui::widgets::Explained;
 use crate::viewer::ui::{actions, export, format, plots, theme, widgets};
 
-/// In dB.
-const VISIBLE_LOSS: f64 = 40.0;
 /// The name of the time, what it is of, and the name of the PSNR.
 const THIS_VIEW: [&str; 3] = ["GPU time", "A frame of this view in colour", "PSNR from before"];
 const ALL_CAMERAS: [&str; 3] =
@@ -32,7 +30,10 @@ pub(super) fn show(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Outpu
         "Rank the splats by the time that they take, and hide those that give little for it",
     );
     Action::buttons(ui, &[actions::RANK_REGION, actions::RANK_VIEW], state, out);
-    widgets::hint(ui, "Under Render, the view “tested” maps the cost.");
+    widgets::hint(
+        ui,
+        "Under Render, the view “tested” maps the cost. A ranking is of this view alone; Prune, under Edit, weighs all cameras.",
+    );
     ui.separator();
     widgets::heading(ui, "Tile lists", "Each 16×16 tile of the picture has a list of the splats that may touch it");
     ui.scope(|ui| {
@@ -131,7 +132,6 @@ fn savings(ui: &mut Ui, title: &str, [time_name, timed, psnr_name]: [&str; 3], r
         });
     let times = result.fresh().map(|it| it.milliseconds.map(format::milliseconds));
     let times = times.map_or("…".into(), |[all, left]| format!("{left}, from {all}"));
-    let is_visible = result.fresh().and_then(|it| it.worst.psnr).is_some_and(|psnr| psnr < VISIBLE_LOSS);
     let psnr = RichText::new(result.fresh().map_or("…".into(), |savings| format::psnr(savings.worst)));
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
@@ -140,11 +140,8 @@ fn savings(ui: &mut Ui, title: &str, [time_name, timed, psnr_name]: [&str; 3], r
         widgets::figure(ui, title, meaning, verdict);
         let meaning = format!("{timed}: without the hidden splats, and with them");
         widgets::figure(ui, &format!("   {time_name}"), &meaning, times);
-        let meaning = format!(
-            "How close the picture stays to that with nothing hidden. Below {VISIBLE_LOSS} dB the difference may \
-             show, and the figure is amber"
-        );
-        let psnr = psnr.color(if is_visible { theme::WARNING } else { theme::BRIGHT });
+        let meaning = format!("How close the picture stays to that with nothing hidden. {}", widgets::AMBER_PSNR);
+        let psnr = psnr.color(widgets::psnr_color(result.fresh().and_then(|it| it.worst.psnr)));
         widgets::figures(ui, &format!("   {psnr_name}"), &meaning, [psnr].into_iter());
         widgets::progress(ui, title, result.progress.filter(|&fraction| fraction > 0.0));
         if result.progress.is_some() {
