@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::shot::Shot;
-use super::timing::{median, timed};
+use super::timing::{deviation, median, timed};
 use crate::io::Progress;
 use crate::{Difference, Frame, Renderer, Result};
 
@@ -35,9 +35,8 @@ impl Savings {
             let times =
                 time_alternately(renderer, &pair, &mut frames, || progress.advance(done as f32 / shots.len() as f32))?;
             for (sum, times) in milliseconds.iter_mut().zip(times) {
-                let middle = median(times.clone());
-                *sum += middle;
-                noise += times.iter().map(|time| (time - middle).abs()).sum::<f64>() / times.len() as f64;
+                noise += deviation(&times);
+                *sum += median(times);
             }
             let difference = Difference::between(&frames[0].read()?, &frames[1].read()?)?;
             if difference.psnr.is_some_and(|psnr| worst.psnr.is_none_or(|lowest| psnr < lowest)) {

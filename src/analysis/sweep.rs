@@ -1,7 +1,7 @@
 //! What each queue size costs, and how near it comes to the exact order.
 
 use super::compare::Score;
-use super::timing::{median, timed, warm_up};
+use super::timing::{deviation, median, timed, warm_up};
 use crate::error::require;
 use crate::io::Progress;
 use crate::{Camera, Difference, Frame, Gpu, GpuScene, Options, Order, Renderer, Result, View};
@@ -20,6 +20,8 @@ pub(crate) struct SweepPoint {
     pub(crate) gpu_ms: Option<f64>,
     /// The wall clock from the call to draw until the GPU has finished.
     pub(crate) frame_ms: f64,
+    /// The mean deviation of [`milliseconds`](Self::milliseconds), unless each camera was timed only once.
+    pub(crate) noise: Option<f64>,
 }
 
 impl SweepPoint {
@@ -78,18 +80,26 @@ pub(crate) fn sweep(
     warm_up(|| draw(&cameras[0], Order::Global).and(progress.advance(0.0)))?;
     let mut points = Vec::new();
     for (order, scores) in orders.into_iter().zip(scores) {
-        let (mut gpu_ms, mut frame_ms) = (Some(0.0), 0.0);
+        let (mut gpu_ms, mut frame_ms, mut noise) = (Some(0.0), 0.0, 0.0);
         for camera in cameras {
             // Another order or size binds its buffers anew, which only the first frame pays for.
             draw(camera, order)?;
             let sample = |_| step().and_then(|()| timed(|| draw(camera, order)));
             let samples: Vec<_> = (0..frames).map(sample).collect::<Result<_>>()?;
             let stamped: Option<Vec<f64>> = samples.iter().map(|(stats, _)| stats.gpu_ms()).collect();
+            let wall = Vec::from_iter(samples.iter().map(|sample| sample.1));
+            noise += deviation(stamped.as_ref().unwrap_or(&wall));
             gpu_ms = gpu_ms.zip(stamped).map(|(sum, times)| sum + median(times));
-            frame_ms += median(samples.iter().map(|sample| sample.1).collect());
+            frame_ms += median(wall);
         }
         let count = cameras.len() as f64;
-        points.push(SweepPoint { order, scores, gpu_ms: gpu_ms.map(|sum| sum / count), frame_ms: frame_ms / count });
+        points.push(SweepPoint {
+            order,
+            scores,
+            gpu_ms: gpu_ms.map(|sum| sum / count),
+            frame_ms: frame_ms / count,
+            noise: (frames > 1).then_some(noise / count),
+        });
     }
     Ok(points)
 }

@@ -29,6 +29,12 @@ pub(crate) fn median(mut values: Vec<f64>) -> f64 {
     values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }
 
+/// The mean distance of the values from their median.
+pub(crate) fn deviation(values: &[f64]) -> f64 {
+    let middle = median(values.to_vec());
+    values.iter().map(|value| (value - middle).abs()).sum::<f64>() / values.len() as f64
+}
+
 pub(crate) fn has_timestamps(gpu: &Gpu) -> bool {
     gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY)
 }

@@ -38,7 +38,7 @@ pub(super) fn run(invocation: &Invocation, tests_popping: bool) -> Result<Compar
     let is_stamped = points.iter().all(|point| point.gpu_ms.is_some());
     let time = if is_stamped { "GPU ms" } else { "wall ms" };
     let (mut table, mut rows) = (Vec::new(), Vec::new());
-    for SweepPoint { order, scores, gpu_ms, frame_ms } in &points {
+    for SweepPoint { order, scores, gpu_ms, frame_ms, .. } in &points {
         let [psnr, ssim, largest, differing] = cells(&Score::pooled(scores));
         let (least, ms) =
             (decibels(Score::worst(scores).map(|worst| worst.1)), gpu_ms.filter(|_| is_stamped).unwrap_or(*frame_ms));

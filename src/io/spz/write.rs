@@ -2,6 +2,7 @@
 
 use std::f32::consts::SQRT_2;
 use std::io::{BufWriter, Write};
+use std::ops::RangeInclusive;
 
 use anyhow::{Result, ensure};
 use flate2::Compression;
@@ -39,20 +40,21 @@ pub(in crate::io) fn write(export: &Export, out: &mut dyn Write) -> Result<Vec<S
     let mut warnings =
         vec![format!("SPZ rounds positions to steps of {:.2e}, and most other values to 8 bits", 0.5f64.powi(bits))];
     let (mut values, mut coarse) = (Vec::new(), Vec::new());
-    for (pass, Field { out_of_range, unrounded }) in (1..).zip(FIELDS) {
-        let mut clamped = 0;
+    for (pass, Field { limits, unrounded }) in (1..).zip(FIELDS) {
+        let mut clamped = vec![0; limits.len()];
         export.for_each((pass, 6), |splat, sh| {
             values.clear();
             // The third size of a 2D Gaussian means nothing, and so is not lost.
             let scale = if scene.flat { splat.scale.with_z(MIN_LOG_SCALE.exp()) } else { splat.scale };
             let sh = if export.encoding.niantic_sh { with_niantic_precision(sh, &mut coarse) } else { sh };
             unrounded(&Splat { scale, ..*splat }, sh, &mut values);
-            clamped += usize::from(values.iter().any(|value| !(-1.0..=256.0).contains(value)));
+            for (count, (range, _)) in clamped.iter_mut().zip(limits) {
+                *count += u64::from(values.iter().any(|value| !range.contains(value)));
+            }
             values.iter().try_for_each(|value| out.write_all(&[value.round() as u8]))
         })?;
-        if clamped > 0 {
-            let [clamped, all] = [clamped, export.len()].map(|count| HumanCount(count as u64));
-            warnings.push(format!("{clamped} of {all} splats have {out_of_range}, which SPZ clamps"));
+        for (count, (_, warning)) in clamped.into_iter().zip(limits).filter(|&(count, _)| count > 0) {
+            warnings.push(format!("{} of {} splats {warning}", HumanCount(count), HumanCount(export.len() as u64)));
         }
     }
     out.write_all(&records::of(export))?;
@@ -73,32 +75,41 @@ fn with_niantic_precision<'a>(sh: &[f32], rounded: &'a mut Vec<f32>) -> &'a [f32
 
 /// An array after the positions.
 struct Field {
-    /// Describes the values that are clamped, for the warning.
-    out_of_range: &'static str,
+    /// The bytes outside each range are clamped, and get that warning.
+    limits: &'static [(RangeInclusive<f32>, &'static str)],
     /// Adds a splat's bytes, before they are rounded and clamped.
     unrounded: fn(&Splat, &[f32], &mut Vec<f32>),
 }
 
+/// With a step to spare at each end.
+const BYTE: RangeInclusive<f32> = -1.0..=256.0;
+
 const FIELDS: [Field; 5] = [
-    Field { out_of_range: "an opacity above 1", unrounded: |splat, _, bytes| bytes.push(255.0 * splat.opacity) },
     Field {
-        out_of_range: "a colour outside −0.44 to 1.44",
+        limits: &[(BYTE, "have an opacity above 1, which SPZ clamps")],
+        unrounded: |splat, _, bytes| bytes.push(255.0 * splat.opacity),
+    },
+    Field {
+        limits: &[(BYTE, "have a colour outside −0.44 to 1.44, which SPZ clamps")],
         unrounded: |splat, _, bytes| {
             bytes.extend(splat.color.to_array().map(|color| 255.0 * (dc_from_color(color) * DC_SCALE + 0.5)));
         },
     },
     Field {
-        out_of_range: "a size outside 0.000045 to 379 on some axis",
+        limits: &[
+            (-1.0..=f32::INFINITY, "are thinner than 0.000045, and SPZ thickens them to that"),
+            (f32::NEG_INFINITY..=256.0, "are larger than 379, and SPZ shrinks them to that"),
+        ],
         unrounded: |splat, _, bytes| {
             bytes.extend(splat.scale.to_array().map(|scale| 16.0 * (scale.ln() - MIN_LOG_SCALE)));
         },
     },
     Field {
-        out_of_range: "a rotation out of range",
+        limits: &[],
         unrounded: |splat, _, bytes| bytes.extend(pack_rotation(splat.rotation).to_le_bytes().map(f32::from)),
     },
     Field {
-        out_of_range: "an SH coefficient outside −1 to 1",
+        limits: &[(BYTE, "have an SH coefficient outside −1 to 1, which SPZ clamps")],
         unrounded: |_, sh, bytes| bytes.extend(sh.iter().map(|value| 128.0 * value + 128.0)),
     },
 ];

@@ -176,7 +176,8 @@ fn linear_colours_are_encoded_for_a_file_that_cannot_name_them() {
 fn what_an_spz_cannot_hold_is_named() {
     for (name, value, warning) in [
         ("f_dc_0", 9.0, "2 of 2 splats have a colour outside"),
-        ("scale_0", -12.0, "2 of 2 splats have a size outside"),
+        ("scale_0", -12.0, "2 of 2 splats are thinner than"),
+        ("scale_0", 7.0, "2 of 2 splats are larger than"),
         ("opacity_linear", 1.5, "an opacity above 1"),
         ("label", 0.0, "left out: label"),
         ("z", f64::NAN, "2 with a NaN"),

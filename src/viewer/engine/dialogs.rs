@@ -12,6 +12,8 @@ use crate::viewer::prompt::{Listing, Prompt, entries_of};
 
 impl Engine {
     pub(super) fn ask_for_path(&mut self, action: FileAction) {
+        // The user has moved on, and they would cover a comparison with the saved copy.
+        self.state.notices.end_warnings(Topic::File(FileAction::Save(SaveKind::Scene)));
         (self.state.dialogs.prompt, self.state.dialogs.listing) = (Some(self.new_prompt(action)), None);
     }
 
@@ -59,10 +61,6 @@ impl Engine {
             (Ok(value), prompt) => {
                 if let (FileAction::Save(_), Some(prompt), Some(open)) = (action, prompt, &mut self.state.scene) {
                     open.save_folder = Some(prompt.containing_folder());
-                }
-                if action == FileAction::Open(OpenKind::SecondScene) {
-                    // The comparison shows what a saved copy has lost, and its warnings would cover that.
-                    notices.end_warnings(Topic::File(FileAction::Save(SaveKind::Scene)));
                 }
                 return Some(value);
             }

@@ -24,7 +24,7 @@ fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
     let pictures = [&short, &exact].map(|options| viewer.render("scene.ply", options));
     let difference = Difference::between(&pictures[0], &pictures[1]).unwrap();
     assert_eq!(viewer.labels("Swept: ").len(), 8);
-    viewer.harness.get_by_label("Error against time");
+    assert!(viewer.shows("Error against time") && viewer.shows("Times vary by up to ±"));
     viewer.harness.get_by_label_contains(&format!("Swept: queue:2, {:.2} dB", difference.psnr.unwrap())).click();
     viewer.settle();
     assert!(*viewer.shown() == *pictures[0].to_rgb8());
@@ -121,6 +121,8 @@ fn a_comparison_of_heatmaps_offers_the_colours_that_its_figures_are_of() {
     viewer.click("Tab: Compare");
     assert!(!viewer.shows("A heatmap is shown"));
     viewer.press(Key::C);
+    viewer.click("Next camera");
+    assert!(viewer.shows("camera 1: right"));
     viewer.click("Show the colours");
     assert!(viewer.state().settings.options.view == crate::View::Color && !viewer.shows("A heatmap is shown"));
 }

@@ -25,6 +25,9 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
                 legend.into_iter().for_each(|legend| heatmap(ui, legend, state));
                 match state.stats.difference {
                     Some(difference) => comparison(ui, difference, state, out),
+                    None if legend.is_some() && state.shows_editing() => {
+                        widgets::hint(ui, "The size and the PSNR of the edits\nshow here in the view “color”.")
+                    }
                     None if legend.is_some() => {}
                     None => match &state.scene {
                         Some(open) if state.shows_editing() && Shown::check(open.scene()).is_ok() => {

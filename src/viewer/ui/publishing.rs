@@ -154,12 +154,17 @@ pub(super) fn running_line(ui: &mut Ui, open: &OpenScene, state: &State, out: &m
         return figure(ui, "PSNR", &psnr_meaning(open), text);
     };
     let times = format!("{}, from {}", format::milliseconds(*after), format::number(*before));
-    figure(ui, "A frame", "The mean GPU time of those views, which are at most 640 pixels wide", times);
+    let timed = format!(
+        "The mean GPU time of up to 12 {}, at most 640 pixels wide: after the edits, and before",
+        views_of(open)
+    );
+    figure(ui, "A frame", &timed, times);
     let psnr = RichText::new(format::psnr(*pooled)).color(widgets::psnr_color(pooled.psnr));
     widgets::readout(ui, "PSNR", &psnr_meaning(open), 60.0, |ui| ui.label(psnr).explained(psnr_meaning(open)));
     if let Some((_, camera, psnr)) = worst {
         let link = widgets::readout(ui, "Worst view", "The view that has changed most", 60.0, |ui| {
-            ui.link(RichText::new(format!("{} dB", format::number(*psnr))).color(theme::ACCENT))
+            let text = RichText::new(format!("{} dB", format::number(*psnr)));
+            ui.link(text.underline().color(widgets::psnr_color(Some(*psnr))))
         });
         if link.accessible_name("Go to the worst view").explained("Go there").clicked() {
             out.camera(CameraCommand::GoTo(camera.clone().into()));

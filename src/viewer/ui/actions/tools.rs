@@ -48,7 +48,7 @@ pub(in crate::viewer::ui) const FLOATERS: Action =
 pub(in crate::viewer::ui) const PRUNE: Action = tool!(
     Prune,
     "Prune",
-    "Select the splats that matter least over all of the cameras, or all around a scene that has none"
+    "Select the splats that add least to the picture over all of the cameras, or all around a scene that has none. It goes by contribution, not by cost"
 );
 pub(in crate::viewer::ui) const MEASURE_LENGTH: Action =
     tool!(Measure, "Measure a length", "Click two points for their distance, and set the scene's scale from it")

@@ -93,7 +93,7 @@ pub(in crate::viewer::ui) const WORST_PIXEL: Action = Action::new(
 )
 .when(is_loaded);
 pub(in crate::viewer::ui) const WORST_TILE: Action =
-    Action::new("Inspect the worst tile", "Find the tile with the longest list of splats", |state, out| {
+    Action::new("Inspect the worst tile", "Find the tile with the longest list of splats. It may turn opaque early and cost less than others; the view “tested” maps the cost", |state, out| {
         out.inspect(state, Target::WorstTile)
     })
     .when(is_loaded);

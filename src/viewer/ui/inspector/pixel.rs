@@ -17,7 +17,11 @@ use crate::viewer::ui::{format, plots, theme};
 const COLUMNS: [table::Column; 5] = [
     (INDEX.0, INDEX.1, 66.0),
     ("depth", "How far along the pixel's ray the hit lies", 38.0),
-    ("weight", "Its share of the pixel's colour. A dash marks a hit that came after the pixel was opaque", 54.0),
+    (
+        "weight",
+        "Its share of the pixel's colour. A dash marks a hit that came after the pixel was opaque. A wider inspector has more columns",
+        54.0,
+    ),
     ("alpha", "How opaque the splat is at this pixel", 54.0),
     ("T", "Transmittance: how much the hits before it let through", 54.0),
 ];

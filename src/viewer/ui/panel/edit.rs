@@ -112,7 +112,7 @@ fn controls(ui: &mut Ui, tool: Tool, open: &OpenScene, state: &State, out: &mut 
             match results.importance.fresh() {
                 None if results.importance.progress.is_none() => {}
                 None => instruction(ui, &format!("Weighing each splat over {judges}…")),
-                Some(_) => instruction(ui, "The rest are selected. Hide them to prune."),
+                Some(_) => instruction(ui, "The rest are selected, though few may show. Hide them to prune."),
             }
             widgets::progress(ui, "Pruning", results.importance.progress);
         }

@@ -82,7 +82,11 @@ fn histogram(ui: &mut Ui, tiles: Option<&TileCounts>) {
         ui.spacing_mut().item_spacing.y = 3.0;
         for (name, meaning, length) in [
             ("Median list", "Of the tiles that are not empty", tiles.map(TileCounts::median)),
-            ("Longest list", "That of the worst tile", tiles.map(TileCounts::longest)),
+            (
+                "Longest list",
+                "That of the worst tile, which need not be the one with the most tests",
+                tiles.map(TileCounts::longest),
+            ),
         ] {
             widgets::figure(ui, name, meaning, length.map_or("…".into(), |length| format::count(length.into())));
         }

@@ -20,7 +20,7 @@ const COLUMNS: [Column; 4] = [
     ("order", "Click a row to draw in its order", 54.0),
     ("PSNR", "Its distance from the exact order. Higher is closer", 58.0),
     ("differ", "The share of pixels that are more than 1 of 255 from the exact order", 64.0),
-    ("time", "The GPU's time for a frame", 64.0),
+    ("time", "The GPU's time for a frame: the median of several for each camera, averaged over the cameras", 64.0),
 ];
 
 pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
@@ -60,6 +60,9 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
         }
         plot(ui, sweep, state.settings.first_order());
         orders(ui, sweep, &mut out.settings);
+        let noise = sweep.iter().filter_map(|point| point.noise).reduce(f64::max).map(format::milliseconds);
+        let noise = noise.map(|noise| format!("Times vary by up to ±{noise}. A smaller gap is noise."));
+        widgets::hint(ui, noise.as_deref().unwrap_or("Each camera was timed once, so small gaps are noise."));
         export::buttons(ui, TableKind::Sweep, is_current.then_some(Subject::Sweep), state, out);
     }
     if is_closed {
@@ -94,7 +97,7 @@ fn plot(ui: &mut Ui, rows: &[SweepPoint], chosen: Order) {
         plot.set_plot_bounds_x(low.x..=high.x);
         plot.set_plot_bounds_y(low.y..=high.y);
         let approximate: Vec<_> = rows.iter().filter(|row| row.order != Order::Exact).map(position).collect();
-        plot.line(Line::new("queues", approximate).color(theme::SELECTED).width(1.5));
+        plot.line(Line::new("queues", approximate).color(theme::SELECTED).width(1.0));
         for ((row, name), place) in named.into_iter().zip(places).rev() {
             let (color, radius) = if row.order == chosen { (theme::BRIGHT, 4.0) } else { (theme::ACCENT, 2.5) };
             plot.points(Points::new("order", vec![position(row)]).color(color).radius(radius));
