@@ -3,7 +3,7 @@
 use super::pixel::PixelInspection;
 use super::ranking::RegionInspection;
 use super::shot::{Reference, Shot};
-use super::tiles::{TileCounts, TileInspection};
+use super::tiles::TileInspection;
 use crate::{Renderer, Result, Scene};
 
 /// A part of a picture.
@@ -14,7 +14,7 @@ pub(crate) enum Target {
     WorstPixel,
     /// By column and row.
     Tile([u32; 2]),
-    /// The tile with the longest list.
+    /// The tile with the most tests.
     WorstTile,
     /// Left, top, width and height.
     Region([u32; 4]),
@@ -39,10 +39,7 @@ impl Inspection {
             Target::Pixel(pixel) => Self::Pixel(PixelInspection::at(renderer, shot, reference, pixel)?),
             Target::WorstPixel => Self::Pixel(PixelInspection::worst(renderer, shot, reference)?),
             Target::Tile(tile) => Self::Tile(TileInspection::at(renderer, shot, tile)?),
-            Target::WorstTile => {
-                let worst = TileCounts::of(renderer, shot)?.worst;
-                Self::Tile(TileInspection::at(renderer, shot, worst)?)
-            }
+            Target::WorstTile => Self::Tile(TileInspection::worst(renderer, shot)?),
             // A box around an object means its far side too, which the rasterizer never reaches.
             Target::Region(region) => Self::Region(RegionInspection::of(renderer, shot, Some(scene), region)?),
         })

@@ -8,7 +8,7 @@ pub(crate) struct TileCounts {
     /// The length of every list, shortest first.
     pub lengths: Vec<u32>,
     /// The column and the row of the longest.
-    pub worst: [u32; 2],
+    pub longest_at: [u32; 2],
 }
 
 impl TileCounts {
@@ -21,10 +21,9 @@ impl TileCounts {
         let rows = values.chunks(camera.width as usize).step_by(TILE);
         let mut lengths: Vec<u32> =
             rows.flat_map(|row| row.iter().step_by(TILE)).map(|&length| length as u32).collect();
-        let (worst, columns) =
-            (lengths.iter().zip(0..).max().map_or(0, |(_, at)| at), camera.width.div_ceil(TileMask::TILE));
+        let longest_at = largest_tile(&lengths, camera.width);
         lengths.sort_unstable();
-        Ok(Self { lengths, worst: [worst % columns, worst / columns] })
+        Ok(Self { lengths, longest_at })
     }
 
     /// Of the tiles that are not empty, or the background would decide it.
@@ -45,6 +44,12 @@ impl TileCounts {
     }
 }
 
+/// The column and the row of the largest of the tiles' values, in a picture of this width.
+fn largest_tile<T: Ord>(values: &[T], width: u32) -> [u32; 2] {
+    let (at, columns) = (values.iter().zip(0..).max().map_or(0, |(_, at)| at), width.div_ceil(TileMask::TILE));
+    [at % columns, at / columns]
+}
+
 pub(crate) struct TileInspection {
     pub tile: [u32; 2],
     /// File indices, in the list's order.
@@ -54,6 +59,18 @@ pub(crate) struct TileInspection {
 }
 
 impl TileInspection {
+    /// Of the tile whose pixels test the most splats. The longest list may cost less, if it turns opaque early.
+    pub(crate) fn worst(renderer: &mut Renderer, shot: &Shot) -> Result<Self> {
+        const TILE: usize = TileMask::TILE as usize;
+        let Shot { scene, camera, options } = shot.with(|options| options.view = View::Tested);
+        let (tested, width) = (renderer.render(&scene, &camera, &options)?.values, camera.width as usize);
+        let mut sums = vec![0; width.div_ceil(TILE) * (camera.height as usize).div_ceil(TILE)];
+        for (pixel, count) in tested.into_iter().enumerate() {
+            sums[pixel / width / TILE * width.div_ceil(TILE) + pixel % width / TILE] += count as u64;
+        }
+        Self::at(renderer, shot, largest_tile(&sums, camera.width))
+    }
+
     pub(crate) fn at(renderer: &mut Renderer, shot: &Shot, tile: [u32; 2]) -> Result<Self> {
         let [columns, rows] = [shot.camera.width, shot.camera.height].map(|side| side.div_ceil(TileMask::TILE));
         let [column, row] = tile;

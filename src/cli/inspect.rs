@@ -38,8 +38,11 @@ pub(super) fn run(
         }
         (_, Some(tile), _) => {
             let counts = TileCounts::of(&mut renderer, &shot)?;
-            let tile = if let Tile::At(tile) = tile { tile } else { counts.worst };
-            of_tile(&TileInspection::at(&mut renderer, &shot, tile)?, &counts)
+            let inspection = match tile {
+                Tile::At(tile) => TileInspection::at(&mut renderer, &shot, tile)?,
+                Tile::Worst => TileInspection::worst(&mut renderer, &shot)?,
+            };
+            of_tile(&inspection, &counts)
         }
         (.., pixel) => {
             let against = against.unwrap_or(if popping { order } else { Reference::default_order(order) });
@@ -157,7 +160,10 @@ fn of_tile(
     let lines = vec![
         ("tile", format!("{column},{row}")),
         ("list", format!("{} splats, of which {used} were read before the tile was opaque", splats.len())),
-        ("all lists", format!("median {median}, longest {longest} at tile {},{}", counts.worst[0], counts.worst[1])),
+        (
+            "all lists",
+            format!("median {median}, longest {longest} at tile {},{}", counts.longest_at[0], counts.longest_at[1]),
+        ),
     ];
     let json = json!({
         "tile": tile,

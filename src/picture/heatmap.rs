@@ -63,6 +63,7 @@ impl Heatmap {
                 round_outwards(bin_at(Self::OUTLIERS).map_or(0.0, bin_start), high)
             }
             (View::Alpha | View::LastSplat | View::Normal, _) => (0.0, 1.0),
+            (View::QueueNeeded, _) => (0.0, 128.0),
             (View::OrderError, _) => (0.0, round_up(high.unwrap_or(0.0).max(1.0 / 255.0))),
             _ if view.is_count() => (0.0, round_up(high.unwrap_or(0.0).max(4.0))),
             _ => (0.0, round_up(high.unwrap_or(1.0).max(1e-30))),

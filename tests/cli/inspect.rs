@@ -105,17 +105,20 @@ fn a_target_outside_the_image_or_an_index_beyond_the_scene_is_refused() {
 }
 
 #[test]
-fn a_tile_is_listed_and_the_worst_is_the_longest_of_the_heatmap() {
+fn a_tile_is_listed_and_the_worst_has_the_most_tests() {
     let (workspace, view) = (Workspace::new(), "demo --camera orb --width 64");
     workspace.text(&format!("render {view} --show tiles -o tiles.npy"));
     let (_, lengths) = workspace.npy::<i32>("tiles.npy");
     let worst = workspace.json(&format!("inspect {view} --tile Worst"));
     let [column, row]: [usize; 2] = serde_json::from_value(worst["tile"].clone()).unwrap();
     let (longest, listed) = (*lengths.iter().max().unwrap(), worst["splats"].as_array().unwrap().len());
-    assert_eq!(
-        (lengths[16 * (64 * row + column)], listed as i32, &worst["longest_list"]),
-        (longest, longest, &json!(longest))
-    );
+    assert_eq!((lengths[16 * (64 * row + column)], &worst["longest_list"]), (listed as i32, &json!(longest)));
+    workspace.text(&format!("render {view} --show tested -o tested.npy"));
+    let mut sums = [0; 12];
+    for (pixel, tests) in workspace.npy::<i32>("tested.npy").1.into_iter().enumerate() {
+        sums[pixel / 64 / 16 * 4 + pixel % 64 / 16] += tests;
+    }
+    assert_eq!(sums.iter().max(), Some(&sums[4 * row + column]));
     assert_eq!(workspace.json(&format!("inspect {view} --tile {column},{row}")), worst);
     workspace.assert_fails(&format!("inspect {view} --tile 4,0"), "tile 4,0 is outside the picture, which has 4x3");
 }

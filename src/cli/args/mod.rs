@@ -174,7 +174,7 @@ pub(super) struct TargetArgs {
     /// The pixel whose hits to list, counted from 0 at the top left
     #[arg(long, value_name = "X,Y", value_parser = pixel, allow_hyphen_values = true)]
     pub(super) pixel: Option<[u32; 2]>,
-    /// The 16x16 tile whose list to show: its column and row from 0, or the one with the longest list
+    /// The 16x16 tile whose list to show: its column and row from 0, or the one whose pixels test the most splats
     #[arg(long, value_name = "X,Y|worst", value_parser = tile, allow_hyphen_values = true)]
     pub(super) tile: Option<Tile>,
     /// The region whose splats to rank: its top left pixel and its size

@@ -27,12 +27,17 @@ fn the_worst_tile_is_found_and_seen_from_outside() {
         panic!("no tile was found")
     };
     let ([column, row], used) = (found.tile, found.used);
-    assert_eq!((found.splats.len(), lengths[16 * (200 * row + column) as usize] as usize), (longest, longest));
+    let (length, tested) = (found.splats.len(), view(viewer, View::Tested));
+    assert_eq!(lengths[16 * (200 * row + column) as usize] as usize, length);
+    let tests_in = |column: usize, row: usize| -> f64 {
+        tested.chunks(200).skip(16 * row).take(16).flat_map(|line| line.iter().skip(16 * column).take(16)).sum()
+    };
+    assert!((0..130).all(|tile| tests_in(tile % 13, tile / 13) <= tests_in(column as usize, row as usize)));
     let listed = Vec::from_iter(viewer.state().results.tiles.fresh().unwrap().lengths.iter().filter(|&&it| it > 0));
     assert!(
         listed.len() < 13 * 10 && viewer.state().results.tiles.fresh().unwrap().median() == *listed[listed.len() / 2]
     );
-    assert!(used < longest && viewer.shows(&format!("{used} (")) && viewer.shows(&longest.to_string()));
+    assert!(used <= length && viewer.shows(&format!("{used} (")) && viewer.shows(&longest.to_string()));
 
     let (title, inside) = (format!("Tile {column},{row}"), viewer.camera());
     viewer.click("Freeze the camera and step outside");
@@ -92,7 +97,10 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
         viewer.settle();
         assert_eq!(viewer.shows("10 hidden"), modifiers.shift);
     }
-    assert!([" saved (", " lost (", "within noise, ±"].iter().any(|it| viewer.shows(it)), "the time is shown");
+    assert!(
+        [" saved (", " lost (", "within the noise"].iter().any(|it| viewer.shows(it)) && viewer.shows("% fewer"),
+        "the time is shown"
+    );
     viewer.click("Measure over all cameras");
     assert!(viewer.shows("Over 2 cameras") && viewer.labels(" dB").len() == 2);
     let worst = viewer.state().results.dataset_savings.fresh().unwrap().worst;

@@ -91,7 +91,7 @@ fn comparison(ui: &mut Ui, difference: Difference, state: &State, out: &mut Outp
     widgets::text_readout(ui, &format!("PSNR from {other}"), meaning, 60.0, format::psnr(difference));
     let ssim = state.results.ssim.fresh().map_or("…".into(), |&ssim| format::number(ssim));
     widgets::text_readout(ui, "SSIM", "Structural similarity, which is 1 for equal pictures", 44.0, ssim);
-    let meaning = "The share of pixels with a channel more than 1 of 255 off";
+    let meaning = "The share of all pixels, the background included, with a channel more than 1 of 255 off";
     widgets::text_readout(ui, "Pixels that differ", meaning, 60.0, format::percent(difference.differing_pixels));
     let largest = RichText::new(format!("{} of 255", difference.max_error)).color(theme::ACCENT);
     let link =

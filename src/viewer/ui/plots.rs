@@ -65,7 +65,7 @@ fn labels_of_crowded_points_cover_nothing() {
     let points = [[50.0, 50.0], [50.0, 58.0], [57.0, 52.0], [50.0, 42.0], [96.0, 96.0], [43.0, 50.0]].map(Pos2::from);
     let places = place_labels(&points.map(|point| (point, size)), area);
     let placed = Vec::from_iter(places.iter().flatten());
-    assert_eq!(placed.len(), 5, "the middle point has no side free");
+    assert_eq!((placed.len(), place_labels(&[(area.center(), 4.0 * size)], area)), (6, vec![None]));
     for (index, rect) in placed.iter().enumerate() {
         assert!(area.contains_rect(**rect) && !points.iter().any(|&point| rect.expand(3.0).contains(point)));
         assert!(!placed[..index].iter().any(|other| other.intersects(**rect)));

@@ -139,12 +139,11 @@ pub(super) fn running_line(ui: &mut Ui, open: &OpenScene, state: &State, out: &m
         format!("{} of {}", format::count(left as u64), format::count(all as u64)),
     );
     let name = format!("As {}", state.settings.publishing.format.name());
-    figure(
-        ui,
-        &name,
-        "An estimate of the file's size. Saving measures it",
-        format!("about {}", estimated_size(open, left, state)),
-    );
+    let size = match state.results.editing.trial.fresh() {
+        Some(Ok(Trial { bytes, .. })) if document.selected().is_empty() => format::bytes(*bytes),
+        _ => format!("about {}", estimated_size(open, left, state)),
+    };
+    figure(ui, &name, "The file's size. It is an estimate until the dialog for saving has measured it", size);
     if gone == 0 {
         return;
     }

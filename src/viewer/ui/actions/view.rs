@@ -59,7 +59,7 @@ pub(in crate::viewer::ui) const GLOBAL: Action = Action::new(
 .on_if(|_, out| out.settings.order == OrderKind::Global);
 pub(in crate::viewer::ui) const QUEUE: Action = Action::new(
     "Queue order",
-    "Each pixel holds back a few hits and sorts them by depth, which mends most of the global order's mistakes",
+    "Each pixel holds back a few hits and sorts them by depth, which mends many of the global order's mistakes",
     |_, out| out.settings.order = OrderKind::Queue,
 )
 .key(NONE, Key::Num2)
@@ -92,11 +92,12 @@ pub(in crate::viewer::ui) const WORST_PIXEL: Action = Action::new(
     |state, out| out.inspect(state, Target::WorstPixel),
 )
 .when(is_loaded);
-pub(in crate::viewer::ui) const WORST_TILE: Action =
-    Action::new("Inspect the worst tile", "Find the tile with the longest list of splats. It may turn opaque early and cost less than others; the view “tested” maps the cost", |state, out| {
-        out.inspect(state, Target::WorstTile)
-    })
-    .when(is_loaded);
+pub(in crate::viewer::ui) const WORST_TILE: Action = Action::new(
+    "Inspect the worst tile",
+    "Find the tile whose pixels test the most splats, which costs most to blend",
+    |state, out| out.inspect(state, Target::WorstTile),
+)
+.when(is_loaded);
 pub(in crate::viewer::ui) const RANK_REGION: Action = Action::new(
     "Rank a region",
     "Then drag over the picture, to list the splats there by cost. Ctrl + drag does the same",

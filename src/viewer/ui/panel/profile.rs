@@ -84,7 +84,7 @@ fn histogram(ui: &mut Ui, tiles: Option<&TileCounts>) {
             ("Median list", "Of the tiles that are not empty", tiles.map(TileCounts::median)),
             (
                 "Longest list",
-                "That of the worst tile, which need not be the one with the most tests",
+                "It need not be the worst tile's, since a tile stops reading its list once it is opaque",
                 tiles.map(TileCounts::longest),
             ),
         ] {
@@ -132,7 +132,7 @@ fn savings(ui: &mut Ui, title: &str, [time_name, timed, psnr_name]: [&str; 3], r
         result.fresh().map_or("measuring…".into(), |&Savings { milliseconds: [all, left], noise, .. }| {
             let (change, verdict) = ((all - left).abs(), if left < all { "saved" } else { "lost" });
             let clear = format!("{} {verdict} ({})", format::milliseconds(change), format::percent(change / all));
-            if change > noise { clear } else { format!("within noise, ±{}", format::milliseconds(noise)) }
+            if change > noise { clear } else { "within the noise".into() }
         });
     let times = result.fresh().map(|it| it.milliseconds.map(format::milliseconds));
     let times = times.map_or("…".into(), |[all, left]| format!("{left}, from {all}"));
@@ -144,6 +144,18 @@ fn savings(ui: &mut Ui, title: &str, [time_name, timed, psnr_name]: [&str; 3], r
         widgets::figure(ui, title, meaning, verdict);
         let meaning = format!("{timed}: without the hidden splats, and with them");
         widgets::figure(ui, &format!("   {time_name}"), &meaning, times);
+        let noise = result.fresh().map_or("…".into(), |it| format!("±{}", format::milliseconds(it.noise)));
+        widgets::figure(
+            ui,
+            "   noise",
+            "The spread of the times. A change that is not well above it may be chance",
+            noise,
+        );
+        let entries = result.fresh().map(|it| it.tile_entries).map_or("…".into(), |[all, left]| {
+            format!("{} fewer", format::percent(all.saturating_sub(left) as f64 / all.max(1) as f64))
+        });
+        let meaning = "How much shorter the tile lists are. It is a count of the work saved, so it has no noise";
+        widgets::figure(ui, "   tile entries", meaning, entries);
         let meaning = format!("How close the picture stays to that with nothing hidden. {}", widgets::AMBER_PSNR);
         let psnr = psnr.color(widgets::psnr_color(result.fresh().and_then(|it| it.worst.psnr)));
         widgets::figures(ui, &format!("   {psnr_name}"), &meaning, [psnr].into_iter());

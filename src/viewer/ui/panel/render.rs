@@ -41,7 +41,7 @@ pub(super) fn show(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Outpu
     ui.label("View").explained("What each pixel shows: its colour, or a heatmap of something measured there (V)");
     ui.scope(|ui| views(ui, &mut out.settings.options.view));
     let view = out.settings.options.view;
-    ui.add_enabled_ui(view != View::Color && Heatmap::new(view, 0.0..=1.0).has_range(), |ui| range(ui, state, out));
+    ui.add_enabled_ui(view != View::Color && is_adjustable(&Heatmap::new(view, 0.0..=1.0)), |ui| range(ui, state, out));
     ui.add_enabled_ui(view != View::Color, |ui| {
         let (mut percent, meaning) =
             (100.0 * state.settings.heatmap_opacity, "Lower it to see the scene through a heatmap");
@@ -79,14 +79,17 @@ fn views(ui: &mut Ui, view: &mut View) {
     list.response.accessible_name("More views").explained("Heatmaps of the scene's geometry");
 }
 
+/// Each queue size has a swatch of its own.
+fn is_adjustable(heatmap: &Heatmap) -> bool {
+    heatmap.has_range() && heatmap.view != View::QueueNeeded
+}
+
 fn range(ui: &mut Ui, state: &State, out: &mut Output) {
     const MEANING: &str = "The values at the ends of a heatmap's colours. They are fitted once, and then held";
     widgets::explained_row(ui, "Heatmap range", MEANING, |ui| {
         if ui.button("Fit").explained("Fit a heatmap's range to what is in view").clicked() {
             out.send(Command::FitHeatmap);
         }
-        // The legend of queue sizes has a swatch for each, and no range.
-        let is_adjustable = |it: &Heatmap| it.has_range() && it.view != View::QueueNeeded;
         let Some(shown @ Heatmap { view, min, max }) = state.heatmap().filter(is_adjustable) else { return };
         let field = |ui: &mut Ui, name, value: &mut f32| {
             let now = f64::from(*value);

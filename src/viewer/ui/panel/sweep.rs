@@ -19,7 +19,11 @@ use crate::viewer::ui::{actions, export, format, plots, theme, widgets};
 const COLUMNS: [Column; 4] = [
     ("order", "Click a row to draw in its order", 54.0),
     ("PSNR", "Its distance from the exact order. Higher is closer", 58.0),
-    ("differ", "The share of pixels that are more than 1 of 255 from the exact order", 64.0),
+    (
+        "differ",
+        "The share of all pixels, the background included, that are more than 1 of 255 from the exact order",
+        64.0,
+    ),
     ("time", "The GPU's time for a frame: the median of several for each camera, averaged over the cameras", 64.0),
 ];
 
