@@ -48,7 +48,11 @@ impl Hit {
             |near: &Self, far: &Self| near.weight * far.alpha * Vec3::from(near.color).distance(far.color.into());
         let swaps =
             placed.iter().enumerate().filter(|(_, (near, _))| near.blended).flat_map(|(at, &(near, moved_to))| {
-                let overtakers = placed[at + 1..].iter().filter(move |&&(_, other)| other < moved_to);
+                // One that is blended in neither order explains nothing.
+                let overtakes = move |&&(far, other): &&(&Self, usize)| {
+                    other < moved_to && (far.blended || reordered[other].blended)
+                };
+                let overtakers = placed[at + 1..].iter().filter(overtakes);
                 overtakers.map(move |&(far, _)| (effect(near, far), [near.index, far.index]))
             });
         swaps.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, pair)| pair)

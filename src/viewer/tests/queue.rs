@@ -4,7 +4,7 @@ use egui::Key;
 use egui_kittest::kittest::Queryable;
 
 use super::Viewer;
-use crate::analysis::{Inspection, PixelInspection};
+use crate::analysis::{Column, Inspection, PixelInspection};
 use crate::{Difference, Options, Order, reference};
 
 fn inspection(viewer: &Viewer) -> &PixelInspection {
@@ -105,6 +105,8 @@ fn a_click_on_a_named_splat_scrolls_to_its_row() {
     viewer.menu(&["View", "Measure", "Inspect the worst pixel"]);
     let index = inspection(viewer).largest_swap.unwrap()[1];
     let position = inspection(viewer).columns[0].hits.iter().position(|hit| hit.index == index).unwrap();
+    let is_blended = |column: &Column| column.hits.iter().any(|hit| hit.index == index && hit.blended);
+    assert!(inspection(viewer).columns.iter().any(is_blended));
     let has_row =
         |viewer: &Viewer| viewer.labels("global hit ").iter().any(|row| row.contains(&format!(": {index}, ")));
     assert!(!has_row(viewer), "hit {position} is in view already");

@@ -168,7 +168,9 @@ fn explanation(action: FileAction) -> &'static str {
         FileAction::Save(SaveKind::Picture) => "A PNG of the picture, drawn again at this size.",
         FileAction::Save(SaveKind::Values) => "The view's numbers at each pixel, as an array for NumPy.",
         FileAction::Save(SaveKind::View) => "The scene's path, the camera, every picture option and any comparison.",
-        FileAction::Save(SaveKind::Scene) => "Leaves out hidden splats. Keeps the transform, cameras and up direction.",
+        FileAction::Save(SaveKind::Scene) => {
+            "Leaves out hidden splats, and keeps the transform and the up direction.\nThe cameras go in a file beside it, if they would be lost."
+        }
         FileAction::Save(SaveKind::Indices) => "A list of the hidden splats, for splatscope convert --without.",
         FileAction::Save(SaveKind::Table(_)) => "Every row, with all the digits of each number.",
     }
