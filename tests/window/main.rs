@@ -269,6 +269,8 @@ fn a_copied_command_gives_the_figures_that_the_window_shows() {
     desktop.widget("Label", &format!("{} hits", pixel["hits"].as_array().unwrap().len()));
 
     click(desktop, "Button", "Tab: Profile");
+    // The figures of the hidden splats push the next button out of this small window.
+    desktop.act("mousemove 140 395 click --repeat 3 5");
     click(desktop, "Button", "Inspect the worst tile");
     let tile = run_copied(desktop);
     desktop.widget("Label", &format!("{} (", tile["used"]));
