@@ -92,21 +92,21 @@ fn shade(splat: Splat, sample_point: SamplePoint) -> vec4f {
     return shade_whitened(splat, whiten(splat.footprint, sample_point - splat.center));
 }
 
-// The centre is replaced by the whitened offset of the block's first pixel.
+// The centre is replaced by the whitened offset of the block's first pixel. Blending is quicker with the colour in one half.
 alias BatchSplat = Packed;
 
 fn to_batch_splat(splat: Splat, rays: RayBounds) -> BatchSplat {
-    var batched = splat;
-    batched.center = whiten(splat.footprint, rays.low - splat.center);
-    return pack_splat(batched);
+    let start = whiten(splat.footprint, rays.low - splat.center);
+    return Packed(vec4u(bitcast<vec2u>(start), splat.color), bitcast<vec4u>(vec4f(splat.footprint, splat.log2_opacity)));
 }
 
 fn empty_batch_splat() -> BatchSplat {
-    return pack_splat(Splat(vec2f(), vec3f(), -FAR, vec2u()));
+    return Packed(vec4u(), bitcast<vec4u>(vec4f(0.0, 0.0, 0.0, -FAR)));
 }
 
 fn shade_batch_splat(batched: BatchSplat, offset: vec2f, sample_point: SamplePoint) -> vec4f {
-    let splat = unpack_splat(batched, Packed());
+    let high = bitcast<vec4f>(batched.high);
+    let splat = Splat(bitcast<vec2f>(batched.low.xy), high.xyz, high.w, batched.low.zw);
     let across = fma(splat.footprint.xy, offset.xx, splat.center);
     return shade_whitened(splat, vec2f(across.x, fma(splat.footprint.z, offset.y, across.y)));
 }

@@ -22,9 +22,10 @@ fn bins_of(span: vec2u, window: vec2u) -> vec2u {
     return clamp(vec2u(span.y & 0xffffu, span.y >> 16u), window.xx, window.yy) - window.x;
 }
 
+// From the end, where the spans of large splats are, so that those are not left for last.
 fn part_of(group: vec3u, spans: u32) -> vec2u {
     let part_len = (spans + BIN_PARTS * WORKGROUP - 1u) / (BIN_PARTS * WORKGROUP) * WORKGROUP;
-    return min(vec2u(group.x, group.x + 1u) * part_len, vec2u(spans));
+    return spans - min(vec2u(group.x + 1u, group.x) * part_len, vec2u(spans));
 }
 
 // The first spans of the `ids` come before the further ones.

@@ -102,7 +102,6 @@ impl Renderer {
         part: [u32; 4],
     ) -> Result<FrameStats> {
         check_size(&self.gpu, [part[2], part[3]])?;
-        self.submitter.budget.headroom = Headroom::Blocking;
         let (resolved, mut total) = (&scene.resolve(camera, options)?, FrameStats::default());
         let drawn_splats = scene.in_passes(camera, resolved, TileRange::covering(part), &mut |scene, tiles| loop {
             self.draw_tiles(frame, scene, camera, resolved, part, tiles)?;
@@ -123,7 +122,6 @@ impl Renderer {
     pub fn draw(&mut self, frame: &mut Frame, scene: &GpuScene, camera: &Camera, options: &Options) -> Result<()> {
         let (options, whole) = (&scene.resolve(camera, options)?, [0, 0, camera.width, camera.height]);
         check_size(&self.gpu, [camera.width, camera.height])?;
-        self.submitter.budget.headroom = Headroom::Live;
         let drawn = scene.in_passes(camera, options, TileRange::covering(whole), &mut |scene, tiles| {
             if tiles != TileRange::covering(whole) {
                 return Err(Error::OutOfMemory(
@@ -132,7 +130,9 @@ impl Renderer {
             }
             self.draw_tiles(frame, scene, camera, options, whole, tiles)
         })?;
-        frame.draws.back_mut().into_iter().for_each(|draw| draw.stats.drawn_splats = drawn);
+        if let Some(draw) = frame.draws.back_mut() {
+            (draw.stats.drawn_splats, draw.headroom) = (drawn, Headroom::Live);
+        }
         Ok(())
     }
 

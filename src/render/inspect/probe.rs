@@ -13,6 +13,7 @@ use crate::render::pipeline::uniforms::{Counters, FrameUniforms, Passes};
 use crate::render::pipeline::usage::{ENTRIES, RECORDS, Usage};
 use crate::render::pipeline::variant::LOOPING_WORKGROUPS;
 use crate::render::pipeline::variant::{Output, Variant};
+use crate::render::submit::budget::Headroom;
 use crate::render::submit::draw::{Layer, Piece};
 use crate::render::{Frame, GpuScene, Renderer};
 use crate::{Camera, Result, View};
@@ -84,7 +85,7 @@ impl Renderer {
             } else {
                 // A report has a record for each splat of the band, so the band is cut and not the slice.
                 let (Split::Band(pieces) | Split::Slice(pieces)) =
-                    self.submitter.budget.grow_or_split(slice, variant.cost(), usage)?;
+                    self.submitter.budget.grow_or_split(slice, variant.cost(), usage, Headroom::Blocking)?;
                 bands.split(slice, Split::Band(pieces));
             }
         }

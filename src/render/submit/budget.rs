@@ -20,17 +20,17 @@ const BINNING_SPEED: u64 = 4;
 const MIN_CEILING: u32 = 1 << 14;
 
 /// A buffer that overflows grows to its need and one part in this many, so the view can change before it does again.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) enum Headroom {
     /// An overflow costs the user a frame.
     Live = 8,
     /// The same picture is drawn again.
+    #[default]
     Blocking = 32,
 }
 
 #[derive(Debug)]
 pub(crate) struct WorkBudget {
-    pub(crate) headroom: Headroom,
     /// The capacity that the next draw gives the buffers.
     pub(crate) requested: Counts,
     /// The most that a binding, or the GPU's memory, can hold.
@@ -57,7 +57,6 @@ impl WorkBudget {
         let work = work >> (2 * gpu.losses.min(3));
         let limit = Buffers::limit(gpu);
         Self {
-            headroom: Headroom::Blocking,
             requested: Counts::default(),
             ceiling: limit,
             binding_limit: limit,
@@ -101,7 +100,13 @@ impl WorkBudget {
     }
 
     /// Asks for larger buffers for a slice that did not fit, and returns how to cut it.
-    pub(crate) fn grow_or_split(&mut self, slice: Slice, cost: Cost, usage: Usage) -> Result<Split> {
+    pub(crate) fn grow_or_split(
+        &mut self,
+        slice: Slice,
+        cost: Cost,
+        usage: Usage,
+        headroom: Headroom,
+    ) -> Result<Split> {
         let (limit, band) = (self.limit(slice, cost), slice.band);
         let split = match (usage.band_ratio(limit), usage.slice_ratio(limit)) {
             (ratio, _) if ratio > 1.0 => Split::Band(pieces_for(ratio).min(MAX_PIECES)),
@@ -123,7 +128,7 @@ impl WorkBudget {
         }
         for ((requested, usage), limit) in self.requested.iter_mut().zip(usage.counts).zip(limit.counts) {
             if usage > *requested {
-                *requested = usage.saturating_add(usage / self.headroom as u32).min(limit).max(*requested);
+                *requested = usage.saturating_add(usage / headroom as u32).min(limit).max(*requested);
             }
         }
         Ok(split)

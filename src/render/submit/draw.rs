@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::budget::Headroom;
 use super::outcome::{FrameStats, Outcome};
 use crate::gpu::Readback;
 use crate::page::Frustum;
@@ -48,6 +49,7 @@ pub(crate) struct Draw {
     pub(super) waiting: VecDeque<Piece>,
     pub(super) submitted: VecDeque<Submission>,
     pub(super) is_paced: bool,
+    pub(crate) headroom: Headroom,
     /// Why the picture will not be completed.
     pub(super) failure: Option<Outcome>,
     pub(crate) stats: FrameStats,

@@ -93,7 +93,7 @@ impl Submitter {
     /// Splits a piece that did not fit. A paced draw goes on with the parts if it can, and any other has overflowed.
     fn retry(&mut self, draw: &mut Draw, bands: &mut Bands, piece: &Piece, usage: Usage) -> Result<()> {
         let (slice, stages) = (piece.slice, &piece.layer.stages);
-        let split = self.budget.grow_or_split(slice, stages.variant.cost(), usage)?;
+        let split = self.budget.grow_or_split(slice, stages.variant.cost(), usage, draw.headroom)?;
         let parts = bands.split(slice, split);
         let replaces_others = matches!(split, Split::Band(_)) && slice.tiles != slice.band;
         if draw.is_paced && !replaces_others && !exceeds(self.budget.requested, stages.buffers.capacity) {
