@@ -116,10 +116,11 @@ fn sweep(points: Arc<Vec<SweepPoint>>) -> Table {
             psnr(difference.psnr),
             difference.max_error,
             difference.differing_pixels,
-            point.milliseconds()
+            point.milliseconds(),
+            point.noise.map(|noise| noise.to_string()).unwrap_or_default()
         ]
     });
-    Table::new("order,psnr,max_error,differing_fraction,milliseconds", rows)
+    Table::new("order,psnr,max_error,differing_fraction,milliseconds,noise_ms", rows)
 }
 
 fn popping(curves: Arc<Vec<Popping>>) -> Table {
@@ -161,9 +162,18 @@ fn figures(state: &State) -> Option<Table> {
         rows.extend([row!["median_list", "", tiles.median()], row!["longest_list", "", tiles.longest()]]);
     }
     for (over, savings) in [("view", &state.results.savings), ("dataset", &state.results.dataset_savings)] {
-        let Some(&Savings { milliseconds: [before, after], noise, worst, .. }) = savings.fresh() else { continue };
-        let named = [("before_ms", before), ("after_ms", after), ("noise_ms", noise), ("least_psnr", psnr(worst.psnr))];
-        rows.extend(named.map(|(name, value)| row![format!("{over}_{name}"), state.settings.first_order(), value]));
+        let Some(&Savings { milliseconds, noise, tile_entries, worst, worst_shot }) = savings.fresh() else { continue };
+        let mut named = vec![
+            ("before_ms", milliseconds[0]),
+            ("after_ms", milliseconds[1]),
+            ("noise_ms", noise),
+            ("before_tile_entries", tile_entries[0] as f64),
+            ("after_tile_entries", tile_entries[1] as f64),
+            ("least_psnr", psnr(worst.psnr)),
+        ];
+        named.extend(worst.psnr.filter(|_| over == "dataset").map(|_| ("least_psnr_camera", worst_shot as f64)));
+        let order = state.settings.first_order();
+        rows.extend(named.into_iter().map(|(name, value)| row![format!("{over}_{name}"), order, value]));
     }
     Some(Table::new("figure,order,value", rows.into_iter()))
 }

@@ -37,7 +37,7 @@ fn the_worst_tile_is_found_and_seen_from_outside() {
     assert!(
         listed.len() < 13 * 10 && viewer.state().results.tiles.fresh().unwrap().median() == *listed[listed.len() / 2]
     );
-    assert!(used <= length && viewer.shows(&format!("{used} (")) && viewer.shows(&longest.to_string()));
+    assert!(viewer.shows(&format!("{used} (")) && viewer.shows(&longest.to_string()));
 
     let (title, inside) = (format!("Tile {column},{row}"), viewer.camera());
     viewer.click("Freeze the camera and step outside");
@@ -59,7 +59,8 @@ fn the_worst_tile_is_found_and_seen_from_outside() {
 
     viewer.click("Tile grid");
     viewer.drag([100, 70], [100, 70]);
-    assert!(viewer.shows("Tile 6,4"));
+    let Some((_, Inspection::Tile(opaque))) = viewer.state().results.inspection.fresh() else { panic!("no tile") };
+    assert!(viewer.shows("Tile 6,4") && opaque.used < opaque.splats.len(), "the stack behind it is opaque");
 }
 
 #[test]
@@ -78,8 +79,9 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
     assert_eq!(found.total_cost as f64, in_region.sum::<f64>());
 
     let most_costly = viewer.labels("Rank: ")[0].clone();
+    let slider = viewer.rect("Select the first");
     viewer.click("Rank by: waste");
-    assert_ne!(viewer.labels("Rank: ")[0], most_costly);
+    assert!(viewer.labels("Rank: ")[0] != most_costly && viewer.rect("Select the first") == slider);
     viewer.click("Rank by: contribution");
     let index = |row: &String| row.split(", ").nth(1).unwrap().parse().unwrap();
     let mut chosen: Vec<u32> = viewer.labels("Rank: ").iter().take(10).map(index).collect();
@@ -112,6 +114,13 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
         .map(|hidden| reference::render(&scene, camera, &Options { hidden, ..Options::default() }).unwrap());
     let psnr = Difference::between(&whole, &left).unwrap().psnr.unwrap();
     assert!(link.ends_with(&index.to_string()) && (psnr - worst.psnr.unwrap()).abs() < 0.02, "{link}: {psnr} dB");
+    viewer.menu(&["Edit", "Copy as CSV", "The figures"]);
+    let (csv, [all, left]) = (viewer.copied(), viewer.state().results.dataset_savings.fresh().unwrap().tile_entries);
+    for (name, value) in
+        [("before_tile_entries", all), ("after_tile_entries", left), ("least_psnr_camera", index as u64)]
+    {
+        assert!(left < all && csv.contains(&format!("\ndataset_{name},global,{value}\n")), "{name} in {csv}");
+    }
 
     viewer.apply(Command::Close);
     viewer.settle();

@@ -19,10 +19,6 @@ fn small_viewer() -> Viewer {
 }
 
 impl Viewer {
-    fn rect(&self, label: &str) -> Rect {
-        self.harness.get_by_label(label).rect()
-    }
-
     fn picture_rect(&self) -> Rect {
         let layout = self.state().layout().unwrap();
         let [origin, extent] = [layout.origin, layout.extent()].map(|it| vec2(it.x as f32, it.y as f32));
@@ -128,7 +124,7 @@ fn the_list_of_controls_is_whole_and_labels_stand_clear_of_a_small_picture() {
     viewer.press(Key::F1);
     let dialog = viewer.harness.ctx.memory(|memory| memory.area_rect(egui::Id::unique("Controls"))).unwrap();
     let rows = dialog.with_max_y(viewer.rect("Close the controls").top());
-    for label in ["Orbit", "Freeze the camera and step outside", "F1"] {
+    for label in ["Orbit", "View menu", "Freeze the camera and step outside", "F1"] {
         assert!(WINDOW.contains_rect(dialog) && rows.contains_rect(viewer.rect(label)), "{label} is not in {rows}");
     }
     viewer.press(Key::Escape);

@@ -48,10 +48,19 @@ pub(super) const PATH: Groups = &[
 ];
 pub(super) const HELP: Groups = &[&[CONTROLS]];
 
-/// In the order of the menus.
+const MENUS: [(&str, &[Groups]); 5] = [
+    ("File", &[OPENING, FILE, QUITTING]),
+    ("Edit", &[EDIT, SELECT, TRANSFORM]),
+    ("View", &[VIEW, VIEWPOINT, MEASURE]),
+    ("Path", &[PATH]),
+    ("Help", &[HELP]),
+];
+
+/// Each menu's name and actions, with those of its submenus.
+pub(super) fn by_menu() -> impl Iterator<Item = (&'static str, impl Iterator<Item = Action>)> {
+    MENUS.into_iter().map(|(name, parts)| (name, parts.iter().copied().flatten().copied().flatten().copied()))
+}
+
 pub(super) fn all() -> impl Iterator<Item = Action> {
-    [OPENING, FILE, QUITTING, EDIT, SELECT, TRANSFORM, VIEW, VIEWPOINT, MEASURE, PATH, HELP]
-        .into_iter()
-        .flatten()
-        .flat_map(|group| group.iter().copied())
+    by_menu().flat_map(|(_, actions)| actions)
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use by_address::ByAddress;
-use egui::Ui;
+use egui::{TextStyle, Ui};
 
 use super::rows::{INDEX, Rows};
 use crate::analysis::{Inspection, Ranking, RegionInspection};
@@ -15,7 +15,7 @@ use crate::{IndexSet, SplatCost};
 
 const COST: &str = "At how many pixels the splat was tested. That is where a frame's time goes";
 const CONTRIBUTION: &str = "How much of the picture the splat makes: the sum of its weights, in pixels";
-const WASTE: &str = "The most cost for the least contribution, in this view. Others may need these splats; Prune, under Edit, finds those that add least to any camera";
+const WASTE: &str = "The most cost for the least contribution in this view. Other views may need these splats";
 const COLUMNS: [Column; 4] =
     [("rank", "Its place in this ranking", 56.0), INDEX, ("cost", COST, 64.0), ("contribution", CONTRIBUTION, 74.0)];
 /// How many splats a new ranking selects.
@@ -49,7 +49,11 @@ impl RegionList {
         let before = *ranking;
         ui.label("Rank by");
         widgets::choice(ui, "Rank by", ranking, &rankings);
-        widgets::hint(ui, &format!("{}.", rankings[*ranking as usize].2));
+        ui.scope(|ui| {
+            // The longest hint's, so that what is below stays in place.
+            ui.set_min_height(2.0 * ui.text_style_height(&TextStyle::Small).ceil());
+            widgets::hint(ui, &format!("{}.", rankings[*ranking as usize].2));
+        });
         let ranked = region.ranked(*ranking);
         let first = |count| ranked.iter().take(count).map(|splat| splat.index);
         rows.select_if(is_new, first(FIRST_SELECTED));

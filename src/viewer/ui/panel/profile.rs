@@ -114,7 +114,7 @@ fn hidden(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
         out.send(Command::MeasureDatasetSavings(over_dataset));
     }
     Action::buttons(ui, &[actions::UNDO, actions::SHOW_ALL, actions::SAVE_SCENE], state, out);
-    widgets::hint(ui, "Undo and redo to see the change.");
+    widgets::hint(ui, "Undo and redo to see the change. The CSV under Figures has these numbers.");
 }
 
 fn worst_camera(ui: &mut Ui, open: &OpenScene, result: &Measured<Savings>, out: &mut Output) {
