@@ -122,6 +122,11 @@ impl<S: Deref<Target = Scene>> Document<S> {
         self.values.path.as_ref()
     }
 
+    /// Whether any splat is hidden or moved.
+    pub(crate) fn is_edited(&self) -> bool {
+        !self.hidden.is_empty() || !self.transform().is_identity()
+    }
+
     /// The edits that give a new document the same saved scene.
     pub(crate) fn edits(&self) -> Vec<Edit> {
         vec![Edit::SetHidden(Arc::clone(&self.hidden)), Edit::SetUp(self.up()), Edit::SetTransform(self.transform())]

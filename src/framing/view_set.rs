@@ -14,8 +14,8 @@ use crate::{Camera, Result, Scene};
 pub(crate) struct ViewSet {
     /// The most that are taken from a dataset, and how many are made up without one.
     of_dataset: usize,
-    count: usize,
-    width: u32,
+    pub(crate) count: usize,
+    pub(crate) width: u32,
     /// Moves each of a dataset's views by this fraction of the way to its nearest other camera. Measured from where it
     /// was pruned, a scene would seem to have lost almost nothing.
     shift: f64,

@@ -25,6 +25,9 @@ impl Engine {
             prompt.folder = folder.display().to_string();
         }
         if action == FileAction::Save(SaveKind::Scene) {
+            if self.state.scene.as_ref().is_some_and(|open| !open.document.is_edited()) {
+                prompt.name = prompt.name.replace(&SaveKind::Scene.ending(), "-copy.ply");
+            }
             prompt.set_format(self.state.settings.publishing.format);
         }
         prompt

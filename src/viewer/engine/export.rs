@@ -183,11 +183,12 @@ impl Engine {
         else {
             return;
         };
+        let path = std::path::absolute(&path).unwrap_or(path);
         if let Some(open) = &mut self.state.scene {
             // Unsaved edits may be all that held back a reload.
             self.changed[FIRST] |= work.hidden.is_some() && open.source.has_changed();
             open.document.mark_saved(work);
-            open.last_saved = Some(std::path::absolute(&path).unwrap_or(path.clone()));
+            open.last_saved = Some(path.clone());
             if !transform.is_identity() && io::is_same_file(&path, &open.source.file) {
                 // The cameras have moved too, and are now beside the file.
                 (open.source.saved_transform, open.source.named_cameras) = (Some(transform), None);
@@ -201,8 +202,7 @@ impl Engine {
         let severity = if warnings.is_empty() { Severity::Note } else { Severity::Warning };
         let cameras =
             cameras_file.and_then(|file| Some(format!(", and its cameras as {}", file.file_name()?.display())));
-        let saved =
-            format!("Saved {}{}", std::path::absolute(&path).unwrap_or(path).display(), cameras.unwrap_or_default());
+        let saved = format!("Saved {}{}", path.display(), cameras.unwrap_or_default());
         for text in [saved].into_iter().chain(warnings) {
             self.state.notices.add_about(Topic::File(FileAction::Save(kind)), severity, text);
         }

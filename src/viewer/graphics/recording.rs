@@ -5,12 +5,12 @@ use std::path::Path;
 use egui::{Pos2, RawInput, Rect, ViewportId, vec2};
 use image::RgbaImage;
 
-use crate::analysis::Film;
+use crate::analysis::{Film, Shot};
 use crate::io::{Progress, Video};
 use crate::render::ResolveSettings;
 use crate::viewer::painter::Painter;
 use crate::viewer::ui::{self, Caption};
-use crate::{Gpu, Renderer, Result, io};
+use crate::{Difference, Gpu, Renderer, Result, io};
 
 /// The height, in pixels, up to which the legend has the size that it has in the window.
 const LEGEND_HEIGHT: f32 = 800.0;
@@ -24,7 +24,12 @@ pub(in crate::viewer) struct Recording {
 }
 
 impl Recording {
-    pub(in crate::viewer) fn save_picture(self, renderer: &mut Renderer, path: &Path) -> Result<()> {
+    pub(in crate::viewer) fn save_picture(mut self, renderer: &mut Renderer, path: &Path) -> Result<()> {
+        if let Some((caption, reference)) = self.caption.as_mut().zip(self.film.reference.as_ref()) {
+            self.film.check(renderer)?;
+            let (first, second) = (self.film.shot.in_color(), reference.map(Shot::in_color));
+            caption.difference = Some(Difference::between(&first.render(renderer)?, &second.render(renderer)?)?);
+        }
         let has_alpha = self.film.has_alpha();
         self.draw(renderer, &Progress::default(), |image| io::save_image(path, image, has_alpha))
     }

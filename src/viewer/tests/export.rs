@@ -39,7 +39,7 @@ fn pictures_keep_their_alpha_at_any_size_and_have_a_legend_unless_it_is_turned_o
 }
 
 #[test]
-fn a_screenshot_of_a_comparison_has_its_divider_and_its_labels() {
+fn a_screenshot_of_a_comparison_has_its_divider_its_labels_and_its_psnr() {
     let viewer = &mut Viewer::open();
     viewer.press(Key::C);
     viewer.state_mut().settings.comparison.wipe = 0.4;
@@ -48,11 +48,12 @@ fn a_screenshot_of_a_comparison_has_its_divider_and_its_labels() {
     let (saved, plain) = (image::open(viewer.path("wipe.png")).unwrap().into_rgb8(), viewer.shown());
     let changed = |columns: std::ops::Range<u32>, y| columns.filter(|&x| saved[(x, y)] != plain[(x, y)]).count();
     assert!(
-        (50..150)
+        (50..95)
             .all(|y| saved[(80, y)].0.iter().all(|&channel| channel > 150)
                 && changed(0..77, y) + changed(84..200, y) == 0)
     );
     assert!(changed(0..77, 25) > 40 && changed(84..200, 25) > 40);
+    assert!(changed(100..185, 125) > 80, "the PSNR's card");
 }
 
 #[test]
@@ -64,6 +65,17 @@ fn a_save_that_fails_keeps_the_hiding_unsaved() {
     for (name, cause) in [("absent/left.ply", "there is no folder"), ("folder.ply", "this is a folder")] {
         viewer.enter(name);
         assert!(viewer.shows(cause) && viewer.document().unsaved().hidden.is_some());
+    }
+}
+
+#[test]
+fn a_scene_is_offered_as_a_copy_until_it_is_edited() {
+    let viewer = &mut Viewer::open();
+    for (hidden, name) in [(0..0, "scene-copy.ply"), (3..6, "scene-edited.ply")] {
+        viewer.hide(hidden);
+        viewer.menu(&["File", "Save the scene…"]);
+        assert_eq!(viewer.state().dialogs.prompt.as_ref().unwrap().name, name);
+        viewer.press(Key::Escape);
     }
 }
 

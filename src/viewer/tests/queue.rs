@@ -65,6 +65,7 @@ fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
     viewer.click("Sweep all cameras");
     viewer.click("Copy the sweep as CSV");
     let csv = viewer.copied();
+    assert!(csv.lines().next().unwrap().ends_with(",noise_ms") && csv.lines().all(|row| !row.ends_with(',')), "{csv}");
     assert!(csv.starts_with("order,psnr,") && csv.lines().count() == 9 && csv.contains("\nexact,inf,0,0,"), "{csv}");
     viewer.click("Copy the command that gives the sweep");
     assert!(viewer.copied().ends_with("scene.ply --sweep --camera all --order queue:64"));
@@ -112,6 +113,9 @@ fn a_click_on_a_named_splat_scrolls_to_its_row() {
     assert!(!has_row(viewer), "hit {position} is in view already");
     viewer.click(&format!("Swapped splat {index}"));
     assert!(has_row(viewer) && viewer.shows("1 selected"));
+    viewer.click(&format!("Swapped splat {index}"));
+    let on_the_right = viewer.labels("exact hit ").iter().any(|row| row.contains(&format!(": {index}, ")));
+    assert!(on_the_right && viewer.shows("1 selected"));
     viewer.menu(&["View", "Measure", "Rank the whole view"]);
     assert!(viewer.shows("Rank: 1, "), "another list starts at its top");
 }

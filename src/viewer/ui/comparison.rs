@@ -18,8 +18,8 @@ pub(super) fn overlay(ui: &mut Ui, area: &PictureArea, state: &State, out: &mut 
     // Above a picture that leaves room, so that they do not hide a small one.
     let (picture, above) = (area.rect(), area.rect().top() - LABEL_HEIGHT - 2.0 * theme::GAP);
     let has_room = above >= state.viewport.origin.y as f32 / state.viewport.pixels_per_point;
-    let labelled = if has_room { picture.with_min_y(above) } else { picture };
-    Labels::of(state, names).show(ui, labelled, state.look(state.settings.options.view).mix);
+    let top = if has_room { above } else { picture.top() };
+    Labels::of(state, names).show(ui, picture, top, state.look(state.settings.options.view).mix);
     match state.settings.comparison.mode {
         CompareMode::Wipe => divider(ui, area.rect(), &mut out.settings.comparison.wipe),
         CompareMode::Flicker => {
@@ -42,7 +42,9 @@ impl Labels {
         Self { names, mode: state.settings.comparison.mode }
     }
 
-    pub(super) fn show(&self, ui: &Ui, picture: Rect, mix: Mix) {
+    /// The labels hang from `top`.
+    pub(super) fn show(&self, ui: &Ui, picture: Rect, top: f32, mix: Mix) {
+        let at = |fraction| pos2(egui::lerp(picture.x_range(), fraction), top + theme::GAP);
         let [first, second] = self.names.clone();
         let (fraction, lit) = match mix {
             Mix::Split(fraction) if self.mode == CompareMode::Flicker => (0.5, [fraction > 0.5, fraction < 0.5]),
@@ -50,17 +52,16 @@ impl Labels {
             Mix::Beside => (0.5, [true; 2]),
             Mix::Difference(gain) => {
                 let text = format!("difference of {first} and {second}, ×{}", format::number(gain));
-                return label(ui, picture.center_top() + vec2(0.0, theme::GAP), Align2::CENTER_TOP, text, true);
+                return label(ui, at(0.5), Align2::CENTER_TOP, text, true);
             }
         };
         if self.mode != CompareMode::Flicker {
-            let x = egui::lerp(picture.x_range(), fraction);
+            let x = at(fraction).x;
             ui.painter().vline(x, picture.y_range(), Stroke::new(3.5, Color32::from_black_alpha(70)));
             ui.painter().vline(x, picture.y_range(), Stroke::new(1.5, theme::BRIGHT));
         }
-        let top = picture.lerp_inside([fraction, 0.0]) + vec2(0.0, theme::GAP);
-        label(ui, top - vec2(8.0, 0.0), Align2::RIGHT_TOP, first, lit[0]);
-        label(ui, top + vec2(8.0, 0.0), Align2::LEFT_TOP, second, lit[1]);
+        label(ui, at(fraction) - vec2(8.0, 0.0), Align2::RIGHT_TOP, first, lit[0]);
+        label(ui, at(fraction) + vec2(8.0, 0.0), Align2::LEFT_TOP, second, lit[1]);
     }
 }
 

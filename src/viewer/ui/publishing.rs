@@ -6,6 +6,7 @@ use super::output::Output;
 use super::widgets::{self, Explained};
 use super::{actions, format, theme};
 use crate::analysis::Damage;
+use crate::framing::ViewSet;
 use crate::io::OutputFormat;
 use crate::selection::Shown;
 use crate::viewer::commands::CameraCommand;
@@ -20,11 +21,16 @@ fn views_of(open: &OpenScene) -> &'static str {
     if open.cameras.is_empty() { "views around the scene" } else { "views between the cameras" }
 }
 
+fn measured_in(open: &OpenScene) -> String {
+    let ViewSet { count, width, .. } = ViewSet::MEASURING;
+    format!("up to {count} {}, at most {width} pixels wide", views_of(open))
+}
+
 fn psnr_meaning(open: &OpenScene) -> String {
     format!(
-        "How close the pictures stay to those of the scene as it was opened, in up to 12 {}, at most 640 pixels wide. \
+        "How close the pictures stay to those of the scene as it was opened, in {}. \
          Profile measures from the cameras themselves, so its figure differs. {}",
-        views_of(open),
+        measured_in(open),
         widgets::AMBER_PSNR
     )
 }
@@ -153,10 +159,7 @@ pub(super) fn running_line(ui: &mut Ui, open: &OpenScene, state: &State, out: &m
         return figure(ui, "PSNR", &psnr_meaning(open), text);
     };
     let times = format!("{}, from {}", format::milliseconds(*after), format::number(*before));
-    let timed = format!(
-        "The mean GPU time of up to 12 {}, at most 640 pixels wide: after the edits, and before",
-        views_of(open)
-    );
+    let timed = format!("The mean GPU time of {}: after the edits, and before", measured_in(open));
     figure(ui, "A frame", &timed, times);
     let psnr = RichText::new(format::psnr(*pooled)).color(widgets::psnr_color(pooled.psnr));
     widgets::readout(ui, "PSNR", &psnr_meaning(open), 60.0, |ui| ui.label(psnr).explained(psnr_meaning(open)));

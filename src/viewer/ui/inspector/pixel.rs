@@ -1,6 +1,6 @@
 //! A pixel in two pictures: magnified, plotted, and hit by hit.
 
-use egui::{Align2, Color32, Label, Mesh, Rect, RichText, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
+use egui::{Align2, Color32, Id, Label, Mesh, Rect, RichText, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 use egui_plot::Points;
 use glam::UVec2;
 
@@ -57,7 +57,7 @@ pub(super) fn show(ui: &mut Ui, pixel: &PixelInspection, state: &State, rows: &m
         }
     });
     let named = largest_change(ui, pixel, rows).or(largest_swap(ui, pixel, rows));
-    let sought = named.and_then(|index| position_of(index, &pixel.columns[0]));
+    let sought = named.and_then(|index| position_of(index, &pixel.columns[side_to_seek(ui, pixel, index)]));
     let count = pixel.columns.iter().map(|column| column.hits.len()).max().unwrap_or(0);
     if count > 0 {
         let hits = Table::new(&COLUMNS, 0.5 * (ui.available_width() - ui.spacing().item_spacing.x));
@@ -71,6 +71,17 @@ pub(super) fn show(ui: &mut Ui, pixel: &PixelInspection, state: &State, rows: &m
         });
     }
     clicked
+}
+
+/// Clicks on the same splat go to its row on the left and to that on the right in turn.
+fn side_to_seek(ui: &Ui, pixel: &PixelInspection, index: u32) -> usize {
+    let (id, click) = (Id::unique("sought on the left"), Some((pixel.pixel, index)));
+    ui.data_mut(|data| {
+        let on_the_left = data.get_temp_mut_or(id, None);
+        let is_repeated = *on_the_left == click;
+        *on_the_left = click.filter(|_| !is_repeated);
+        usize::from(is_repeated)
+    })
 }
 
 /// Names the hit that the order matters most for, since hundreds may be swapped. Returns its splat if clicked.
@@ -120,8 +131,12 @@ fn splat_link(
     let [left, right] =
         pixel.columns.each_ref().map(|column| format::count(position_of(index, column).unwrap_or(0) as u64));
     let link = ui.link(RichText::new(text).small().color(theme::WARNING)).accessible_name(name);
-    let link = link.explained(format!("It is hit {left} on the left, and hit {right} on the right. Click to select it, and to go to its row on the left"));
+    let link = link.explained(format!(
+        "It is hit {left} on the left, and hit {right} on the right. \
+         Click to select it and to go to its row, and again for its row on the other side"
+    ));
     rows.interact(&link, (index, true));
+    rows.select_if(link.clicked(), [index]);
     link.clicked().then_some(index)
 }
 

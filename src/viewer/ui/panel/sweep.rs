@@ -107,7 +107,8 @@ fn plot(ui: &mut Ui, rows: &[SweepPoint], chosen: Order) {
             plot.points(Points::new("order", vec![position(row)]).color(color).radius(radius));
             let Some(place) = place else { continue };
             let at = low + DVec2::new(place.center().x.into(), place.center().y.into()) / scale;
-            plot.text(Text::new("name", PlotPoint::new(at.x, at.y), RichText::new(name).small()).color(color));
+            let name = RichText::new(name).small().background_color(theme::WELL);
+            plot.text(Text::new("name", PlotPoint::new(at.x, at.y), name).color(color));
         }
     });
 }
