@@ -70,10 +70,11 @@ pub(super) fn run(
         (.., Some((poses, _))) => Some(shot.sorted_from(poses[0])),
         _ => shows_popping.then(|| shot.clone()),
     };
-    let (mode, mut renderer) = (second.mode.unwrap_or(CompareMode::SideBySide), Renderer::new(&gpu));
+    let mode = second.mode.unwrap_or(if second.wipe.is_some() { CompareMode::Wipe } else { CompareMode::SideBySide });
+    let (wipe, mut renderer) = (second.wipe.unwrap_or(SavedComparison::DEFAULT_WIPE), Renderer::new(&gpu));
     let mut film = Film { reference: reference.map(Into::into), shows_popping, ..Film::of(path, shot) };
     let gain = invocation.range.as_ref().map_or(SavedComparison::DEFAULT_GAIN, |range| range.end().recip());
-    (film.look.mix, film.flickers) = (mode.mix(SavedComparison::DEFAULT_WIPE, gain), mode == CompareMode::Flicker);
+    (film.look.mix, film.flickers) = (mode.mix(wipe, gain), mode == CompareMode::Flicker);
     let film = colored(film, invocation, &mut renderer)?;
     let (has_alpha, len) = (film.has_alpha(), film.path.len());
     terminal::watch("Drawing", |progress| {

@@ -27,16 +27,29 @@ impl ViewFile {
         let Some(SavedComparison { against, mode, gain, .. }) = &self.comparison else {
             return self.command("render", true, vec![("-o", Some("picture.png".into()))]);
         };
-        let mut flags = vec![match against {
-            SecondPicture::Sort(_) => ("--popping", None),
-            SecondPicture::Order(order) => ("--against", Some(order.to_string())),
-            SecondPicture::Scene(file) => ("--against-scene", Some(word_for(file)?)),
-            SecondPicture::Image(file) => ("--against-image", Some(word_for(file)?)),
-        }];
+        let mut flags = vec![flag_for(against)?];
         if *mode == CompareMode::Difference {
             flags.extend([("--range", Some(list(&[gain.recip()]))), ("-o", Some("difference.png".into()))]);
         }
         self.in_color().command("compare", true, flags)
+    }
+
+    /// The `render` line that draws a comparison with another order or scene.
+    pub(crate) fn comparison_command(&self) -> Result<String> {
+        let Some(&SavedComparison { ref against, mode, wipe, gain }) = self.comparison.as_ref() else {
+            return self.picture_command();
+        };
+        let mut flags = vec![flag_for(against)?, ("-o", Some("comparison.png".into()))];
+        flags.push(if mode == CompareMode::Wipe {
+            ("--wipe", Some(list(&[wipe])))
+        } else {
+            ("--mode", Some(mode.to_string()))
+        });
+        if mode != CompareMode::Difference {
+            return self.command("render", true, flags);
+        }
+        flags.push(("--range", Some(list(&[gain.recip()]))));
+        self.in_color().command("render", true, flags)
     }
 
     /// `flags` say what to inspect.
@@ -108,6 +121,15 @@ impl ViewFile {
             ("--hide", unless(Runs::of(options.hidden.iter().flat_map(|hidden| hidden.iter())), Runs::default())),
         ]
     }
+}
+
+fn flag_for(against: &SecondPicture) -> Result<(&'static str, Option<String>)> {
+    Ok(match against {
+        SecondPicture::Sort(_) => ("--popping", None),
+        SecondPicture::Order(order) => ("--against", Some(order.to_string())),
+        SecondPicture::Scene(file) => ("--against-scene", Some(word_for(file)?)),
+        SecondPicture::Image(file) => ("--against-image", Some(word_for(file)?)),
+    })
 }
 
 /// The `convert` line that writes the same files. `save_list` is called if more splats are hidden than a line can list.

@@ -75,7 +75,10 @@ pub(super) enum Command {
 /// What a command line is to give again.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Subject {
+    /// The picture or, of a comparison, the figures.
     Picture,
+    /// The two pictures of a comparison.
+    Comparison,
     Inspection,
     Sweep,
     /// The saved scene.

@@ -157,3 +157,23 @@ fn a_sweep_lists_what_each_comparison_with_exact_gives() {
     }
     assert!(rows[7]["psnr"].is_null() && rows.iter().all(|row| row["frame_ms"].as_f64() > Some(0.0)));
 }
+
+#[test]
+fn render_sets_two_pictures_side_by_side_or_wipes_between_them() {
+    let workspace = Workspace::new();
+    let line = "render demo --camera orb --size 40x24";
+    let draw = |flags: &str| {
+        workspace.text(&format!("{line} {flags} -o shown.png"));
+        workspace.png("shown.png")
+    };
+    let [first, second] = ["--order global", "--order exact"].map(draw);
+    assert_ne!(first, second);
+    let beside = RgbImage::from_fn(80, 24, |x, y| if x < 40 { first[(x, y)] } else { second[(x - 40, y)] });
+    assert_eq!(draw("--against exact"), beside);
+    for (flags, edge) in [("--mode wipe", 20), ("--wipe 0.6", 24)] {
+        let wiped = RgbImage::from_fn(40, 24, |x, y| if x < edge { first[(x, y)] } else { second[(x, y)] });
+        assert_eq!(draw(&format!("--against exact {flags}")), wiped, "{flags}");
+    }
+    workspace.assert_fails(&format!("{line} --against exact --wipe 60 -o a.png"), "from 0 to 1");
+    workspace.assert_fails(&format!("{line} --against exact --wipe 1 --mode flicker -o a.png"), "cannot be used with");
+}

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use glam::{DMat3, DVec3};
 
-use super::values::{above_zero, decibels, numbers, vector};
+use super::values::{above_zero, decibels, fraction, numbers, vector};
 use crate::io::Encoding;
 use crate::scene::Similarity;
 use crate::selection::Volume;
@@ -122,11 +122,7 @@ fn crop_sphere(text: &str) -> Result<Volume, String> {
 }
 
 fn opacity(text: &str) -> Result<f32, &'static str> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|opacity| (0.0..=1.0).contains(opacity))
-        .ok_or("give an opacity from 0 to 1, such as 0.05")
+    fraction(text).or(Err("give an opacity from 0 to 1, such as 0.05"))
 }
 
 fn keep(text: &str) -> Result<Keep, &'static str> {

@@ -12,7 +12,7 @@ use clap::{Args, Parser, Subcommand};
 pub(super) use self::convert::ConvertArgs;
 pub(super) use self::picture::{GpuArgs, PictureArgs, Viewpoint};
 pub(super) use self::values::{Background, PathChoice, Tile};
-use self::values::{at_least_one, decibels, other_order, pixel, rect, tile};
+use self::values::{at_least_one, decibels, fraction, other_order, pixel, rect, tile};
 use super::output::Format;
 use crate::analysis::Ranking;
 use crate::options::OneOf;
@@ -160,6 +160,9 @@ pub(super) struct SecondPictureArgs {
     /// How the two pictures share the frame [default: side-by-side]
     #[arg(long, requires = "second", value_parser = OneOf(CompareMode::ALL, CompareMode::name))]
     pub(super) mode: Option<CompareMode>,
+    /// Wipe between the two at this fraction of the width, from 0 to 1
+    #[arg(long, value_name = "FRACTION", requires = "second", conflicts_with = "mode", value_parser = fraction)]
+    pub(super) wipe: Option<f32>,
 }
 
 impl SecondPictureArgs {

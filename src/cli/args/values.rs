@@ -96,6 +96,10 @@ pub(super) fn other_order(text: &str) -> Result<Order, String> {
     text.parse().map_err(|error| format!("{error}; for a file, use --against-scene or --against-image"))
 }
 
+pub(super) fn fraction(text: &str) -> Result<f32, &'static str> {
+    text.trim().parse().ok().filter(|it| (0.0..=1.0).contains(it)).ok_or("give a number from 0 to 1, such as 0.5")
+}
+
 pub(super) fn decibels(text: &str) -> Parsed<f64> {
     text.parse()
         .ok()

@@ -61,6 +61,7 @@ impl Engine {
         let requests = &self.state.requests;
         match (subject, &requests.inspected, &requests.sweep) {
             (Subject::Picture, ..) => self.view(None)?.picture_command(),
+            (Subject::Comparison, ..) => self.view(None)?.comparison_command(),
             (Subject::Conversion, ..) => self.convert_command(list_file),
             (Subject::Inspection, Some(inspected), _) => self.inspect_command(inspected),
             (Subject::Sweep, _, Some(Cameras::One(camera))) => self.measured_view(Some(camera))?.sweep_command(),

@@ -32,3 +32,23 @@ fn the_copied_command_follows_what_is_shown() {
     viewer.compare_with_scene("scene.ply");
     assert!(copy(viewer).contains("--against-scene "));
 }
+
+#[test]
+fn a_comparison_has_a_render_line_unless_it_flickers() {
+    let viewer = &mut Viewer::open();
+    viewer.click("Tab: Compare");
+    viewer.press(Key::C);
+    viewer.state_mut().settings.comparison.wipe = 0.25;
+    for (mode, flags) in [
+        ("wipe", "--wipe 0.25"),
+        ("side by side", "--mode side-by-side"),
+        ("difference", "--mode difference --range 0.125"),
+    ] {
+        viewer.click(&format!("Compare by: {mode}"));
+        viewer.click("Copy render command");
+        let (line, own) = (viewer.copied(), format!(" --against exact -o comparison.png {flags} "));
+        assert!(line.starts_with("splatscope render ") && line.contains(&own) && line.contains("200x150"), "{line}");
+    }
+    viewer.state_mut().settings.comparison.mode = crate::view_file::CompareMode::Flicker;
+    viewer.wait_until(|viewer| viewer.is_disabled("Copy render command"));
+}

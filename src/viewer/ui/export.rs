@@ -25,7 +25,9 @@ pub(super) fn buttons(ui: &mut Ui, kind: TableKind, subject: Option<Subject>, st
         ui.spacing_mut().item_spacing.x = 4.0;
         for (text, meaning, command) in tables.into_iter().chain(command) {
             let button = ui.add_enabled(is_measured, Button::new(RichText::new(text).small()));
-            out.commands.extend(button.accessible_name(&meaning).explained(meaning).clicked().then_some(command));
+            let button = button.accessible_name(&meaning);
+            let prints = if matches!(command, Command::CopyCommandLine(_)) { ". It prints these figures" } else { "" };
+            out.commands.extend(button.explained(meaning + prints).clicked().then_some(command));
         }
     });
 }

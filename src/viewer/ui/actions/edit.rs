@@ -6,8 +6,10 @@ use egui::{Key, Modifiers};
 
 use super::conditions::{CTRL, CTRL_SHIFT, NONE, has_hidden, has_selection, is_loaded, scene_has};
 use crate::document::Edit;
+use crate::view_file::CompareMode;
 use crate::viewer::commands::{Command, Subject};
 use crate::viewer::preferences::Tab;
+use crate::viewer::settings::Against;
 use crate::viewer::state::State;
 use crate::viewer::ui::action::Action;
 use crate::viewer::ui::output::Output;
@@ -77,3 +79,12 @@ pub(in crate::viewer::ui) const RESET: Action =
     Action::new("Reset the settings", "Put every setting of the picture back as it was at the start", |_, out| {
         out.send(Command::ResetSettings)
     });
+pub(in crate::viewer::ui) const COPY_RENDER: Action = Action::new(
+    "Copy render command",
+    "Copy the command line that draws this comparison as a PNG, without its labels. It cannot draw a flicker, a photo or \
+     an earlier sort",
+    |_, out| out.send(Command::CopyCommandLine(Subject::Comparison)),
+)
+.when(|state| {
+    matches!(state.against(), Some(Against::Order | Against::Scene)) && state.settings.comparison.mode != CompareMode::Flicker
+});

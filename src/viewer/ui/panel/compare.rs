@@ -1,6 +1,6 @@
 //! The Compare tab: the second picture, and how the two share the window.
 
-use egui::{Label, RichText, Sides, Ui};
+use egui::{Label, RichText, Sides, TextStyle, Ui};
 
 use super::render::{ORDERS, queue_size};
 use super::sweep;
@@ -30,11 +30,17 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
             }
         });
     }
-    ui.add_enabled_ui(out.settings.comparison.enabled, |ui| {
-        mode(ui, &mut out.settings.comparison);
-        widgets::hint(ui, "The figures under the picture:");
+    ui.add_enabled_ui(out.settings.comparison.enabled, |ui| mode(ui, &mut out.settings.comparison));
+    if out.settings.comparison.enabled {
+        widgets::hint(ui, "The picture:");
+        ui.scope(|ui| {
+            ui.style_mut().override_text_style = Some(TextStyle::Small);
+            (ui.spacing_mut().button_padding.x, ui.spacing_mut().item_spacing.x) = (6.0, 4.0);
+            Action::buttons(ui, &[actions::SAVE_SCREENSHOT, actions::COPY_RENDER], state, out);
+        });
+        widgets::hint(ui, "The figures under it:");
         export::buttons(ui, TableKind::Comparison, Some(Subject::Picture), state, out);
-    });
+    }
     Action::buttons(ui, &[actions::WORST_PIXEL, actions::FREEZE_SORT], state, out);
     ui.separator();
     sweep::show(ui, state, out);
