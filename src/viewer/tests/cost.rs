@@ -42,6 +42,7 @@ fn the_worst_tile_is_found_and_seen_from_outside() {
     let (title, inside) = (format!("Tile {column},{row}"), viewer.camera());
     viewer.click("Freeze the camera and step outside");
     assert!(viewer.camera().position != inside.position && viewer.is_showing("scene.ply"));
+    assert!(["Tile lists of the frozen camera", "view from outside", "amber ones"].iter().all(|it| viewer.shows(it)));
     viewer.click("Inspect the worst tile");
     assert!(viewer.shows(&title) && viewer.state().requests.inspected.as_ref().unwrap().camera == inside);
     viewer.press(Key::F);
@@ -79,9 +80,9 @@ fn the_costliest_splats_of_a_region_are_hidden_and_the_rest_saved() {
     assert_eq!(found.total_cost as f64, in_region.sum::<f64>());
 
     let most_costly = viewer.labels("Rank: ")[0].clone();
-    let slider = viewer.rect("Select the first");
+    let slider = viewer.rect("Select the first value");
     viewer.click("Rank by: waste");
-    assert!(viewer.labels("Rank: ")[0] != most_costly && viewer.rect("Select the first") == slider);
+    assert!(viewer.labels("Rank: ")[0] != most_costly && viewer.rect("Select the first value") == slider);
     viewer.click("Rank by: contribution");
     let index = |row: &String| row.split(", ").nth(1).unwrap().parse().unwrap();
     let mut chosen: Vec<u32> = viewer.labels("Rank: ").iter().take(10).map(index).collect();

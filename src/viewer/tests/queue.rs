@@ -49,14 +49,12 @@ fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
             assert_eq!(row.contains("swapped"), is_swapped, "{row}");
         }
     }
-    assert!(
-        viewer.shows(&format!("Pixel {x},{y}")) && viewer.shows(", swapped with") && viewer.shows(" changes most: ")
-    );
+    assert!(viewer.shows(&format!("Pixel {x},{y}")) && viewer.shows(", swapped: ") && viewer.shows(" changes most: "));
 
     // The pixel stays while the order changes, and improves.
     viewer.harness.get_by_label_contains("Swept: queue:64").click();
     viewer.settle();
-    assert!(inspection(viewer).pixel == pixel && viewer.shows("queue:64 hit 0") && !viewer.shows(", swapped with"));
+    assert!(inspection(viewer).pixel == pixel && viewer.shows("queue:64 hit 0") && !viewer.shows(", swapped: "));
     viewer.menu(&["Edit"]);
     viewer.press(Key::Escape);
     assert!(viewer.shows("queue:64 hit 0"), "Escape closes only the menu");

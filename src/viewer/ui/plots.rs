@@ -40,8 +40,8 @@ pub(super) fn margin(notes: &[(Align2, String)]) -> Margin {
     Margin { left: 6, right: 6, top: margin(egui::Align::Min), bottom: margin(egui::Align::Max) }
 }
 
-/// For each point and the size of its label, a place beside it within `area` that covers no point and no earlier label.
-/// A label that has none is left out.
+/// For each point and the size of its label, a place beside it within `area` that covers no point and no earlier label,
+/// and is nearer to it than to any other point. A label that has none is left out.
 pub(super) fn place_labels(labels: &[(Pos2, Vec2)], area: Rect) -> Vec<Option<Rect>> {
     const POINT_RADIUS: f32 = 4.0;
     const SIDES: [[f32; 2]; 8] =
@@ -50,7 +50,14 @@ pub(super) fn place_labels(labels: &[(Pos2, Vec2)], area: Rect) -> Vec<Option<Re
     let mut taken = Vec::from_iter(labels.iter().map(dot));
     let place = |&(point, size): &(Pos2, Vec2)| {
         let reach = 0.5 * size + Vec2::splat(POINT_RADIUS + 0.5);
-        let is_free = |rect: &Rect| area.contains_rect(*rect) && !taken.iter().any(|other| other.intersects(*rect));
+        let is_own = |rect: &Rect| {
+            labels
+                .iter()
+                .all(|&(other, _)| other == point || rect.distance_to_pos(other) > rect.distance_to_pos(point) + 2.0)
+        };
+        let is_free = |rect: &Rect| {
+            area.contains_rect(*rect) && is_own(rect) && !taken.iter().any(|other| other.intersects(*rect))
+        };
         let found =
             SIDES.into_iter().map(|side| Rect::from_center_size(point + reach * Vec2::from(side), size)).find(is_free);
         taken.extend(found.map(|rect| rect.expand2(Vec2::X * 2.0)));
@@ -65,7 +72,8 @@ fn labels_of_crowded_points_cover_nothing() {
     let points = [[50.0, 50.0], [50.0, 58.0], [57.0, 52.0], [50.0, 42.0], [96.0, 96.0], [43.0, 50.0]].map(Pos2::from);
     let places = place_labels(&points.map(|point| (point, size)), area);
     let placed = Vec::from_iter(places.iter().flatten());
-    assert_eq!((placed.len(), place_labels(&[(area.center(), 4.0 * size)], area)), (6, vec![None]));
+    assert_eq!((placed.len(), places[0]), (5, None), "the point in the middle has no place of its own");
+    assert_eq!(place_labels(&[(area.center(), 4.0 * size)], area), [None]);
     for (index, rect) in placed.iter().enumerate() {
         assert!(area.contains_rect(**rect) && !points.iter().any(|&point| rect.expand(3.0).contains(point)));
         assert!(!placed[..index].iter().any(|other| other.intersects(**rect)));

@@ -112,8 +112,8 @@ pub(super) fn options(ui: &mut Ui, prompt: &mut Prompt, open: &OpenScene, state:
             let text = format!("PSNR from the source: {}{}", format::psnr(damage.pooled), worst.unwrap_or_default());
             line(ui, text, widgets::psnr_color(least)).explained(psnr_meaning(open));
             if let Some(first) = warnings.first() {
-                let more =
-                    if warnings.len() > 1 { format!(" (and {} more)", warnings.len() - 1) } else { String::new() };
+                let count = warnings.len();
+                let more = if count > 1 { format!(". Hover for all {count} notes.") } else { String::new() };
                 ui.add(Label::new(RichText::new(format!("{first}{more}")).small().weak()).wrap())
                     .explained(warnings.join("\n"));
             }

@@ -45,7 +45,8 @@ pub(in crate::viewer::ui) const SHOW_CAMERAS: Action = Action::new(
 .on_if(|_, out| out.settings.show_cameras);
 pub(in crate::viewer::ui) const FREEZE: Action = Action::new(
     "Freeze the camera and step outside",
-    "Leave the measured camera where it is, and look at its rays and splats from the side",
+    "Leave the measured camera where it is, and look at its rays and splats from the side. The inspector, the tile lists, \
+     the sweep and the savings stay with that camera. The heatmaps and the frame's figures are of what you see",
     |_, out| out.camera(CameraCommand::ToggleFreeze),
 )
 .key(NONE, Key::F)

@@ -131,8 +131,11 @@ fn footer(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
         let count = ui.weak(format!("{} selected", format::count(open.document.selected().len() as u64)));
         count.explained("Click a row to select its splat, or to take it out of the selection");
     });
-    let outlined = match (sees_tile_head_on(open, state), is_sample) {
-        (true, _) => "Hover over a row to outline it".into(),
+    let outlined = match (state.results.inspection.latest(), is_sample) {
+        _ if sees_tile_head_on(open, state) => "Hover over a row to outline it".into(),
+        (Some((_, Inspection::Tile(_))), _) => {
+            format!("Up to {MAX_OUTLINES} of its list are outlined: blue ones were used, and amber ones never reached")
+        }
         (_, true) => format!("Only {MAX_OUTLINES} are outlined"),
         _ => "Selected splats are outlined".into(),
     };

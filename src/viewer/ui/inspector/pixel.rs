@@ -156,7 +156,7 @@ fn hit(ui: &mut Ui, table: &Table, name: &str, column: &Column, position: usize,
         (_, true) => theme::TEXT,
         (_, false) => theme::WEAK.gamma_multiply(0.7),
     };
-    let swap = other_position.map_or(String::new(), |other| format!(", swapped with position {other}"));
+    let swap = other_position.map_or(String::new(), |other| format!(", swapped: it is hit {other} on the other side"));
     let is_selected = column.is_first_scene && rows.selected.contains(hit.index);
     let row = table.row(ui, &format!("{name} hit {position}{swap}"), &cells, color, is_selected);
     let row = row

@@ -74,3 +74,8 @@ fn tabs(ui: &mut Ui, out: &mut Output) {
     }
     ui.add_space(2.0);
 }
+
+/// Names the view that is measured, which is not that on the screen while the camera is frozen.
+fn measured_view(state: &State) -> &'static str {
+    if state.scene.as_ref().is_some_and(|open| open.frozen().is_some()) { "Frozen camera" } else { "In this view" }
+}

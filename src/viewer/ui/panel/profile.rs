@@ -3,7 +3,7 @@
 use egui::{Align2, RichText, Sides, Stroke, Ui, vec2};
 use egui_plot::{Bar, BarChart};
 
-use super::figures;
+use super::{figures, measured_view};
 use crate::analysis::{Savings, TileCounts};
 use crate::viewer::commands::{CameraCommand, Command};
 use crate::viewer::measurements::{Measured, TableKind};
@@ -15,7 +15,7 @@ use crate::viewer::ui::widgets::Explained;
 use crate::viewer::ui::{actions, export, format, plots, theme, widgets};
 
 /// The name of the time, what it is of, and the name of the PSNR.
-const THIS_VIEW: [&str; 3] = ["GPU time", "A frame of this view in colour", "PSNR from before"];
+const THIS_VIEW: [&str; 3] = ["GPU time", "A frame of that view in colour", "PSNR from before"];
 const ALL_CAMERAS: [&str; 3] =
     ["mean GPU time", "The mean over the dataset's cameras, each at its photo's full size", "lowest PSNR"];
 
@@ -35,7 +35,8 @@ pub(super) fn show(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Outpu
         "Under Render, the view “tested” maps the cost. A ranking is of this view alone; Prune, under Edit, weighs all cameras.",
     );
     ui.separator();
-    widgets::heading(ui, "Tile lists", "Each 16×16 tile of the picture has a list of the splats that may touch it");
+    let title = if open.frozen().is_some() { "Tile lists of the frozen camera" } else { "Tile lists" };
+    widgets::heading(ui, title, "Each 16×16 tile of the picture has a list of the splats that may touch it");
     ui.scope(|ui| {
         // Until the camera rests, they are of an earlier view.
         ui.multiply_opacity(if state.results.tiles.fresh().is_some() { 1.0 } else { 0.4 });
@@ -48,6 +49,9 @@ pub(super) fn show(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Outpu
     });
     actions::FREEZE.checkbox(ui, state, out);
     widgets::section(ui, "Figures", "The counts, memory and times of the picture on the screen", out, |ui, out| {
+        if open.frozen().is_some() {
+            ui.label(RichText::new("These are of the view from outside.").small().color(theme::WARNING));
+        }
         figures::show(ui, open, state, out)
     });
 }
@@ -100,7 +104,7 @@ fn hidden(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
         &format!("Hidden splats: {count}"),
         "They are left out of the picture, and of the scene if you save it",
     );
-    savings(ui, "In this view", THIS_VIEW, &state.results.savings);
+    savings(ui, measured_view(state), THIS_VIEW, &state.results.savings);
     let mut over_dataset = state.requests.dataset_savings;
     if over_dataset {
         let title = format!("Over {} cameras", format::count(cameras));

@@ -43,7 +43,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
         Cameras::Dataset => {
             format!("Over {} cameras", format::count(state.scene.as_ref().map_or(0, |open| open.cameras.len() as u64)))
         }
-        Cameras::One(camera) if state.inspected_camera().as_ref() == Some(camera) => "In this view".into(),
+        Cameras::One(camera) if state.inspected_camera().as_ref() == Some(camera) => super::measured_view(state).into(),
         Cameras::One(_) => "In an earlier view".into(),
     };
     let result = &state.results.sweep;
@@ -96,19 +96,23 @@ fn plot(ui: &mut Ui, rows: &[SweepPoint], chosen: Order) {
         (Pos2::from(((DVec2::from(position(row)) - low) * scale).as_vec2().to_array()), text.size())
     }));
     let places = plots::place_labels(&labels, area);
-    let meaning = "Each order's error against its time. A number is a queue size, and the bottom left is best";
+    let look = |row: &SweepPoint| if row.order == chosen { (theme::BRIGHT, 4.0) } else { (theme::ACCENT, 2.5) };
+    let meaning = "Each order's error against its time. A number is a queue size, and the bottom left is best. \
+                   A crowded point has no label; click its row below to mark it";
     plots::show(ui, ("Error against time", meaning), size, &notes, |plot| {
         plot.set_plot_bounds_x(low.x..=high.x);
         plot.set_plot_bounds_y(low.y..=high.y);
         let approximate: Vec<_> = rows.iter().filter(|row| row.order != Order::Exact).map(position).collect();
         plot.line(Line::new("queues", approximate).color(theme::SELECTED).width(1.0));
         for ((row, name), place) in named.into_iter().zip(places).rev() {
-            let (color, radius) = if row.order == chosen { (theme::BRIGHT, 4.0) } else { (theme::ACCENT, 2.5) };
-            plot.points(Points::new("order", vec![position(row)]).color(color).radius(radius));
             let Some(place) = place else { continue };
             let at = low + DVec2::new(place.center().x.into(), place.center().y.into()) / scale;
             let name = RichText::new(name).small().background_color(theme::WELL);
-            plot.text(Text::new("name", PlotPoint::new(at.x, at.y), name).color(color));
+            plot.text(Text::new("name", PlotPoint::new(at.x, at.y), name).color(look(row).0));
+        }
+        for row in rows {
+            let (color, radius) = look(row);
+            plot.points(Points::new("order", vec![position(row)]).color(color).radius(radius));
         }
     });
 }
