@@ -56,6 +56,7 @@ pub(crate) struct TileInspection {
     pub splats: Vec<u32>,
     /// How many of them were read before the tile became opaque.
     pub used: usize,
+    pub mean_tested: f64,
 }
 
 impl TileInspection {
@@ -79,6 +80,6 @@ impl TileInspection {
             "tile {column},{row} is outside the picture, which has {columns}x{rows} tiles, counted from 0"
         );
         let report = renderer.inspect_tile(&shot.scene, &shot.camera, &shot.options, tile)?;
-        Ok(Self { tile, splats: report.splats, used: report.used })
+        Ok(Self { tile, splats: report.splats, used: report.used, mean_tested: report.mean_tested })
     }
 }

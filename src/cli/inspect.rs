@@ -153,13 +153,14 @@ fn channels(color: [f32; 3], decimals: usize) -> String {
 }
 
 fn of_tile(
-    TileInspection { tile: tile @ [column, row], splats, used }: &TileInspection,
+    TileInspection { tile: tile @ [column, row], splats, used, mean_tested }: &TileInspection,
     counts: &TileCounts,
 ) -> Report {
     let (median, longest) = (counts.median(), counts.longest());
     let lines = vec![
         ("tile", format!("{column},{row}")),
         ("list", format!("{} splats, of which {used} were read before the tile was opaque", splats.len())),
+        ("tested", format!("{mean_tested:.1} splats at each pixel, on average")),
         (
             "all lists",
             format!("median {median}, longest {longest} at tile {},{}", counts.longest_at[0], counts.longest_at[1]),
@@ -169,6 +170,7 @@ fn of_tile(
         "tile": tile,
         "splats": splats,
         "used": used,
+        "mean_tested": mean_tested,
         "median_list": median,
         "longest_list": longest,
         "list_lengths": counts.lengths,

@@ -161,6 +161,9 @@ fn figures(state: &State) -> Option<Table> {
     if let Some(tiles) = state.results.tiles.fresh() {
         rows.extend([row!["median_list", "", tiles.median()], row!["longest_list", "", tiles.longest()]]);
     }
+    if let Some((_, Inspection::Tile(tile))) = state.results.inspection.fresh() {
+        rows.push(row!["tile_mean_tested", state.settings.first_order(), tile.mean_tested]);
+    }
     for (over, savings) in [("view", &state.results.savings), ("dataset", &state.results.dataset_savings)] {
         let Some(&Savings { milliseconds, noise, tile_entries, worst, worst_shot }) = savings.fresh() else { continue };
         let mut named = vec![

@@ -119,6 +119,8 @@ fn a_tile_is_listed_and_the_worst_has_the_most_tests() {
         sums[pixel / 64 / 16 * 4 + pixel % 64 / 16] += tests;
     }
     assert_eq!(sums.iter().max(), Some(&sums[4 * row + column]));
+    let pixels = 16 * (36 - 16 * row).min(16);
+    assert_eq!(worst["mean_tested"], json!(f64::from(sums[4 * row + column]) / pixels as f64));
     assert_eq!(workspace.json(&format!("inspect {view} --tile {column},{row}")), worst);
     workspace.assert_fails(&format!("inspect {view} --tile 4,0"), "tile 4,0 is outside the picture, which has 4x3");
 }

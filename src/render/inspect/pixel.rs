@@ -82,6 +82,8 @@ pub struct TileReport {
     pub splats: Vec<u32>,
     /// How far down the list the rasterizer went before the whole tile was opaque.
     pub used: usize,
+    /// How many splats a pixel of the tile tested, on average.
+    pub mean_tested: f64,
 }
 
 /// As `shaders/stage/inspect.wgsl` writes it.
@@ -151,9 +153,11 @@ impl Renderer {
         let samples = self.sample(scene, camera, scene.resolve(camera, options)?, [x, y])?;
         let splats: Vec<u32> = samples.iter().map(|sample| sample.file_index).collect();
         let region = [x, y, TILE.min(camera.width - x), TILE.min(camera.height - y)];
-        let tested: IndexSet = self.rank_region(scene, camera, options, region)?.iter().map(|it| it.index).collect();
+        let costs = self.rank_region(scene, camera, options, region)?;
+        let tested: IndexSet = costs.iter().map(|it| it.index).collect();
+        let mean_tested = costs.iter().map(|it| it.cost).sum::<u64>() as f64 / f64::from(region[2] * region[3]);
         let used = splats.iter().rposition(|&index| tested.contains(index)).map_or(0, |last| last + 1);
-        Ok(TileReport { splats, used })
+        Ok(TileReport { splats, used, mean_tested })
     }
 
     /// The list of a pixel's tile, evaluated at that pixel.

@@ -62,6 +62,7 @@ fn the_worst_tile_is_found_and_seen_from_outside() {
     viewer.drag([100, 70], [100, 70]);
     let Some((_, Inspection::Tile(opaque))) = viewer.state().results.inspection.fresh() else { panic!("no tile") };
     assert!(viewer.shows("Tile 6,4") && opaque.used < opaque.splats.len(), "the stack behind it is opaque");
+    assert!(viewer.shows("No pixel needed the rest") && opaque.mean_tested == tests_in(6, 4) / 256.0);
 }
 
 #[test]

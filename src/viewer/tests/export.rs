@@ -54,6 +54,13 @@ fn a_screenshot_of_a_comparison_has_its_divider_its_labels_and_its_psnr() {
     );
     assert!(changed(0..77, 25) > 40 && changed(84..200, 25) > 40);
     assert!(changed(100..185, 125) > 80, "the PSNR's card");
+
+    viewer.click("Tab: Compare");
+    viewer.click("Compare by: side by side");
+    viewer.menu(&["File", SCREENSHOT]);
+    assert!(viewer.shows("the file is twice as wide"));
+    viewer.enter("both.png");
+    assert_eq!(image::image_dimensions(viewer.path("both.png")).unwrap(), (400, 150));
 }
 
 #[test]

@@ -116,6 +116,9 @@ fn options(ui: &mut Ui, action: FileAction, state: &State, out: &mut Output) {
     let has_size = matches!(action, FileAction::Save(SaveKind::Picture | SaveKind::Values));
     if let Some(layout) = state.layout().filter(|_| has_size) {
         size(ui, &mut out.settings.export, [layout.camera.width, layout.camera.height], state.viewport.largest_side);
+        if layout.panes > 1 && action == FileAction::Save(SaveKind::Picture) {
+            widgets::hint(ui, "That is each picture's size. Side by side, the file is twice as wide.");
+        }
     }
     if let Some(path) = state.path().filter(|_| action == FileAction::Save(SaveKind::Video)) {
         path_settings::format(ui, path, state, out);
@@ -131,8 +134,9 @@ fn options(ui: &mut Ui, action: FileAction, state: &State, out: &mut Output) {
                     .explained("How many samples each pixel averages");
             }
         });
-        ui.checkbox(&mut out.settings.export.legend, "With the legend and labels")
-            .explained("A heatmap gets its legend, and a comparison its divider and the names of its pictures");
+        ui.checkbox(&mut out.settings.export.legend, "With the legend and labels").explained(
+            "A heatmap gets its legend, and a comparison its divider, its PSNR and the names of its pictures",
+        );
     }
 }
 

@@ -132,6 +132,7 @@ fn footer(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Output) {
         count.explained("Click a row to select its splat, or to take it out of the selection");
     });
     let outlined = match (state.results.inspection.latest(), is_sample) {
+        (Some((_, Inspection::Tile(tile))), _) if tile.splats.is_empty() => return,
         _ if sees_tile_head_on(open, state) => "Hover over a row to outline it".into(),
         (Some((_, Inspection::Tile(_))), _) => {
             format!("Up to {MAX_OUTLINES} of its list are outlined: blue ones were used, and amber ones never reached")

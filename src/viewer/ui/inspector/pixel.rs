@@ -109,8 +109,9 @@ fn largest_swap(ui: &mut Ui, pixel: &PixelInspection, rows: &mut Rows<'_>) -> Op
         ui.spacing_mut().item_spacing.x = 3.0;
         for (before, index) in ["The swap that shows most:", "with"].into_iter().zip(pair) {
             ui.label(RichText::new(before).small()).explained(
-                "The first is blended before the second on the left, and after it on the right. Of all such pairs, \
-                 this one's swap changes the colour most. Many small swaps together may change it more",
+                "The first comes before the second on the left, and after it on the right, where the pixel may be \
+                 opaque before either. Of all such pairs, this one's swap changes the colour most. Many small swaps \
+                 together may change it more",
             );
             let (text, name) = (format!("splat {index}"), format!("Swapped splat {index}"));
             clicked = splat_link(ui, &text, &name, pixel, index, rows).or(clicked);

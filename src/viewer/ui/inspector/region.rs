@@ -82,14 +82,14 @@ impl RegionList {
         });
         widgets::figure(
             ui,
-            "Their share of the cost",
+            "Their share of the region's cost",
             "What the selected splats take of the region's tests",
             format::percent(cost as f64 / region.total_cost.max(1) as f64),
         );
         let total_contribution = region.total_contribution.max(f64::MIN_POSITIVE);
         widgets::figure(
             ui,
-            "Their share of the picture",
+            "Their share of the region's colour",
             "What the selected splats make of the region's colours",
             format::percent(contribution / total_contribution),
         );
