@@ -1,6 +1,6 @@
 //! Notes, warnings and errors for the user.
 
-use super::files::FileAction;
+use super::files::{FileAction, SaveKind};
 use crate::{Result, io};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +64,9 @@ impl Notices {
         self.list.retain(|notice| notice.topic != topic);
     }
 
-    pub(super) fn end_warnings(&mut self, topic: Topic) {
+    /// Once the user has moved on, they would only cover a comparison with the saved copy.
+    pub(super) fn end_warnings_of_saving(&mut self) {
+        let topic = Topic::File(FileAction::Save(SaveKind::Scene));
         self.list.retain(|notice| notice.topic != topic || notice.severity != Severity::Warning);
     }
 

@@ -12,8 +12,7 @@ use crate::viewer::prompt::{Listing, Prompt, entries_of};
 
 impl Engine {
     pub(super) fn ask_for_path(&mut self, action: FileAction) {
-        // The user has moved on, and they would cover a comparison with the saved copy.
-        self.state.notices.end_warnings(Topic::File(FileAction::Save(SaveKind::Scene)));
+        self.state.notices.end_warnings_of_saving();
         (self.state.dialogs.prompt, self.state.dialogs.listing) = (Some(self.new_prompt(action)), None);
     }
 

@@ -11,6 +11,7 @@ use crate::viewer::measurements::Results;
 use crate::viewer::messages::Message;
 use crate::viewer::notices::{Severity, Topic};
 use crate::viewer::preferences::Change;
+use crate::viewer::settings::Settings;
 use crate::viewer::state::Confirmation;
 use crate::viewer::timeline::PathCommand;
 
@@ -66,6 +67,10 @@ impl Engine {
             Command::SetSettings(settings) => {
                 if settings.options.budget != state.settings.options.budget {
                     state.scene.iter_mut().for_each(|open| open.levels.retry());
+                }
+                let compared = |it: &Settings| (it.against(), it.comparison.mode);
+                if compared(&settings) != compared(&state.settings) {
+                    state.notices.end_warnings_of_saving();
                 }
                 state.settings = *settings;
             }

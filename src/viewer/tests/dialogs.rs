@@ -102,6 +102,11 @@ fn a_save_s_warnings_share_a_card_and_its_folder_is_offered_next() {
         viewer.shows("PSNR from the second scene") && !viewer.shows("SPZ rounds"),
         "they would cover the comparison"
     );
+    viewer.menu(&["File", "Save the scene…"]);
+    viewer.enter("third.spz");
+    viewer.wait_for("Saved, with warnings");
+    viewer.click("Compare by: side by side");
+    assert!(!viewer.shows("SPZ rounds"), "likewise when the comparison needs no dialog");
 }
 
 #[test]

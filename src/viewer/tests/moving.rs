@@ -77,3 +77,13 @@ fn cameras_are_named_loaded_and_clicked() {
     viewer.drag([50, 50], [60, 50]);
     assert!(!viewer.shows("camera 1: near"));
 }
+
+#[test]
+fn a_click_on_the_first_camera_s_name_gives_the_picture_its_shape() {
+    let viewer = &mut Viewer::open();
+    let (name, own) = (viewer.labels("in the window's shape").remove(0), viewer.load("scene.ply").cameras.remove(0));
+    let has_shape = |shown: crate::Camera| shown.width * own.height == shown.height * own.width;
+    assert!(!has_shape(viewer.camera()));
+    viewer.click(&name);
+    assert!(has_shape(viewer.camera()) && !viewer.shows("in the window's shape"));
+}

@@ -127,6 +127,9 @@ fn a_comparison_of_heatmaps_offers_the_colours_that_its_figures_are_of() {
     viewer.press(Key::C);
     viewer.click("Next camera");
     assert!(viewer.shows("camera 1: right"));
+    viewer.click("Compare by: difference");
+    assert!(!viewer.shows("A heatmap is shown"), "the difference is always of the colours");
+    viewer.click("Compare by: wipe");
     viewer.click("Show the colours");
     assert!(viewer.state().settings.options.view == crate::View::Color && !viewer.shows("A heatmap is shown"));
 }

@@ -1,12 +1,12 @@
 //! The menus, and beside them the names of the scene and of the camera.
 
-use egui::{Align, Button, Label, Layout, Margin, MenuBar, Panel, RichText, Ui};
+use egui::{Align, Button, Label, Layout, Margin, MenuBar, Panel, RichText, Sense, Ui};
 
 use super::action::Action;
 use super::output::Output;
 use super::widgets::Explained;
 use super::{actions, recent, theme};
-use crate::viewer::commands::Command;
+use crate::viewer::commands::{CameraCommand, Command};
 use crate::viewer::files::{FileAction, SaveKind};
 use crate::viewer::layout::{Fit, MENU_BAR_HEIGHT};
 use crate::viewer::measurements::TableKind;
@@ -20,7 +20,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
             ui.spacing_mut().item_spacing.x = 0.0;
             ui.spacing_mut().button_padding.x = 8.0;
             menus(ui, state, out);
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| names(ui, state));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| names(ui, state, out));
         });
     });
 }
@@ -87,16 +87,23 @@ fn tables(ui: &mut Ui, state: &State, out: &mut Output, command: fn(TableKind) -
     }
 }
 
-fn names(ui: &mut Ui, state: &State) {
+fn names(ui: &mut Ui, state: &State, out: &mut Output) {
     let Some(open) = &state.scene else { return };
     ui.spacing_mut().item_spacing.x = theme::GAP;
     if let Some((index, camera)) = open.current_camera() {
         let (shape, meaning) = match open.fit() {
-            Fit::Window => (", in the window's shape", "Choose it under Cameras to see just what its photo shows"),
+            Fit::Window => (
+                ", in the window's shape",
+                "You stand at this camera, but the picture fills the window. It shows more or less than the camera's \
+                 photo, so its figures are not the camera's own. Click for the camera's own picture",
+            ),
             Fit::Aspect | Fit::Pixels => ("", "The dataset's camera that you look through. [ and ] go to the others"),
         };
-        let text = format!("camera {index}: {}{shape}", camera.name);
-        ui.add(Label::new(RichText::new(text).color(theme::ACCENT)).truncate()).explained(meaning);
+        let text = RichText::new(format!("camera {index}: {}{shape}", camera.name)).color(theme::ACCENT);
+        let sense = if shape.is_empty() { Sense::hover() } else { Sense::click() };
+        if ui.add(Label::new(text).truncate().selectable(false).sense(sense)).explained(meaning).clicked() {
+            out.camera(CameraCommand::Choose(index));
+        }
     }
     ui.add(Label::new(RichText::new(&open.name).color(theme::BRIGHT)).truncate());
 }

@@ -60,7 +60,7 @@ pub(super) fn place_labels(labels: &[(Pos2, Vec2)], area: Rect) -> Vec<Option<Re
         };
         let found =
             SIDES.into_iter().map(|side| Rect::from_center_size(point + reach * Vec2::from(side), size)).find(is_free);
-        taken.extend(found.map(|rect| rect.expand2(Vec2::X * 2.0)));
+        taken.extend(found.map(|rect| rect.expand2(Vec2::X * 6.0)));
         found
     };
     labels.iter().map(place).collect()

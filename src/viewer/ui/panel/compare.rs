@@ -23,7 +23,8 @@ pub(super) fn show(ui: &mut Ui, state: &State, out: &mut Output) {
     if out.settings.comparison.enabled && state.scene.as_ref().is_some_and(|open| open.cameras.len() > 1) {
         Action::buttons(ui, &[actions::PREVIOUS_CAMERA, actions::NEXT_CAMERA], state, out);
     }
-    if out.settings.comparison.enabled && out.settings.options.view != View::Color {
+    let Comparison { enabled, mode: shown_by, .. } = out.settings.comparison;
+    if enabled && shown_by != CompareMode::Difference && out.settings.options.view != View::Color {
         widgets::row(ui, RichText::new("A heatmap is shown.").small().color(theme::WARNING), |ui| {
             if ui.button("Show the colours").explained("The figures compare the colours, not the heatmaps").clicked() {
                 out.settings.options.view = View::Color;
