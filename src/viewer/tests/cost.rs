@@ -52,7 +52,9 @@ fn the_worst_tile_is_found_and_seen_from_outside() {
     viewer.click("Inspect the worst tile");
     let flipped = viewer.camera();
     viewer.drag([100, 70], [110, 75]);
+    assert!(viewer.shows("of an earlier view"));
     viewer.click("Go back");
+    assert!(!viewer.shows("of an earlier view"));
     assert_eq!(viewer.camera(), flipped);
     viewer.press(Key::Home);
     assert_eq!(viewer.camera(), flipped, "the scene stays flipped");

@@ -29,6 +29,7 @@ fn measured_in(open: &OpenScene) -> String {
 fn psnr_meaning(open: &OpenScene) -> String {
     format!(
         "How close the pictures stay to those of the scene as it was opened, in {}. \
+         Over several views, it is the PSNR of their mean squared error. \
          Profile measures from the cameras themselves, so its figure differs. {}",
         measured_in(open),
         widgets::AMBER_PSNR
@@ -106,10 +107,9 @@ pub(super) fn options(ui: &mut Ui, prompt: &mut Prompt, open: &OpenScene, state:
         Some(Ok(Trial { bytes, damage, warnings })) => {
             line(ui, format!("The file will be {}{source}.", format::bytes(*bytes)), theme::BRIGHT);
             let least = damage.worst.as_ref().map(|worst| worst.2);
-            let worst = least.map(|psnr| {
-                format!(", and {} dB in the worst of {} {}", format::number(psnr), damage.views, views_of(open))
-            });
-            let text = format!("PSNR from the source: {}{}", format::psnr(damage.pooled), worst.unwrap_or_default());
+            let worst = least.map(|psnr| format!(", and {} dB in the worst", format::number(psnr))).unwrap_or_default();
+            let (pooled, views) = (format::psnr(damage.pooled), views_of(open));
+            let text = format!("PSNR from the source: {pooled} over {} {views}{worst}", damage.views);
             line(ui, text, widgets::psnr_color(least)).explained(psnr_meaning(open));
             if let Some(first) = warnings.first() {
                 let count = warnings.len();

@@ -158,16 +158,21 @@ fn header(ui: &mut Ui, open: &OpenScene, Inspected { camera, target }: &Inspecte
             ui.label(RichText::new("…").color(theme::ACCENT));
         }
     };
+    let has_left = open.frozen().is_none() && !same_pose(open.navigation.camera(), camera);
     let buttons = |ui: &mut Ui| {
         let close = ui.button("Close").accessible_name(actions::CLOSE_INSPECTOR.name);
         if close.explained("Close the inspector, and clear the selection (Escape)").clicked() {
             out.send(Command::Inspect(None));
         }
-        let has_left = open.frozen().is_none() && !same_pose(open.navigation.camera(), camera);
         if has_left && ui.button("Go back").explained("To the view that this was measured in").clicked() {
             out.camera(CameraCommand::GoTo(camera.clone().into()));
         }
     };
     Sides::new().height(22.0).show(ui, title, buttons);
-    export::buttons(ui, table, Some(Subject::Inspection), state, out);
+    ui.horizontal(|ui| {
+        export::buttons(ui, table, Some(Subject::Inspection), state, out);
+        if has_left {
+            ui.label(RichText::new("of an earlier view").small().color(theme::WARNING));
+        }
+    });
 }

@@ -48,6 +48,9 @@ pub(super) fn show(ui: &mut Ui, open: &OpenScene, state: &State, out: &mut Outpu
     );
     widgets::figure(ui, "Frame on the GPU", "The GPU memory that drawing them takes", format::bytes(stats.frame_bytes));
     ui.add_space(6.0);
+    if state.heatmap().is_some() {
+        ui.label(RichText::new("These times include the heatmap's work.").small().color(theme::WARNING));
+    }
     stage_times(ui, stats);
     export::buttons(ui, TableKind::Figures, None, state, out);
     ui.add_space(6.0);

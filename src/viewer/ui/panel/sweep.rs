@@ -1,6 +1,7 @@
 //! The sweep over queue sizes: each one's error against its time.
 
-use egui::{Align2, Id, Pos2, Rect, RichText, TextStyle, Ui, vec2};
+use egui::ecolor::Hsva;
+use egui::{Align2, Color32, Id, Pos2, Rect, RichText, TextStyle, Ui, vec2};
 use egui_plot::{Line, PlotPoint, Points, Text};
 use glam::DVec2;
 
@@ -18,7 +19,11 @@ use crate::viewer::ui::{actions, export, format, plots, theme, widgets};
 
 const COLUMNS: [Column; 4] = [
     ("order", "Click a row to draw in its order", 54.0),
-    ("PSNR", "Its distance from the exact order. Higher is closer", 58.0),
+    (
+        "PSNR",
+        "Its distance from the exact order. Higher is closer. Over several cameras, it is of their mean squared error",
+        58.0,
+    ),
     (
         "differ",
         "The share of all pixels, the background included, that are more than 1 of 255 from the exact order",
@@ -96,9 +101,8 @@ fn plot(ui: &mut Ui, rows: &[SweepPoint], chosen: Order) {
         (Pos2::from(((DVec2::from(position(row)) - low) * scale).as_vec2().to_array()), text.size())
     }));
     let places = plots::place_labels(&labels, area);
-    let look = |row: &SweepPoint| if row.order == chosen { (theme::BRIGHT, 4.0) } else { (theme::ACCENT, 2.5) };
     let meaning = "Each order's error against its time. A number is a queue size, and the bottom left is best. \
-                   A crowded point has no label; click its row below to mark it";
+                   Each point has the colour of its label and of its row below, and the order in use has a ring";
     plots::show(ui, ("Error against time", meaning), size, &notes, |plot| {
         plot.set_plot_bounds_x(low.x..=high.x);
         plot.set_plot_bounds_y(low.y..=high.y);
@@ -108,13 +112,23 @@ fn plot(ui: &mut Ui, rows: &[SweepPoint], chosen: Order) {
             let Some(place) = place else { continue };
             let at = low + DVec2::new(place.center().x.into(), place.center().y.into()) / scale;
             let name = RichText::new(name).small().background_color(theme::WELL);
-            plot.text(Text::new("name", PlotPoint::new(at.x, at.y), name).color(look(row).0));
+            plot.text(Text::new("name", PlotPoint::new(at.x, at.y), name).color(color_of(rows, row)));
         }
         for row in rows {
-            let (color, radius) = look(row);
-            plot.points(Points::new("order", vec![position(row)]).color(color).radius(radius));
+            let point = || Points::new("order", vec![position(row)]);
+            plot.points(point().color(color_of(rows, row)).radius(2.5));
+            if row.order == chosen {
+                plot.points(point().color(theme::BRIGHT).filled(false).radius(4.5));
+            }
         }
     });
+}
+
+/// Neighbours differ most in hue, since their points may lie close together.
+fn color_of(rows: &[SweepPoint], row: &SweepPoint) -> Color32 {
+    const GOLDEN_TURN: f32 = 0.382;
+    let index = rows.iter().position(|it| it.order == row.order).unwrap_or(0);
+    Hsva::new((0.58 + GOLDEN_TURN * index as f32).fract(), 0.8, 1.0, 1.0).into()
 }
 
 /// A row for each order, which a click chooses.
@@ -127,7 +141,10 @@ fn orders(ui: &mut Ui, rows: &[SweepPoint], settings: &mut Settings) {
             let (order, difference, milliseconds) = (row.order, row.difference(), row.milliseconds());
             let (psnr, differing) = (format::psnr(difference), format::percent(difference.differing_pixels));
             let cells = [order.to_string(), psnr, differing, format::milliseconds(milliseconds)];
-            if table.row(ui, "Swept", &cells, theme::TEXT, order == settings.first_order()).clicked() {
+            let shown = table.row(ui, "Swept", &cells, theme::TEXT, order == settings.first_order());
+            let mark = Rect::from_center_size(shown.rect.left_center() + vec2(1.5, 0.0), vec2(3.0, 11.0));
+            ui.painter().rect_filled(mark, 1, color_of(rows, row));
+            if shown.clicked() {
                 settings.set_order(order);
             }
         }
