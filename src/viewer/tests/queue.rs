@@ -18,7 +18,7 @@ fn inspection(viewer: &Viewer) -> &PixelInspection {
 #[ignore = "slow"]
 fn the_sweep_leads_to_the_worst_pixel_and_its_swapped_hits() {
     let viewer = &mut Viewer::open();
-    viewer.click("Tab: Compare");
+    viewer.click("Sweep the sizes, under Compare");
     viewer.click("Sweep this view");
     let [short, exact] = [Order::Queue(2), Order::Exact].map(|order| Options { order, ..Options::default() });
     let pictures = [&short, &exact].map(|options| viewer.render("scene.ply", options));

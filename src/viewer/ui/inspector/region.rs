@@ -13,10 +13,10 @@ use crate::viewer::ui::widgets::{self, NumberSlider};
 use crate::viewer::ui::{format, theme};
 use crate::{IndexSet, SplatCost};
 
-const COST: &str = "At how many pixels the splat was tested. That is where a frame's time goes";
-const CONTRIBUTION: &str = "How much of the picture the splat makes: the sum of its weights, in pixels";
+const COST: &str = "At how many of the region's pixels the splat was tested. That is where a frame's time goes";
+const CONTRIBUTION: &str = "How much of the region the splat makes: the sum of its weights there, in pixels. What it adds outside is not counted";
 const WASTE: &str =
-    "Cost ÷ (contribution + 1/255), so the most cost for the least picture. Other views may need these splats";
+    "Cost ÷ (contribution + 1/255), inside the region. The rest of the picture, and other views, may need these splats";
 const COLUMNS: [Column; 4] =
     [("rank", "Its place in this ranking", 56.0), INDEX, ("cost", COST, 64.0), ("contribution", CONTRIBUTION, 74.0)];
 /// How many splats a new ranking selects.

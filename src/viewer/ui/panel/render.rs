@@ -5,6 +5,7 @@ use egui::{ComboBox, DragValue, RichText, Ui};
 use crate::view_file::is_valid_range;
 use crate::viewer::commands::Command;
 use crate::viewer::open_scene::OpenScene;
+use crate::viewer::preferences::Tab;
 use crate::viewer::settings::{OrderKind, Settings};
 use crate::viewer::state::State;
 use crate::viewer::ui::output::Output;
@@ -25,6 +26,10 @@ pub(super) fn blending(ui: &mut Ui, out: &mut Output) {
     ui.label("Order").explained("The order in which the splats that cover a pixel are blended (1, 2, 3)");
     widgets::choice(ui, "Order", &mut settings.order, &ORDERS);
     queue_size(ui, settings);
+    let link = ui.link(RichText::new("Sweep the sizes, under Compare").small().color(theme::ACCENT));
+    if link.explained("It measures each queue size's error and time").clicked() {
+        out.panel.show(Tab::Compare);
+    }
     let meaning = "A splat that is fainter than this at a pixel is left out there. Higher is faster";
     let slider = NumberSlider::new("Alpha threshold", meaning, &mut settings.options.alpha_threshold, 1e-4..=0.5);
     slider.typed_range(Options::MIN_ALPHA_THRESHOLD..=1.0).logarithmic().decimals(6).show(ui);
